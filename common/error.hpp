@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+namespace fedsched {
+
+/// Bad usage or input, which the user can put right. The message names the value and the fix.
+/// The program exits with 2 for these and with 1 for every other exception.
+class InputError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+
+  InputError(std::string_view file, std::int64_t line, std::string_view message)
+      : std::runtime_error(std::string(file) + ":" + std::to_string(line) + ": " + std::string(message)) {}
+};
+
+/// The user asked a run to stop.
+class Interrupted : public std::runtime_error {
+ public:
+  Interrupted() : std::runtime_error("interrupted") {}
+};
+
+/// Throws std::logic_error for a bug, such as a policy that names a node where the task does not fit.
+inline void require(bool condition, const char* expectation) {
+  if (!condition) [[unlikely]] {
+    throw std::logic_error(std::string("internal error: expected that ") + expectation);
+  }
+}
+
+}  // namespace fedsched

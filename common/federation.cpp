@@ -1,0 +1,53 @@
+#include "common/federation.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "common/text.hpp"
+
+namespace fedsched {
+
+Resources Cluster::capacity() const {
+  Resources total;
+  for (const NodeGroup& group : groups) total += group.capacity * group.count;
+  return total;
+}
+
+std::size_t Cluster::node_count() const {
+  std::size_t total = 0;
+  for (const NodeGroup& group : groups) total += static_cast<std::size_t>(group.count);
+  return total;
+}
+
+std::vector<std::string> Cluster::node_names() const {
+  std::vector<std::string> names;
+  for (const NodeGroup& group : groups) {
+    for (std::int32_t i = 0; i < group.count; ++i) names.push_back(fmt::format("{}-{}", group.name, i));
+  }
+  return names;
+}
+
+Resources Federation::capacity() const {
+  Resources total;
+  for (const Cluster& cluster : clusters) total += cluster.capacity();
+  return total;
+}
+
+std::size_t Federation::node_count() const {
+  std::size_t total = 0;
+  for (const Cluster& cluster : clusters) total += cluster.node_count();
+  return total;
+}
+
+std::string describe(const Federation& federation) {
+  const Amounts total = shares(federation.capacity(), {kCore, kGibibyte, kDevice});
+  std::string text =
+      fmt::format("{}, {}, {}, {} GiB", counted(std::ssize(federation.clusters), "cluster"),
+                  counted(static_cast<std::int64_t>(federation.node_count()), "node"),
+                  counted(std::llround(total[0]), "core"), with_commas(std::llround(total[1])));
+  if (total[2] > 0) text += ", " + counted(std::llround(total[2]), "GPU");
+  return text;
+}
+
+}  // namespace fedsched

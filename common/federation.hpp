@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "common/resources.hpp"
+
+namespace fedsched {
+
+/// A cluster's position in its federation.
+using ClusterId = std::uint32_t;
+/// A node's position in its cluster, counting through the groups.
+using NodeId = std::uint32_t;
+
+inline constexpr std::int64_t kMaxClusters = 10'000;
+inline constexpr std::int64_t kMaxNodes = 1'000'000;
+
+/// Identical nodes, named NAME-0, NAME-1 and so on.
+struct NodeGroup {
+  std::string name;
+  std::int32_t count = 1;
+  Resources capacity;
+
+  friend bool operator==(const NodeGroup&, const NodeGroup&) = default;
+};
+
+struct Cluster {
+  std::string name;
+  std::vector<NodeGroup> groups;
+
+  [[nodiscard]] Resources capacity() const;
+  [[nodiscard]] std::size_t node_count() const;
+  [[nodiscard]] std::vector<std::string> node_names() const;
+  friend bool operator==(const Cluster&, const Cluster&) = default;
+};
+
+struct Federation {
+  std::vector<Cluster> clusters;
+
+  [[nodiscard]] Resources capacity() const;
+  [[nodiscard]] std::size_t node_count() const;
+  friend bool operator==(const Federation&, const Federation&) = default;
+};
+
+/// "3 clusters, 24 nodes, 1,536 cores, 6,144 GiB".
+std::string describe(const Federation& federation);
+
+}  // namespace fedsched

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+
+#include "common/federation.hpp"
+
+namespace fedsched {
+
+/// Reads a federation in YAML or JSON. Throws InputError with `file` and the line.
+Federation parse_federation(const std::string& text, const std::string& file);
+/// YAML that `parse_federation` reads back to the same federation.
+std::string format_federation(const Federation& federation);
+
+}  // namespace fedsched

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "common/resources.hpp"
+#include "common/time.hpp"
+
+namespace fedsched {
+
+/// Jobs are numbered in the order of their submission.
+using JobId = std::uint64_t;
+/// A task's position in its job.
+using TaskIndex = std::uint32_t;
+
+inline constexpr std::int32_t kMaxInstances = 100'000'000;
+
+/// One or more identical instances. There is no true duration here: agents and policies cannot know it.
+struct Task {
+  std::string name;
+  /// For each instance.
+  Resources demand;
+  std::int32_t instances = 1;
+  Time estimate = 0;
+  /// A task submitted later than its job waits until this moment.
+  Time not_before = 0;
+  /// The tasks that must end first.
+  std::vector<TaskIndex> after;
+
+  /// Estimated amount x seconds for `count` instances.
+  [[nodiscard]] Amounts work(std::int32_t count) const {
+    return to_amounts(demand) * (to_seconds(estimate) * count);
+  }
+  friend bool operator==(const Task&, const Task&) = default;
+};
+
+/// A graph of tasks that runs wholly in one cluster.
+struct Job {
+  JobId id = 0;
+  std::string name;
+  Time submit = 0;
+  std::vector<Task> tasks;
+
+  [[nodiscard]] std::int64_t instances() const;
+  friend bool operator==(const Job&, const Job&) = default;
+};
+
+using JobPtr = std::shared_ptr<const Job>;
+
+/// For each task, the tasks that come after it.
+std::vector<std::vector<TaskIndex>> children_of(const Job& job);
+/// Parents before children. Tasks on or behind a cycle are left out.
+std::vector<TaskIndex> topological_order(const Job& job);
+/// Tasks that each come after the next, the last after the first; empty when there is no cycle.
+std::vector<TaskIndex> find_cycle(const Job& job);
+/// Whether the agents can run it: it has tasks, sound amounts, known parents and no cycle.
+bool well_formed(const Job& job);
+
+/// For each task, the longest path from its start to the job's end, given each task's length.
+std::vector<Time> paths_to_end(const Job& job, std::vector<Time> lengths);
+/// The same by the tasks' estimates.
+std::vector<Time> estimated_paths(const Job& job);
+
+/// What routing needs to know about a job, all from estimates.
+struct JobProfile {
+  Amounts work;
+  Time critical_path = 0;
+  /// The sum over every instance of the first tasks, which are those without parents.
+  Amounts first_demand;
+  /// The first tasks' distinct demands, without those that can only fit where a smaller one does.
+  std::vector<Resources> first_shapes;
+};
+
+JobProfile profile_of(const Job& job);
+
+}  // namespace fedsched

@@ -1,0 +1,66 @@
+// What the global agent and a local agent say to each other.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "common/frontier.hpp"
+#include "common/job.hpp"
+
+namespace fedsched {
+
+/// Local to global, once: what the cluster is.
+struct Hello {
+  std::string name;
+  Resources capacity;
+  /// Of the empty nodes: tells which tasks the cluster can ever hold.
+  Frontier shapes;
+};
+
+/// The most rooms that a summary lists.
+inline constexpr std::size_t kMaxSummaryRooms = 64;
+
+/// A cluster's state, in a size that does not grow with its nodes or its queue.
+struct Summary {
+  Time time = 0;
+  /// Reserved by running instances.
+  Resources used;
+  /// Wanted by instances that could start if there were room.
+  Amounts ready;
+  /// Estimated amount x seconds of the instances that have not started, ready or not.
+  Amounts unstarted_work;
+  /// Estimated amount x seconds that the running instances have left.
+  Amounts running_work;
+  std::int64_t ready_instances = 0;
+  /// Of the nodes now: tells which tasks could start at once.
+  Frontier rooms;
+};
+
+/// Local to global, after every change.
+struct Report {
+  /// How many commands the local agent has carried out. The summary includes exactly these.
+  std::uint64_t acknowledged = 0;
+  Summary summary;
+  // Since the last report:
+  std::vector<JobId> started;
+  std::vector<JobId> finished;
+  /// Given up in answer to a Recall.
+  std::vector<JobId> returned;
+};
+
+/// Run this job.
+struct Assign {
+  JobPtr job;
+};
+
+/// Give this job back, unless it has started.
+struct Recall {
+  JobId job = 0;
+};
+
+/// Global to local. Commands must arrive once each and in order.
+using Command = std::variant<Assign, Recall>;
+
+}  // namespace fedsched

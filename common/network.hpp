@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+namespace fedsched {
+
+/// A fully connected layer.
+struct Layer {
+  std::size_t inputs = 0;
+  std::size_t outputs = 0;
+  /// `inputs` rows of `outputs` values.
+  std::vector<float> weights;
+  std::vector<float> biases;
+
+  friend bool operator==(const Layer&, const Layer&) = default;
+};
+
+/// A multilayer perceptron with a ReLU after every layer but the last.
+struct Network {
+  std::vector<Layer> layers;
+
+  [[nodiscard]] std::size_t inputs() const { return layers.front().inputs; }
+  [[nodiscard]] std::size_t outputs() const { return layers.back().outputs; }
+  /// Whether it has layers, their sizes agree and every value is finite.
+  [[nodiscard]] bool well_formed() const;
+  friend bool operator==(const Network&, const Network&) = default;
+};
+
+/// Runs networks without libtorch. It keeps its buffers between calls, so use one for each thread.
+class Inference {
+ public:
+  /// `rows` holds any number of inputs end to end. The outputs are laid out alike, and last until the next
+  /// call.
+  std::span<const float> run(const Network& network, std::span<const float> rows);
+
+ private:
+  std::vector<float> current_;
+  std::vector<float> next_;
+};
+
+}  // namespace fedsched

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+#include "common/registry.hpp"
+#include "common/resources.hpp"
+
+namespace fedsched {
+
+/// What an order knows about a ready task in a cluster, or about a job that the global agent holds.
+struct OrderFacts {
+  /// The job's estimated unstarted work, as seconds of the whole cluster (or federation) at its dominant
+  /// share.
+  double work = 0;
+  /// The longest estimated path to the job's end, in seconds.
+  double path = 0;
+};
+
+/// The first waiting task of one resource shape, which fits some node now.
+struct OrderCandidate {
+  OrderFacts facts;
+  /// One instance's demand, as shares of the cluster.
+  Amounts demand;
+};
+
+/// The part of a policy that says which task is next. A task that does not fit never blocks those behind it.
+///
+/// Orders live in `common` because both agents use them: the global agent ranks the jobs that it holds.
+class Order {
+ public:
+  virtual ~Order() = default;
+
+  /// Lower goes first; ties go to the earlier comer. It must depend on nothing but the facts.
+  [[nodiscard]] virtual double rank(const OrderFacts& facts) const = 0;
+  /// Whether `rank` reads `work`, which falls as a job's instances start.
+  [[nodiscard]] virtual bool follows_work() const { return false; }
+
+  /// Whether the cluster's state has a say too. If so, `choose` picks each next task.
+  [[nodiscard]] virtual bool chooses() const { return false; }
+  /// A position in `candidates`, which are sorted by rank. `idle` is the cluster's unreserved shares.
+  [[nodiscard]] virtual std::size_t choose(std::span<const OrderCandidate> /*candidates*/,
+                                           const Amounts& /*idle*/) const {
+    return 0;
+  }
+};
+
+const Registry<Order>& order_registry();
+
+}  // namespace fedsched

@@ -1,0 +1,163 @@
+#include "common/quantity.hpp"
+
+#include <fast_float/fast_float.h>
+#include <fmt/format.h>
+
+#include <array>
+#include <cmath>
+#include <span>
+
+#include "common/error.hpp"
+#include "common/text.hpp"
+
+namespace fedsched {
+namespace {
+
+struct Unit {
+  std::string_view suffix;
+  double factor;
+};
+
+constexpr auto kPlain = std::to_array<Unit>({{"", 1}});
+constexpr auto kTimeUnits = std::to_array<Unit>(
+    {{"", 1}, {"us", 1e-6}, {"ms", 1e-3}, {"s", 1}, {"m", 60}, {"min", 60}, {"h", 3600}, {"d", 86400}});
+constexpr auto kQuantityUnits = std::to_array<Unit>({{"", 1},
+                                                     {"n", 1e-9},
+                                                     {"u", 1e-6},
+                                                     {"m", 1e-3},
+                                                     {"k", 1e3},
+                                                     {"M", 1e6},
+                                                     {"G", 1e9},
+                                                     {"T", 1e12},
+                                                     {"P", 1e15},
+                                                     {"E", 1e18},
+                                                     {"Ki", 0x1p10},
+                                                     {"Mi", 0x1p20},
+                                                     {"Gi", 0x1p30},
+                                                     {"Ti", 0x1p40},
+                                                     {"Pi", 0x1p50},
+                                                     {"Ei", 0x1p60}});
+
+/// What a kind of value looks like, and how large it may be.
+struct Kind {
+  std::span<const Unit> units;
+  std::string_view advice;
+  double most;
+  std::string_view most_text;
+};
+
+double parse(std::string_view text, const Kind& kind) {
+  const auto refuse = [&](std::string_view problem) {
+    return InputError(fmt::format("{} {}; write {}", quote(text), problem, kind.advice));
+  };
+  std::string_view digits = trim(text);
+  if (digits.empty()) throw refuse("is empty");
+  if (digits.starts_with('+')) digits.remove_prefix(1);
+  double value = 0;
+  const auto [rest, error] = fast_float::from_chars(digits.data(), digits.data() + digits.size(), value);
+  if (error == std::errc::invalid_argument) throw refuse("is not a number");
+  if (!std::isfinite(value)) throw refuse("is not finite");
+  if (value < 0) throw refuse("is negative");
+  const std::string_view suffix = trim(digits.substr(static_cast<std::size_t>(rest - digits.data())));
+  const auto unit = std::ranges::find(kind.units, suffix, &Unit::suffix);
+  if (unit == kind.units.end())
+    throw refuse(kind.units.size() > 1 ? "has an unknown unit" : "is not a number");
+  value *= unit->factor;
+  if (value > kind.most) {
+    throw InputError(fmt::format("{} is too large; write at most {}", quote(text), kind.most_text));
+  }
+  return value;
+}
+
+/// Rounds up, but not for the noise that turns 0.07 x 1000 into 70.00000000000001.
+std::int64_t round_up(double value) {
+  const double nearest = std::round(value);
+  return static_cast<std::int64_t>(std::abs(value - nearest) <= value * 1e-15 ? nearest : std::ceil(value));
+}
+
+std::string format_fixed(std::int64_t value, std::int64_t unit, int decimals) {
+  if (value % unit == 0) return fmt::to_string(value / unit);
+  std::string text = fmt::format("{}.{:0{}}", value / unit, value % unit, decimals);
+  text.erase(text.find_last_not_of('0') + 1);
+  return text;
+}
+
+}  // namespace
+
+std::optional<double> to_number(std::string_view text) {
+  double value = 0;
+  const char* const end = text.data() + text.size();
+  const auto [rest, error] = fast_float::from_chars(text.data(), end, value);
+  if (error != std::errc() || rest != end || !std::isfinite(value)) return std::nullopt;
+  return value;
+}
+
+double parse_number(std::string_view text) {
+  return parse(text, {kPlain, "a number such as 1.5", 1e15, "1e15"});
+}
+
+std::int64_t parse_count(std::string_view text, std::int64_t least, std::int64_t most) {
+  const std::optional<double> value = to_number(trim(text));
+  if (!value || *value != std::floor(*value) || *value < static_cast<double>(least) ||
+      *value > static_cast<double>(most)) {
+    throw InputError(fmt::format("{} is not allowed; write a whole number from {} to {}", quote(text),
+                                 with_commas(least), with_commas(most)));
+  }
+  return static_cast<std::int64_t>(*value);
+}
+
+Time parse_time(std::string_view text) {
+  return from_seconds(
+      parse(text, {kTimeUnits, "seconds, or a time such as 90s, 15m or 2h", 9e9, "9e9 seconds"}));
+}
+
+std::int64_t parse_cpu(std::string_view text) {
+  return round_up(parse(text, {kQuantityUnits, "cores, such as 2, 0.5 or 500m", 1e6, "1000000 cores"}) *
+                  kCore);
+}
+
+std::int64_t parse_memory(std::string_view text) {
+  const double bytes = parse(text, {kQuantityUnits, "a size such as 512Mi or 4Gi", 0x1p50, "1Pi"});
+  if (bytes > 0 && bytes < kMebibyte && !trim(text).ends_with('i') && !trim(text).ends_with('k') &&
+      !trim(text).ends_with('M') && !trim(text).ends_with('G')) {
+    throw InputError(
+        fmt::format("{} means {:g} bytes, so the unit is missing; write a size such as 512Mi or 4Gi",
+                    quote(text), bytes));
+  }
+  return round_up(bytes);
+}
+
+std::int64_t parse_gpu(std::string_view text) {
+  constexpr std::string_view kAdvice = "a fraction of one GPU, such as 0.25, or a whole number of them";
+  const std::int64_t milli =
+      round_up(parse(text, {kQuantityUnits, kAdvice, kMaxDevices, "64 GPUs"}) * kDevice);
+  if (milli > kDevice && milli % kDevice != 0) {
+    throw InputError(fmt::format("{} mixes whole and partial GPUs; write {}", quote(text), kAdvice));
+  }
+  return milli;
+}
+
+std::string format_seconds(Time time) { return format_fixed(time, kSecond, 6); }
+
+std::string format_milli(std::int64_t thousandths) { return format_fixed(thousandths, 1000, 3); }
+
+std::string format_memory(std::int64_t bytes) {
+  if (bytes == 0) return "0";
+  if (bytes % kGibibyte == 0) return fmt::format("{}Gi", bytes / kGibibyte);
+  if (bytes % kMebibyte == 0) return fmt::format("{}Mi", bytes / kMebibyte);
+  return bytes < kMebibyte ? format_milli(bytes) + "k" : fmt::to_string(bytes);
+}
+
+std::string describe_seconds(double seconds) {
+  if (seconds < 1) return fmt::format("{:.3g} s", seconds);
+  return seconds < 100 ? fmt::format("{:.1f} s", seconds) : with_commas(std::llround(seconds)) + " s";
+}
+
+std::string describe(const Resources& resources) {
+  std::string text =
+      fmt::format("cpu {}, memory {}", format_milli(resources.cpu), format_memory(resources.memory));
+  if (resources.gpu > 0) text += ", gpu " + format_milli(resources.gpu);
+  return text;
+}
+
+}  // namespace fedsched

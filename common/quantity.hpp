@@ -1,0 +1,41 @@
+// Times and amounts as people write them. Every parser throws InputError with the value and the fix; the
+// caller adds the file, the line and the field.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "common/resources.hpp"
+#include "common/time.hpp"
+
+namespace fedsched {
+
+/// The whole text as a finite number, or nothing.
+std::optional<double> to_number(std::string_view text);
+
+/// A finite number that is not negative.
+double parse_number(std::string_view text);
+/// A whole number from `least` to `most`. Spreadsheets' "371.0" is whole too.
+std::int64_t parse_count(std::string_view text, std::int64_t least, std::int64_t most);
+/// Seconds, or a number with us, ms, s, m, h or d.
+Time parse_time(std::string_view text);
+/// A Kubernetes quantity of cores, as milli-cores. Excess precision rounds up, as it does there.
+std::int64_t parse_cpu(std::string_view text);
+/// A Kubernetes quantity of bytes. More than 0 and less than 1Mi is refused as a missing unit.
+std::int64_t parse_memory(std::string_view text);
+/// A fraction of one GPU or a whole number of them, as milli-GPUs.
+std::int64_t parse_gpu(std::string_view text);
+
+// Exact forms, which the parsers read back to the same value.
+std::string format_seconds(Time time);
+std::string format_milli(std::int64_t thousandths);
+std::string format_memory(std::int64_t bytes);
+
+/// A rounded span for people: "42.5 s", "11,520 s".
+std::string describe_seconds(double seconds);
+/// "cpu 2, memory 4Gi, gpu 0.5", without the GPU when there is none.
+std::string describe(const Resources& resources);
+
+}  // namespace fedsched

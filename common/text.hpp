@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace fedsched {
+
+std::string_view trim(std::string_view text);
+std::string lower_case(std::string_view text);
+/// The non-empty pieces between any of the `separators`.
+std::vector<std::string> split(std::string_view text, std::string_view separators);
+std::string join(const std::vector<std::string>& words, std::string_view separator);
+
+/// Text from a user's file, made safe for a terminal: control characters become `\xNN`.
+std::string printable(std::string_view text);
+/// The same in single quotes, and shortened if it is long.
+std::string quote(std::string_view text);
+/// A word as a POSIX shell needs it.
+std::string shell_word(std::string_view word);
+
+/// 1234567 as "1,234,567".
+std::string with_commas(std::int64_t number);
+/// "1 job", "2,000 jobs".
+std::string counted(std::int64_t number, std::string_view noun);
+
+/// The known word that `word` is probably a misspelling of.
+std::optional<std::string> nearest_word(std::string_view word, const std::vector<std::string>& known);
+/// "unknown KIND 'word'; did you mean 'x'? Known: a, b, c".
+std::string unknown_word(std::string_view kind, std::string_view word, const std::vector<std::string>& known);
+
+/// 64-bit FNV-1a, which is the same on every machine.
+std::uint64_t stable_hash(std::string_view bytes);
+
+}  // namespace fedsched

@@ -1,0 +1,93 @@
+#include "common/waiting_index.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "common/error.hpp"
+
+namespace fedsched {
+
+WaitingIndex::Handle WaitingIndex::insert(const Shape& shape, OrderKey key, std::uint64_t item) {
+  require(!std::isnan(key.rank), "an order's rank is a number");
+  const std::uint32_t number = bucket_for(shape);
+  Bucket& bucket = buckets_[number];
+  const Handle handle = entries_.acquire();
+  const auto last = static_cast<std::uint32_t>(bucket.heap.size());
+  entries_[handle] = {item, number, last};
+  bucket.heap.push_back({key, handle});
+  if (settle(bucket, last) == 0) update_leaf(number);
+  return handle;
+}
+
+void WaitingIndex::erase(Handle handle) {
+  const Entry entry = entries_[handle];
+  Bucket& bucket = buckets_[entry.bucket];
+  bucket.heap[entry.position] = bucket.heap.back();
+  bucket.heap.pop_back();
+  if (entry.position < bucket.heap.size()) settle(bucket, entry.position);
+  if (entry.position == 0) update_leaf(entry.bucket);
+  if (bucket.heap.empty()) {
+    bucket_of_.erase(bucket.shape);
+    buckets_.release(entry.bucket);
+  }
+  entries_.release(handle);
+}
+
+void WaitingIndex::set_rank(Handle handle, double rank) {
+  require(!std::isnan(rank), "an order's rank is a number");
+  const Entry entry = entries_[handle];
+  Bucket& bucket = buckets_[entry.bucket];
+  bucket.heap[entry.position].key.rank = rank;
+  if (settle(bucket, entry.position) == 0 || entry.position == 0) update_leaf(entry.bucket);
+}
+
+std::uint32_t WaitingIndex::bucket_for(const Shape& shape) {
+  const auto [known, added] = bucket_of_.try_emplace(shape);
+  if (!added) return known->second;
+  const std::uint32_t number = known->second = buckets_.acquire();
+  buckets_[number].shape = shape;
+  if (number >= leaves_) {
+    std::vector<Branch> grown(4 * leaves_);
+    std::copy_n(&tree_[leaves_], leaves_, &grown[2 * leaves_]);
+    tree_ = std::move(grown);
+    leaves_ *= 2;
+    for (std::size_t at = leaves_ - 1; at > 0; --at) update_branch(at);
+  }
+  return number;
+}
+
+std::uint32_t WaitingIndex::settle(Bucket& bucket, std::uint32_t position) {
+  std::vector<Keyed>& heap = bucket.heap;
+  const Keyed moving = heap[position];
+  const auto pull_from = [&](std::uint32_t from) {
+    heap[position] = heap[from];
+    entries_[heap[position].handle].position = position;
+    position = from;
+  };
+  while (position > 0 && moving.key < heap[(position - 1) / 2].key) pull_from((position - 1) / 2);
+  for (std::uint32_t child = (2 * position) + 1; child < heap.size(); child = (2 * position) + 1) {
+    if (child + 1 < heap.size() && heap[child + 1].key < heap[child].key) ++child;
+    if (!(heap[child].key < moving.key)) break;
+    pull_from(child);
+  }
+  heap[position] = moving;
+  entries_[moving.handle].position = position;
+  return position;
+}
+
+void WaitingIndex::update_leaf(std::uint32_t bucket) {
+  const Bucket& source = buckets_[bucket];
+  std::size_t at = leaves_ + bucket;
+  tree_[at] =
+      source.heap.empty() ? Branch{} : Branch{source.heap[0].key, source.shape.demand, source.heap[0].handle};
+  for (at /= 2; at > 0; at /= 2) update_branch(at);
+}
+
+void WaitingIndex::update_branch(std::size_t at) {
+  const Branch& left = tree_[2 * at];
+  const Branch& right = tree_[(2 * at) + 1];
+  const Branch& sooner = right.key < left.key ? right : left;
+  tree_[at] = {sooner.key, least_of(left.least, right.least), sooner.head};
+}
+
+}  // namespace fedsched

@@ -1,0 +1,132 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "common/resources.hpp"
+#include "common/slab.hpp"
+
+namespace fedsched {
+
+/// A place in a queue: the lower rank goes first, and of equal ranks the earlier comer.
+struct OrderKey {
+  double rank = 0;
+  std::uint64_t sequence = 0;
+
+  friend bool operator<(const OrderKey& a, const OrderKey& b) {
+    return a.rank != b.rank ? a.rank < b.rank : a.sequence < b.sequence;
+  }
+};
+
+/// A queue that finds its first entry that fits, without looking at all that do not.
+///
+/// Entries of one shape fit or fail together, so each shape keeps a heap and only its head competes. A
+/// tournament tree over the heads holds each subtree's first key and least demand, and a search skips the
+/// subtrees that come too late or need too much. Its cost does not depend on how deep the heaps are.
+class WaitingIndex {
+ public:
+  using Handle = std::uint32_t;
+
+  struct Shape {
+    Resources demand;
+    /// Sets apart entries that have one demand but may go to different places.
+    std::uint32_t group = 0;
+
+    friend auto operator<=>(const Shape&, const Shape&) = default;
+  };
+
+  /// `item` is the caller's name for the entry. The handle is valid until it is erased.
+  Handle insert(const Shape& shape, OrderKey key, std::uint64_t item);
+  void erase(Handle handle);
+  void set_rank(Handle handle, double rank);
+
+  [[nodiscard]] bool empty() const { return entries_.size() == 0; }
+  [[nodiscard]] std::uint64_t item(Handle handle) const { return entries_[handle].item; }
+  [[nodiscard]] const Shape& shape(Handle handle) const { return buckets_[entries_[handle].bucket].shape; }
+
+  /// The first entry of all. The queue must not be empty.
+  [[nodiscard]] Handle front() const { return tree_[1].head; }
+  /// No entry needs less of any resource. The queue must not be empty.
+  [[nodiscard]] const Resources& least_demand() const { return tree_[1].least; }
+
+  /// The first entry whose demand `fits` and whose handle is `allowed`. Whenever `fits` holds for a demand,
+  /// it must hold for every smaller one; `allowed` must answer alike for all entries of one shape.
+  template <class Fits, class Allowed>
+  [[nodiscard]] std::optional<Handle> first(const Fits& fits, const Allowed& allowed) const {
+    Branch best;
+    search(1, fits, allowed, best);
+    return best.head == kNone ? std::nullopt : std::optional(best.head);
+  }
+
+  /// Calls `visit` with the first entry of every shape that `fits`, in no particular order.
+  template <class Fits, class Visit>
+  void for_each_head(const Fits& fits, const Visit& visit, std::size_t at = 1) const {
+    if (tree_[at].head == kNone || !fits(tree_[at].least)) return;
+    if (at >= leaves_) {
+      visit(tree_[at].head);
+      return;
+    }
+    for_each_head(fits, visit, 2 * at);
+    for_each_head(fits, visit, (2 * at) + 1);
+  }
+
+  [[nodiscard]] OrderKey key(Handle handle) const {
+    const Entry& entry = entries_[handle];
+    return buckets_[entry.bucket].heap[entry.position].key;
+  }
+
+ private:
+  static constexpr Handle kNone = std::numeric_limits<Handle>::max();
+  static constexpr std::int64_t kHuge = std::numeric_limits<std::int64_t>::max();
+
+  struct Entry {
+    std::uint64_t item = 0;
+    std::uint32_t bucket = 0;
+    std::uint32_t position = 0;
+  };
+  struct Keyed {
+    OrderKey key;
+    Handle handle = kNone;
+  };
+  struct Bucket {
+    Shape shape;
+    std::vector<Keyed> heap;
+  };
+  /// As constructed, it stands for a subtree without entries.
+  struct Branch {
+    OrderKey key{std::numeric_limits<double>::infinity(), std::numeric_limits<std::uint64_t>::max()};
+    Resources least{kHuge, kHuge, kHuge};
+    Handle head = kNone;
+  };
+
+  template <class Fits, class Allowed>
+  void search(std::size_t at, const Fits& fits, const Allowed& allowed, Branch& best) const {
+    const Branch& branch = tree_[at];
+    if (!(branch.key < best.key) || !fits(branch.least)) return;
+    if (at >= leaves_) {
+      if (allowed(branch.head)) best = branch;
+      return;
+    }
+    const std::size_t sooner = tree_[2 * at].head == branch.head ? 2 * at : (2 * at) + 1;
+    search(sooner, fits, allowed, best);
+    search(sooner ^ 1, fits, allowed, best);
+  }
+
+  std::uint32_t bucket_for(const Shape& shape);
+  /// Moves the heap's entry at `position` to where its key belongs, and returns that position.
+  std::uint32_t settle(Bucket& bucket, std::uint32_t position);
+  void update_leaf(std::uint32_t bucket);
+  void update_branch(std::size_t at);
+
+  Slab<Entry> entries_;
+  Slab<Bucket> buckets_;
+  std::map<Shape, std::uint32_t> bucket_of_;
+  /// Branch i has the children 2i and 2i + 1; bucket b is the leaf `leaves_ + b`.
+  std::vector<Branch> tree_ = std::vector<Branch>(2);
+  std::size_t leaves_ = 1;
+};
+
+}  // namespace fedsched

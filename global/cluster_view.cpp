@@ -1,0 +1,69 @@
+#include "global/cluster_view.hpp"
+
+#include <algorithm>
+
+#include "common/error.hpp"
+
+namespace fedsched {
+namespace {
+
+std::int64_t minus(std::int64_t room, double taken) {
+  return taken >= static_cast<double>(room) ? 0 : room - static_cast<std::int64_t>(taken);
+}
+
+}  // namespace
+
+ClusterView::ClusterView(Hello hello) : hello_(std::move(hello)), rooms_(hello_.shapes) {}
+
+Amounts ClusterView::utilization() const {
+  Amounts result = shares(used_ + unreported_demand_, capacity());
+  for (double& share : result.of) share = std::min(share, 1.0);
+  return result;
+}
+
+Amounts ClusterView::outstanding_work(Time now) const {
+  return unstarted_work_ + at_least_zero(running_work_ - used_ * to_seconds(now - reported_at_));
+}
+
+bool ClusterView::has_room_for(const JobProfile& job) const {
+  return std::ranges::any_of(job.first_shapes, [&](const Resources& shape) { return rooms_.holds(shape); });
+}
+
+bool ClusterView::can_ever_hold(const Job& job) const {
+  return std::ranges::all_of(job.tasks, [&](const Task& task) { return hello_.shapes.holds(task.demand); });
+}
+
+void ClusterView::note_assign(const JobProfile& job) {
+  count(unreported_.emplace_back(Unreported{++commands_sent_, job.first_demand, job.work}));
+  update_load();
+}
+
+void ClusterView::update(const Report& report) {
+  require(report.acknowledged <= commands_sent_, "a cluster acknowledges only what it was sent");
+  const Summary& summary = report.summary;
+  reported_at_ = summary.time;
+  used_ = to_amounts(summary.used);
+  ready_ = summary.ready;
+  unstarted_work_ = summary.unstarted_work;
+  running_work_ = summary.running_work;
+  rooms_ = summary.rooms;
+  while (!unreported_.empty() && unreported_.front().command <= report.acknowledged) unreported_.pop_front();
+  unreported_demand_ = {};
+  for (const Unreported& job : unreported_) count(job);
+  update_load();
+}
+
+void ClusterView::count(const Unreported& job) {
+  ready_ += job.demand;
+  unreported_demand_ += job.demand;
+  unstarted_work_ += job.work;
+  // Any one node might get all of it. Fractions of GPUs might each open a device of their own.
+  for (Resources& room : rooms_.rooms) {
+    room = {minus(room.cpu, job.demand[0]), minus(room.memory, job.demand[1]),
+            job.demand[2] > 0 ? 0 : room.gpu};
+  }
+}
+
+void ClusterView::update_load() { load_ = dominant_share(used_ + ready_, capacity()); }
+
+}  // namespace fedsched

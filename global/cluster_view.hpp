@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+
+#include "common/messages.hpp"
+
+namespace fedsched {
+
+/// What the global agent knows of one cluster: its last summary, plus the jobs sent since. So a stale summary
+/// never makes a cluster look emptier than it is.
+class ClusterView {
+ public:
+  explicit ClusterView(Hello hello);
+
+  [[nodiscard]] const Hello& hello() const { return hello_; }
+  [[nodiscard]] const Resources& capacity() const { return hello_.capacity; }
+
+  /// The reserved share of each resource, with what the jobs on their way may take, up to 1.
+  [[nodiscard]] Amounts utilization() const;
+  /// The dominant share of running plus ready demand. Above 1, work is queueing.
+  [[nodiscard]] double load() const { return load_; }
+  /// Estimated amount x seconds that its jobs have left.
+  [[nodiscard]] Amounts outstanding_work(Time now) const;
+  /// Rooms that are certainly free, wherever the jobs on their way land.
+  [[nodiscard]] const Frontier& rooms() const { return rooms_; }
+  /// Whether some node has room now for one of the job's first tasks.
+  [[nodiscard]] bool has_room_for(const JobProfile& job) const;
+  /// Whether every task of the job fits some empty node.
+  [[nodiscard]] bool can_ever_hold(const Job& job) const;
+
+  void note_assign(const JobProfile& job);
+  void note_recall() { ++commands_sent_; }
+  void update(const Report& report);
+
+ private:
+  struct Unreported {
+    std::uint64_t command;
+    Amounts demand;
+    Amounts work;
+  };
+
+  void count(const Unreported& job);
+  void update_load();
+
+  Hello hello_;
+  /// The last summary, with the unreported jobs added.
+  Time reported_at_ = 0;
+  Amounts used_;
+  Amounts ready_;
+  Amounts unstarted_work_;
+  Amounts running_work_;
+  Frontier rooms_;
+  double load_ = 0;
+
+  std::deque<Unreported> unreported_;
+  Amounts unreported_demand_;
+  std::uint64_t commands_sent_ = 0;
+};
+
+}  // namespace fedsched

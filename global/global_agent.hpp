@@ -1,0 +1,77 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "common/order.hpp"
+#include "global/router.hpp"
+
+namespace fedsched {
+
+/// A command and the cluster that it is for.
+struct Dispatch {
+  ClusterId cluster = 0;
+  Command command;
+};
+
+/// Sends each job to a cluster or holds it back.
+///
+/// A state machine without I/O, for one thread. Its driver passes in submissions and reports, then calls
+/// `decide` and delivers the commands, until a round has none. Time must never go back.
+class GlobalAgent final : private Routing {
+ public:
+  GlobalAgent(std::vector<Hello> clusters, std::unique_ptr<Router> router, std::unique_ptr<Order> order);
+
+  /// Holds a well-formed job with a new id, or returns why no cluster can ever run it.
+  [[nodiscard]] std::optional<std::string> submit(JobPtr job);
+  void receive(ClusterId cluster, const Report& report);
+  /// One round of routing. The commands last until the next round.
+  const std::vector<Dispatch>& decide(Time now);
+
+  /// When to call `decide` if nothing happens before; kNever if there is no need.
+  [[nodiscard]] Time wake_time() const { return wake_time_; }
+  /// Whether summaries must list their rooms.
+  [[nodiscard]] bool needs_rooms() const { return router_->reads_rooms(); }
+  [[nodiscard]] std::size_t held_jobs() const { return held_.size(); }
+  [[nodiscard]] std::size_t unfinished_jobs() const { return jobs_.size(); }
+
+ private:
+  enum class Stage : std::uint8_t { kHeld, kSent, kRecalled, kStarted };
+  struct Tracked {
+    RoutedJob routed;
+    Stage stage = Stage::kHeld;
+    ClusterId cluster = 0;
+  };
+
+  [[nodiscard]] Time now() const override { return now_; }
+  [[nodiscard]] std::span<const ClusterView> clusters() const override { return clusters_; }
+  [[nodiscard]] const HeldJobs& held() const override { return held_; }
+  [[nodiscard]] bool federation_idle() const override { return held_.size() == jobs_.size(); }
+  [[nodiscard]] const RoutedJob* unstarted_at(JobId job, ClusterId cluster) const override;
+  void send(const RoutedJob& job, ClusterId cluster) override;
+  void recall(const RoutedJob& job) override;
+  void wake_at(Time time) override;
+
+  Tracked& tracked_at(JobId job, ClusterId cluster);
+  void break_idleness();
+
+  std::vector<ClusterView> clusters_;
+  Resources capacity_;
+  std::unique_ptr<Router> router_;
+  std::unique_ptr<Order> order_;
+
+  std::unordered_map<JobId, Tracked> jobs_;
+  HeldJobs held_;
+  /// Each set of eligible clusters that has occurred, and its number.
+  std::map<std::vector<ClusterId>, std::uint32_t> eligibilities_;
+
+  Time now_ = 0;
+  Time wake_time_ = kNever;
+  std::vector<Dispatch> dispatches_;
+};
+
+}  // namespace fedsched

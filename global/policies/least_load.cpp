@@ -1,0 +1,22 @@
+#include <algorithm>
+
+#include "global/router.hpp"
+
+namespace fedsched {
+namespace {
+
+class LeastLoadRouter final : public ArrivalRouter {
+  ClusterId pick(const RoutedJob& job, const Routing& routing) override {
+    const std::span<const ClusterView> clusters = routing.clusters();
+    return *std::ranges::min_element(*job.eligible, {}, [&](ClusterId id) { return clusters[id].load(); });
+  }
+};
+
+}  // namespace
+
+Registered<Router> least_load_route() {
+  return {"least-load", "At arrival, the lowest dominant share of running plus ready demand",
+          make_plain<LeastLoadRouter>};
+}
+
+}  // namespace fedsched

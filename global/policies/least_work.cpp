@@ -1,0 +1,39 @@
+#include <algorithm>
+
+#include "global/router.hpp"
+
+namespace fedsched {
+namespace {
+
+class LeastWorkRouter final : public Router {
+ public:
+  void route(Routing& routing) override {
+    if (routing.held().empty()) return;
+    const std::span<const ClusterView> clusters = routing.clusters();
+    Resources capacity;
+    for (const ClusterView& cluster : clusters) capacity += cluster.capacity();
+
+    std::vector<const RoutedJob*> jobs = routing.held().by_arrival();
+    std::ranges::stable_sort(jobs, std::greater<>(), [&](const RoutedJob* job) {
+      return dominant_share(job->profile.work, capacity);
+    });
+    for (const RoutedJob* job : jobs) {
+      const auto time_to_drain = [&](ClusterId id) {
+        return dominant_share(clusters[id].outstanding_work(routing.now()) + job->profile.work,
+                              clusters[id].capacity());
+      };
+      routing.send(*job, *std::ranges::min_element(*job->eligible, {}, time_to_drain));
+    }
+  }
+
+  [[nodiscard]] bool reads_rooms() const override { return false; }
+};
+
+}  // namespace
+
+Registered<Router> least_work_route() {
+  return {"least-work", "At arrival, largest job first, the least estimated outstanding work per capacity",
+          make_plain<LeastWorkRouter>};
+}
+
+}  // namespace fedsched

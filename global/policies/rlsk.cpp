@@ -1,0 +1,103 @@
+#include "global/policies/rlsk.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "common/model.hpp"
+
+namespace fedsched {
+namespace {
+
+/// Demands and estimates span five orders of magnitude, so they enter as logarithms: 0 at 0 and 1 at `unit`.
+float compress(double value, double unit) {
+  constexpr double kRange = 1000;
+  return static_cast<float>(std::log1p(kRange * value / unit) / std::log1p(kRange));
+}
+
+class RlskRouter final : public Router {
+ public:
+  explicit RlskRouter(std::function<std::size_t(const RlskQuestion&)> choose) : choose_(std::move(choose)) {}
+
+  void route(Routing& routing) override {
+    if (routing.held().empty()) return;
+    if (routing.now() >= delayed_until_ || routing.federation_idle()) {
+      const RoutedJob& job = routing.held().first();
+      observe(job, routing);
+      const std::size_t action = choose_(question_);
+      if (action < routing.clusters().size()) {
+        delayed_until_ = 0;
+        routing.send(job, static_cast<ClusterId>(action));
+        return;
+      }
+      delayed_until_ = routing.now() + kRlskDelay;
+    }
+    routing.wake_at(delayed_until_);
+  }
+
+  [[nodiscard]] bool reads_rooms() const override { return false; }
+
+ private:
+  void observe(const RoutedJob& job, const Routing& routing) {
+    const std::span<const ClusterView> clusters = routing.clusters();
+    question_.now = routing.now();
+    question_.state.clear();
+    Resources capacity;
+    for (const ClusterView& cluster : clusters) {
+      capacity += cluster.capacity();
+      for (const double share : cluster.utilization().of)
+        question_.state.push_back(static_cast<float>(share));
+    }
+    const double mean_cluster = 1 / static_cast<double>(clusters.size());
+    for (const double share : shares(job.profile.first_demand, capacity).of) {
+      question_.state.push_back(compress(share, mean_cluster));
+    }
+    question_.state.push_back(compress(to_seconds(job.profile.critical_path), 3600));
+
+    question_.allowed.assign(rlsk_action_count(clusters.size()), false);
+    for (const ClusterId cluster : *job.eligible) question_.allowed[cluster] = true;
+    question_.allowed.back() = !routing.federation_idle();
+  }
+
+  std::function<std::size_t(const RlskQuestion&)> choose_;
+  RlskQuestion question_;
+  Time delayed_until_ = 0;
+};
+
+std::unique_ptr<Router> make_trained(const PartContext& context) {
+  const Model& model = *context.model;
+  const std::size_t trained_for = model.network(kRlskNetwork).outputs() - 1;
+  if (trained_for != context.clusters) {
+    throw InputError(
+        fmt::format("{}: this rlsk model was trained for {} clusters, and the federation has {}; train one "
+                    "on this federation",
+                    model.source, trained_for, context.clusters));
+  }
+  const Network& network =
+      model.network(kRlskNetwork, rlsk_state_size(context.clusters), rlsk_action_count(context.clusters));
+  return make_rlsk_router([network, inference = Inference()](const RlskQuestion& question) mutable {
+    return best_allowed_action(inference.run(network, question.state), question.allowed);
+  });
+}
+
+}  // namespace
+
+std::size_t best_allowed_action(std::span<const float> values, const std::vector<bool>& allowed) {
+  std::size_t best = allowed.size();
+  for (std::size_t action = 0; action < allowed.size(); ++action) {
+    if (allowed[action] && (best == allowed.size() || values[action] > values[best])) best = action;
+  }
+  require(best < allowed.size(), "some action is allowed");
+  return best;
+}
+
+std::unique_ptr<Router> make_rlsk_router(std::function<std::size_t(const RlskQuestion&)> choose) {
+  return std::make_unique<RlskRouter>(std::move(choose));
+}
+
+Registered<Router> rlsk_route() {
+  return {"rlsk", "A deep Q-network that sends the first held job to a cluster or delays it", make_trained,
+          true};
+}
+
+}  // namespace fedsched

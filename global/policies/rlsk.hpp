@@ -1,0 +1,33 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "common/network.hpp"
+#include "global/router.hpp"
+
+namespace fedsched {
+
+/// One decision of RLSK (IC2E 2020) on the first held job.
+struct RlskQuestion {
+  Time now = 0;
+  /// Each cluster's utilisation per resource, then the job's demands and its estimate.
+  std::vector<float> state;
+  /// One action per cluster, then the delay.
+  std::vector<bool> allowed;
+};
+
+inline constexpr const char* kRlskNetwork = "q";
+/// How long a delayed job, and the queue behind it, waits before it is considered again.
+inline constexpr Time kRlskDelay = 10 * kSecond;
+
+constexpr std::size_t rlsk_state_size(std::size_t clusters) { return (kResourceCount * (clusters + 1)) + 1; }
+constexpr std::size_t rlsk_action_count(std::size_t clusters) { return clusters + 1; }
+
+/// The allowed action with the highest value, the first of equals.
+std::size_t best_allowed_action(std::span<const float> values, const std::vector<bool>& allowed);
+
+/// The router, with its choices left to `choose`: a trained network, or a trainer that explores.
+std::unique_ptr<Router> make_rlsk_router(std::function<std::size_t(const RlskQuestion&)> choose);
+
+}  // namespace fedsched

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "global/cluster_view.hpp"
+
+namespace fedsched {
+
+/// Why none of the clusters can ever hold the job, in words that say what to change.
+std::string explain_refusal(const Job& job, std::span<const ClusterView> clusters);
+
+}  // namespace fedsched

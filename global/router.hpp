@@ -1,0 +1,67 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <span>
+
+#include "common/registry.hpp"
+#include "global/cluster_view.hpp"
+#include "global/held_jobs.hpp"
+
+namespace fedsched {
+
+/// What a router may see and do in one round. The global agent checks every action.
+class Routing {
+ public:
+  virtual ~Routing() = default;
+
+  [[nodiscard]] virtual Time now() const = 0;
+  /// By ClusterId. The views change at once with each `send`.
+  [[nodiscard]] virtual std::span<const ClusterView> clusters() const = 0;
+  [[nodiscard]] virtual const HeldJobs& held() const = 0;
+  /// Whether no cluster has a job. If a round sends nothing then, the agent itself sends a job.
+  [[nodiscard]] virtual bool federation_idle() const = 0;
+  /// The job, if it is at that cluster, has not been reported started and is not being recalled; else null.
+  [[nodiscard]] virtual const RoutedJob* unstarted_at(JobId job, ClusterId cluster) const = 0;
+
+  /// Sends a held job to one of its eligible clusters.
+  virtual void send(const RoutedJob& job, ClusterId cluster) = 0;
+  /// Asks for an unstarted job back. If its cluster confirms, it is held again.
+  virtual void recall(const RoutedJob& job) = 0;
+  /// Asks for a round at a later time, even if nothing happens until then. Each round must ask anew.
+  virtual void wake_at(Time time) = 0;
+};
+
+/// The part of a policy that says which job goes to which cluster, or that it waits.
+class Router {
+ public:
+  virtual ~Router() = default;
+
+  /// One round. A round that acts is followed by another, so a router that sends one job per round sees each
+  /// cluster's answer before it routes the next, while one that sends all lets the clusters order them.
+  virtual void route(Routing& routing) = 0;
+  /// Whether it reads the clusters' rooms, which cost a pass over the nodes for each summary.
+  [[nodiscard]] virtual bool reads_rooms() const { return true; }
+};
+
+const Registry<Router>& route_registry();
+
+/// The job's eligible cluster with the lowest cost, the first of equals. Those without a cost are passed
+/// over.
+std::optional<ClusterId> cheapest_cluster(const RoutedJob& job,
+                                          const std::function<std::optional<double>(ClusterId)>& cost);
+
+/// The first held job in order that could start now in an eligible cluster which is `open`; else null.
+const RoutedJob* first_startable(const Routing& routing, const std::function<bool(const ClusterView&)>& open);
+
+/// A router that sends every job as it arrives.
+class ArrivalRouter : public Router {
+ public:
+  void route(Routing& routing) final;
+  [[nodiscard]] bool reads_rooms() const override { return false; }
+
+ private:
+  virtual ClusterId pick(const RoutedJob& job, const Routing& routing) = 0;
+};
+
+}  // namespace fedsched

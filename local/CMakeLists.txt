@@ -1,0 +1,10 @@
+fedsched_folder(local local_agent.cpp node_pool.cpp placing.cpp task_queue.cpp)
+fedsched_parts(fedsched_local place Placer local/placer.hpp policies
+  random
+  round_robin
+  first_fit
+  best_fit
+  kube
+  weighted
+  ppo)
+target_link_libraries(fedsched_local PUBLIC fedsched::common)

@@ -1,0 +1,138 @@
+#include "local/local_agent.hpp"
+
+#include <algorithm>
+
+namespace fedsched {
+
+LocalAgent::LocalAgent(const Cluster& cluster, std::unique_ptr<Order> order, std::unique_ptr<Placer> placer)
+    : hello_{cluster.name, cluster.capacity(), {}},
+      nodes_(cluster),
+      queue_(cluster.capacity(), std::move(order)),
+      placer_(std::move(placer)),
+      placing_(nodes_) {
+  nodes_.find_frontier(hello_.shapes);
+}
+
+void LocalAgent::receive(Time now, const Command& command) {
+  ++news_.acknowledged;
+  if (const auto* assign = std::get_if<Assign>(&command)) {
+    queue_.add(now, assign->job);
+  } else if (const JobId job = std::get<Recall>(command).job; queue_.withdraw(job)) {
+    news_.returned.push_back(job);
+    if (paused_ && paused_->job == job) paused_.reset();
+  }
+}
+
+void LocalAgent::finish(Time now, LaunchId id) {
+  Running& running = launches_[id];
+  require(running.count > 0, "a launch finishes once");
+  const Resources demand = queue_.task(running.ref).demand;
+  for (const Slot& slot : running.launch.slots) nodes_.release(slot, demand);
+  running_work_.finish(now, running.expected_end, to_amounts(demand) * running.count);
+  if (queue_.finish(now, running.ref, running.count)) news_.finished.push_back(running.launch.job);
+  running.count = 0;
+  launches_.release(id);
+}
+
+void LocalAgent::answer(std::uint64_t request, std::vector<float> scores) {
+  if (paused_ && request == last_request_) paused_->scores = std::move(scores);
+}
+
+const LocalDecision& LocalAgent::decide(Time now) {
+  decision_.launches.clear();
+  decision_.request.reset();
+  queue_.advance(now);
+  if (paused_ && !resume_turn(now, *paused_)) return decision_;
+  if (!queue_.has_ready()) return decision_;
+  nodes_.find_room(queue_.least_demand(), open_);
+  while (const std::optional<TaskRef> ref = begin_turn(now)) {
+    if (!take_turn(now, *ref) || !queue_.has_ready()) break;
+    const Resources& least = queue_.least_demand();
+    std::erase_if(open_, [&](NodeId node) { return !least.fits_in(nodes_.room(node)); });
+  }
+  return decision_;
+}
+
+std::optional<TaskRef> LocalAgent::begin_turn(Time now) {
+  if (open_.empty()) return std::nullopt;
+  const auto begins = [&](const std::optional<TaskRef>& ref) {
+    return ref && placing_.begin(now, queue_.task(*ref).demand, queue_.unstarted(*ref), open_);
+  };
+  if (const std::optional<TaskRef> front = queue_.front(); begins(front)) return front;
+
+  open_rooms_.rooms.clear();
+  for (const NodeId node : open_) open_rooms_.add(nodes_.room(node));
+  const Resources& capacity = nodes_.total_capacity();
+  const std::optional<TaskRef> next =
+      queue_.next(open_rooms_, shares(capacity - nodes_.total_used(), capacity));
+  return begins(next) ? next : std::nullopt;
+}
+
+bool LocalAgent::take_turn(Time now, TaskRef ref) {
+  if (placing_.takes_all_room()) {
+    for (const NodeId node : placing_.candidates()) placing_.fill(node);
+  } else if (std::optional<ScoreQuery> query = placer_->ask(placing_)) {
+    paused_ = {ref, queue_.job(ref).id, now + query->patience, std::nullopt};
+    decision_.request = {++last_request_, paused_->deadline, std::move(query->features)};
+    return false;
+  } else {
+    placer_->place(placing_);
+  }
+  end_turn(now, ref);
+  return true;
+}
+
+// Nothing starts during a pause, so the turn's candidates can only have gained room.
+bool LocalAgent::resume_turn(Time now, const Paused& paused) {
+  if (!paused.scores && now < paused.deadline) return false;
+  placer_->place_answered(placing_, paused.scores.value_or(std::vector<float>()));
+  end_turn(now, paused.ref);
+  paused_.reset();
+  return true;
+}
+
+void LocalAgent::end_turn(Time now, TaskRef ref) {
+  const Task& task = queue_.task(ref);
+  const std::int32_t unstarted = queue_.unstarted(ref);
+  const std::int32_t count = unstarted - placing_.remaining();
+  require(count > 0, "a placer places at least one instance");
+
+  const LaunchId id = launches_.acquire();
+  Running& running = launches_[id];
+  running.launch.job = queue_.job(ref).id;
+  running.launch.task = ref.task;
+  running.launch.first_instance = task.instances - unstarted;
+  running.launch.slots = placing_.slots();
+  running.ref = ref;
+  running.count = count;
+  running.expected_end = now + task.estimate;
+  running_work_.start(now, running.expected_end, to_amounts(task.demand) * count);
+  if (queue_.start(ref, count)) news_.started.push_back(running.launch.job);
+  decision_.launches.push_back(id);
+}
+
+Time LocalAgent::wake_time() const {
+  return std::min(queue_.next_submit(), paused_ ? paused_->deadline : kNever);
+}
+
+void LocalAgent::report(Time now, Report& report) {
+  report.acknowledged = news_.acknowledged;
+  for (const auto list : {&Report::started, &Report::finished, &Report::returned}) {
+    (report.*list).swap(news_.*list);
+    (news_.*list).clear();
+  }
+  Summary& summary = report.summary;
+  summary.time = now;
+  summary.used = nodes_.total_used();
+  summary.ready = queue_.ready_demand();
+  summary.ready_instances = queue_.ready_instances();
+  summary.unstarted_work = queue_.unstarted_work();
+  summary.running_work = running_work_.left(now);
+  summary.rooms.rooms.clear();
+  if (reports_rooms_) {
+    nodes_.find_frontier(summary.rooms);
+    summary.rooms.thin_to(kMaxSummaryRooms);
+  }
+}
+
+}  // namespace fedsched

@@ -1,0 +1,115 @@
+#include "local/node_pool.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <numeric>
+
+#include "common/error.hpp"
+
+namespace fedsched {
+namespace {
+
+DeviceSet only(std::size_t device) { return DeviceSet{1} << device; }
+
+}  // namespace
+
+NodePool::NodePool(const Cluster& cluster) : total_capacity_(cluster.capacity()) {
+  for (const NodeGroup& group : cluster.groups) {
+    for (std::int32_t i = 0; i < group.count; ++i) {
+      capacities_.push_back(group.capacity);
+      device_idle_.insert(device_idle_.end(), static_cast<std::size_t>(group.capacity.gpu / kDevice),
+                          kDevice);
+      first_device_.push_back(device_idle_.size());
+    }
+  }
+  rooms_ = capacities_;
+}
+
+std::int64_t NodePool::idle_gpu(NodeId node) const {
+  const std::span<const std::int64_t> idle = devices(node);
+  return std::reduce(idle.begin(), idle.end());
+}
+
+std::int32_t NodePool::count_that_fit(NodeId node, const Resources& demand, std::int32_t most) const {
+  const Resources& room = rooms_[node];
+  std::int64_t count = most;
+  if (demand.cpu > 0) count = std::min(count, room.cpu / demand.cpu);
+  if (demand.memory > 0) count = std::min(count, room.memory / demand.memory);
+  if (demand.gpu >= kDevice) {
+    count = std::min(count, room.gpu / demand.gpu);
+  } else if (demand.gpu > 0) {
+    std::int64_t fractions = 0;
+    for (const std::int64_t idle : devices(node)) fractions += idle / demand.gpu;
+    count = std::min(count, fractions);
+  }
+  return static_cast<std::int32_t>(count);
+}
+
+DeviceSet NodePool::tightest_devices(NodeId node, std::int64_t gpu) const {
+  const std::span<const std::int64_t> idle = devices(node);
+  DeviceSet chosen = 0;
+  std::int64_t tightest = kDevice + 1;
+  for (std::size_t device = 0; device < idle.size() && gpu > 0; ++device) {
+    if (gpu >= kDevice && idle[device] == kDevice) {
+      chosen |= only(device);
+      gpu -= kDevice;
+    } else if (gpu < kDevice && gpu <= idle[device] && idle[device] < tightest) {
+      chosen = only(device);
+      tightest = idle[device];
+    }
+  }
+  return chosen;
+}
+
+void NodePool::find_room(const Resources& demand, std::vector<NodeId>& nodes) const {
+  nodes.clear();
+  for (NodeId node = 0; node < rooms_.size(); ++node) {
+    if (demand.fits_in(rooms_[node])) nodes.push_back(node);
+  }
+}
+
+void NodePool::find_frontier(Frontier& frontier) const {
+  frontier.rooms.clear();
+  for (const Resources& room : rooms_) frontier.add(room);
+}
+
+bool NodePool::devices_suit(const Slot& slot, std::int64_t gpu) const {
+  if (slot.count != 1 || std::popcount(slot.devices) != (gpu + kDevice - 1) / kDevice) return false;
+  const std::span<const std::int64_t> idle = devices(slot.node);
+  for (DeviceSet rest = slot.devices; rest != 0; rest &= rest - 1) {
+    const auto device = static_cast<std::size_t>(std::countr_zero(rest));
+    if (device >= idle.size() || idle[device] < std::min(gpu, kDevice)) return false;
+  }
+  return true;
+}
+
+void NodePool::reserve(const Slot& slot, const Resources& demand) {
+  const Resources total = demand * slot.count;
+  require(slot.node < size() && slot.count > 0 && total.fits_in(rooms_[slot.node]),
+          "a placement fits its node");
+  require(demand.gpu > 0 ? devices_suit(slot, demand.gpu) : slot.devices == 0,
+          "a placement fits its devices");
+  rooms_[slot.node].cpu -= total.cpu;
+  rooms_[slot.node].memory -= total.memory;
+  total_used_ += total;
+  if (demand.gpu > 0) change_devices(slot, -std::min(demand.gpu, kDevice));
+}
+
+void NodePool::release(const Slot& slot, const Resources& demand) {
+  const Resources total = demand * slot.count;
+  rooms_[slot.node].cpu += total.cpu;
+  rooms_[slot.node].memory += total.memory;
+  total_used_ -= total;
+  if (demand.gpu > 0) change_devices(slot, std::min(demand.gpu, kDevice));
+}
+
+void NodePool::change_devices(const Slot& slot, std::int64_t by) {
+  for (DeviceSet rest = slot.devices; rest != 0; rest &= rest - 1) {
+    device_idle_[first_device_[slot.node] + static_cast<std::size_t>(std::countr_zero(rest))] += by;
+  }
+  const std::span<const std::int64_t> idle = devices(slot.node);
+  const std::int64_t whole = std::ranges::count(idle, kDevice);
+  rooms_[slot.node].gpu = whole > 0 ? whole * kDevice : std::ranges::max(idle);
+}
+
+}  // namespace fedsched

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "common/federation.hpp"
+#include "common/frontier.hpp"
+
+namespace fedsched {
+
+/// Some instances of one task on one node. Instances that use GPUs have a slot each.
+struct Slot {
+  NodeId node = 0;
+  std::int32_t count = 0;
+  DeviceSet devices = 0;
+};
+
+/// A cluster's nodes and what is reserved on them. No call can over-commit a node or a device.
+class NodePool {
+ public:
+  explicit NodePool(const Cluster& cluster);
+
+  [[nodiscard]] std::size_t size() const { return rooms_.size(); }
+  [[nodiscard]] const Resources& total_capacity() const { return total_capacity_; }
+  [[nodiscard]] const Resources& total_used() const { return total_used_; }
+
+  [[nodiscard]] const Resources& capacity(NodeId node) const { return capacities_[node]; }
+  /// The most that one more instance can get.
+  [[nodiscard]] const Resources& room(NodeId node) const { return rooms_[node]; }
+  /// All that is unreserved, with the GPU summed over the devices.
+  [[nodiscard]] Resources idle(NodeId node) const {
+    return {rooms_[node].cpu, rooms_[node].memory, capacities_[node].gpu > 0 ? idle_gpu(node) : 0};
+  }
+  /// The unreserved milli-GPUs of each device.
+  [[nodiscard]] std::span<const std::int64_t> devices(NodeId node) const {
+    return std::span(device_idle_)
+        .subspan(first_device_[node], first_device_[node + 1] - first_device_[node]);
+  }
+
+  /// How many more instances fit, up to `most`.
+  [[nodiscard]] std::int32_t count_that_fit(NodeId node, const Resources& demand, std::int32_t most) const;
+  /// The usual devices for a demand that fits: the fullest that takes a fraction, or the first idle ones.
+  [[nodiscard]] DeviceSet tightest_devices(NodeId node, std::int64_t gpu) const;
+
+  /// Replaces `nodes` with all that have room for `demand`, ascending.
+  void find_room(const Resources& demand, std::vector<NodeId>& nodes) const;
+  /// Replaces `frontier` with that of all rooms.
+  void find_frontier(Frontier& frontier) const;
+
+  /// `demand` is for each instance. Throws std::logic_error, and changes nothing, if the slot does not fit.
+  void reserve(const Slot& slot, const Resources& demand);
+  void release(const Slot& slot, const Resources& demand);
+
+ private:
+  [[nodiscard]] std::int64_t idle_gpu(NodeId node) const;
+  [[nodiscard]] bool devices_suit(const Slot& slot, std::int64_t gpu) const;
+  void change_devices(const Slot& slot, std::int64_t by);
+
+  std::vector<Resources> capacities_;
+  std::vector<Resources> rooms_;
+  /// Node n's devices are those from `first_device_[n]` up to `first_device_[n + 1]`.
+  std::vector<std::int64_t> device_idle_;
+  std::vector<std::size_t> first_device_{0};
+  Resources total_capacity_;
+  Resources total_used_;
+};
+
+}  // namespace fedsched

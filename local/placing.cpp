@@ -1,0 +1,51 @@
+#include "local/placing.hpp"
+
+#include "common/error.hpp"
+
+namespace fedsched {
+
+bool Placing::begin(Time now, const Resources& demand, std::int32_t instances,
+                    std::span<const NodeId> among) {
+  now_ = now;
+  demand_ = demand;
+  remaining_ = instances;
+  slots_.clear();
+  candidates_.clear();
+  for (const NodeId node : among) {
+    if (fits(node)) candidates_.push_back(node);
+  }
+  return !candidates_.empty();
+}
+
+bool Placing::takes_all_room() const {
+  if (std::ssize(candidates_) > remaining_) return false;
+  std::int32_t spare = remaining_;
+  for (const NodeId node : candidates_) {
+    spare -= nodes_.count_that_fit(node, demand_, spare + 1);
+    if (spare < 0) return false;
+  }
+  return true;
+}
+
+void Placing::fill(NodeId node) {
+  if (demand_.gpu > 0) {
+    while (remaining_ > 0 && fits(node)) take(node);
+  } else if (const std::int32_t count = nodes_.count_that_fit(node, demand_, remaining_); count > 0) {
+    put({node, count, 0});
+  }
+}
+
+void Placing::put(const Slot& slot) {
+  require(slot.count <= remaining_, "a placer places no more instances than there are");
+  nodes_.reserve(slot, demand_);
+  remaining_ -= slot.count;
+  std::uint32_t& position = slot_of_[slot.node];
+  if (demand_.gpu == 0 && position < slots_.size() && slots_[position].node == slot.node) {
+    slots_[position].count += slot.count;
+  } else {
+    position = static_cast<std::uint32_t>(slots_.size());
+    slots_.push_back(slot);
+  }
+}
+
+}  // namespace fedsched

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "common/time.hpp"
+#include "local/node_pool.hpp"
+
+namespace fedsched {
+
+/// One task's turn at the nodes: all that a placer sees, and the only way in which it can act. A choice that
+/// does not fit throws std::logic_error, so no policy can break a capacity.
+class Placing {
+ public:
+  /// `nodes` must outlive it.
+  explicit Placing(NodePool& nodes) : nodes_(nodes), slot_of_(nodes.size()) {}
+
+  [[nodiscard]] Time now() const { return now_; }
+  [[nodiscard]] const NodePool& nodes() const { return nodes_; }
+  /// Of each instance.
+  [[nodiscard]] const Resources& demand() const { return demand_; }
+  /// The nodes that had room when the turn began, ascending. Never empty.
+  [[nodiscard]] std::span<const NodeId> candidates() const { return candidates_; }
+  /// The instances that are still to be placed.
+  [[nodiscard]] std::int32_t remaining() const { return remaining_; }
+  [[nodiscard]] bool fits(NodeId node) const { return demand_.fits_in(nodes_.room(node)); }
+
+  /// Puts one instance on a node, on the tightest devices if it needs a GPU.
+  void take(NodeId node) { put({node, 1, demand_.gpu > 0 ? nodes_.tightest_devices(node, demand_.gpu) : 0}); }
+  void take(NodeId node, DeviceSet devices) { put({node, 1, devices}); }
+  /// Puts as many of the remaining instances on a node as fit there.
+  void fill(NodeId node);
+
+  // For the agent:
+
+  /// Starts a turn among the nodes `among`, which are ascending. False if none of them has room.
+  bool begin(Time now, const Resources& demand, std::int32_t instances, std::span<const NodeId> among);
+  /// Whether the instances will take all the room there is, which leaves a placer nothing to choose.
+  [[nodiscard]] bool takes_all_room() const;
+  [[nodiscard]] const std::vector<Slot>& slots() const { return slots_; }
+
+ private:
+  void put(const Slot& slot);
+
+  NodePool& nodes_;
+  Time now_ = 0;
+  Resources demand_;
+  std::int32_t remaining_ = 0;
+  std::vector<NodeId> candidates_;
+  std::vector<Slot> slots_;
+  /// By node: where its slot is, if it has one in this turn. Stale entries point at another node's slot.
+  std::vector<std::uint32_t> slot_of_;
+};
+
+}  // namespace fedsched

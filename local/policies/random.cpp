@@ -1,0 +1,32 @@
+#include "common/random.hpp"
+
+#include "local/placer.hpp"
+
+namespace fedsched {
+namespace {
+
+class RandomPlacer final : public Placer {
+ public:
+  explicit RandomPlacer(std::uint64_t seed) : random_(seed) {}
+
+  void place(Placing& placing) override {
+    open_.assign(placing.candidates().begin(), placing.candidates().end());
+    while (placing.remaining() > 0 && !open_.empty()) {
+      NodeId& node = open_[random_.below(open_.size())];
+      placing.take(node);
+      if (placing.fits(node)) continue;
+      node = open_.back();
+      open_.pop_back();
+    }
+  }
+
+ private:
+  Random random_;
+  std::vector<NodeId> open_;
+};
+
+}  // namespace
+
+Registered<Placer> random_place() { return {"random", "Any node with room", make_seeded<RandomPlacer>}; }
+
+}  // namespace fedsched

@@ -1,0 +1,149 @@
+#include "local/task_queue.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace fedsched {
+
+TaskQueue::TaskQueue(const Resources& capacity, std::unique_ptr<Order> order)
+    : capacity_(capacity), order_(std::move(order)) {}
+
+void TaskQueue::add(Time now, JobPtr job) {
+  require(!number_of_.contains(job->id), "a job is assigned to a cluster once");
+  const std::uint32_t number = number_of_[job->id] = jobs_.acquire();
+  JobState& state = jobs_[number];
+  state.job = std::move(job);
+  const std::vector<Task>& tasks = state.job->tasks;
+  const std::vector<Time> paths = estimated_paths(*state.job);
+  state.children = children_of(*state.job);
+  state.unfinished_tasks = tasks.size();
+  state.started = false;
+  state.unstarted_work = {};
+  state.tasks.clear();
+  for (TaskIndex i = 0; i < tasks.size(); ++i) {
+    state.tasks.push_back(
+        {tasks[i].instances, tasks[i].instances, tasks[i].after.size(), to_seconds(paths[i]), {}});
+    state.unstarted_work += tasks[i].work(tasks[i].instances);
+  }
+  unstarted_work_ += state.unstarted_work;
+  for (TaskIndex i = 0; i < tasks.size(); ++i) {
+    if (tasks[i].after.empty()) unblock(now, {number, i});
+  }
+}
+
+bool TaskQueue::withdraw(JobId id) {
+  const auto found = number_of_.find(id);
+  if (found == number_of_.end() || jobs_[found->second].started) return false;
+  const std::uint32_t number = found->second;
+  const JobState& state = jobs_[number];
+  for (TaskIndex i = 0; i < state.tasks.size(); ++i) {
+    if (const std::optional<WaitingIndex::Handle> handle = state.tasks[i].handle) {
+      ready_.erase(*handle);
+      count_ready({number, i}, -state.tasks[i].unstarted);
+    }
+    early_.erase({state.job->tasks[i].not_before, id, i});
+  }
+  unstarted_work_ = at_least_zero(unstarted_work_ - state.unstarted_work);
+  forget(number);
+  return true;
+}
+
+void TaskQueue::advance(Time now) {
+  while (next_submit() <= now) {
+    const auto [time, id, task] = *early_.begin();
+    early_.erase(early_.begin());
+    unblock(now, {number_of_.at(id), task});
+  }
+}
+
+std::optional<TaskRef> TaskQueue::front() const {
+  return order_->chooses() ? std::nullopt : std::optional(ref_at(ready_.front()));
+}
+
+std::optional<TaskRef> TaskQueue::next(const Frontier& rooms, const Amounts& idle) {
+  const auto fits = [&](const Resources& demand) { return rooms.holds(demand); };
+  if (!order_->chooses()) {
+    const auto first = ready_.first(fits, [](WaitingIndex::Handle /*handle*/) { return true; });
+    return first ? std::optional(ref_at(*first)) : std::nullopt;
+  }
+  heads_.clear();
+  ready_.for_each_head(fits, [&](WaitingIndex::Handle head) { heads_.push_back(head); });
+  if (heads_.empty()) return std::nullopt;
+  std::ranges::sort(heads_, std::less<>(), [&](WaitingIndex::Handle head) { return ready_.key(head); });
+  candidates_.clear();
+  for (const WaitingIndex::Handle head : heads_) {
+    candidates_.push_back({facts(ref_at(head)), shares(ready_.shape(head).demand, capacity_)});
+  }
+  return ref_at(heads_.at(order_->choose(candidates_, idle)));
+}
+
+bool TaskQueue::start(TaskRef ref, std::int32_t count) {
+  JobState& state = jobs_[ref.job];
+  TaskState& progress = state.tasks[ref.task];
+  progress.unstarted -= count;
+  if (progress.unstarted == 0 && progress.handle) {
+    ready_.erase(*progress.handle);
+    progress.handle.reset();
+  }
+  count_ready(ref, -count);
+  const Amounts work = task(ref).work(count);
+  state.unstarted_work = at_least_zero(state.unstarted_work - work);
+  unstarted_work_ = at_least_zero(unstarted_work_ - work);
+  if (order_->follows_work()) rerank(ref.job);
+  return !std::exchange(state.started, true);
+}
+
+bool TaskQueue::finish(Time now, TaskRef ref, std::int32_t count) {
+  JobState& state = jobs_[ref.job];
+  if ((state.tasks[ref.task].unfinished -= count) > 0) return false;
+  for (const TaskIndex child : state.children[ref.task]) {
+    if (--state.tasks[child].parents_left == 0) unblock(now, {ref.job, child});
+  }
+  if (--state.unfinished_tasks > 0) return false;
+  forget(ref.job);
+  return true;
+}
+
+TaskRef TaskQueue::ref_at(WaitingIndex::Handle handle) const {
+  const std::uint64_t item = ready_.item(handle);
+  return {static_cast<std::uint32_t>(item >> 32), static_cast<TaskIndex>(item)};
+}
+
+OrderFacts TaskQueue::facts(TaskRef ref) const {
+  const JobState& state = jobs_[ref.job];
+  return {.work = dominant_share(state.unstarted_work, capacity_), .path = state.tasks[ref.task].path};
+}
+
+void TaskQueue::unblock(Time now, TaskRef ref) {
+  const Task& spec = task(ref);
+  if (spec.not_before > now) {
+    early_.emplace(spec.not_before, job(ref).id, ref.task);
+    return;
+  }
+  jobs_[ref.job].tasks[ref.task].handle = ready_.insert(
+      {spec.demand, 0}, {order_->rank(facts(ref)), readied_++}, (std::uint64_t{ref.job} << 32) | ref.task);
+  count_ready(ref, spec.instances);
+}
+
+// The sums are reset whenever they must be zero, so that rounding never breaks a tie between idle clusters.
+
+void TaskQueue::count_ready(TaskRef ref, std::int32_t change) {
+  ready_instances_ += change;
+  ready_demand_ = ready_instances_ > 0 ? ready_demand_ + to_amounts(task(ref).demand) * change : Amounts{};
+}
+
+void TaskQueue::forget(std::uint32_t job) {
+  number_of_.erase(jobs_[job].job->id);
+  jobs_[job].job.reset();
+  jobs_.release(job);
+  if (jobs_.size() == 0) unstarted_work_ = {};
+}
+
+void TaskQueue::rerank(std::uint32_t job) {
+  const std::vector<TaskState>& tasks = jobs_[job].tasks;
+  for (TaskIndex i = 0; i < tasks.size(); ++i) {
+    if (const auto handle = tasks[i].handle) ready_.set_rank(*handle, order_->rank(facts({job, i})));
+  }
+}
+
+}  // namespace fedsched

@@ -1,0 +1,104 @@
+#pragma once
+
+#include <optional>
+#include <set>
+#include <tuple>
+#include <unordered_map>
+#include <vector>
+
+#include "common/frontier.hpp"
+#include "common/job.hpp"
+#include "common/order.hpp"
+#include "common/slab.hpp"
+#include "common/waiting_index.hpp"
+
+namespace fedsched {
+
+/// A task of a job in a TaskQueue. Valid until the job finishes or is withdrawn.
+struct TaskRef {
+  std::uint32_t job = 0;
+  TaskIndex task = 0;
+
+  friend bool operator==(const TaskRef&, const TaskRef&) = default;
+};
+
+/// A cluster's jobs, how far each has come, and its ready tasks in the order's sense.
+///
+/// A task is ready once its parents have ended and its own submit time has come, until its last instance
+/// starts.
+class TaskQueue {
+ public:
+  TaskQueue(const Resources& capacity, std::unique_ptr<Order> order);
+
+  void add(Time now, JobPtr job);
+  /// Removes the job and returns true, unless it is unknown or has started.
+  bool withdraw(JobId id);
+  /// Readies the tasks whose submit time has come.
+  void advance(Time now);
+  [[nodiscard]] Time next_submit() const { return early_.empty() ? kNever : std::get<0>(*early_.begin()); }
+
+  [[nodiscard]] bool has_ready() const { return !ready_.empty(); }
+  /// No ready task needs less of any resource. Needs a ready task.
+  [[nodiscard]] const Resources& least_demand() const { return ready_.least_demand(); }
+  /// The task that goes next if it fits, when the order can tell without seeing the others. Needs a ready
+  /// task.
+  [[nodiscard]] std::optional<TaskRef> front() const;
+  /// The task that goes next among those that fit `rooms`. `idle` is the cluster's unreserved shares.
+  [[nodiscard]] std::optional<TaskRef> next(const Frontier& rooms, const Amounts& idle);
+
+  [[nodiscard]] const Job& job(TaskRef ref) const { return *jobs_[ref.job].job; }
+  [[nodiscard]] const Task& task(TaskRef ref) const { return job(ref).tasks[ref.task]; }
+  [[nodiscard]] std::int32_t unstarted(TaskRef ref) const { return jobs_[ref.job].tasks[ref.task].unstarted; }
+
+  /// Returns whether these are the job's first instances.
+  bool start(TaskRef ref, std::int32_t count);
+  /// Returns whether these were the job's last instances.
+  bool finish(Time now, TaskRef ref, std::int32_t count);
+
+  [[nodiscard]] std::int64_t ready_instances() const { return ready_instances_; }
+  [[nodiscard]] const Amounts& ready_demand() const { return ready_demand_; }
+  [[nodiscard]] const Amounts& unstarted_work() const { return unstarted_work_; }
+
+ private:
+  struct TaskState {
+    std::int32_t unstarted = 0;
+    std::int32_t unfinished = 0;
+    std::size_t parents_left = 0;
+    double path = 0;
+    std::optional<WaitingIndex::Handle> handle;
+  };
+  struct JobState {
+    JobPtr job;
+    std::vector<TaskState> tasks;
+    std::vector<std::vector<TaskIndex>> children;
+    Amounts unstarted_work;
+    std::size_t unfinished_tasks = 0;
+    bool started = false;
+  };
+
+  [[nodiscard]] TaskRef ref_at(WaitingIndex::Handle handle) const;
+  [[nodiscard]] OrderFacts facts(TaskRef ref) const;
+  void unblock(Time now, TaskRef ref);
+  void count_ready(TaskRef ref, std::int32_t change);
+  void rerank(std::uint32_t job);
+  void forget(std::uint32_t job);
+
+  Resources capacity_;
+  std::unique_ptr<Order> order_;
+  Slab<JobState> jobs_;
+  std::unordered_map<JobId, std::uint32_t> number_of_;
+  WaitingIndex ready_;
+  std::uint64_t readied_ = 0;
+  /// Tasks that wait only for their own submit time.
+  std::set<std::tuple<Time, JobId, TaskIndex>> early_;
+
+  std::int64_t ready_instances_ = 0;
+  Amounts ready_demand_;
+  Amounts unstarted_work_;
+
+  // Buffers of `next`.
+  std::vector<WaitingIndex::Handle> heads_;
+  std::vector<OrderCandidate> candidates_;
+};
+
+}  // namespace fedsched

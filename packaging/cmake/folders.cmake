@@ -1,0 +1,58 @@
+# What the folders' CMakeLists.txt are made of.
+
+# fedsched_folder(NAME sources...) makes the library fedsched::NAME of the current folder.
+#
+# Headers are included as "folder/file.hpp", yet the source root is on no include path: each library exports a
+# directory that holds a link to its own folder alone. Including a folder that a target does not link fails.
+function(fedsched_folder name)
+  set(view "${PROJECT_BINARY_DIR}/include/${name}")
+  file(MAKE_DIRECTORY "${view}")
+  file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}" "${view}/${name}" SYMBOLIC)
+  add_library(fedsched_${name} STATIC ${ARGN})
+  add_library(fedsched::${name} ALIAS fedsched_${name})
+  target_include_directories(fedsched_${name} PUBLIC "${view}")
+  target_link_libraries(fedsched_${name} PRIVATE fmt::fmt)
+  if(NOT name STREQUAL "common")
+    target_precompile_headers(fedsched_${name} REUSE_FROM fedsched_common)
+  endif()
+endfunction()
+
+# fedsched_parts(TARGET KIND CLASS HEADER FOLDER files...) compiles each FOLDER/FILE.cpp, which defines
+# `Registered<CLASS> FILE_KIND()`, and writes the `KIND_registry()` that lists them in this order.
+function(fedsched_parts target kind class header folder)
+  set(declarations "")
+  set(calls "")
+  foreach(file IN LISTS ARGN)
+    target_sources(${target} PRIVATE "${folder}/${file}.cpp")
+    string(APPEND declarations "Registered<${class}> ${file}_${kind}();\n")
+    string(APPEND calls "${file}_${kind}(), ")
+  endforeach()
+  file(CONFIGURE OUTPUT "${kind}_registry.cpp" @ONLY CONTENT [[
+#include "@header@"
+namespace fedsched {
+@declarations@
+const Registry<@class@>& @kind@_registry() {
+  static const Registry<@class@> registry = {@calls@};
+  return registry;
+}
+}
+]])
+  target_sources(${target} PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/${kind}_registry.cpp")
+endfunction()
+
+# fedsched_embed(TARGET FUNCTION files...) defines `std::string_view FUNCTION()` as the files' text, joined.
+function(fedsched_embed target function)
+  set(text "")
+  foreach(file IN LISTS ARGN)
+    file(READ "${file}" piece)
+    string(APPEND text "${piece}\n")
+  endforeach()
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${ARGN})
+  file(CONFIGURE OUTPUT "${function}.cpp" @ONLY CONTENT [[
+#include <string_view>
+namespace fedsched {
+std::string_view @function@() { return R"fedsched_embed(@text@)fedsched_embed"; }
+}
+]])
+  target_sources(${target} PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/${function}.cpp")
+endfunction()
