@@ -1,0 +1,82 @@
+#include <fmt/format.h>
+
+#include "cli/commands.hpp"
+#include "cli/options.hpp"
+#include "cli/running.hpp"
+
+namespace fedsched {
+namespace {
+
+struct CompareFlags {
+  std::filesystem::path suite_file;
+  CaseSpec input;
+  /// One of the flags about the workload, if any was given.
+  std::string case_flag;
+  /// 0 unless given.
+  std::int64_t seeds = 0;
+  /// Its suite holds what the flags say.
+  CompareRequest request;
+};
+
+/// The suite file, with the flags taking precedence, or else a suite of the one workload.
+Suite settle_suite(const CompareFlags& flags) {
+  const Suite& given = flags.request.suite;
+  Suite suite;
+  if (!flags.suite_file.empty()) {
+    if (!flags.case_flag.empty()) {
+      throw InputError(flags.case_flag + " does not go with a suite file; set it in the suite's cases");
+    }
+    suite = load_suite(flags.suite_file);
+  } else if (flags.input.workload.empty() || given.policies.empty()) {
+    throw InputError("give --workload and --policies, or a suite file; see `fedsched compare --help`");
+  } else {
+    suite.cases = {flags.input};
+  }
+  if (!given.policies.empty()) suite.policies = given.policies;
+  if (!given.baseline.empty()) suite.baseline = given.baseline;
+  if (flags.seeds > 0) suite.seeds = flags.seeds;
+  for (const auto& [name, file] : given.models) suite.models[name] = file;
+  return suite;
+}
+
+}  // namespace
+
+CliCommand compare_command() {
+  const auto flags = std::make_shared<CompareFlags>();
+  const auto run = [flags](const Arguments& arguments) {
+    flags->request.suite = settle_suite(*flags);
+    compare_for_user(flags->request, command_line(arguments));
+  };
+  CliCommand command{"compare",
+                     "Compare policies on a workload or a suite, over several seeds",
+                     "fedsched compare --workload jobs.csv --policies least-load,ray,late/shortest/best-fit "
+                     "--out out/compare",
+                     case_flags(flags->input, Occurs::kOptional),
+                     run,
+                     {}};
+  for (Option& option : command.options) {
+    option.set = [flags, name = option.name, set = option.set](const std::string& text) {
+      flags->case_flag = name;
+      set(text);
+    };
+  }
+  CompareRequest& request = flags->request;
+  const auto set_policies = [&request](const std::string& text) {
+    request.suite.policies = split(text, ", ");
+  };
+  command.add(
+      {path_option("suite", "FILE", "A suite in YAML or JSON, instead of --workload", flags->suite_file),
+       {"--policies", "A,B,C", "Presets or ROUTE/ORDER/PLACE; see `fedsched policies`", set_policies},
+       {"--baseline", "POLICY", "What the others are measured against (default: least-load, or the first)",
+        [&request](const std::string& text) { request.suite.baseline = text; }},
+       model_option(request.suite.models),
+       count_option("--seeds", "How many seeds to run (default 5)", flags->seeds, 1, kMaxSeeds),
+       seed_option(request.first_seed, "The first seed (default 1)"),
+       transport_option(request.transport),
+       count_option("--threads", "Replays at a time (default: one for each core)", request.threads, 1, 1024),
+       path_option("--out", "DIR", "Gets results.csv, results.json and report.html", request.out,
+                   Occurs::kRequired)});
+  return command;
+}
+
+}  // namespace fedsched

@@ -1,0 +1,32 @@
+#include "cli/commands.hpp"
+#include "cli/train.hpp"
+#include "experiments/replay/replay.hpp"
+
+namespace fedsched {
+namespace {
+
+void run(const Arguments& arguments) {
+  if (!arguments.empty() && arguments.front() == kAgentCommand)
+    run_replay_agent({arguments.begin() + 1, arguments.end()});
+  const CliCommand trace{"trace",
+                         "Inspect, convert and generate workloads",
+                         "fedsched trace generate --out jobs.csv",
+                         {},
+                         {},
+                         {trace_inspect_command(), trace_convert_command(), trace_generate_command()}};
+  run_command({"fedsched",
+               "Gets batch jobs through a federation of clusters sooner.",
+               "fedsched demo",
+               {},
+               {},
+               {demo_command(), replay_command(), compare_command(), train_command(hand_over_to_trainer),
+                trace, policies_command()}},
+              arguments);
+}
+
+}  // namespace
+}  // namespace fedsched
+
+int main(int argc, char** argv) {
+  return fedsched::run_main({argv, static_cast<std::size_t>(argc)}, fedsched::run);
+}

@@ -1,0 +1,88 @@
+#include "cli/options.hpp"
+
+#include "common/quantity.hpp"
+#include "common/random.hpp"
+
+namespace fedsched {
+namespace {
+
+void add_flags(std::span<const CaseOption> options, CaseSpec& target, std::vector<Option>& flags) {
+  for (const CaseOption& option : options) {
+    flags.push_back({std::string("--") + option.name, option.value != nullptr ? option.value : "",
+                     option.help,
+                     [&target, set = option.set](const std::string& text) { set(target, text); }});
+  }
+}
+
+}  // namespace
+
+Option path_option(std::string name, std::string value, std::string help, std::filesystem::path& target,
+                   Occurs occurs) {
+  return {std::move(name), std::move(value), std::move(help),
+          [&target](const std::string& text) { target = text; }, occurs};
+}
+
+Option count_option(std::string name, std::string help, std::int64_t& target, std::int64_t least,
+                    std::int64_t most) {
+  return {std::move(name), "N", std::move(help),
+          [&target, least, most](const std::string& text) { target = parse_count(text, least, most); }};
+}
+
+Option switch_option(std::string name, std::string help, bool& target) {
+  return {std::move(name), "", std::move(help), [&target](const std::string& /*text*/) { target = true; }};
+}
+
+Option seed_option(std::uint64_t& target, std::string help) {
+  return {"--seed", "N", std::move(help), [&target](const std::string& text) {
+            target = static_cast<std::uint64_t>(parse_count(text, 0, kMaxSeed));
+          }};
+}
+
+Option transport_option(Transport& target) {
+  return {"--transport", "KIND", "inproc (default), or zmq: each agent is a process, with the same results",
+          [&target](const std::string& text) { target = parse_transport(text); }};
+}
+
+Option model_option(std::map<std::string, std::filesystem::path>& target) {
+  const auto set = [&target](const std::string& text) {
+    const std::size_t mark = text.find('=');
+    if (mark == std::string::npos || mark == 0 || mark + 1 == text.size()) {
+      throw InputError(quote(text) + " is not NAME=FILE; write, for example, rlsk=rlsk.model");
+    }
+    if (!target.try_emplace(text.substr(0, mark), text.substr(mark + 1)).second) {
+      throw InputError(quote(text.substr(0, mark)) + " gets two models; give one");
+    }
+  };
+  return {"--model", "NAME=FILE", "The model of a learned part; give one for each", set, Occurs::kRepeated};
+}
+
+std::vector<Option> case_flags(CaseSpec& target, Occurs workload) {
+  std::vector<Option> flags = {
+      path_option("--workload", "FILE", "A workload CSV or an Alibaba batch_task table, plain or compressed",
+                  target.workload, workload),
+      path_option("--federation", "FILE",
+                  "YAML, JSON or an Alibaba machine table (default: sized to the workload)",
+                  target.federation)};
+  add_flags(cut_options(), target, flags);
+  add_flags(selection_options(), target, flags);
+  add_flags({&estimates_option(), 1}, target, flags);
+  return flags;
+}
+
+std::vector<Option> trace_flags(CaseSpec& target) {
+  std::vector<Option> flags = {path_option("file", "FILE",
+                                           "A workload or a machine table, plain or compressed",
+                                           target.workload, Occurs::kRequired)};
+  add_flags(selection_options(), target, flags);
+  add_flags(cut_options(), target, flags);
+  return flags;
+}
+
+void refuse_overwriting(const std::filesystem::path& input, const std::filesystem::path& output) {
+  std::error_code absent;
+  if (std::filesystem::equivalent(input, output, absent)) {
+    throw InputError(output.string() + ": writing this would destroy an input; choose another --out");
+  }
+}
+
+}  // namespace fedsched

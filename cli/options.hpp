@@ -1,0 +1,30 @@
+// Options that several commands have. Each sets its target, which must outlive the command.
+#pragma once
+
+#include <filesystem>
+#include <map>
+
+#include "cli/command.hpp"
+#include "experiments/case.hpp"
+#include "experiments/trial.hpp"
+
+namespace fedsched {
+
+Option path_option(std::string name, std::string value, std::string help, std::filesystem::path& target,
+                   Occurs occurs = Occurs::kOptional);
+Option count_option(std::string name, std::string help, std::int64_t& target, std::int64_t least,
+                    std::int64_t most);
+Option switch_option(std::string name, std::string help, bool& target);
+Option seed_option(std::uint64_t& target, std::string help = "Seeds every random choice (default 1)");
+Option transport_option(Transport& target);
+Option model_option(std::map<std::string, std::filesystem::path>& target);
+
+/// The workload, the federation, and all that selects from them.
+std::vector<Option> case_flags(CaseSpec& target, Occurs workload);
+/// One file of jobs or of machines, which goes into `target.workload`, and all that selects from it.
+std::vector<Option> trace_flags(CaseSpec& target);
+
+/// Throws InputError if writing `output` would destroy `input`.
+void refuse_overwriting(const std::filesystem::path& input, const std::filesystem::path& output);
+
+}  // namespace fedsched

@@ -1,0 +1,36 @@
+#include <fmt/format.h>
+
+#include "cli/commands.hpp"
+#include "experiments/policy.hpp"
+#include "experiments/report/table.hpp"
+
+namespace fedsched {
+namespace {
+
+template <class Part>
+void print_parts(std::string_view title, const Registry<Part>& registry) {
+  Table table;
+  for (const Registered<Part>& part : registry) {
+    table.push_back(
+        {"", part.name, part.description + (part.learned ? " (needs --model " + part.name + "=FILE)" : "")});
+  }
+  fmt::print("\n{}\n{}", title, align(table, 3));
+}
+
+void print_policies(const Arguments& /*arguments*/) {
+  Table table;
+  for (const Preset& preset : presets()) table.push_back({"", preset.name, preset.parts, preset.description});
+  fmt::print("A policy is a preset, or ROUTE/ORDER/PLACE such as late/shortest/best-fit.\n\nPresets\n{}",
+             align(table, 4));
+  print_parts("ROUTE: which job goes to which cluster, or waits", route_registry());
+  print_parts("ORDER: which task is next", order_registry());
+  print_parts("PLACE: which node an instance gets", place_registry());
+}
+
+}  // namespace
+
+CliCommand policies_command() {
+  return {"policies", "List and describe the policies", "fedsched policies", {}, print_policies, {}};
+}
+
+}  // namespace fedsched

@@ -1,0 +1,125 @@
+#include "cli/running.hpp"
+
+#include <fmt/format.h>
+
+#include "cli/interrupt.hpp"
+#include "cli/options.hpp"
+#include "cli/progress.hpp"
+#include "common/federation_file.hpp"
+#include "common/process.hpp"
+#include "experiments/report/html.hpp"
+#include "experiments/report/json.hpp"
+#include "experiments/report/table.hpp"
+
+namespace fedsched {
+namespace {
+
+constexpr const char* kReport = "report.html";
+constexpr std::string_view kSizedMark = "# Sized to the workload by fedsched.\n";
+
+void warn_of_unschedulable(const Case& input, const Metrics& metrics) {
+  constexpr std::size_t kListed = 10;
+  const std::vector<Unschedulable>& refused = metrics.unschedulable;
+  if (refused.empty()) return;
+  fmt::print(stderr, "fedsched: {}: {} unschedulable, and left out of the figures:\n", printable(input.name),
+             counted(std::ssize(refused), "job") + (refused.size() == 1 ? " is" : " are"));
+  for (std::size_t i = 0; i < std::min(refused.size(), kListed); ++i) {
+    fmt::print(stderr, "  job {}: {}\n", quote(refused[i].job), refused[i].reason);
+  }
+  if (refused.size() > kListed)
+    fmt::print(stderr, "  and {} more, which the JSON file lists\n", refused.size() - kListed);
+}
+
+void print_results(const Comparison& comparison) {
+  Table inputs;
+  for (std::size_t i = 0; i < comparison.cases.size(); ++i) {
+    warn_of_unschedulable(comparison.cases[i], comparison.trial(i, 0, 0).metrics);
+    for (std::vector<std::string>& row : input_table(comparison.cases[i])) {
+      if (row[0] == "Federation" || std::ranges::count(inputs, row) == 0) inputs.push_back(std::move(row));
+    }
+  }
+  fmt::print("{}\n{}{}\n\n", align(inputs, 2), align(standings_table(comparison, standings(comparison))),
+             describe_method(comparison));
+  if (comparison.policies.size() == 1) return;
+  for (const Answer& answer : answers(comparison)) fmt::print("{}\n\n", answer.text);
+}
+
+}  // namespace
+
+OutputFolder::OutputFolder(std::filesystem::path path, const Comparison& comparison, const Suite& suite)
+    : path_(std::move(path)) {
+  catch_interrupts();
+  for (const CaseSpec& spec : suite.cases) inputs_.insert(inputs_.end(), {spec.workload, spec.federation});
+  add(kReport);
+  for (std::size_t i = 0; i < comparison.cases.size(); ++i) {
+    if (!comparison.cases[i].sized) continue;
+    const std::string name =
+        comparison.cases.size() == 1 ? "federation.yaml" : fmt::format("federation-{}.yaml", i + 1);
+    if (std::filesystem::exists(path_ / name) && !read_file(path_ / name).starts_with(kSizedMark)) {
+      throw InputError(
+          (path_ / name).string() +
+          ": a sized federation would replace this one; pass it as --federation, or choose another --out");
+    }
+    add(name).write(std::string(kSizedMark) + format_federation(comparison.cases[i].federation));
+  }
+}
+
+std::filesystem::path OutputFolder::place_of(const std::string& name) const {
+  for (const std::filesystem::path& input : inputs_) refuse_overwriting(input, path_ / name);
+  return path_ / name;
+}
+
+PendingFile& OutputFolder::add(const std::string& name) {
+  names_.push_back(name);
+  return files_.emplace_back(place_of(name));
+}
+
+void OutputFolder::retire(const std::string& name) { retired_.push_back(place_of(name)); }
+
+void OutputFolder::deliver(const Comparison& comparison) {
+  files_.front().write(report_html(comparison));
+  stop_if_interrupted();
+  for (PendingFile& file : files_) file.commit();
+  for (const std::filesystem::path& stale : retired_) std::filesystem::remove(stale);
+  print_results(comparison);
+  fmt::print("Report: {}\nBeside it: {}\n", (path_ / kReport).string(),
+             fmt::join(std::span(names_).subspan(1), ", "));
+}
+
+void run_for_user(Comparison& comparison, TrialOptions options, std::size_t threads) {
+  Progress progress("replaying", comparison.instances(), "instance");
+  options.program = own_executable();
+  options.observer = [&progress, inner = options.observer](const ReplayLog& log) {
+    stop_if_interrupted();
+    if (inner) inner(log);
+    std::int64_t started = 0;
+    for (const Run& run : log.runs) started += run.count;
+    progress.advance(started);
+  };
+  run_comparison(comparison, options, threads);
+}
+
+void compare_for_user(const CompareRequest& request, const std::string& command) {
+  Comparison comparison = plan_comparison(request.suite, request.first_seed);
+  comparison.command = command;
+  OutputFolder folder(request.out, comparison, request.suite);
+  PendingFile& csv = folder.add("results.csv");
+  PendingFile& json = folder.add("results.json");
+  TrialOptions options;
+  options.transport = request.transport;
+  run_for_user(comparison, options,
+               request.threads > 0 ? static_cast<std::size_t>(request.threads) : available_cores());
+  for (std::size_t i = 0; i < comparison.cases.size(); ++i) {
+    const Metrics& metrics = comparison.trial(i, 0, 0).metrics;
+    if (metrics.jobs > 0) continue;
+    throw InputError(
+        fmt::format("{}: no job fits the federation, so there is nothing to compare; in job {}, {}",
+                    printable(comparison.cases[i].name), quote(metrics.unschedulable.front().job),
+                    metrics.unschedulable.front().reason));
+  }
+  csv.write(results_csv(comparison));
+  json.write(results_json(comparison));
+  folder.deliver(comparison);
+}
+
+}  // namespace fedsched

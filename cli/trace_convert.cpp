@@ -1,0 +1,48 @@
+#include <fmt/format.h>
+
+#include "cli/commands.hpp"
+#include "cli/options.hpp"
+#include "common/federation_file.hpp"
+#include "common/files.hpp"
+#include "traces/native.hpp"
+
+namespace fedsched {
+namespace {
+
+struct ConvertRequest {
+  CaseSpec input;
+  std::filesystem::path out;
+};
+
+void convert(const ConvertRequest& request) {
+  const CaseSpec& input = request.input;
+  refuse_overwriting(input.workload, request.out);
+  if (holds_federation(input.workload)) {
+    const Federation federation = load_federation(input.workload, input.cut);
+    write_file(request.out, format_federation(federation));
+    fmt::print(stderr, "Wrote {}: {}\n", request.out.string(), describe(federation));
+    return;
+  }
+  const Workload workload = load_workload(input.workload, input.selection);
+  write_native(workload, request.out);
+  fmt::print(stderr, "Wrote {}: {}\n", request.out.string(), describe(workload));
+  if (!workload.skipped.empty()) fmt::print(stderr, "{}\n", describe_skipped(workload));
+  for (const std::string& note : workload.notes) fmt::print(stderr, "Note: {}\n", note);
+}
+
+}  // namespace
+
+CliCommand trace_convert_command() {
+  const auto request = std::make_shared<ConvertRequest>();
+  CliCommand command{"convert",
+                     "Write a trace's jobs as a workload CSV, or its machines as a federation",
+                     "fedsched trace convert batch_task.csv --from 40000 --jobs 500 --out jobs.csv",
+                     trace_flags(request->input),
+                     [request](const Arguments& /*arguments*/) { convert(*request); },
+                     {}};
+  command.add({path_option("--out", "FILE", "The workload CSV or federation YAML to write", request->out,
+                           Occurs::kRequired)});
+  return command;
+}
+
+}  // namespace fedsched

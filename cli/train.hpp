@@ -1,0 +1,28 @@
+// `fedsched train`. Two executables understand it: `fedsched`, which hands over, and the one with libtorch.
+#pragma once
+
+#include <filesystem>
+#include <map>
+
+#include "cli/command.hpp"
+#include "experiments/case.hpp"
+
+namespace fedsched {
+
+struct TrainRequest {
+  CaseSpec input;
+  std::string policy;
+  std::map<std::string, std::filesystem::path> models;
+  std::int64_t episodes = 100;
+  std::int64_t episode_jobs = 300;
+  std::uint64_t seed = 1;
+  bool resume = false;
+  std::filesystem::path out;
+};
+
+CliCommand train_command(const std::function<void(const TrainRequest&, const Arguments&)>& run);
+
+/// Becomes the executable with libtorch, which lies beside this one.
+[[noreturn]] void hand_over_to_trainer(const TrainRequest& request, const Arguments& arguments);
+
+}  // namespace fedsched

@@ -1,0 +1,16 @@
+find_file(CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js /usr/local/share/javascript/chart.js REQUIRED
+  DOC "Chart.js 3, which is embedded in reports")
+
+fedsched_folder(experiments
+  case.cpp comparison.cpp policy.cpp standings.cpp suite.cpp trial.cpp
+  metrics/bounds.cpp metrics/history.cpp metrics/interval.cpp metrics/tally.cpp
+  replay/agent_process.cpp replay/in_process.cpp replay/lock_step.cpp replay/simulated_cluster.cpp
+  replay/supervisor.cpp
+  report/html.cpp report/json.cpp report/schedule_writer.cpp report/table.cpp)
+fedsched_embed(fedsched_experiments report_page report/page/report.html)
+fedsched_embed(fedsched_experiments report_style report/page/report.css)
+fedsched_embed(fedsched_experiments report_script report/page/charts.js report/page/page.js)
+fedsched_embed(fedsched_experiments chart_library "${CHART_JS}")
+target_link_libraries(fedsched_experiments
+  PUBLIC fedsched::global fedsched::local fedsched::traces fedsched::transport Threads::Threads
+  PRIVATE nlohmann_json::nlohmann_json)

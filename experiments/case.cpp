@@ -1,0 +1,99 @@
+#include "experiments/case.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "common/error.hpp"
+#include "common/quantity.hpp"
+#include "common/text.hpp"
+#include "traces/sizing.hpp"
+
+namespace fedsched {
+namespace {
+
+std::int64_t parse_positive(std::string_view text) { return parse_count(text, 1, 1'000'000'000'000); }
+
+bool parse_switch(std::string_view text) {
+  const std::string word = lower_case(text);
+  if (word != "true" && word != "false")
+    throw InputError(quote(text) + " is not allowed; write true or false");
+  return word == "true";
+}
+
+double parse_scale(std::string_view text) {
+  const double scale = parse_number(text);
+  if (scale == 0) throw InputError(quote(text) + " is not allowed; write a number above 0, such as 2 or 0.5");
+  return scale;
+}
+
+constexpr auto kSelectionOptions = std::to_array<CaseOption>({
+    {"from", "TIME", "Only jobs submitted from this time on, on the workload's clock",
+     [](CaseSpec& spec, std::string_view text) { spec.selection.window.from = parse_time(text); }},
+    {"until", "TIME", "Only jobs submitted before this time",
+     [](CaseSpec& spec, std::string_view text) { spec.selection.window.until = parse_time(text); }},
+    {"max-instances", "N", "Leave out jobs with more instances than this",
+     [](CaseSpec& spec, std::string_view text) { spec.selection.max_instances = parse_positive(text); }},
+    {"every", "N", "Only every N-th job",
+     [](CaseSpec& spec, std::string_view text) { spec.selection.every = parse_positive(text); }},
+    {"jobs", "N", "Only the first N jobs that are left",
+     [](CaseSpec& spec, std::string_view text) { spec.selection.jobs = parse_positive(text); }},
+    {"at-once", nullptr, "Submit all jobs at time 0",
+     [](CaseSpec& spec, std::string_view text) { spec.selection.at_once = parse_switch(text); }},
+    {"load-scale", "X", "Submit the jobs X times as fast",
+     [](CaseSpec& spec, std::string_view text) { spec.selection.load_scale = parse_scale(text); }},
+});
+
+constexpr auto kCutOptions = std::to_array<CaseOption>({
+    {"clusters", "N", "Cut a machine table into N clusters (default 4), or size N clusters (default 3)",
+     [](CaseSpec& spec, std::string_view text) { spec.cut.clusters = parse_count(text, 1, kMaxClusters); }},
+    {"nodes", "N", "Only the first N machines of a machine table",
+     [](CaseSpec& spec, std::string_view text) { spec.cut.nodes = parse_count(text, 1, kMaxNodes); }},
+});
+
+constexpr CaseOption kEstimatesOption = {
+    "estimates", "KIND", "given, exact, noisy or none (default: given if the workload has them, else noisy)",
+    [](CaseSpec& spec, std::string_view text) { spec.estimates = parse_estimates(text); }};
+
+}  // namespace
+
+std::span<const CaseOption> selection_options() { return kSelectionOptions; }
+std::span<const CaseOption> cut_options() { return kCutOptions; }
+const CaseOption& estimates_option() { return kEstimatesOption; }
+
+Case load_case(const CaseSpec& spec) {
+  Case loaded;
+  loaded.sized = spec.federation.empty();
+  if (loaded.sized && spec.cut.nodes)
+    throw InputError("--nodes cuts a machine table; name one with --federation");
+  if (!loaded.sized) loaded.federation = load_federation(spec.federation, spec.cut);
+  loaded.workload = spec.generate ? select_jobs(generate_workload(*spec.generate), spec.selection)
+                                  : load_workload(spec.workload, spec.selection);
+  if (loaded.sized)
+    loaded.federation = size_federation(loaded.workload, spec.cut.clusters.value_or(kSizedClusters));
+  loaded.estimates = settle_estimates(loaded.workload, spec.estimates);
+  loaded.name = spec.name.empty() ? spec.workload.filename().string() : spec.name;
+  if (loaded.workload.synthetic() && loaded.name.find("synthetic") == std::string::npos)
+    loaded.name += " (synthetic)";
+  return loaded;
+}
+
+std::string describe(const Workload& workload) {
+  return fmt::format("{}, {}, {}",
+                     counted(std::ssize(workload.jobs), workload.synthetic() ? "synthetic job" : "job"),
+                     counted(workload.tasks(), "task"), counted(workload.instances(), "instance"));
+}
+
+std::string describe_skipped(const Workload& workload) {
+  if (workload.skipped.empty()) return {};
+  std::vector<std::pair<std::string, std::int64_t>> reasons(workload.skipped.begin(), workload.skipped.end());
+  std::ranges::stable_sort(reasons, std::greater<>(), [](const auto& reason) { return reason.second; });
+  std::vector<std::string> parts;
+  parts.reserve(reasons.size());
+  for (const auto& [reason, rows] : reasons) parts.push_back(fmt::format("{} {}", with_commas(rows), reason));
+  return fmt::format("{} of the file skipped: {}", counted(workload.skipped_rows(), "row"),
+                     join(parts, ", "));
+}
+
+}  // namespace fedsched

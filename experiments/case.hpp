@@ -1,0 +1,62 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "traces/estimates.hpp"
+#include "traces/generator.hpp"
+#include "traces/load.hpp"
+
+namespace fedsched {
+
+/// Where a workload and its federation come from.
+struct CaseSpec {
+  /// The workload file's name if empty.
+  std::string name;
+  std::filesystem::path workload;
+  /// Instead of a workload file.
+  std::optional<GeneratorOptions> generate;
+  Selection selection;
+  /// If empty, a federation is sized to the workload.
+  std::filesystem::path federation;
+  MachineCut cut;
+  std::optional<Estimates> estimates;
+};
+
+/// A setting that is both a command's flag (`--load-scale`) and a suite's key (`load_scale`).
+struct CaseOption {
+  const char* name;
+  /// What the help calls its value; null for a switch, which is set with "true" or "false".
+  const char* value;
+  const char* help;
+  /// Throws InputError.
+  void (*set)(CaseSpec& spec, std::string_view text);
+};
+
+/// Which jobs to take from a workload.
+std::span<const CaseOption> selection_options();
+/// How to cut a machine table.
+std::span<const CaseOption> cut_options();
+const CaseOption& estimates_option();
+
+/// A workload on a federation: all that a replay needs but the policy and the seed.
+struct Case {
+  std::string name;
+  Workload workload;
+  Federation federation;
+  /// Whether the federation was sized to the workload.
+  bool sized = false;
+  Estimates estimates = Estimates::kNoisy;
+};
+
+/// Throws InputError.
+Case load_case(const CaseSpec& spec);
+
+/// "500 synthetic jobs, 2,310 tasks, 81,400 instances".
+std::string describe(const Workload& workload);
+/// "13,717 rows skipped: 13,540 not Terminated, ..."; empty if there are none.
+std::string describe_skipped(const Workload& workload);
+
+}  // namespace fedsched

@@ -1,0 +1,70 @@
+#include "experiments/comparison.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "common/parallel.hpp"
+
+namespace fedsched {
+namespace {
+
+std::size_t find_baseline(const Suite& suite, const std::vector<Policy>& policies) {
+  const Policy wanted = parse_policy(suite.baseline.empty() ? "least-load" : suite.baseline);
+  const auto found = std::ranges::find(policies, wanted.parts(), &Policy::parts);
+  if (found != policies.end()) return static_cast<std::size_t>(found - policies.begin());
+  if (suite.baseline.empty()) return 0;
+  throw InputError(
+      fmt::format("the baseline {} is not among the policies; add it to them", quote(suite.baseline)));
+}
+
+}  // namespace
+
+bool Comparison::synthetic() const {
+  return std::ranges::any_of(cases, [](const Case& input) { return input.workload.synthetic(); });
+}
+
+std::int64_t Comparison::instances() const {
+  std::int64_t total = 0;
+  for (const Case& input : cases) total += input.workload.instances();
+  return total * std::ssize(policies) * std::ssize(seeds);
+}
+
+Comparison plan_comparison(const Suite& suite, std::uint64_t first_seed) {
+  Comparison comparison;
+  comparison.suite_text = suite.text;
+  const Models models = load_models(suite.models);
+  for (const std::string& name : suite.policies) {
+    if (std::ranges::count(suite.policies, name) > 1) {
+      throw InputError(fmt::format("the policy {} is listed twice; remove one", quote(name)));
+    }
+    comparison.policies.push_back(parse_policy(name, models));
+  }
+  comparison.baseline = find_baseline(suite, comparison.policies);
+  for (const CaseSpec& spec : suite.cases) {
+    const Case& input = comparison.cases.emplace_back(load_case(spec));
+    for (const Policy& policy : comparison.policies) policy.check(input.federation.clusters.size());
+  }
+  comparison.title = suite.name.empty() ? comparison.cases.front().name : suite.name;
+  for (std::int64_t i = 0; i < suite.seeds; ++i) comparison.seeds.push_back(first_seed++);
+  return comparison;
+}
+
+void run_comparison(Comparison& comparison, const TrialOptions& options, std::size_t threads) {
+  const std::size_t seeds = comparison.seeds.size();
+  comparison.transport = options.transport;
+  comparison.trials.resize(comparison.cases.size() * comparison.policies.size() * seeds);
+  for_each_in_parallel(
+      comparison.trials.size(), threads, [&](std::size_t i, const std::atomic<bool>& failed) {
+        TrialOptions own = options;
+        own.keep_history = options.keep_history && i % seeds == 0;
+        own.observer = [&](const ReplayLog& log) {
+          if (failed) throw Interrupted();
+          if (options.observer) options.observer(log);
+        };
+        comparison.trials[i] =
+            run_trial(comparison.case_of(i), comparison.policy_of(i), comparison.seeds[i % seeds], own);
+      });
+}
+
+}  // namespace fedsched

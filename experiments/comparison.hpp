@@ -1,0 +1,53 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "experiments/suite.hpp"
+#include "experiments/trial.hpp"
+
+namespace fedsched {
+
+/// Every policy on every case with every seed. A single replay is a comparison with one of each.
+struct Comparison {
+  std::string title;
+  /// The command that reproduces it, and the suite file that the command reads, if any.
+  std::string command;
+  std::string suite_text;
+  Transport transport = Transport::kInProcess;
+
+  std::vector<Case> cases;
+  std::vector<Policy> policies;
+  /// The policy that the others are measured against.
+  std::size_t baseline = 0;
+  std::vector<std::uint64_t> seeds;
+  /// By case, then policy, then seed. Only those of the first seed have a history.
+  std::vector<Trial> trials;
+
+  [[nodiscard]] const Trial& trial(std::size_t input, std::size_t policy, std::size_t seed) const {
+    return trials[(((input * policies.size()) + policy) * seeds.size()) + seed];
+  }
+  /// Calls `visit(case, policy, trial)` in the order of the trials.
+  template <class Visit>
+  void for_each_trial(const Visit& visit) const {
+    for (std::size_t i = 0; i < trials.size(); ++i) visit(case_of(i), policy_of(i), trials[i]);
+  }
+  [[nodiscard]] const Case& case_of(std::size_t trial) const {
+    return cases[trial / seeds.size() / policies.size()];
+  }
+  [[nodiscard]] const Policy& policy_of(std::size_t trial) const {
+    return policies[trial / seeds.size() % policies.size()];
+  }
+
+  [[nodiscard]] bool synthetic() const;
+  /// Over all the trials that it plans.
+  [[nodiscard]] std::int64_t instances() const;
+};
+
+/// Loads and checks everything, and runs nothing. The seeds count up from `first_seed`. Throws InputError.
+Comparison plan_comparison(const Suite& suite, std::uint64_t first_seed);
+
+/// Fills in the trials. The results do not depend on `threads`, and the observer is called from all of them.
+void run_comparison(Comparison& comparison, const TrialOptions& options, std::size_t threads);
+
+}  // namespace fedsched

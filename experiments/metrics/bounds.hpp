@@ -1,0 +1,20 @@
+#pragma once
+
+#include <span>
+
+#include "common/federation.hpp"
+#include "traces/workload.hpp"
+
+namespace fedsched {
+
+/// Seconds that no valid schedule can beat. They assume perfect knowledge and perfect packing, so they are
+/// generally out of reach, and no schedule need reach both.
+struct Bounds {
+  double makespan = 0;
+  double mean_jct = 0;
+};
+
+/// `jobs` are in the order of their submission, and each fits some cluster.
+Bounds lower_bounds(std::span<const TraceJob* const> jobs, const Federation& federation);
+
+}  // namespace fedsched

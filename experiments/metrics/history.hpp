@@ -1,0 +1,66 @@
+#pragma once
+
+#include <vector>
+
+#include "experiments/metrics/tally.hpp"
+#include "experiments/metrics/time_grid.hpp"
+
+namespace fedsched {
+
+/// A mean for each step of time.
+using Series = std::vector<double>;
+
+struct ClusterHistory {
+  /// The dominant share that is reserved.
+  Series utilization;
+  Series ready_instances;
+  /// For each band of neighbouring nodes, the reserved share of the scarcest resource.
+  std::vector<Series> bands;
+};
+
+/// How a replay went, for charts. Its size does not depend on the number of instances.
+struct History {
+  /// The first submission, where the series begin.
+  Time origin = 0;
+  Time step = 0;
+  /// The resource of which the workload needs the largest share.
+  std::size_t scarcest = 0;
+  std::vector<ClusterHistory> clusters;
+  Series held_jobs;
+  /// Every percentile of the completion times, from 0 to 100.
+  std::vector<double> jct_percentiles;
+  /// Jobs sampled evenly in the order of their submission.
+  std::vector<JobSpan> lanes;
+};
+
+class HistoryRecorder {
+ public:
+  /// `workload` must outlive it.
+  HistoryRecorder(const Workload& workload, const Federation& federation);
+
+  void add(const ReplayLog& log);
+  [[nodiscard]] History history(const std::vector<JobSpan>& spans) const;
+
+ private:
+  /// Where a cluster's series are in the grid, and its last sample.
+  struct ClusterRows {
+    Resources capacity;
+    /// Then come the ready instances, then the bands.
+    std::size_t utilization_row = 0;
+    std::vector<std::uint32_t> row_of_node;
+    std::vector<double> band_capacity;
+    ClusterSample last;
+  };
+
+  static constexpr std::size_t kHeldRow = 0;
+  std::size_t lay_out(const Federation& federation);
+
+  const Workload& workload_;
+  Time origin_;
+  std::size_t scarcest_;
+  std::vector<ClusterRows> clusters_;
+  HeldSample last_held_;
+  TimeGrid grid_;
+};
+
+}  // namespace fedsched

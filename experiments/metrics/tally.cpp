@@ -1,0 +1,89 @@
+#include "experiments/metrics/tally.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "traces/statistics.hpp"
+
+namespace fedsched {
+
+Tally::Tally(const Workload& workload, const Federation& federation)
+    : workload_(workload), federation_(federation), shares_(federation.clusters.size()) {
+  for (const TraceJob& entry : workload.jobs) spans_.push_back({.submit = entry.job.submit});
+  for (const Cluster& cluster : federation.clusters) capacities_.push_back(cluster.capacity());
+}
+
+void Tally::add(const ReplayLog& log) {
+  for (const Run& run : log.runs) {
+    JobSpan& span = spans_[run.job];
+    span.start = std::min(span.start, run.start);
+    span.end = std::max(span.end, run.end);
+    span.cluster = run.cluster;
+    instances_ += run.count;
+  }
+  for (const ClusterSample& sample : log.samples) add(sample);
+  for (const Refusal& refusal : log.refusals) {
+    unschedulable_.push_back({workload_.jobs[refusal.job].job.name, refusal.reason});
+  }
+}
+
+void Tally::add(const ClusterSample& sample) {
+  if (sample.time > time_) {
+    const auto count = static_cast<double>(shares_.size());
+    const double variance = (squares_ / count) - (sum_ / count * sum_ / count);
+    constexpr double kRounding = 1e-12;
+    if (variance > kRounding) imbalance_seconds_ += std::sqrt(variance) * to_seconds(sample.time - time_);
+    time_ = sample.time;
+  }
+  const double share = dominant_share(sample.used, capacities_[sample.cluster]);
+  double& previous = shares_[sample.cluster];
+  sum_ += share - previous;
+  squares_ += (share * share) - (previous * previous);
+  previous = share;
+}
+
+std::vector<JobSpan> Tally::spans() const {
+  std::vector<JobSpan> ran = spans_;
+  std::erase_if(ran, [](const JobSpan& span) { return span.start == kNever; });
+  return ran;
+}
+
+Metrics Tally::metrics() const {
+  Metrics metrics;
+  metrics.instances = instances_;
+  metrics.unschedulable = unschedulable_;
+  std::vector<const TraceJob*> jobs;
+  Amounts work;
+  Time last_end = 0;
+  for (const TraceJob& entry : workload_.jobs) {
+    const JobSpan& span = spans_[entry.job.id];
+    if (span.start == kNever) continue;
+    jobs.push_back(&entry);
+    work += entry.work();
+    last_end = std::max(last_end, span.end);
+    metrics.mean_jct += to_seconds(span.end - span.submit);
+    metrics.mean_wait += to_seconds(span.start - span.submit);
+  }
+  if (jobs.empty()) return metrics;
+  metrics.jobs = std::ssize(jobs);
+  metrics.mean_jct /= static_cast<double>(jobs.size());
+  metrics.mean_wait /= static_cast<double>(jobs.size());
+  metrics.p99_jct = quantile(completion_times(spans()), 0.99);
+  metrics.makespan = to_seconds(last_end - jobs.front()->job.submit);
+  metrics.bounds = lower_bounds(jobs, federation_);
+  if (metrics.makespan > 0) {
+    metrics.utilization = shares(work * (1 / metrics.makespan), federation_.capacity());
+    metrics.imbalance = imbalance_seconds_ / metrics.makespan;
+  }
+  return metrics;
+}
+
+std::vector<double> completion_times(const std::vector<JobSpan>& spans) {
+  std::vector<double> times;
+  times.reserve(spans.size());
+  for (const JobSpan& span : spans) times.push_back(to_seconds(span.end - span.submit));
+  std::ranges::sort(times);
+  return times;
+}
+
+}  // namespace fedsched

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "experiments/metrics/bounds.hpp"
+#include "experiments/replay/log.hpp"
+
+namespace fedsched {
+
+struct Unschedulable {
+  std::string job;
+  std::string reason;
+};
+
+/// A replay's figures, over the jobs that ran. Times are seconds.
+struct Metrics {
+  std::int64_t jobs = 0;
+  std::int64_t instances = 0;
+  std::vector<Unschedulable> unschedulable;
+  /// The last end minus the first submission.
+  double makespan = 0;
+  /// A job's completion time is its last end minus its submission.
+  double mean_jct = 0;
+  /// By nearest rank.
+  double p99_jct = 0;
+  /// From a job's submission to its first start.
+  double mean_wait = 0;
+  /// The share of each resource that was reserved, over the makespan.
+  Amounts utilization;
+  /// The standard deviation between the clusters' dominant shares, averaged over the makespan.
+  double imbalance = 0;
+  Bounds bounds;
+};
+
+/// When and where a job ran.
+struct JobSpan {
+  Time submit = 0;
+  Time start = kNever;
+  Time end = 0;
+  ClusterId cluster = 0;
+};
+
+/// Turns a replay's log into its figures.
+class Tally {
+ public:
+  /// Both must outlive it.
+  Tally(const Workload& workload, const Federation& federation);
+
+  void add(const ReplayLog& log);
+
+  // Once the log has ended:
+  [[nodiscard]] Metrics metrics() const;
+  /// Of the jobs that ran, in the order of their submission.
+  [[nodiscard]] std::vector<JobSpan> spans() const;
+
+ private:
+  void add(const ClusterSample& sample);
+
+  const Workload& workload_;
+  const Federation& federation_;
+  std::vector<JobSpan> spans_;
+  std::vector<Unschedulable> unschedulable_;
+  std::int64_t instances_ = 0;
+
+  std::vector<Resources> capacities_;
+  /// Each cluster's dominant share since `time_`, and the sums that give their deviation.
+  std::vector<double> shares_;
+  double sum_ = 0;
+  double squares_ = 0;
+  Time time_ = 0;
+  double imbalance_seconds_ = 0;
+};
+
+/// Ascending, in seconds.
+std::vector<double> completion_times(const std::vector<JobSpan>& spans);
+
+}  // namespace fedsched

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "common/model.hpp"
+#include "common/order.hpp"
+#include "global/router.hpp"
+#include "local/placer.hpp"
+
+namespace fedsched {
+
+/// By the name of the learned part.
+using Models = std::map<std::string, std::shared_ptr<const Model>>;
+
+/// Throws InputError for a name that is no learned part, a damaged file, or a model made for another part.
+Models load_models(const std::map<std::string, std::filesystem::path>& files);
+
+struct Preset {
+  std::string name;
+  /// ROUTE/ORDER/PLACE.
+  std::string parts;
+  std::string description;
+};
+
+const std::vector<Preset>& presets();
+
+/// A route, an order and a place, with the models that they need.
+struct Policy {
+  /// As the user typed it.
+  std::string name;
+  std::string route;
+  std::string order;
+  std::string place;
+  Models models;
+
+  [[nodiscard]] std::string parts() const { return route + "/" + order + "/" + place; }
+  /// The names of its learned parts.
+  [[nodiscard]] std::vector<std::string> learned_parts() const;
+
+  // `seed` is the run's. These throw InputError if a model is missing or does not suit.
+  [[nodiscard]] std::unique_ptr<Router> make_router(std::uint64_t seed, std::size_t clusters) const;
+  [[nodiscard]] std::unique_ptr<Order> make_order() const;
+  [[nodiscard]] std::unique_ptr<Placer> make_placer(std::uint64_t seed, ClusterId cluster) const;
+  /// Throws what making the parts would, so that a run fails before it starts.
+  void check(std::size_t clusters) const;
+};
+
+/// From a preset's name or ROUTE/ORDER/PLACE. Throws InputError, listing what is known.
+Policy parse_policy(const std::string& name, const Models& models = {});
+
+}  // namespace fedsched

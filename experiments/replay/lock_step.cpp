@@ -1,0 +1,107 @@
+#include "experiments/replay/lock_step.hpp"
+
+#include <algorithm>
+
+namespace fedsched {
+namespace {
+
+/// A stretch of the log ends at this many entries or moments, so that the sink hears from a quiet replay too.
+constexpr std::size_t kStretch = 2048;
+
+class LockStep {
+ public:
+  LockStep(std::vector<Hello> hellos, std::unique_ptr<Router> router, std::unique_ptr<Order> order,
+           ClusterLinks& links, const LogSink& sink)
+      : steps_(hellos.size()),
+        next_(hellos.size(), kNever),
+        agent_(std::move(hellos), std::move(router), std::move(order)),
+        links_(links),
+        sink_(sink) {}
+
+  void run(std::span<const JobPtr> jobs, Time cut) {
+    for (;;) {
+      const Time arrival = jobs.empty() ? kNever : jobs.front()->submit;
+      const Time now = std::min({arrival, std::ranges::min(next_), agent_.wake_time()});
+      if (now == kNever) require(agent_.unfinished_jobs() == 0, "every job ends");
+      if (now == kNever || now > cut) break;
+
+      for (ClusterId cluster = 0; cluster < next_.size(); ++cluster) {
+        if (next_[cluster] == now) due_.push_back(cluster);
+      }
+      exchange(now);
+      for (; !jobs.empty() && jobs.front()->submit == now; jobs = jobs.subspan(1)) submit(jobs.front());
+      route(now);
+      if (++moments_ >= kStretch) flush();
+    }
+    flush();
+  }
+
+ private:
+  void submit(const JobPtr& job) {
+    if (std::optional<std::string> reason = agent_.submit(job))
+      log_.refusals.push_back({job->id, std::move(*reason)});
+    if (log_.size() >= kStretch) flush();
+  }
+
+  void route(Time now) {
+    for (;;) {
+      for (const Dispatch& dispatch : agent_.decide(now)) {
+        std::vector<Command>& commands = steps_[dispatch.cluster].commands;
+        if (commands.empty()) due_.push_back(dispatch.cluster);
+        commands.push_back(dispatch.command);
+      }
+      if (due_.empty()) break;
+      std::ranges::sort(due_);
+      exchange(now);
+    }
+    if (agent_.held_jobs() != held_) log_.held.push_back({now, held_ = agent_.held_jobs()});
+  }
+
+  /// Steps the clusters that are due.
+  void exchange(Time now) {
+    for (const ClusterId cluster : due_) {
+      Step& step = steps_[cluster];
+      step.now = now;
+      step.wants_rooms = agent_.needs_rooms();
+      links_.send(cluster, step);
+      step.commands.clear();
+    }
+    for (const ClusterId cluster : due_) {
+      const StepReply& reply = links_.receive(cluster);
+      agent_.receive(cluster, reply.report);
+      next_[cluster] = reply.next;
+      log_.runs.insert(log_.runs.end(), reply.runs.begin(), reply.runs.end());
+      log_.samples.push_back({now, cluster, reply.report.summary.used, reply.report.summary.ready_instances});
+      if (log_.size() >= kStretch) flush();
+    }
+    due_.clear();
+  }
+
+  void flush() {
+    sink_(log_);
+    log_.runs.clear();
+    log_.samples.clear();
+    log_.held.clear();
+    log_.refusals.clear();
+    moments_ = 0;
+  }
+
+  std::vector<Step> steps_;
+  std::vector<Time> next_;
+  GlobalAgent agent_;
+  ClusterLinks& links_;
+  const LogSink& sink_;
+  std::vector<ClusterId> due_;
+  ReplayLog log_;
+  std::size_t held_ = 0;
+  std::size_t moments_ = 0;
+};
+
+}  // namespace
+
+void run_lock_step(std::span<const JobPtr> jobs, std::unique_ptr<Router> router, std::unique_ptr<Order> order,
+                   ClusterLinks& links, const LogSink& sink, Time cut) {
+  LockStep(links.greet(), std::move(router), std::move(order), links, sink).run(jobs, cut);
+}
+
+}  // namespace fedsched

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <span>
+
+#include "experiments/replay/simulated_cluster.hpp"
+#include "global/global_agent.hpp"
+
+namespace fedsched {
+
+/// The way to the simulated clusters, which is all that differs between the transports.
+class ClusterLinks {
+ public:
+  virtual ~ClusterLinks() = default;
+
+  /// Each cluster's hello, by ClusterId.
+  virtual std::vector<Hello> greet() = 0;
+  /// Several clusters may be sent a step before any reply is read.
+  virtual void send(ClusterId cluster, const Step& step) = 0;
+  /// Valid until that cluster's next step.
+  virtual const StepReply& receive(ClusterId cluster) = 0;
+};
+
+/// Runs the global agent and the clock until every job has ended, or until the clock would pass `cut`.
+/// `jobs` are in the order of their submission.
+///
+/// At each moment, the clusters first end instances and serve their own queues. Then new jobs arrive, and
+/// rounds of routing alternate with the clusters' answers until a round does nothing. Answers are always read
+/// in the order of the clusters, so the result does not depend on which process is faster.
+void run_lock_step(std::span<const JobPtr> jobs, std::unique_ptr<Router> router, std::unique_ptr<Order> order,
+                   ClusterLinks& links, const LogSink& sink, Time cut = kNever);
+
+}  // namespace fedsched

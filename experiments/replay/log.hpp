@@ -1,0 +1,63 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "common/federation.hpp"
+#include "common/job.hpp"
+
+namespace fedsched {
+
+/// Instances of one task that ran on one node at one time.
+struct Run {
+  JobId job = 0;
+  TaskIndex task = 0;
+  std::int32_t first_instance = 0;
+  std::int32_t count = 0;
+  ClusterId cluster = 0;
+  NodeId node = 0;
+  DeviceSet devices = 0;
+  Time start = 0;
+  Time end = 0;
+
+  friend bool operator==(const Run&, const Run&) = default;
+};
+
+/// A cluster's state from this time until its next sample.
+struct ClusterSample {
+  Time time = 0;
+  ClusterId cluster = 0;
+  Resources used;
+  std::int64_t ready_instances = 0;
+};
+
+/// How many jobs the global agent holds from this time until the next sample.
+struct HeldSample {
+  Time time = 0;
+  std::uint64_t jobs = 0;
+};
+
+/// A job that no cluster can ever run.
+struct Refusal {
+  JobId job = 0;
+  std::string reason;
+};
+
+/// A stretch of what happened in a replay, each list in the order of time.
+struct ReplayLog {
+  std::vector<Run> runs;
+  std::vector<ClusterSample> samples;
+  std::vector<HeldSample> held;
+  std::vector<Refusal> refusals;
+
+  [[nodiscard]] std::size_t size() const {
+    return runs.size() + samples.size() + held.size() + refusals.size();
+  }
+};
+
+/// Gets the log stretch by stretch, so that a replay's memory does not grow with its length. It may throw to
+/// end the replay.
+using LogSink = std::function<void(const ReplayLog&)>;
+
+}  // namespace fedsched

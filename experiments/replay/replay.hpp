@@ -1,0 +1,47 @@
+// The two ways to replay. For one input, policy and seed, they give the same log.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+
+#include "experiments/policy.hpp"
+#include "experiments/replay/simulated_cluster.hpp"
+#include "traces/estimates.hpp"
+
+namespace fedsched {
+
+struct ReplayInput {
+  /// In the order of their submission, with each id its position.
+  std::vector<JobPtr> jobs;
+  Durations durations;
+  Federation federation;
+};
+
+ReplayInput make_replay_input(const Workload& workload, const Federation& federation, Estimates estimates,
+                              std::uint64_t seed);
+
+/// Makes the agents' parts. A trainer swaps in one of its own.
+struct PolicyParts {
+  std::function<std::unique_ptr<Router>(std::size_t clusters)> router;
+  std::function<std::unique_ptr<Order>()> order;
+  std::function<std::unique_ptr<Placer>(ClusterId)> placer;
+};
+
+PolicyParts parts_of(const Policy& policy, std::uint64_t seed);
+
+/// Ends early if the clock would pass `cut`.
+void replay_in_process(const ReplayInput& input, const PolicyParts& parts, const LogSink& sink,
+                       Time cut = kNever);
+
+/// Runs the global agent and each local agent as a child process of `program`, a fedsched executable. If one
+/// dies, this throws. No child outlives the call or the calling process. While nothing arrives, the sink gets
+/// empty stretches, so it can always end the replay.
+void replay_over_zmq(const ReplayInput& input, const Policy& policy, std::uint64_t seed,
+                     const std::filesystem::path& program, const LogSink& sink);
+
+/// The hidden command under which `replay_over_zmq` starts its children.
+inline constexpr std::string_view kAgentCommand = "replay-agent";
+/// The main function of such a child, given the arguments after the command.
+[[noreturn]] void run_replay_agent(const std::vector<std::string>& arguments);
+
+}  // namespace fedsched

@@ -1,0 +1,120 @@
+// The messages of a replay over ZeroMQ, around those of the agents.
+//
+// The supervisor is the process that the user started. Each agent sends it Next until it has its Setup and
+// all its batches: the global agent gets the jobs, and the local agents get the durations. Then the local
+// agents greet the global agent, which exchanges Step and StepReply with them, streams the ReplayLog to the
+// supervisor and ends with Done. An agent that fails says so in a Failure. The supervisor ends them all.
+#pragma once
+
+#include "experiments/replay/simulated_cluster.hpp"
+#include "transport/agent_wire.hpp"
+
+namespace fedsched {
+
+/// The global agent's name as a peer. A local agent's is its ClusterId in decimal.
+inline constexpr const char* kGlobalPeer = "global";
+
+inline std::string supervisor_endpoint(const std::string& folder) {
+  return "ipc://" + folder + "/supervisor";
+}
+inline std::string global_endpoint(const std::string& folder) { return "ipc://" + folder + "/global"; }
+
+struct Next {};
+template <>
+inline constexpr std::string_view kWireName<Next> = "next";
+template <>
+inline constexpr auto kWireFields<Next> = std::tuple{};
+
+struct Setup {
+  /// ROUTE/ORDER/PLACE.
+  std::string policy;
+  /// The content of each model file.
+  std::vector<std::string> models;
+  std::uint64_t seed = 0;
+  std::uint64_t clusters = 0;
+  std::uint64_t jobs = 0;
+  /// Empty for the global agent, which never sees nodes.
+  Cluster cluster;
+};
+template <>
+inline constexpr std::string_view kWireName<Setup> = "setup";
+template <>
+inline constexpr auto kWireFields<Setup> =
+    std::tuple{WireField{"policy", &Setup::policy}, WireField{"models", &Setup::models},
+               WireField{"seed", &Setup::seed},     WireField{"clusters", &Setup::clusters},
+               WireField{"jobs", &Setup::jobs},     WireField{"cluster", &Setup::cluster}};
+
+/// Something for each of the next jobs.
+template <class Item>
+struct Batch {
+  std::vector<Item> items;
+};
+template <>
+inline constexpr std::string_view kWireName<Batch<JobPtr>> = "jobs";
+template <>
+inline constexpr std::string_view kWireName<Batch<std::vector<Time>>> = "durations";
+template <class Item>
+inline constexpr auto kWireFields<Batch<Item>> = std::tuple{WireField{"items", &Batch<Item>::items}};
+
+struct Done {};
+template <>
+inline constexpr std::string_view kWireName<Done> = "done";
+template <>
+inline constexpr auto kWireFields<Done> = std::tuple{};
+
+struct Failure {
+  std::string message;
+  bool bad_input = false;
+};
+template <>
+inline constexpr std::string_view kWireName<Failure> = "failure";
+template <>
+inline constexpr auto kWireFields<Failure> =
+    std::tuple{WireField{"message", &Failure::message}, WireField{"bad_input", &Failure::bad_input}};
+
+template <>
+inline constexpr std::string_view kWireName<Step> = "step";
+template <>
+inline constexpr auto kWireFields<Step> =
+    std::tuple{WireField{"now", &Step::now}, WireField{"commands", &Step::commands},
+               WireField{"wants_rooms", &Step::wants_rooms}};
+
+template <>
+inline constexpr auto kWireFields<Run> = std::tuple{WireField{"job", &Run::job},
+                                                    WireField{"task", &Run::task},
+                                                    WireField{"first", &Run::first_instance},
+                                                    WireField{"count", &Run::count},
+                                                    WireField{"cluster", &Run::cluster},
+                                                    WireField{"node", &Run::node},
+                                                    WireField{"devices", &Run::devices},
+                                                    WireField{"start", &Run::start},
+                                                    WireField{"end", &Run::end}};
+
+template <>
+inline constexpr std::string_view kWireName<StepReply> = "step_reply";
+template <>
+inline constexpr auto kWireFields<StepReply> =
+    std::tuple{WireField{"report", &StepReply::report}, WireField{"next", &StepReply::next},
+               WireField{"runs", &StepReply::runs}};
+
+template <>
+inline constexpr auto kWireFields<ClusterSample> = std::tuple{
+    WireField{"time", &ClusterSample::time}, WireField{"cluster", &ClusterSample::cluster},
+    WireField{"used", &ClusterSample::used}, WireField{"ready_instances", &ClusterSample::ready_instances}};
+
+template <>
+inline constexpr auto kWireFields<HeldSample> =
+    std::tuple{WireField{"time", &HeldSample::time}, WireField{"jobs", &HeldSample::jobs}};
+
+template <>
+inline constexpr auto kWireFields<Refusal> =
+    std::tuple{WireField{"job", &Refusal::job}, WireField{"reason", &Refusal::reason}};
+
+template <>
+inline constexpr std::string_view kWireName<ReplayLog> = "log";
+template <>
+inline constexpr auto kWireFields<ReplayLog> =
+    std::tuple{WireField{"runs", &ReplayLog::runs}, WireField{"samples", &ReplayLog::samples},
+               WireField{"held", &ReplayLog::held}, WireField{"refusals", &ReplayLog::refusals}};
+
+}  // namespace fedsched

@@ -1,0 +1,137 @@
+#include "experiments/report/html.hpp"
+
+#include <fmt/format.h>
+
+#include "common/federation_file.hpp"
+#include "common/version.hpp"
+#include "experiments/report/json.hpp"
+#include "experiments/report/table.hpp"
+
+namespace fedsched {
+
+// The build embeds these files.
+std::string_view report_page();
+std::string_view report_style();
+std::string_view report_script();
+std::string_view chart_library();
+
+namespace {
+
+std::string escape(std::string_view text) {
+  std::string html;
+  for (const char c : text) {
+    if (std::string_view("<>&\"'").find(c) != std::string_view::npos) {
+      html += fmt::format("&#{};", static_cast<int>(c));
+    } else {
+      html += c;
+    }
+  }
+  return html;
+}
+
+std::string element(std::string_view tag, std::string_view text) {
+  return fmt::format("<{0}>{1}</{0}>", tag, escape(text));
+}
+
+std::string folded(std::string_view title, std::string_view html) {
+  return fmt::format("<details>{}{}</details>\n", element("summary", title), html);
+}
+
+std::string table_html(const Table& table) {
+  std::string html = R"(<div class="scroll"><table>)";
+  for (const std::vector<std::string>& row : table) {
+    html += "<tr>";
+    for (const std::string& cell : row) html += element(&row == &table.front() ? "th" : "td", cell);
+    html += "</tr>\n";
+  }
+  return html + "</table></div>";
+}
+
+std::string definitions(const Table& table) {
+  std::string html = "<dl>";
+  for (const std::vector<std::string>& row : table) html += element("dt", row[0]) + element("dd", row[1]);
+  return html + "</dl>\n";
+}
+
+std::string answers_html(const Comparison& comparison) {
+  std::string html;
+  for (const Answer& answer : answers(comparison)) {
+    const std::string label = comparison.policies.size() > 1 ? "Lowest " + answer.figure : answer.figure;
+    html += fmt::format(R"(<div class="answer">{}{}{}</div>)", element("span", label),
+                        element("strong", answer.winner), element("p", answer.text));
+  }
+  return html;
+}
+
+std::string warnings_html(const Comparison& comparison) {
+  constexpr std::size_t kListed = 50;
+  std::string html;
+  if (comparison.synthetic()) {
+    html +=
+        R"(<p class="warning">Synthetic data: generated jobs, which imitate a real trace's statistics.</p>)";
+  }
+  for (std::size_t i = 0; i < comparison.cases.size(); ++i) {
+    const std::vector<Unschedulable>& refused = comparison.trial(i, 0, 0).metrics.unschedulable;
+    if (refused.empty()) continue;
+    Table reasons;
+    for (std::size_t n = 0; n < std::min(refused.size(), kListed); ++n)
+      reasons.push_back({refused[n].job, refused[n].reason});
+    if (refused.size() > kListed)
+      reasons.push_back({"...", "The JSON file beside this report lists them all."});
+    const std::string title = fmt::format("{}: {} could run nowhere, and the figures leave them out",
+                                          comparison.cases[i].name, counted(std::ssize(refused), "job"));
+    html += fmt::format(R"(<div class="warning">{}</div>)", folded(title, definitions(reasons)));
+  }
+  return html;
+}
+
+std::string tables_html(const Comparison& comparison) {
+  std::string html = table_html(standings_table(comparison, standings(comparison)));
+  if (comparison.cases.size() == 1) return html;
+  for (std::size_t i = 0; i < comparison.cases.size(); ++i) {
+    html += folded(comparison.cases[i].name + " alone, with intervals over its seeds",
+                   table_html(standings_table(comparison, standings(comparison, i))));
+  }
+  return html;
+}
+
+std::string reproduction_html(const Comparison& comparison) {
+  Table run = {{"Program", fmt::format("fedsched {}", kVersion)},
+               {"Seeds", fmt::format("{}", fmt::join(comparison.seeds, ", "))},
+               {"Transport", comparison.transport == Transport::kZmq
+                                 ? "ZeroMQ, with the global agent and each local agent as a process"
+                                 : "In process"}};
+  Models models;
+  for (const Policy& policy : comparison.policies) {
+    if (policy.name != policy.parts()) run.push_back({policy.name, policy.parts()});
+    models.insert(policy.models.begin(), policy.models.end());
+  }
+  for (const auto& [name, model] : models) {
+    std::string text = model->source;
+    for (const auto& [key, value] : model->about) text += fmt::format("; {}: {}", key, value);
+    run.push_back({"Model of " + name, text});
+  }
+  std::string html = element("pre", comparison.command) + definitions(run);
+  if (!comparison.suite_text.empty()) html += folded("The suite file", element("pre", comparison.suite_text));
+  for (const Case& input : comparison.cases) {
+    html += definitions(input_table(input));
+    html += folded("The federation as YAML", element("pre", format_federation(input.federation)));
+  }
+  return html;
+}
+
+}  // namespace
+
+std::string report_html(const Comparison& comparison) {
+  const std::string_view library = chart_library();
+  return fmt::format(
+      fmt::runtime(report_page()), fmt::arg("title", escape(comparison.title)),
+      fmt::arg("style", report_style()), fmt::arg("answers", answers_html(comparison)),
+      fmt::arg("warnings", warnings_html(comparison)), fmt::arg("tables", tables_html(comparison)),
+      fmt::arg("method", escape(describe_method(comparison))), fmt::arg("seed", comparison.seeds.front()),
+      fmt::arg("reproduction", reproduction_html(comparison)), fmt::arg("data", chart_json(comparison)),
+      fmt::arg("library", library.substr(0, library.find("//# sourceMappingURL"))),
+      fmt::arg("script", report_script()));
+}
+
+}  // namespace fedsched

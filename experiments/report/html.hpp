@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "experiments/comparison.hpp"
+
+namespace fedsched {
+
+/// One page that needs no other file and no network. Its text and tables also work without JavaScript.
+std::string report_html(const Comparison& comparison);
+
+}  // namespace fedsched

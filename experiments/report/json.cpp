@@ -1,0 +1,169 @@
+#include "experiments/report/json.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "common/version.hpp"
+#include "experiments/standings.hpp"
+
+namespace fedsched {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+std::string text_of(const Json& value, int indent) {
+  return value.dump(indent, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+Json summary(const Comparison& comparison, const Case& input, const Policy& policy, const Trial& trial) {
+  const Metrics& metrics = trial.metrics;
+  Json refused = Json::array();
+  for (const Unschedulable& job : metrics.unschedulable)
+    refused.push_back({{"job", job.job}, {"reason", job.reason}});
+  Json utilization;
+  for (std::size_t r = 0; r < kResourceCount; ++r) utilization[kResourceNames[r]] = metrics.utilization[r];
+  return {{"case", input.name},
+          {"synthetic", input.workload.synthetic()},
+          {"policy", policy.name},
+          {"parts", policy.parts()},
+          {"seed", trial.seed},
+          {"estimates", name_of(input.estimates)},
+          {"transport", name_of(comparison.transport)},
+          {"jobs", metrics.jobs},
+          {"instances", metrics.instances},
+          {"skipped_rows", input.workload.skipped_rows()},
+          {"unschedulable", metrics.unschedulable.size()},
+          {"makespan", metrics.makespan},
+          {"makespan_bound", metrics.bounds.makespan},
+          {"mean_jct", metrics.mean_jct},
+          {"mean_jct_bound", metrics.bounds.mean_jct},
+          {"p99_jct", metrics.p99_jct},
+          {"mean_wait", metrics.mean_wait},
+          {"utilization", metrics.utilization.largest()},
+          {"imbalance", metrics.imbalance},
+          {"utilization_by_resource", utilization},
+          {"skipped_by_reason", input.workload.skipped},
+          {"unschedulable_jobs", refused},
+          {"notes", input.workload.notes}};
+}
+
+Json to_json(const Interval& interval) {
+  return {{"mean", interval.mean},
+          {"low", interval.known ? Json(interval.low) : Json()},
+          {"high", interval.known ? Json(interval.high) : Json()}};
+}
+
+Json to_json(const Figure& figure) {
+  return {{"seconds", to_json(figure.seconds)},
+          {"over_bound", to_json(figure.over_bound)},
+          {"over_baseline", to_json(figure.over_baseline)}};
+}
+
+Json standings_json(const Comparison& comparison, std::optional<std::size_t> only_case) {
+  Json rows = Json::array();
+  for (const Standing& standing : standings(comparison, only_case)) {
+    rows.push_back({{"policy", comparison.policies[rows.size()].name},
+                    {"makespan", to_json(standing.makespan)},
+                    {"mean_jct", to_json(standing.mean_jct)},
+                    {"p99_jct", to_json(standing.p99_jct)},
+                    {"mean_wait", to_json(standing.mean_wait)},
+                    {"utilization", to_json(standing.utilization)},
+                    {"imbalance", to_json(standing.imbalance)}});
+  }
+  return rows;
+}
+
+/// A chart needs few digits, and the page stays small.
+Json rounded(Series values, double scale) {
+  for (double& value : values) value = std::round(value * scale) / scale;
+  return values;
+}
+
+/// A letter for each share, from 'a' (empty) to 'z' (full).
+std::string shades(const Series& shares) {
+  std::string text;
+  for (const double share : shares)
+    text += static_cast<char>('a' + std::lround(std::clamp(share, 0.0, 1.0) * 25));
+  return text;
+}
+
+Json history_json(const History& history) {
+  Json clusters = Json::array();
+  for (const ClusterHistory& cluster : history.clusters) {
+    Json bands = Json::array();
+    for (const Series& band : cluster.bands) bands.push_back(shades(band));
+    clusters.push_back({{"utilization", rounded(cluster.utilization, 1000)},
+                        {"ready", rounded(cluster.ready_instances, 10)},
+                        {"bands", bands}});
+  }
+  Json lanes = Json::array();
+  for (const JobSpan& job : history.lanes) {
+    lanes.push_back({to_seconds(job.submit - history.origin), to_seconds(job.start - history.origin),
+                     to_seconds(job.end - history.origin), job.cluster});
+  }
+  return {{"step", to_seconds(history.step)},
+          {"scarcest", kResourceNames[history.scarcest]},
+          {"clusters", clusters},
+          {"held", rounded(history.held_jobs, 10)},
+          {"percentiles", history.jct_percentiles},
+          {"lanes", lanes}};
+}
+
+}  // namespace
+
+std::string summary_json(const Comparison& comparison) {
+  Json file =
+      summary(comparison, comparison.cases.front(), comparison.policies.front(), comparison.trials.front());
+  file["version"] = kVersion;
+  return text_of(file, 2);
+}
+
+std::string results_json(const Comparison& comparison) {
+  Json verdicts = Json::array();
+  for (const Answer& answer : answers(comparison)) {
+    verdicts.push_back({{"figure", answer.figure}, {"winner", answer.winner}, {"text", answer.text}});
+  }
+  Json runs = Json::array();
+  comparison.for_each_trial([&](const Case& input, const Policy& policy, const Trial& trial) {
+    runs.push_back(summary(comparison, input, policy, trial));
+  });
+  return text_of({{"title", comparison.title},
+                  {"synthetic", comparison.synthetic()},
+                  {"version", kVersion},
+                  {"command", comparison.command},
+                  {"method", describe_method(comparison)},
+                  {"baseline", comparison.policies[comparison.baseline].name},
+                  {"answers", verdicts},
+                  {"standings", standings_json(comparison, std::nullopt)},
+                  {"runs", runs}},
+                 2);
+}
+
+std::string chart_json(const Comparison& comparison) {
+  Json cases = Json::array();
+  for (const Case& input : comparison.cases) {
+    Json clusters = Json::array();
+    for (const Cluster& cluster : input.federation.clusters) {
+      clusters.push_back({{"name", cluster.name}, {"nodes", cluster.node_count()}});
+    }
+    Json histories = Json::array();
+    for (std::size_t policy = 0; policy < comparison.policies.size(); ++policy) {
+      histories.push_back(
+          history_json(comparison.trial(cases.size(), policy, 0).history.value_or(History())));
+    }
+    cases.push_back({{"name", input.name}, {"clusters", clusters}, {"histories", histories}});
+  }
+  const Json data = {{"standings", standings_json(comparison, std::nullopt)},
+                     {"baseline", comparison.baseline},
+                     {"cases", cases}};
+  std::string text;
+  for (const char c : text_of(data, -1)) {
+    if (c == '<') {
+      text += "\\u003c";
+    } else {
+      text += c;
+    }
+  }
+  return text;
+}
+
+}  // namespace fedsched

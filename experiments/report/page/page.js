@@ -1,0 +1,69 @@
+// Fills the page with the charts, and redraws them when the reader picks another case or policy.
+
+/** @type {(selector: string, root?: ParentNode) => any} */
+const find = (selector, root = document) => root.querySelector(selector);
+
+/** @type {Report} */
+const report = JSON.parse(find('#data').textContent);
+
+/** @type {(id: string, names: string[], selected: number, onChange: () => void) => HTMLSelectElement} */
+function menu(id, names, selected, onChange) {
+  /** @type {HTMLSelectElement} */
+  const select = find(id);
+  select.append(...names.map((name) => new Option(name)));
+  select.selectedIndex = selected;
+  select.addEventListener('change', onChange);
+  return select;
+}
+
+/** One axis for the runs that stand side by side. @type {(histories: RunHistory[]) => TimeAxis} */
+function timeAxisFor(histories) {
+  const seconds = Math.max(1e-6, ...histories.map((history) => history.step * history.held.length));
+  if (seconds > 3 * 3600) return {seconds, unit: 'hours', unitSeconds: 3600};
+  return seconds > 600 ? {seconds, unit: 'minutes', unitSeconds: 60} : {seconds, unit: 'seconds', unitSeconds: 1};
+}
+
+/** @type {(input: Case, policy: number, shown: RunHistory[], section: HTMLElement) => Drawn[]} */
+function drawRun(input, policy, shown, section) {
+  const history = input.histories[policy];
+  const time = timeAxisFor(shown);
+  find('h3', section).textContent = report.standings[policy].policy;
+  find('.nodes-title', section).textContent =
+      `Timeline of the nodes, in bands: the deeper the colour, the more of their ${history.scarcest} is reserved`;
+  find('.jobs-title', section).textContent =
+      `Timeline of ${history.lanes.length} evenly picked jobs: grey until the first start, then the cluster's colour`;
+  return [
+    drawUtilization(find('.utilization', section), input, history, time),
+    drawQueues(find('.queues', section), input, history, time, shown),
+    drawNodes(find('.nodes', section), input, history, time),
+    drawJobs(find('.jobs', section), history, time),
+  ];
+}
+
+/** @type {Drawn[]} */
+let drawn = [];
+
+/** @returns {void} */
+function redraw() {
+  drawn.forEach((chart) => chart.destroy());
+  const input = report.cases[caseMenu.selectedIndex];
+  const chosen = names.length > 1 ? [leftMenu.selectedIndex, rightMenu.selectedIndex] : [0];
+  const shown = chosen.map((policy) => input.histories[policy]);
+  /** @type {HTMLElement[]} All are in the page before any is drawn, so that each has its final width. */
+  const sections = chosen.map(() => find('#run').content.firstElementChild.cloneNode(true));
+  find('#runs').replaceChildren(...sections);
+  drawn = chosen.flatMap((policy, side) => drawRun(input, policy, shown, sections[side]));
+  drawn.push(drawDistribution(find('#distribution'), input, report.standings));
+}
+
+const names = report.standings.map((row) => row.policy);
+const rivals = names.map((_, index) => index).filter((index) => index !== report.baseline).sort(
+    (a, b) => report.standings[a].mean_jct.over_bound.mean - report.standings[b].mean_jct.over_bound.mean);
+const caseMenu = menu('#case', report.cases.map((input) => input.name), 0, redraw);
+const leftMenu = menu('#left', names, report.baseline, redraw);
+const rightMenu = menu('#right', names, rivals[0] ?? 0, redraw);
+find('#case-controls').hidden = report.cases.length === 1;
+find('#policy-controls').hidden = names.length === 1;
+
+drawTradeoff(find('#tradeoff'), report.standings);
+redraw();

@@ -1,0 +1,89 @@
+#include "experiments/report/table.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "common/quantity.hpp"
+#include "traces/csv.hpp"
+
+namespace fedsched {
+namespace {
+
+std::string describe_change(const Interval& ratio) {
+  const auto percent = [](double value) { return 100 * (value - 1); };
+  if (!ratio.known) return fmt::format("{:+.1f}%", percent(ratio.mean));
+  return fmt::format("{:+.1f}% [{:+.1f}, {:+.1f}]", percent(ratio.mean), percent(ratio.low),
+                     percent(ratio.high));
+}
+
+}  // namespace
+
+Table standings_table(const Comparison& comparison, const std::vector<Standing>& standings) {
+  const bool compares = standings.size() > 1;
+  Table table = {{"policy"}};
+  for (const char* figure : {"makespan", "mean JCT"}) {
+    table[0].insert(table[0].end(), {figure, "/ bound"});
+    if (compares) table[0].emplace_back("change [95% CI]");
+  }
+  table[0].insert(table[0].end(), {"p99 JCT", "utilisation"});
+  for (std::size_t policy = 0; policy < standings.size(); ++policy) {
+    const Standing& standing = standings[policy];
+    std::vector<std::string> row = {comparison.policies[policy].name};
+    for (const Figure& figure : {standing.makespan, standing.mean_jct}) {
+      row.push_back(describe_seconds(figure.seconds.mean));
+      row.push_back(fmt::format("{:.2f}", figure.over_bound.mean));
+      if (compares)
+        row.push_back(policy == comparison.baseline ? "baseline" : describe_change(figure.over_baseline));
+    }
+    row.push_back(describe_seconds(standing.p99_jct.mean));
+    row.push_back(fmt::format("{:.1f}%", 100 * standing.utilization.mean));
+    table.push_back(std::move(row));
+  }
+  return table;
+}
+
+Table input_table(const Case& input) {
+  Table table = {{"Workload", fmt::format("{}: {}", printable(input.name), describe(input.workload))},
+                 {"Federation", describe(input.federation) + (input.sized ? " (sized to the workload)" : "")},
+                 {"Estimates", describe_estimates(input.workload, input.estimates)}};
+  if (!input.workload.skipped.empty()) table.push_back({"Skipped", describe_skipped(input.workload)});
+  for (const std::string& note : input.workload.notes) table.push_back({"Note", note});
+  return table;
+}
+
+std::string align(const Table& table, std::size_t text_columns) {
+  std::vector<std::size_t> widths;
+  for (const std::vector<std::string>& row : table) {
+    widths.resize(std::max(widths.size(), row.size()));
+    for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], row[i].size());
+  }
+  std::string text;
+  for (const std::vector<std::string>& row : table) {
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      text += i < text_columns ? fmt::format("{:<{}}  ", row[i], widths[i])
+                               : fmt::format("{:>{}}  ", row[i], widths[i]);
+    }
+    text.erase(text.find_last_not_of(' ') + 1);
+    text += '\n';
+  }
+  return text;
+}
+
+std::string results_csv(const Comparison& comparison) {
+  std::string text =
+      "case,synthetic,estimates,policy,seed,jobs,instances,skipped_rows,unschedulable,makespan,makespan_"
+      "bound,mean_jct,"
+      "mean_jct_bound,p99_jct,mean_wait,utilization,imbalance\n";
+  comparison.for_each_trial([&](const Case& input, const Policy& policy, const Trial& trial) {
+    const Metrics& m = trial.metrics;
+    text += fmt::format("{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{}\n", csv_cell(input.name),
+                        input.workload.synthetic(), name_of(input.estimates), csv_cell(policy.name),
+                        trial.seed, m.jobs, m.instances, input.workload.skipped_rows(),
+                        m.unschedulable.size(), m.makespan, m.bounds.makespan, m.mean_jct, m.bounds.mean_jct,
+                        m.p99_jct, m.mean_wait, m.utilization.largest(), m.imbalance);
+  });
+  return text;
+}
+
+}  // namespace fedsched

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "experiments/standings.hpp"
+
+namespace fedsched {
+
+/// Rows of cells, the header first.
+using Table = std::vector<std::vector<std::string>>;
+
+/// A row for each policy, in words for people.
+Table standings_table(const Comparison& comparison, const std::vector<Standing>& standings);
+
+/// What was replayed and what was left out, as a label and a text on each row. It has no header.
+Table input_table(const Case& input);
+
+/// For a terminal: the first `text_columns` aligned left, and the others right.
+std::string align(const Table& table, std::size_t text_columns = 1);
+
+/// A row for each trial, with exact figures.
+std::string results_csv(const Comparison& comparison);
+
+}  // namespace fedsched

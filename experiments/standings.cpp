@@ -1,0 +1,142 @@
+#include "experiments/standings.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "common/quantity.hpp"
+
+namespace fedsched {
+namespace {
+
+using Measure = double (*)(const Metrics&);
+
+/// A time of 0, from instances that take none, counts as the clock's tick so that it has a logarithm.
+double log_time(double seconds) { return std::log(std::max(seconds, to_seconds(1))); }
+
+struct Objective {
+  const char* name;
+  Measure log_value;
+  Measure log_bound;
+  Figure Standing::* figure;
+};
+
+constexpr Objective kMakespan = {"makespan", [](const Metrics& m) { return log_time(m.makespan); },
+                                 [](const Metrics& m) { return log_time(m.bounds.makespan); },
+                                 &Standing::makespan};
+constexpr Objective kMeanJct = {"mean completion time", [](const Metrics& m) { return log_time(m.mean_jct); },
+                                [](const Metrics& m) { return log_time(m.bounds.mean_jct); },
+                                &Standing::mean_jct};
+
+class Sampler {
+ public:
+  Sampler(const Comparison& comparison, std::optional<std::size_t> only_case)
+      : comparison_(comparison), only_case_(comparison.cases.size() == 1 ? 0 : only_case) {}
+
+  [[nodiscard]] std::vector<double> samples(std::size_t policy, Measure measure) const {
+    if (only_case_) return by_seed(*only_case_, policy, measure);
+    std::vector<double> values(comparison_.cases.size());
+    for (std::size_t i = 0; i < values.size(); ++i)
+      values[i] = mean_interval(by_seed(i, policy, measure)).mean;
+    return values;
+  }
+
+  [[nodiscard]] Interval ratio(std::size_t policy, Measure log_value, std::size_t other,
+                               Measure log_other) const {
+    std::vector<double> values = samples(policy, log_value);
+    std::ranges::transform(values, samples(other, log_other), values.begin(), std::minus<>());
+    return geometric_interval(values);
+  }
+
+  [[nodiscard]] Figure figure(std::size_t policy, const Objective& objective) const {
+    return {geometric_interval(samples(policy, objective.log_value)),
+            ratio(policy, objective.log_value, policy, objective.log_bound),
+            ratio(policy, objective.log_value, comparison_.baseline, objective.log_value)};
+  }
+
+ private:
+  [[nodiscard]] std::vector<double> by_seed(std::size_t input, std::size_t policy, Measure measure) const {
+    std::vector<double> values(comparison_.seeds.size());
+    for (std::size_t i = 0; i < values.size(); ++i)
+      values[i] = measure(comparison_.trial(input, policy, i).metrics);
+    return values;
+  }
+
+  const Comparison& comparison_;
+  std::optional<std::size_t> only_case_;
+};
+
+std::string describe_saving(const Interval& ratio, const std::string& rival) {
+  if (ratio.low == 1 && ratio.high == 1) return fmt::format("the same as {}'s", rival);
+  const std::string saving = fmt::format("{:.1f}% below {}'s", 100 * (1 - ratio.mean), rival);
+  if (!ratio.known) return saving + " (one run, so no interval)";
+  if (ratio.high - ratio.low < 1e-12) return saving + " (the same in every sample)";
+  return fmt::format("{} (95% confidence interval {:.1f}% to {:.1f}%{})", saving, 100 * (1 - ratio.high),
+                     100 * (1 - ratio.low), ratio.excludes(1) ? "" : ", so the lead is not clear");
+}
+
+Answer answer(const Comparison& comparison, const std::vector<Standing>& table, const Objective& objective) {
+  std::vector<std::size_t> ranking(table.size());
+  std::iota(ranking.begin(), ranking.end(), 0);
+  std::ranges::stable_sort(ranking, {}, [&](std::size_t i) {
+    return std::pair((table[i].*objective.figure).seconds.mean, i != comparison.baseline);
+  });
+  const std::size_t best = ranking.front();
+  const auto lead_over = [&](std::size_t rival) {
+    const Sampler sampler(comparison, std::nullopt);
+    return describe_saving(sampler.ratio(best, objective.log_value, rival, objective.log_value),
+                           comparison.policies[rival].name);
+  };
+
+  const Figure& figure = table[best].*objective.figure;
+  const std::string& winner = comparison.policies[best].name;
+  std::string text =
+      fmt::format(fmt::runtime(table.size() > 1 ? "{} has the lowest {}: {}" : "{} has a {} of {}"), winner,
+                  objective.name, describe_seconds(figure.seconds.mean));
+  if (best != comparison.baseline) text += ", " + lead_over(comparison.baseline);
+  text += fmt::format(". That is {:.2f} times the lower bound", figure.over_bound.mean);
+  if (table.size() > 1 && ranking[1] != comparison.baseline)
+    text += ", and, against the runner-up, " + lead_over(ranking[1]);
+  return {objective.name, winner, text + "."};
+}
+
+}  // namespace
+
+std::vector<Standing> standings(const Comparison& comparison, std::optional<std::size_t> only_case) {
+  const Sampler sampler(comparison, only_case);
+  std::vector<Standing> table;
+  table.reserve(comparison.policies.size());
+  for (std::size_t policy = 0; policy < comparison.policies.size(); ++policy) {
+    table.push_back(
+        {sampler.figure(policy, kMakespan), sampler.figure(policy, kMeanJct),
+         geometric_interval(sampler.samples(policy, [](const Metrics& m) { return log_time(m.p99_jct); })),
+         mean_interval(sampler.samples(policy, [](const Metrics& m) { return m.mean_wait; })),
+         mean_interval(sampler.samples(policy, [](const Metrics& m) { return m.utilization.largest(); })),
+         mean_interval(sampler.samples(policy, [](const Metrics& m) { return m.imbalance; }))});
+  }
+  return table;
+}
+
+std::array<Answer, 2> answers(const Comparison& comparison) {
+  const std::vector<Standing> table = standings(comparison);
+  return {answer(comparison, table, kMakespan), answer(comparison, table, kMeanJct)};
+}
+
+std::string describe_method(const Comparison& comparison) {
+  const std::string seeds = counted(std::ssize(comparison.seeds), "seed");
+  if (comparison.cases.size() > 1) {
+    return fmt::format(
+        "Geometric means over {} cases and {}. The 95% intervals are over the cases, paired by case.",
+        comparison.cases.size(), seeds);
+  }
+  if (comparison.seeds.size() == 1) return fmt::format("One run with seed {}.", comparison.seeds.front());
+  return fmt::format(
+      "Geometric means over {}. The 95% intervals are paired by seed; they cover random choices and noisy "
+      "estimates "
+      "on this one workload, not other workloads.",
+      seeds);
+}
+
+}  // namespace fedsched

@@ -1,0 +1,37 @@
+#include "experiments/trial.hpp"
+
+#include "experiments/replay/replay.hpp"
+
+namespace fedsched {
+
+Transport parse_transport(std::string_view name) {
+  if (name == "inproc") return Transport::kInProcess;
+  if (name == "zmq") return Transport::kZmq;
+  throw InputError(unknown_word("transport", name, {"inproc", "zmq"}));
+}
+
+std::string name_of(Transport transport) { return transport == Transport::kZmq ? "zmq" : "inproc"; }
+
+Trial run_trial(const Case& input, const Policy& policy, std::uint64_t seed, const TrialOptions& options) {
+  Tally tally(input.workload, input.federation);
+  std::optional<HistoryRecorder> recorder;
+  if (options.keep_history) recorder.emplace(input.workload, input.federation);
+  const LogSink sink = [&](const ReplayLog& log) {
+    tally.add(log);
+    if (recorder) recorder->add(log);
+    if (options.observer) options.observer(log);
+  };
+
+  const ReplayInput replay = make_replay_input(input.workload, input.federation, input.estimates, seed);
+  if (options.transport == Transport::kZmq) {
+    replay_over_zmq(replay, policy, seed, options.program, sink);
+  } else {
+    replay_in_process(replay, parts_of(policy, seed), sink);
+  }
+
+  Trial trial{seed, tally.metrics(), std::nullopt};
+  if (recorder) trial.history = recorder->history(tally.spans());
+  return trial;
+}
+
+}  // namespace fedsched

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace fedsched {
+
+/// A point of the learning curve: a validation, and the training episodes since the one before.
+struct CurvePoint {
+  std::int64_t episode = 0;
+  double validation_reward = 0;
+  /// Geometric means over the validation windows, in seconds.
+  double validation_makespan = 0;
+  double validation_mean_jct = 0;
+  /// The training reward and then the diagnostics; empty for the untrained model.
+  std::vector<double> training;
+};
+
+/// All that a training run needs in order to go on as if it had never stopped.
+struct Checkpoint {
+  /// A digest of the policy, the data and the settings. Only the same can be resumed.
+  std::uint64_t setup = 0;
+  std::vector<CurvePoint> curve;
+  /// The content of the best model's file, and its position in the curve.
+  std::string best_model;
+  std::uint64_t best = 0;
+  std::string learner;
+};
+
+void save_checkpoint(const Checkpoint& checkpoint, const std::filesystem::path& path);
+/// Throws InputError for anything but an intact checkpoint of a known version.
+Checkpoint load_checkpoint(const std::filesystem::path& path);
+
+}  // namespace fedsched

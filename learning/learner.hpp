@@ -1,0 +1,43 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "learning/episodes.hpp"
+
+namespace fedsched {
+
+/// What a training episode gave.
+struct Lesson {
+  /// While exploring.
+  double reward = 0;
+  /// In the order of the learner's `diagnostic_names`.
+  std::vector<double> diagnostics;
+};
+
+/// One learned method, as the training loop sees it. `parts` are those of the rest of the policy: the learner
+/// puts in its own. It passes every replay's log to `sink`, which may throw.
+class Learner {
+ public:
+  virtual ~Learner() = default;
+
+  /// Explores an episode and learns from it. `number` counts from 1.
+  virtual Lesson learn(const Episode& episode, std::int64_t number, PolicyParts parts, std::uint64_t seed,
+                       const LogSink& sink) = 0;
+  [[nodiscard]] virtual std::vector<std::string> diagnostic_names() const = 0;
+  /// The method's reward for any whole policy, over a replay to the episode's end. Higher is better.
+  [[nodiscard]] virtual double judge(const Episode& episode, PolicyParts parts,
+                                     const LogSink& sink) const = 0;
+
+  /// As it stands now.
+  [[nodiscard]] virtual Model model() const = 0;
+  /// All that later lessons depend on.
+  [[nodiscard]] virtual std::string save() const = 0;
+  virtual void restore(const std::string& bytes) = 0;
+};
+
+std::unique_ptr<Learner> make_rlsk_learner(const Federation& federation, std::uint64_t seed);
+std::unique_ptr<Learner> make_ppo_learner(const Federation& federation, std::uint64_t seed);
+
+}  // namespace fedsched

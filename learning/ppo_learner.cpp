@@ -1,0 +1,158 @@
+// Trains `ppo` with the PPO.
+#include <cmath>
+
+#include "learning/learner.hpp"
+#include "learning/ppo.hpp"
+#include "learning/ppo_reward.hpp"
+#include "local/policies/ppo.hpp"
+#include "local/policies/weighted.hpp"
+
+namespace fedsched {
+namespace {
+
+/// While exploring, a node's probability follows exp(blended score / this).
+constexpr double kTemperature = 0.05;
+/// Scores do not depend on each other, so a sample of the nodes teaches as much as all of them.
+constexpr std::size_t kMostCandidates = 16;
+/// Rewards this far ahead count 1/e, and each later decision counts this much of the one before.
+constexpr double kHorizonSeconds = 120;
+constexpr double kStepDiscount = 0.9;
+
+/// One cluster's decisions.
+struct Trajectory {
+  std::vector<PpoStep> steps;
+  Time last = 0;
+};
+
+/// Explores with one instance of a task, and leaves the task's next turn to `greedy`. Thousands of identical
+/// instances then neither drown the other tasks nor slow the episode.
+class ExploringPlacer final : public Placer {
+ public:
+  ExploringPlacer(Ppo& ppo, Random& random, Trajectory& trajectory, std::unique_ptr<Placer> greedy)
+      : ppo_(ppo), random_(random), trajectory_(trajectory), greedy_(std::move(greedy)) {}
+
+  void place(Placing& placing) override {
+    if (std::exchange(explored_, false) || placing.candidates().size() == 1) {
+      greedy_->place(placing);
+      return;
+    }
+    std::vector<NodeId> sample(placing.candidates().begin(), placing.candidates().end());
+    random_.shuffle(sample);
+    sample.resize(std::min(sample.size(), kMostCandidates));
+    const NodePool& nodes = placing.nodes();
+    PpoStep step;
+    for (const NodeId node : sample) {
+      const PpoFeatures features = ppo_features(placing, node);
+      step.features.insert(step.features.end(), features.begin(), features.end());
+      const double weighted =
+          weighted_score(placing.demand(), nodes.idle(node), nodes.capacity(node)).total();
+      step.offsets.push_back(static_cast<float>((1 - kPpoLearnedShare) * weighted / kTemperature));
+    }
+    ppo_.act(step, random_);
+    const NodeId node = sample[step.action];
+    step.reward =
+        static_cast<float>(placement_reward(placing.demand(), 1, nodes.idle(node), nodes.capacity(node)));
+    placing.take(node);
+    explored_ = placing.remaining() > 0;
+
+    if (!trajectory_.steps.empty()) {
+      const double elapsed = to_seconds(placing.now() - trajectory_.last);
+      trajectory_.steps.back().discount =
+          static_cast<float>(kStepDiscount * std::exp(-elapsed / kHorizonSeconds));
+    }
+    trajectory_.steps.push_back(std::move(step));
+    trajectory_.last = placing.now();
+  }
+
+ private:
+  Ppo& ppo_;
+  Random& random_;
+  Trajectory& trajectory_;
+  std::unique_ptr<Placer> greedy_;
+  bool explored_ = false;
+};
+
+struct Rewards {
+  double sum = 0;
+  double instances = 0;
+
+  [[nodiscard]] double mean() const { return instances > 0 ? sum / instances : 0; }
+};
+
+/// Adds up the rewards of another placer's choices.
+class JudgedPlacer final : public Placer {
+ public:
+  JudgedPlacer(std::unique_ptr<Placer> inner, Rewards& rewards)
+      : inner_(std::move(inner)), rewards_(rewards) {}
+
+  void place(Placing& placing) override {
+    inner_->place(placing);
+    std::map<NodeId, std::int64_t> counts;
+    for (const Slot& slot : placing.slots()) counts[slot.node] += slot.count;
+    for (const auto& [node, count] : counts) {
+      const Resources before = placing.nodes().idle(node) + placing.demand() * count;
+      rewards_.sum += placement_reward(placing.demand(), count, before, placing.nodes().capacity(node));
+      rewards_.instances += static_cast<double>(count);
+    }
+  }
+
+ private:
+  std::unique_ptr<Placer> inner_;
+  Rewards& rewards_;
+};
+
+class PpoLearner final : public Learner {
+ public:
+  explicit PpoLearner(std::uint64_t seed)
+      : ppo_({.features = std::tuple_size_v<PpoFeatures>, .gain = kPpoLearnedShare / kTemperature}, seed) {}
+
+  Lesson learn(const Episode& episode, std::int64_t /*number*/, PolicyParts parts, std::uint64_t seed,
+               const LogSink& sink) override {
+    Random random(seed);
+    const PartContext context{seed, 0, std::make_shared<const Model>(model())};
+    std::vector<Trajectory> trajectories(episode.input.federation.clusters.size());
+    parts.placer = [&](ClusterId cluster) {
+      return std::make_unique<ExploringPlacer>(ppo_, random, trajectories[cluster],
+                                               find_part(place_registry(), "place", "ppo").make(context));
+    };
+    replay_in_process(episode.input, parts, sink, episode.cut);
+
+    std::vector<std::vector<PpoStep>> steps;
+    Rewards rewards;
+    for (Trajectory& trajectory : trajectories) {
+      for (const PpoStep& step : trajectory.steps)
+        rewards = {rewards.sum + step.reward, rewards.instances + 1};
+      steps.push_back(std::move(trajectory.steps));
+    }
+    const PpoDiagnostics seen = ppo_.update(steps, random);
+    return {rewards.mean(), {seen.kl, seen.clip_fraction, seen.entropy, seen.explained_variance}};
+  }
+
+  [[nodiscard]] std::vector<std::string> diagnostic_names() const override {
+    return {"kl", "clip_fraction", "entropy", "explained_variance"};
+  }
+
+  [[nodiscard]] double judge(const Episode& episode, PolicyParts parts, const LogSink& sink) const override {
+    Rewards rewards;
+    parts.placer = [&rewards, inner = parts.placer](ClusterId cluster) {
+      return std::make_unique<JudgedPlacer>(inner(cluster), rewards);
+    };
+    replay_in_process(episode.input, parts, sink);
+    return rewards.mean();
+  }
+
+  [[nodiscard]] Model model() const override { return {"ppo", {{kPpoNetwork, ppo_.actor()}}, {}, {}}; }
+  [[nodiscard]] std::string save() const override { return ppo_.save(); }
+  void restore(const std::string& bytes) override { ppo_.restore(bytes); }
+
+ private:
+  Ppo ppo_;
+};
+
+}  // namespace
+
+std::unique_ptr<Learner> make_ppo_learner(const Federation& /*federation*/, std::uint64_t seed) {
+  return std::make_unique<PpoLearner>(seed);
+}
+
+}  // namespace fedsched

@@ -1,0 +1,79 @@
+#include "traces/estimates.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "common/error.hpp"
+#include "common/random.hpp"
+
+namespace fedsched {
+namespace {
+
+constexpr auto kNames = std::to_array<const char*>({"given", "exact", "noisy", "none"});
+constexpr double kNoiseSigma = 0.5;
+constexpr Time kNominal = 60 * kSecond;
+
+std::int64_t count_given(const Workload& workload) {
+  std::int64_t given = 0;
+  for (const TraceJob& entry : workload.jobs) {
+    given +=
+        std::ranges::count_if(entry.job.tasks, [](const Task& task) { return task.estimate != kNoEstimate; });
+  }
+  return given;
+}
+
+Time estimate_of(const TraceJob& entry, std::size_t index, Estimates estimates, std::uint64_t seed) {
+  const Task& task = entry.job.tasks[index];
+  if (estimates == Estimates::kNone) return kNominal;
+  if (estimates == Estimates::kExact) return entry.durations[index];
+  if (estimates == Estimates::kGiven && task.estimate != kNoEstimate) return task.estimate;
+  Random random(derive_seed(seed, entry.job.name, stable_hash(task.name)));
+  return from_seconds(to_seconds(entry.durations[index]) * std::exp(kNoiseSigma * random.normal()));
+}
+
+}  // namespace
+
+Estimates parse_estimates(std::string_view name) {
+  const auto* const found = std::ranges::find(kNames, name);
+  if (found == kNames.end())
+    throw InputError(unknown_word("kind of estimates", name, {kNames.begin(), kNames.end()}));
+  return static_cast<Estimates>(found - kNames.begin());
+}
+
+std::string name_of(Estimates estimates) { return kNames.at(static_cast<std::size_t>(estimates)); }
+
+Estimates settle_estimates(const Workload& workload, std::optional<Estimates> asked) {
+  const bool has_some = count_given(workload) > 0;
+  if (asked == Estimates::kGiven && !has_some) {
+    throw InputError(
+        "the workload gives no estimates; add an `estimate` column, or ask for exact, noisy or none");
+  }
+  return asked.value_or(has_some ? Estimates::kGiven : Estimates::kNoisy);
+}
+
+std::string describe_estimates(const Workload& workload, Estimates estimates) {
+  if (estimates == Estimates::kExact) return "exact: the true durations, which no live scheduler has";
+  if (estimates == Estimates::kNoisy) return "noisy: duration x lognormal(0, 0.5), the same for every policy";
+  if (estimates == Estimates::kNone) return "none: every task is expected to take the same time";
+  const std::int64_t missing = workload.tasks() - count_given(workload);
+  return missing == 0
+             ? "given by the workload"
+             : fmt::format("given by the workload, and noisy for {} without one", counted(missing, "task"));
+}
+
+std::vector<JobPtr> jobs_with_estimates(const Workload& workload, Estimates estimates, std::uint64_t seed) {
+  std::vector<JobPtr> jobs;
+  jobs.reserve(workload.jobs.size());
+  for (const TraceJob& entry : workload.jobs) {
+    auto job = std::make_shared<Job>(entry.job);
+    for (std::size_t i = 0; i < job->tasks.size(); ++i)
+      job->tasks[i].estimate = estimate_of(entry, i, estimates, seed);
+    jobs.push_back(std::move(job));
+  }
+  return jobs;
+}
+
+}  // namespace fedsched

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "traces/workload.hpp"
+
+namespace fedsched {
+
+enum class Estimates : std::uint8_t {
+  /// The workload's own; a task without one gets a noisy one.
+  kGiven,
+  kExact,
+  /// duration x lognormal(0, 0.5).
+  kNoisy,
+  /// The same minute for every task, so that only demands and counts tell tasks apart.
+  kNone
+};
+
+/// Throws InputError, listing the names.
+Estimates parse_estimates(std::string_view name);
+std::string name_of(Estimates estimates);
+
+/// What was asked for or else, by what the workload has, given or noisy. Throws InputError if given ones are
+/// asked for and there are none.
+Estimates settle_estimates(const Workload& workload, std::optional<Estimates> asked);
+/// A sentence for reports.
+std::string describe_estimates(const Workload& workload, Estimates estimates);
+
+/// The jobs as the agents get them: with estimates, and without durations. A noisy estimate depends only on
+/// the seed and the task, not on the policy or on which other jobs were selected.
+std::vector<JobPtr> jobs_with_estimates(const Workload& workload, Estimates estimates, std::uint64_t seed);
+
+}  // namespace fedsched

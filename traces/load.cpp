@@ -1,0 +1,128 @@
+#include "traces/load.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "common/federation_file.hpp"
+#include "common/text.hpp"
+#include "traces/alibaba_machines.hpp"
+#include "traces/native.hpp"
+
+namespace fedsched {
+namespace {
+
+namespace fs = std::filesystem;
+
+TextReader open_tasks(const fs::path& path) { return {path, {"batch_task.csv"}}; }
+
+bool has_job_column(const std::vector<Cells>& sample) {
+  const auto is = [](std::string_view name) {
+    return [name](std::string_view cell) { return lower_case(cell) == name; };
+  };
+  return !sample.empty() && std::ranges::any_of(sample[0], is("job")) &&
+         std::ranges::any_of(sample[0], is("duration"));
+}
+
+bool looks_like_federation(std::string_view text) {
+  const std::vector<Cells> sample = sample_rows(text);
+  if (has_job_column(sample)) return false;
+  return recognise_alibaba_machines(sample) || text.find("clusters:") != std::string_view::npos ||
+         text.find("\"clusters\"") != std::string_view::npos;
+}
+
+Workload read_any(const fs::path& path, const Window& window) {
+  TextReader text = open_tasks(path);
+  if (looks_like_federation(text.peek())) {
+    throw InputError(text.name() + ": this describes machines, not jobs; pass it as --federation");
+  }
+  const std::vector<Cells> sample = sample_rows(text.peek());
+  const std::optional<AlibabaYear> year =
+      has_job_column(sample) ? std::nullopt : recognise_alibaba_tasks(sample);
+  if (!year) return read_native(text);
+  std::function<TextReader()> reopen;
+  if (fs::is_regular_file(path)) reopen = [&] { return open_tasks(path); };
+  return read_alibaba_tasks(text, *year, window, reopen);
+}
+
+Cluster cluster_of(std::string name, std::span<const Resources> machines) {
+  Cluster cluster{std::move(name), {}};
+  for (const Resources& capacity : machines) {
+    const auto group = std::ranges::find(cluster.groups, capacity, &NodeGroup::capacity);
+    if (group != cluster.groups.end()) {
+      ++group->count;
+    } else {
+      cluster.groups.push_back({fmt::format("g{}", cluster.groups.size()), 1, capacity});
+    }
+  }
+  return cluster;
+}
+
+Federation cut_machines(std::span<const Resources> machines, const MachineCut& cut, const std::string& file) {
+  const auto nodes = static_cast<std::size_t>(cut.nodes.value_or(std::ssize(machines)));
+  if (nodes > machines.size()) {
+    throw InputError(
+        fmt::format("{}: it has {} machines, not {}; ask for fewer nodes", file, machines.size(), nodes));
+  }
+  const auto clusters = static_cast<std::size_t>(
+      cut.clusters.value_or(std::min(MachineCut::kDefaultClusters, static_cast<std::int64_t>(nodes))));
+  if (clusters > nodes) {
+    throw InputError(fmt::format("{}: {} machines cannot make {} clusters; ask for fewer clusters", file,
+                                 nodes, clusters));
+  }
+  Federation federation;
+  for (std::size_t i = 0; i < clusters; ++i) {
+    const std::size_t begin = i * nodes / clusters;
+    federation.clusters.push_back(
+        cluster_of(fmt::format("c{}", i), machines.subspan(begin, ((i + 1) * nodes / clusters) - begin)));
+  }
+  return federation;
+}
+
+}  // namespace
+
+Workload load_workload(const fs::path& path, const Selection& selection) {
+  Workload workload = read_any(path, selection.window);
+  if (workload.jobs.empty() && selection.window.is_everything()) {
+    std::string skipped;
+    for (const auto& [reason, rows] : workload.skipped)
+      skipped += fmt::format("; skipped as {}: {}", reason, rows);
+    throw InputError(
+        fmt::format("{}: no row gives a task{}", path.string(), skipped.empty() ? "; add one" : skipped));
+  }
+  try {
+    return select_jobs(std::move(workload), selection);
+  } catch (const InputError& problem) {
+    throw InputError(path.string() + ": " + problem.what());
+  }
+}
+
+Federation load_federation(const fs::path& path, const MachineCut& cut) {
+  constexpr std::size_t kLargest = std::size_t{64} << 20;
+  TextReader text(path, {"server_event.csv", "machine_meta.csv"});
+  const std::vector<Cells> sample = sample_rows(text.peek());
+  if (const std::optional<AlibabaYear> year = recognise_alibaba_machines(sample)) {
+    return cut_machines(read_alibaba_machines(text, *year), cut, text.name());
+  }
+  if (has_job_column(sample) || recognise_alibaba_tasks(sample)) {
+    throw InputError(text.name() + ": this describes jobs, not machines; pass it as --workload");
+  }
+  if (cut.clusters || cut.nodes) {
+    throw InputError(text.name() +
+                     ": this file names its own clusters; --clusters and --nodes cut only a machine table");
+  }
+  std::string whole;
+  while (const std::optional<std::string_view> line = text.next_line()) {
+    (whole += *line) += '\n';
+    if (whole.size() > kLargest)
+      throw InputError(text.name() + ": larger than 64 MiB; put equal nodes in groups");
+  }
+  return parse_federation(whole, text.name());
+}
+
+bool holds_federation(const fs::path& path) {
+  if (!fs::is_regular_file(path)) return false;
+  return looks_like_federation(open_tasks(path).peek());
+}
+
+}  // namespace fedsched

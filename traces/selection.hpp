@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "traces/workload.hpp"
+
+namespace fedsched {
+
+/// The jobs submitted from `from` up to, but not at, `until`, on the trace's own clock.
+struct Window {
+  Time from = 0;
+  Time until = kNever;
+
+  [[nodiscard]] bool contains(Time time) const { return from <= time && time < until; }
+  [[nodiscard]] bool is_everything() const { return from == 0 && until == kNever; }
+};
+
+/// Which of a trace's jobs to take and how to submit them. The members apply in their order.
+struct Selection {
+  Window window;
+  /// Leaves out the jobs with more instances than this.
+  std::optional<std::int64_t> max_instances;
+  /// Keeps every n-th job.
+  std::int64_t every = 1;
+  /// Keeps only so many, from the first.
+  std::optional<std::int64_t> jobs;
+  /// Submits everything at time 0.
+  bool at_once = false;
+  /// Divides the time since the first submission, so 2 doubles the load.
+  double load_scale = 1;
+};
+
+/// Throws InputError if no job is left.
+Workload select_jobs(Workload workload, const Selection& selection);
+
+}  // namespace fedsched

@@ -1,0 +1,57 @@
+#include "traces/sizing.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace fedsched {
+namespace {
+
+constexpr double kLoad = 0.9;
+
+std::int64_t round_up_to(double amount, std::int64_t unit) {
+  return static_cast<std::int64_t>(std::ceil(amount / static_cast<double>(unit))) * unit;
+}
+
+/// Up to 64 cores, fewer when that would leave a cluster only a node or two, and the rest in the work's
+/// proportions.
+Resources node_for(const Amounts& needed, const Resources& largest_task, std::int64_t clusters) {
+  constexpr double kNodesPerCluster = 8;
+  std::int64_t cpu = 64 * kCore;
+  while (cpu > 2 * kCore && needed[0] < kNodesPerCluster * static_cast<double>(cpu * clusters)) cpu /= 2;
+  cpu = std::max(cpu, round_up_to(static_cast<double>(largest_task.cpu), kCore));
+  const double share = needed[0] > 0 ? static_cast<double>(cpu) / needed[0] : 0;
+  const Amounts largest = to_amounts(largest_task);
+  return {cpu, round_up_to(std::max({std::min(needed[1] * share, 0x1p42), largest[1], 1.0}), kGibibyte),
+          round_up_to(std::max(std::min(needed[2] * share, 8.0 * kDevice), largest[2]), kDevice)};
+}
+
+}  // namespace
+
+Federation size_federation(const Workload& workload, std::int64_t clusters) {
+  Amounts work;
+  Resources largest_task;
+  double span = to_seconds(workload.jobs.back().job.submit - workload.jobs.front().job.submit);
+  for (const TraceJob& entry : workload.jobs) {
+    work += entry.work();
+    span = std::max(span, 2 * to_seconds(entry.least_completion()));
+    for (const Task& task : entry.job.tasks) largest_task = most_of(largest_task, task.demand);
+  }
+  const Amounts needed = work * (span > 0 ? 1 / (kLoad * span) : 0);
+  const Resources node = node_for(needed, largest_task, clusters);
+  const double most_nodes = std::min(kMaxNodes / 2.0, 0x1p61 / static_cast<double>(node.memory));
+  const double nodes = std::min(dominant_share(needed, node), most_nodes);
+
+  // The first cluster is twice the size of the last.
+  Federation federation;
+  const auto count = static_cast<double>(clusters);
+  for (std::int64_t i = 0; i < clusters; ++i) {
+    const double weight = clusters > 1 ? 2 - (static_cast<double>(i) / (count - 1)) : 1.5;
+    const auto size = static_cast<std::int32_t>(std::max(1.0, std::round(nodes * weight / (1.5 * count))));
+    federation.clusters.push_back({fmt::format("c{}", i), {{"node", size, node}}});
+  }
+  return federation;
+}
+
+}  // namespace fedsched

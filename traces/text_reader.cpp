@@ -1,0 +1,114 @@
+#include "traces/text_reader.hpp"
+
+#include <archive.h>
+#include <archive_entry.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "common/files.hpp"
+#include "common/text.hpp"
+
+namespace fedsched {
+namespace {
+
+constexpr std::size_t kBlock = std::size_t{256} << 10;
+constexpr std::size_t kPeek = std::size_t{16} << 10;
+
+}  // namespace
+
+void TextReader::Closer::operator()(archive* handle) const { archive_read_free(handle); }
+
+TextReader::TextReader(const std::filesystem::path& path, const std::vector<std::string>& members)
+    : name_(path.string()), buffer_(kBlock) {
+  check_readable(path);
+  open();
+  choose_member(members);
+  while (end_ < kPeek && refill()) {
+  }
+  if (peek().starts_with("\xEF\xBB\xBF")) begin_ = 3;
+  if (peek().starts_with("\xFF\xFE") || peek().starts_with("\xFE\xFF") ||
+      peek().find('\0') != std::string_view::npos) {
+    throw InputError(name_ + ": this is UTF-16 or not text at all; save it as UTF-8");
+  }
+}
+
+void TextReader::open() {
+  archive_.reset(archive_read_new());
+  for (const auto support :
+       {archive_read_support_filter_gzip, archive_read_support_filter_bzip2, archive_read_support_filter_xz,
+        archive_read_support_filter_zstd, archive_read_support_format_tar, archive_read_support_format_zip,
+        archive_read_support_format_empty, archive_read_support_format_raw}) {
+    support(archive_.get());
+  }
+  if (archive_read_open_filename(archive_.get(), name_.c_str(), kBlock) != ARCHIVE_OK) throw damaged();
+}
+
+std::optional<std::string> TextReader::next_member() {
+  for (;;) {
+    archive_entry* entry = nullptr;
+    const int status = archive_read_next_header(archive_.get(), &entry);
+    if (status == ARCHIVE_EOF) return std::nullopt;
+    if (status < ARCHIVE_WARN) throw damaged();
+    const char* const member = archive_entry_pathname(entry);
+    const std::string file = std::filesystem::path(member != nullptr ? member : "").filename().string();
+    if (archive_entry_filetype(entry) == AE_IFREG && !file.starts_with('.')) return file;
+  }
+}
+
+void TextReader::choose_member(const std::vector<std::string>& members) {
+  std::vector<std::string> others;
+  while (const std::optional<std::string> member = next_member()) {
+    if (archive_format(archive_.get()) == ARCHIVE_FORMAT_RAW || std::ranges::count(members, *member) > 0)
+      return;
+    others.push_back(*member);
+  }
+  if (others.empty()) throw InputError(name_ + ": the file is empty");
+  if (others.size() > 1) {
+    throw InputError(
+        fmt::format("{}: the archive holds {} files, and none is named {}; extract the one to read", name_,
+                    others.size(), join(members, " or ")));
+  }
+  open();
+  next_member();
+}
+
+std::string_view TextReader::peek() const {
+  return {buffer_.data() + begin_, std::min(end_ - begin_, kPeek)};
+}
+
+bool TextReader::refill() {
+  if (exhausted_) return false;
+  std::memmove(buffer_.data(), buffer_.data() + begin_, end_ - begin_);
+  end_ -= begin_;
+  begin_ = 0;
+  if (end_ >= kLongestLine)
+    throw InputError(name_, line_ + 1, "the line is longer than 16 MiB; check the file");
+  if (end_ == buffer_.size()) buffer_.resize(2 * buffer_.size());
+  const la_ssize_t read = archive_read_data(archive_.get(), buffer_.data() + end_, buffer_.size() - end_);
+  if (read < 0) throw damaged();
+  end_ += static_cast<std::size_t>(read);
+  exhausted_ = read == 0;
+  return !exhausted_;
+}
+
+std::optional<std::string_view> TextReader::next_line() {
+  const auto unread = [&] { return std::string_view(buffer_.data() + begin_, end_ - begin_); };
+  std::size_t length = unread().find('\n');
+  while (length == std::string_view::npos && refill()) length = unread().find('\n');
+  if (begin_ == end_) return std::nullopt;
+  std::string_view text = unread().substr(0, length);
+  begin_ = std::min(begin_ + text.size() + 1, end_);
+  ++line_;
+  if (text.ends_with('\r')) text.remove_suffix(1);
+  return text;
+}
+
+InputError TextReader::damaged() const {
+  const char* const reason = archive_error_string(archive_.get());
+  return InputError(fmt::format("{}: the file is damaged or cut short ({}); fetch or write it again", name_,
+                                printable(reason != nullptr ? reason : "it cannot be unpacked")));
+}
+
+}  // namespace fedsched

@@ -1,0 +1,52 @@
+#include "traces/workload.hpp"
+
+#include <algorithm>
+
+namespace fedsched {
+
+Amounts TraceJob::work() const {
+  Amounts total;
+  for (std::size_t i = 0; i < durations.size(); ++i) {
+    total += to_amounts(job.tasks[i].demand) * (to_seconds(durations[i]) * job.tasks[i].instances);
+  }
+  return total;
+}
+
+Time TraceJob::least_completion() const {
+  const std::vector<Time> paths = paths_to_end(job, durations);
+  Time longest = 0;
+  for (std::size_t i = 0; i < paths.size(); ++i) {
+    longest = std::max(longest, std::max<Time>(job.tasks[i].not_before - job.submit, 0) + paths[i]);
+  }
+  return longest;
+}
+
+bool Workload::synthetic() const {
+  return std::ranges::any_of(
+      jobs, [](const TraceJob& entry) { return entry.job.name.starts_with(kSyntheticPrefix); });
+}
+
+std::int64_t Workload::tasks() const {
+  std::int64_t total = 0;
+  for (const TraceJob& entry : jobs) total += std::ssize(entry.job.tasks);
+  return total;
+}
+
+std::int64_t Workload::instances() const {
+  std::int64_t total = 0;
+  for (const TraceJob& entry : jobs) total += entry.job.instances();
+  return total;
+}
+
+std::int64_t Workload::skipped_rows() const {
+  std::int64_t total = 0;
+  for (const auto& [reason, rows] : skipped) total += rows;
+  return total;
+}
+
+void sort_jobs(Workload& workload) {
+  std::ranges::stable_sort(workload.jobs, {}, [](const TraceJob& entry) { return entry.job.submit; });
+  for (JobId id = 0; id < workload.jobs.size(); ++id) workload.jobs[id].job.id = id;
+}
+
+}  // namespace fedsched

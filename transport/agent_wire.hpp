@@ -1,0 +1,109 @@
+// The wire form of the agents' messages. These keys are part of the protocol: add to them, never rename them.
+#pragma once
+
+#include "common/federation.hpp"
+#include "common/messages.hpp"
+#include "transport/wire.hpp"
+
+namespace fedsched {
+
+template <>
+inline constexpr auto kWireFields<Resources> =
+    std::tuple{WireField{"cpu", &Resources::cpu}, WireField{"memory", &Resources::memory},
+               WireField{"gpu", &Resources::gpu}};
+
+template <>
+struct Wire<Amounts> {
+  static void pack(Packer& out, const Amounts& amounts) {
+    out.begin_map(kResourceCount);
+    for (std::size_t r = 0; r < kResourceCount; ++r) {
+      out.text(kResourceNames[r]);
+      out.real(amounts[r]);
+    }
+  }
+
+  static Amounts unpack(const Packed& in) {
+    Amounts amounts;
+    for (std::size_t r = 0; r < kResourceCount; ++r) amounts[r] = in.field(kResourceNames[r]).real();
+    return amounts;
+  }
+};
+
+template <>
+struct Wire<Frontier> {
+  static void pack(Packer& out, const Frontier& frontier) {
+    Wire<std::vector<Resources>>::pack(out, frontier.rooms);
+  }
+  static Frontier unpack(const Packed& in) { return {Wire<std::vector<Resources>>::unpack(in)}; }
+};
+
+template <>
+inline constexpr auto kWireFields<Task> = std::tuple{WireField{"name", &Task::name},
+                                                     WireField{"demand", &Task::demand},
+                                                     WireField{"instances", &Task::instances},
+                                                     WireField{"estimate", &Task::estimate},
+                                                     WireField{"not_before", &Task::not_before},
+                                                     WireField{"after", &Task::after}};
+
+template <>
+inline constexpr auto kWireFields<Job> =
+    std::tuple{WireField{"id", &Job::id}, WireField{"name", &Job::name}, WireField{"submit", &Job::submit},
+               WireField{"tasks", &Job::tasks}};
+
+/// Only a job that the agents can run gets through.
+template <>
+struct Wire<JobPtr> {
+  static void pack(Packer& out, const JobPtr& job) { Wire<Job>::pack(out, *job); }
+
+  static JobPtr unpack(const Packed& in) {
+    JobPtr job = std::make_shared<const Job>(Wire<Job>::unpack(in));
+    if (!well_formed(*job)) throw ProtocolError("a job is not well formed");
+    return job;
+  }
+};
+
+template <>
+inline constexpr auto kWireFields<NodeGroup> =
+    std::tuple{WireField{"name", &NodeGroup::name}, WireField{"count", &NodeGroup::count},
+               WireField{"capacity", &NodeGroup::capacity}};
+
+template <>
+inline constexpr auto kWireFields<Cluster> =
+    std::tuple{WireField{"name", &Cluster::name}, WireField{"groups", &Cluster::groups}};
+
+template <>
+inline constexpr std::string_view kWireName<Hello> = "hello";
+template <>
+inline constexpr auto kWireFields<Hello> =
+    std::tuple{WireField{"name", &Hello::name}, WireField{"capacity", &Hello::capacity},
+               WireField{"shapes", &Hello::shapes}};
+
+template <>
+inline constexpr auto kWireFields<Summary> =
+    std::tuple{WireField{"time", &Summary::time},
+               WireField{"used", &Summary::used},
+               WireField{"ready", &Summary::ready},
+               WireField{"unstarted_work", &Summary::unstarted_work},
+               WireField{"running_work", &Summary::running_work},
+               WireField{"ready_instances", &Summary::ready_instances},
+               WireField{"rooms", &Summary::rooms}};
+
+template <>
+inline constexpr std::string_view kWireName<Report> = "report";
+template <>
+inline constexpr auto kWireFields<Report> =
+    std::tuple{WireField{"acknowledged", &Report::acknowledged}, WireField{"summary", &Report::summary},
+               WireField{"started", &Report::started}, WireField{"finished", &Report::finished},
+               WireField{"returned", &Report::returned}};
+
+template <>
+inline constexpr std::string_view kWireName<Assign> = "assign";
+template <>
+inline constexpr auto kWireFields<Assign> = std::tuple{WireField{"job", &Assign::job}};
+
+template <>
+inline constexpr std::string_view kWireName<Recall> = "recall";
+template <>
+inline constexpr auto kWireFields<Recall> = std::tuple{WireField{"job", &Recall::job}};
+
+}  // namespace fedsched
