@@ -86,8 +86,9 @@ std::string format_fixed(std::int64_t value, std::int64_t unit, int decimals) {
 
 std::optional<double> to_number(std::string_view text) {
   double value = 0;
-  const char* const end = text.data() + text.size();
-  const auto [rest, error] = fast_float::from_chars(text.data(), end, value);
+  const char* const begin = std::to_address(text.begin());
+  const char* const end = begin + text.size();
+  const auto [rest, error] = fast_float::from_chars(begin, end, value);
   if (error != std::errc() || rest != end || !std::isfinite(value)) return std::nullopt;
   return value;
 }

@@ -96,10 +96,10 @@ Answer answer(const Comparison& comparison, const std::vector<Standing>& table, 
       fmt::format(fmt::runtime(table.size() > 1 ? "{} has the lowest {}: {}" : "{} has a {} of {}"), winner,
                   objective.name, describe_seconds(figure.seconds.mean));
   if (best != comparison.baseline) text += ", " + lead_over(comparison.baseline);
-  text += fmt::format(". That is {:.2f} times the lower bound", figure.over_bound.mean);
+  text += fmt::format(". That is {:.2f} times the lower bound.", figure.over_bound.mean);
   if (table.size() > 1 && ranking[1] != comparison.baseline)
-    text += ", and, against the runner-up, " + lead_over(ranking[1]);
-  return {objective.name, winner, text + "."};
+    text += " Against the runner-up, it is " + lead_over(ranking[1]) + ".";
+  return {objective.name, winner, text};
 }
 
 }  // namespace

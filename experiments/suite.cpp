@@ -76,9 +76,9 @@ CaseSpec read_case(const Document& entry, const fs::path& folder) {
     spec.workload = read_path(entry.at("workload"), folder);
   }
   if (const auto federation = entry.find("federation")) spec.federation = read_path(*federation, folder);
-  for (const auto& [key, option] : options) {
-    if (const auto value = entry.find(key))
-      value->read([&](std::string_view text) { option.set(spec, text); });
+  for (const auto& option : options) {
+    if (const auto value = entry.find(option.first))
+      value->read([&](std::string_view text) { option.second.set(spec, text); });
   }
   return spec;
 }

@@ -28,6 +28,8 @@ class ClusterView {
   [[nodiscard]] bool has_room_for(const JobProfile& job) const;
   /// Whether every task of the job fits some empty node.
   [[nodiscard]] bool can_ever_hold(const Job& job) const;
+  /// Whether its last report includes every job that it was sent.
+  [[nodiscard]] bool up_to_date() const { return unreported_.empty(); }
 
   void note_assign(const JobProfile& job);
   void note_recall() { ++commands_sent_; }

@@ -43,9 +43,14 @@ void GlobalAgent::receive(ClusterId cluster, const Report& report) {
     Tracked& job = tracked_at(id, cluster);
     require(job.stage == Stage::kRecalled, "a cluster returns only recalled jobs");
     job.stage = Stage::kHeld;
+    --open_recalls_;
     held_.add(job.routed);
   }
-  for (const JobId id : report.started) tracked_at(id, cluster).stage = Stage::kStarted;
+  for (const JobId id : report.started) {
+    Tracked& job = tracked_at(id, cluster);
+    if (job.stage == Stage::kRecalled) --open_recalls_;  // it came too late
+    job.stage = Stage::kStarted;
+  }
   for (const JobId id : report.finished) {
     require(tracked_at(id, cluster).stage == Stage::kStarted, "a job starts before it finishes");
     jobs_.erase(id);
@@ -92,6 +97,7 @@ void GlobalAgent::recall(const RoutedJob& job) {
   Tracked& tracked = jobs_.at(job.id());
   require(tracked.stage == Stage::kSent, "a router recalls only unstarted jobs");
   tracked.stage = Stage::kRecalled;
+  ++open_recalls_;
   clusters_[tracked.cluster].note_recall();
   dispatches_.push_back({tracked.cluster, Recall{job.id()}});
 }

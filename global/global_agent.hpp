@@ -52,6 +52,7 @@ class GlobalAgent final : private Routing {
   [[nodiscard]] const HeldJobs& held() const override { return held_; }
   [[nodiscard]] bool federation_idle() const override { return held_.size() == jobs_.size(); }
   [[nodiscard]] const RoutedJob* unstarted_at(JobId job, ClusterId cluster) const override;
+  [[nodiscard]] std::size_t open_recalls() const override { return open_recalls_; }
   void send(const RoutedJob& job, ClusterId cluster) override;
   void recall(const RoutedJob& job) override;
   void wake_at(Time time) override;
@@ -69,6 +70,7 @@ class GlobalAgent final : private Routing {
   /// Each set of eligible clusters that has occurred, and its number.
   std::map<std::vector<ClusterId>, std::uint32_t> eligibilities_;
 
+  std::size_t open_recalls_ = 0;
   Time now_ = 0;
   Time wake_time_ = kNever;
   std::vector<Dispatch> dispatches_;

@@ -23,6 +23,8 @@ class Routing {
   [[nodiscard]] virtual bool federation_idle() const = 0;
   /// The job, if it is at that cluster, has not been reported started and is not being recalled; else null.
   [[nodiscard]] virtual const RoutedJob* unstarted_at(JobId job, ClusterId cluster) const = 0;
+  /// How many recalls have not been answered yet.
+  [[nodiscard]] virtual std::size_t open_recalls() const = 0;
 
   /// Sends a held job to one of its eligible clusters.
   virtual void send(const RoutedJob& job, ClusterId cluster) = 0;

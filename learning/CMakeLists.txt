@@ -8,3 +8,9 @@ fedsched_folder(learning
   $<TARGET_OBJECTS:fedsched_torch>)
 target_link_libraries(fedsched_learning PUBLIC fedsched::experiments PRIVATE $<LINK_ONLY:torch>)
 target_include_directories(fedsched_torch PRIVATE "${PROJECT_BINARY_DIR}/include/learning")
+
+find_package(benchmark QUIET)
+if(benchmark_FOUND)
+  add_executable(fedsched-inference-benchmark EXCLUDE_FROM_ALL inference_benchmark.cpp)
+  target_link_libraries(fedsched-inference-benchmark PRIVATE fedsched::learning torch benchmark::benchmark_main)
+endif()

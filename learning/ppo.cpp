@@ -157,7 +157,9 @@ PpoDiagnostics Ppo::learn(std::span<const Sample> samples) {
   const torch::Tensor entropy = -(log_probabilities.exp() * log_probabilities).sum(1).mean();
   const torch::Tensor surrogate =
       torch::min(ratio * advantage, ratio.clamp(1 - settings_.clip, 1 + settings_.clip) * advantage).mean();
-  actor_->descend(-surrogate - settings_.entropy_bonus * entropy, settings_.max_gradient_norm);
+  const torch::Tensor drift = outputs.view_as(log_probabilities).gather(1, rows(actions)).square().mean();
+  actor_->descend(-surrogate - settings_.entropy_bonus * entropy + settings_.output_penalty * drift,
+                  settings_.max_gradient_norm);
   critic_->descend(torch::mse_loss(critic_->forward(rows(states)), value_target),
                    settings_.max_gradient_norm);
 

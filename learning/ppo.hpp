@@ -18,10 +18,13 @@ struct PpoSettings {
   /// A candidate's logit is gain x sigmoid(the actor's output) + its offset. That trains the actor as one
   /// part of a blended score.
   double gain = 1;
-  double learning_rate = 1e-3;
+  double learning_rate = 3e-4;
   double gae_lambda = 0.5;
   double clip = 0.2;
   double entropy_bonus = 0.01;
+  /// On the square of the actor's outputs. Nothing else stops them from drifting, all together, to where the
+  /// sigmoid is flat and learning ends.
+  double output_penalty = 0.001;
   double max_gradient_norm = 0.5;
   std::size_t epochs = 3;
   std::size_t batch = 256;

@@ -1,5 +1,6 @@
 // Trains `ppo` with the PPO.
 #include <cmath>
+#include <numeric>
 
 #include "learning/learner.hpp"
 #include "learning/ppo.hpp"
@@ -17,11 +18,14 @@ constexpr std::size_t kMostCandidates = 16;
 /// Rewards this far ahead count 1/e, and each later decision counts this much of the one before.
 constexpr double kHorizonSeconds = 120;
 constexpr double kStepDiscount = 0.9;
+/// Brings the differences between nodes to the scale on which a new critic works.
+constexpr double kRewardScale = 10;
 
 /// One cluster's decisions.
 struct Trajectory {
   std::vector<PpoStep> steps;
   Time last = 0;
+  double reward = 0;
 };
 
 /// Explores with one instance of a task, and leaves the task's next turn to `greedy`. Thousands of identical
@@ -41,7 +45,9 @@ class ExploringPlacer final : public Placer {
     sample.resize(std::min(sample.size(), kMostCandidates));
     const NodePool& nodes = placing.nodes();
     PpoStep step;
+    std::vector<double> rewards;
     for (const NodeId node : sample) {
+      rewards.push_back(placement_reward(placing.demand(), 1, nodes.idle(node), nodes.capacity(node)));
       const PpoFeatures features = ppo_features(placing, node);
       step.features.insert(step.features.end(), features.begin(), features.end());
       const double weighted =
@@ -49,10 +55,13 @@ class ExploringPlacer final : public Placer {
       step.offsets.push_back(static_cast<float>((1 - kPpoLearnedShare) * weighted / kTemperature));
     }
     ppo_.act(step, random_);
-    const NodeId node = sample[step.action];
-    step.reward =
-        static_cast<float>(placement_reward(placing.demand(), 1, nodes.idle(node), nodes.capacity(node)));
-    placing.take(node);
+    placing.take(sample[step.action]);
+    // The task decides most of a reward, whatever the node. Less the candidates' mean, only the choice is
+    // left.
+    const double usual =
+        std::accumulate(rewards.begin(), rewards.end(), 0.0) / static_cast<double>(rewards.size());
+    step.reward = static_cast<float>(kRewardScale * (rewards[step.action] - usual));
+    trajectory_.reward += rewards[step.action];
     explored_ = placing.remaining() > 0;
 
     if (!trajectory_.steps.empty()) {

@@ -95,7 +95,8 @@ bool TaskQueue::start(TaskRef ref, std::int32_t count) {
 
 bool TaskQueue::finish(Time now, TaskRef ref, std::int32_t count) {
   JobState& state = jobs_[ref.job];
-  if ((state.tasks[ref.task].unfinished -= count) > 0) return false;
+  state.tasks[ref.task].unfinished -= count;
+  if (state.tasks[ref.task].unfinished > 0) return false;
   for (const TaskIndex child : state.children[ref.task]) {
     if (--state.tasks[child].parents_left == 0) unblock(now, {ref.job, child});
   }

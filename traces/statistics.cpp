@@ -60,7 +60,8 @@ double normal_cdf(double z) { return std::erfc(-z / std::numbers::sqrt2) / 2; }
 
 double normal_quantile(double level) {
   double z = 0;
-  for (double step = 4; step > 1e-6; step /= 2) z += normal_cdf(z) < level ? step : -step;
+  for (int halvings = 0; halvings < 22; ++halvings)
+    z += std::ldexp(normal_cdf(z) < level ? 4.0 : -4.0, -halvings);
   return z;
 }
 

@@ -52,7 +52,7 @@ std::optional<std::string> TextReader::next_member() {
     if (status == ARCHIVE_EOF) return std::nullopt;
     if (status < ARCHIVE_WARN) throw damaged();
     const char* const member = archive_entry_pathname(entry);
-    const std::string file = std::filesystem::path(member != nullptr ? member : "").filename().string();
+    std::string file = std::filesystem::path(member != nullptr ? member : "").filename().string();
     if (archive_entry_filetype(entry) == AE_IFREG && !file.starts_with('.')) return file;
   }
 }

@@ -51,7 +51,8 @@ void Packer::natural(std::uint64_t value) { msgpack::packer(*this).pack_uint64(v
 void Packer::real(double value) { msgpack::packer(*this).pack_double(value); }
 
 void Packer::text(std::string_view value) {
-  msgpack::packer(*this).pack_str(length(value.size())).pack_str_body(value.data(), length(value.size()));
+  msgpack::packer(*this).pack_str(length(value.size()));
+  bytes_ += value;
 }
 
 bool Packed::has(std::string_view key) const { return find(object_, key) != nullptr; }

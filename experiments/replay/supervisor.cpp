@@ -36,10 +36,11 @@ class Supervisor {
         folder_(std::make_unique<TemporaryFolder>()),
         socket_(Socket::listen(supervisor_endpoint(folder_->path()))) {
     for (const auto& [name, model] : policy.models) setup_.models.push_back(encode_model(*model));
-    const auto start = [&](const std::string& role, const std::string& peer, std::string title) -> Agent& {
+    const auto start = [&](const std::string& role, const std::string& peer,
+                           const std::string& title) -> Agent& {
       std::vector<std::string> arguments = {std::string(kAgentCommand), role, peer, folder_->path(),
                                             std::to_string(::getpid())};
-      return agents_.try_emplace(peer, std::move(title), program, std::move(arguments)).first->second;
+      return agents_.try_emplace(peer, title, program, std::move(arguments)).first->second;
     };
     start("global", kGlobalPeer, "the global agent");
     for (ClusterId id = 0; id < setup_.clusters; ++id) {

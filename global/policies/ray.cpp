@@ -35,7 +35,7 @@ class RayRouter final : public Router {
 
   void route(Routing& routing) override {
     if (routing.held().empty()) {
-      spill(routing);
+      if (routing.open_recalls() == 0) spill(routing);  // a second recall would chase the same room
       return;
     }
     const RoutedJob& job = routing.held().oldest();
@@ -67,7 +67,9 @@ class RayRouter final : public Router {
       }
       const RoutedJob& head = *routing.unstarted_at(jobs.front(), home);
       const auto has_room = [&](ClusterId id) { return routing.clusters()[id].has_room_for(head.profile); };
-      if ((oldest == nullptr || head.id() < oldest->id()) && !has_room(home) &&
+      // Until it has reported, the home's room may only seem taken, by the head itself.
+      const bool stuck = routing.clusters()[home].up_to_date() && !has_room(home);
+      if (stuck && (oldest == nullptr || head.id() < oldest->id()) &&
           std::ranges::any_of(*head.eligible, has_room)) {
         oldest = &head;
       }
