@@ -14,3 +14,5 @@ fedsched_embed(fedsched_experiments chart_library "${CHART_JS}")
 target_link_libraries(fedsched_experiments
   PUBLIC fedsched::global fedsched::local fedsched::traces fedsched::transport Threads::Threads
   PRIVATE nlohmann_json::nlohmann_json)
+
+add_subdirectory(benchmarks)

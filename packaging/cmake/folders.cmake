@@ -1,16 +1,18 @@
 # What the folders' CMakeLists.txt are made of.
 
-# fedsched_folder(NAME sources...) makes the library fedsched::NAME of the current folder.
-#
 # Headers are included as "folder/file.hpp", yet the source root is on no include path: each library exports a
-# directory that holds a link to its own folder alone. Including a folder that a target does not link fails.
+# view, a directory that holds a link to its own folder alone. Including a folder that a target does not link fails.
+function(fedsched_view name)
+  file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/include/${name}")
+  file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}" "${PROJECT_BINARY_DIR}/include/${name}/${name}" SYMBOLIC)
+endfunction()
+
+# fedsched_folder(NAME sources...) makes the library fedsched::NAME of the current folder.
 function(fedsched_folder name)
-  set(view "${PROJECT_BINARY_DIR}/include/${name}")
-  file(MAKE_DIRECTORY "${view}")
-  file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}" "${view}/${name}" SYMBOLIC)
+  fedsched_view(${name})
   add_library(fedsched_${name} STATIC ${ARGN})
   add_library(fedsched::${name} ALIAS fedsched_${name})
-  target_include_directories(fedsched_${name} PUBLIC "${view}")
+  target_include_directories(fedsched_${name} PUBLIC "${PROJECT_BINARY_DIR}/include/${name}")
   target_link_libraries(fedsched_${name} PRIVATE fmt::fmt)
   if(NOT name STREQUAL "common")
     target_precompile_headers(fedsched_${name} REUSE_FROM fedsched_common)

@@ -1,0 +1,45 @@
+"""Makes the benchmarks' input files, once."""
+
+import gzip
+import json
+import random
+from pathlib import Path
+
+WEEK = 7 * 86400
+
+
+def federation(folder: Path, clusters: int, nodes: int) -> Path:
+    """Equal clusters of the 2017 trace's usual machine."""
+    path = folder / f"federation-{clusters}x{nodes}.json"
+    group = {"name": "node", "count": nodes, "cpu": 64, "memory": "180870Mi"}
+    path.write_text(json.dumps({"clusters": [{"name": f"c{i}", "nodes": [group]} for i in range(clusters)]}))
+    return path
+
+
+def job_rows_2018(rng: random.Random, number: int) -> list[str]:
+    submit = 86400 + rng.randrange(WEEK)
+    rows = []
+    for task in range(1, 2 + int(rng.expovariate(0.35))):
+        name = f"R{task}_{rng.randrange(1, task)}" if task > 1 else "M1"
+        status = "Terminated" if rng.random() < 0.98 else "Failed"
+        start = submit + task - 1
+        rows.append(f"{name},{int(rng.paretovariate(0.6)) % 5000 + 1},j_{number},1,{status},{start},"
+                    f"{start + int(rng.expovariate(0.01))},{rng.choice((50, 100))},0.{rng.randrange(20, 60)}\n")
+    return rows
+
+
+def table_2018(folder: Path, rows: int) -> Path:
+    """Made-up rows in the format of Alibaba's 2018 batch_task.csv, over a week and in no order of time."""
+    path = folder / f"synthetic-2018-{rows}.csv.gz"
+    if path.exists():
+        return path
+    rng = random.Random(1)
+    draft = path.with_suffix(".part")
+    with gzip.open(draft, "wt", compresslevel=6) as file:
+        number = 0
+        while rows > 0:
+            number += 1
+            job = job_rows_2018(rng, number)[:rows]
+            file.write("".join(job))
+            rows -= len(job)
+    return draft.rename(path)

@@ -1,0 +1,43 @@
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+include(GoogleTest)
+
+# Tests may include any folder.
+add_library(test_support STATIC
+  support/builders.cpp support/plain_cluster.cpp support/plain_scheduler.cpp support/random_case.cpp support/referee.cpp)
+target_include_directories(test_support PUBLIC "${PROJECT_BINARY_DIR}/include/tests")
+fedsched_view(tests)
+target_link_libraries(test_support PUBLIC fedsched::experiments GTest::gmock_main nlohmann_json::nlohmann_json rapidcheck)
+# Optimising tests would double their compile time for nothing.
+target_compile_options(test_support PUBLIC -O0)
+target_precompile_headers(test_support PRIVATE <gmock/gmock.h> <gtest/gtest.h> <algorithm> <filesystem> <map> <span>)
+
+# fedsched_tests(NAME sources...) makes NAME_tests, whose tests get the label NAME.
+function(fedsched_tests name)
+  add_executable(${name}_tests ${ARGN})
+  target_link_libraries(${name}_tests PRIVATE test_support)
+  target_precompile_headers(${name}_tests REUSE_FROM test_support)
+  gtest_discover_tests(${name}_tests WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}" NO_PRETTY_VALUES DISCOVERY_TIMEOUT 120
+    PROPERTIES LABELS ${name})
+endfunction()
+
+fedsched_tests(core
+  common/files_test.cpp common/model_test.cpp common/quantity_test.cpp common/waiting_index_test.cpp
+  experiments/plain_scheduler_test.cpp experiments/properties_test.cpp experiments/results_test.cpp
+  global/global_agent_test.cpp
+  local/local_agent_test.cpp local/placers_test.cpp
+  traces/alibaba_test.cpp traces/native_test.cpp traces/workload_test.cpp
+  transport/wire_test.cpp)
+
+fedsched_tests(e2e e2e/commands_test.cpp e2e/processes_test.cpp e2e/program.cpp)
+add_dependencies(e2e_tests fedsched)
+
+if(FEDSCHED_TRAINING)
+  add_library(torch_tests OBJECT learning/inference_test.cpp)
+  target_link_libraries(torch_tests PRIVATE test_support fedsched::learning torch)
+  fedsched_tests(learning learning/algorithms_test.cpp learning/training_test.cpp $<TARGET_OBJECTS:torch_tests>)
+  target_link_libraries(learning_tests PRIVATE fedsched::learning)
+
+  target_sources(e2e_tests PRIVATE e2e/train_test.cpp)
+  add_dependencies(e2e_tests fedsched-learn)
+endif()

@@ -1,0 +1,110 @@
+// Replays over ZeroMQ, with real processes.
+#include <csignal>
+
+#include "common/federation_file.hpp"
+#include "tests/e2e/program.hpp"
+#include "tests/support/random_case.hpp"
+#include "traces/native.hpp"
+
+namespace fedsched {
+namespace {
+
+TEST_F(Program, BothTransportsGiveTheSameScheduleByteForByte) {
+  std::uint64_t seed = 0;
+  for (const auto& route : route_registry()) {
+    ++seed;
+    const Case input = random_case(seed, 40);
+    write_native(input.workload, scratch.path("w.csv"));
+    scratch.write("f.yaml", format_federation(input.federation));
+    const std::string name = route.name + "/" + order_registry()[seed % order_registry().size()].name + "/" +
+                             place_registry()[(seed + 5) % place_registry().size()].name;
+    std::string command =
+        "fedsched replay --workload w.csv --federation f.yaml --estimates noisy --seed 9 --policy " + name;
+    for (const auto& [part, model] :
+         policy_with_random_models(name, input.federation.clusters.size(), seed).models) {
+      command += " --model " + part + "=" + scratch.write(part, encode_model(*model));
+    }
+    succeed(command + " --out a");
+    succeed(command + " --out b --transport zmq");
+    EXPECT_GT(file("a/schedule.csv").size(), 500) << name;
+    EXPECT_TRUE(file("a/schedule.csv") == file("b/schedule.csv")) << name;
+  }
+}
+
+TEST_F(Program, TheDemoRunsFourAgentsAndPrintsAComparisonAndTheReport) {
+  Launched demo(scratch, "fedsched demo --out d");
+  EXPECT_TRUE(eventually([&] { return demo.children().size() == 4; }));
+  const Outcome outcome = demo.wait();
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_THAT(outcome.out, AllOf(HasSubstr("synthetic"), HasSubstr("has the lowest makespan"),
+                                 HasSubstr("d/report.html")));
+  EXPECT_THAT(file("d/report.html"), HasSubstr("ZeroMQ"));
+}
+
+/// A replay of ten million steps, which is under way and would not end by itself within a test.
+class LongReplay : public Program {
+ protected:
+  void SetUp() override {
+    scratch.write("w.csv", "job,duration,instances,cpu\na,1,10000000,1\n");
+    scratch.write("f.yaml", "clusters: [{name: east, nodes: [{cpu: 1}]}, {name: west, nodes: [{cpu: 1}]}]");
+    scratch.write("o/schedule.csv", "earlier");
+    replay = std::make_unique<Launched>(
+        scratch, "fedsched replay --workload w.csv --federation f.yaml --transport zmq --out o");
+    const std::string draft = scratch.path("o/.schedule.csv." + std::to_string(replay->id()) + ".part");
+    ASSERT_TRUE(
+        eventually([&] { return std::filesystem::exists(draft) && std::filesystem::file_size(draft) > 0; }));
+    agents = replay->children();
+    ASSERT_EQ(agents.size(), 3);
+  }
+
+  pid_t agent(const std::string& role, const std::string& peer) {
+    for (const pid_t id : agents) {
+      if (read_file("/proc/" + std::to_string(id) + "/cmdline").find(role + '\0' + peer) != std::string::npos)
+        return id;
+    }
+    throw std::logic_error("no such agent");
+  }
+
+  void expect_clean_stop(const std::string& message) {
+    const Outcome outcome = replay->wait();
+    EXPECT_EQ(outcome.status, 1);
+    EXPECT_THAT(outcome.err, HasSubstr(message));
+    EXPECT_TRUE(std::ranges::none_of(agents, is_running));
+    EXPECT_THAT(scratch.list("o"), ElementsAre("schedule.csv"));
+    EXPECT_EQ(file("o/schedule.csv"), "earlier");
+  }
+
+  std::unique_ptr<Launched> replay;
+  std::vector<pid_t> agents;
+};
+
+TEST_F(LongReplay, StopsWhenTheBusyLocalAgentDies) {
+  ::kill(agent("local", "0"), SIGKILL);
+  expect_clean_stop("the local agent of cluster 'east'");
+}
+
+TEST_F(LongReplay, StopsWhenAnIdleLocalAgentDies) {
+  ::kill(agent("local", "1"), SIGTERM);
+  expect_clean_stop("the local agent of cluster 'west'");
+}
+
+TEST_F(LongReplay, StopsWhenTheGlobalAgentDies) {
+  const pid_t global = agent("global", "global");
+  ::kill(global, SIGKILL);
+  expect_clean_stop("the global agent (process " + std::to_string(global) + ") was killed by signal 9");
+}
+
+TEST_F(LongReplay, StopsOnCtrlCEvenWhenAnAgentHangs) {
+  ::kill(agent("local", "0"), SIGSTOP);
+  ::kill(replay->id(), SIGINT);
+  expect_clean_stop("interrupted");
+}
+
+TEST_F(LongReplay, TakesItsAgentsWithItWhenItIsKilled) {
+  ::kill(replay->id(), SIGKILL);
+  EXPECT_TRUE(eventually([&] { return std::ranges::none_of(agents, is_running); }));
+  EXPECT_EQ(file("o/schedule.csv"), "earlier");
+}
+
+}  // namespace
+}  // namespace fedsched

@@ -1,0 +1,51 @@
+// Drives the built program as a user would.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "common/files.hpp"
+#include "tests/support/builders.hpp"
+
+namespace fedsched {
+
+struct Outcome {
+  int status = -1;
+  std::string out;
+  std::string err;
+};
+
+/// A shell command that runs in the scratch folder, where `fedsched` is the program beside this test.
+class Launched {
+ public:
+  /// The command becomes the process, so `id` is its own.
+  Launched(const Scratch& scratch, const std::string& command);
+
+  [[nodiscard]] pid_t id() const { return process_.id(); }
+  [[nodiscard]] std::vector<pid_t> children() const;
+  [[nodiscard]] std::string err_so_far() const;
+  /// The status is -1 after a signal.
+  Outcome wait();
+
+ private:
+  TemporaryFolder streams_;
+  ChildProcess process_;
+};
+
+/// Whether the condition comes true within two minutes.
+bool eventually(const std::function<bool()>& condition);
+/// False for a zombie too.
+bool is_running(pid_t process);
+
+class Program : public testing::Test {
+ protected:
+  Outcome run(const std::string& command) { return Launched(scratch, command).wait(); }
+  /// Returns its standard output.
+  std::string succeed(const std::string& command);
+  std::string file(const std::string& name) { return read_file(scratch.path(name)); }
+
+  Scratch scratch;
+};
+
+}  // namespace fedsched

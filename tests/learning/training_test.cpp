@@ -1,0 +1,117 @@
+#include "learning/training.hpp"
+
+#include "common/files.hpp"
+#include "learning/episodes.hpp"
+#include "learning/ppo_reward.hpp"
+#include "learning/rlsk_reward.hpp"
+#include "tests/support/builders.hpp"
+
+namespace fedsched {
+namespace {
+
+TEST(RlskReward, IsAsComputedByHand) {
+  const std::vector capacities = {amount(10, 10), amount(30, 30)};
+  EXPECT_DOUBLE_EQ(rlsk_reward(std::vector{amount(5, 5), amount(15, 15)}, capacities), 0.5);
+  // Utilisation 10/40; clusters at 1 and 0 deviate by 0.5.
+  EXPECT_DOUBLE_EQ(rlsk_reward(std::vector{amount(10, 10), amount(0, 0)}, capacities), 0.25 - (0.5 * 0.5));
+  // In each cluster, resources at 0.8 and 0.2 deviate by 0.3.
+  EXPECT_NEAR(rlsk_reward(std::vector{amount(8, 2), amount(24, 6)}, capacities), 0.5 - (0.5 * 0.3), 1e-8);
+}
+
+TEST(RlskReward, IsAveragedOverTime) {
+  RewardCurve curve({{cluster("c", {amount(10)})}});
+  ReplayLog log;
+  log.samples = {{10 * kSecond, 0, amount(10), 0}, {20 * kSecond, 0, amount(5), 0}};
+  curve.add(log);
+  EXPECT_DOUBLE_EQ(curve.mean(0, 40 * kSecond), (0 + 10 + (20 * 0.5)) / 40);
+}
+
+TEST(PpoReward, PaysForMixingComplementaryTasks) {
+  const Resources node = amount(10, 10);
+  // Stranded: 0.6 before; 0.4 after a memory-heavy task, 0.8 after a CPU-heavy one. Either has size 0.2.
+  EXPECT_NEAR(placement_reward(amount(0, 2), 1, amount(2, 8), node), (0.36 - 0.16) / 0.2, 1e-9);
+  EXPECT_NEAR(placement_reward(amount(2, 0), 1, amount(2, 8), node), (0.36 - 0.64) / 0.2, 1e-9);
+}
+
+Case small_case() {
+  CaseSpec spec;
+  spec.generate = GeneratorOptions{200, 1, 200};
+  Case input = load_case(spec);
+  for (Cluster& each : input.federation.clusters) each.groups = {{"node", 12, amount(16, 44)}};
+  return input;
+}
+
+TEST(Episodes, NeverTrainOnTheJobsThatValidate) {
+  const Case input = small_case();
+  const Episodes episodes(input, 20, 1);
+  ASSERT_EQ(episodes.validation().size(), 2);
+  EXPECT_EQ(episodes.validation()[0].workload.jobs.front().job.name, "synthetic-160");
+  for (std::int64_t number = 1; number < 500; ++number) {
+    ASSERT_LT(
+        std::stoi(episodes.training(number).workload.jobs.back().job.name.substr(kSyntheticPrefix.size())),
+        160);
+  }
+}
+
+class Training : public testing::TestWithParam<const char*> {
+ protected:
+  TrainingPlan plan(const std::string& out, std::int64_t episodes, bool resume = false) {
+    return {parse_policy(GetParam()), episodes, 40, 1, resume, scratch.path(out), "test"};
+  }
+
+  TrainingResult run(const TrainingPlan& chosen, std::int64_t interrupt_after = -1) {
+    bool stop = false;
+    return train(input, chosen,
+                 {[&] {
+                    if (stop) throw Interrupted();
+                  },
+                  [&](const CurvePoint& point, bool /*best*/) { stop = point.episode == interrupt_after; }});
+  }
+
+  Scratch scratch;
+  Case input = small_case();
+};
+INSTANTIATE_TEST_SUITE_P(Method, Training, testing::Values("rlsk", "ppo"),
+                         [](const auto& method) { return method.param; });
+
+TEST_P(Training, ImprovesAndAfterAnInterruptionResumesAsIfItHadNeverStopped) {
+  const TrainingResult straight = run(plan("straight", 10));
+  EXPECT_GT(straight.best.validation_reward, straight.untrained.validation_reward);
+
+  EXPECT_TRUE(run(plan("resumed", 10), 5).interrupted);
+  EXPECT_EQ(load_model(scratch.path("resumed")).method, GetParam()) << "the best so far is kept";
+  EXPECT_FALSE(run(plan("resumed", 10, true)).interrupted);
+  EXPECT_EQ(read_file(scratch.path("resumed")), read_file(scratch.path("straight")));
+  EXPECT_EQ(read_file(scratch.path("resumed.curve.csv")), read_file(scratch.path("straight.curve.csv")));
+  EXPECT_EQ(split(read_file(scratch.path("resumed.curve.csv")), "\n").size(), 1 + 3);
+}
+
+TEST_P(Training, AnEarlyInterruptionLeavesAnEarlierModelAsItWas) {
+  scratch.write("m", "earlier");
+  EXPECT_THROW(run(plan("m", 10), 0), Interrupted);
+  EXPECT_EQ(read_file(scratch.path("m")), "earlier");
+  EXPECT_THAT(scratch.list(), ElementsAre("m"));
+}
+
+TEST_P(Training, RefusesToResumeFromOtherDataOrADamagedCheckpoint) {
+  run(plan("m", 1));
+  ++input.workload.jobs[3].durations[0];
+  EXPECT_THAT(input_error([&] { run(plan("m", 2, true)); }),
+              HasSubstr("m.checkpoint: it was made with another"));
+  std::string bytes = read_file(scratch.path("m.checkpoint"));
+  bytes[bytes.size() / 2] ^= 1;
+  scratch.write("m.checkpoint", bytes);
+  EXPECT_THAT(input_error([&] { run(plan("m", 2, true)); }),
+              HasSubstr("m.checkpoint: the checkpoint is damaged"));
+}
+
+TEST(TrainingPlan, NeedsExactlyOneLearnedPartWithoutAModel) {
+  const Models rlsk = {{"rlsk", std::make_shared<const Model>()}};
+  EXPECT_EQ(method_to_train(parse_policy("rlsk/shortest/ppo", rlsk)), "ppo");
+  EXPECT_THAT(input_error([] { method_to_train(parse_policy("rlsk/shortest/ppo")); }),
+              HasSubstr("one part is trained at a time"));
+  EXPECT_THAT(input_error([] { method_to_train(parse_policy("ray")); }), HasSubstr("no learned part"));
+}
+
+}  // namespace
+}  // namespace fedsched

@@ -1,0 +1,210 @@
+#include "local/local_agent.hpp"
+
+#include "tests/support/builders.hpp"
+
+namespace fedsched {
+namespace {
+
+class Harness {
+ public:
+  Harness(const std::string& order, const std::vector<Resources>& nodes,
+          std::unique_ptr<Placer> placer = nullptr)
+      : agent(cluster("c", nodes), find_part(order_registry(), "order", order).make({}),
+              placer ? std::move(placer) : find_part(place_registry(), "place", "first-fit").make({})) {}
+
+  void assign(std::vector<Task> tasks) { agent.receive(now_, Assign{job(next_id_++, std::move(tasks))}); }
+
+  /// What starts, as "job.task" with "xN" for several instances.
+  std::string decide(double seconds = 0) {
+    now_ = std::max(now_, from_seconds(seconds));
+    decision = agent.decide(now_);
+    std::vector<std::string> started;
+    for (const LaunchId id : decision.launches) {
+      const Launch& launch = agent.launch(id);
+      std::int32_t count = 0;
+      for (const Slot& slot : launch.slots) count += slot.count;
+      started.push_back(std::to_string(launch.job) + "." + std::to_string(launch.task) +
+                        (count > 1 ? "x" + std::to_string(count) : ""));
+      running_.push_back(id);
+    }
+    return join(started, " ");
+  }
+
+  /// Ends the oldest launch and decides.
+  std::string finish_one() {
+    agent.finish(now_, running_.front());
+    running_.erase(running_.begin());
+    return decide();
+  }
+
+  Report report() {
+    Report result;
+    agent.report(now_, result);
+    return result;
+  }
+
+  LocalAgent agent;
+  LocalDecision decision;
+
+ private:
+  Time now_ = 0;
+  JobId next_id_ = 0;
+  std::vector<LaunchId> running_;
+};
+
+TEST(LocalAgent, ATaskWaitsForEveryInstanceOfEveryParent) {
+  Harness harness("fifo", {amount(2)});
+  harness.assign({task(amount(1), 1, 10, {1, 2}), task(amount(1), 3), task(amount(0))});
+  EXPECT_EQ(harness.decide(), "0.1x2 0.2");
+  EXPECT_EQ(harness.finish_one(), "0.1");
+  EXPECT_EQ(harness.finish_one(), "");
+  EXPECT_EQ(harness.finish_one(), "0.0");
+  EXPECT_THAT(harness.report().finished, IsEmpty());
+  harness.finish_one();
+  EXPECT_THAT(harness.report().finished, ElementsAre(0));
+}
+
+TEST(LocalAgent, ATaskSubmittedAfterItsJobWaitsForItsOwnTime) {
+  Harness harness("fifo", {amount(2)});
+  Task later = task(amount(1));
+  later.not_before = 30 * kSecond;
+  harness.assign({later, task(amount(1))});
+  EXPECT_EQ(harness.decide(), "0.1");
+  EXPECT_EQ(harness.agent.wake_time(), 30 * kSecond);
+  EXPECT_EQ(harness.decide(30), "0.0");
+}
+
+TEST(LocalAgent, GivesBackOnlyAJobThatHasNotStarted) {
+  Harness harness("fifo", {amount(1)});
+  harness.assign({task(amount(1), 2)});
+  harness.assign({task(amount(1), 5)});
+  harness.decide();
+  for (const JobId id : {0U, 1U, 99U}) harness.agent.receive(0, Recall{id});
+  const Report report = harness.report();
+  EXPECT_THAT(report.returned, ElementsAre(1));
+  EXPECT_THAT(report.started, ElementsAre(0));
+  EXPECT_EQ(report.acknowledged, 5);
+  EXPECT_EQ(report.summary.ready_instances, 1);
+}
+
+TEST(LocalAgent, ItsSummaryTellsANodeWithRoomFromTotalsThatWouldFit) {
+  Harness harness("fifo", {amount(4, 4), amount(4, 4)});
+  harness.assign({task(amount(3, 1)), task(amount(1, 3.5))});
+  harness.decide();
+  const Summary summary = harness.report().summary;
+  EXPECT_EQ(summary.used, amount(4, 4.5));
+  EXPECT_TRUE(summary.rooms.holds(amount(1, 3)));
+  EXPECT_TRUE(summary.rooms.holds(amount(3, 0.5)));
+  EXPECT_FALSE(summary.rooms.holds(amount(2, 2)));
+}
+
+TEST(LocalAgent, ItsSummaryStaysBoundedHoweverVariedTheNodes) {
+  std::vector<Resources> nodes;
+  for (int i = 1; i <= 500; ++i) nodes.push_back(amount(i, 501 - i));
+  const Summary summary = Harness("fifo", nodes).report().summary;
+  EXPECT_EQ(summary.rooms.rooms.size(), kMaxSummaryRooms);
+  EXPECT_TRUE(summary.rooms.holds(amount(500, 1)) && summary.rooms.holds(amount(1, 500)));
+}
+
+TEST(LocalAgent, WorkLeftFollowsTheEstimatesAndAnOverrunHasNone) {
+  Harness harness("fifo", {amount(3)});
+  harness.assign({task(amount(1), 1, 100), task(amount(2), 1, 10), task(amount(1), 4, 5, {0})});
+  const auto core_seconds_at = [&](double seconds) {
+    harness.decide(seconds);
+    return harness.report().summary.running_work[0] / kCore;
+  };
+  EXPECT_DOUBLE_EQ(core_seconds_at(0), 100 + (2 * 10));
+  EXPECT_DOUBLE_EQ(harness.report().summary.unstarted_work[0] / kCore, 4 * 5);
+  EXPECT_DOUBLE_EQ(core_seconds_at(4), 96 + (2 * 6));
+  EXPECT_DOUBLE_EQ(core_seconds_at(50), 50);
+  EXPECT_EQ(harness.finish_one(), "0.2");  // long before its estimate
+  EXPECT_DOUBLE_EQ(core_seconds_at(51), 4);
+}
+
+TEST(Order, FifoGoesByReadinessAndNeverBlocksOnATaskThatDoesNotFit) {
+  Harness harness("fifo", {amount(4)});
+  harness.assign({task(amount(3)), task(amount(3), 1, 10, {0})});
+  harness.assign({task(amount(3))});
+  harness.assign({task(amount(1))});
+  EXPECT_EQ(harness.decide(), "0.0 2.0");
+  EXPECT_EQ(harness.finish_one(), "1.0");
+}
+
+TEST(Order, ShortestCountsOnlyUnstartedWorkAsADominantShare) {
+  Harness harness("shortest", {amount(1, 10)});
+  harness.assign({task(amount(1), 3, 10)});
+  EXPECT_EQ(harness.decide(), "0.0");
+  harness.assign({task(amount(0.6, 10), 1, 25)});  // 25 by memory, though 15 by CPU
+  harness.assign({task(amount(1), 1, 22)});
+  EXPECT_EQ(harness.finish_one(), "0.0") << "20 is left of its 30";
+  EXPECT_EQ(harness.finish_one(), "0.0");
+  EXPECT_EQ(harness.finish_one(), "2.0");
+}
+
+TEST(Order, LongestLooksAlongThePathToTheJobsEnd) {
+  Harness harness("longest", {amount(9)});
+  harness.assign({task(amount(1), 1, 30), task(amount(1), 1, 5), task(amount(1), 1, 40, {1})});
+  harness.assign({task(amount(1), 1, 35)});
+  EXPECT_EQ(harness.decide(), "0.1 1.0 0.0");
+}
+
+TEST(Order, TetrisTradesAlignmentAgainstWorkLeft) {
+  const auto tetris = find_part(order_registry(), "order", "tetris").make({});
+  const Amounts idle{{0.8, 0.2, 0}};
+  const auto choose = [&](double aligned_work) {  // alignments 0.16 and 0.34, so 0.64 and 1.36 of their mean
+    return tetris->choose(
+        std::vector<OrderCandidate>{{{10, 0}, {{0.1, 0.4, 0}}}, {{aligned_work, 0}, {{0.4, 0.1, 0}}}}, idle);
+  };
+  EXPECT_EQ(choose(20), 1) << "0.64 - 10/15 is less than 1.36 - 20/15";
+  EXPECT_EQ(choose(30), 0) << "0.64 - 10/20 is more than 1.36 - 30/20";
+}
+
+/// Takes the candidate with the highest remote score, or else the first.
+class RemotePlacer final : public Placer {
+ public:
+  void place(Placing& placing) override { placing.take(placing.candidates().front()); }
+  std::optional<ScoreQuery> ask(const Placing& /*placing*/) override { return ScoreQuery{{1, 2}, kSecond}; }
+  void place_answered(Placing& placing, std::span<const float> scores) override {
+    placing.take(
+        placing.candidates()[static_cast<std::size_t>(std::ranges::max_element(scores) - scores.begin())]);
+  }
+};
+
+class RemoteScores : public testing::Test {
+ protected:
+  void SetUp() override {
+    harness.assign({task(amount(1))});
+    ASSERT_EQ(harness.decide(), "");
+    request = harness.decision.request.value_or(ScoreRequest());
+    ASSERT_EQ(request.deadline, kSecond);
+  }
+
+  NodeId chosen_node() { return harness.agent.launch(harness.decision.launches.at(0)).slots.at(0).node; }
+
+  Harness harness{"fifo", {amount(4), amount(4)}, std::make_unique<RemotePlacer>()};
+  ScoreRequest request;
+};
+
+TEST_F(RemoteScores, TheAnswerComesBackAsAnEvent) {
+  harness.agent.answer(request.id + 1, {9, 0});
+  EXPECT_EQ(harness.decide(0.1), "") << "that was an answer to something else";
+  harness.agent.answer(request.id, {0, 9});
+  EXPECT_EQ(harness.decide(0.2), "0.0");
+  EXPECT_EQ(chosen_node(), 1);
+}
+
+TEST_F(RemoteScores, SchedulingGoesOnAtTheDeadline) {
+  EXPECT_EQ(harness.agent.wake_time(), kSecond);
+  EXPECT_EQ(harness.decide(1), "0.0");
+  EXPECT_EQ(chosen_node(), 0);
+}
+
+TEST_F(RemoteScores, AJobCanBeRecalledMeanwhile) {
+  harness.agent.receive(0, Recall{0});
+  harness.agent.answer(request.id, {0, 9});
+  EXPECT_EQ(harness.decide(2), "");
+  EXPECT_THAT(harness.report().returned, ElementsAre(0));
+}
+
+}  // namespace
+}  // namespace fedsched

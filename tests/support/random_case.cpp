@@ -1,0 +1,83 @@
+#include "tests/support/random_case.hpp"
+
+#include "common/random.hpp"
+#include "experiments/replay/replay.hpp"
+#include "global/policies/rlsk.hpp"
+#include "local/policies/ppo.hpp"
+#include "tests/support/builders.hpp"
+
+namespace fedsched {
+namespace {
+
+double one_of(Random& random, std::initializer_list<double> values) {
+  return std::data(values)[random.below(values.size())];
+}
+
+TraceJob random_job(Random& random, const std::string& name, std::size_t most_instances) {
+  TraceJob entry;
+  entry.job.name = name;
+  entry.job.submit = from_seconds(10 * static_cast<double>(random.below(6)));
+  const std::size_t tasks = 1 + random.below(4);
+  for (TaskIndex i = 0; i < tasks; ++i) {
+    Task& added = entry.job.tasks.emplace_back();
+    added.name = "t" + std::to_string(i);
+    added.demand = amount(one_of(random, {0, 0.5, 0.5, 1, 1, 2, 3, 7}), one_of(random, {0, 0.5, 1, 2, 5}),
+                          random.below(5) == 0 ? one_of(random, {0.25, 0.4, 0.7, 1, 2}) : 0);
+    added.instances = static_cast<std::int32_t>(1 + random.below(random.below(2) == 0 ? 2 : most_instances));
+    added.estimate = from_seconds(one_of(random, {0, 3, 10, 20, 45}));
+    added.not_before = entry.job.submit + (i > 0 && random.below(8) == 0 ? 15 * kSecond : 0);
+    for (TaskIndex parent = 0; parent < i; ++parent) {
+      if (random.below(3) == 0) added.after.push_back(parent);
+    }
+    entry.durations.push_back(from_seconds(one_of(random, {0, 1, 5, 10, 10, 20, 37.5})));
+  }
+  return entry;
+}
+
+}  // namespace
+
+Case random_case(std::uint64_t seed, std::size_t jobs) {
+  Random random(seed);
+  const bool large = seed % 4 == 0;
+  Case input;
+  input.estimates = Estimates::kGiven;
+  for (std::size_t clusters = 1 + random.below(3); clusters > 0; --clusters) {
+    Cluster& added = input.federation.clusters.emplace_back(Cluster{"c" + std::to_string(clusters), {}});
+    for (std::size_t groups = 1 + random.below(3); groups > 0; --groups) {
+      added.groups.push_back(
+          {"g" + std::to_string(groups), static_cast<std::int32_t>(1 + random.below(large ? 130 : 3)),
+           amount(one_of(random, {2, 4, 8}), one_of(random, {4, 8, 16}), one_of(random, {0, 0, 1, 4}))});
+    }
+  }
+  for (std::size_t i = 0; i < jobs; ++i) {
+    input.workload.jobs.push_back(random_job(random, "j" + std::to_string(i), large ? 200 : 12));
+  }
+  sort_jobs(input.workload);
+  return input;
+}
+
+Policy policy_with_random_models(const std::string& name, std::size_t clusters, std::uint64_t seed) {
+  const auto shared = [](Model model) { return std::make_shared<const Model>(std::move(model)); };
+  return parse_policy(
+      name, {{"rlsk", shared(random_model("rlsk", kRlskNetwork, rlsk_state_size(clusters),
+                                          rlsk_action_count(clusters), seed))},
+             {"ppo", shared(random_model("ppo", kPpoNetwork, std::tuple_size_v<PpoFeatures>, 1, seed))}});
+}
+
+ReplayLog replay_log(const Case& input, const Policy& policy, std::uint64_t seed) {
+  ReplayLog whole;
+  replay_in_process(make_replay_input(input.workload, input.federation, input.estimates, seed),
+                    parts_of(policy, seed), [&](const ReplayLog& log) {
+                      std::ranges::copy(log.runs, std::back_inserter(whole.runs));
+                      std::ranges::copy(log.refusals, std::back_inserter(whole.refusals));
+                    });
+  return whole;
+}
+
+Case case_of(const std::string& csv, Federation federation) {
+  Scratch scratch;
+  return {"case", load_workload(scratch.write("w.csv", csv)), std::move(federation), false,
+          Estimates::kExact};
+}
+
+}  // namespace fedsched

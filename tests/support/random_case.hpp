@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+
+#include "experiments/case.hpp"
+#include "experiments/policy.hpp"
+#include "experiments/replay/log.hpp"
+
+namespace fedsched {
+
+/// A small, crowded case with graphs, GPUs, ties in time, instances of no length and jobs that fit nowhere.
+/// One seed in four gives clusters of up to some hundred nodes.
+Case random_case(std::uint64_t seed, std::size_t jobs);
+
+/// The policy, with random weights for its learned parts: the rules must hold whatever a model says.
+Policy policy_with_random_models(const std::string& name, std::size_t clusters, std::uint64_t seed);
+
+/// The whole log of a replay in process.
+ReplayLog replay_log(const Case& input, const Policy& policy, std::uint64_t seed);
+
+/// A case from the text of a workload CSV.
+Case case_of(const std::string& csv, Federation federation);
+
+}  // namespace fedsched

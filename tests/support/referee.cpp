@@ -1,0 +1,97 @@
+#include "tests/support/referee.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <map>
+#include <set>
+
+namespace fedsched {
+namespace {
+
+Resources node_capacity(const Cluster& cluster, NodeId node) {
+  auto rest = static_cast<std::int32_t>(node);
+  for (const NodeGroup& group : cluster.groups) {
+    rest -= group.count;
+    if (rest < 0) return group.capacity;
+  }
+  return {-1, -1, -1};
+}
+
+bool can_hold(const Cluster& cluster, const Job& job) {
+  return std::ranges::all_of(job.tasks, [&](const Task& task) {
+    return std::ranges::any_of(cluster.groups,
+                               [&](const NodeGroup& group) { return task.demand.fits_in(group.capacity); });
+  });
+}
+
+std::string check_task(const TraceJob& entry, TaskIndex index, const std::vector<Run>& runs) {
+  const Task& task = entry.job.tasks[index];
+  std::set<std::int32_t> instances;
+  for (const Run& run : runs) {
+    if (std::ranges::count(task.after, run.task) > 0 &&
+        std::ranges::any_of(runs, [&](const Run& own) { return own.task == index && own.start < run.end; })) {
+      return "a task starts before its parent ends";
+    }
+    if (run.task != index) continue;
+    if (run.start < std::max(entry.job.submit, task.not_before))
+      return "a task starts before it is submitted";
+    if (run.end - run.start != entry.durations[index]) return "an instance runs for the wrong time";
+    if (run.cluster != runs.front().cluster) return "a job runs in two clusters";
+    if (std::popcount(run.devices) != (task.demand.gpu + kDevice - 1) / kDevice)
+      return "wrong number of GPU devices";
+    for (std::int32_t i = run.first_instance; i < run.first_instance + run.count; ++i) {
+      if (i < 0 || i >= task.instances || !instances.insert(i).second) return "an instance runs twice";
+    }
+  }
+  return std::ssize(instances) == task.instances ? "" : "an instance never runs";
+}
+
+std::string check_node(const Case& input, const std::vector<Run>& runs) {
+  const Resources capacity = node_capacity(input.federation.clusters.at(runs[0].cluster), runs[0].node);
+  for (const Run& starting : runs) {
+    Resources used;
+    std::map<int, std::int64_t> devices;
+    for (const Run& run : runs) {
+      if (&run != &starting && (run.start > starting.start || run.end <= starting.start)) continue;
+      if (&run != &starting && starting.start == starting.end && run.start == starting.start)
+        continue;  // it may follow
+      const Resources& demand = input.workload.jobs[run.job].job.tasks[run.task].demand;
+      used += demand * run.count;
+      for (DeviceSet rest = run.devices; rest != 0; rest &= rest - 1) {
+        const int device = std::countr_zero(rest);
+        devices[device] += std::min(demand.gpu, kDevice) * run.count;
+        if (devices[device] > kDevice || device >= capacity.gpu / kDevice)
+          return "a GPU device is over-committed";
+      }
+    }
+    if (!used.fits_in(capacity)) return "a node is over-committed";
+  }
+  return "";
+}
+
+}  // namespace
+
+std::string broken_rule(const Case& input, const ReplayLog& log) {
+  std::map<JobId, std::vector<Run>> by_job;
+  std::map<std::pair<ClusterId, NodeId>, std::vector<Run>> by_node;
+  for (const Run& run : log.runs) {
+    by_job[run.job].push_back(run);
+    by_node[{run.cluster, run.node}].push_back(run);
+  }
+  for (const TraceJob& entry : input.workload.jobs) {
+    const bool possible = std::ranges::any_of(input.federation.clusters,
+                                              [&](const Cluster& c) { return can_hold(c, entry.job); });
+    if (std::ranges::count(log.refusals, entry.job.id, &Refusal::job) != (possible ? 0 : 1))
+      return "wrongly refused or accepted";
+    if (!possible && by_job.contains(entry.job.id)) return "a refused job runs";
+    for (TaskIndex task = 0; possible && task < entry.job.tasks.size(); ++task) {
+      if (std::string rule = check_task(entry, task, by_job[entry.job.id]); !rule.empty()) return rule;
+    }
+  }
+  for (const auto& [node, runs] : by_node) {
+    if (std::string rule = check_node(input, runs); !rule.empty()) return rule;
+  }
+  return "";
+}
+
+}  // namespace fedsched
