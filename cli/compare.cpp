@@ -32,7 +32,15 @@ Suite settle_suite(const CompareFlags& flags) {
   } else {
     suite.cases = {flags.input};
   }
-  if (!given.policies.empty()) suite.policies = given.policies;
+  if (!given.policies.empty()) {
+    suite.policies = given.policies;
+    std::erase_if(suite.models, [&](const auto& model) {
+      const auto uses_it = [&](const std::string& policy) {
+        return std::ranges::count(parse_policy(policy).learned_parts(), model.first) > 0;
+      };
+      return std::ranges::none_of(suite.policies, uses_it);
+    });
+  }
   if (!given.baseline.empty()) suite.baseline = given.baseline;
   if (flags.seeds > 0) suite.seeds = flags.seeds;
   for (const auto& [name, file] : given.models) suite.models[name] = file;

@@ -44,6 +44,11 @@ void run_training(const TrainRequest& request, const Arguments& arguments) {
              result.best.episode, result.best.validation_reward, result.untrained.validation_reward);
   fmt::print("Learning curve: {}\nUse it with:    --policy {} --model {}\n", plan.curve_file().string(),
              shell_word(request.policy), shell_word(method + "=" + plan.out.string()));
+  if (result.best.episode == 0) {
+    fmt::print(stderr,
+               "fedsched: nothing was learned, so the model is untrained. Try more episodes, or more jobs, "
+               "clusters and nodes to choose among.\n");
+  }
   if (result.interrupted)
     throw std::runtime_error("interrupted; the best model is kept, and --resume goes on");
 }

@@ -1,5 +1,6 @@
 #include "cli/options.hpp"
 
+#include "common/files.hpp"
 #include "common/quantity.hpp"
 #include "common/random.hpp"
 
@@ -79,8 +80,7 @@ std::vector<Option> trace_flags(CaseSpec& target) {
 }
 
 void refuse_overwriting(const std::filesystem::path& input, const std::filesystem::path& output) {
-  std::error_code absent;
-  if (std::filesystem::equivalent(input, output, absent)) {
+  if (same_file(input, output)) {
     throw InputError(output.string() + ": writing this would destroy an input; choose another --out");
   }
 }

@@ -15,7 +15,31 @@ namespace fedsched {
 namespace {
 
 constexpr const char* kReport = "report.html";
-constexpr std::string_view kSizedMark = "# Sized to the workload by fedsched.\n";
+
+/// A sized federation's file begins with a checksum of the rest, so that one with a user's edits is never
+/// lost.
+std::string marked_as_sized(const std::string& yaml) {
+  return fmt::format("# Sized to the workload by fedsched ({:016x}).\n{}", stable_hash(yaml), yaml);
+}
+
+bool is_as_sized(const std::filesystem::path& path) {
+  if (!std::filesystem::is_regular_file(path)) return false;
+  const std::string text = read_file(path);
+  return text == marked_as_sized(text.substr(text.find('\n') + 1));
+}
+
+/// ZeroMQ aborts the process when it runs out of files, so this finds how many replays the limit allows.
+std::size_t replays_within_file_limit(const Comparison& comparison, std::size_t wanted) {
+  constexpr std::size_t kReserve = 16;
+  std::size_t clusters = 0;
+  for (const Case& input : comparison.cases) clusters = std::max(clusters, input.federation.clusters.size());
+  const std::size_t limit = raise_open_file_limit();
+  const std::size_t possible =
+      (limit - std::min(limit, kReserve + comparison.cases.size())) / (clusters + kReserve);
+  if (possible == 0)
+    throw std::runtime_error("too few open files are allowed for so many clusters; raise `ulimit -n`");
+  return std::min(wanted, possible);
+}
 
 void warn_of_unschedulable(const Case& input, const Metrics& metrics) {
   constexpr std::size_t kListed = 10;
@@ -52,15 +76,19 @@ OutputFolder::OutputFolder(std::filesystem::path path, const Comparison& compari
   for (const CaseSpec& spec : suite.cases) inputs_.insert(inputs_.end(), {spec.workload, spec.federation});
   add(kReport);
   for (std::size_t i = 0; i < comparison.cases.size(); ++i) {
-    if (!comparison.cases[i].sized) continue;
     const std::string name =
         comparison.cases.size() == 1 ? "federation.yaml" : fmt::format("federation-{}.yaml", i + 1);
-    if (std::filesystem::exists(path_ / name) && !read_file(path_ / name).starts_with(kSizedMark)) {
+    const bool replaceable = is_as_sized(path_ / name);
+    if (!comparison.cases[i].sized) {
+      const auto is_it = [&](const std::filesystem::path& input) { return same_file(input, path_ / name); };
+      if (replaceable && std::ranges::none_of(inputs_, is_it)) retire(name);
+    } else if (replaceable || !std::filesystem::exists(path_ / name)) {
+      add(name).write(marked_as_sized(format_federation(comparison.cases[i].federation)));
+    } else {
       throw InputError(
           (path_ / name).string() +
           ": a sized federation would replace this one; pass it as --federation, or choose another --out");
     }
-    add(name).write(std::string(kSizedMark) + format_federation(comparison.cases[i].federation));
   }
 }
 
@@ -89,6 +117,7 @@ void OutputFolder::deliver(const Comparison& comparison) {
 void run_for_user(Comparison& comparison, TrialOptions options, std::size_t threads) {
   Progress progress("replaying", comparison.instances(), "instance");
   options.program = own_executable();
+  if (options.transport == Transport::kZmq) threads = replays_within_file_limit(comparison, threads);
   options.observer = [&progress, inner = options.observer](const ReplayLog& log) {
     stop_if_interrupted();
     if (inner) inner(log);

@@ -17,13 +17,13 @@ struct ConvertRequest {
 void convert(const ConvertRequest& request) {
   const CaseSpec& input = request.input;
   refuse_overwriting(input.workload, request.out);
-  if (holds_federation(input.workload)) {
-    const Federation federation = load_federation(input.workload, input.cut);
-    write_file(request.out, format_federation(federation));
-    fmt::print(stderr, "Wrote {}: {}\n", request.out.string(), describe(federation));
+  const auto loaded = load_either(input.workload, input.selection, input.cut);
+  if (const auto* federation = std::get_if<Federation>(&loaded)) {
+    write_file(request.out, format_federation(*federation));
+    fmt::print(stderr, "Wrote {}: {}\n", request.out.string(), describe(*federation));
     return;
   }
-  const Workload workload = load_workload(input.workload, input.selection);
+  const auto& workload = std::get<Workload>(loaded);
   write_native(workload, request.out);
   fmt::print(stderr, "Wrote {}: {}\n", request.out.string(), describe(workload));
   if (!workload.skipped.empty()) fmt::print(stderr, "{}\n", describe_skipped(workload));

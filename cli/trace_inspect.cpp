@@ -104,11 +104,11 @@ struct InspectRequest {
 
 void inspect(const InspectRequest& request) {
   const CaseSpec& input = request.input;
-  if (holds_federation(input.workload)) {
-    const Federation federation = load_federation(input.workload, input.cut);
-    request.json ? print_json(federation_json(federation)) : print_federation(federation);
+  const auto loaded = load_either(input.workload, input.selection, input.cut);
+  if (const auto* federation = std::get_if<Federation>(&loaded)) {
+    request.json ? print_json(federation_json(*federation)) : print_federation(*federation);
   } else {
-    const Workload workload = load_workload(input.workload, input.selection);
+    const auto& workload = std::get<Workload>(loaded);
     request.json ? print_json(workload_json(workload)) : print_workload(workload);
   }
 }

@@ -1,9 +1,8 @@
-find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(FastFloat REQUIRED)
 find_package(yaml-cpp REQUIRED)
 
 fedsched_folder(common
-  document.cpp federation.cpp federation_file.cpp files.cpp job.cpp model.cpp network.cpp process.cpp quantity.cpp
+  document.cpp federation.cpp federation_file.cpp files.cpp inference.cpp job.cpp model.cpp network.cpp process.cpp quantity.cpp
   text.cpp waiting_index.cpp)
 fedsched_parts(fedsched_common order Order common/order.hpp orders
   fifo
@@ -11,7 +10,7 @@ fedsched_parts(fedsched_common order Order common/order.hpp orders
   longest
   tetris)
 target_link_libraries(fedsched_common PRIVATE
-  Eigen3::Eigen FastFloat::fast_float nlohmann_json::nlohmann_json ${YAML_CPP_LIBRARIES})
+  FastFloat::fast_float nlohmann_json::nlohmann_json ${YAML_CPP_LIBRARIES})
 # Every other folder reuses these.
 target_precompile_headers(fedsched_common PRIVATE
   <algorithm> <cmath> <filesystem> <functional> <map> <memory> <optional> <span> <string> <unordered_map> <variant>

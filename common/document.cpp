@@ -15,7 +15,11 @@ Document::Document(const YAML::Node& node, std::string file, std::string key)
 
 Document Document::parse(const std::string& text, const std::string& file) {
   try {
-    return {YAML::Load(text), file, "the file"};
+    std::vector<YAML::Node> documents = YAML::LoadAll(text);
+    while (!documents.empty() && documents.back().IsNull()) documents.pop_back();
+    if (documents.size() > 1)
+      throw Document(documents[1], file, "").error("a second YAML document begins; join them into one");
+    return {documents.empty() ? YAML::Node() : documents[0], file, "the file"};
   } catch (const YAML::Exception& problem) {
     throw InputError(file, problem.mark.line + 1,
                      fmt::format("not valid YAML or JSON ({}); check the brackets, quotes and indentation",

@@ -20,7 +20,7 @@ class InputError : public std::runtime_error {
 /// The user asked a run to stop.
 class Interrupted : public std::runtime_error {
  public:
-  Interrupted() : std::runtime_error("interrupted") {}
+  explicit Interrupted(const char* message = "interrupted") : std::runtime_error(message) {}
 };
 
 /// Throws std::logic_error for a bug, such as a policy that names a node where the task does not fit.

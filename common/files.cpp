@@ -6,6 +6,8 @@
 
 #include <array>
 #include <cerrno>
+#include <charconv>
+#include <csignal>
 #include <fstream>
 #include <system_error>
 
@@ -17,6 +19,29 @@ namespace {
 namespace fs = std::filesystem;
 
 std::string last_error() { return std::generic_category().message(errno); }
+
+/// These names stand for something that is already open, perhaps for appending.
+bool names_a_stream(const std::string& path) {
+  return path == "/dev/stdout" || path == "/dev/stderr" || path.starts_with("/dev/fd/") ||
+         path.starts_with("/proc/self/fd/");
+}
+
+fs::path draft_of(const fs::path& path, pid_t writer) {
+  return path.parent_path() / fmt::format(".{}.{}.part", path.filename().string(), writer);
+}
+
+/// A process that was killed could not remove its draft.
+void remove_abandoned_drafts(const fs::path& path) {
+  std::error_code ignored;
+  for (const fs::directory_entry& entry :
+       fs::directory_iterator(path.has_parent_path() ? path.parent_path() : ".", ignored)) {
+    const std::string number = entry.path().stem().extension().string();
+    pid_t writer = 0;
+    if (!number.empty()) std::from_chars(number.data() + 1, number.data() + number.size(), writer);
+    const bool is_draft = writer > 0 && entry.path().filename() == draft_of(path, writer).filename();
+    if (is_draft && ::kill(writer, 0) != 0 && errno == ESRCH) fs::remove(entry.path(), ignored);
+  }
+}
 
 }  // namespace
 
@@ -49,15 +74,16 @@ PendingFile::PendingFile(fs::path path) : path_(std::move(path)) {
   std::error_code error;
   const fs::file_status status = fs::status(path_, error);
   if (fs::is_directory(status) || !path_.has_filename()) throw refuse("it is a folder");
-  if (fs::is_other(status)) {
-    descriptor_ = ::open(path_.c_str(), O_WRONLY | O_CLOEXEC);
+  if (fs::is_other(status) || names_a_stream(path_)) {
+    descriptor_ = ::open(path_.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
   } else {
     if (fs::exists(status)) path_ = fs::canonical(path_);  // write through a link, not over it
     if (path_.has_parent_path()) {
       fs::create_directories(path_.parent_path(), error);
       if (error) throw refuse(error.message());
     }
-    draft_ = path_.parent_path() / fmt::format(".{}.{}.part", path_.filename().string(), ::getpid());
+    remove_abandoned_drafts(path_);
+    draft_ = draft_of(path_, ::getpid());
     descriptor_ = ::open(draft_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOFOLLOW, 0666);
   }
   if (descriptor_ < 0) throw refuse(last_error());
@@ -90,6 +116,11 @@ void write_file(const fs::path& path, std::string_view bytes) {
   PendingFile file(path);
   file.write(bytes);
   file.commit();
+}
+
+bool same_file(const fs::path& a, const fs::path& b) {
+  std::error_code absent;
+  return fs::equivalent(a, b, absent);
 }
 
 fs::path own_executable() { return fs::read_symlink("/proc/self/exe"); }

@@ -35,6 +35,9 @@ class PendingFile {
 /// Replaces a file whole or not at all.
 void write_file(const std::filesystem::path& path, std::string_view bytes);
 
+/// Whether both exist and are one file, under whatever names.
+bool same_file(const std::filesystem::path& a, const std::filesystem::path& b);
+
 /// The running program's own file.
 std::filesystem::path own_executable();
 

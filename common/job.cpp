@@ -87,9 +87,13 @@ std::vector<Time> estimated_paths(const Job& job) {
 JobProfile profile_of(const Job& job) {
   JobProfile profile;
   profile.critical_path = std::ranges::max(estimated_paths(job));
+  Time first_ready = kNever;
+  for (const Task& task : job.tasks) {
+    if (task.after.empty()) first_ready = std::min(first_ready, std::max(task.not_before, job.submit));
+  }
   for (const Task& task : job.tasks) {
     profile.work += task.work(task.instances);
-    if (!task.after.empty()) continue;
+    if (!task.after.empty() || task.not_before > first_ready) continue;
     profile.first_demand += to_amounts(task.demand) * task.instances;
     auto& shapes = profile.first_shapes;
     if (std::ranges::any_of(shapes, [&](const Resources& shape) { return shape.fits_in(task.demand); }))

@@ -67,7 +67,7 @@ std::vector<Time> estimated_paths(const Job& job);
 struct JobProfile {
   Amounts work;
   Time critical_path = 0;
-  /// The sum over every instance of the first tasks, which are those without parents.
+  /// The sum over every instance of the first tasks: of those without parents, the ones submitted first.
   Amounts first_demand;
   /// The first tasks' distinct demands, without those that can only fit where a smaller one does.
   std::vector<Resources> first_shapes;

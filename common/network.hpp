@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <span>
 #include <vector>
 
 namespace fedsched {
@@ -26,18 +25,6 @@ struct Network {
   /// Whether it has layers, their sizes agree and every value is finite.
   [[nodiscard]] bool well_formed() const;
   friend bool operator==(const Network&, const Network&) = default;
-};
-
-/// Runs networks without libtorch. It keeps its buffers between calls, so use one for each thread.
-class Inference {
- public:
-  /// `rows` holds any number of inputs end to end. The outputs are laid out alike, and last until the next
-  /// call.
-  std::span<const float> run(const Network& network, std::span<const float> rows);
-
- private:
-  std::vector<float> current_;
-  std::vector<float> next_;
 };
 
 }  // namespace fedsched

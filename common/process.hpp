@@ -36,6 +36,9 @@ void end_with_parent(pid_t parent);
 /// How many threads can run at once here.
 std::size_t available_cores();
 
+/// Raises the limit on open files as far as is allowed, for child processes too, and returns it.
+std::size_t raise_open_file_limit();
+
 /// A new folder that only this user can enter, removed with its content on destruction.
 class TemporaryFolder {
  public:

@@ -1,6 +1,7 @@
 #include "common/waiting_index.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include "common/error.hpp"
@@ -26,10 +27,6 @@ void WaitingIndex::erase(Handle handle) {
   bucket.heap.pop_back();
   if (entry.position < bucket.heap.size()) settle(bucket, entry.position);
   if (entry.position == 0) update_leaf(entry.bucket);
-  if (bucket.heap.empty()) {
-    bucket_of_.erase(bucket.shape);
-    buckets_.release(entry.bucket);
-  }
   entries_.release(handle);
 }
 
@@ -42,18 +39,33 @@ void WaitingIndex::set_rank(Handle handle, double rank) {
 }
 
 std::uint32_t WaitingIndex::bucket_for(const Shape& shape) {
-  const auto [known, added] = bucket_of_.try_emplace(shape);
-  if (!added) return known->second;
-  const std::uint32_t number = known->second = buckets_.acquire();
+  if (const auto known = bucket_of_.find(shape); known != bucket_of_.end()) return known->second;
+  if (next_leaf_ == end_of_leaves_) rebuild();
+  const std::uint32_t number = bucket_of_[shape] = buckets_.acquire();
   buckets_[number].shape = shape;
-  if (number >= leaves_) {
-    std::vector<Branch> grown(4 * leaves_);
-    std::copy_n(&tree_[leaves_], leaves_, &grown[2 * leaves_]);
-    tree_ = std::move(grown);
-    leaves_ *= 2;
-    for (std::size_t at = leaves_ - 1; at > 0; --at) update_branch(at);
-  }
+  buckets_[number].leaf = next_leaf_++;
   return number;
+}
+
+void WaitingIndex::rebuild() {
+  constexpr std::size_t kFewestSpare = 4;
+  const auto is_empty = [&](const auto& known) { return buckets_[known.second].heap.empty(); };
+  if (4 * std::ranges::count_if(bucket_of_, is_empty) > 3 * std::ssize(bucket_of_)) {
+    for (const auto& known : bucket_of_) {
+      if (is_empty(known)) buckets_.release(known.second);
+    }
+    std::erase_if(bucket_of_, is_empty);
+  }
+  const std::size_t spare = std::max(kFewestSpare, bucket_of_.size() / 8);
+  leaves_ = std::bit_ceil(bucket_of_.size() + spare);
+  tree_.assign(2 * leaves_, {});
+  next_leaf_ = leaves_;
+  for (const auto& [shape, number] : bucket_of_) {
+    buckets_[number].leaf = next_leaf_;
+    tree_[next_leaf_++] = leaf_of(buckets_[number]);
+  }
+  end_of_leaves_ = next_leaf_ + spare;
+  for (std::size_t at = leaves_ - 1; at > 0; --at) update_branch(at);
 }
 
 std::uint32_t WaitingIndex::settle(Bucket& bucket, std::uint32_t position) {
@@ -75,12 +87,15 @@ std::uint32_t WaitingIndex::settle(Bucket& bucket, std::uint32_t position) {
   return position;
 }
 
+WaitingIndex::Branch WaitingIndex::leaf_of(const Bucket& bucket) {
+  return bucket.heap.empty() ? Branch{}
+                             : Branch{bucket.heap[0].key, bucket.shape.demand, bucket.heap[0].handle};
+}
+
 void WaitingIndex::update_leaf(std::uint32_t bucket) {
-  const Bucket& source = buckets_[bucket];
-  std::size_t at = leaves_ + bucket;
-  tree_[at] =
-      source.heap.empty() ? Branch{} : Branch{source.heap[0].key, source.shape.demand, source.heap[0].handle};
-  for (at /= 2; at > 0; at /= 2) update_branch(at);
+  const std::size_t leaf = buckets_[bucket].leaf;
+  tree_[leaf] = leaf_of(buckets_[bucket]);
+  for (std::size_t at = leaf / 2; at > 0; at /= 2) update_branch(at);
 }
 
 void WaitingIndex::update_branch(std::size_t at) {

@@ -25,7 +25,9 @@ struct OrderKey {
 ///
 /// Entries of one shape fit or fail together, so each shape keeps a heap and only its head competes. A
 /// tournament tree over the heads holds each subtree's first key and least demand, and a search skips the
-/// subtrees that come too late or need too much. Its cost does not depend on how deep the heaps are.
+/// subtrees that come too late or need too much. Its cost does not depend on how deep the heaps are. The
+/// leaves are kept mostly sorted by shape, so that a subtree's demands are alike and its least demand says
+/// much.
 class WaitingIndex {
  public:
   using Handle = std::uint32_t;
@@ -94,6 +96,7 @@ class WaitingIndex {
   struct Bucket {
     Shape shape;
     std::vector<Keyed> heap;
+    std::size_t leaf = 0;
   };
   /// As constructed, it stands for a subtree without entries.
   struct Branch {
@@ -116,17 +119,24 @@ class WaitingIndex {
   }
 
   std::uint32_t bucket_for(const Shape& shape);
+  /// Sorts the leaves, and leaves room for some new shapes after them.
+  void rebuild();
   /// Moves the heap's entry at `position` to where its key belongs, and returns that position.
   std::uint32_t settle(Bucket& bucket, std::uint32_t position);
   void update_leaf(std::uint32_t bucket);
+  [[nodiscard]] static Branch leaf_of(const Bucket& bucket);
   void update_branch(std::size_t at);
 
   Slab<Entry> entries_;
   Slab<Bucket> buckets_;
+  /// An empty bucket stays until a rebuild finds too many of them, since shapes tend to come again.
   std::map<Shape, std::uint32_t> bucket_of_;
-  /// Branch i has the children 2i and 2i + 1; bucket b is the leaf `leaves_ + b`.
+  /// Branch i has the children 2i and 2i + 1, and the leaves begin at `leaves_`.
   std::vector<Branch> tree_ = std::vector<Branch>(2);
   std::size_t leaves_ = 1;
+  /// New shapes take the leaves from `next_leaf_` up to `end_of_leaves_`.
+  std::size_t next_leaf_ = 0;
+  std::size_t end_of_leaves_ = 0;
 };
 
 }  // namespace fedsched

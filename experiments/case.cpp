@@ -68,14 +68,23 @@ Case load_case(const CaseSpec& spec) {
   if (loaded.sized && spec.cut.nodes)
     throw InputError("--nodes cuts a machine table; name one with --federation");
   if (!loaded.sized) loaded.federation = load_federation(spec.federation, spec.cut);
-  loaded.workload = spec.generate ? select_jobs(generate_workload(*spec.generate), spec.selection)
-                                  : load_workload(spec.workload, spec.selection);
+  // A federation sized to the scaled load would cancel the scale.
+  Selection unscaled = spec.selection;
+  Selection scale;
+  std::swap(unscaled.load_scale, scale.load_scale);
+  loaded.workload = spec.generate ? select_jobs(generate_workload(*spec.generate), unscaled)
+                                  : load_workload(spec.workload, unscaled);
   if (loaded.sized)
     loaded.federation = size_federation(loaded.workload, spec.cut.clusters.value_or(kSizedClusters));
-  loaded.estimates = settle_estimates(loaded.workload, spec.estimates);
+  loaded.workload = select_jobs(std::move(loaded.workload), scale);
   loaded.name = spec.name.empty() ? spec.workload.filename().string() : spec.name;
   if (loaded.workload.synthetic() && loaded.name.find("synthetic") == std::string::npos)
     loaded.name += " (synthetic)";
+  try {
+    loaded.estimates = settle_estimates(loaded.workload, spec.estimates);
+  } catch (const InputError& problem) {
+    throw InputError(printable(loaded.name) + ": " + problem.what());
+  }
   return loaded;
 }
 

@@ -40,6 +40,10 @@ struct Comparison {
   }
 
   [[nodiscard]] bool synthetic() const;
+  /// A single replay may find that no job fits. It then has no figures to show.
+  [[nodiscard]] bool ran_nothing() const {
+    return trials.front().metrics.unschedulable.size() == cases.front().workload.jobs.size();
+  }
   /// Over all the trials that it plans.
   [[nodiscard]] std::int64_t instances() const;
 };

@@ -31,6 +31,9 @@ class ClusterView {
   /// Whether its last report includes every job that it was sent.
   [[nodiscard]] bool up_to_date() const { return unreported_.empty(); }
 
+  /// Whether nothing takes or wants any of it. It may still have jobs whose next tasks are not submitted yet.
+  [[nodiscard]] bool idle() const { return load_ == 0; }
+
   void note_assign(const JobProfile& job);
   void note_recall() { ++commands_sent_; }
   void update(const Report& report);

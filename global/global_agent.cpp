@@ -62,9 +62,11 @@ const std::vector<Dispatch>& GlobalAgent::decide(Time now) {
   wake_time_ = kNever;
   dispatches_.clear();
   router_->route(*this);
-  if (federation_idle() && !held_.empty()) break_idleness();
+  if (dispatches_.empty() && !held_.empty() && federation_idle()) break_idleness();
   return dispatches_;
 }
+
+bool GlobalAgent::federation_idle() const { return std::ranges::all_of(clusters_, &ClusterView::idle); }
 
 void GlobalAgent::break_idleness() {
   const RoutedJob& job = held_.first();

@@ -50,7 +50,7 @@ class GlobalAgent final : private Routing {
   [[nodiscard]] Time now() const override { return now_; }
   [[nodiscard]] std::span<const ClusterView> clusters() const override { return clusters_; }
   [[nodiscard]] const HeldJobs& held() const override { return held_; }
-  [[nodiscard]] bool federation_idle() const override { return held_.size() == jobs_.size(); }
+  [[nodiscard]] bool federation_idle() const override;
   [[nodiscard]] const RoutedJob* unstarted_at(JobId job, ClusterId cluster) const override;
   [[nodiscard]] std::size_t open_recalls() const override { return open_recalls_; }
   void send(const RoutedJob& job, ClusterId cluster) override;

@@ -19,7 +19,7 @@ class Routing {
   /// By ClusterId. The views change at once with each `send`.
   [[nodiscard]] virtual std::span<const ClusterView> clusters() const = 0;
   [[nodiscard]] virtual const HeldJobs& held() const = 0;
-  /// Whether no cluster has a job. If a round sends nothing then, the agent itself sends a job.
+  /// Whether every cluster is idle. If a round sends nothing then, the agent itself sends a job.
   [[nodiscard]] virtual bool federation_idle() const = 0;
   /// The job, if it is at that cluster, has not been reported started and is not being recalled; else null.
   [[nodiscard]] virtual const RoutedJob* unstarted_at(JobId job, ClusterId cluster) const = 0;

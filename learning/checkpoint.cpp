@@ -26,9 +26,9 @@ inline constexpr auto kWireFields<CurvePoint> = std::tuple{
     WireField{"mean_jct", &CurvePoint::validation_mean_jct}, WireField{"training", &CurvePoint::training}};
 template <>
 inline constexpr auto kWireFields<Checkpoint> =
-    std::tuple{WireField{"setup", &Checkpoint::setup}, WireField{"curve", &Checkpoint::curve},
-               WireField{"best_model", &Checkpoint::best_model}, WireField{"best", &Checkpoint::best},
-               WireField{"learner", &Checkpoint::learner}};
+    std::tuple{WireField{"setup", &Checkpoint::setup}, WireField{"planned", &Checkpoint::planned},
+               WireField{"curve", &Checkpoint::curve}, WireField{"best_model", &Checkpoint::best_model},
+               WireField{"best", &Checkpoint::best},   WireField{"learner", &Checkpoint::learner}};
 
 constexpr std::int64_t kCheckpointVersion = 1;
 

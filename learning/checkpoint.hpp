@@ -21,6 +21,8 @@ struct CurvePoint {
 struct Checkpoint {
   /// A digest of the policy, the data and the settings. Only the same can be resumed.
   std::uint64_t setup = 0;
+  /// The episodes that the run was to have.
+  std::int64_t planned = 0;
   std::vector<CurvePoint> curve;
   /// The content of the best model's file, and its position in the curve.
   std::string best_model;

@@ -2,6 +2,7 @@
 #include <benchmark/benchmark.h>
 #include <c10/core/InferenceMode.h>
 
+#include "common/inference.hpp"
 #include "learning/initial_network.hpp"
 #include "learning/torch_network.hpp"
 

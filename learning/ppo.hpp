@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "common/network.hpp"
+#include "common/inference.hpp"
 #include "common/random.hpp"
 
 namespace fedsched {

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "common/inference.hpp"
 #include "global/policies/rlsk.hpp"
 #include "learning/dqn.hpp"
 #include "learning/learner.hpp"

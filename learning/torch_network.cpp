@@ -34,7 +34,7 @@ TorchNetwork::TorchNetwork(const Network& initial, double learning_rate)
 
 torch::Tensor TorchNetwork::forward(torch::Tensor rows) const {
   for (std::size_t i = 0; i < parameters_.size(); i += 2) {
-    rows = torch::matmul(i == 0 ? rows : torch::relu(rows), parameters_[i]) + parameters_[i + 1];
+    rows = torch::addmm(parameters_[i + 1], i == 0 ? rows : torch::relu(rows), parameters_[i]);
   }
   return rows;
 }

@@ -24,7 +24,7 @@ class TorchNetwork {
  public:
   TorchNetwork(const Network& initial, double learning_rate);
 
-  /// The last dimension holds the inputs.
+  /// A row of outputs for each row of inputs.
   [[nodiscard]] torch::Tensor forward(torch::Tensor rows) const;
   /// One step down the gradient of `loss`, whose norm is limited to `max_norm`.
   void descend(const torch::Tensor& loss, double max_norm);

@@ -44,7 +44,8 @@ class Training {
             input.federation, derive_seed(plan.seed, "weights"))),
         episodes_(input, plan.episode_jobs, plan.seed) {
     state_.setup = digest_of(input, plan, method_);
-    if (plan.resume) resume();
+    plan.resume ? resume() : refuse_to_lose_unfinished();
+    state_.planned = plan.episodes;
   }
 
   TrainingResult run() {
@@ -54,7 +55,8 @@ class Training {
       if (state_.curve.empty()) validate({});
       while (state_.curve.back().episode < plan_.episodes) validate(learn_until_validation());
     } catch (const Interrupted&) {
-      if (state_.curve.size() < 2) throw;
+      if (state_.curve.size() < 2)
+        throw Interrupted("interrupted before the first episode was validated; nothing was written");
       interrupted = true;
     }
     model_file.write(state_.best_model);
@@ -76,10 +78,23 @@ class Training {
     learner_->restore(state_.learner);
   }
 
+  void refuse_to_lose_unfinished() const {
+    try {
+      const Checkpoint earlier = load_checkpoint(plan_.checkpoint_file());
+      if (earlier.curve.back().episode >= earlier.planned) return;
+    } catch (const InputError&) {
+      return;  // there is none that could be resumed
+    }
+    throw InputError(plan_.checkpoint_file().string() +
+                     ": it holds an unfinished run; add --resume, or delete it to start over");
+  }
+
   CurvePoint learn_until_validation() {
     const std::int64_t first = state_.curve.back().episode + 1;
     CurvePoint point;
-    point.episode = std::min(first + kEpisodesPerValidation - 1, plan_.episodes);
+    const std::int64_t next_round =
+        (first + kEpisodesPerValidation - 1) / kEpisodesPerValidation * kEpisodesPerValidation;
+    point.episode = std::min(first == 1 ? 1 : next_round, plan_.episodes);
     for (std::int64_t number = first; number <= point.episode; ++number) {
       const std::uint64_t seed = derive_seed(plan_.seed, "exploration", static_cast<std::uint64_t>(number));
       Lesson lesson = learner_->learn(episodes_.training(number), number, parts_of(plan_.policy, seed), seed,

@@ -38,7 +38,7 @@ std::vector<Resources> read_alibaba_machines(TextReader& text, AlibabaYear year)
   for (bool first = true; csv.next(); first = false) {
     const Cells& cells = csv.cells();
     const std::optional<double> number = machine_number(cells, year);
-    if (!number && first) continue;  // a header
+    if (first && is_header(cells)) continue;
     if (number && year == AlibabaYear::k2017 && cells[2] != "add") continue;
     const double cores = number ? to_number(cells[kCores]).value_or(0) : 0;
     const double share = number ? to_number(cells[kMemory]).value_or(0) / full_memory : 0;

@@ -52,10 +52,6 @@ bool looks_like(const Layout& layout, const Cells& cells) {
          to_number(cells[layout.start]) && to_number(cells[layout.instances]);
 }
 
-bool is_header(const Cells& cells) {
-  return std::ranges::none_of(cells, [](std::string_view cell) { return to_number(cell).has_value(); });
-}
-
 /// Fills in all but the name, or returns why the row gives no task.
 const char* parse_row(const Layout& layout, const Cells& cells, AlibabaTask& task) {
   constexpr const char* kMalformed = "malformed";

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "common/quantity.hpp"
 #include "common/text.hpp"
 
 namespace fedsched {
@@ -88,6 +89,10 @@ std::vector<Cells> sample_rows(std::string_view text) {
     }
   }
   return rows;
+}
+
+bool is_header(const Cells& cells) {
+  return std::ranges::none_of(cells, [](std::string_view cell) { return to_number(cell).has_value(); });
 }
 
 std::string csv_cell(std::string_view text) {

@@ -39,6 +39,9 @@ class CsvReader {
 /// The first rows of a text, split at every comma and without quotes: enough to recognise a format.
 std::vector<Cells> sample_rows(std::string_view text);
 
+/// Whether the first row of a table of numbers is a header: it has no number.
+bool is_header(const Cells& cells);
+
 /// A cell as CSV: in quotes if it needs them.
 std::string csv_cell(std::string_view text);
 

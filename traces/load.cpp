@@ -121,9 +121,16 @@ Federation load_federation(const fs::path& path, const MachineCut& cut) {
   return parse_federation(whole, text.name());
 }
 
-bool holds_federation(const fs::path& path) {
-  if (!fs::is_regular_file(path)) return false;
-  return looks_like_federation(open_tasks(path).peek());
+std::variant<Workload, Federation> load_either(const fs::path& path, const Selection& selection,
+                                               const MachineCut& cut) {
+  if (fs::is_regular_file(path) && looks_like_federation(open_tasks(path).peek())) {
+    if (selection != Selection())
+      throw InputError(path.string() + ": it holds machines; leave out the flags that select jobs");
+    return load_federation(path, cut);
+  }
+  if (cut.clusters || cut.nodes)
+    throw InputError(path.string() + ": it holds jobs; leave out --clusters and --nodes");
+  return load_workload(path, selection);
 }
 
 }  // namespace fedsched

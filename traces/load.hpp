@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <optional>
+#include <variant>
 
 #include "common/federation.hpp"
 #include "traces/selection.hpp"
@@ -24,7 +25,8 @@ struct MachineCut {
 /// Reads YAML, JSON or a machine table. Only a machine table can be cut.
 Federation load_federation(const std::filesystem::path& path, const MachineCut& cut = {});
 
-/// Whether a regular file holds a machine table or a federation, and so no workload.
-bool holds_federation(const std::filesystem::path& path);
+/// Whichever of the two a file holds; a pipe is taken to hold a workload. Options for the other are an error.
+std::variant<Workload, Federation> load_either(const std::filesystem::path& path, const Selection& selection,
+                                               const MachineCut& cut);
 
 }  // namespace fedsched

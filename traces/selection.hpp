@@ -14,6 +14,7 @@ struct Window {
 
   [[nodiscard]] bool contains(Time time) const { return from <= time && time < until; }
   [[nodiscard]] bool is_everything() const { return from == 0 && until == kNever; }
+  friend bool operator==(const Window&, const Window&) = default;
 };
 
 /// Which of a trace's jobs to take and how to submit them. The members apply in their order.
@@ -29,6 +30,8 @@ struct Selection {
   bool at_once = false;
   /// Divides the time since the first submission, so 2 doubles the load.
   double load_scale = 1;
+
+  friend bool operator==(const Selection&, const Selection&) = default;
 };
 
 /// Throws InputError if no job is left.

@@ -7,7 +7,6 @@
 #include <algorithm>
 #include <cstring>
 
-#include "common/files.hpp"
 #include "common/text.hpp"
 
 namespace fedsched {
@@ -16,13 +15,19 @@ namespace {
 constexpr std::size_t kBlock = std::size_t{256} << 10;
 constexpr std::size_t kPeek = std::size_t{16} << 10;
 
+la_ssize_t read_block(archive* /*reader*/, void* stream, const void** bytes) {
+  FileStream& file = *static_cast<FileStream*>(stream);
+  const std::span<const char> block = file.read();
+  *bytes = block.data();
+  return file.fault() != nullptr ? ARCHIVE_FATAL : std::ssize(block);
+}
+
 }  // namespace
 
 void TextReader::Closer::operator()(archive* handle) const { archive_read_free(handle); }
 
 TextReader::TextReader(const std::filesystem::path& path, const std::vector<std::string>& members)
     : name_(path.string()), buffer_(kBlock) {
-  check_readable(path);
   open();
   choose_member(members);
   while (end_ < kPeek && refill()) {
@@ -36,13 +41,15 @@ TextReader::TextReader(const std::filesystem::path& path, const std::vector<std:
 
 void TextReader::open() {
   archive_.reset(archive_read_new());
+  file_ = std::make_unique<FileStream>(name_);
   for (const auto support :
-       {archive_read_support_filter_gzip, archive_read_support_filter_bzip2, archive_read_support_filter_xz,
-        archive_read_support_filter_zstd, archive_read_support_format_tar, archive_read_support_format_zip,
-        archive_read_support_format_empty, archive_read_support_format_raw}) {
+       {archive_read_support_filter_bzip2, archive_read_support_filter_xz, archive_read_support_filter_zstd,
+        archive_read_support_format_tar, archive_read_support_format_zip, archive_read_support_format_empty,
+        archive_read_support_format_raw}) {
     support(archive_.get());
   }
-  if (archive_read_open_filename(archive_.get(), name_.c_str(), kBlock) != ARCHIVE_OK) throw damaged();
+  if (archive_read_open(archive_.get(), file_.get(), nullptr, read_block, nullptr) != ARCHIVE_OK)
+    throw damaged();
 }
 
 std::optional<std::string> TextReader::next_member() {
@@ -64,11 +71,12 @@ void TextReader::choose_member(const std::vector<std::string>& members) {
       return;
     others.push_back(*member);
   }
+  if (file_->fault() != nullptr) throw damaged();
   if (others.empty()) throw InputError(name_ + ": the file is empty");
-  if (others.size() > 1) {
-    throw InputError(
-        fmt::format("{}: the archive holds {} files, and none is named {}; extract the one to read", name_,
-                    others.size(), join(members, " or ")));
+  // The only file is found by reading the archive again, which a pipe does not allow.
+  if (others.size() > 1 || !std::filesystem::is_regular_file(name_)) {
+    throw InputError(fmt::format("{}: the archive holds {}, and none is named {}; extract the one to read",
+                                 name_, counted(std::ssize(others), "file"), join(members, " or ")));
   }
   open();
   next_member();
@@ -87,7 +95,8 @@ bool TextReader::refill() {
     throw InputError(name_, line_ + 1, "the line is longer than 16 MiB; check the file");
   if (end_ == buffer_.size()) buffer_.resize(2 * buffer_.size());
   const la_ssize_t read = archive_read_data(archive_.get(), buffer_.data() + end_, buffer_.size() - end_);
-  if (read < 0) throw damaged();
+  if (read == 0) file_->finish();
+  if (read < 0 || file_->fault() != nullptr) throw damaged();
   end_ += static_cast<std::size_t>(read);
   exhausted_ = read == 0;
   return !exhausted_;
@@ -106,7 +115,8 @@ std::optional<std::string_view> TextReader::next_line() {
 }
 
 InputError TextReader::damaged() const {
-  const char* const reason = archive_error_string(archive_.get());
+  const char* const reason =
+      file_->fault() != nullptr ? file_->fault() : archive_error_string(archive_.get());
   return InputError(fmt::format("{}: the file is damaged or cut short ({}); fetch or write it again", name_,
                                 printable(reason != nullptr ? reason : "it cannot be unpacked")));
 }

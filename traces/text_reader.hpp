@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "common/error.hpp"
+#include "traces/file_stream.hpp"
 
 struct archive;  // NOLINT(readability-identifier-naming): libarchive's name
 
@@ -46,6 +47,7 @@ class TextReader {
   [[nodiscard]] InputError damaged() const;
 
   std::string name_;
+  std::unique_ptr<FileStream> file_;
   std::unique_ptr<archive, Closer> archive_;
   std::vector<char> buffer_;
   std::size_t begin_ = 0;

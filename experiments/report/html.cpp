@@ -55,6 +55,7 @@ std::string definitions(const Table& table) {
 
 std::string answers_html(const Comparison& comparison) {
   std::string html;
+  if (comparison.ran_nothing()) return html;
   for (const Answer& answer : answers(comparison)) {
     const std::string label = comparison.policies.size() > 1 ? "Lowest " + answer.figure : answer.figure;
     html += fmt::format(R"(<div class="answer">{}{}{}</div>)", element("span", label),

@@ -20,6 +20,7 @@ std::string describe_change(const Interval& ratio) {
 }  // namespace
 
 Table standings_table(const Comparison& comparison, const std::vector<Standing>& standings) {
+  if (comparison.ran_nothing()) return {{"No job could run."}};
   const bool compares = standings.size() > 1;
   Table table = {{"policy"}};
   for (const char* figure : {"makespan", "mean JCT"}) {

@@ -8,6 +8,6 @@ cases:
   - {name: synthetic batch 1, generate: {jobs: 300, seed: 1, max_instances: 2000}, at_once: true, clusters: 3}
   - {name: synthetic batch 2, generate: {jobs: 300, seed: 2, max_instances: 2000}, at_once: true, clusters: 4}
   - {name: synthetic batch 3, generate: {jobs: 300, seed: 3, max_instances: 2000}, at_once: true, clusters: 5}
-  - {name: synthetic stream 1, generate: {jobs: 800, seed: 4, max_instances: 2000}, load_scale: 0.1, clusters: 3}
-  - {name: synthetic stream 2, generate: {jobs: 800, seed: 5, max_instances: 2000}, load_scale: 0.1, clusters: 4}
-  - {name: synthetic stream 3, generate: {jobs: 800, seed: 6, max_instances: 2000}, load_scale: 0.1, clusters: 5}
+  - {name: synthetic stream 1, generate: {jobs: 4000, seed: 4, max_instances: 2000}, every: 5, clusters: 3}
+  - {name: synthetic stream 2, generate: {jobs: 4000, seed: 5, max_instances: 2000}, every: 5, clusters: 4}
+  - {name: synthetic stream 3, generate: {jobs: 4000, seed: 6, max_instances: 2000}, every: 5, clusters: 5}

@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "common/inference.hpp"
 #include "common/model.hpp"
 
 namespace fedsched {

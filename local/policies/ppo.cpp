@@ -1,5 +1,6 @@
 #include "local/policies/ppo.hpp"
 
+#include "common/inference.hpp"
 #include "common/model.hpp"
 #include "local/placer.hpp"
 #include "local/policies/weighted.hpp"

@@ -54,6 +54,7 @@ TEST(FederationFile, EachFaultNamesItsLine) {
       {"{cpu: 1}\n      - {cpu: 2}", "f:5: two node groups"},
       {"{cpu: 1}\n  - {name: a, nodes: [{cpu: 1}]}", "f:5: two clusters are named 'a'"},
       {"{cpu: 1, count: 1000000, memory: 1Pi}", "f:4: the federation is too large"},
+      {"{cpu: 1}\n---\nclusters: []", "f:6: a second YAML document"},
       {"{cpu: [", "not valid YAML or JSON"}};
   for (const auto& row : rows) {
     EXPECT_THAT(input_error([&] {

@@ -1,5 +1,7 @@
 #include "common/model.hpp"
 
+#include "common/inference.hpp"
+#include "common/random.hpp"
 #include "tests/support/builders.hpp"
 
 namespace fedsched {
@@ -12,6 +14,27 @@ TEST(Inference, AppliesEachLayerWithAReluBetween) {
   const std::vector<float> rows = {1, 2, -4, 0};
   const std::span<const float> outputs = inference.run(network, rows);
   EXPECT_THAT(std::vector(outputs.begin(), outputs.end()), ElementsAre((2 * 3) - 0 - 1, 0 - (3 * 1) - 1));
+}
+
+TEST(Inference, EveryVectorWidthAndBatchSizeGivesTheSameBitsAsAPlainLoop) {
+  const Network network = random_model("m", "n", 5, 11).network("n");
+  Random random(1);
+  std::vector<float> rows;
+  std::vector<float> expected;
+  for (int count = 1; count <= 150; ++count) {
+    std::vector<float> values(5);
+    for (float& value : values) rows.push_back(value = static_cast<float>(random.normal()));
+    for (const Layer& layer : network.layers) {
+      std::vector<float> sums = layer.biases;
+      for (std::size_t at = 0; at < layer.weights.size(); ++at)
+        sums[at % layer.outputs] += values[at / layer.outputs] * layer.weights[at];
+      for (float& sum : sums) sum = &layer == &network.layers.back() ? sum : std::max(sum, 0.0F);
+      values = sums;
+    }
+    expected.insert(expected.end(), values.begin(), values.end());
+    for (const std::size_t width : vector_widths())
+      ASSERT_TRUE(std::ranges::equal(Inference(width).run(network, rows), expected)) << width;
+  }
 }
 
 TEST(ModelFile, KeepsEveryWeightExactly) {

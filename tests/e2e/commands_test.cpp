@@ -50,12 +50,41 @@ TEST_F(Commands, ASizedFederationIsWrittenAndGivesTheSameScheduleAgain) {
   EXPECT_THAT(scratch.list("a"), ElementsAre("federation.yaml", "report.html", "summary.json"));
 }
 
+TEST_F(Commands, ASizedFederationIsReplacedOnlyWhileItIsUnedited) {
+  succeed("fedsched replay --workload w.csv --out a");
+  const std::string sized = file("a/federation.yaml");
+  succeed("fedsched replay --workload w.csv --federation a/federation.yaml --out a");
+  EXPECT_EQ(file("a/federation.yaml"), sized);
+  succeed("fedsched replay --workload w.csv --federation f.yaml --out a");
+  EXPECT_THAT(scratch.list("a"), ElementsAre("report.html", "schedule.csv", "summary.json"));
+  scratch.write("a/federation.yaml", sized + "# mine\n");
+  EXPECT_EQ(run("fedsched replay --workload w.csv --out a").status, 2);
+}
+
+TEST_F(Commands, AReplayInWhichNothingFitsShowsNoFigures) {
+  scratch.write("huge.csv", "job,duration,cpu\nhuge,1,99\n");
+  EXPECT_THAT(succeed("fedsched replay --workload huge.csv --federation f.yaml --out o"),
+              AllOf(HasSubstr("No job could run"), Not(HasSubstr("makespan"))));
+  EXPECT_EQ(json::parse(file("o/summary.json")).at("unschedulable").get<int>(), 1);
+}
+
+TEST_F(Commands, TraceCommandsTakePipesAndRefuseFlagsThatDoNotApply) {
+  scratch.write("log", "earlier\n");
+  succeed("sh -c 'gzip <w.csv | fedsched trace convert /dev/stdin --out /dev/stdout >>log'");
+  EXPECT_THAT(file("log"), testing::StartsWith("earlier\njob,task,"));
+  EXPECT_THAT(run("sh -c 'tar c w.csv | fedsched trace inspect /dev/stdin'").err,
+              HasSubstr("extract the one to read"));
+  EXPECT_THAT(run("fedsched trace inspect w.csv --clusters 2").err, HasSubstr("holds jobs"));
+  EXPECT_THAT(run("fedsched trace convert f.yaml --jobs 2 --out x").err, HasSubstr("holds machines"));
+}
+
 TEST_F(Commands, BadInputGetsStatusTwoAndLeavesEarlierResultsAsTheyWere) {
   succeed("fedsched replay --workload w.csv --federation f.yaml --out o");
   scratch.write("o/federation.yaml", file("f.yaml"));
   const auto snapshot = [&] {
     std::vector<std::string> contents;
-    for (const std::string& name : scratch.list("o")) contents.insert(contents.end(), {name, file("o/" + name)});
+    for (const std::string& name : scratch.list("o"))
+      contents.insert(contents.end(), {name, file("o/" + name)});
     return contents;
   };
   const std::vector<std::string> before = snapshot();

@@ -31,6 +31,15 @@ TEST_F(Program, BothTransportsGiveTheSameScheduleByteForByte) {
   }
 }
 
+TEST_F(Program, ALowLimitOnOpenFilesMeansFewerReplaysAtATimeOrAClearError) {
+  scratch.write("w.csv", "job,duration,cpu\na,1,1\n");
+  const std::string compare =
+      "prlimit --nofile=64 fedsched compare --workload w.csv --policies ray,random --threads 8 --transport "
+      "zmq";
+  succeed(compare + " --clusters 8 --out o");
+  EXPECT_THAT(run(compare + " --clusters 60 --out o").err, HasSubstr("raise `ulimit -n`"));
+}
+
 TEST_F(Program, TheDemoRunsFourAgentsAndPrintsAComparisonAndTheReport) {
   Launched demo(scratch, "fedsched demo --out d");
   EXPECT_TRUE(eventually([&] { return demo.children().size() == 4; }));
@@ -58,8 +67,9 @@ class LongReplay : public Program {
   }
 
   pid_t agent(const std::string& role, const std::string& peer) {
+    const std::string arguments = role + '\0' + peer;
     for (const pid_t id : agents) {
-      if (read_file("/proc/" + std::to_string(id) + "/cmdline").find(role + '\0' + peer) != std::string::npos)
+      if (read_file("/proc/" + std::to_string(id) + "/cmdline").find(arguments) != std::string::npos)
         return id;
     }
     throw std::logic_error("no such agent");
@@ -104,6 +114,11 @@ TEST_F(LongReplay, TakesItsAgentsWithItWhenItIsKilled) {
   ::kill(replay->id(), SIGKILL);
   EXPECT_TRUE(eventually([&] { return std::ranges::none_of(agents, is_running); }));
   EXPECT_EQ(file("o/schedule.csv"), "earlier");
+  replay->wait();
+  succeed("fedsched replay --workload " + scratch.write("short.csv", "job,duration,cpu\na,1,1\n") +
+          " --federation f.yaml --out o");
+  EXPECT_THAT(scratch.list("o"), ElementsAre("report.html", "schedule.csv", "summary.json"))
+      << "the next run tidies up";
 }
 
 }  // namespace

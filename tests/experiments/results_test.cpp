@@ -157,6 +157,17 @@ TEST(Suite, RunsEveryCaseAndGivesTheSameResultsOnAnyNumberOfThreads) {
   EXPECT_THAT(page, AllOf(HasSubstr("\\u003cscript>"), HasSubstr("Synthetic data"), Not(HasSubstr(" src="))));
 }
 
+TEST(Case, ALoadScaleDoesNotGrowASizedFederation) {
+  CaseSpec spec;
+  spec.generate = GeneratorOptions{2000, 1, 20};
+  spec.selection.every = 10;
+  const Case usual = load_case(spec);
+  spec.selection.load_scale = 0.01;
+  const Case slower = load_case(spec);
+  EXPECT_TRUE(slower.federation == usual.federation);
+  EXPECT_EQ(slower.workload.jobs.back().job.submit, 100 * usual.workload.jobs.back().job.submit);
+}
+
 TEST(Suite, EachFaultNamesItsLine) {
   Scratch scratch;
   const auto error = [&](const std::string& from, const std::string& to) {

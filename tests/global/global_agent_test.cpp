@@ -45,12 +45,6 @@ class Harness {
     agent_.receive(id, news);
   }
 
-  /// Keeps the federation from being idle, with a job that needs nothing.
-  void occupy() {
-    submit(task({}));
-    decide();
-  }
-
  private:
   template <class Part>
   static std::unique_ptr<Part> part(const Registry<Part>& registry, const std::string& name) {
@@ -117,6 +111,24 @@ TEST(GlobalAgent, NeverLetsARouterHoldWorkWhileTheFederationIsIdle) {
   EXPECT_EQ(harness.decide(), "0>1");
 }
 
+TEST(GlobalAgent, AJobThatWaitsForALaterTaskKeepsNoClusterBusy) {
+  Harness harness(std::make_unique<Scripted>([](Routing&) {}), {amount(2)});
+  harness.submit(task(amount(1)));
+  harness.submit(task(amount(1)));
+  EXPECT_EQ(harness.decide(), "0>0");
+  harness.report(0, {});
+  EXPECT_EQ(harness.decide(), "1>0");
+}
+
+TEST(GlobalAgent, RoomForATaskThatIsNotSubmittedYetIsNoRoom) {
+  Harness harness("first-fit", {amount(4), amount(4)});
+  harness.report(0, amount(3));
+  Task later = task(amount(1));
+  later.not_before = 500 * kSecond;
+  ASSERT_EQ(harness.agent().submit(job(0, {later, task(amount(4))})), std::nullopt);
+  EXPECT_EQ(harness.decide(), "0>1");
+}
+
 TEST(GlobalAgent, NeverLetsARouterPickAClusterThatCannotHoldTheJob) {
   Harness harness(
       std::make_unique<Scripted>([](Routing& routing) { routing.send(routing.held().first(), 0); }),
@@ -156,16 +168,15 @@ TEST(Route, LeastWorkTakesTheLargestJobFirstAndCountsItAgainstCapacity) {
 
 TEST(Route, LateNeedsALoadBelowOneAndANodeWithRoom) {
   Harness harness("late", {amount(10), amount(10)});
-  harness.occupy();
   harness.report(0, amount(2), with_ready(amount(8)));  // room, but a load of 1
   harness.report(1, amount(7));                         // a load of 0.7, but room for only 3
   harness.submit(task(amount(4)));
   EXPECT_EQ(harness.decide(), "");
   harness.submit(task(amount(3)));
-  EXPECT_EQ(harness.decide(), "2>1") << "a job that does not fit blocks no other";
+  EXPECT_EQ(harness.decide(), "1>1") << "a job that does not fit blocks no other";
   harness.report(0, amount(5));
   harness.report(1, amount(4));
-  EXPECT_EQ(harness.decide(), "1>1");
+  EXPECT_EQ(harness.decide(), "0>1");
 }
 
 TEST(Route, LateTriesHeldJobsInTheOrdersSense) {
@@ -185,14 +196,13 @@ TEST(Route, RayFollowsTheHybridRule) {
     const char* expected;
   };
   const std::vector<Row> rows = {
-      {"below half counts as empty, and the submitter wins the tie", {amount(4, 4), {}, {}}, "1>0"},
-      {"from half on, the lowest wins", {amount(5, 0), amount(7, 0), amount(4, 4)}, "1>2"},
-      {"the score is the highest resource's", {amount(0, 8), amount(6, 6), amount(7, 0)}, "1>1"},
-      {"room now comes before a lower score", {amount(8, 0), amount(8, 0), amount(0, 9)}, "1>2"},
-      {"without room anywhere, it queues at the lowest", {amount(10, 0), amount(8, 0), amount(9, 0)}, "1>1"}};
+      {"below half counts as empty, and the submitter wins the tie", {amount(4, 4), {}, {}}, "0>0"},
+      {"from half on, the lowest wins", {amount(5, 0), amount(7, 0), amount(4, 4)}, "0>2"},
+      {"the score is the highest resource's", {amount(0, 8), amount(6, 6), amount(7, 0)}, "0>1"},
+      {"room now comes before a lower score", {amount(8, 0), amount(8, 0), amount(0, 9)}, "0>2"},
+      {"without room anywhere, it queues at the lowest", {amount(10, 0), amount(8, 0), amount(9, 0)}, "0>1"}};
   for (const Row& row : rows) {
     Harness harness("ray", std::vector(3, amount(10, 10)));
-    harness.occupy();
     for (ClusterId id = 0; id < 3; ++id) harness.report(id, row.used[id]);
     harness.submit(task(amount(3)));
     EXPECT_EQ(harness.decide(), row.expected) << row.situation;

@@ -1,4 +1,5 @@
 // Small problems with known answers, which the DQN and the PPO must learn.
+#include "common/inference.hpp"
 #include "learning/dqn.hpp"
 #include "learning/ppo.hpp"
 #include "tests/support/builders.hpp"

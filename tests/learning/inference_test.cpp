@@ -1,3 +1,5 @@
+#include "common/inference.hpp"
+
 #include <gtest/gtest.h>
 
 #include "learning/initial_network.hpp"

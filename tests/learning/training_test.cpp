@@ -80,10 +80,12 @@ TEST_P(Training, ImprovesAndAfterAnInterruptionResumesAsIfItHadNeverStopped) {
 
   EXPECT_TRUE(run(plan("resumed", 10), 5).interrupted);
   EXPECT_EQ(load_model(scratch.path("resumed")).method, GetParam()) << "the best so far is kept";
+  EXPECT_THAT(input_error([&] { run(plan("resumed", 10)); }), HasSubstr("unfinished run; add --resume"));
   EXPECT_FALSE(run(plan("resumed", 10, true)).interrupted);
   EXPECT_EQ(read_file(scratch.path("resumed")), read_file(scratch.path("straight")));
   EXPECT_EQ(read_file(scratch.path("resumed.curve.csv")), read_file(scratch.path("straight.curve.csv")));
-  EXPECT_EQ(split(read_file(scratch.path("resumed.curve.csv")), "\n").size(), 1 + 3);
+  EXPECT_EQ(split(read_file(scratch.path("resumed.curve.csv")), "\n").size(), 1 + 4)
+      << "episodes 0, 1, 5 and 10";
 }
 
 TEST_P(Training, AnEarlyInterruptionLeavesAnEarlierModelAsItWas) {

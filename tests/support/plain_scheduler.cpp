@@ -87,12 +87,16 @@ class PlainScheduler {
 
   // The global agent.
 
+  [[nodiscard]] bool is_first(const PlainTask& task) const {
+    return task.spec->after.empty() && task.spec->not_before == input_.workload.jobs[task.job].job.submit;
+  }
+
   [[nodiscard]] double load(ClusterId id) const {
     Resources demand;
     for (const PlainJob& job : jobs_) {
       for (const PlainTask& task : job.tasks) {
         // What was sent in this round is counted by its first tasks.
-        const bool on_its_way = !task.unblocked && task.spec->after.empty();
+        const bool on_its_way = !task.unblocked && is_first(task);
         if (job.cluster == id && (task.ready > 0 || on_its_way))
           demand += task.spec->demand * task.unfinished;
       }
@@ -122,7 +126,7 @@ class PlainScheduler {
     std::optional<ClusterId> best;
     for (const ClusterId id : job.eligible) {
       const auto starts = [&](const PlainTask& task) {
-        return task.spec->after.empty() && clusters_[id].has_room(task.spec->demand);
+        return is_first(task) && clusters_[id].has_room(task.spec->demand);
       };
       if (std::ranges::none_of(job.tasks, starts)) continue;
       if (policy_.route == "first-fit") return id;

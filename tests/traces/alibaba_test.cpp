@@ -27,6 +27,7 @@ void write_archive(const std::string& path, int format, int filter,
   archive* out = archive_write_new();
   archive_write_set_format(out, format);
   archive_write_add_filter(out, filter);
+  archive_write_set_bytes_in_last_block(out, 1);
   archive_write_open_filename(out, path.c_str());
   for (const auto& [name, content] : members) {
     archive_entry* entry = archive_entry_new();
@@ -143,6 +144,12 @@ TEST_F(Alibaba, ADamagedGzipFileIsAnErrorAndNotAShorterTrace) {
   for (const std::size_t size : {whole.size() / 100, whole.size() * 3 / 4}) {
     EXPECT_THAT(input_error([&] { read(whole.substr(0, size)); }), HasSubstr("damaged or cut short"));
   }
+  for (const int format : {ARCHIVE_FORMAT_RAW, ARCHIVE_FORMAT_TAR_USTAR}) {
+    write_archive(scratch.path("whole"), format, ARCHIVE_FILTER_GZIP, {{"batch_task.csv", rows}});
+    std::string bytes = read_file(scratch.path("whole"));
+    bytes[bytes.size() - 6] ^= 1;  // in the checksum, so all still inflates
+    EXPECT_THAT(input_error([&] { read(bytes); }), HasSubstr("fails its check"));
+  }
 }
 
 TEST_F(Alibaba, MachineTablesAreCutIntoClustersByNumber) {
@@ -163,6 +170,9 @@ TEST_F(Alibaba, MachineTablesAreCutIntoClustersByNumber) {
                 load_federation(scratch.write("bad", "m_1,0,5,6,96,100,USING\nm_2,0,5,6,-1,1,USING\n"));
               }),
               HasSubstr("bad:2: the row"));
+  EXPECT_THAT(
+      input_error([&] { load_federation(scratch.write("bad", "0,1,add,,64,0.5\n0,2,add,,64,0.5,1\n")); }),
+      HasSubstr("bad:1: the row"));
 }
 
 TEST(RealTraces, HaveTheKnownCounts) {

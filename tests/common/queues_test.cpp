@@ -1,7 +1,9 @@
-#include "common/waiting_index.hpp"
+#include <map>
 
+#include "common/event_queue.hpp"
 #include "common/frontier.hpp"
 #include "common/random.hpp"
+#include "common/waiting_index.hpp"
 #include "tests/support/builders.hpp"
 
 namespace fedsched {
@@ -35,7 +37,8 @@ TEST(WaitingIndex, FindsWhatAPlainScanFindsThroughInsertsErasesAndNewRanks) {
     const auto rank = static_cast<double>(random.below(20));
     const std::size_t action = random.below(step % 3000 < 1500 ? 4 : 2);  // it grows, drains and grows again
     if (entries.empty() || action >= 2) {
-      const WaitingIndex::Shape shape{any_amount(random), static_cast<std::uint32_t>(random.below(2))};
+      // Shapes of the other groups come and go for good.
+      const WaitingIndex::Shape shape{any_amount(random), static_cast<std::uint32_t>(random.below(2) * step)};
       entries.push_back({shape, {rank, step}, index.insert(shape, {rank, step}, step)});
     } else if (Entry& entry = entries[random.below(entries.size())]; action == 1) {
       index.set_rank(entry.handle, entry.key.rank = rank);
@@ -50,6 +53,25 @@ TEST(WaitingIndex, FindsWhatAPlainScanFindsThroughInsertsErasesAndNewRanks) {
               scan(entries, room));
     ASSERT_EQ(index.empty(), entries.empty());
   }
+}
+
+TEST(EventQueue, GivesEventsInTheOrderOfASortedList) {
+  Random random(5);
+  EventQueue<int> queue;
+  std::multimap<Time, int> sorted;
+  Time now = 0;
+  for (int event = 0; event < 5000 || !sorted.empty(); ++event) {
+    ASSERT_EQ(queue.next_time(), sorted.empty() ? kNever : sorted.begin()->first);
+    if (event < 5000 && (sorted.empty() || random.below(5) < 3)) {
+      const Time time = now + static_cast<Time>(random.below(4) << (8 * random.below(6)));
+      queue.push(time, event);
+      sorted.emplace(time, event);
+    } else {
+      now = sorted.begin()->first;
+      ASSERT_EQ(queue.pop(), sorted.extract(sorted.begin()).mapped());
+    }
+  }
+  EXPECT_THROW(queue.push(now - 1, 0), std::logic_error);
 }
 
 TEST(Frontier, HoldsExactlyWhatSomeRoomHoldsAndThinningNeverInventsAFit) {
