@@ -33,7 +33,8 @@ class Order {
 
   /// Lower goes first; ties go to the earlier comer. It must depend on nothing but the facts.
   [[nodiscard]] virtual double rank(const OrderFacts& facts) const = 0;
-  /// Whether `rank` reads `work`, which falls as a job's instances start.
+  /// Whether `rank` reads `work`, which falls as a job's instances start. If so, it must not read `path`: all
+  /// of a job's tasks then share one rank, and the queue can update it without visiting each.
   [[nodiscard]] virtual bool follows_work() const { return false; }
 
   /// Whether the cluster's state has a say too. If so, `choose` picks each next task.

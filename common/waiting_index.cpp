@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <utility>
 
 #include "common/error.hpp"
 
@@ -95,14 +96,15 @@ WaitingIndex::Branch WaitingIndex::leaf_of(const Bucket& bucket) {
 void WaitingIndex::update_leaf(std::uint32_t bucket) {
   const std::size_t leaf = buckets_[bucket].leaf;
   tree_[leaf] = leaf_of(buckets_[bucket]);
-  for (std::size_t at = leaf / 2; at > 0; at /= 2) update_branch(at);
+  for (std::size_t at = leaf / 2; at > 0 && update_branch(at);) at /= 2;
 }
 
-void WaitingIndex::update_branch(std::size_t at) {
+bool WaitingIndex::update_branch(std::size_t at) {
   const Branch& left = tree_[2 * at];
   const Branch& right = tree_[(2 * at) + 1];
   const Branch& sooner = right.key < left.key ? right : left;
-  tree_[at] = {sooner.key, least_of(left.least, right.least), sooner.head};
+  const Branch merged{sooner.key, least_of(left.least, right.least), sooner.head};
+  return std::exchange(tree_[at], merged) != merged;
 }
 
 }  // namespace fedsched

@@ -16,6 +16,7 @@ struct OrderKey {
   double rank = 0;
   std::uint64_t sequence = 0;
 
+  friend bool operator==(const OrderKey&, const OrderKey&) = default;
   friend bool operator<(const OrderKey& a, const OrderKey& b) {
     return a.rank != b.rank ? a.rank < b.rank : a.sequence < b.sequence;
   }
@@ -103,6 +104,8 @@ class WaitingIndex {
     OrderKey key{std::numeric_limits<double>::infinity(), std::numeric_limits<std::uint64_t>::max()};
     Resources least{kHuge, kHuge, kHuge};
     Handle head = kNone;
+
+    friend bool operator==(const Branch&, const Branch&) = default;
   };
 
   template <class Fits, class Allowed>
@@ -125,7 +128,8 @@ class WaitingIndex {
   std::uint32_t settle(Bucket& bucket, std::uint32_t position);
   void update_leaf(std::uint32_t bucket);
   [[nodiscard]] static Branch leaf_of(const Bucket& bucket);
-  void update_branch(std::size_t at);
+  /// Whether it changed.
+  bool update_branch(std::size_t at);
 
   Slab<Entry> entries_;
   Slab<Bucket> buckets_;

@@ -44,11 +44,10 @@ const LocalDecision& LocalAgent::decide(Time now) {
   queue_.advance(now);
   if (paused_ && !resume_turn(now, *paused_)) return decision_;
   if (!queue_.has_ready()) return decision_;
-  nodes_.find_room(queue_.least_demand(), open_);
+  nodes_.find_room(queue_.least_demand(), nodes_.all(), open_);
   while (const std::optional<TaskRef> ref = begin_turn(now)) {
     if (!take_turn(now, *ref) || !queue_.has_ready()) break;
-    const Resources& least = queue_.least_demand();
-    std::erase_if(open_, [&](NodeId node) { return !least.fits_in(nodes_.room(node)); });
+    nodes_.find_room(queue_.least_demand(), open_, open_);
   }
   return decision_;
 }

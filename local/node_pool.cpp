@@ -16,6 +16,7 @@ DeviceSet only(std::size_t device) { return DeviceSet{1} << device; }
 NodePool::NodePool(const Cluster& cluster) : total_capacity_(cluster.capacity()) {
   for (const NodeGroup& group : cluster.groups) {
     for (std::int32_t i = 0; i < group.count; ++i) {
+      all_.push_back(static_cast<NodeId>(all_.size()));
       capacities_.push_back(group.capacity);
       device_idle_.insert(device_idle_.end(), static_cast<std::size_t>(group.capacity.gpu / kDevice),
                           kDevice);
@@ -61,11 +62,17 @@ DeviceSet NodePool::tightest_devices(NodeId node, std::int64_t gpu) const {
   return chosen;
 }
 
-void NodePool::find_room(const Resources& demand, std::vector<NodeId>& nodes) const {
-  nodes.clear();
-  for (NodeId node = 0; node < rooms_.size(); ++node) {
-    if (demand.fits_in(rooms_[node])) nodes.push_back(node);
+void NodePool::find_room(const Resources& demand, const std::vector<NodeId>& among,
+                         std::vector<NodeId>& nodes) const {
+  nodes.resize(among.size());
+  std::size_t found = 0;
+  for (const NodeId node : among) {
+    // Without a branch, which a busy cluster would mispredict: it fits if nothing is left negative.
+    const Resources left = rooms_[node] - demand;
+    nodes[found] = node;
+    found += (left.cpu | left.memory | left.gpu) >= 0 ? 1 : 0;
   }
+  nodes.resize(found);
 }
 
 void NodePool::find_frontier(Frontier& frontier) const {

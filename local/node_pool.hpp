@@ -22,6 +22,8 @@ class NodePool {
   explicit NodePool(const Cluster& cluster);
 
   [[nodiscard]] std::size_t size() const { return rooms_.size(); }
+  /// Ascending.
+  [[nodiscard]] const std::vector<NodeId>& all() const { return all_; }
   [[nodiscard]] const Resources& total_capacity() const { return total_capacity_; }
   [[nodiscard]] const Resources& total_used() const { return total_used_; }
 
@@ -38,13 +40,19 @@ class NodePool {
         .subspan(first_device_[node], first_device_[node + 1] - first_device_[node]);
   }
 
+  /// Whether two nodes without GPUs have the same capacity and the same room.
+  [[nodiscard]] bool alike(NodeId a, NodeId b) const {
+    return rooms_[a] == rooms_[b] && capacities_[a] == capacities_[b] && capacities_[a].gpu == 0;
+  }
+
   /// How many more instances fit, up to `most`.
   [[nodiscard]] std::int32_t count_that_fit(NodeId node, const Resources& demand, std::int32_t most) const;
   /// The usual devices for a demand that fits: the fullest that takes a fraction, or the first idle ones.
   [[nodiscard]] DeviceSet tightest_devices(NodeId node, std::int64_t gpu) const;
 
-  /// Replaces `nodes` with all that have room for `demand`, ascending.
-  void find_room(const Resources& demand, std::vector<NodeId>& nodes) const;
+  /// Replaces `nodes` with those `among` some, in their order, that have room for `demand`. The two may be
+  /// one.
+  void find_room(const Resources& demand, const std::vector<NodeId>& among, std::vector<NodeId>& nodes) const;
   /// Replaces `frontier` with that of all rooms.
   void find_frontier(Frontier& frontier) const;
 
@@ -57,6 +65,7 @@ class NodePool {
   [[nodiscard]] bool devices_suit(const Slot& slot, std::int64_t gpu) const;
   void change_devices(const Slot& slot, std::int64_t by);
 
+  std::vector<NodeId> all_;
   std::vector<Resources> capacities_;
   std::vector<Resources> rooms_;
   /// Node n's devices are those from `first_device_[n]` up to `first_device_[n + 1]`.

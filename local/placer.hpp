@@ -45,7 +45,7 @@ class Ranking {
   /// state.
   template <class Score>
   void place_each(Placing& placing, const Score& score) {
-    place_each(placing, [&](std::size_t position) { return score(placing.candidates()[position]); }, score);
+    place_each(placing, by_position(placing, score), score);
   }
 
   /// The same, when the scores at the start are already known, as `first_score(position in candidates)`.
@@ -65,7 +65,7 @@ class Ranking {
   /// score.
   template <class Score>
   void fill_each(Placing& placing, const Score& score) {
-    rank(placing, [&](std::size_t position) { return score(placing.candidates()[position]); });
+    rank(placing, by_position(placing, score));
     while (placing.remaining() > 0 && !heap_.empty()) placing.fill(pop());
   }
 
@@ -79,11 +79,34 @@ class Ranking {
     }
   };
 
+  /// Scores the candidates in turn. Neighbours are often alike, most of all when empty, and then share a
+  /// score.
+  template <class Score>
+  static auto by_position(const Placing& placing, const Score& score) {
+    return [&placing, &score, last = 0.0](std::size_t position) mutable {
+      const std::span<const NodeId> nodes = placing.candidates();
+      if (position == 0 || !placing.nodes().alike(nodes[position - 1], nodes[position]))
+        last = score(nodes[position]);
+      return last;
+    };
+  }
+
+  /// Each node that is used takes an instance at least, so only as many as remain need to be kept.
   template <class FirstScore>
-  void rank(const Placing& placing, const FirstScore& first_score) {
+  void rank(const Placing& placing, FirstScore first_score) {
     const std::span<const NodeId> candidates = placing.candidates();
-    heap_.resize(candidates.size());
-    for (std::size_t i = 0; i < candidates.size(); ++i) heap_[i] = {first_score(i), candidates[i]};
+    const std::size_t wanted = std::min(candidates.size(), static_cast<std::size_t>(placing.remaining()));
+    const auto better = [](const Scored& a, const Scored& b) { return b < a; };
+    heap_.resize(wanted);
+    for (std::size_t i = 0; i < wanted; ++i) heap_[i] = {first_score(i), candidates[i]};
+    if (wanted < candidates.size()) std::make_heap(heap_.begin(), heap_.end(), better);
+    for (std::size_t i = wanted; i < candidates.size(); ++i) {
+      const Scored next{first_score(i), candidates[i]};
+      if (!better(next, heap_.front())) continue;
+      std::pop_heap(heap_.begin(), heap_.end(), better);
+      heap_.back() = next;
+      std::push_heap(heap_.begin(), heap_.end(), better);
+    }
     std::make_heap(heap_.begin(), heap_.end());
   }
 

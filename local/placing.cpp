@@ -5,15 +5,12 @@
 namespace fedsched {
 
 bool Placing::begin(Time now, const Resources& demand, std::int32_t instances,
-                    std::span<const NodeId> among) {
+                    const std::vector<NodeId>& among) {
   now_ = now;
   demand_ = demand;
   remaining_ = instances;
   slots_.clear();
-  candidates_.clear();
-  for (const NodeId node : among) {
-    if (fits(node)) candidates_.push_back(node);
-  }
+  nodes_.find_room(demand, among, candidates_);
   return !candidates_.empty();
 }
 

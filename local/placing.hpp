@@ -34,7 +34,7 @@ class Placing {
   // For the agent:
 
   /// Starts a turn among the nodes `among`, which are ascending. False if none of them has room.
-  bool begin(Time now, const Resources& demand, std::int32_t instances, std::span<const NodeId> among);
+  bool begin(Time now, const Resources& demand, std::int32_t instances, const std::vector<NodeId>& among);
   /// Whether the instances will take all the room there is, which leaves a placer nothing to choose.
   [[nodiscard]] bool takes_all_room() const;
   [[nodiscard]] const std::vector<Slot>& slots() const { return slots_; }

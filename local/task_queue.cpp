@@ -22,7 +22,7 @@ void TaskQueue::add(Time now, JobPtr job) {
   state.tasks.clear();
   for (TaskIndex i = 0; i < tasks.size(); ++i) {
     state.tasks.push_back(
-        {tasks[i].instances, tasks[i].instances, tasks[i].after.size(), to_seconds(paths[i]), {}});
+        {tasks[i].instances, tasks[i].instances, tasks[i].after.size(), to_seconds(paths[i])});
     state.unstarted_work += tasks[i].work(tasks[i].instances);
   }
   unstarted_work_ += state.unstarted_work;
@@ -35,14 +35,13 @@ bool TaskQueue::withdraw(JobId id) {
   const auto found = number_of_.find(id);
   if (found == number_of_.end() || jobs_[found->second].started) return false;
   const std::uint32_t number = found->second;
-  const JobState& state = jobs_[number];
-  for (TaskIndex i = 0; i < state.tasks.size(); ++i) {
-    if (const std::optional<WaitingIndex::Handle> handle = state.tasks[i].handle) {
-      ready_.erase(*handle);
-      count_ready({number, i}, -state.tasks[i].unstarted);
-    }
-    early_.erase({state.job->tasks[i].not_before, id, i});
+  JobState& state = jobs_[number];
+  while (!state.lanes.empty()) {
+    const TaskRef ref = ref_at(state.lanes.begin()->second.first);
+    count_ready(ref, -unstarted(ref));
+    leave_lane(ref);
   }
+  for (TaskIndex i = 0; i < state.tasks.size(); ++i) early_.erase({state.job->tasks[i].not_before, id, i});
   unstarted_work_ = at_least_zero(unstarted_work_ - state.unstarted_work);
   forget(number);
   return true;
@@ -79,17 +78,13 @@ std::optional<TaskRef> TaskQueue::next(const Frontier& rooms, const Amounts& idl
 
 bool TaskQueue::start(TaskRef ref, std::int32_t count) {
   JobState& state = jobs_[ref.job];
-  TaskState& progress = state.tasks[ref.task];
-  progress.unstarted -= count;
-  if (progress.unstarted == 0 && progress.handle) {
-    ready_.erase(*progress.handle);
-    progress.handle.reset();
-  }
+  state.tasks[ref.task].unstarted -= count;
+  if (unstarted(ref) == 0) leave_lane(ref);
   count_ready(ref, -count);
   const Amounts work = task(ref).work(count);
   state.unstarted_work = at_least_zero(state.unstarted_work - work);
   unstarted_work_ = at_least_zero(unstarted_work_ - work);
-  if (order_->follows_work()) rerank(ref.job);
+  if (order_->follows_work()) rerank(ref);
   return !std::exchange(state.started, true);
 }
 
@@ -121,9 +116,36 @@ void TaskQueue::unblock(Time now, TaskRef ref) {
     early_.emplace(spec.not_before, job(ref).id, ref.task);
     return;
   }
-  jobs_[ref.job].tasks[ref.task].handle = ready_.insert(
-      {spec.demand, 0}, {order_->rank(facts(ref)), readied_++}, (std::uint64_t{ref.job} << 32) | ref.task);
+  JobState& state = jobs_[ref.job];
+  state.tasks[ref.task].sequence = readied_++;
+  const auto [lane, added] = state.lanes.try_emplace(lane_of(ref));
+  if (added) {
+    lane->second.first = enter_index(ref);
+  } else {
+    state.tasks[lane->second.last].behind = ref.task;
+  }
+  lane->second.last = ref.task;
   count_ready(ref, spec.instances);
+}
+
+TaskQueue::LaneName TaskQueue::lane_of(TaskRef ref) const {
+  return {task(ref).demand, order_->follows_work() ? kNoTask : ref.task};
+}
+
+WaitingIndex::Handle TaskQueue::enter_index(TaskRef ref) {
+  const OrderKey key{order_->rank(facts(ref)), jobs_[ref.job].tasks[ref.task].sequence};
+  return ready_.insert({task(ref).demand, 0}, key, (std::uint64_t{ref.job} << 32) | ref.task);
+}
+
+void TaskQueue::leave_lane(TaskRef ref) {
+  JobState& state = jobs_[ref.job];
+  const auto lane = state.lanes.find(lane_of(ref));
+  ready_.erase(lane->second.first);
+  if (const TaskIndex behind = state.tasks[ref.task].behind; behind != kNoTask) {
+    lane->second.first = enter_index({ref.job, behind});
+  } else {
+    state.lanes.erase(lane);
+  }
 }
 
 // The sums are reset whenever they must be zero, so that rounding never breaks a tie between idle clusters.
@@ -140,11 +162,9 @@ void TaskQueue::forget(std::uint32_t job) {
   if (jobs_.size() == 0) unstarted_work_ = {};
 }
 
-void TaskQueue::rerank(std::uint32_t job) {
-  const std::vector<TaskState>& tasks = jobs_[job].tasks;
-  for (TaskIndex i = 0; i < tasks.size(); ++i) {
-    if (const auto handle = tasks[i].handle) ready_.set_rank(*handle, order_->rank(facts({job, i})));
-  }
+void TaskQueue::rerank(TaskRef ref) {
+  const double rank = order_->rank(facts(ref));
+  for (const auto& [name, lane] : jobs_[ref.job].lanes) ready_.set_rank(lane.first, rank);
 }
 
 }  // namespace fedsched

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <limits>
+#include <map>
 #include <optional>
 #include <set>
 #include <tuple>
@@ -60,17 +62,29 @@ class TaskQueue {
   [[nodiscard]] const Amounts& unstarted_work() const { return unstarted_work_; }
 
  private:
+  static constexpr TaskIndex kNoTask = std::numeric_limits<TaskIndex>::max();
+
   struct TaskState {
     std::int32_t unstarted = 0;
     std::int32_t unfinished = 0;
     std::size_t parents_left = 0;
     double path = 0;
-    std::optional<WaitingIndex::Handle> handle;
+    /// While it is ready: when it became so, and the next task of its lane.
+    std::uint64_t sequence = 0;
+    TaskIndex behind = kNoTask;
   };
+  /// A job's ready tasks of one demand and one rank, as they became ready. Only the first is in the index.
+  struct Lane {
+    WaitingIndex::Handle first = 0;
+    TaskIndex last = 0;
+  };
+  /// Its demand and, unless the order gives a job's tasks one rank, its only task.
+  using LaneName = std::pair<Resources, TaskIndex>;
   struct JobState {
     JobPtr job;
     std::vector<TaskState> tasks;
     std::vector<std::vector<TaskIndex>> children;
+    std::map<LaneName, Lane> lanes;
     Amounts unstarted_work;
     std::size_t unfinished_tasks = 0;
     bool started = false;
@@ -78,9 +92,12 @@ class TaskQueue {
 
   [[nodiscard]] TaskRef ref_at(WaitingIndex::Handle handle) const;
   [[nodiscard]] OrderFacts facts(TaskRef ref) const;
+  [[nodiscard]] LaneName lane_of(TaskRef ref) const;
   void unblock(Time now, TaskRef ref);
+  WaitingIndex::Handle enter_index(TaskRef ref);
+  void leave_lane(TaskRef ref);
   void count_ready(TaskRef ref, std::int32_t change);
-  void rerank(std::uint32_t job);
+  void rerank(TaskRef ref);
   void forget(std::uint32_t job);
 
   Resources capacity_;

@@ -24,16 +24,16 @@ class Result:
     work: str
     figure: float
     unit: str
-    target: float
+    target: float | None
     at_least: bool
     detail: str
 
     def met(self) -> bool:
-        return self.figure >= self.target if self.at_least else self.figure <= self.target
+        return self.target is None or (self.figure >= self.target if self.at_least else self.figure <= self.target)
 
     def line(self) -> str:
-        target = f"{'at least' if self.at_least else 'at most'} {self.target:g}"
-        verdict = "ok" if self.met() else "MISSED"
+        target = "no target" if self.target is None else f"{'at least' if self.at_least else 'at most'} {self.target:g}"
+        verdict = "" if self.target is None else "ok" if self.met() else "MISSED"
         return f"{verdict:6} {self.work:62} {self.figure:7.2f} {self.unit:12} ({target}; {self.detail})"
 
 
@@ -100,18 +100,19 @@ class Bench:
 
     def scaling(self) -> Iterator[Result]:
         small, large = self.generate(10_000, 1000), self.generate(100_000, 1000)
-        for work, options in (("jobs", self.equal_clusters(4, 50)),
-                              ("queue depth", [*self.equal_clusters(4, 50), "--at-once"])):
+        for work, options in (("jobs", self.equal_clusters(4, 64)),  # about 80% busy
+                              ("queue depth", [*self.equal_clusters(4, 64), "--at-once"])):
             for policy in (FIRST_FIT, "least-load/shortest/best-fit", LATE):
                 yield self.growth(f"Ten times the {work}, {policy}", self.replay(small, policy, options),
                                   self.replay(large, policy, options), 13)
 
     def size(self) -> Iterator[Result]:
         for policy in (FIRST_FIT, BEST_FIT):
-            for pace, scale in (("same pace", 1), ("same load", 100_000 / 1312)):
-                yield self.growth(f"100 x 1,000 nodes against 4 x 328, {pace}, {policy.split('/')[2]}",
-                                  self.replay(self.trace, policy, self.equal_clusters(4, 328)),
-                                  self.replay(self.trace, policy, [*self.equal_clusters(100, 1000), "--load-scale", scale]), 3)
+            for load, scale in (("overloaded", 1.0), ("half loaded", 0.25)):
+                small = [*self.equal_clusters(4, 328), "--load-scale", scale]
+                large = [*self.equal_clusters(100, 1000), "--load-scale", scale * 100_000 / 1312]
+                yield self.growth(f"100 x 1,000 nodes against 4 x 328 {load}, {policy.split('/')[2]}",
+                                  self.replay(self.trace, policy, small), self.replay(self.trace, policy, large), 3)
 
     def reading(self) -> Iterator[Result]:
         table = inputs.table_2018(self.folder, 14_000_000)
@@ -127,9 +128,9 @@ class Bench:
             self.bin / "fedsched-inference-benchmark", "--benchmark_format=json", "--benchmark_min_time=0.2",
             f"--benchmark_repetitions={2 * self.rounds + 1}", "--benchmark_enable_random_interleaving=true"]))
         times = {row["run_name"]: row["real_time"] for row in report["benchmarks"] if row.get("aggregate_name") == "median"}
-        for width in (32, 64):
+        for width, target in ((32, 5), (64, None)):  # the first is the size of ppo's actor
             ours, theirs = times[f"ours/{width}"], times[f"libtorch/{width}"]
-            yield Result(f"A 9-{width}-{width}-1 network over 64 candidates", theirs / ours, "x libtorch", 5, True,
+            yield Result(f"A 9-{width}-{width}-1 network over 64 candidates", theirs / ours, "x libtorch", target, True,
                          f"{ours / 1000:.1f} us against {theirs / 1000:.1f} us")
 
     def cores(self) -> Iterator[Result]:

@@ -21,10 +21,8 @@ class Bench {
 
   /// The node of each instance, in the order of the slots.
   std::vector<NodeId> place(const Resources& demand, std::int32_t instances = 1) {
-    std::vector<NodeId> all;
-    nodes_.find_room({}, all);
     std::vector<NodeId> chosen;
-    if (!placing_.begin(0, demand, instances, all)) return chosen;
+    if (!placing_.begin(0, demand, instances, nodes_.all())) return chosen;
     placer_->place(placing_);
     for (const Slot& slot : placing_.slots())
       chosen.insert(chosen.end(), static_cast<std::size_t>(slot.count), slot.node);
