@@ -100,8 +100,9 @@ class Bench:
 
     def scaling(self) -> Iterator[Result]:
         small, large = self.generate(10_000, 1000), self.generate(100_000, 1000)
-        for work, options in (("jobs", self.equal_clusters(4, 64)),  # about 80% busy
-                              ("queue depth", [*self.equal_clusters(4, 64), "--at-once"])):
+        # The streams keep their nodes about 80% busy; the batches keep theirs full until nearly the end.
+        for work, options in (("jobs", self.equal_clusters(4, 64)),
+                              ("queue depth", [*self.equal_clusters(4, 16), "--at-once"])):
             for policy in (FIRST_FIT, "least-load/shortest/best-fit", LATE):
                 yield self.growth(f"Ten times the {work}, {policy}", self.replay(small, policy, options),
                                   self.replay(large, policy, options), 13)
