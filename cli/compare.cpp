@@ -36,7 +36,8 @@ Suite settle_suite(const CompareFlags& flags) {
     suite.policies = given.policies;
     std::erase_if(suite.models, [&](const auto& model) {
       const auto uses_it = [&](const std::string& policy) {
-        return std::ranges::count(parse_policy(policy).learned_parts(), model.first) > 0;
+        return policy == model.first ||
+               std::ranges::count(parse_policy(policy).learned_parts(), model.first) > 0;
       };
       return std::ranges::none_of(suite.policies, uses_it);
     });

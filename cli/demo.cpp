@@ -12,11 +12,7 @@ CliCommand demo_command() {
   request->transport = Transport::kZmq;
   request->threads = 1;
   request->suite.seeds = 3;
-  request->suite.policies = {"least-load",
-                             "random",
-                             "ray",
-                             "least-work/fifo/best-fit",
-                             "late/longest/best-fit",
+  request->suite.policies = {"learned", "least-load", "ray", "late/longest/best-fit",
                              "late/shortest/best-fit"};
   CaseSpec& input = request->suite.cases.emplace_back();
   input.name = "synthetic demo";

@@ -1,11 +1,16 @@
 // The executable with libtorch. Loading that library takes over a second, so `fedsched` does without it.
 #include <fmt/format.h>
 
+#include <chrono>
+
 #include "cli/interrupt.hpp"
 #include "cli/options.hpp"
 #include "cli/train.hpp"
 #include "common/quantity.hpp"
+#include "common/scorer.hpp"
 #include "experiments/report/table.hpp"
+#include "experiments/shipped_models.hpp"
+#include "learning/held_back.hpp"
 #include "learning/training.hpp"
 
 namespace fedsched {
@@ -17,40 +22,104 @@ void print_point(const CurvePoint& point, std::int64_t episodes, bool best) {
              describe_seconds(point.validation_mean_jct), best ? "   best so far" : "");
 }
 
-void run_training(const TrainRequest& request, const Arguments& arguments) {
-  const TrainingPlan plan{parse_policy(request.policy, load_models(request.models)),
-                          request.episodes,
-                          static_cast<std::size_t>(request.episode_jobs),
-                          request.seed,
-                          request.resume,
-                          request.out,
-                          command_line(arguments)};
-  const std::string method = method_to_train(plan.policy);
+/// `--policy learned-jct` and `--policy learned --objective jct` mean the same.
+const Objective& objective_of(const TrainRequest& request) {
+  if (!request.objective.empty()) return find_objective(request.objective);
+  const bool own = request.policy.starts_with("learned-") && shipped_model(request.policy);
+  return find_objective(own ? split(request.policy, "-").back() : "balanced");
+}
+
+TrainingPlan plan_of(const TrainRequest& request, const Arguments& arguments) {
+  const Models models = load_models(request.models);
+  TrainingPlan plan{parse_policy(request.policy, models),
+                    request.episodes,
+                    request.seed,
+                    request.resume,
+                    request.out,
+                    command_line(arguments),
+                    objective_of(request),
+                    request.from_scratch};
+  if (method_to_train(plan.policy) != kLearned) {
+    if (!request.objective.empty() || request.from_scratch)
+      throw InputError("--objective and --from-scratch are only for learned");
+  } else if (!models.contains(kLearned) && !models.contains(request.policy)) {
+    plan.policy.models[kLearned] = shipped_model(plan.objective.preset);
+  }
+  if (request.input.workload.empty() && (!request.from_scratch || !request.input.federation.empty())) {
+    throw InputError("--workload is required; see `fedsched train --help`");
+  }
   for (const std::filesystem::path& output : {plan.out, plan.curve_file(), plan.checkpoint_file()}) {
     refuse_overwriting(request.input.workload, output);
     refuse_overwriting(request.input.federation, output);
     for (const auto& [name, file] : request.models) refuse_overwriting(file, output);
   }
-  const Case input = load_case(request.input);
-  fmt::print(stderr, "{}\nTraining {} within {}. Ctrl-C stops and keeps the best model.\n",
-             align(input_table(input), 2), method, plan.policy.parts());
+  return plan;
+}
 
+/// Returns whether the user interrupted it.
+bool train_for_user(const Episodes& episodes, const TrainingPlan& plan, std::optional<Time> time_limit) {
+  const std::string method = method_to_train(plan.policy);
+  fmt::print(stderr, "Training {} within {}. Ctrl-C stops and keeps the best model.\n", method,
+             plan.policy.parts());
+  const auto start = std::chrono::steady_clock::now();
+  const auto out_of_time = [&] {
+    return time_limit && std::chrono::steady_clock::now() - start > std::chrono::microseconds(*time_limit);
+  };
+  const auto pulse = [&] {
+    stop_if_interrupted();
+    if (out_of_time()) throw Interrupted();
+  };
   catch_interrupts();
   const TrainingResult result =
-      train(input, plan, {stop_if_interrupted, [&](const CurvePoint& point, bool best) {
-                            print_point(point, plan.episodes, best);
-                          }});
-  fmt::print("The best model is from episode {}: validation reward {:.4f}, against {:.4f} untrained.\n",
+      train(episodes, plan,
+            {pulse, [&](const CurvePoint& point, bool best) { print_point(point, plan.episodes, best); }});
+  if (result.interrupted && out_of_time())
+    fmt::print(stderr, "The time limit is reached; --resume goes on.\n");
+  fmt::print("The best model is from episode {}: validation reward {:.4f}, against {:.4f} at the start.\n",
              result.best.episode, result.best.validation_reward, result.untrained.validation_reward);
   fmt::print("Learning curve: {}\nUse it with:    --policy {} --model {}\n", plan.curve_file().string(),
-             shell_word(request.policy), shell_word(method + "=" + plan.out.string()));
+             shell_word(plan.policy.name),
+             shell_word((method == kLearned && shipped_model(plan.policy.name) ? plan.policy.name : method) +
+                        "=" + plan.out.string()));
   if (result.best.episode == 0) {
     fmt::print(stderr,
-               "fedsched: nothing was learned, so the model is untrained. Try more episodes, or more jobs, "
-               "clusters and nodes to choose among.\n");
+               "fedsched: nothing was learned, so the model is the one that training started from. Try more "
+               "episodes, "
+               "or more jobs, clusters and nodes to choose among.\n");
   }
-  if (result.interrupted)
-    throw std::runtime_error("interrupted; the best model is kept, and --resume goes on");
+  return result.interrupted && !out_of_time();
+}
+
+void print_verdict(const Case& last, const TrainingPlan& plan) {
+  Policy tuned = plan.policy;
+  tuned.models[kLearned] = std::make_shared<const Model>(load_model(plan.out));
+  const Verdict verdict =
+      judge_held_back(last, tuned, plan.objective, [](const ReplayLog& /*log*/) { stop_if_interrupted(); });
+  fmt::print("\nOn the last {}, which training never saw:\n\n{}{}\n\n{}", describe(last.workload),
+             align(standings_table(verdict.comparison, standings(verdict.comparison))),
+             describe_method(verdict.comparison), verdict.text);
+}
+
+void run_training(const TrainRequest& request, const Arguments& arguments) {
+  constexpr Time kTuningLimit = 480 * kSecond;
+  const TrainingPlan plan = plan_of(request, arguments);
+  bool interrupted = false;
+  if (request.input.workload.empty()) {
+    interrupted = train_for_user(synthetic_families(plan.seed), plan, request.time_limit);
+  } else {
+    const Case input = load_case(request.input);
+    fmt::print(stderr, "{}\n", align(input_table(input), 2));
+    const auto jobs_each = static_cast<std::size_t>(request.episode_jobs);
+    if (method_to_train(plan.policy) == kLearned) {
+      const HeldBack parts = hold_back(input);
+      interrupted = train_for_user(windows_of(parts.earlier, jobs_each, plan.seed), plan,
+                                   request.time_limit.value_or(kTuningLimit));
+      if (!interrupted) print_verdict(parts.last, plan);
+    } else {
+      interrupted = train_for_user(windows_of(input, jobs_each, plan.seed), plan, request.time_limit);
+    }
+  }
+  if (interrupted) throw std::runtime_error("interrupted; the best model is kept, and --resume goes on");
 }
 
 void run(const Arguments& arguments) {

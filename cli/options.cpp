@@ -66,7 +66,7 @@ std::vector<Option> case_flags(CaseSpec& target, Occurs workload) {
                   target.federation)};
   add_flags(cut_options(), target, flags);
   add_flags(selection_options(), target, flags);
-  add_flags({&estimates_option(), 1}, target, flags);
+  add_flags(knowledge_options(), target, flags);
   return flags;
 }
 

@@ -3,6 +3,7 @@
 #include "cli/commands.hpp"
 #include "experiments/policy.hpp"
 #include "experiments/report/table.hpp"
+#include "experiments/shipped_models.hpp"
 
 namespace fedsched {
 namespace {
@@ -12,7 +13,9 @@ void print_parts(std::string_view title, const Registry<Part>& registry) {
   Table table;
   for (const Registered<Part>& part : registry) {
     table.push_back(
-        {"", part.name, part.description + (part.learned ? " (needs --model " + part.name + "=FILE)" : "")});
+        {"", part.name,
+         part.description +
+             (part.learned && !shipped_model(part.name) ? " (needs --model " + part.name + "=FILE)" : "")});
   }
   fmt::print("\n{}\n{}", title, align(table, 3));
 }

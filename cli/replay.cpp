@@ -11,7 +11,7 @@ constexpr const char* kSchedule = "schedule.csv";
 
 struct ReplayRequest {
   CaseSpec input;
-  std::string policy = "least-load";
+  std::string policy = "learned";
   std::map<std::string, std::filesystem::path> models;
   std::uint64_t seed = 1;
   Transport transport = Transport::kInProcess;
@@ -56,7 +56,7 @@ CliCommand replay_command() {
                      [request](const Arguments& arguments) { replay(*request, arguments); },
                      {}};
   command.add(
-      {{"--policy", "POLICY", "A preset or ROUTE/ORDER/PLACE; see `fedsched policies` (default least-load)",
+      {{"--policy", "POLICY", "A preset or ROUTE/ORDER/PLACE; see `fedsched policies` (default learned)",
         [request](const std::string& text) { request->policy = text; }},
        model_option(request->models),
        seed_option(request->seed),

@@ -55,6 +55,8 @@ void warn_of_unschedulable(const Case& input, const Metrics& metrics) {
 }
 
 void print_results(const Comparison& comparison) {
+  for (const std::string& warning : fallback_warnings(comparison))
+    fmt::print(stderr, "fedsched: {}\n", warning);
   Table inputs;
   for (std::size_t i = 0; i < comparison.cases.size(); ++i) {
     warn_of_unschedulable(comparison.cases[i], comparison.trial(i, 0, 0).metrics);
@@ -62,8 +64,13 @@ void print_results(const Comparison& comparison) {
       if (row[0] == "Federation" || std::ranges::count(inputs, row) == 0) inputs.push_back(std::move(row));
     }
   }
-  fmt::print("{}\n{}{}\n\n", align(inputs, 2), align(standings_table(comparison, standings(comparison))),
-             describe_method(comparison));
+  fmt::print("{}\n", align(inputs, 2));
+  for (const auto& [family, cases] : families(comparison)) {
+    fmt::print("Family {}\n{}\n", printable(family),
+               align(standings_table(comparison, standings(comparison, cases))));
+  }
+  fmt::print("{}{}{}\n\n", comparison.cases.size() > 1 ? "All cases\n" : "",
+             align(standings_table(comparison, standings(comparison))), describe_method(comparison));
   if (comparison.policies.size() == 1) return;
   for (const Answer& answer : answers(comparison)) fmt::print("{}\n\n", answer.text);
 }

@@ -3,22 +3,31 @@
 #include "cli/options.hpp"
 #include "common/files.hpp"
 #include "common/process.hpp"
+#include "common/quantity.hpp"
 
 namespace fedsched {
 
 CliCommand train_command(const std::function<void(const TrainRequest&, const Arguments&)>& run) {
   const auto request = std::make_shared<TrainRequest>();
-  CliCommand command{"train",
-                     "Train a learned part of a policy on a workload",
-                     "fedsched train --policy rlsk --workload jobs.csv --out rlsk.model",
-                     case_flags(request->input, Occurs::kRequired),
-                     [request, run](const Arguments& arguments) { run(*request, arguments); },
-                     {}};
+  CliCommand command{
+      "train",
+      "Train a learned part of a policy on a workload",
+      "fedsched train --policy learned --objective balanced --workload jobs.csv --out ours.model",
+      case_flags(request->input, Occurs::kOptional),
+      [request, run](const Arguments& arguments) { run(*request, arguments); },
+      {}};
   command.add(
-      {{"--policy", "POLICY",
-        "rlsk, ppo, or ROUTE/ORDER/PLACE; its learned part without a --model is trained",
-        [request](const std::string& text) { request->policy = text; }, Occurs::kRequired},
+      {{"--policy", "POLICY", "learned (default), rlsk, ppo, or ROUTE/ORDER/PLACE with one of them",
+        [request](const std::string& text) { request->policy = text; }},
        model_option(request->models),
+       {"--objective", "KIND", "For learned: balanced, makespan or jct (default: the preset's own)",
+        [request](const std::string& text) { request->objective = text; }},
+       switch_option("--from-scratch",
+                     "For learned: start from a heuristic; without --workload, on synthetic cases",
+                     request->from_scratch),
+       {"--time-limit", "TIME",
+        "Stop with the best model so far (default: 8m when tuning learned, else none)",
+        [request](const std::string& text) { request->time_limit = parse_time(text); }},
        count_option("--episodes", "Episodes in all, resumed ones included (default 100)", request->episodes,
                     1, 1'000'000),
        count_option("--episode-jobs", "Consecutive jobs in an episode (default 300)", request->episode_jobs,

@@ -11,8 +11,11 @@ namespace fedsched {
 
 struct TrainRequest {
   CaseSpec input;
-  std::string policy;
+  std::string policy = "learned";
   std::map<std::string, std::filesystem::path> models;
+  std::string objective;
+  bool from_scratch = false;
+  std::optional<Time> time_limit;
   std::int64_t episodes = 100;
   std::int64_t episode_jobs = 300;
   std::uint64_t seed = 1;

@@ -8,7 +8,8 @@ fedsched_parts(fedsched_common order Order common/order.hpp orders
   fifo
   shortest
   longest
-  tetris)
+  tetris
+  learned)
 target_link_libraries(fedsched_common PRIVATE
   FastFloat::fast_float nlohmann_json::nlohmann_json ${YAML_CPP_LIBRARIES})
 # Every other folder reuses these.

@@ -14,6 +14,12 @@ Resources Cluster::capacity() const {
   return total;
 }
 
+Resources Cluster::largest_node() const {
+  Resources most;
+  for (const NodeGroup& group : groups) most = most_of(most, group.capacity);
+  return most;
+}
+
 std::size_t Cluster::node_count() const {
   std::size_t total = 0;
   for (const NodeGroup& group : groups) total += static_cast<std::size_t>(group.count);

@@ -31,6 +31,8 @@ struct Cluster {
 
   [[nodiscard]] Resources capacity() const;
   [[nodiscard]] std::size_t node_count() const;
+  /// The most of each resource that any node has.
+  [[nodiscard]] Resources largest_node() const;
   [[nodiscard]] std::vector<std::string> node_names() const;
   friend bool operator==(const Cluster&, const Cluster&) = default;
 };

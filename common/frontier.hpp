@@ -17,6 +17,13 @@ struct Frontier {
     return std::ranges::any_of(rooms, [&](const Resources& room) { return demand.fits_in(room); });
   }
 
+  /// The most of each resource that any room has.
+  [[nodiscard]] Resources most() const {
+    Resources result;
+    for (const Resources& room : rooms) result = most_of(result, room);
+    return result;
+  }
+
   void add(const Resources& room) {
     if (holds(room)) return;
     std::erase_if(rooms, [&](const Resources& smaller) { return smaller.fits_in(room); });

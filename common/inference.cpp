@@ -39,8 +39,8 @@ struct Block {
   template <std::size_t Outputs>
   [[gnu::always_inline]] static void sum(const Layer& layer, std::size_t first, bool relu, const float* in,
                                          float* out) {
-    Vector sums[Outputs *
-                Vectors];  // NOLINT(modernize-avoid-c-arrays): std::array would drop the vector size too
+    // NOLINTNEXTLINE(modernize-avoid-c-arrays): std::array would drop the vector size too
+    Vector sums[Outputs * Vectors];
 #pragma GCC unroll 16
     for (std::size_t at = 0; at < Outputs * Vectors; ++at)
       sums[at] = Vector{} + layer.biases[first + (at / Vectors)];

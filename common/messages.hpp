@@ -43,6 +43,8 @@ struct Report {
   /// How many commands the local agent has carried out. The summary includes exactly these.
   std::uint64_t acknowledged = 0;
   Summary summary;
+  /// Whether a model's output has been unusable, so that a heuristic decided instead.
+  bool fell_back = false;
   // Since the last report:
   std::vector<JobId> started;
   std::vector<JobId> finished;
@@ -60,7 +62,15 @@ struct Recall {
   JobId job = 0;
 };
 
+/// The federation as a whole, for a policy that plans ahead.
+struct Outlook {
+  /// How long all unfinished work, held or sent, would take on the whole federation, by the estimates.
+  double horizon_seconds = 0;
+  /// Whether jobs have been coming steadily up to now, so that more are likely.
+  bool arriving = false;
+};
+
 /// Global to local. Commands must arrive once each and in order.
-using Command = std::variant<Assign, Recall>;
+using Command = std::variant<Assign, Recall, Outlook>;
 
 }  // namespace fedsched

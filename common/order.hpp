@@ -15,7 +15,26 @@ struct OrderFacts {
   double work = 0;
   /// The longest estimated path to the job's end, in seconds.
   double path = 0;
+
+  // Only for an order that `plans`, and only in a cluster; otherwise 0. Times are seconds.
+
+  /// The longest path of any of the job's tasks that has not ended, counting the running ones' time left.
+  double job_path = 0;
+  /// The task's estimate, and its unstarted instances' work in the unit of `work`.
+  double duration = 0;
+  double task_work = 0;
+  /// One instance's dominant share of the cluster's largest node.
+  double width = 0;
+  /// How long the cluster's backlog will take, and the federation's.
+  double backlog = 0;
+  double horizon = 0;
+  bool jobs_arriving = false;
+  bool job_started = false;
 };
+
+/// Estimates of time drift all the while. Work that depends on one is redone only when it has moved this
+/// much.
+inline bool has_moved(double before, double now) { return now > 1.1 * before || now < before / 1.1; }
 
 /// The first waiting task of one resource shape, which fits some node now.
 struct OrderCandidate {
@@ -36,6 +55,12 @@ class Order {
   /// Whether `rank` reads `work`, which falls as a job's instances start. If so, it must not read `path`: all
   /// of a job's tasks then share one rank, and the queue can update it without visiting each.
   [[nodiscard]] virtual bool follows_work() const { return false; }
+
+  /// Whether `rank` reads the facts about the backlog. The queue then ranks its tasks anew when those have
+  /// moved, and takes a finished instance's run time as the estimate for the rest of its task.
+  [[nodiscard]] virtual bool plans() const { return false; }
+  /// Whether a model's output has been unusable, so that a heuristic decided instead.
+  [[nodiscard]] virtual bool fell_back() const { return false; }
 
   /// Whether the cluster's state has a say too. If so, `choose` picks each next task.
   [[nodiscard]] virtual bool chooses() const { return false; }

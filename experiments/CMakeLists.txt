@@ -2,7 +2,7 @@ find_file(CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js /usr/local/
   DOC "Chart.js 3, which is embedded in reports")
 
 fedsched_folder(experiments
-  case.cpp comparison.cpp policy.cpp standings.cpp suite.cpp trial.cpp
+  case.cpp comparison.cpp policy.cpp shipped_models.cpp standings.cpp suite.cpp trial.cpp
   metrics/bounds.cpp metrics/history.cpp metrics/interval.cpp metrics/tally.cpp
   replay/agent_process.cpp replay/in_process.cpp replay/lock_step.cpp replay/simulated_cluster.cpp
   replay/supervisor.cpp
@@ -11,6 +11,9 @@ fedsched_embed(fedsched_experiments report_page report/page/report.html)
 fedsched_embed(fedsched_experiments report_style report/page/report.css)
 fedsched_embed(fedsched_experiments report_script report/page/charts.js report/page/page.js)
 fedsched_embed(fedsched_experiments chart_library "${CHART_JS}")
+foreach(objective balanced makespan jct)
+  fedsched_embed(fedsched_experiments ${objective}_model_text "${PROJECT_SOURCE_DIR}/learning/models/${objective}.json")
+endforeach()
 target_link_libraries(fedsched_experiments
   PUBLIC fedsched::global fedsched::local fedsched::traces fedsched::transport Threads::Threads
   PRIVATE nlohmann_json::nlohmann_json)

@@ -52,18 +52,27 @@ constexpr auto kCutOptions = std::to_array<CaseOption>({
      [](CaseSpec& spec, std::string_view text) { spec.cut.nodes = parse_count(text, 1, kMaxNodes); }},
 });
 
-constexpr CaseOption kEstimatesOption = {
-    "estimates", "KIND", "given, exact, noisy or none (default: given if the workload has them, else noisy)",
-    [](CaseSpec& spec, std::string_view text) { spec.estimates = parse_estimates(text); }};
+constexpr auto kKnowledgeOptions = std::to_array<CaseOption>({
+    {"estimates", "KIND", "given, exact, noisy or none (default: given if the workload has them, else noisy)",
+     [](CaseSpec& spec, std::string_view text) { spec.estimates = parse_estimates(text); }},
+    {"estimate-scale", "X", "Multiply every estimate by X, to try a bias",
+     [](CaseSpec& spec, std::string_view text) { spec.estimate_scale = parse_scale(text); }},
+    {"message-delay", "TIME",
+     "How long a message takes between the agents, each way, such as 50ms (default 0)",
+     [](CaseSpec& spec, std::string_view text) { spec.message_delay = parse_time(text); }},
+});
 
 }  // namespace
 
 std::span<const CaseOption> selection_options() { return kSelectionOptions; }
 std::span<const CaseOption> cut_options() { return kCutOptions; }
-const CaseOption& estimates_option() { return kEstimatesOption; }
+std::span<const CaseOption> knowledge_options() { return kKnowledgeOptions; }
 
 Case load_case(const CaseSpec& spec) {
   Case loaded;
+  loaded.message_delay = spec.message_delay;
+  loaded.estimate_scale = spec.estimate_scale;
+  loaded.family = spec.family;
   loaded.sized = spec.federation.empty();
   if (loaded.sized && spec.cut.nodes)
     throw InputError("--nodes cuts a machine table; name one with --federation");
@@ -72,9 +81,15 @@ Case load_case(const CaseSpec& spec) {
   Selection unscaled = spec.selection;
   Selection scale;
   std::swap(unscaled.load_scale, scale.load_scale);
-  loaded.workload = spec.generate ? select_jobs(generate_workload(*spec.generate), unscaled)
-                                  : load_workload(spec.workload, unscaled);
-  if (loaded.sized)
+  if (spec.generate && spec.generate_family) {
+    SyntheticCase made = generate_case(*spec.generate_family, spec.generate->seed);
+    loaded.workload = select_jobs(std::move(made.workload), unscaled);
+    if (loaded.sized && !spec.cut.clusters) loaded.federation = std::move(made.federation);
+  } else {
+    loaded.workload = spec.generate ? select_jobs(generate_workload(*spec.generate), unscaled)
+                                    : load_workload(spec.workload, unscaled);
+  }
+  if (loaded.federation.clusters.empty())
     loaded.federation = size_federation(loaded.workload, spec.cut.clusters.value_or(kSizedClusters));
   loaded.workload = select_jobs(std::move(loaded.workload), scale);
   loaded.name = spec.name.empty() ? spec.workload.filename().string() : spec.name;

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "traces/estimates.hpp"
+#include "traces/families.hpp"
 #include "traces/generator.hpp"
 #include "traces/load.hpp"
 
@@ -18,11 +19,17 @@ struct CaseSpec {
   std::filesystem::path workload;
   /// Instead of a workload file.
   std::optional<GeneratorOptions> generate;
+  /// With `generate`: makes a whole case of this family from its seed, with a federation unless one is named.
+  std::optional<Family> generate_family;
+  /// Cases with the same one are also summed up together.
+  std::string family;
   Selection selection;
   /// If empty, a federation is sized to the workload.
   std::filesystem::path federation;
   MachineCut cut;
   std::optional<Estimates> estimates;
+  double estimate_scale = 1;
+  Time message_delay = 0;
 };
 
 /// A setting that is both a command's flag (`--load-scale`) and a suite's key (`load_scale`).
@@ -39,7 +46,8 @@ struct CaseOption {
 std::span<const CaseOption> selection_options();
 /// How to cut a machine table.
 std::span<const CaseOption> cut_options();
-const CaseOption& estimates_option();
+/// What the agents know, and how soon.
+std::span<const CaseOption> knowledge_options();
 
 /// A workload on a federation: all that a replay needs but the policy and the seed.
 struct Case {
@@ -49,6 +57,11 @@ struct Case {
   /// Whether the federation was sized to the workload.
   bool sized = false;
   Estimates estimates = Estimates::kNoisy;
+  /// Multiplies every estimate, to try a bias.
+  double estimate_scale = 1;
+  Time message_delay = 0;
+  std::string family =
+      {};  // NOLINT(readability-redundant-member-init): GCC then lets an initialiser leave it out
 };
 
 /// Throws InputError.

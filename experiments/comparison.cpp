@@ -11,7 +11,9 @@ namespace {
 
 std::size_t find_baseline(const Suite& suite, const std::vector<Policy>& policies) {
   const Policy wanted = parse_policy(suite.baseline.empty() ? "least-load" : suite.baseline);
-  const auto found = std::ranges::find(policies, wanted.parts(), &Policy::parts);
+  auto found = std::ranges::find(policies, wanted.name, &Policy::name);
+  if (found == policies.end() && wanted.models.empty())
+    found = std::ranges::find(policies, wanted.parts(), &Policy::parts);
   if (found != policies.end()) return static_cast<std::size_t>(found - policies.begin());
   if (suite.baseline.empty()) return 0;
   throw InputError(

@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "common/random.hpp"
+#include "common/scorer.hpp"
+#include "experiments/shipped_models.hpp"
 
 namespace fedsched {
 namespace {
@@ -46,13 +48,16 @@ std::unique_ptr<Part> make(const Registered<Part>& part, const Models& models, P
 
 Models load_models(const std::map<std::string, std::filesystem::path>& files) {
   std::vector<std::string> learned = names_in(route_registry(), true);
-  std::ranges::copy(names_in(place_registry(), true), std::back_inserter(learned));
+  for (const std::vector<std::string>& more : {names_in(place_registry(), true), shipped_model_names()}) {
+    std::ranges::copy_if(more, std::back_inserter(learned),
+                         [&](const std::string& name) { return std::ranges::count(learned, name) == 0; });
+  }
   Models models;
   for (const auto& [name, file] : files) {
     if (std::ranges::count(learned, name) == 0)
       throw InputError(unknown_word("learned policy", name, learned));
     const auto& model = models[name] = std::make_shared<const Model>(load_model(file));
-    if (model->method != name) {
+    if (model->method != (shipped_model(name) ? kLearned : name)) {
       throw InputError(fmt::format("{}: this model was trained for {}, not for '{}'; pass one that was",
                                    file.string(), quote(model->method), name));
     }
@@ -62,6 +67,10 @@ Models load_models(const std::map<std::string, std::filesystem::path>& files) {
 
 const std::vector<Preset>& presets() {
   static const std::vector<Preset> all = {
+      {"learned", "learned/learned/learned",
+       "The default: a short makespan and short completion times at once"},
+      {"learned-makespan", "learned/learned/learned", "The same parts, trained for makespan alone"},
+      {"learned-jct", "learned/learned/learned", "The same parts, trained for completion time"},
       {"least-load", "least-load/fifo/kube", "What a federation of stock Kubernetes clusters does"},
       {"random", "random/fifo/random", "Any cluster, any node"},
       {"round-robin", "round-robin/fifo/round-robin", "Clusters in turn, nodes in turn"},
@@ -78,9 +87,14 @@ Policy parse_policy(const std::string& name, const Models& models) {
   const std::vector<std::string> parts = split(preset != presets().end() ? preset->parts : name, "/");
   if (parts.size() != 3) throw unknown_policy(name);
   Policy policy{name, parts[0], parts[1], parts[2], {}};
-  find_part(order_registry(), "order", policy.order);
   for (const std::string& part : policy.learned_parts()) {
-    if (const auto model = models.find(part); model != models.end()) policy.models.insert(*model);
+    // A preset with a model of its own goes by its own name, so that several can be compared.
+    const std::string& key = part == kLearned && shipped_model(name) ? name : part;
+    if (const auto model = models.find(key); model != models.end()) {
+      policy.models[part] = model->second;
+    } else if (const std::shared_ptr<const Model> shipped = shipped_model(key)) {
+      policy.models[part] = shipped;
+    }
   }
   return policy;
 }
@@ -88,7 +102,9 @@ Policy parse_policy(const std::string& name, const Models& models) {
 std::vector<std::string> Policy::learned_parts() const {
   std::vector<std::string> names;
   if (find_part(route_registry(), "route", route).learned) names.push_back(route);
+  if (find_part(order_registry(), "order", order).learned) names.push_back(order);
   if (find_part(place_registry(), "place", place).learned) names.push_back(place);
+  names.erase(std::unique(names.begin(), names.end()), names.end());
   return names;
 }
 

@@ -16,30 +16,34 @@ using Measure = double (*)(const Metrics&);
 /// A time of 0, from instances that take none, counts as the clock's tick so that it has a logarithm.
 double log_time(double seconds) { return std::log(std::max(seconds, to_seconds(1))); }
 
-struct Objective {
+struct Criterion {
   const char* name;
   Measure log_value;
   Measure log_bound;
   Figure Standing::* figure;
 };
 
-constexpr Objective kMakespan = {"makespan", [](const Metrics& m) { return log_time(m.makespan); },
+constexpr Criterion kMakespan = {"makespan", [](const Metrics& m) { return log_time(m.makespan); },
                                  [](const Metrics& m) { return log_time(m.bounds.makespan); },
                                  &Standing::makespan};
-constexpr Objective kMeanJct = {"mean completion time", [](const Metrics& m) { return log_time(m.mean_jct); },
+constexpr Criterion kMeanJct = {"mean completion time", [](const Metrics& m) { return log_time(m.mean_jct); },
                                 [](const Metrics& m) { return log_time(m.bounds.mean_jct); },
                                 &Standing::mean_jct};
 
 class Sampler {
  public:
-  Sampler(const Comparison& comparison, std::optional<std::size_t> only_case)
-      : comparison_(comparison), only_case_(comparison.cases.size() == 1 ? 0 : only_case) {}
+  Sampler(const Comparison& comparison, std::vector<std::size_t> cases)
+      : comparison_(comparison), cases_(std::move(cases)) {
+    if (!cases_.empty()) return;
+    cases_.resize(comparison.cases.size());
+    std::iota(cases_.begin(), cases_.end(), 0);
+  }
 
   [[nodiscard]] std::vector<double> samples(std::size_t policy, Measure measure) const {
-    if (only_case_) return by_seed(*only_case_, policy, measure);
-    std::vector<double> values(comparison_.cases.size());
+    if (cases_.size() == 1) return by_seed(cases_.front(), policy, measure);
+    std::vector<double> values(cases_.size());
     for (std::size_t i = 0; i < values.size(); ++i)
-      values[i] = mean_interval(by_seed(i, policy, measure)).mean;
+      values[i] = mean_interval(by_seed(cases_[i], policy, measure)).mean;
     return values;
   }
 
@@ -50,10 +54,10 @@ class Sampler {
     return geometric_interval(values);
   }
 
-  [[nodiscard]] Figure figure(std::size_t policy, const Objective& objective) const {
-    return {geometric_interval(samples(policy, objective.log_value)),
-            ratio(policy, objective.log_value, policy, objective.log_bound),
-            ratio(policy, objective.log_value, comparison_.baseline, objective.log_value)};
+  [[nodiscard]] Figure figure(std::size_t policy, const Criterion& criterion) const {
+    return {geometric_interval(samples(policy, criterion.log_value)),
+            ratio(policy, criterion.log_value, policy, criterion.log_bound),
+            ratio(policy, criterion.log_value, comparison_.baseline, criterion.log_value)};
   }
 
  private:
@@ -65,7 +69,7 @@ class Sampler {
   }
 
   const Comparison& comparison_;
-  std::optional<std::size_t> only_case_;
+  std::vector<std::size_t> cases_;
 };
 
 std::string describe_saving(const Interval& ratio, const std::string& rival) {
@@ -77,35 +81,35 @@ std::string describe_saving(const Interval& ratio, const std::string& rival) {
                      100 * (1 - ratio.low), ratio.excludes(1) ? "" : ", so the lead is not clear");
 }
 
-Answer answer(const Comparison& comparison, const std::vector<Standing>& table, const Objective& objective) {
+Answer answer(const Comparison& comparison, const std::vector<Standing>& table, const Criterion& criterion) {
   std::vector<std::size_t> ranking(table.size());
   std::iota(ranking.begin(), ranking.end(), 0);
   std::ranges::stable_sort(ranking, {}, [&](std::size_t i) {
-    return std::pair((table[i].*objective.figure).seconds.mean, i != comparison.baseline);
+    return std::pair((table[i].*criterion.figure).seconds.mean, i != comparison.baseline);
   });
   const std::size_t best = ranking.front();
   const auto lead_over = [&](std::size_t rival) {
-    const Sampler sampler(comparison, std::nullopt);
-    return describe_saving(sampler.ratio(best, objective.log_value, rival, objective.log_value),
+    const Sampler sampler(comparison, {});
+    return describe_saving(sampler.ratio(best, criterion.log_value, rival, criterion.log_value),
                            comparison.policies[rival].name);
   };
 
-  const Figure& figure = table[best].*objective.figure;
+  const Figure& figure = table[best].*criterion.figure;
   const std::string& winner = comparison.policies[best].name;
   std::string text =
       fmt::format(fmt::runtime(table.size() > 1 ? "{} has the lowest {}: {}" : "{} has a {} of {}"), winner,
-                  objective.name, describe_seconds(figure.seconds.mean));
+                  criterion.name, describe_seconds(figure.seconds.mean));
   if (best != comparison.baseline) text += ", " + lead_over(comparison.baseline);
   text += fmt::format(". That is {:.2f} times the lower bound.", figure.over_bound.mean);
   if (table.size() > 1 && ranking[1] != comparison.baseline)
     text += " Against the runner-up, it is " + lead_over(ranking[1]) + ".";
-  return {objective.name, winner, text};
+  return {criterion.name, winner, text};
 }
 
 }  // namespace
 
-std::vector<Standing> standings(const Comparison& comparison, std::optional<std::size_t> only_case) {
-  const Sampler sampler(comparison, only_case);
+std::vector<Standing> standings(const Comparison& comparison, const std::vector<std::size_t>& cases) {
+  const Sampler sampler(comparison, cases);
   std::vector<Standing> table;
   table.reserve(comparison.policies.size());
   for (std::size_t policy = 0; policy < comparison.policies.size(); ++policy) {
@@ -119,9 +123,28 @@ std::vector<Standing> standings(const Comparison& comparison, std::optional<std:
   return table;
 }
 
+std::map<std::string, std::vector<std::size_t>> families(const Comparison& comparison) {
+  std::map<std::string, std::vector<std::size_t>> members;
+  for (std::size_t i = 0; i < comparison.cases.size(); ++i) {
+    if (!comparison.cases[i].family.empty()) members[comparison.cases[i].family].push_back(i);
+  }
+  return members;
+}
+
 std::array<Answer, 2> answers(const Comparison& comparison) {
   const std::vector<Standing> table = standings(comparison);
   return {answer(comparison, table, kMakespan), answer(comparison, table, kMeanJct)};
+}
+
+std::vector<std::string> fallback_warnings(const Comparison& comparison) {
+  std::vector<std::string> warnings;
+  comparison.for_each_trial([&](const Case& /*input*/, const Policy& policy, const Trial& trial) {
+    if (!trial.metrics.fell_back) return;
+    const std::string warning =
+        policy.name + ": the model's output was not a number, so it fell back to a heuristic; train it again";
+    if (std::ranges::count(warnings, warning) == 0) warnings.push_back(warning);
+  });
+  return warnings;
 }
 
 std::string describe_method(const Comparison& comparison) {

@@ -6,7 +6,7 @@
 #pragma once
 
 #include <array>
-#include <optional>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -33,9 +33,11 @@ struct Standing {
   Interval imbalance;
 };
 
-/// By policy; over all cases, or over the seeds of just one.
-std::vector<Standing> standings(const Comparison& comparison,
-                                std::optional<std::size_t> only_case = std::nullopt);
+/// By policy, over the cases at these positions, or over all.
+std::vector<Standing> standings(const Comparison& comparison, const std::vector<std::size_t>& cases = {});
+
+/// The positions of the cases of each family that a suite names.
+std::map<std::string, std::vector<std::size_t>> families(const Comparison& comparison);
 
 /// Which policy is best on one figure, and by how much.
 struct Answer {
@@ -47,6 +49,9 @@ struct Answer {
 
 /// For makespan, then for mean completion time.
 std::array<Answer, 2> answers(const Comparison& comparison);
+
+/// A sentence for each policy whose model gave an unusable output.
+std::vector<std::string> fallback_warnings(const Comparison& comparison);
 
 /// What the means and intervals are over.
 std::string describe_method(const Comparison& comparison);

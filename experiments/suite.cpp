@@ -50,7 +50,9 @@ std::int64_t read_count(const Document& parent, const std::string& key, std::int
 }
 
 GeneratorOptions read_generator(const Document& entry) {
-  entry.allow_keys({"jobs", "seed", "max_instances"});
+  entry.allow_keys(entry.find("family")
+                       ? std::vector<std::string>{"family", "seed"}
+                       : std::vector<std::string>{"jobs", "seed", "max_instances", "family"});
   const GeneratorOptions usual;
   return {read_count(entry, "jobs", 1, kMaxGeneratedJobs, usual.jobs),
           static_cast<std::uint64_t>(
@@ -60,18 +62,20 @@ GeneratorOptions read_generator(const Document& entry) {
 
 CaseSpec read_case(const Document& entry, const fs::path& folder) {
   std::map<std::string, CaseOption> options;
-  for (const auto& group : {selection_options(), cut_options(), std::span(&estimates_option(), 1)}) {
+  for (const auto& group : {selection_options(), cut_options(), knowledge_options()}) {
     for (const CaseOption& option : group) options.emplace(join(split(option.name, "-"), "_"), option);
   }
-  std::vector<std::string> keys = {"name", "workload", "generate", "federation"};
+  std::vector<std::string> keys = {"name", "family", "workload", "generate", "federation"};
   for (const auto& [key, option] : options) keys.push_back(key);
   entry.allow_keys(keys);
 
   CaseSpec spec;
   spec.name = entry.at("name").text();
+  if (const auto family = entry.find("family")) spec.family = family->text();
   if (const auto generate = entry.find("generate")) {
     if (entry.find("workload")) throw entry.error("a case has both `workload` and `generate`; keep one");
     spec.generate = read_generator(*generate);
+    if (const auto family = generate->find("family")) spec.generate_family = family->read(parse_family);
   } else {
     spec.workload = read_path(entry.at("workload"), folder);
   }

@@ -22,7 +22,7 @@ Trial run_trial(const Case& input, const Policy& policy, std::uint64_t seed, con
     if (options.observer) options.observer(log);
   };
 
-  const ReplayInput replay = make_replay_input(input.workload, input.federation, input.estimates, seed);
+  const ReplayInput replay = make_replay_input(input, seed);
   if (options.transport == Transport::kZmq) {
     replay_over_zmq(replay, policy, seed, options.program, sink);
   } else {

@@ -1,4 +1,5 @@
-fedsched_folder(global cluster_view.cpp global_agent.cpp held_jobs.cpp refusal.cpp router.cpp)
+fedsched_folder(global cluster_view.cpp global_agent.cpp held_jobs.cpp refusal.cpp router.cpp
+  policies/learned_features.cpp)
 fedsched_parts(fedsched_global route Router global/router.hpp policies
   random
   round_robin
@@ -7,5 +8,6 @@ fedsched_parts(fedsched_global route Router global/router.hpp policies
   least_work
   late
   ray
-  rlsk)
+  rlsk
+  learned)
 target_link_libraries(fedsched_global PUBLIC fedsched::common)

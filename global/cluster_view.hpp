@@ -22,6 +22,8 @@ class ClusterView {
   [[nodiscard]] double load() const { return load_; }
   /// Estimated amount x seconds that its jobs have left.
   [[nodiscard]] Amounts outstanding_work(Time now) const;
+  /// The part of that which has not started.
+  [[nodiscard]] const Amounts& unstarted_work() const { return unstarted_work_; }
   /// Rooms that are certainly free, wherever the jobs on their way land.
   [[nodiscard]] const Frontier& rooms() const { return rooms_; }
   /// Whether some node has room now for one of the job's first tasks.
@@ -35,7 +37,7 @@ class ClusterView {
   [[nodiscard]] bool idle() const { return load_ == 0; }
 
   void note_assign(const JobProfile& job);
-  void note_recall() { ++commands_sent_; }
+  void note_command() { ++commands_sent_; }
   void update(const Report& report);
 
  private:

@@ -8,7 +8,10 @@ namespace fedsched {
 
 GlobalAgent::GlobalAgent(std::vector<Hello> clusters, std::unique_ptr<Router> router,
                          std::unique_ptr<Order> order)
-    : router_(std::move(router)), order_(std::move(order)) {
+    : router_(std::move(router)),
+      order_(std::move(order)),
+      held_(router_->views()),
+      advised_(clusters.size()) {
   for (Hello& hello : clusters) {
     capacity_ += hello.capacity;
     clusters_.emplace_back(std::move(hello));
@@ -22,6 +25,10 @@ std::optional<std::string> GlobalAgent::submit(JobPtr job) {
   }
   if (eligible.empty()) return explain_refusal(*job, clusters_);
 
+  constexpr std::size_t kArrivalsKept = 16;
+  if (arrivals_.empty() || job->submit > arrivals_.back()) arrivals_.push_back(job->submit);
+  if (arrivals_.size() > kArrivalsKept) arrivals_.pop_front();
+
   const auto [entry, added] = jobs_.try_emplace(job->id);
   require(added, "a job is submitted once");
   const auto number = static_cast<std::uint32_t>(eligibilities_.size());
@@ -31,14 +38,15 @@ std::optional<std::string> GlobalAgent::submit(JobPtr job) {
   routed.job = std::move(job);
   routed.eligible = &eligibility->first;
   routed.eligibility = eligibility->second;
-  routed.rank = order_->rank({.work = dominant_share(routed.profile.work, capacity_),
-                              .path = to_seconds(routed.profile.critical_path)});
+  routed.size = dominant_share(routed.profile.work, capacity_);
+  routed.rank = order_->rank({.work = routed.size, .path = to_seconds(routed.profile.critical_path)});
   held_.add(routed);
   return std::nullopt;
 }
 
 void GlobalAgent::receive(ClusterId cluster, const Report& report) {
   clusters_.at(cluster).update(report);
+  cluster_fell_back_ |= report.fell_back;
   for (const JobId id : report.returned) {
     Tracked& job = tracked_at(id, cluster);
     require(job.stage == Stage::kRecalled, "a cluster returns only recalled jobs");
@@ -61,9 +69,33 @@ const std::vector<Dispatch>& GlobalAgent::decide(Time now) {
   now_ = now;
   wake_time_ = kNever;
   dispatches_.clear();
+  if (order_->plans()) {
+    const Outlook current = outlook();
+    for (ClusterId id = 0; id < clusters_.size(); ++id) {
+      if (!clusters_[id].idle()) advise(id, current);
+    }
+  }
   router_->route(*this);
   if (dispatches_.empty() && !held_.empty() && federation_idle()) break_idleness();
   return dispatches_;
+}
+
+Outlook GlobalAgent::outlook() const {
+  Amounts work = held_.work();
+  for (const ClusterView& cluster : clusters_) work += cluster.outstanding_work(now_);
+  // They are still coming unless the pause has lasted half as long as the latest arrivals took.
+  const bool arriving =
+      !arrivals_.empty() && now_ - arrivals_.back() < (arrivals_.back() - arrivals_.front()) / 2;
+  return {dominant_share(work, capacity_), arriving};
+}
+
+void GlobalAgent::advise(ClusterId cluster, const Outlook& outlook) {
+  Outlook& heard = advised_[cluster];
+  if (!has_moved(heard.horizon_seconds, outlook.horizon_seconds) && heard.arriving == outlook.arriving)
+    return;
+  heard = outlook;
+  clusters_[cluster].note_command();
+  dispatches_.push_back({cluster, outlook});
 }
 
 bool GlobalAgent::federation_idle() const { return std::ranges::all_of(clusters_, &ClusterView::idle); }
@@ -84,10 +116,11 @@ const RoutedJob* GlobalAgent::unstarted_at(JobId job, ClusterId cluster) const {
 }
 
 void GlobalAgent::send(const RoutedJob& job, ClusterId cluster) {
-  require(held_.contains(job.id()), "a router sends only held jobs");
+  require(held_.find(job.id()) != nullptr, "a router sends only held jobs");
   Tracked& tracked = jobs_.at(job.id());
   require(std::ranges::binary_search(*tracked.routed.eligible, cluster),
           "a router picks an eligible cluster");
+  if (order_->plans() && clusters_[cluster].idle()) advise(cluster, outlook());
   held_.remove(job.id());
   tracked.stage = Stage::kSent;
   tracked.cluster = cluster;
@@ -100,7 +133,7 @@ void GlobalAgent::recall(const RoutedJob& job) {
   require(tracked.stage == Stage::kSent, "a router recalls only unstarted jobs");
   tracked.stage = Stage::kRecalled;
   ++open_recalls_;
-  clusters_[tracked.cluster].note_recall();
+  clusters_[tracked.cluster].note_command();
   dispatches_.push_back({tracked.cluster, Recall{job.id()}});
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <map>
 #include <memory>
 #include <optional>
@@ -36,6 +37,8 @@ class GlobalAgent final : private Routing {
   [[nodiscard]] Time wake_time() const { return wake_time_; }
   /// Whether summaries must list their rooms.
   [[nodiscard]] bool needs_rooms() const { return router_->reads_rooms(); }
+  /// Whether a model's output, here or in a cluster, has been unusable, so that a heuristic decided instead.
+  [[nodiscard]] bool fell_back() const { return cluster_fell_back_ || router_->fell_back(); }
   [[nodiscard]] std::size_t held_jobs() const { return held_.size(); }
   [[nodiscard]] std::size_t unfinished_jobs() const { return jobs_.size(); }
 
@@ -50,6 +53,7 @@ class GlobalAgent final : private Routing {
   [[nodiscard]] Time now() const override { return now_; }
   [[nodiscard]] std::span<const ClusterView> clusters() const override { return clusters_; }
   [[nodiscard]] const HeldJobs& held() const override { return held_; }
+  [[nodiscard]] Outlook outlook() const override;
   [[nodiscard]] bool federation_idle() const override;
   [[nodiscard]] const RoutedJob* unstarted_at(JobId job, ClusterId cluster) const override;
   [[nodiscard]] std::size_t open_recalls() const override { return open_recalls_; }
@@ -59,6 +63,8 @@ class GlobalAgent final : private Routing {
 
   Tracked& tracked_at(JobId job, ClusterId cluster);
   void break_idleness();
+  /// Sends the outlook, if it has moved since that cluster last heard it.
+  void advise(ClusterId cluster, const Outlook& outlook);
 
   std::vector<ClusterView> clusters_;
   Resources capacity_;
@@ -70,6 +76,11 @@ class GlobalAgent final : private Routing {
   /// Each set of eligible clusters that has occurred, and its number.
   std::map<std::vector<ClusterId>, std::uint32_t> eligibilities_;
 
+  /// What each cluster last heard.
+  std::vector<Outlook> advised_;
+  /// When the latest jobs were submitted, oldest first.
+  std::deque<Time> arrivals_;
+  bool cluster_fell_back_ = false;
   std::size_t open_recalls_ = 0;
   Time now_ = 0;
   Time wake_time_ = kNever;

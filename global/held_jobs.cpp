@@ -2,17 +2,27 @@
 
 namespace fedsched {
 
+HeldJobs::HeldJobs(const std::vector<JobRank>& more_views) {
+  views_.push_back({[](const RoutedJob& job) { return job.rank; }, {}});
+  for (const JobRank rank : more_views) views_.push_back({rank, {}});
+}
+
 void HeldJobs::add(const RoutedJob& job) {
   Held held{&job, {}};
   for (const Resources& demand : job.profile.first_shapes) {
-    held.handles.push_back(index_.insert({demand, job.eligibility}, {job.rank, job.id()}, job.id()));
+    for (View& view : views_)
+      held.handles.push_back(
+          view.index.insert({demand, job.eligibility}, {view.rank(job), job.id()}, job.id()));
   }
   jobs_.emplace(job.id(), std::move(held));
+  work_ += job.profile.work;
 }
 
 void HeldJobs::remove(JobId id) {
-  for (const WaitingIndex::Handle handle : jobs_.at(id).handles) index_.erase(handle);
-  jobs_.erase(id);
+  const Held held = std::move(jobs_.extract(id).mapped());
+  for (std::size_t i = 0; i < held.handles.size(); ++i)
+    views_[i % views_.size()].index.erase(held.handles[i]);
+  work_ = empty() ? Amounts{} : at_least_zero(work_ - held.job->profile.work);
 }
 
 std::vector<const RoutedJob*> HeldJobs::by_arrival() const {

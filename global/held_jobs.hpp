@@ -18,50 +18,76 @@ struct RoutedJob {
   const std::vector<ClusterId>* eligible = nullptr;
   /// The same number for all jobs with the same eligible clusters.
   std::uint32_t eligibility = 0;
+  /// Its estimated work, as seconds of the whole federation at its dominant share.
+  double size = 0;
+  /// The order's.
   double rank = 0;
 
   [[nodiscard]] JobId id() const { return job->id; }
 };
 
-/// The jobs that the global agent has not sent anywhere, by arrival and by the order's rank. It refers to the
-/// jobs, which must outlive their stay.
+/// Lower goes first.
+using JobRank = double (*)(const RoutedJob&);
+
+/// The jobs that the global agent has not sent anywhere, by arrival and in views; view 0 is by the order's
+/// rank. It refers to the jobs, which must outlive their stay.
 class HeldJobs {
  public:
+  explicit HeldJobs(const std::vector<JobRank>& more_views);
+
   void add(const RoutedJob& job);
   void remove(JobId id);
 
   [[nodiscard]] bool empty() const { return jobs_.empty(); }
   [[nodiscard]] std::size_t size() const { return jobs_.size(); }
-  [[nodiscard]] bool contains(JobId id) const { return jobs_.contains(id); }
+  /// Null unless it is held.
+  [[nodiscard]] const RoutedJob* find(JobId id) const {
+    const auto found = jobs_.find(id);
+    return found != jobs_.end() ? found->second.job : nullptr;
+  }
+
+  /// Estimated amount x seconds.
+  [[nodiscard]] const Amounts& work() const { return work_; }
 
   // These two need at least one job.
   [[nodiscard]] const RoutedJob& oldest() const { return *jobs_.begin()->second.job; }
-  [[nodiscard]] const RoutedJob& first() const { return job_at(index_.front()); }
+  [[nodiscard]] const RoutedJob& first(std::size_t view = 0) const {
+    return job_at(view, views_[view].index.front());
+  }
   [[nodiscard]] std::vector<const RoutedJob*> by_arrival() const;
 
   /// The first job in order with a first task that fits `rooms` and for which `accept(job, demand)` holds;
   /// else null. `accept` may depend only on the job's eligible clusters and that task's demand.
   template <class Accept>
-  [[nodiscard]] const RoutedJob* first_that_fits(const Frontier& rooms, const Accept& accept) const {
-    const auto found = index_.first(
-        [&](const Resources& demand) { return rooms.holds(demand); },
-        [&](WaitingIndex::Handle handle) { return accept(job_at(handle), index_.shape(handle).demand); });
-    return found ? &job_at(*found) : nullptr;
+  [[nodiscard]] const RoutedJob* first_that_fits(const Frontier& rooms, const Accept& accept,
+                                                 std::size_t view = 0) const {
+    const WaitingIndex& index = views_[view].index;
+    const auto found = index.first([&](const Resources& demand) { return rooms.holds(demand); },
+                                   [&](WaitingIndex::Handle handle) {
+                                     return accept(job_at(view, handle), index.shape(handle).demand);
+                                   });
+    return found ? &job_at(view, *found) : nullptr;
   }
 
  private:
   struct Held {
     const RoutedJob* job;
-    /// One for each of its first shapes.
+    /// For each of its first shapes, one in each view.
     std::vector<WaitingIndex::Handle> handles;
   };
 
-  [[nodiscard]] const RoutedJob& job_at(WaitingIndex::Handle handle) const {
-    return *jobs_.at(index_.item(handle)).job;
+  struct View {
+    JobRank rank;
+    WaitingIndex index;
+  };
+
+  [[nodiscard]] const RoutedJob& job_at(std::size_t view, WaitingIndex::Handle handle) const {
+    return *jobs_.at(views_[view].index.item(handle)).job;
   }
 
   std::map<JobId, Held> jobs_;
-  WaitingIndex index_;
+  std::vector<View> views_;
+  Amounts work_;
 };
 
 }  // namespace fedsched

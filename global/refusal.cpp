@@ -9,8 +9,7 @@ namespace fedsched {
 namespace {
 
 std::string shortage(const Resources& demand, const Frontier& shapes) {
-  Resources most;
-  for (const Resources& shape : shapes.rooms) most = most_of(most, shape);
+  const Resources most = shapes.most();
   std::vector<std::string> limits;
   if (demand.cpu > most.cpu) limits.push_back("cpu " + format_milli(most.cpu));
   if (demand.memory > most.memory) limits.push_back("memory " + format_memory(most.memory));

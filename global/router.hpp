@@ -19,6 +19,7 @@ class Routing {
   /// By ClusterId. The views change at once with each `send`.
   [[nodiscard]] virtual std::span<const ClusterView> clusters() const = 0;
   [[nodiscard]] virtual const HeldJobs& held() const = 0;
+  [[nodiscard]] virtual Outlook outlook() const = 0;
   /// Whether every cluster is idle. If a round sends nothing then, the agent itself sends a job.
   [[nodiscard]] virtual bool federation_idle() const = 0;
   /// The job, if it is at that cluster, has not been reported started and is not being recalled; else null.
@@ -44,6 +45,10 @@ class Router {
   virtual void route(Routing& routing) = 0;
   /// Whether it reads the clusters' rooms, which cost a pass over the nodes for each summary.
   [[nodiscard]] virtual bool reads_rooms() const { return true; }
+  /// More ways to rank the held jobs, which HeldJobs then offers as views 1, 2 and so on.
+  [[nodiscard]] virtual std::vector<JobRank> views() const { return {}; }
+  /// Whether a model's output has been unusable, so that a heuristic decided instead.
+  [[nodiscard]] virtual bool fell_back() const { return false; }
 };
 
 const Registry<Router>& route_registry();

@@ -1,10 +1,11 @@
 # The few files that include libtorch share a precompiled header of their own.
-add_library(fedsched_torch OBJECT dqn.cpp ppo.cpp torch_network.cpp)
+add_library(fedsched_torch OBJECT dqn.cpp evolution.cpp ppo.cpp torch_network.cpp)
 target_precompile_headers(fedsched_torch PRIVATE <torch/optim/adam.h> <torch/types.h>)
 target_link_libraries(fedsched_torch PRIVATE torch fedsched::global fedsched::transport)
 
 fedsched_folder(learning
-  checkpoint.cpp episodes.cpp ppo_learner.cpp rlsk_learner.cpp rlsk_reward.cpp training.cpp
+  checkpoint.cpp episodes.cpp held_back.cpp learned_learner.cpp objective.cpp ppo_learner.cpp rlsk_learner.cpp
+ rlsk_reward.cpp training.cpp
   $<TARGET_OBJECTS:fedsched_torch>)
 target_link_libraries(fedsched_learning PUBLIC fedsched::experiments PRIVATE $<LINK_ONLY:torch>)
 target_include_directories(fedsched_torch PRIVATE "${PROJECT_BINARY_DIR}/include/learning")

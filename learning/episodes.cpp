@@ -1,44 +1,96 @@
 #include "learning/episodes.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
+#include "common/federation_file.hpp"
 #include "common/random.hpp"
+#include "traces/families.hpp"
 
 namespace fedsched {
+namespace {
 
-Episodes::Episodes(const Case& input, std::size_t jobs_each, std::uint64_t seed)
-    : input_(input), jobs_each_(jobs_each), seed_(seed), training_jobs_(input.workload.jobs.size()) {
+std::uint64_t digest_of(const Case& input, std::uint64_t digest) {
+  digest = derive_seed(
+      digest,
+      format_federation(input.federation) + name_of(input.estimates) + std::to_string(input.estimate_scale),
+      static_cast<std::uint64_t>(input.message_delay));
+  for (const auto& [job, durations] : input.workload.jobs) {
+    for (std::size_t i = 0; i < durations.size(); ++i) {
+      const Task& task = job.tasks[i];
+      digest =
+          derive_seed(digest, fmt::format("{} {} {} {} {} {} {} {} {}", job.id, task.not_before, durations[i],
+                                          task.estimate, task.instances, task.demand.cpu, task.demand.memory,
+                                          task.demand.gpu, fmt::join(task.after, ",")));
+    }
+  }
+  return digest;
+}
+
+Episode synthetic_episode(std::uint64_t seed, std::string_view use, std::int64_t number) {
+  const auto index = static_cast<std::uint64_t>(number);
+  const std::uint64_t own_seed = derive_seed(seed, use, index);
+  SyntheticCase made = generate_case(static_cast<Family>(index % kFamilyNames.size()), own_seed);
+  return {{"synthetic", std::move(made.workload), std::move(made.federation)}, own_seed};
+}
+
+}  // namespace
+
+Episode::Episode(Case jobs_and_clusters, std::uint64_t seed)
+    : source(std::move(jobs_and_clusters)),
+      input(make_replay_input(source, seed)),
+      start(input.jobs.front()->submit) {
+  Amounts work;
+  for (const TraceJob& entry : source.workload.jobs) work += entry.work();
+  const double needed = std::clamp(dominant_share(work, source.federation.capacity()), 1.0, 1e9);
+  cut = std::max(input.jobs.back()->submit, start + from_seconds(needed));
+}
+
+Case slice(const Case& input, std::size_t first, std::size_t count) {
+  Case part{input.name,         {}, input.federation, input.sized, input.estimates, input.estimate_scale,
+            input.message_delay};
+  const std::span<const TraceJob> jobs = std::span(input.workload.jobs).subspan(first, count);
+  part.workload.jobs.assign(jobs.begin(), jobs.end());
+  sort_jobs(part.workload);
+  return part;
+}
+
+Episodes windows_of(const Case& input, std::size_t jobs_each, std::uint64_t seed) {
   constexpr std::size_t kFewest = 10;
   constexpr std::size_t kMostWindows = 4;
   const std::size_t all = input.workload.jobs.size();
   const std::size_t held_back = all < kFewest ? all : all / 5;
-  if (all >= kFewest) training_jobs_ -= held_back;
+  const std::size_t training_jobs = all < kFewest ? all : all - held_back;
+
+  Episodes episodes;
+  episodes.training = [&input, seed, training_jobs,
+                       count = std::min(jobs_each, training_jobs)](std::int64_t number) {
+    Random random(derive_seed(seed, "episode", static_cast<std::uint64_t>(number)));
+    const std::size_t first = random.below(training_jobs - count + 1);
+    return Episode(slice(input, first, count), random.next());
+  };
   const std::size_t windows = std::clamp<std::size_t>(held_back / jobs_each, 1, kMostWindows);
   for (std::size_t i = 0; i < windows; ++i) {
-    validation_.push_back(
-        window(all - held_back + (i * held_back / windows), std::min(jobs_each, held_back), seed));
+    episodes.validation.emplace_back(
+        slice(input, all - held_back + (i * held_back / windows), std::min(jobs_each, held_back)), seed);
   }
+  episodes.description =
+      fmt::format("{}: {}; {}", input.name, describe(input.workload), describe(input.federation));
+  episodes.digest = digest_of(input, jobs_each);
+  return episodes;
 }
 
-Episode Episodes::training(std::int64_t number) const {
-  Random random(derive_seed(seed_, "episode", static_cast<std::uint64_t>(number)));
-  const std::size_t count = std::min(jobs_each_, training_jobs_);
-  const std::size_t first = random.below(training_jobs_ - count + 1);
-  return window(first, count, random.next());
-}
-
-Episode Episodes::window(std::size_t first, std::size_t count, std::uint64_t seed) const {
-  Episode episode;
-  const std::span<const TraceJob> jobs = std::span(input_.workload.jobs).subspan(first, count);
-  episode.workload.jobs.assign(jobs.begin(), jobs.end());
-  sort_jobs(episode.workload);
-  episode.input = make_replay_input(episode.workload, input_.federation, input_.estimates, seed);
-  Amounts work;
-  for (const TraceJob& entry : jobs) work += entry.work();
-  episode.start = jobs.front().job.submit;
-  const double needed = std::clamp(dominant_share(work, input_.federation.capacity()), 1.0, 1e9);
-  episode.cut = std::max(jobs.back().job.submit, episode.start + from_seconds(needed));
-  return episode;
+Episodes synthetic_families(std::uint64_t seed) {
+  constexpr std::int64_t kValidationCases = 60;
+  Episodes episodes;
+  episodes.training = [seed](std::int64_t number) { return synthetic_episode(seed, "training", number); };
+  for (std::int64_t i = 0; i < kValidationCases; ++i) {
+    episodes.digest = digest_of(
+        episodes.validation.emplace_back(synthetic_episode(seed, "validation", i)).source, episodes.digest);
+  }
+  episodes.description = fmt::format("synthetic cases of the families {}", fmt::join(kFamilyNames, ", "));
+  return episodes;
 }
 
 }  // namespace fedsched

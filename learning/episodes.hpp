@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <vector>
 
 #include "experiments/case.hpp"
@@ -7,9 +8,11 @@
 
 namespace fedsched {
 
-/// A window of consecutive jobs, replayed from an empty federation.
+/// Some jobs, replayed from an empty federation.
 struct Episode {
-  Workload workload;
+  Episode(Case jobs_and_clusters, std::uint64_t seed);
+
+  Case source;
   ReplayInput input;
   /// The first submission.
   Time start = 0;
@@ -18,25 +21,24 @@ struct Episode {
   Time cut = 0;
 };
 
-/// Splits a workload by time: windows from its first four fifths train, and fixed windows from the last fifth
-/// validate. A workload of under ten jobs serves whole for both.
-class Episodes {
- public:
-  /// `input` must outlive it.
-  Episodes(const Case& input, std::size_t jobs_each, std::uint64_t seed);
-
-  /// The same window for the same number.
-  [[nodiscard]] Episode training(std::int64_t number) const;
-  [[nodiscard]] const std::vector<Episode>& validation() const { return validation_; }
-
- private:
-  [[nodiscard]] Episode window(std::size_t first, std::size_t count, std::uint64_t seed) const;
-
-  const Case& input_;
-  std::size_t jobs_each_;
-  std::uint64_t seed_;
-  std::size_t training_jobs_;
-  std::vector<Episode> validation_;
+/// What a run trains on, and what it picks its best model by. The two share no job.
+struct Episodes {
+  /// The same episode for the same number. Any thread may call it.
+  std::function<Episode(std::int64_t number)> training;
+  std::vector<Episode> validation;
+  /// For people, and as a digest that changes with any of the data.
+  std::string description;
+  std::uint64_t digest = 0;
 };
+
+/// Windows of consecutive jobs. Those of the first four fifths train, and fixed ones of the last fifth
+/// validate. A workload of under ten jobs serves whole for both. `input` must outlive the result.
+Episodes windows_of(const Case& input, std::size_t jobs_each, std::uint64_t seed);
+
+/// Synthetic cases of every family in turn, each with a federation of its own.
+Episodes synthetic_families(std::uint64_t seed);
+
+/// The case with only `count` of its jobs, from the one at `first`.
+Case slice(const Case& input, std::size_t first, std::size_t count);
 
 }  // namespace fedsched

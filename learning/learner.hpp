@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "learning/episodes.hpp"
+#include "learning/objective.hpp"
 
 namespace fedsched {
 
@@ -17,13 +18,13 @@ struct Lesson {
 };
 
 /// One learned method, as the training loop sees it. `parts` are those of the rest of the policy: the learner
-/// puts in its own. It passes every replay's log to `sink`, which may throw.
+/// puts in its own. It passes every replay's log to `sink`, which may throw and must be safe for any thread.
 class Learner {
  public:
   virtual ~Learner() = default;
 
-  /// Explores an episode and learns from it. `number` counts from 1.
-  virtual Lesson learn(const Episode& episode, std::int64_t number, PolicyParts parts, std::uint64_t seed,
+  /// Explores and learns, on the episode or episodes of this number, which counts from 1.
+  virtual Lesson learn(const Episodes& episodes, std::int64_t number, PolicyParts parts, std::uint64_t seed,
                        const LogSink& sink) = 0;
   [[nodiscard]] virtual std::vector<std::string> diagnostic_names() const = 0;
   /// The method's reward for any whole policy, over a replay to the episode's end. Higher is better.
@@ -37,7 +38,10 @@ class Learner {
   virtual void restore(const std::string& bytes) = 0;
 };
 
-std::unique_ptr<Learner> make_rlsk_learner(const Federation& federation, std::uint64_t seed);
-std::unique_ptr<Learner> make_ppo_learner(const Federation& federation, std::uint64_t seed);
+std::unique_ptr<Learner> make_rlsk_learner(std::size_t clusters, std::uint64_t seed);
+std::unique_ptr<Learner> make_ppo_learner(std::uint64_t seed);
+/// Trains whichever of the policy's parts are `learned`.
+std::unique_ptr<Learner> make_learned_learner(const Policy& policy, const Model& start,
+                                              const Objective& objective);
 
 }  // namespace fedsched

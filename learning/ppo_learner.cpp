@@ -115,8 +115,9 @@ class PpoLearner final : public Learner {
   explicit PpoLearner(std::uint64_t seed)
       : ppo_({.features = std::tuple_size_v<PpoFeatures>, .gain = kPpoLearnedShare / kTemperature}, seed) {}
 
-  Lesson learn(const Episode& episode, std::int64_t /*number*/, PolicyParts parts, std::uint64_t seed,
+  Lesson learn(const Episodes& episodes, std::int64_t number, PolicyParts parts, std::uint64_t seed,
                const LogSink& sink) override {
+    const Episode episode = episodes.training(number);
     Random random(seed);
     const PartContext context{seed, 0, std::make_shared<const Model>(model())};
     std::vector<Trajectory> trajectories(episode.input.federation.clusters.size());
@@ -160,8 +161,6 @@ class PpoLearner final : public Learner {
 
 }  // namespace
 
-std::unique_ptr<Learner> make_ppo_learner(const Federation& /*federation*/, std::uint64_t seed) {
-  return std::make_unique<PpoLearner>(seed);
-}
+std::unique_ptr<Learner> make_ppo_learner(std::uint64_t seed) { return std::make_unique<PpoLearner>(seed); }
 
 }  // namespace fedsched

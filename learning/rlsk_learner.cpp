@@ -33,8 +33,9 @@ class RlskLearner final : public Learner {
   RlskLearner(std::size_t clusters, std::uint64_t seed)
       : dqn_({.inputs = rlsk_state_size(clusters), .actions = rlsk_action_count(clusters)}, seed) {}
 
-  Lesson learn(const Episode& episode, std::int64_t number, PolicyParts parts, std::uint64_t seed,
+  Lesson learn(const Episodes& episodes, std::int64_t number, PolicyParts parts, std::uint64_t seed,
                const LogSink& sink) override {
+    const Episode episode = episodes.training(number);
     Random random(seed);
     const double epsilon =
         std::max(kLeastEpsilon, std::exp(-static_cast<double>(number - 1) / kEpsilonDecay));
@@ -103,8 +104,8 @@ class RlskLearner final : public Learner {
 
 }  // namespace
 
-std::unique_ptr<Learner> make_rlsk_learner(const Federation& federation, std::uint64_t seed) {
-  return std::make_unique<RlskLearner>(federation.clusters.size(), seed);
+std::unique_ptr<Learner> make_rlsk_learner(std::size_t clusters, std::uint64_t seed) {
+  return std::make_unique<RlskLearner>(clusters, seed);
 }
 
 }  // namespace fedsched

@@ -46,6 +46,13 @@ void TorchNetwork::descend(const torch::Tensor& loss, double max_norm) {
   optimizer_.step();
 }
 
+void TorchNetwork::descend(const Network& gradient, double learning_rate) {
+  optimizer_.param_groups().front().options().set_lr(learning_rate);
+  const std::vector<torch::Tensor> slopes = parameters_of(gradient);
+  for (std::size_t i = 0; i < parameters_.size(); ++i) parameters_[i].mutable_grad() = slopes.at(i).detach();
+  optimizer_.step();
+}
+
 Network TorchNetwork::network() const {
   Network network;
   for (std::size_t i = 0; i < parameters_.size(); i += 2) {

@@ -29,6 +29,9 @@ class TorchNetwork {
   /// One step down the gradient of `loss`, whose norm is limited to `max_norm`.
   void descend(const torch::Tensor& loss, double max_norm);
 
+  /// One step down a gradient that was estimated elsewhere, and has this network's shape.
+  void descend(const Network& gradient, double learning_rate);
+
   /// The weights now, for inference without libtorch.
   [[nodiscard]] Network network() const;
   /// The weights and Adam's state, as bytes.

@@ -4,9 +4,11 @@
 
 #include <cmath>
 
-#include "common/federation_file.hpp"
 #include "common/files.hpp"
+#include "common/parallel.hpp"
+#include "common/process.hpp"
 #include "common/random.hpp"
+#include "common/scorer.hpp"
 #include "common/version.hpp"
 #include "experiments/metrics/tally.hpp"
 #include "learning/learner.hpp"
@@ -16,34 +18,35 @@ namespace {
 
 constexpr std::int64_t kEpisodesPerValidation = 5;
 
-std::uint64_t digest_of(const Case& input, const TrainingPlan& plan, const std::string& method) {
+std::uint64_t digest_of(const Episodes& episodes, const TrainingPlan& plan, const std::string& method) {
   std::uint64_t digest =
-      derive_seed(plan.seed, plan.policy.parts() + method + name_of(input.estimates), plan.episode_jobs);
-  digest = derive_seed(digest, format_federation(input.federation));
-  for (const auto& [name, model] : plan.policy.models) digest = derive_seed(digest, encode_model(*model));
-  for (const auto& [job, durations] : input.workload.jobs) {
-    for (std::size_t i = 0; i < durations.size(); ++i) {
-      const Task& task = job.tasks[i];
-      digest =
-          derive_seed(digest, fmt::format("{} {} {} {} {} {} {} {} {}", job.id, task.not_before, durations[i],
-                                          task.estimate, task.instances, task.demand.cpu, task.demand.memory,
-                                          task.demand.gpu, fmt::join(task.after, ",")));
-    }
+      derive_seed(plan.seed, plan.policy.parts() + method + plan.objective.name, episodes.digest);
+  for (const auto& [name, model] : plan.policy.models) {
+    if (name != method || !plan.from_scratch) digest = derive_seed(digest, encode_model(*model));
   }
   return digest;
 }
 
+std::unique_ptr<Learner> make_learner(const Episodes& episodes, const TrainingPlan& plan,
+                                      const std::string& method) {
+  const std::uint64_t seed = derive_seed(plan.seed, "weights");
+  if (method == "rlsk")
+    return make_rlsk_learner(episodes.validation.front().input.federation.clusters.size(), seed);
+  if (method == "ppo") return make_ppo_learner(seed);
+  return make_learned_learner(
+      plan.policy, plan.from_scratch ? heuristic_start(plan.objective, seed) : *plan.policy.models.at(method),
+      plan.objective);
+}
+
 class Training {
  public:
-  Training(const Case& input, const TrainingPlan& plan, const TrainingObserver& observer)
-      : input_(input),
+  Training(const Episodes& episodes, const TrainingPlan& plan, const TrainingObserver& observer)
+      : episodes_(episodes),
         plan_(plan),
         observer_(observer),
         method_(method_to_train(plan.policy)),
-        learner_((method_ == "rlsk" ? make_rlsk_learner : make_ppo_learner)(
-            input.federation, derive_seed(plan.seed, "weights"))),
-        episodes_(input, plan.episode_jobs, plan.seed) {
-    state_.setup = digest_of(input, plan, method_);
+        learner_(make_learner(episodes, plan, method_)) {
+    state_.setup = digest_of(episodes, plan, method_);
     plan.resume ? resume() : refuse_to_lose_unfinished();
     state_.planned = plan.episodes;
   }
@@ -69,10 +72,10 @@ class Training {
   void resume() {
     Checkpoint saved = load_checkpoint(plan_.checkpoint_file());
     if (saved.setup != state_.setup) {
-      throw InputError(
-          plan_.checkpoint_file().string() +
-          ": it was made with another policy, workload, federation, seed or episode size; repeat those, or "
-          "train without --resume");
+      throw InputError(plan_.checkpoint_file().string() +
+                       ": it was made with another policy, workload, federation, seed, objective or episode "
+                       "size; repeat those, or "
+                       "train without --resume");
     }
     state_ = std::move(saved);
     learner_->restore(state_.learner);
@@ -97,7 +100,7 @@ class Training {
     point.episode = std::min(first == 1 ? 1 : next_round, plan_.episodes);
     for (std::int64_t number = first; number <= point.episode; ++number) {
       const std::uint64_t seed = derive_seed(plan_.seed, "exploration", static_cast<std::uint64_t>(number));
-      Lesson lesson = learner_->learn(episodes_.training(number), number, parts_of(plan_.policy, seed), seed,
+      Lesson lesson = learner_->learn(episodes_, number, parts_of(plan_.policy, seed), seed,
                                       [&](const ReplayLog& /*log*/) { observer_.pulse(); });
       lesson.diagnostics.insert(lesson.diagnostics.begin(), lesson.reward);
       point.training.resize(lesson.diagnostics.size());
@@ -117,17 +120,23 @@ class Training {
     }
     Policy policy = plan_.policy;
     policy.models[method_] = model;
-    const double weight = 1 / static_cast<double>(episodes_.validation().size());
+    std::vector<std::pair<double, Metrics>> results(episodes_.validation.size());
+    for_each_in_parallel(
+        results.size(), available_cores(), [&](std::size_t i, const std::atomic<bool>& /*failed*/) {
+          const Episode& episode = episodes_.validation[i];
+          Tally tally(episode.source.workload, episode.source.federation);
+          const double reward =
+              learner_->judge(episode, parts_of(policy, plan_.seed), [&](const ReplayLog& log) {
+                observer_.pulse();
+                tally.add(log);
+              });
+          results[i] = {reward, tally.metrics()};
+        });
+    const double weight = 1 / static_cast<double>(results.size());
     point.validation_makespan = point.validation_mean_jct = 1;
-    for (const Episode& episode : episodes_.validation()) {
-      Tally tally(episode.workload, input_.federation);
-      point.validation_reward +=
-          weight * learner_->judge(episode, parts_of(policy, plan_.seed), [&](const ReplayLog& log) {
-            observer_.pulse();
-            tally.add(log);
-          });
-      const Metrics metrics = tally.metrics();
+    for (const auto& [reward, metrics] : results) {
       if (metrics.jobs == 0) refuse_empty(metrics);
+      point.validation_reward += weight * reward;
       point.validation_makespan *= std::pow(metrics.makespan, weight);
       point.validation_mean_jct *= std::pow(metrics.mean_jct, weight);
     }
@@ -144,11 +153,10 @@ class Training {
     const bool best =
         state_.curve.empty() || point.validation_reward > state_.curve[state_.best].validation_reward;
     if (best) {
-      model.about = {{"command", plan_.command},
-                     {"episode", std::to_string(point.episode)},
-                     {"federation", describe(input_.federation)},
-                     {"fedsched", kVersion},
-                     {"workload", input_.name + ", " + describe(input_.workload)}};
+      model.about.insert({{"command", plan_.command},
+                          {"data", episodes_.description},
+                          {"episode", std::to_string(point.episode)},
+                          {"fedsched", kVersion}});
       state_.best = state_.curve.size();
       state_.best_model = encode_model(model);
     }
@@ -175,12 +183,11 @@ class Training {
     write_file(plan_.curve_file(), text + "\n");
   }
 
-  const Case& input_;
+  const Episodes& episodes_;
   const TrainingPlan& plan_;
   const TrainingObserver& observer_;
   std::string method_;
   std::unique_ptr<Learner> learner_;
-  Episodes episodes_;
   Checkpoint state_;
 };
 
@@ -188,8 +195,10 @@ class Training {
 
 std::string method_to_train(const Policy& policy) {
   std::vector<std::string> parts = policy.learned_parts();
-  if (parts.empty()) throw InputError(quote(policy.name) + " has no learned part; train rlsk or ppo");
+  if (parts.empty())
+    throw InputError(quote(policy.name) + " has no learned part; train learned, rlsk or ppo");
   std::erase_if(parts, [&](const std::string& part) { return policy.models.contains(part); });
+  if (parts.empty() && policy.models.contains(kLearned)) return kLearned;
   if (parts.empty())
     throw InputError("every learned part has a --model; leave out that of the part to train");
   if (parts.size() > 1) {
@@ -199,8 +208,8 @@ std::string method_to_train(const Policy& policy) {
   return parts.front();
 }
 
-TrainingResult train(const Case& input, const TrainingPlan& plan, const TrainingObserver& observer) {
-  return Training(input, plan, observer).run();
+TrainingResult train(const Episodes& episodes, const TrainingPlan& plan, const TrainingObserver& observer) {
+  return Training(episodes, plan, observer).run();
 }
 
 }  // namespace fedsched

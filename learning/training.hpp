@@ -3,29 +3,33 @@
 #include <filesystem>
 #include <functional>
 
-#include "experiments/case.hpp"
 #include "experiments/policy.hpp"
 #include "learning/checkpoint.hpp"
+#include "learning/episodes.hpp"
+#include "learning/objective.hpp"
 
 namespace fedsched {
 
 struct TrainingPlan {
-  /// Exactly one of its learned parts has no model. That one is trained.
+  /// See `method_to_train`.
   Policy policy;
   std::int64_t episodes = 0;
-  std::size_t episode_jobs = 0;
+
   std::uint64_t seed = 0;
   bool resume = false;
   std::filesystem::path out;
   /// Kept in the model, to say how it was made.
   std::string command;
+  /// For `learned`, which starts from the policy's model unless `from_scratch`.
+  Objective objective = find_objective("balanced");
+  bool from_scratch = false;
 
   [[nodiscard]] std::filesystem::path curve_file() const { return out.string() + ".curve.csv"; }
   [[nodiscard]] std::filesystem::path checkpoint_file() const { return out.string() + ".checkpoint"; }
 };
 
 struct TrainingObserver {
-  /// Called often. It throws Interrupted to stop the training.
+  /// Called often, from any thread. It throws Interrupted to stop the training.
   std::function<void()> pulse;
   /// After each validation.
   std::function<void(const CurvePoint& point, bool best)> validated;
@@ -37,12 +41,13 @@ struct TrainingResult {
   bool interrupted = false;
 };
 
-/// The learned part that the policy has no model for. Throws InputError unless there is exactly one.
+/// The learned part that the policy has no model for, or else `learned`, whose model can always be tuned.
+/// Throws InputError if there is none or more than one.
 std::string method_to_train(const Policy& policy);
 
 /// Trains, validating every few episodes, and writes the model that validated best, also when interrupted.
 /// The curve and the checkpoint are written at each validation. Throws InputError for a plan that cannot
 /// work, and Interrupted if it is stopped before any trained model was validated.
-TrainingResult train(const Case& input, const TrainingPlan& plan, const TrainingObserver& observer);
+TrainingResult train(const Episodes& episodes, const TrainingPlan& plan, const TrainingObserver& observer);
 
 }  // namespace fedsched

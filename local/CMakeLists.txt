@@ -6,5 +6,6 @@ fedsched_parts(fedsched_local place Placer local/placer.hpp policies
   best_fit
   kube
   weighted
-  ppo)
+  ppo
+  learned)
 target_link_libraries(fedsched_local PUBLIC fedsched::common)

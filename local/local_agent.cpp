@@ -7,7 +7,7 @@ namespace fedsched {
 LocalAgent::LocalAgent(const Cluster& cluster, std::unique_ptr<Order> order, std::unique_ptr<Placer> placer)
     : hello_{cluster.name, cluster.capacity(), {}},
       nodes_(cluster),
-      queue_(cluster.capacity(), std::move(order)),
+      queue_(cluster.capacity(), cluster.largest_node(), std::move(order)),
       placer_(std::move(placer)),
       placing_(nodes_) {
   nodes_.find_frontier(hello_.shapes);
@@ -17,6 +17,8 @@ void LocalAgent::receive(Time now, const Command& command) {
   ++news_.acknowledged;
   if (const auto* assign = std::get_if<Assign>(&command)) {
     queue_.add(now, assign->job);
+  } else if (const auto* outlook = std::get_if<Outlook>(&command)) {
+    outlook_ = *outlook;
   } else if (const JobId job = std::get<Recall>(command).job; queue_.withdraw(job)) {
     news_.returned.push_back(job);
     if (paused_ && paused_->job == job) paused_.reset();
@@ -29,7 +31,8 @@ void LocalAgent::finish(Time now, LaunchId id) {
   const Resources demand = queue_.task(running.ref).demand;
   for (const Slot& slot : running.launch.slots) nodes_.release(slot, demand);
   running_work_.finish(now, running.expected_end, to_amounts(demand) * running.count);
-  if (queue_.finish(now, running.ref, running.count)) news_.finished.push_back(running.launch.job);
+  if (queue_.finish(now, running.ref, running.count, running.start))
+    news_.finished.push_back(running.launch.job);
   running.count = 0;
   launches_.release(id);
 }
@@ -44,6 +47,11 @@ const LocalDecision& LocalAgent::decide(Time now) {
   queue_.advance(now);
   if (paused_ && !resume_turn(now, *paused_)) return decision_;
   if (!queue_.has_ready()) return decision_;
+  if (queue_.order().plans()) {
+    const double backlog =
+        dominant_share(queue_.unstarted_work() + running_work_.left(now), nodes_.total_capacity());
+    queue_.set_outlook(backlog, outlook_);
+  }
   nodes_.find_room(queue_.least_demand(), nodes_.all(), open_);
   while (const std::optional<TaskRef> ref = begin_turn(now)) {
     if (!take_turn(now, *ref) || !queue_.has_ready()) break;
@@ -104,9 +112,10 @@ void LocalAgent::end_turn(Time now, TaskRef ref) {
   running.launch.slots = placing_.slots();
   running.ref = ref;
   running.count = count;
-  running.expected_end = now + task.estimate;
+  running.start = now;
+  running.expected_end = now + queue_.estimate(ref);
   running_work_.start(now, running.expected_end, to_amounts(task.demand) * count);
-  if (queue_.start(ref, count)) news_.started.push_back(running.launch.job);
+  if (queue_.start(now, ref, count)) news_.started.push_back(running.launch.job);
   decision_.launches.push_back(id);
 }
 
@@ -116,6 +125,7 @@ Time LocalAgent::wake_time() const {
 
 void LocalAgent::report(Time now, Report& report) {
   report.acknowledged = news_.acknowledged;
+  report.fell_back = queue_.order().fell_back() || placer_->fell_back();
   for (const auto list : {&Report::started, &Report::finished, &Report::returned}) {
     (report.*list).swap(news_.*list);
     (news_.*list).clear();

@@ -69,6 +69,7 @@ class LocalAgent {
     Launch launch;
     TaskRef ref;
     std::int32_t count = 0;
+    Time start = 0;
     Time expected_end = 0;
   };
   /// A turn that waits for scores.
@@ -95,6 +96,7 @@ class LocalAgent {
   Slab<Running> launches_;
   RunningWork running_work_;
 
+  Outlook outlook_;
   std::optional<Paused> paused_;
   std::uint64_t last_request_ = 0;
   LocalDecision decision_;

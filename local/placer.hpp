@@ -28,6 +28,9 @@ class Placer {
   /// Must place at least one instance. What it leaves goes back to the queue for another turn.
   virtual void place(Placing& placing) = 0;
 
+  /// Whether a model's output has been unusable, so that a heuristic decided instead.
+  [[nodiscard]] virtual bool fell_back() const { return false; }
+
   /// For scores from another process. When this returns a query, the agent sends it and carries on; the turn
   /// resumes in `place_answered`, with the same candidates, once the answer or the deadline has come.
   virtual std::optional<ScoreQuery> ask(const Placing& /*placing*/) { return std::nullopt; }

@@ -5,8 +5,17 @@
 
 namespace fedsched {
 
-TaskQueue::TaskQueue(const Resources& capacity, std::unique_ptr<Order> order)
-    : capacity_(capacity), order_(std::move(order)) {}
+TaskQueue::TaskQueue(const Resources& capacity, const Resources& largest_node, std::unique_ptr<Order> order)
+    : capacity_(capacity), largest_node_(largest_node), order_(std::move(order)) {}
+
+void TaskQueue::set_outlook(double backlog, const Outlook& outlook) {
+  if (!has_moved(backlog_, backlog) && !has_moved(outlook_.horizon_seconds, outlook.horizon_seconds) &&
+      outlook_.arriving == outlook.arriving)
+    return;
+  backlog_ = backlog;
+  outlook_ = outlook;
+  for (const auto& [id, number] : number_of_) rerank(number);  // ranks do not depend on the order of this
+}
 
 void TaskQueue::add(Time now, JobPtr job) {
   require(!number_of_.contains(job->id), "a job is assigned to a cluster once");
@@ -18,17 +27,19 @@ void TaskQueue::add(Time now, JobPtr job) {
   state.children = children_of(*state.job);
   state.unfinished_tasks = tasks.size();
   state.started = false;
+  state.due = 0;
   state.unstarted_work = {};
   state.tasks.clear();
   for (TaskIndex i = 0; i < tasks.size(); ++i) {
-    state.tasks.push_back(
-        {tasks[i].instances, tasks[i].instances, tasks[i].after.size(), to_seconds(paths[i])});
+    state.tasks.push_back({tasks[i].instances, tasks[i].instances, tasks[i].after.size(), tasks[i].estimate,
+                           to_seconds(paths[i])});
     state.unstarted_work += tasks[i].work(tasks[i].instances);
   }
   unstarted_work_ += state.unstarted_work;
   for (TaskIndex i = 0; i < tasks.size(); ++i) {
     if (tasks[i].after.empty()) unblock(now, {number, i});
   }
+  if (order_->plans()) rerank(number);  // the first tasks were ranked before the job's longest path was known
 }
 
 bool TaskQueue::withdraw(JobId id) {
@@ -48,6 +59,7 @@ bool TaskQueue::withdraw(JobId id) {
 }
 
 void TaskQueue::advance(Time now) {
+  now_ = now;
   while (next_submit() <= now) {
     const auto [time, id, task] = *early_.begin();
     early_.erase(early_.begin());
@@ -76,20 +88,49 @@ std::optional<TaskRef> TaskQueue::next(const Frontier& rooms, const Amounts& idl
   return ref_at(heads_.at(order_->choose(candidates_, idle)));
 }
 
-bool TaskQueue::start(TaskRef ref, std::int32_t count) {
+bool TaskQueue::start(Time now, TaskRef ref, std::int32_t count) {
   JobState& state = jobs_[ref.job];
   state.tasks[ref.task].unstarted -= count;
-  if (unstarted(ref) == 0) leave_lane(ref);
+  if (unstarted(ref) == 0) {
+    leave_lane(ref);
+    state.due = std::max(state.due, to_seconds(now) + state.tasks[ref.task].path);
+  }
   count_ready(ref, -count);
-  const Amounts work = task(ref).work(count);
-  state.unstarted_work = at_least_zero(state.unstarted_work - work);
-  unstarted_work_ = at_least_zero(unstarted_work_ - work);
-  if (order_->follows_work()) rerank(ref);
-  return !std::exchange(state.started, true);
+  const bool first = !std::exchange(state.started, true);
+  change_work(ref.job, work_of(ref, -count));
+  return first;
 }
 
-bool TaskQueue::finish(Time now, TaskRef ref, std::int32_t count) {
+Amounts TaskQueue::work_of(TaskRef ref, std::int32_t count) const {
+  return to_amounts(task(ref).demand) * (to_seconds(estimate(ref)) * count);
+}
+
+void TaskQueue::change_work(std::uint32_t job, const Amounts& change) {
+  JobState& state = jobs_[job];
+  state.unstarted_work = at_least_zero(state.unstarted_work + change);
+  unstarted_work_ = at_least_zero(unstarted_work_ + change);
+  if (order_->follows_work() ||
+      (order_->plans() && has_moved(state.ranked_work, dominant_share(state.unstarted_work, capacity_)))) {
+    rerank(job);
+  }
+}
+
+void TaskQueue::correct_estimate(TaskRef ref, Time seen) {
   JobState& state = jobs_[ref.job];
+  TaskState& progress = state.tasks[ref.task];
+  const Amounts before = work_of(ref, progress.unstarted);
+  state.ready_paths.erase(state.ready_paths.find(progress.path));
+  progress.path += to_seconds(seen - progress.estimate);
+  state.ready_paths.insert(progress.path);
+  progress.estimate = seen;
+  change_work(ref.job, work_of(ref, progress.unstarted) - before);
+}
+
+bool TaskQueue::finish(Time now, TaskRef ref, std::int32_t count, Time started) {
+  now_ = now;
+  JobState& state = jobs_[ref.job];
+  if (order_->plans() && unstarted(ref) > 0 && now - started != estimate(ref))
+    correct_estimate(ref, now - started);
   state.tasks[ref.task].unfinished -= count;
   if (state.tasks[ref.task].unfinished > 0) return false;
   for (const TaskIndex child : state.children[ref.task]) {
@@ -107,7 +148,18 @@ TaskRef TaskQueue::ref_at(WaitingIndex::Handle handle) const {
 
 OrderFacts TaskQueue::facts(TaskRef ref) const {
   const JobState& state = jobs_[ref.job];
-  return {.work = dominant_share(state.unstarted_work, capacity_), .path = state.tasks[ref.task].path};
+  OrderFacts result{.work = dominant_share(state.unstarted_work, capacity_),
+                    .path = state.tasks[ref.task].path};
+  if (!order_->plans()) return result;
+  result.job_path = std::max(*state.ready_paths.rbegin(), state.due - to_seconds(now_));
+  result.duration = to_seconds(estimate(ref));
+  result.task_work = dominant_share(work_of(ref, unstarted(ref)), capacity_);
+  result.width = dominant_share(task(ref).demand, largest_node_);
+  result.backlog = backlog_;
+  result.horizon = outlook_.horizon_seconds;
+  result.jobs_arriving = outlook_.arriving;
+  result.job_started = state.started;
+  return result;
 }
 
 void TaskQueue::unblock(Time now, TaskRef ref) {
@@ -117,7 +169,9 @@ void TaskQueue::unblock(Time now, TaskRef ref) {
     return;
   }
   JobState& state = jobs_[ref.job];
+  now_ = now;
   state.tasks[ref.task].sequence = readied_++;
+  if (order_->plans()) state.ready_paths.insert(state.tasks[ref.task].path);
   const auto [lane, added] = state.lanes.try_emplace(lane_of(ref));
   if (added) {
     lane->second.first = enter_index(ref);
@@ -141,6 +195,7 @@ void TaskQueue::leave_lane(TaskRef ref) {
   JobState& state = jobs_[ref.job];
   const auto lane = state.lanes.find(lane_of(ref));
   ready_.erase(lane->second.first);
+  if (order_->plans()) state.ready_paths.erase(state.ready_paths.find(state.tasks[ref.task].path));
   if (const TaskIndex behind = state.tasks[ref.task].behind; behind != kNoTask) {
     lane->second.first = enter_index({ref.job, behind});
   } else {
@@ -162,9 +217,14 @@ void TaskQueue::forget(std::uint32_t job) {
   if (jobs_.size() == 0) unstarted_work_ = {};
 }
 
-void TaskQueue::rerank(TaskRef ref) {
-  const double rank = order_->rank(facts(ref));
-  for (const auto& [name, lane] : jobs_[ref.job].lanes) ready_.set_rank(lane.first, rank);
+void TaskQueue::rerank(std::uint32_t job) {
+  JobState& state = jobs_[job];
+  if (order_->plans()) state.ranked_work = dominant_share(state.unstarted_work, capacity_);
+  std::optional<double> rank;
+  for (const auto& [name, lane] : state.lanes) {
+    if (!rank || order_->plans()) rank = order_->rank(facts(ref_at(lane.first)));
+    ready_.set_rank(lane.first, *rank);
+  }
 }
 
 }  // namespace fedsched

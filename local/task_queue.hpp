@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "common/frontier.hpp"
-#include "common/job.hpp"
+#include "common/messages.hpp"
 #include "common/order.hpp"
 #include "common/slab.hpp"
 #include "common/waiting_index.hpp"
@@ -30,7 +30,12 @@ struct TaskRef {
 /// starts.
 class TaskQueue {
  public:
-  TaskQueue(const Resources& capacity, std::unique_ptr<Order> order);
+  TaskQueue(const Resources& capacity, const Resources& largest_node, std::unique_ptr<Order> order);
+
+  [[nodiscard]] const Order& order() const { return *order_; }
+  /// For an order that plans: the seconds that this cluster's backlog will take, and the federation's
+  /// outlook.
+  void set_outlook(double backlog, const Outlook& outlook);
 
   void add(Time now, JobPtr job);
   /// Removes the job and returns true, unless it is unknown or has started.
@@ -52,10 +57,12 @@ class TaskQueue {
   [[nodiscard]] const Task& task(TaskRef ref) const { return job(ref).tasks[ref.task]; }
   [[nodiscard]] std::int32_t unstarted(TaskRef ref) const { return jobs_[ref.job].tasks[ref.task].unstarted; }
 
+  [[nodiscard]] Time estimate(TaskRef ref) const { return jobs_[ref.job].tasks[ref.task].estimate; }
+
   /// Returns whether these are the job's first instances.
-  bool start(TaskRef ref, std::int32_t count);
-  /// Returns whether these were the job's last instances.
-  bool finish(Time now, TaskRef ref, std::int32_t count);
+  bool start(Time now, TaskRef ref, std::int32_t count);
+  /// Returns whether these were the job's last instances. They started at `started`.
+  bool finish(Time now, TaskRef ref, std::int32_t count, Time started);
 
   [[nodiscard]] std::int64_t ready_instances() const { return ready_instances_; }
   [[nodiscard]] const Amounts& ready_demand() const { return ready_demand_; }
@@ -68,6 +75,7 @@ class TaskQueue {
     std::int32_t unstarted = 0;
     std::int32_t unfinished = 0;
     std::size_t parents_left = 0;
+    Time estimate = 0;
     double path = 0;
     /// While it is ready: when it became so, and the next task of its lane.
     std::uint64_t sequence = 0;
@@ -87,20 +95,32 @@ class TaskQueue {
     std::map<LaneName, Lane> lanes;
     Amounts unstarted_work;
     std::size_t unfinished_tasks = 0;
+    /// For an order that plans: the paths of its ready tasks, and its work when they were last ranked.
+    std::multiset<double> ready_paths;
+    double ranked_work = 0;
     bool started = false;
+    /// For an order that plans: when the paths of the tasks that have wholly started are expected to end.
+    double due = 0;
   };
 
   [[nodiscard]] TaskRef ref_at(WaitingIndex::Handle handle) const;
   [[nodiscard]] OrderFacts facts(TaskRef ref) const;
+  [[nodiscard]] Amounts work_of(TaskRef ref, std::int32_t count) const;
+  void change_work(std::uint32_t job, const Amounts& change);
+  void correct_estimate(TaskRef ref, Time seen);
   [[nodiscard]] LaneName lane_of(TaskRef ref) const;
   void unblock(Time now, TaskRef ref);
   WaitingIndex::Handle enter_index(TaskRef ref);
   void leave_lane(TaskRef ref);
   void count_ready(TaskRef ref, std::int32_t change);
-  void rerank(TaskRef ref);
+  void rerank(std::uint32_t job);
   void forget(std::uint32_t job);
 
   Resources capacity_;
+  Resources largest_node_;
+  Time now_ = 0;
+  double backlog_ = 0;
+  Outlook outlook_;
   std::unique_ptr<Order> order_;
   Slab<JobState> jobs_;
   std::unordered_map<JobId, std::uint32_t> number_of_;

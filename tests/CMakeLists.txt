@@ -23,7 +23,8 @@ endfunction()
 
 fedsched_tests(core
   common/files_test.cpp common/model_test.cpp common/quantity_test.cpp common/queues_test.cpp
-  experiments/plain_scheduler_test.cpp experiments/properties_test.cpp experiments/results_test.cpp
+  experiments/learned_test.cpp experiments/plain_scheduler_test.cpp
+ experiments/properties_test.cpp experiments/results_test.cpp
   global/global_agent_test.cpp
   local/local_agent_test.cpp local/placers_test.cpp
   traces/alibaba_test.cpp traces/native_test.cpp traces/workload_test.cpp

@@ -64,13 +64,17 @@ std::string describe_estimates(const Workload& workload, Estimates estimates) {
              : fmt::format("given by the workload, and noisy for {} without one", counted(missing, "task"));
 }
 
-std::vector<JobPtr> jobs_with_estimates(const Workload& workload, Estimates estimates, std::uint64_t seed) {
+std::vector<JobPtr> jobs_with_estimates(const Workload& workload, Estimates estimates, std::uint64_t seed,
+                                        double scale) {
   std::vector<JobPtr> jobs;
   jobs.reserve(workload.jobs.size());
   for (const TraceJob& entry : workload.jobs) {
     auto job = std::make_shared<Job>(entry.job);
-    for (std::size_t i = 0; i < job->tasks.size(); ++i)
-      job->tasks[i].estimate = estimate_of(entry, i, estimates, seed);
+    for (std::size_t i = 0; i < job->tasks.size(); ++i) {
+      constexpr double kLongest = 1e18;
+      const auto estimate = static_cast<double>(estimate_of(entry, i, estimates, seed));
+      job->tasks[i].estimate = std::llround(std::min(estimate * scale, kLongest));
+    }
     jobs.push_back(std::move(job));
   }
   return jobs;

@@ -32,6 +32,7 @@ std::string describe_estimates(const Workload& workload, Estimates estimates);
 
 /// The jobs as the agents get them: with estimates, and without durations. A noisy estimate depends only on
 /// the seed and the task, not on the policy or on which other jobs were selected.
-std::vector<JobPtr> jobs_with_estimates(const Workload& workload, Estimates estimates, std::uint64_t seed);
+std::vector<JobPtr> jobs_with_estimates(const Workload& workload, Estimates estimates, std::uint64_t seed,
+                                        double scale = 1);
 
 }  // namespace fedsched

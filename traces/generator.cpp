@@ -29,15 +29,6 @@ TraitMatrix cholesky(const TraitMatrix& covariance) {
   return lower;
 }
 
-/// Between two recorded levels, these heavy-tailed traits are interpolated on a logarithmic scale.
-double value_at(const Quantiles& quantiles, double level) {
-  std::size_t upper = 1;
-  while (upper + 1 < kQuantileLevels.size() && kQuantileLevels[upper] < level) ++upper;
-  const double part =
-      (level - kQuantileLevels[upper - 1]) / (kQuantileLevels[upper] - kQuantileLevels[upper - 1]);
-  return std::expm1(std::lerp(std::log1p(quantiles[upper - 1]), std::log1p(quantiles[upper]), part));
-}
-
 class Generator {
  public:
   Generator(const WorkloadStatistics& statistics, std::uint64_t seed)
@@ -120,8 +111,8 @@ class Generator {
 
 }  // namespace
 
-Workload generate_workload(const GeneratorOptions& options) {
-  Generator generator(alibaba_2017_statistics(), derive_seed(options.seed, "generator"));
+Workload generate_workload(const GeneratorOptions& options, const WorkloadStatistics& statistics) {
+  Generator generator(statistics, derive_seed(options.seed, "generator"));
   Workload workload;
   workload.format = "generated";
   Time now = 0;

@@ -8,6 +8,9 @@ namespace fedsched {
 
 /// As measured on the training part of Alibaba's 2017 trace: the jobs submitted before 40,000 s.
 const WorkloadStatistics& alibaba_2017_statistics();
+/// As measured on the even-numbered jobs of a sample of the 2018 trace, whose jobs were picked for their
+/// graphs.
+const WorkloadStatistics& alibaba_2018_statistics();
 
 inline constexpr std::int64_t kMaxGeneratedJobs = 10'000'000;
 
@@ -19,8 +22,9 @@ struct GeneratorOptions {
 };
 
 /// A synthetic workload with those statistics: each trait follows its quantiles, and a Gaussian copula ties
-/// the traits of a task, and the tasks of a job, together. Like that trace, it has no graphs, GPUs or
+/// the traits of a task, and the tasks of a job, together. It has no graphs, GPUs or
 /// estimates.
-Workload generate_workload(const GeneratorOptions& options);
+Workload generate_workload(const GeneratorOptions& options,
+                           const WorkloadStatistics& statistics = alibaba_2017_statistics());
 
 }  // namespace fedsched

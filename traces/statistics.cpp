@@ -71,6 +71,14 @@ double quantile(std::span<const double> sorted, double level) {
   return sorted[static_cast<std::size_t>(std::max(rank, 1.0)) - 1];
 }
 
+double value_at(const Quantiles& quantiles, double level) {
+  std::size_t upper = 1;
+  while (upper + 1 < kQuantileLevels.size() && kQuantileLevels[upper] < level) ++upper;
+  const double part =
+      (level - kQuantileLevels[upper - 1]) / (kQuantileLevels[upper] - kQuantileLevels[upper - 1]);
+  return std::expm1(std::lerp(std::log1p(quantiles[upper - 1]), std::log1p(quantiles[upper]), part));
+}
+
 WorkloadStatistics measure(const Workload& workload) {
   std::vector<double> gaps;
   std::vector<double> tasks_per_job;

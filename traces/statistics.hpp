@@ -13,6 +13,9 @@ inline constexpr auto kQuantileLevels =
     std::to_array({0.0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99, 0.999, 1.0});
 using Quantiles = std::array<double, kQuantileLevels.size()>;
 
+/// The value at any level. Between two recorded ones, it is interpolated on a logarithmic scale.
+double value_at(const Quantiles& quantiles, double level);
+
 /// By nearest rank, from ascending values. 0 if there are none.
 double quantile(std::span<const double> sorted, double level);
 

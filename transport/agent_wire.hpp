@@ -93,8 +93,8 @@ inline constexpr std::string_view kWireName<Report> = "report";
 template <>
 inline constexpr auto kWireFields<Report> =
     std::tuple{WireField{"acknowledged", &Report::acknowledged}, WireField{"summary", &Report::summary},
-               WireField{"started", &Report::started}, WireField{"finished", &Report::finished},
-               WireField{"returned", &Report::returned}};
+               WireField{"fell_back", &Report::fell_back},       WireField{"started", &Report::started},
+               WireField{"finished", &Report::finished},         WireField{"returned", &Report::returned}};
 
 template <>
 inline constexpr std::string_view kWireName<Assign> = "assign";
@@ -105,5 +105,11 @@ template <>
 inline constexpr std::string_view kWireName<Recall> = "recall";
 template <>
 inline constexpr auto kWireFields<Recall> = std::tuple{WireField{"job", &Recall::job}};
+
+template <>
+inline constexpr std::string_view kWireName<Outlook> = "outlook";
+template <>
+inline constexpr auto kWireFields<Outlook> = std::tuple{
+    WireField{"horizon_seconds", &Outlook::horizon_seconds}, WireField{"arriving", &Outlook::arriving}};
 
 }  // namespace fedsched

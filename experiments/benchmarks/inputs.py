@@ -16,6 +16,18 @@ def federation(folder: Path, clusters: int, nodes: int) -> Path:
     return path
 
 
+def repeated(workload: Path, times: int) -> Path:
+    """The same jobs again and again, end to end, so that the load is exactly the same."""
+    header, *rows = (line.split(",", 3) for line in workload.read_text().splitlines())
+    span = int(rows[-1][2])
+    path = workload.with_stem(f"{workload.stem}-x{times}")
+    with path.open("w") as file:
+        file.write(",".join(header) + "\n")
+        for copy in range(times):
+            file.writelines(f"{job}-{copy},{task},{int(submit) + copy * span},{rest}\n" for job, task, submit, rest in rows)
+    return path
+
+
 def job_rows_2018(rng: random.Random, number: int) -> list[str]:
     submit = 86400 + rng.randrange(WEEK)
     rows = []

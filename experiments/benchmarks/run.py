@@ -77,7 +77,7 @@ class Bench:
 
     def throughput(self) -> Iterator[Result]:
         batch = self.peer_workload or self.batch_for_peer()
-        runs = [(FIRST_FIT, 1313, 100), ("least-load", 1313, 30), (LATE, 328, 30)]
+        runs = [(FIRST_FIT, 1313, 100), ("least-load", 1313, 30), (LATE, 328, 30), ("learned", 328, 5)]
         peer, *costs = side_by_side(
             [[self.bin / "fedsched-simgrid-peer", batch]]
             + [self.replay(self.trace, policy, self.machines(nodes)) for policy, nodes, _ in runs], self.rounds)
@@ -99,7 +99,8 @@ class Bench:
                       f"{many.seconds:.2f} s against {few.seconds:.2f} s")
 
     def scaling(self) -> Iterator[Result]:
-        small, large = self.generate(10_000, 1000), self.generate(100_000, 1000)
+        small = self.generate(10_000, 1000)
+        large = inputs.repeated(small, 10)
         # The streams keep their nodes about 80% busy; the batches keep theirs full until nearly the end.
         for work, options in (("jobs", self.equal_clusters(4, 64)),
                               ("queue depth", [*self.equal_clusters(4, 16), "--at-once"])):

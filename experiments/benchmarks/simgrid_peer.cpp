@@ -24,9 +24,11 @@ struct Host {
 
 /// Starts every instance in the workload's order, and waits whenever the next one fits nowhere.
 void schedule(const fedsched::Workload& workload, std::vector<Host>& hosts, const s4u::SemaphorePtr& freed) {
-  for (const auto& [job, durations] : workload.jobs) {
+  for (const fedsched::TraceJob& entry : workload.jobs) {
+    const fedsched::Job& job = entry.job;
     for (std::size_t task = 0; task < job.tasks.size(); ++task) {
       const Resources demand = job.tasks[task].demand;
+      const double seconds = fedsched::to_seconds(entry.durations[task]);
       for (std::int32_t left = job.tasks[task].instances; left > 0;) {
         const auto host =
             std::ranges::find_if(hosts, [&](const Host& each) { return demand.fits_in(each.room); });
@@ -36,12 +38,11 @@ void schedule(const fedsched::Workload& workload, std::vector<Host>& hosts, cons
         }
         host->room -= demand;
         --left;
-        s4u::Actor::create("instance", host->host,
-                           [host, demand, freed, seconds = fedsched::to_seconds(durations[task])] {
-                             s4u::this_actor::sleep_for(seconds);
-                             host->room += demand;
-                             if (freed->would_block()) freed->release();
-                           });
+        s4u::Actor::create("instance", host->host, [host, demand, freed, seconds] {
+          s4u::this_actor::sleep_for(seconds);
+          host->room += demand;
+          if (freed->would_block()) freed->release();
+        });
       }
     }
   }

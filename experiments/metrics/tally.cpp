@@ -14,6 +14,7 @@ Tally::Tally(const Workload& workload, const Federation& federation)
 }
 
 void Tally::add(const ReplayLog& log) {
+  fell_back_ |= log.fell_back;
   for (const Run& run : log.runs) {
     JobSpan& span = spans_[run.job];
     span.start = std::min(span.start, run.start);
@@ -51,6 +52,7 @@ std::vector<JobSpan> Tally::spans() const {
 Metrics Tally::metrics() const {
   Metrics metrics;
   metrics.instances = instances_;
+  metrics.fell_back = fell_back_;
   metrics.unschedulable = unschedulable_;
   std::vector<const TraceJob*> jobs;
   Amounts work;

@@ -31,6 +31,8 @@ struct Metrics {
   /// The standard deviation between the clusters' dominant shares, averaged over the makespan.
   double imbalance = 0;
   Bounds bounds;
+  /// Whether a model's output was unusable, so that a heuristic decided instead.
+  bool fell_back = false;
 };
 
 /// When and where a job ran.
@@ -62,6 +64,7 @@ class Tally {
   std::vector<JobSpan> spans_;
   std::vector<Unschedulable> unschedulable_;
   std::int64_t instances_ = 0;
+  bool fell_back_ = false;
 
   std::vector<Resources> capacities_;
   /// Each cluster's dominant share since `time_`, and the sums that give their deviation.

@@ -80,7 +80,8 @@ void run_global(Socket& supervisor, const std::string& folder) {
   const Policy policy = policy_of(setup);
   SocketLinks links(global_endpoint(folder), setup.clusters);
   run_lock_step(fetch_all<JobPtr>(supervisor, setup.jobs), policy.make_router(setup.seed, setup.clusters),
-                policy.make_order(), links, [&](const ReplayLog& log) { supervisor.send(encode(log)); });
+                policy.make_order(), links, [&](const ReplayLog& log) { supervisor.send(encode(log)); },
+                {.message_delay = setup.message_delay});
   supervisor.send(encode(Done{}));
 }
 

@@ -31,12 +31,14 @@ class DirectLinks final : public ClusterLinks {
 
 }  // namespace
 
-ReplayInput make_replay_input(const Workload& workload, const Federation& federation, Estimates estimates,
-                              std::uint64_t seed) {
-  ReplayInput input{jobs_with_estimates(workload, estimates, seed), {}, federation};
-  input.durations.reserve(workload.jobs.size());
-  for (const TraceJob& entry : workload.jobs) input.durations.push_back(entry.durations);
-  return input;
+ReplayInput make_replay_input(const Case& input, std::uint64_t seed) {
+  ReplayInput replay{jobs_with_estimates(input.workload, input.estimates, seed, input.estimate_scale),
+                     {},
+                     input.federation,
+                     input.message_delay};
+  replay.durations.reserve(replay.jobs.size());
+  for (const TraceJob& entry : input.workload.jobs) replay.durations.push_back(entry.durations);
+  return replay;
 }
 
 PolicyParts parts_of(const Policy& policy, std::uint64_t seed) {
@@ -47,7 +49,8 @@ PolicyParts parts_of(const Policy& policy, std::uint64_t seed) {
 
 void replay_in_process(const ReplayInput& input, const PolicyParts& parts, const LogSink& sink, Time cut) {
   DirectLinks links(input, parts);
-  run_lock_step(input.jobs, parts.router(input.federation.clusters.size()), parts.order(), links, sink, cut);
+  run_lock_step(input.jobs, parts.router(input.federation.clusters.size()), parts.order(), links, sink,
+                {input.message_delay, cut});
 }
 
 }  // namespace fedsched

@@ -11,22 +11,28 @@ constexpr std::size_t kStretch = 2048;
 class LockStep {
  public:
   LockStep(std::vector<Hello> hellos, std::unique_ptr<Router> router, std::unique_ptr<Order> order,
-           ClusterLinks& links, const LogSink& sink)
+           ClusterLinks& links, const LogSink& sink, Time delay)
       : steps_(hellos.size()),
         next_(hellos.size(), kNever),
         agent_(std::move(hellos), std::move(router), std::move(order)),
         links_(links),
-        sink_(sink) {}
+        sink_(sink),
+        delay_(delay) {}
 
   void run(std::span<const JobPtr> jobs, Time cut) {
     for (;;) {
       const Time arrival = jobs.empty() ? kNever : jobs.front()->submit;
-      const Time now = std::min({arrival, std::ranges::min(next_), agent_.wake_time()});
+      const Time now = std::min({arrival, std::ranges::min(next_), agent_.wake_time(), commands_.next_time(),
+                                 reports_.next_time()});
       if (now == kNever) require(agent_.unfinished_jobs() == 0, "every job ends");
       if (now == kNever || now > cut) break;
 
       for (ClusterId cluster = 0; cluster < next_.size(); ++cluster) {
         if (next_[cluster] == now) due_.push_back(cluster);
+      }
+      while (reports_.next_time() == now) {
+        const auto [cluster, report] = reports_.pop();
+        agent_.receive(cluster, report);
       }
       exchange(now);
       for (; !jobs.empty() && jobs.front()->submit == now; jobs = jobs.subspan(1)) submit(jobs.front());
@@ -45,20 +51,24 @@ class LockStep {
 
   void route(Time now) {
     for (;;) {
-      for (const Dispatch& dispatch : agent_.decide(now)) {
-        std::vector<Command>& commands = steps_[dispatch.cluster].commands;
-        if (commands.empty()) due_.push_back(dispatch.cluster);
-        commands.push_back(dispatch.command);
-      }
-      if (due_.empty()) break;
-      std::ranges::sort(due_);
+      const std::vector<Dispatch>& dispatches = agent_.decide(now);
+      if (dispatches.empty()) break;
+      for (const Dispatch& dispatch : dispatches) commands_.push(now + delay_, dispatch);
       exchange(now);
     }
     if (agent_.held_jobs() != held_) log_.held.push_back({now, held_ = agent_.held_jobs()});
   }
 
-  /// Steps the clusters that are due.
+  /// Steps the clusters that are due, and those for which commands arrive.
   void exchange(Time now) {
+    while (commands_.next_time() == now) {
+      Dispatch dispatch = commands_.pop();
+      std::vector<Command>& commands = steps_[dispatch.cluster].commands;
+      if (commands.empty()) due_.push_back(dispatch.cluster);
+      commands.push_back(std::move(dispatch.command));
+    }
+    std::ranges::sort(due_);
+    due_.erase(std::unique(due_.begin(), due_.end()), due_.end());
     for (const ClusterId cluster : due_) {
       Step& step = steps_[cluster];
       step.now = now;
@@ -68,7 +78,8 @@ class LockStep {
     }
     for (const ClusterId cluster : due_) {
       const StepReply& reply = links_.receive(cluster);
-      agent_.receive(cluster, reply.report);
+      delay_ > 0 ? reports_.push(now + delay_, {cluster, reply.report})
+                 : agent_.receive(cluster, reply.report);
       next_[cluster] = reply.next;
       log_.runs.insert(log_.runs.end(), reply.runs.begin(), reply.runs.end());
       log_.samples.push_back({now, cluster, reply.report.summary.used, reply.report.summary.ready_instances});
@@ -78,6 +89,7 @@ class LockStep {
   }
 
   void flush() {
+    log_.fell_back = agent_.fell_back();
     sink_(log_);
     log_.runs.clear();
     log_.samples.clear();
@@ -91,6 +103,10 @@ class LockStep {
   GlobalAgent agent_;
   ClusterLinks& links_;
   const LogSink& sink_;
+  Time delay_;
+  /// On their way.
+  EventQueue<Dispatch> commands_;
+  EventQueue<std::pair<ClusterId, Report>> reports_;
   std::vector<ClusterId> due_;
   ReplayLog log_;
   std::size_t held_ = 0;
@@ -100,8 +116,9 @@ class LockStep {
 }  // namespace
 
 void run_lock_step(std::span<const JobPtr> jobs, std::unique_ptr<Router> router, std::unique_ptr<Order> order,
-                   ClusterLinks& links, const LogSink& sink, Time cut) {
-  LockStep(links.greet(), std::move(router), std::move(order), links, sink).run(jobs, cut);
+                   ClusterLinks& links, const LogSink& sink, const Clock& clock) {
+  LockStep(links.greet(), std::move(router), std::move(order), links, sink, clock.message_delay)
+      .run(jobs, clock.cut);
 }
 
 }  // namespace fedsched

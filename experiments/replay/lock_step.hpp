@@ -20,13 +20,20 @@ class ClusterLinks {
   virtual const StepReply& receive(ClusterId cluster) = 0;
 };
 
-/// Runs the global agent and the clock until every job has ended, or until the clock would pass `cut`.
+struct Clock {
+  /// How long a message takes between the agents, each way.
+  Time message_delay = 0;
+  /// The replay ends early if the clock would pass this.
+  Time cut = kNever;
+};
+
+/// Runs the global agent and the clock until every job has ended.
 /// `jobs` are in the order of their submission.
 ///
 /// At each moment, the clusters first end instances and serve their own queues. Then new jobs arrive, and
 /// rounds of routing alternate with the clusters' answers until a round does nothing. Answers are always read
 /// in the order of the clusters, so the result does not depend on which process is faster.
 void run_lock_step(std::span<const JobPtr> jobs, std::unique_ptr<Router> router, std::unique_ptr<Order> order,
-                   ClusterLinks& links, const LogSink& sink, Time cut = kNever);
+                   ClusterLinks& links, const LogSink& sink, const Clock& clock);
 
 }  // namespace fedsched

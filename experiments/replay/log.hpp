@@ -50,6 +50,8 @@ struct ReplayLog {
   std::vector<ClusterSample> samples;
   std::vector<HeldSample> held;
   std::vector<Refusal> refusals;
+  /// Whether a model's output has been unusable so far, so that a heuristic decided instead.
+  bool fell_back = false;
 
   [[nodiscard]] std::size_t size() const {
     return runs.size() + samples.size() + held.size() + refusals.size();

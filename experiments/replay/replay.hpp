@@ -4,9 +4,9 @@
 #include <filesystem>
 #include <functional>
 
+#include "experiments/case.hpp"
 #include "experiments/policy.hpp"
 #include "experiments/replay/simulated_cluster.hpp"
-#include "traces/estimates.hpp"
 
 namespace fedsched {
 
@@ -15,10 +15,10 @@ struct ReplayInput {
   std::vector<JobPtr> jobs;
   Durations durations;
   Federation federation;
+  Time message_delay = 0;
 };
 
-ReplayInput make_replay_input(const Workload& workload, const Federation& federation, Estimates estimates,
-                              std::uint64_t seed);
+ReplayInput make_replay_input(const Case& input, std::uint64_t seed);
 
 /// Makes the agents' parts. A trainer swaps in one of its own.
 struct PolicyParts {

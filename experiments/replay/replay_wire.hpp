@@ -33,6 +33,7 @@ struct Setup {
   std::uint64_t seed = 0;
   std::uint64_t clusters = 0;
   std::uint64_t jobs = 0;
+  Time message_delay = 0;
   /// Empty for the global agent, which never sees nodes.
   Cluster cluster;
 };
@@ -40,9 +41,10 @@ template <>
 inline constexpr std::string_view kWireName<Setup> = "setup";
 template <>
 inline constexpr auto kWireFields<Setup> =
-    std::tuple{WireField{"policy", &Setup::policy}, WireField{"models", &Setup::models},
-               WireField{"seed", &Setup::seed},     WireField{"clusters", &Setup::clusters},
-               WireField{"jobs", &Setup::jobs},     WireField{"cluster", &Setup::cluster}};
+    std::tuple{WireField{"policy", &Setup::policy},  WireField{"models", &Setup::models},
+               WireField{"seed", &Setup::seed},      WireField{"clusters", &Setup::clusters},
+               WireField{"jobs", &Setup::jobs},      WireField{"message_delay", &Setup::message_delay},
+               WireField{"cluster", &Setup::cluster}};
 
 /// Something for each of the next jobs.
 template <class Item>
@@ -115,6 +117,7 @@ inline constexpr std::string_view kWireName<ReplayLog> = "log";
 template <>
 inline constexpr auto kWireFields<ReplayLog> =
     std::tuple{WireField{"runs", &ReplayLog::runs}, WireField{"samples", &ReplayLog::samples},
-               WireField{"held", &ReplayLog::held}, WireField{"refusals", &ReplayLog::refusals}};
+               WireField{"held", &ReplayLog::held}, WireField{"fell_back", &ReplayLog::fell_back},
+               WireField{"refusals", &ReplayLog::refusals}};
 
 }  // namespace fedsched

@@ -67,6 +67,8 @@ std::string answers_html(const Comparison& comparison) {
 std::string warnings_html(const Comparison& comparison) {
   constexpr std::size_t kListed = 50;
   std::string html;
+  for (const std::string& warning : fallback_warnings(comparison))
+    html += fmt::format(R"(<p class="warning">{}</p>)", escape(warning));
   if (comparison.synthetic()) {
     html +=
         R"(<p class="warning">Synthetic data: generated jobs, which imitate a real trace's statistics.</p>)";
@@ -88,12 +90,17 @@ std::string warnings_html(const Comparison& comparison) {
 
 std::string tables_html(const Comparison& comparison) {
   std::string html = table_html(standings_table(comparison, standings(comparison)));
-  if (comparison.cases.size() == 1) return html;
-  for (std::size_t i = 0; i < comparison.cases.size(); ++i) {
-    html += folded(comparison.cases[i].name + " alone, with intervals over its seeds",
-                   table_html(standings_table(comparison, standings(comparison, i))));
+  for (const auto& [family, cases] : families(comparison)) {
+    html += folded(fmt::format("Family {}: {}", family, counted(std::ssize(cases), "case")),
+                   table_html(standings_table(comparison, standings(comparison, cases))));
   }
-  return html;
+  if (comparison.cases.size() == 1) return html;
+  std::string each;
+  for (std::size_t i = 0; i < comparison.cases.size(); ++i) {
+    each += element("h3", comparison.cases[i].name) +
+            table_html(standings_table(comparison, standings(comparison, {i})));
+  }
+  return html + folded("Each case alone, with intervals over its seeds", each);
 }
 
 std::string reproduction_html(const Comparison& comparison) {
@@ -115,8 +122,10 @@ std::string reproduction_html(const Comparison& comparison) {
   std::string html = element("pre", comparison.command) + definitions(run);
   if (!comparison.suite_text.empty()) html += folded("The suite file", element("pre", comparison.suite_text));
   for (const Case& input : comparison.cases) {
-    html += definitions(input_table(input));
-    html += folded("The federation as YAML", element("pre", format_federation(input.federation)));
+    const std::string details =
+        definitions(input_table(input)) +
+        folded("The federation as YAML", element("pre", format_federation(input.federation)));
+    html += comparison.cases.size() == 1 ? details : folded(input.name, details);
   }
   return html;
 }

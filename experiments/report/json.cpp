@@ -40,6 +40,9 @@ Json summary(const Comparison& comparison, const Case& input, const Policy& poli
           {"mean_wait", metrics.mean_wait},
           {"utilization", metrics.utilization.largest()},
           {"imbalance", metrics.imbalance},
+          {"estimate_scale", input.estimate_scale},
+          {"message_delay", to_seconds(input.message_delay)},
+          {"fell_back", metrics.fell_back},
           {"utilization_by_resource", utilization},
           {"skipped_by_reason", input.workload.skipped},
           {"unschedulable_jobs", refused},
@@ -58,9 +61,9 @@ Json to_json(const Figure& figure) {
           {"over_baseline", to_json(figure.over_baseline)}};
 }
 
-Json standings_json(const Comparison& comparison, std::optional<std::size_t> only_case) {
+Json standings_json(const Comparison& comparison, const std::vector<std::size_t>& cases) {
   Json rows = Json::array();
-  for (const Standing& standing : standings(comparison, only_case)) {
+  for (const Standing& standing : standings(comparison, cases)) {
     rows.push_back({{"policy", comparison.policies[rows.size()].name},
                     {"makespan", to_json(standing.makespan)},
                     {"mean_jct", to_json(standing.mean_jct)},
@@ -122,6 +125,9 @@ std::string results_json(const Comparison& comparison) {
   for (const Answer& answer : answers(comparison)) {
     verdicts.push_back({{"figure", answer.figure}, {"winner", answer.winner}, {"text", answer.text}});
   }
+  Json by_family = Json::object();
+  for (const auto& [family, cases] : families(comparison))
+    by_family[family] = standings_json(comparison, cases);
   Json runs = Json::array();
   comparison.for_each_trial([&](const Case& input, const Policy& policy, const Trial& trial) {
     runs.push_back(summary(comparison, input, policy, trial));
@@ -133,7 +139,8 @@ std::string results_json(const Comparison& comparison) {
                   {"method", describe_method(comparison)},
                   {"baseline", comparison.policies[comparison.baseline].name},
                   {"answers", verdicts},
-                  {"standings", standings_json(comparison, std::nullopt)},
+                  {"standings", standings_json(comparison, {})},
+                  {"families", by_family},
                   {"runs", runs}},
                  2);
 }
@@ -152,9 +159,8 @@ std::string chart_json(const Comparison& comparison) {
     }
     cases.push_back({{"name", input.name}, {"clusters", clusters}, {"histories", histories}});
   }
-  const Json data = {{"standings", standings_json(comparison, std::nullopt)},
-                     {"baseline", comparison.baseline},
-                     {"cases", cases}};
+  const Json data = {
+      {"standings", standings_json(comparison, {})}, {"baseline", comparison.baseline}, {"cases", cases}};
   std::string text;
   for (const char c : text_of(data, -1)) {
     if (c == '<') {

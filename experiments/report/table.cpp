@@ -48,6 +48,10 @@ Table input_table(const Case& input) {
   Table table = {{"Workload", fmt::format("{}: {}", printable(input.name), describe(input.workload))},
                  {"Federation", describe(input.federation) + (input.sized ? " (sized to the workload)" : "")},
                  {"Estimates", describe_estimates(input.workload, input.estimates)}};
+  if (input.estimate_scale != 1)
+    table.back().back() += fmt::format(", then multiplied by {}", input.estimate_scale);
+  if (input.message_delay > 0)
+    table.push_back({"Messages", "take " + format_seconds(input.message_delay) + " s each way"});
   if (!input.workload.skipped.empty()) table.push_back({"Skipped", describe_skipped(input.workload)});
   for (const std::string& note : input.workload.notes) table.push_back({"Note", note});
   return table;

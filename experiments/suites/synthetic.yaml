@@ -1,13 +1,21 @@
-# The heuristics on generated jobs, so it needs no download:
+# The main policies on generated cases of every family, so it needs no download:
 #   fedsched compare experiments/suites/synthetic.yaml --out out/synthetic
-name: Heuristics on synthetic jobs
-policies: [least-load, random, round-robin, first-fit, ray, least-work/fifo/best-fit, late/longest/best-fit,
-           late/shortest/best-fit, late/tetris/best-fit]
+name: Policies on synthetic cases
+policies: [learned, learned-makespan, learned-jct, least-load, ray, late/longest/best-fit, late/shortest/best-fit]
 seeds: 3
 cases:
-  - {name: synthetic batch 1, generate: {jobs: 300, seed: 1, max_instances: 2000}, at_once: true, clusters: 3}
-  - {name: synthetic batch 2, generate: {jobs: 300, seed: 2, max_instances: 2000}, at_once: true, clusters: 4}
-  - {name: synthetic batch 3, generate: {jobs: 300, seed: 3, max_instances: 2000}, at_once: true, clusters: 5}
-  - {name: synthetic stream 1, generate: {jobs: 4000, seed: 4, max_instances: 2000}, every: 5, clusters: 3}
-  - {name: synthetic stream 2, generate: {jobs: 4000, seed: 5, max_instances: 2000}, every: 5, clusters: 4}
-  - {name: synthetic stream 3, generate: {jobs: 4000, seed: 6, max_instances: 2000}, every: 5, clusters: 5}
+  - {name: synthetic small 11, family: synthetic small, generate: {family: small, seed: 11}}
+  - {name: synthetic small 12, family: synthetic small, generate: {family: small, seed: 12}}
+  - {name: synthetic small 13, family: synthetic small, generate: {family: small, seed: 13}}
+  - {name: synthetic batch 11, family: synthetic batch, generate: {family: batch, seed: 11}}
+  - {name: synthetic batch 12, family: synthetic batch, generate: {family: batch, seed: 12}}
+  - {name: synthetic batch 13, family: synthetic batch, generate: {family: batch, seed: 13}}
+  - {name: synthetic stream 11, family: synthetic stream, generate: {family: stream, seed: 11}}
+  - {name: synthetic stream 12, family: synthetic stream, generate: {family: stream, seed: 12}}
+  - {name: synthetic stream 13, family: synthetic stream, generate: {family: stream, seed: 13}}
+  - {name: synthetic dag 11, family: synthetic dag, generate: {family: dag, seed: 11}}
+  - {name: synthetic dag 12, family: synthetic dag, generate: {family: dag, seed: 12}}
+  - {name: synthetic dag 13, family: synthetic dag, generate: {family: dag, seed: 13}}
+  - {name: synthetic gpu 11, family: synthetic gpu, generate: {family: gpu, seed: 11}}
+  - {name: synthetic gpu 12, family: synthetic gpu, generate: {family: gpu, seed: 12}}
+  - {name: synthetic gpu 13, family: synthetic gpu, generate: {family: gpu, seed: 13}}

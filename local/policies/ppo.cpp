@@ -42,10 +42,13 @@ class PpoPlacer final : public Placer {
         });
   }
 
+  [[nodiscard]] bool fell_back() const override { return fell_back_; }
+
  private:
-  static double blend(const Placing& placing, NodeId node, float output) {
+  double blend(const Placing& placing, NodeId node, float output) {
     const NodePool& nodes = placing.nodes();
     const double weighted = weighted_score(placing.demand(), nodes.idle(node), nodes.capacity(node)).total();
+    fell_back_ |= std::isnan(output);
     return std::isnan(output) ? weighted : ppo_blend(output, weighted);
   }
 
@@ -53,6 +56,7 @@ class PpoPlacer final : public Placer {
   Inference inference_;
   Ranking ranking_;
   std::vector<float> rows_;
+  bool fell_back_ = false;
 };
 
 }  // namespace

@@ -98,7 +98,7 @@ TEST_F(Commands, BadInputGetsStatusTwoAndLeavesEarlierResultsAsTheyWere) {
       {"replay --workload w.csv", "a sized federation would replace this one"},
       {"replay --worklaod w.csv", "did you mean --workload?"},
       {"repaly", "did you mean 'replay'?"},
-      {good + "--policy best", "Known: least-load, random"},
+      {good + "--policy best", "least-load, random"},
       {good + "--policy ppo --model ppo=cut.model",
        "cut.model: this is not a fedsched model, or it is damaged"},
       {good + "--policy ppo --model ppo=two.model", "two.model: this model was trained for 'rlsk'"},

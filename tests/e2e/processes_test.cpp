@@ -24,6 +24,7 @@ TEST_F(Program, BothTransportsGiveTheSameScheduleByteForByte) {
          policy_with_random_models(name, input.federation.clusters.size(), seed).models) {
       command += " --model " + part + "=" + scratch.write(part, encode_model(*model));
     }
+    if (seed % 2 == 1) command += " --message-delay 2s";
     succeed(command + " --out a");
     succeed(command + " --out b --transport zmq");
     EXPECT_GT(file("a/schedule.csv").size(), 500) << name;

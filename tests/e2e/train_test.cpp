@@ -19,6 +19,15 @@ TEST_F(Program, TrainedModelsCombineAndRunOverZeroMq) {
       HasSubstr("\nrlsk/shortest/ppo "));
 }
 
+TEST_F(Program, TuningLearnedEndsWithAVerdictOnJobsThatItHeldBack) {
+  succeed("fedsched trace generate --jobs 100 --max-instances 40 --out g.csv");
+  EXPECT_THAT(succeed(kTrain + std::string("--policy learned --objective jct --episodes 2 --out m")),
+              AllOf(HasSubstr("On the last 20 synthetic jobs"), HasSubstr("learned-jct (shipped)"),
+                    HasSubstr("Against the shipped model"), HasSubstr("Against the best heuristic")));
+  EXPECT_EQ(load_model(scratch.path("m")).about.at("objective"), "jct");
+  succeed("fedsched replay --workload g.csv --model learned=m --out o");
+}
+
 TEST_F(Program, TrainingShowsProgressAndKeepsItsBestModelOnCtrlC) {
   succeed("fedsched trace generate --jobs 100 --max-instances 40 --out g.csv");
   Launched training(scratch, kTrain + std::string("--policy ppo --episodes 1000000 --out p"));

@@ -22,7 +22,8 @@ void for_every_policy(const std::string& route,
       const auto result = rc::detail::checkTestable(
           [&] {
             const auto seed = *rc::gen::resize(100, rc::gen::inRange<std::uint64_t>(0, 1'000'000));
-            const Case input = random_case(seed, *rc::gen::resize(100, rc::gen::inRange<std::size_t>(1, 25)));
+            Case input = random_case(seed, *rc::gen::resize(100, rc::gen::inRange<std::size_t>(1, 25)));
+            input.message_delay = *rc::gen::element<Time>(0, 0, 50'000, 7 * kSecond);
             property(input, policy_with_random_models(name, input.federation.clusters.size(), seed), seed);
           },
           rc::detail::TestMetadata{name, name}, parameters);

@@ -32,6 +32,14 @@ TEST(Metrics, AreAsComputedByHand) {
   EXPECT_DOUBLE_EQ(metrics.imbalance, 0.25) << "(1, 0.5) for 20 s and (0, 0.5) for 10 s";
 }
 
+TEST(MessageDelay, DelaysCommandsAndReportsAlike) {
+  Case input = case_of("job,duration,cpu\na,10,1\nb,10,1\n", {{cluster("x", {amount(1)})}});
+  input.message_delay = 2 * kSecond;
+  const std::vector<fedsched::Run> runs = replay_log(input, parse_policy("first-fit"), 1).runs;
+  EXPECT_EQ(runs.at(0).start, 2 * kSecond);
+  EXPECT_EQ(runs.at(1).start, (12 + 2 + 2) * kSecond);
+}
+
 TEST(Bounds, TakeTheStrongestArgument) {
   const auto bounds = [](const std::string& rows) {
     const Case input =
@@ -166,6 +174,21 @@ TEST(Case, ALoadScaleDoesNotGrowASizedFederation) {
   const Case slower = load_case(spec);
   EXPECT_TRUE(slower.federation == usual.federation);
   EXPECT_EQ(slower.workload.jobs.back().job.submit, 100 * usual.workload.jobs.back().job.submit);
+}
+
+TEST(Suite, SumsUpEachFamilyOverItsOwnCases) {
+  Scratch scratch;
+  Comparison comparison = plan_comparison(
+      load_suite(scratch.write("s.yaml",
+                               "policies: [least-load]\nseeds: 1\ncases:\n"
+                               "  - {name: a, family: tiny, generate: {family: small, seed: 1}}\n  - {name: "
+                               "b, generate: {jobs: 5}}\n"
+                               "  - {name: c, family: tiny, generate: {family: small, seed: 2}}\n")),
+      1);
+  run_comparison(comparison, {}, 1);
+  ASSERT_THAT(families(comparison), ElementsAre(testing::Pair("tiny", ElementsAre(0, 2))));
+  EXPECT_NEAR(standings(comparison, {0, 2})[0].makespan.seconds.mean,
+              std::sqrt(comparison.trials[0].metrics.makespan * comparison.trials[2].metrics.makespan), 1e-6);
 }
 
 TEST(Suite, EachFaultNamesItsLine) {

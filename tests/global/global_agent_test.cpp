@@ -1,5 +1,7 @@
 #include "global/global_agent.hpp"
 
+#include "common/scorer.hpp"
+#include "global/policies/learned_features.hpp"
 #include "global/policies/rlsk.hpp"
 #include "tests/support/builders.hpp"
 
@@ -233,6 +235,46 @@ TEST(Route, RaySpillsTheHeadOfAShapeAndItBlocksOnlyThatShape) {
   confirmation.returned = {1};
   harness.report(0, amount(10), confirmation);
   EXPECT_EQ(harness.decide(), "1>1");
+}
+
+TEST(Route, ReorderingClustersOnlyReordersTheScoresOfLearned) {
+  const auto scores = [](const std::vector<Resources>& sizes) {
+    std::vector<float> rows;
+    Harness harness(std::make_unique<Scripted>([&](Routing& routing) {
+                      PairFeatures features;
+                      features.observe(routing, 50, std::vector<std::size_t>(sizes.size()));
+                      features.describe(routing.held().first(), rows);
+                    }),
+                    sizes);
+    for (ClusterId id = 0; id < sizes.size(); ++id) harness.report(id, amount(1, 3));
+    harness.submit(task(amount(2, 1), 7, 50));
+    harness.decide();
+    Scorer scorer(random_model(kLearned, "route", kRouteFeatures, 1), "route", kRouteFeatures);
+    const std::span<const float> values = scorer.score(rows);
+    return std::vector(values.begin(), values.end());
+  };
+  const std::vector<float> abc = scores({amount(4, 8), amount(16, 4), amount(2, 30)});
+  EXPECT_NE(abc.at(0), abc.at(1));
+  EXPECT_THAT(scores({amount(2, 30), amount(4, 8), amount(16, 4)}), ElementsAre(abc[2], abc[0], abc[1]));
+}
+
+TEST(Route, LearnedRecallsAnUnstartedJobForAClusterThatCanStartIt) {
+  // This model likes every pair, and open clusters most.
+  Network network{{{kRouteFeatures, 1, std::vector<float>(kRouteFeatures), {1}}}};
+  network.layers[0].weights[0] = 1;
+  const auto model = std::make_shared<const Model>(Model{kLearned, {{"route", network}}, {}, "m"});
+  Harness harness(find_part(route_registry(), "route", kLearned).make({1, 2, model}), {amount(4), amount(4)});
+  harness.report(0, amount(4));
+  harness.report(1, amount(4));
+  harness.submit(task(amount(2)));
+  EXPECT_EQ(harness.decide(), "0>0");
+  harness.report(0, amount(4));
+  harness.report(1, amount(1));
+  EXPECT_EQ(harness.decide(), "0<0");
+  Report confirmation;
+  confirmation.returned = {0};
+  harness.report(0, amount(4), confirmation);
+  EXPECT_EQ(harness.decide(), "0>1");
 }
 
 TEST(Route, RlskSeesUtilisationsAndTheJobAndCannotDelayAnIdleFederation) {

@@ -1,6 +1,7 @@
 // Small problems with known answers, which the DQN and the PPO must learn.
 #include "common/inference.hpp"
 #include "learning/dqn.hpp"
+#include "learning/evolution.hpp"
 #include "learning/ppo.hpp"
 #include "tests/support/builders.hpp"
 
@@ -71,6 +72,31 @@ TEST(Dqn, ExplorationTriesEveryAllowedActionAndNoOther) {
   EXPECT_EQ(counts[0], 0);
   EXPECT_NEAR(counts[1], 250, 50);
   EXPECT_EQ(explore(values, allowed, 0, random), 2);
+}
+
+TEST(Evolution, FindsTheOptimumThroughStepsAndDespiteEachProblemsOwnDifficulty) {
+  const auto solve = [](std::size_t threads) {
+    Evolution evolution({{"n", {{{1, 1, {0}, {0}}}}}},
+                        {.directions = 20, .noise = 0.1, .learning_rate = 0.02, .threads = threads});
+    for (std::uint64_t generation = 0; generation < 150; ++generation) {
+      evolution.evolve(
+          [](std::size_t direction, const Networks& plus, const Networks& minus) {
+            const auto fitness =
+                [&](const Networks& networks) {  // a staircase, whose gradient is 0 everywhere
+                  const Layer& layer = networks.at("n").layers[0];
+                  return (1000 * static_cast<double>(direction)) -
+                         std::round(20 * std::hypot(layer.weights[0] - 0.7, layer.biases[0] + 0.4));
+                };
+            return std::pair(fitness(plus), fitness(minus));
+          },
+          static_cast<std::int64_t>(generation), generation);
+    }
+    return evolution.networks().at("n").layers[0];
+  };
+  const Layer found = solve(1);
+  EXPECT_NEAR(found.weights[0], 0.7, 0.08);
+  EXPECT_NEAR(found.biases[0], -0.4, 0.08);
+  EXPECT_TRUE(solve(3) == found);
 }
 
 TEST(Ppo, AdvantagesBootstrapThroughACutAndStopAtATrueEnd) {

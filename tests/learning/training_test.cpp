@@ -1,7 +1,10 @@
 #include "learning/training.hpp"
 
+#include <atomic>
+
 #include "common/files.hpp"
 #include "learning/episodes.hpp"
+#include "learning/held_back.hpp"
 #include "learning/ppo_reward.hpp"
 #include "learning/rlsk_reward.hpp"
 #include "tests/support/builders.hpp"
@@ -33,35 +36,43 @@ TEST(PpoReward, PaysForMixingComplementaryTasks) {
   EXPECT_NEAR(placement_reward(amount(2, 0), 1, amount(2, 8), node), (0.36 - 0.64) / 0.2, 1e-9);
 }
 
-Case small_case() {
+Case small_case(std::int32_t nodes_each = 1) {
   CaseSpec spec;
   spec.generate = GeneratorOptions{200, 1, 200};
   Case input = load_case(spec);
-  for (Cluster& each : input.federation.clusters) each.groups = {{"node", 12, amount(16, 44)}};
+  for (Cluster& each : input.federation.clusters) each.groups = {{"node", nodes_each, amount(16, 44)}};
   return input;
 }
 
 TEST(Episodes, NeverTrainOnTheJobsThatValidate) {
   const Case input = small_case();
-  const Episodes episodes(input, 20, 1);
-  ASSERT_EQ(episodes.validation().size(), 2);
-  EXPECT_EQ(episodes.validation()[0].workload.jobs.front().job.name, "synthetic-160");
+  const Episodes episodes = windows_of(input, 20, 1);
+  ASSERT_EQ(episodes.validation.size(), 2);
+  EXPECT_EQ(episodes.validation[0].source.workload.jobs.front().job.name, "synthetic-160");
   for (std::int64_t number = 1; number < 500; ++number) {
-    ASSERT_LT(
-        std::stoi(episodes.training(number).workload.jobs.back().job.name.substr(kSyntheticPrefix.size())),
-        160);
+    ASSERT_LT(std::stoi(episodes.training(number).source.workload.jobs.back().job.name.substr(
+                  kSyntheticPrefix.size())),
+              160);
   }
+}
+
+TEST(HeldBack, IsTheLastFifthAndSharesNoJobWithTraining) {
+  const HeldBack parts = hold_back(small_case());
+  EXPECT_EQ(parts.earlier.workload.jobs.back().job.name, "synthetic-159");
+  EXPECT_EQ(parts.last.workload.jobs.front().job.name, "synthetic-160");
+  EXPECT_EQ(parts.last.workload.jobs.size(), 40);
 }
 
 class Training : public testing::TestWithParam<const char*> {
  protected:
   TrainingPlan plan(const std::string& out, std::int64_t episodes, bool resume = false) {
-    return {parse_policy(GetParam()), episodes, 40, 1, resume, scratch.path(out), "test"};
+    return {parse_policy(GetParam()), episodes, 1, resume, scratch.path(out), "test", find_objective("jct"),
+            /*from_scratch=*/true};
   }
 
   TrainingResult run(const TrainingPlan& chosen, std::int64_t interrupt_after = -1) {
-    bool stop = false;
-    return train(input, chosen,
+    std::atomic<bool> stop = false;
+    return train(windows_of(input, 40, 1), chosen,
                  {[&] {
                     if (stop) throw Interrupted();
                   },
@@ -69,9 +80,10 @@ class Training : public testing::TestWithParam<const char*> {
   }
 
   Scratch scratch;
-  Case input = small_case();
+  /// Placing needs many nodes to choose among, and ordering needs a queue.
+  Case input = small_case(std::string_view(GetParam()) == "learned" ? 1 : 12);
 };
-INSTANTIATE_TEST_SUITE_P(Method, Training, testing::Values("rlsk", "ppo"),
+INSTANTIATE_TEST_SUITE_P(Method, Training, testing::Values("rlsk", "ppo", "learned"),
                          [](const auto& method) { return method.param; });
 
 TEST_P(Training, ImprovesAndAfterAnInterruptionResumesAsIfItHadNeverStopped) {

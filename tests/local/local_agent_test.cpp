@@ -1,5 +1,6 @@
 #include "local/local_agent.hpp"
 
+#include "experiments/shipped_models.hpp"
 #include "tests/support/builders.hpp"
 
 namespace fedsched {
@@ -9,7 +10,8 @@ class Harness {
  public:
   Harness(const std::string& order, const std::vector<Resources>& nodes,
           std::unique_ptr<Placer> placer = nullptr)
-      : agent(cluster("c", nodes), find_part(order_registry(), "order", order).make({}),
+      : agent(cluster("c", nodes),
+              find_part(order_registry(), "order", order).make({0, 0, shipped_model("learned")}),
               placer ? std::move(placer) : find_part(place_registry(), "place", "first-fit").make({})) {}
 
   void assign(std::vector<Task> tasks) { agent.receive(now_, Assign{job(next_id_++, std::move(tasks))}); }
@@ -157,6 +159,17 @@ TEST(Order, TetrisTradesAlignmentAgainstWorkLeft) {
   };
   EXPECT_EQ(choose(20), 1) << "0.64 - 10/15 is less than 1.36 - 20/15";
   EXPECT_EQ(choose(30), 0) << "0.64 - 10/20 is more than 1.36 - 30/20";
+}
+
+TEST(Order, LearnedTakesAFinishedInstancesRunTimeAsTheEstimateForTheRest) {
+  Harness harness("learned", {amount(1)});
+  harness.assign({task(amount(1), 5, 100)});
+  harness.decide();
+  EXPECT_DOUBLE_EQ(harness.report().summary.unstarted_work[0] / kCore, 4 * 100);
+  harness.decide(7);
+  harness.finish_one();
+  EXPECT_DOUBLE_EQ(harness.report().summary.unstarted_work[0] / kCore, 3 * 7);
+  EXPECT_DOUBLE_EQ(harness.report().summary.running_work[0] / kCore, 7);
 }
 
 /// Takes the candidate with the highest remote score, or else the first.

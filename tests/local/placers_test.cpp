@@ -1,5 +1,6 @@
 #include <set>
 
+#include "common/scorer.hpp"
 #include "local/placer.hpp"
 #include "local/policies/kube.hpp"
 #include "local/policies/ppo.hpp"
@@ -155,6 +156,18 @@ TEST(Place, RandomSpreadsOverAllNodesWithRoom) {
       Bench("random", {amount(900), amount(0.5), amount(900)}).place(amount(1), 600);
   EXPECT_NEAR(static_cast<double>(std::ranges::count(chosen, 0)), 300, 50);
   EXPECT_EQ(std::ranges::count(chosen, 1), 0);
+}
+
+TEST(Place, LearnedChoosesTheSameNodesInAnyOrder) {
+  const std::vector<Resources> nodes = {amount(8, 8), amount(4, 16), amount(16, 12, 2), amount(6, 7, 1),
+                                        amount(3, 5)};
+  const Model model = random_model(kLearned, "place", kPlaceFeatures, 1);
+  const std::vector<NodeId> forwards = Bench("learned", nodes, model).place(amount(2, 3), 6);
+  std::vector<NodeId> backwards =
+      Bench("learned", {nodes.rbegin(), nodes.rend()}, model).place(amount(2, 3), 6);
+  for (NodeId& node : backwards) node = 4 - node;
+  EXPECT_EQ(forwards.size(), 6);
+  EXPECT_EQ(forwards, backwards);
 }
 
 TEST(Ppo, SeesTheDemandAndTheNodesUsedAndIdleShares) {

@@ -1,6 +1,7 @@
 #include "tests/support/random_case.hpp"
 
 #include "common/random.hpp"
+#include "common/scorer.hpp"
 #include "experiments/replay/replay.hpp"
 #include "global/policies/rlsk.hpp"
 #include "local/policies/ppo.hpp"
@@ -58,19 +59,25 @@ Case random_case(std::uint64_t seed, std::size_t jobs) {
 
 Policy policy_with_random_models(const std::string& name, std::size_t clusters, std::uint64_t seed) {
   const auto shared = [](Model model) { return std::make_shared<const Model>(std::move(model)); };
-  return parse_policy(
-      name, {{"rlsk", shared(random_model("rlsk", kRlskNetwork, rlsk_state_size(clusters),
-                                          rlsk_action_count(clusters), seed))},
-             {"ppo", shared(random_model("ppo", kPpoNetwork, std::tuple_size_v<PpoFeatures>, 1, seed))}});
+  Models models = {
+      {"rlsk", shared(random_model("rlsk", kRlskNetwork, rlsk_state_size(clusters),
+                                   rlsk_action_count(clusters), seed))},
+      {"ppo", shared(random_model("ppo", kPpoNetwork, std::tuple_size_v<PpoFeatures>, 1, seed))}};
+  if (seed % 3 != 0) {  // otherwise the shipped one
+    Model learned = random_model(kLearned, "route", kRouteFeatures, 1, seed);
+    learned.networks.merge(random_model(kLearned, "order", kOrderFeatures, 1, seed).networks);
+    learned.networks.merge(random_model(kLearned, "place", kPlaceFeatures, 1, seed).networks);
+    models[kLearned] = shared(learned);
+  }
+  return parse_policy(name, models);
 }
 
 ReplayLog replay_log(const Case& input, const Policy& policy, std::uint64_t seed) {
   ReplayLog whole;
-  replay_in_process(make_replay_input(input.workload, input.federation, input.estimates, seed),
-                    parts_of(policy, seed), [&](const ReplayLog& log) {
-                      std::ranges::copy(log.runs, std::back_inserter(whole.runs));
-                      std::ranges::copy(log.refusals, std::back_inserter(whole.refusals));
-                    });
+  replay_in_process(make_replay_input(input, seed), parts_of(policy, seed), [&](const ReplayLog& log) {
+    std::ranges::copy(log.runs, std::back_inserter(whole.runs));
+    std::ranges::copy(log.refusals, std::back_inserter(whole.refusals));
+  });
   return whole;
 }
 

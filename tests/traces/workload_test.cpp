@@ -76,6 +76,7 @@ TEST(Estimates, EachKindGivesWhatItSays) {
     return jobs_with_estimates(workload, kind, 1)[job]->tasks[0].estimate;
   };
   EXPECT_EQ(of(Estimates::kGiven, 0), 7);
+  EXPECT_EQ(jobs_with_estimates(workload, Estimates::kGiven, 1, 3)[0]->tasks[0].estimate, 21);
   EXPECT_EQ(of(Estimates::kGiven, 1), of(Estimates::kNoisy, 1));
   EXPECT_EQ(of(Estimates::kExact, 0), 50 * kSecond);
   EXPECT_EQ(of(Estimates::kNone, 0), of(Estimates::kNone, 1));

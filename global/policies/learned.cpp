@@ -1,0 +1,194 @@
+// The route of `learned`. It scores (job, cluster) pairs and sends the best, unless that scores below 0,
+// which is the score of waiting. When it sends nothing, it may recall an unstarted job for a cluster that
+// could start it.
+//
+// The jobs that it scores are a shortlist, so its cost does not grow with the queue: the first of each view,
+// and the first that each of a few open clusters could start.
+#include <algorithm>
+#include <deque>
+#include <utility>
+
+#include "common/scorer.hpp"
+#include "global/policies/learned_features.hpp"
+
+namespace fedsched {
+namespace {
+
+enum View : std::uint8_t { kSmallest = 1, kLongest, kLargest, kQuickest, kWidest, kViewsEnd };
+
+constexpr std::size_t kMostOpenClusters = 3;
+/// Of each cluster's unstarted jobs, the oldest so many may be recalled.
+constexpr std::size_t kMostRecallable = 4;
+
+struct Pair {
+  const RoutedJob* job;
+  ClusterId cluster;
+};
+
+class LearnedRouter final : public Router {
+ public:
+  LearnedRouter(const Model& model, std::size_t clusters)
+      : scorer_(model, "route", kRouteFeatures), sent_(clusters), waiting_(clusters) {}
+
+  [[nodiscard]] std::vector<JobRank> views() const override {
+    return {[](const RoutedJob& job) { return job.size; },
+            [](const RoutedJob& job) { return -to_seconds(job.profile.critical_path); },
+            [](const RoutedJob& job) { return -job.size; },
+            [](const RoutedJob& job) { return job.size + to_seconds(job.profile.critical_path); },
+            [](const RoutedJob& job) {
+              const Resources& shape = job.profile.first_shapes.front();
+              return -static_cast<double>(shape.gpu > 0 ? shape.gpu * kCore : shape.cpu);
+            }};
+  }
+
+  void route(Routing& routing) override {
+    if (follow_up_recall(routing)) return;
+    const bool changed = take_stock(routing);
+    shortlist(routing, changed);
+    if (const std::optional<Pair> best = choose(routing, [](const Pair& /*pair*/) { return true; })) {
+      send(routing, *best->job, best->cluster);
+    } else if (routing.open_recalls() == 0) {
+      consider_recall(routing);
+    }
+  }
+
+  [[nodiscard]] bool fell_back() const override { return scorer_.failed(); }
+
+ private:
+  void send(Routing& routing, const RoutedJob& job, ClusterId cluster) {
+    sent_[cluster].push_back(job.id());
+    routing.send(job, cluster);
+  }
+
+  /// A job that has come back goes where it was recalled for. Scoring it again could send it round for ever.
+  bool follow_up_recall(Routing& routing) {
+    if (!recalled_ || routing.open_recalls() > 0) return false;
+    const auto [id, target] = *recalled_;
+    recalled_.reset();
+    const RoutedJob* const job = routing.held().find(id);
+    if (job != nullptr) send(routing, *job, target);
+    return job != nullptr;
+  }
+
+  /// Forgets the jobs that have started. Returns whether any job has come, gone or started since the last
+  /// round.
+  bool take_stock(const Routing& routing) {
+    bool changed = std::exchange(held_, routing.held().size()) != routing.held().size();
+    for (ClusterId id = 0; id < sent_.size(); ++id) {
+      std::deque<JobId>& jobs = sent_[id];
+      const auto oldest =
+          jobs.begin() + static_cast<std::ptrdiff_t>(std::min(jobs.size(), 4 * kMostRecallable));
+      jobs.erase(std::remove_if(jobs.begin(), oldest,
+                                [&](JobId job) { return routing.unstarted_at(job, id) == nullptr; }),
+                 oldest);
+      changed |= std::exchange(waiting_[id], jobs.size()) != jobs.size();
+    }
+    return changed;
+  }
+
+  void enlist(const RoutedJob* job) {
+    if (job != nullptr && std::ranges::count(jobs_, job) == 0) jobs_.push_back(job);
+  }
+
+  /// While no cluster can start anything, and no job has moved, there is nothing new to decide.
+  void shortlist(const Routing& routing, bool changed) {
+    jobs_.clear();
+    const HeldJobs& held = routing.held();
+    if (held.empty()) return;
+    const std::span<const ClusterView> clusters = routing.clusters();
+    open_.clear();
+    for (ClusterId id = 0; id < clusters.size(); ++id) {
+      if (clusters[id].load() < 1) open_.push_back(id);
+    }
+    std::ranges::sort(open_, {}, [&](ClusterId id) { return std::pair(clusters[id].load(), id); });
+    std::size_t taken = 0;
+    for (const ClusterId id : open_) {
+      const auto may_go = [&](const RoutedJob& job, const Resources& /*demand*/) {
+        return std::ranges::binary_search(*job.eligible, id);
+      };
+      if (held.first_that_fits(clusters[id].rooms(), may_go) == nullptr) continue;
+      for (std::size_t view = kSmallest; view < kViewsEnd; ++view)
+        enlist(held.first_that_fits(clusters[id].rooms(), may_go, view));
+      if (++taken == kMostOpenClusters) break;
+    }
+    if (jobs_.empty() && !changed) return;
+    for (std::size_t view = kSmallest; view < kViewsEnd; ++view) enlist(&held.first(view));
+    enlist(&held.oldest());
+  }
+
+  void consider_recall(Routing& routing) {
+    jobs_.clear();
+    const std::span<const ClusterView> clusters = routing.clusters();
+    for (ClusterId home = 0; home < sent_.size(); ++home) {
+      for (std::size_t i = 0;
+           clusters[home].up_to_date() && i < std::min(sent_[home].size(), kMostRecallable); ++i) {
+        const RoutedJob* const job = routing.unstarted_at(sent_[home][i], home);
+        if (job == nullptr || clusters[home].has_room_for(job->profile)) continue;
+        if (std::ranges::any_of(*job->eligible, [&](ClusterId id) { return is_open_to(clusters[id], *job); }))
+          enlist(job);
+      }
+    }
+    if (const auto best = choose(
+            routing, [&](const Pair& pair) { return is_open_to(clusters[pair.cluster], *pair.job); })) {
+      recalled_ = {best->job->id(), best->cluster};
+      routing.recall(*best->job);
+    }
+  }
+
+  /// The allowed pair of an enlisted job that scores highest and above 0.
+  template <class Allowed>
+  std::optional<Pair> choose(const Routing& routing, const Allowed& allowed) {
+    if (jobs_.empty()) return std::nullopt;
+    const HeldJobs& held = routing.held();
+    features_.observe(routing, held.empty() ? 0 : to_seconds(held.first(kLongest).profile.critical_path),
+                      waiting_);
+    rows_.clear();
+    for (const RoutedJob* job : jobs_) features_.describe(*job, rows_);
+    const std::span<const float> scores = scorer_.score(rows_);
+
+    std::optional<Pair> best;
+    double highest = 0;
+    std::size_t row = 0;
+    for (const RoutedJob* job : jobs_) {
+      for (const ClusterId cluster : *job->eligible) {
+        const double score =
+            scores.empty() ? fallback_score(routing.clusters()[cluster], *job) : scores[row++];
+        if (score <= highest || !allowed(Pair{job, cluster})) continue;
+        highest = score;
+        best = {job, cluster};
+      }
+    }
+    return best;
+  }
+
+  /// As `late` with `shortest`: the smallest job that can start, and for that the least loaded cluster.
+  static double fallback_score(const ClusterView& cluster, const RoutedJob& job) {
+    return is_open_to(cluster, job) ? (1 - (1e-9 * cluster.load())) / (1 + job.size) : 0;
+  }
+
+  Scorer scorer_;
+  PairFeatures features_;
+  /// By cluster: the jobs sent there that may not have started, oldest first, and their number.
+  std::vector<std::deque<JobId>> sent_;
+  std::vector<std::size_t> waiting_;
+  std::size_t held_ = 0;
+  /// The job that is being recalled, and the cluster that it is for.
+  std::optional<std::pair<JobId, ClusterId>> recalled_;
+
+  std::vector<ClusterId> open_;
+  std::vector<const RoutedJob*> jobs_;
+  std::vector<float> rows_;
+};
+
+}  // namespace
+
+Registered<Router> learned_route() {
+  return {kLearned,
+          "Ranks (job, cluster) pairs against waiting, and recalls a job that another cluster could start",
+          [](const PartContext& context) {
+            return std::make_unique<LearnedRouter>(*context.model, context.clusters);
+          },
+          true};
+}
+
+}  // namespace fedsched

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <vector>
+
+#include "global/router.hpp"
+
+namespace fedsched {
+
+/// Whether a cluster would start the job at once: its load is below 1 and a node has room.
+inline bool is_open_to(const ClusterView& cluster, const RoutedJob& job) {
+  return cluster.load() < 1 && cluster.has_room_for(job.profile);
+}
+
+/// Describes (job, cluster) pairs for the route of `learned`. Nothing in a row depends on the cluster's
+/// position.
+class PairFeatures {
+ public:
+  /// Takes in the state of this round. `longest_path` is that of any held job, in seconds, and `waiting`
+  /// counts the unstarted jobs of each cluster.
+  void observe(const Routing& routing, double longest_path, const std::vector<std::size_t>& waiting);
+  /// Appends `kRouteFeatures` values for each of the job's eligible clusters.
+  void describe(const RoutedJob& job, std::vector<float>& rows) const;
+
+ private:
+  struct ClusterFacts {
+    const ClusterView* view;
+    /// Seconds of the whole cluster.
+    double backlog;
+    double unstarted;
+    Amounts idle;
+    Resources largest_node;
+    double waiting;
+  };
+
+  Time now_ = 0;
+  double horizon_ = 0;
+  bool arriving_ = false;
+  double longest_path_ = 0;
+  std::vector<ClusterFacts> clusters_;
+};
+
+}  // namespace fedsched

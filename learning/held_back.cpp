@@ -1,0 +1,62 @@
+#include "learning/held_back.hpp"
+
+#include <fmt/format.h>
+
+#include "common/process.hpp"
+#include "experiments/standings.hpp"
+#include "learning/episodes.hpp"
+
+namespace fedsched {
+
+HeldBack hold_back(const Case& input) {
+  constexpr std::size_t kFewest = 15;
+  const std::size_t all = input.workload.jobs.size();
+  if (all < kFewest) {
+    throw InputError(
+        fmt::format("{}: {} jobs are too few to train on some and judge on others; give at least {}",
+                    printable(input.name), all, kFewest));
+  }
+  const std::size_t earlier = all - (all / 5);
+  return {slice(input, 0, earlier), slice(input, earlier, all - earlier)};
+}
+
+Verdict judge_held_back(const Case& last, Policy tuned, const Objective& objective, const LogSink& observer) {
+  Comparison comparison;
+  comparison.cases = {last};
+  comparison.seeds = {1, 2, 3, 4, 5};
+  tuned.name = "new model";
+  comparison.policies = {std::move(tuned), parse_policy(objective.preset)};
+  comparison.policies[1].name += " (shipped)";
+  comparison.baseline = 1;
+  for (const char* name :
+       {"least-load", "ray", "least-load/shortest/best-fit", "least-work/shortest/best-fit",
+        "least-work/longest/best-fit", "late/shortest/best-fit", "late/longest/best-fit"}) {
+    comparison.policies.push_back(parse_policy(name));
+  }
+  run_comparison(comparison, {Transport::kInProcess, {}, /*keep_history=*/false, observer},
+                 available_cores());
+
+  std::vector<double> rewards(comparison.policies.size());
+  for (std::size_t i = 0; i < comparison.trials.size(); ++i) {
+    rewards[i / comparison.seeds.size()] += objective.reward(comparison.trials[i].metrics);
+  }
+  const auto best_heuristic =
+      static_cast<std::size_t>(std::max_element(rewards.begin() + 2, rewards.end()) - rewards.begin());
+  const std::vector<Standing> table = standings(comparison);
+  const auto against = [&](std::size_t rival, const std::string& title) {
+    const auto change = [&](Figure Standing::* figure) {
+      return 100 * (((table[0].*figure).seconds.mean / (table[rival].*figure).seconds.mean) - 1);
+    };
+    const char* const outcome = rewards[0] > rewards[rival] ? "better" : "no better";
+    return fmt::format(
+        "Against {}, the new model is {} for this objective: makespan {:+.1f}%, mean completion time "
+        "{:+.1f}%.\n",
+        title, outcome, change(&Standing::makespan), change(&Standing::mean_jct));
+  };
+  std::string text =
+      against(1, "the shipped model") +
+      against(best_heuristic, "the best heuristic, " + comparison.policies[best_heuristic].name);
+  return {std::move(comparison), std::move(text)};
+}
+
+}  // namespace fedsched

@@ -1,0 +1,105 @@
+// The shipped models, on synthetic cases that their training never drew.
+#include "common/scorer.hpp"
+#include "experiments/shipped_models.hpp"
+#include "experiments/standings.hpp"
+#include "tests/support/builders.hpp"
+#include "tests/support/plain_scheduler.hpp"
+#include "tests/support/random_case.hpp"
+#include "tests/support/referee.hpp"
+
+namespace fedsched {
+namespace {
+
+/// Each policy's standing against the first, on three cases of a family.
+std::vector<Standing> race(Family family, const std::vector<std::string>& policies,
+                           const std::function<void(CaseSpec&)>& change) {
+  Suite suite;
+  suite.policies = policies;
+  suite.baseline = policies.front();
+  suite.seeds = 1;
+  for (std::uint64_t seed = 1; seed <= 3; ++seed) {
+    CaseSpec& spec = suite.cases.emplace_back();
+    spec.generate = GeneratorOptions{.seed = seed};
+    spec.generate_family = family;
+    change(spec);
+  }
+  Comparison comparison = plan_comparison(suite, 1);
+  run_comparison(comparison, {}, 1);
+  return standings(comparison);
+}
+
+class Learned : public testing::TestWithParam<const char*> {};
+INSTANTIATE_TEST_SUITE_P(Family, Learned, testing::ValuesIn(kFamilyNames),
+                         [](const auto& family) { return family.param; });
+
+TEST_P(Learned, BeatsLeastLoadOnBothFigures) {
+  const Standing learned = race(parse_family(GetParam()), {"least-load", "learned"}, [](CaseSpec&) {})[1];
+  EXPECT_LT(learned.makespan.over_baseline.mean, 1);
+  EXPECT_LT(learned.mean_jct.over_baseline.mean, 0.8);
+}
+
+TEST(LearnedPolicy, StillBeatsLeastLoadWithPoorEstimatesOrSlowMessages) {
+  const std::vector<std::function<void(CaseSpec&)>> handicaps = {
+      [](CaseSpec& spec) { spec.estimates = Estimates::kNone; },
+      [](CaseSpec& spec) { spec.estimate_scale = 3; },
+      [](CaseSpec& spec) { spec.message_delay = 2 * kSecond; }};
+  for (const auto& handicap : handicaps) {
+    double makespan = 1;
+    double mean_jct = 1;
+    for (const Family family : {Family::kSmall, Family::kBatch, Family::kGpu}) {
+      const Standing learned = race(family, {"least-load", "learned"}, handicap)[1];
+      makespan *= learned.makespan.over_baseline.mean;
+      mean_jct *= learned.mean_jct.over_baseline.mean;
+    }
+    EXPECT_LT(makespan, 1);
+    EXPECT_LT(mean_jct, 1);
+  }
+}
+
+TEST(LearnedPolicy, DecidesAlikeOnAnyScaleOfTime) {
+  SyntheticCase made = generate_case(Family::kSmall, 1);
+  Case input{"", made.workload, made.federation, false, Estimates::kExact};
+  std::vector<Start> starts = starts_of(replay_log(input, parse_policy("learned"), 1).runs);
+  for (Start& start : starts) std::get<0>(start) *= 64;
+  for (TraceJob& entry : input.workload.jobs) entry.durations[0] *= 64;
+  EXPECT_TRUE(starts_of(replay_log(input, parse_policy("learned"), 1).runs) == starts);
+}
+
+TEST(LearnedPolicy, APartWhoseModelOutputsNanFallsBackToAHeuristicAndSaysSo) {
+  for (const char* part : {"route", "order", "place"}) {
+    Model model = *shipped_model("learned");
+    Network& network = model.networks.at(part);
+    // Finite weights, so that it loads, which give infinity minus infinity.
+    network = {{{network.inputs(), 2, std::vector<float>(2 * network.inputs()), {3e38F, 3e38F}},
+                {2, 1, {9, -9}, {0}}}};
+    Comparison comparison;
+    comparison.cases = {random_case(4, 20)};
+    comparison.policies = {
+        parse_policy("learned",
+                     {{kLearned, std::make_shared<const Model>(decode_model(encode_model(model), "m"))}}),
+        parse_policy("learned-jct")};
+    comparison.seeds = {1};
+    run_comparison(comparison, {}, 1);
+    EXPECT_THAT(fallback_warnings(comparison),
+                ElementsAre(HasSubstr("learned: the model's output was not a number")))
+        << part;
+    EXPECT_EQ(broken_rule(comparison.cases[0], replay_log(comparison.cases[0], comparison.policies[0], 1)),
+              "")
+        << part;
+  }
+}
+
+TEST(LearnedPolicy, EachPresetHasItsOwnModelWhichOnlyItsOwnNameReplaces) {
+  const Models mine = {
+      {"learned", std::make_shared<const Model>(Model{kLearned, {}, {{"objective", "mine"}}, ""})}};
+  const auto objective = [&](const char* policy) {
+    return parse_policy(policy, mine).models.at(kLearned)->about.at("objective");
+  };
+  EXPECT_EQ(objective("learned"), "mine");
+  EXPECT_EQ(objective("late/learned/best-fit"), "mine");
+  EXPECT_EQ(objective("learned-makespan"), "makespan");
+  EXPECT_EQ(objective("learned-jct"), "jct");
+}
+
+}  // namespace
+}  // namespace fedsched
