@@ -35,10 +35,7 @@ Suite settle_suite(const CompareFlags& flags) {
   if (!given.policies.empty()) {
     suite.policies = given.policies;
     std::erase_if(suite.models, [&](const auto& model) {
-      const auto uses_it = [&](const std::string& policy) {
-        return policy == model.first ||
-               std::ranges::count(parse_policy(policy).learned_parts(), model.first) > 0;
-      };
+      const auto uses_it = [&](const std::string& policy) { return uses_model(policy, model.first); };
       return std::ranges::none_of(suite.policies, uses_it);
     });
   }
@@ -63,12 +60,7 @@ CliCommand compare_command() {
                      case_flags(flags->input, Occurs::kOptional),
                      run,
                      {}};
-  for (Option& option : command.options) {
-    option.set = [flags, name = option.name, set = option.set](const std::string& text) {
-      flags->case_flag = name;
-      set(text);
-    };
-  }
+  note_given(command.options, flags->case_flag);
   CompareRequest& request = flags->request;
   const auto set_policies = [&request](const std::string& text) {
     request.suite.policies = split(text, ", ");

@@ -5,7 +5,9 @@
 
 #include "cli/interrupt.hpp"
 #include "cli/options.hpp"
+#include "cli/running.hpp"
 #include "cli/train.hpp"
+#include "common/process.hpp"
 #include "common/quantity.hpp"
 #include "common/scorer.hpp"
 #include "experiments/report/table.hpp"
@@ -45,8 +47,11 @@ TrainingPlan plan_of(const TrainRequest& request, const Arguments& arguments) {
   } else if (!models.contains(kLearned) && !models.contains(request.policy)) {
     plan.policy.models[kLearned] = shipped_model(plan.objective.preset);
   }
-  if (request.input.workload.empty() && (!request.from_scratch || !request.input.federation.empty())) {
-    throw InputError("--workload is required; see `fedsched train --help`");
+  warn_of_unused_models({request.policy}, request.models);
+  if (request.input.workload.empty()) {
+    if (!request.from_scratch) throw InputError("--workload is required; see `fedsched train --help`");
+    if (!request.case_flag.empty())
+      throw InputError(request.case_flag + " needs --workload; synthetic cases bring their own settings");
   }
   for (const std::filesystem::path& output : {plan.out, plan.curve_file(), plan.checkpoint_file()}) {
     refuse_overwriting(request.input.workload, output);
@@ -70,9 +75,17 @@ bool train_for_user(const Episodes& episodes, const TrainingPlan& plan, std::opt
     if (out_of_time()) throw Interrupted();
   };
   catch_interrupts();
-  const TrainingResult result =
-      train(episodes, plan,
-            {pulse, [&](const CurvePoint& point, bool best) { print_point(point, plan.episodes, best); }});
+  TrainingResult result;
+  try {
+    result =
+        train(episodes, plan,
+              {pulse, [&](const CurvePoint& point, bool best) { print_point(point, plan.episodes, best); }});
+  } catch (const Interrupted&) {
+    if (!out_of_time()) throw;
+    throw std::runtime_error(
+        "the time limit came before the first episode was validated, so nothing was written; raise "
+        "--time-limit or lower --episode-jobs");
+  }
   if (result.interrupted && out_of_time())
     fmt::print(stderr, "The time limit is reached; --resume goes on.\n");
   fmt::print("The best model is from episode {}: validation reward {:.4f}, against {:.4f} at the start.\n",
@@ -93,11 +106,20 @@ bool train_for_user(const Episodes& episodes, const TrainingPlan& plan, std::opt
 void print_verdict(const Case& last, const TrainingPlan& plan) {
   Policy tuned = plan.policy;
   tuned.models[kLearned] = std::make_shared<const Model>(load_model(plan.out));
-  const Verdict verdict =
-      judge_held_back(last, tuned, plan.objective, [](const ReplayLog& /*log*/) { stop_if_interrupted(); });
+  Comparison comparison = plan_verdict(last, tuned, plan.objective);
+  fmt::print(stderr,
+             "Comparing it on the jobs that were held back. The model is saved, so Ctrl-C loses nothing.\n");
+  TrialOptions options;
+  options.keep_history = false;
+  run_for_user(comparison, options, available_cores());
+  if (comparison.ran_nothing()) {
+    fmt::print("\nNone of the last {} fits the federation, so there is no verdict.\n",
+               describe(last.workload));
+    return;
+  }
   fmt::print("\nOn the last {}, which training never saw:\n\n{}{}\n\n{}", describe(last.workload),
-             align(standings_table(verdict.comparison, standings(verdict.comparison))),
-             describe_method(verdict.comparison), verdict.text);
+             align(standings_table(comparison, standings(comparison))), describe_method(comparison),
+             verdict(comparison, plan.objective));
 }
 
 void run_training(const TrainRequest& request, const Arguments& arguments) {

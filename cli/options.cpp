@@ -79,6 +79,15 @@ std::vector<Option> trace_flags(CaseSpec& target) {
   return flags;
 }
 
+void note_given(std::vector<Option>& options, std::string& given) {
+  for (Option& option : options) {
+    option.set = [&given, name = option.name, set = option.set](const std::string& text) {
+      given = name;
+      set(text);
+    };
+  }
+}
+
 void refuse_overwriting(const std::filesystem::path& input, const std::filesystem::path& output) {
   if (same_file(input, output)) {
     throw InputError(output.string() + ": writing this would destroy an input; choose another --out");

@@ -27,4 +27,7 @@ std::vector<Option> trace_flags(CaseSpec& target);
 /// Throws InputError if writing `output` would destroy `input`.
 void refuse_overwriting(const std::filesystem::path& input, const std::filesystem::path& output);
 
+/// Makes each of the options write its name to `given` when it is used.
+void note_given(std::vector<Option>& options, std::string& given);
+
 }  // namespace fedsched

@@ -27,6 +27,7 @@ void replay(const ReplayRequest& request, const Arguments& arguments) {
   suite.seeds = 1;
   Comparison comparison = plan_comparison(suite, request.seed);
   comparison.command = command_line(arguments);
+  warn_of_unused_models(suite.policies, suite.models);
 
   OutputFolder folder(request.out, comparison, suite);
   PendingFile& summary = folder.add("summary.json");

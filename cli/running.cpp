@@ -121,6 +121,17 @@ void OutputFolder::deliver(const Comparison& comparison) {
              fmt::join(std::span(names_).subspan(1), ", "));
 }
 
+void warn_of_unused_models(const std::vector<std::string>& policies,
+                           const std::map<std::string, std::filesystem::path>& models) {
+  for (const auto& model : models) {
+    if (std::ranges::any_of(policies,
+                            [&](const std::string& policy) { return uses_model(policy, model.first); }))
+      continue;
+    fmt::print(stderr, "fedsched: --model {} has no effect: no part of {} goes by that name\n", model.first,
+               join(policies, ", "));
+  }
+}
+
 void run_for_user(Comparison& comparison, TrialOptions options, std::size_t threads) {
   Progress progress("replaying", comparison.instances(), "instance");
   options.program = own_executable();
@@ -138,6 +149,7 @@ void run_for_user(Comparison& comparison, TrialOptions options, std::size_t thre
 void compare_for_user(const CompareRequest& request, const std::string& command) {
   Comparison comparison = plan_comparison(request.suite, request.first_seed);
   comparison.command = command;
+  warn_of_unused_models(request.suite.policies, request.suite.models);
   OutputFolder folder(request.out, comparison, request.suite);
   PendingFile& csv = folder.add("results.csv");
   PendingFile& json = folder.add("results.json");

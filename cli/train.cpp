@@ -16,6 +16,9 @@ CliCommand train_command(const std::function<void(const TrainRequest&, const Arg
       case_flags(request->input, Occurs::kOptional),
       [request, run](const Arguments& arguments) { run(*request, arguments); },
       {}};
+  command.options.push_back(count_option("--episode-jobs", "Consecutive jobs in an episode (default 300)",
+                                         request->episode_jobs, 1, 1'000'000));
+  note_given(command.options, request->case_flag);
   command.add(
       {{"--policy", "POLICY", "learned (default), rlsk, ppo, or ROUTE/ORDER/PLACE with one of them",
         [request](const std::string& text) { request->policy = text; }},
@@ -29,8 +32,6 @@ CliCommand train_command(const std::function<void(const TrainRequest&, const Arg
         "Stop with the best model so far (default: 8m when tuning learned, else none)",
         [request](const std::string& text) { request->time_limit = parse_time(text); }},
        count_option("--episodes", "Episodes in all, resumed ones included (default 100)", request->episodes,
-                    1, 1'000'000),
-       count_option("--episode-jobs", "Consecutive jobs in an episode (default 300)", request->episode_jobs,
                     1, 1'000'000),
        seed_option(request->seed),
        switch_option("--resume", "Go on from MODEL.checkpoint", request->resume),

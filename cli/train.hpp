@@ -11,6 +11,8 @@ namespace fedsched {
 
 struct TrainRequest {
   CaseSpec input;
+  /// One of the flags about the workload, if any was given.
+  std::string case_flag;
   std::string policy = "learned";
   std::map<std::string, std::filesystem::path> models;
   std::string objective;

@@ -93,6 +93,7 @@ JobProfile profile_of(const Job& job) {
   }
   for (const Task& task : job.tasks) {
     profile.work += task.work(task.instances);
+    profile.most_instances = std::max(profile.most_instances, task.instances);
     if (!task.after.empty() || task.not_before > first_ready) continue;
     profile.first_demand += to_amounts(task.demand) * task.instances;
     auto& shapes = profile.first_shapes;

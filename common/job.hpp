@@ -67,6 +67,8 @@ std::vector<Time> estimated_paths(const Job& job);
 struct JobProfile {
   Amounts work;
   Time critical_path = 0;
+  /// Of the task that has the most.
+  std::int32_t most_instances = 0;
   /// The sum over every instance of the first tasks: of those without parents, the ones submitted first.
   Amounts first_demand;
   /// The first tasks' distinct demands, without those that can only fit where a smaller one does.

@@ -27,15 +27,18 @@ struct Summary {
   Time time = 0;
   /// Reserved by running instances.
   Resources used;
-  /// Wanted by instances that could start if there were room.
+  /// Wanted by instances that could start if there were room, but for one that a node is kept for.
   Amounts ready;
   /// Estimated amount x seconds of the instances that have not started, ready or not.
   Amounts unstarted_work;
   /// Estimated amount x seconds that the running instances have left.
   Amounts running_work;
   std::int64_t ready_instances = 0;
-  /// Of the nodes now: tells which tasks could start at once.
+  /// Of the nodes now, unless kept for a task: tells which tasks could start at once.
   Frontier rooms;
+  /// For each resource, the sum over the nodes with more than half of the most room that any has. It tells
+  /// one free node from a hundred, which the frontier does not.
+  Resources ample;
 };
 
 /// Local to global, after every change.

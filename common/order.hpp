@@ -20,9 +20,10 @@ struct OrderFacts {
 
   /// The longest path of any of the job's tasks that has not ended, counting the running ones' time left.
   double job_path = 0;
-  /// The task's estimate, and its unstarted instances' work in the unit of `work`.
+  /// The task's estimate, its unstarted instances' work in the unit of `work`, and their number.
   double duration = 0;
   double task_work = 0;
+  std::int32_t instances = 0;
   /// One instance's dominant share of the cluster's largest node.
   double width = 0;
   /// How long the cluster's backlog will take, and the federation's.
@@ -59,6 +60,12 @@ class Order {
   /// Whether `rank` reads the facts about the backlog. The queue then ranks its tasks anew when those have
   /// moved, and takes a finished instance's run time as the estimate for the rest of its task.
   [[nodiscard]] virtual bool plans() const { return false; }
+  /// For an order that plans, and a task that has not started: whether one instance goes ahead of everything
+  /// else, to learn how long the others will take.
+  [[nodiscard]] virtual bool scouts(const OrderFacts& /*facts*/) const { return false; }
+  /// For an order that plans, and the first task if it fits nowhere: whether a node is kept for it until it
+  /// has room.
+  [[nodiscard]] virtual bool keeps_node(const OrderFacts& /*facts*/) const { return false; }
   /// Whether a model's output has been unusable, so that a heuristic decided instead.
   [[nodiscard]] virtual bool fell_back() const { return false; }
 

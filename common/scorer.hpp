@@ -17,9 +17,12 @@ namespace fedsched {
 /// "place".
 inline constexpr const char* kLearned = "learned";
 
-inline constexpr std::size_t kRouteFeatures = 21;
+inline constexpr std::size_t kRouteFeatures = 26;
 inline constexpr std::size_t kOrderFeatures = 13;
 inline constexpr std::size_t kPlaceFeatures = 7;
+
+/// A task with so many instances can spare one to learn how long the others will take.
+inline constexpr std::int32_t kFewestToScout = 8;
 
 /// About log2(a / b) / 8, within -2 and 2. It is read off the bits of the ratio, straight between powers of
 /// two, which is quick and, unlike the C library's logarithm, the same on every machine.

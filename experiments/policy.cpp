@@ -44,6 +44,11 @@ std::unique_ptr<Part> make(const Registered<Part>& part, const Models& models, P
   return part.make(context);
 }
 
+/// A preset with a model of its own goes by its own name, so that several can be compared.
+std::string model_name(const std::string& policy, const std::string& part) {
+  return part == kLearned && std::ranges::count(shipped_model_names(), policy) > 0 ? policy : part;
+}
+
 }  // namespace
 
 Models load_models(const std::map<std::string, std::filesystem::path>& files) {
@@ -88,8 +93,7 @@ Policy parse_policy(const std::string& name, const Models& models) {
   if (parts.size() != 3) throw unknown_policy(name);
   Policy policy{name, parts[0], parts[1], parts[2], {}};
   for (const std::string& part : policy.learned_parts()) {
-    // A preset with a model of its own goes by its own name, so that several can be compared.
-    const std::string& key = part == kLearned && shipped_model(name) ? name : part;
+    const std::string key = model_name(name, part);
     if (const auto model = models.find(key); model != models.end()) {
       policy.models[part] = model->second;
     } else if (const std::shared_ptr<const Model> shipped = shipped_model(key)) {
@@ -97,6 +101,11 @@ Policy parse_policy(const std::string& name, const Models& models) {
     }
   }
   return policy;
+}
+
+bool uses_model(const std::string& policy, const std::string& name) {
+  return std::ranges::any_of(parse_policy(policy).learned_parts(),
+                             [&](const std::string& part) { return model_name(policy, part) == name; });
 }
 
 std::vector<std::string> Policy::learned_parts() const {

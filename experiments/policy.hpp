@@ -52,4 +52,7 @@ struct Policy {
 /// From a preset's name or ROUTE/ORDER/PLACE. Throws InputError, listing what is known.
 Policy parse_policy(const std::string& name, const Models& models = {});
 
+/// Whether `--model NAME=FILE` has any effect on the policy.
+bool uses_model(const std::string& policy, const std::string& name);
+
 }  // namespace fedsched

@@ -13,7 +13,8 @@ std::int64_t minus(std::int64_t room, double taken) {
 
 }  // namespace
 
-ClusterView::ClusterView(Hello hello) : hello_(std::move(hello)), rooms_(hello_.shapes) {}
+ClusterView::ClusterView(Hello hello)
+    : hello_(std::move(hello)), rooms_(hello_.shapes), ample_(hello_.capacity) {}
 
 Amounts ClusterView::utilization() const {
   Amounts result = shares(used_ + unreported_demand_, capacity());
@@ -33,9 +34,10 @@ bool ClusterView::can_ever_hold(const Job& job) const {
   return std::ranges::all_of(job.tasks, [&](const Task& task) { return hello_.shapes.holds(task.demand); });
 }
 
-void ClusterView::note_assign(const JobProfile& job) {
-  count(unreported_.emplace_back(Unreported{++commands_sent_, job.first_demand, job.work}));
+void ClusterView::note_assign(const RoutedJob& job) {
+  count(unreported_.emplace_back(Unreported{++commands_sent_, job.profile.first_demand, job.profile.work}));
   update_load();
+  queued_[{job.size, job.id()}] = &job;
 }
 
 void ClusterView::update(const Report& report) {
@@ -47,6 +49,7 @@ void ClusterView::update(const Report& report) {
   unstarted_work_ = summary.unstarted_work;
   running_work_ = summary.running_work;
   rooms_ = summary.rooms;
+  ample_ = most_of(summary.ample, rooms_.most());
   while (!unreported_.empty() && unreported_.front().command <= report.acknowledged) unreported_.pop_front();
   unreported_demand_ = {};
   for (const Unreported& job : unreported_) count(job);
@@ -57,11 +60,11 @@ void ClusterView::count(const Unreported& job) {
   ready_ += job.demand;
   unreported_demand_ += job.demand;
   unstarted_work_ += job.work;
-  // Any one node might get all of it. Fractions of GPUs might each open a device of their own.
-  for (Resources& room : rooms_.rooms) {
-    room = {minus(room.cpu, job.demand[0]), minus(room.memory, job.demand[1]),
-            job.demand[2] > 0 ? 0 : room.gpu};
-  }
+  ample_ = {minus(ample_.cpu, job.demand[0]), minus(ample_.memory, job.demand[1]),
+            minus(ample_.gpu, job.demand[2])};
+  // Fractions of GPUs might each open a device of their own.
+  if (job.demand[2] > 0) ample_.gpu -= ample_.gpu % kDevice;
+  for (Resources& room : rooms_.rooms) room = least_of(room, ample_);
 }
 
 void ClusterView::update_load() { load_ = dominant_share(used_ + ready_, capacity()); }

@@ -2,8 +2,10 @@
 
 #include <cstdint>
 #include <deque>
+#include <map>
 
 #include "common/messages.hpp"
+#include "global/held_jobs.hpp"
 
 namespace fedsched {
 
@@ -24,19 +26,26 @@ class ClusterView {
   [[nodiscard]] Amounts outstanding_work(Time now) const;
   /// The part of that which has not started.
   [[nodiscard]] const Amounts& unstarted_work() const { return unstarted_work_; }
-  /// Rooms that are certainly free, wherever the jobs on their way land.
+  /// Rooms that are free after the jobs on their way have landed: certainly if one node has most of the room,
+  /// and else if they fill the roomy nodes one by one.
   [[nodiscard]] const Frontier& rooms() const { return rooms_; }
   /// Whether some node has room now for one of the job's first tasks.
   [[nodiscard]] bool has_room_for(const JobProfile& job) const;
   /// Whether every task of the job fits some empty node.
   [[nodiscard]] bool can_ever_hold(const Job& job) const;
+  /// The jobs that it was sent and has not reported started, by size.
+  using Queued = std::map<std::pair<double, JobId>, const RoutedJob*>;
+  [[nodiscard]] const Queued& queued() const { return queued_; }
   /// Whether its last report includes every job that it was sent.
   [[nodiscard]] bool up_to_date() const { return unreported_.empty(); }
 
   /// Whether nothing takes or wants any of it. It may still have jobs whose next tasks are not submitted yet.
   [[nodiscard]] bool idle() const { return load_ == 0; }
 
-  void note_assign(const JobProfile& job);
+  /// The job must last until it is dequeued.
+  void note_assign(const RoutedJob& job);
+  /// The job has started, or has come back.
+  void note_dequeue(const RoutedJob& job) { queued_.erase({job.size, job.id()}); }
   void note_command() { ++commands_sent_; }
   void update(const Report& report);
 
@@ -58,11 +67,13 @@ class ClusterView {
   Amounts unstarted_work_;
   Amounts running_work_;
   Frontier rooms_;
+  Resources ample_;
   double load_ = 0;
 
   std::deque<Unreported> unreported_;
   Amounts unreported_demand_;
   std::uint64_t commands_sent_ = 0;
+  Queued queued_;
 };
 
 }  // namespace fedsched

@@ -52,12 +52,15 @@ void GlobalAgent::receive(ClusterId cluster, const Report& report) {
     require(job.stage == Stage::kRecalled, "a cluster returns only recalled jobs");
     job.stage = Stage::kHeld;
     --open_recalls_;
+    clusters_[cluster].note_dequeue(job.routed);
     held_.add(job.routed);
   }
   for (const JobId id : report.started) {
     Tracked& job = tracked_at(id, cluster);
     if (job.stage == Stage::kRecalled) --open_recalls_;  // it came too late
+
     job.stage = Stage::kStarted;
+    clusters_[cluster].note_dequeue(job.routed);
   }
   for (const JobId id : report.finished) {
     require(tracked_at(id, cluster).stage == Stage::kStarted, "a job starts before it finishes");
@@ -124,7 +127,7 @@ void GlobalAgent::send(const RoutedJob& job, ClusterId cluster) {
   held_.remove(job.id());
   tracked.stage = Stage::kSent;
   tracked.cluster = cluster;
-  clusters_[cluster].note_assign(tracked.routed.profile);
+  clusters_[cluster].note_assign(tracked.routed);
   dispatches_.push_back({cluster, Assign{tracked.routed.job}});
 }
 

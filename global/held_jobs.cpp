@@ -16,13 +16,16 @@ void HeldJobs::add(const RoutedJob& job) {
   }
   jobs_.emplace(job.id(), std::move(held));
   work_ += job.profile.work;
+  if (job.eligibility >= work_by_eligibility_.size()) work_by_eligibility_.resize(job.eligibility + 1);
+  work_by_eligibility_[job.eligibility] += job.profile.work;
 }
 
 void HeldJobs::remove(JobId id) {
   const Held held = std::move(jobs_.extract(id).mapped());
   for (std::size_t i = 0; i < held.handles.size(); ++i)
     views_[i % views_.size()].index.erase(held.handles[i]);
-  work_ = empty() ? Amounts{} : at_least_zero(work_ - held.job->profile.work);
+  for (Amounts* const sum : {&work_, &work_by_eligibility_[held.job->eligibility]})
+    *sum = empty() ? Amounts{} : at_least_zero(*sum - held.job->profile.work);
 }
 
 std::vector<const RoutedJob*> HeldJobs::by_arrival() const {

@@ -48,6 +48,10 @@ class HeldJobs {
 
   /// Estimated amount x seconds.
   [[nodiscard]] const Amounts& work() const { return work_; }
+  /// The same for those that can go to just the same clusters as this job.
+  [[nodiscard]] Amounts work_like(const RoutedJob& job) const {
+    return job.eligibility < work_by_eligibility_.size() ? work_by_eligibility_[job.eligibility] : Amounts{};
+  }
 
   // These two need at least one job.
   [[nodiscard]] const RoutedJob& oldest() const { return *jobs_.begin()->second.job; }
@@ -88,6 +92,7 @@ class HeldJobs {
   std::map<JobId, Held> jobs_;
   std::vector<View> views_;
   Amounts work_;
+  std::vector<Amounts> work_by_eligibility_;
 };
 
 }  // namespace fedsched

@@ -82,7 +82,7 @@ Episodes windows_of(const Case& input, std::size_t jobs_each, std::uint64_t seed
 }
 
 Episodes synthetic_families(std::uint64_t seed) {
-  constexpr std::int64_t kValidationCases = 60;
+  constexpr std::int64_t kValidationCases = 150;
   Episodes episodes;
   episodes.training = [seed](std::int64_t number) { return synthetic_episode(seed, "training", number); };
   for (std::int64_t i = 0; i < kValidationCases; ++i) {

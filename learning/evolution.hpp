@@ -15,10 +15,10 @@ using Networks = std::map<std::string, Network>;
 
 struct EvolutionSettings {
   /// Each direction is tried both ways.
-  std::size_t directions = 60;
+  std::size_t directions = 100;
   /// How far each weight is moved for a try.
   double noise = 0.06;
-  double learning_rate = 0.016;
+  double learning_rate = 0.015;
   /// The rate is divided by 1 + generations / this, so that the weights settle.
   double slowdown = 120;
   /// A direction counts as at most this many times as decisive as the usual one.

@@ -2,7 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "common/process.hpp"
+#include "common/scorer.hpp"
+#include "experiments/shipped_models.hpp"
 #include "experiments/standings.hpp"
 #include "learning/episodes.hpp"
 
@@ -20,22 +21,27 @@ HeldBack hold_back(const Case& input) {
   return {slice(input, 0, earlier), slice(input, earlier, all - earlier)};
 }
 
-Verdict judge_held_back(const Case& last, Policy tuned, const Objective& objective, const LogSink& observer) {
+Comparison plan_verdict(const Case& last, Policy tuned, const Objective& objective) {
+  constexpr std::int64_t kManyInstances = 1'000'000;
   Comparison comparison;
   comparison.cases = {last};
   comparison.seeds = {1, 2, 3, 4, 5};
+  if (last.workload.instances() > kManyInstances) comparison.seeds.resize(2);
+  Policy shipped = tuned;
+  shipped.models[kLearned] = shipped_model(objective.preset);
+  shipped.name = "shipped model";
   tuned.name = "new model";
-  comparison.policies = {std::move(tuned), parse_policy(objective.preset)};
-  comparison.policies[1].name += " (shipped)";
+  comparison.policies = {std::move(tuned), std::move(shipped)};
   comparison.baseline = 1;
   for (const char* name :
        {"least-load", "ray", "least-load/shortest/best-fit", "least-work/shortest/best-fit",
         "least-work/longest/best-fit", "late/shortest/best-fit", "late/longest/best-fit"}) {
     comparison.policies.push_back(parse_policy(name));
   }
-  run_comparison(comparison, {Transport::kInProcess, {}, /*keep_history=*/false, observer},
-                 available_cores());
+  return comparison;
+}
 
+std::string verdict(const Comparison& comparison, const Objective& objective) {
   std::vector<double> rewards(comparison.policies.size());
   for (std::size_t i = 0; i < comparison.trials.size(); ++i) {
     rewards[i / comparison.seeds.size()] += objective.reward(comparison.trials[i].metrics);
@@ -53,10 +59,8 @@ Verdict judge_held_back(const Case& last, Policy tuned, const Objective& objecti
         "{:+.1f}%.\n",
         title, outcome, change(&Standing::makespan), change(&Standing::mean_jct));
   };
-  std::string text =
-      against(1, "the shipped model") +
-      against(best_heuristic, "the best heuristic, " + comparison.policies[best_heuristic].name);
-  return {std::move(comparison), std::move(text)};
+  return against(1, "the shipped model") +
+         against(best_heuristic, "the best heuristic, " + comparison.policies[best_heuristic].name);
 }
 
 }  // namespace fedsched

@@ -14,14 +14,12 @@ struct HeldBack {
 /// Throws InputError for a workload too small to cut.
 HeldBack hold_back(const Case& input);
 
-struct Verdict {
-  /// The new model, then the shipped one, then the heuristics.
-  Comparison comparison;
-  /// Sentences that set the new model against the shipped one and the heuristic that is best for the
-  /// objective.
-  std::string text;
-};
+/// The new model, then the same parts with the shipped model, then the heuristics, on the jobs that were held
+/// back.
+Comparison plan_verdict(const Case& last, Policy tuned, const Objective& objective);
 
-Verdict judge_held_back(const Case& last, Policy tuned, const Objective& objective, const LogSink& observer);
+/// Sentences that set the new model against the shipped one and the heuristic that is best for the objective.
+/// The comparison must have been run.
+std::string verdict(const Comparison& comparison, const Objective& objective);
 
 }  // namespace fedsched

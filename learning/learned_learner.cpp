@@ -62,7 +62,11 @@ class LearnedLearner final : public Learner {
 std::unique_ptr<Learner> make_learned_learner(const Policy& policy, const Model& start,
                                               const Objective& objective) {
   // Placement moves the reward least, so its steps are the noisiest.
-  const EvolutionSettings settings{.pace = {{"place", 0.25}}, .threads = available_cores()};
+  EvolutionSettings settings{.pace = {{"place", 0.25}}, .threads = available_cores()};
+  // A part that the policy does not use would only drift.
+  if (policy.route != kLearned) settings.pace["route"] = 0;
+  if (policy.order != kLearned) settings.pace["order"] = 0;
+  if (policy.place != kLearned) settings.pace["place"] = 0;
   return std::make_unique<LearnedLearner>(policy, start, objective, settings);
 }
 

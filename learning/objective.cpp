@@ -10,7 +10,7 @@
 namespace fedsched {
 namespace {
 
-constexpr auto kObjectives = std::to_array<Objective>({{"balanced", "learned", 0.73, 0.24, 0.03},
+constexpr auto kObjectives = std::to_array<Objective>({{"balanced", "learned", 0.77, 0.21, 0.02},
                                                        {"makespan", "learned-makespan", 0.99, 0.01, 0},
                                                        {"jct", "learned-jct", 0.03, 0.97, 0}});
 
@@ -75,14 +75,15 @@ Model heuristic_start(const Objective& objective, std::uint64_t seed) {
     kJobUrgency = 5,
     kJobBulk = 6,
     kLater = 8,
-    kArriving = 20
+    kArriving = 20,
+    kOvertakes = 21
   };
   enum OrderFeature : std::uint8_t { kWork = 0, kPath = 1, kUrgency = 6, kCriticality = 7, kStream = 12 };
   enum PlaceFeature : std::uint8_t { kCpuLeft = 0, kMemoryLeft = 1, kGpuLeft = 2, kDeviceLeft = 4 };
 
   // `late/shortest/best-fit`, except that a job whose path or work nears the horizon goes first.
   const double haste = objective.makespan > objective.mean_jct ? 3 : 0;
-  Rule route = {{{kOpen, 2.8}, {kJobSize, -1}, {kLoad, -0.2}, {kLater, -2}}, -2.1};
+  Rule route = {{{kOpen, 2.8}, {kJobSize, -1}, {kLoad, -0.2}, {kLater, -4}, {kOvertakes, 1.8}}, -2.1};
   Rule order = {{{kWork, -1}, {kCriticality, 0.1}}};
   if (objective.makespan > 10 * objective.mean_jct) {  // `late/longest/best-fit`
     route = {{{kOpen, 4}, {kJobPath, 1}, {kLoad, -0.2}, {kLater, -2}}, -1.5};
@@ -91,7 +92,7 @@ Model heuristic_start(const Objective& objective, std::uint64_t seed) {
   Random random(seed);
   Model model{kLearned, {}, {}, "the heuristic start"};
   model.networks["route"] = network_for(
-      kRouteFeatures, 12, route,
+      kRouteFeatures, 16, route,
       {{{kJobUrgency, haste}, {kJobBulk, haste}, {kArriving, -haste / 2}}, -0.35 * haste}, random);
   model.networks["order"] = network_for(kOrderFeatures, 8, order,
                                         {{{kUrgency, haste}, {kStream, -haste / 2}}, -0.35 * haste}, random);

@@ -1,4 +1,4 @@
-fedsched_folder(local local_agent.cpp node_pool.cpp placing.cpp task_queue.cpp)
+fedsched_folder(local kept_node.cpp local_agent.cpp node_pool.cpp placing.cpp task_queue.cpp)
 fedsched_parts(fedsched_local place Placer local/placer.hpp policies
   random
   round_robin

@@ -9,8 +9,9 @@ LocalAgent::LocalAgent(const Cluster& cluster, std::unique_ptr<Order> order, std
       nodes_(cluster),
       queue_(cluster.capacity(), cluster.largest_node(), std::move(order)),
       placer_(std::move(placer)),
-      placing_(nodes_) {
-  nodes_.find_frontier(hello_.shapes);
+      placing_(nodes_),
+      kept_(nodes_) {
+  nodes_.find_frontier(nodes_.all(), hello_.shapes);
 }
 
 void LocalAgent::receive(Time now, const Command& command) {
@@ -22,6 +23,7 @@ void LocalAgent::receive(Time now, const Command& command) {
   } else if (const JobId job = std::get<Recall>(command).job; queue_.withdraw(job)) {
     news_.returned.push_back(job);
     if (paused_ && paused_->job == job) paused_.reset();
+    if (const auto& claim = kept_.claim(); claim && claim->job == job) kept_.give_up();
   }
 }
 
@@ -30,6 +32,7 @@ void LocalAgent::finish(Time now, LaunchId id) {
   require(running.count > 0, "a launch finishes once");
   const Resources demand = queue_.task(running.ref).demand;
   for (const Slot& slot : running.launch.slots) nodes_.release(slot, demand);
+  if (queue_.order().plans()) kept_.note_finish(running.launch.slots);
   running_work_.finish(now, running.expected_end, to_amounts(demand) * running.count);
   if (queue_.finish(now, running.ref, running.count, running.start))
     news_.finished.push_back(running.launch.job);
@@ -47,28 +50,38 @@ const LocalDecision& LocalAgent::decide(Time now) {
   queue_.advance(now);
   if (paused_ && !resume_turn(now, *paused_)) return decision_;
   if (!queue_.has_ready()) return decision_;
-  if (queue_.order().plans()) {
-    const double backlog =
-        dominant_share(queue_.unstarted_work() + running_work_.left(now), nodes_.total_capacity());
-    queue_.set_outlook(backlog, outlook_);
-  }
-  nodes_.find_room(queue_.least_demand(), nodes_.all(), open_);
+  const bool plans = queue_.order().plans();
+  if (plans && (!follow_plan(now) || !queue_.has_ready())) return decision_;
+  nodes_.find_room(queue_.least_demand(), kept_.others(), open_);
   while (const std::optional<TaskRef> ref = begin_turn(now)) {
-    if (!take_turn(now, *ref) || !queue_.has_ready()) break;
+    if (!take_turn(now, *ref) || !queue_.has_ready()) return decision_;
     nodes_.find_room(queue_.least_demand(), open_, open_);
   }
+  if (plans && !kept_.claim()) {
+    const std::optional<TaskRef> front = queue_.front();
+    if (front && queue_.order().keeps_node(queue_.facts(*front)))
+      kept_.keep({queue_.job(*front).id, *front}, queue_.task(*front).demand);
+  }
   return decision_;
+}
+
+bool LocalAgent::follow_plan(Time now) {
+  queue_.set_outlook(
+      dominant_share(queue_.unstarted_work() + running_work_.left(now), nodes_.total_capacity()), outlook_);
+  const std::optional<KeptNode::Claim> claim = kept_.claim();
+  if (!claim || !placing_.begin(now, queue_.task(claim->ref).demand, 1, nodes_.all())) return true;
+  kept_.give_up();
+  return take_turn(now, claim->ref);
 }
 
 std::optional<TaskRef> LocalAgent::begin_turn(Time now) {
   if (open_.empty()) return std::nullopt;
   const auto begins = [&](const std::optional<TaskRef>& ref) {
-    return ref && placing_.begin(now, queue_.task(*ref).demand, queue_.unstarted(*ref), open_);
+    return ref && placing_.begin(now, queue_.task(*ref).demand, queue_.turn_size(*ref), open_);
   };
   if (const std::optional<TaskRef> front = queue_.front(); begins(front)) return front;
 
-  open_rooms_.rooms.clear();
-  for (const NodeId node : open_) open_rooms_.add(nodes_.room(node));
+  nodes_.find_frontier(open_, open_rooms_);
   const Resources& capacity = nodes_.total_capacity();
   const std::optional<TaskRef> next =
       queue_.next(open_rooms_, shares(capacity - nodes_.total_used(), capacity));
@@ -101,7 +114,7 @@ bool LocalAgent::resume_turn(Time now, const Paused& paused) {
 void LocalAgent::end_turn(Time now, TaskRef ref) {
   const Task& task = queue_.task(ref);
   const std::int32_t unstarted = queue_.unstarted(ref);
-  const std::int32_t count = unstarted - placing_.remaining();
+  const std::int32_t count = placing_.placed();
   require(count > 0, "a placer places at least one instance");
 
   const LaunchId id = launches_.acquire();
@@ -114,6 +127,7 @@ void LocalAgent::end_turn(Time now, TaskRef ref) {
   running.count = count;
   running.start = now;
   running.expected_end = now + queue_.estimate(ref);
+  if (queue_.order().plans()) kept_.note_start(placing_.slots(), running.expected_end);
   running_work_.start(now, running.expected_end, to_amounts(task.demand) * count);
   if (queue_.start(now, ref, count)) news_.started.push_back(running.launch.job);
   decision_.launches.push_back(id);
@@ -134,12 +148,15 @@ void LocalAgent::report(Time now, Report& report) {
   summary.time = now;
   summary.used = nodes_.total_used();
   summary.ready = queue_.ready_demand();
+  if (const auto& claim = kept_.claim())
+    summary.ready = at_least_zero(summary.ready - to_amounts(queue_.task(claim->ref).demand));
   summary.ready_instances = queue_.ready_instances();
   summary.unstarted_work = queue_.unstarted_work();
   summary.running_work = running_work_.left(now);
   summary.rooms.rooms.clear();
   if (reports_rooms_) {
-    nodes_.find_frontier(summary.rooms);
+    nodes_.find_frontier(kept_.others(), summary.rooms);
+    summary.ample = nodes_.ample_room(kept_.others(), summary.rooms.most());
     summary.rooms.thin_to(kMaxSummaryRooms);
   }
 }

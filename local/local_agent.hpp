@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "common/messages.hpp"
+#include "local/kept_node.hpp"
 #include "local/placer.hpp"
 #include "local/running_work.hpp"
 #include "local/task_queue.hpp"
@@ -80,6 +81,9 @@ class LocalAgent {
     std::optional<std::vector<float>> scores;
   };
 
+  /// For an order that plans: brings its facts up to date, and starts the task that a node is kept for if it
+  /// fits. False if that turn was paused.
+  bool follow_plan(Time now);
   /// Finds the next task that fits, and begins its turn.
   std::optional<TaskRef> begin_turn(Time now);
   /// False if the turn was paused.
@@ -95,6 +99,7 @@ class LocalAgent {
   Placing placing_;
   Slab<Running> launches_;
   RunningWork running_work_;
+  KeptNode kept_;
 
   Outlook outlook_;
   std::optional<Paused> paused_;

@@ -75,9 +75,19 @@ void NodePool::find_room(const Resources& demand, const std::vector<NodeId>& amo
   nodes.resize(found);
 }
 
-void NodePool::find_frontier(Frontier& frontier) const {
+void NodePool::find_frontier(const std::vector<NodeId>& among, Frontier& frontier) const {
   frontier.rooms.clear();
-  for (const Resources& room : rooms_) frontier.add(room);
+  for (const NodeId node : among) frontier.add(rooms_[node]);
+}
+
+Resources NodePool::ample_room(const std::vector<NodeId>& among, const Resources& most) const {
+  const auto if_ample = [](std::int64_t room, std::int64_t largest) { return room > largest / 2 ? room : 0; };
+  Resources sum;
+  for (const NodeId node : among) {
+    const Resources& room = rooms_[node];
+    sum += {if_ample(room.cpu, most.cpu), if_ample(room.memory, most.memory), if_ample(room.gpu, most.gpu)};
+  }
+  return sum;
 }
 
 bool NodePool::devices_suit(const Slot& slot, std::int64_t gpu) const {

@@ -53,8 +53,10 @@ class NodePool {
   /// Replaces `nodes` with those `among` some, in their order, that have room for `demand`. The two may be
   /// one.
   void find_room(const Resources& demand, const std::vector<NodeId>& among, std::vector<NodeId>& nodes) const;
-  /// Replaces `frontier` with that of all rooms.
-  void find_frontier(Frontier& frontier) const;
+  /// Replaces `frontier` with that of the rooms `among` some nodes.
+  void find_frontier(const std::vector<NodeId>& among, Frontier& frontier) const;
+  /// For each resource, the sum of the rooms `among` some nodes that are more than half of `most`.
+  [[nodiscard]] Resources ample_room(const std::vector<NodeId>& among, const Resources& most) const;
 
   /// `demand` is for each instance. Throws std::logic_error, and changes nothing, if the slot does not fit.
   void reserve(const Slot& slot, const Resources& demand);

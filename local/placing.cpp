@@ -8,7 +8,7 @@ bool Placing::begin(Time now, const Resources& demand, std::int32_t instances,
                     const std::vector<NodeId>& among) {
   now_ = now;
   demand_ = demand;
-  remaining_ = instances;
+  remaining_ = instances_ = instances;
   slots_.clear();
   nodes_.find_room(demand, among, candidates_);
   return !candidates_.empty();

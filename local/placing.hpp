@@ -37,6 +37,7 @@ class Placing {
   bool begin(Time now, const Resources& demand, std::int32_t instances, const std::vector<NodeId>& among);
   /// Whether the instances will take all the room there is, which leaves a placer nothing to choose.
   [[nodiscard]] bool takes_all_room() const;
+  [[nodiscard]] std::int32_t placed() const { return instances_ - remaining_; }
   [[nodiscard]] const std::vector<Slot>& slots() const { return slots_; }
 
  private:
@@ -45,6 +46,7 @@ class Placing {
   NodePool& nodes_;
   Time now_ = 0;
   Resources demand_;
+  std::int32_t instances_ = 0;
   std::int32_t remaining_ = 0;
   std::vector<NodeId> candidates_;
   std::vector<Slot> slots_;

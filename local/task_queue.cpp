@@ -9,9 +9,15 @@ TaskQueue::TaskQueue(const Resources& capacity, const Resources& largest_node, s
     : capacity_(capacity), largest_node_(largest_node), order_(std::move(order)) {}
 
 void TaskQueue::set_outlook(double backlog, const Outlook& outlook) {
-  if (!has_moved(backlog_, backlog) && !has_moved(outlook_.horizon_seconds, outlook.horizon_seconds) &&
-      outlook_.arriving == outlook.arriving)
-    return;
+  // Each call pays for a few jobs, so that a backlog that swings to and fro costs no pass over a long queue
+  // each time.
+  constexpr std::size_t kJobsPerCall = 32;
+  allowance_ = std::min(allowance_ + kJobsPerCall, 4 * std::max(jobs_.size(), kJobsPerCall));
+  const bool moved = has_moved(backlog_, backlog) ||
+                     has_moved(outlook_.horizon_seconds, outlook.horizon_seconds) ||
+                     outlook_.arriving != outlook.arriving;
+  if (!moved || allowance_ < jobs_.size()) return;
+  allowance_ -= jobs_.size();
   backlog_ = backlog;
   outlook_ = outlook;
   for (const auto& [id, number] : number_of_) rerank(number);  // ranks do not depend on the order of this
@@ -20,6 +26,7 @@ void TaskQueue::set_outlook(double backlog, const Outlook& outlook) {
 void TaskQueue::add(Time now, JobPtr job) {
   require(!number_of_.contains(job->id), "a job is assigned to a cluster once");
   const std::uint32_t number = number_of_[job->id] = jobs_.acquire();
+  allowance_ += 2;
   JobState& state = jobs_[number];
   state.job = std::move(job);
   const std::vector<Task>& tasks = state.job->tasks;
@@ -98,6 +105,7 @@ bool TaskQueue::start(Time now, TaskRef ref, std::int32_t count) {
   count_ready(ref, -count);
   const bool first = !std::exchange(state.started, true);
   change_work(ref.job, work_of(ref, -count));
+  if (state.tasks[ref.task].scouting) rerank(ref.job);
   return first;
 }
 
@@ -154,12 +162,20 @@ OrderFacts TaskQueue::facts(TaskRef ref) const {
   result.job_path = std::max(*state.ready_paths.rbegin(), state.due - to_seconds(now_));
   result.duration = to_seconds(estimate(ref));
   result.task_work = dominant_share(work_of(ref, unstarted(ref)), capacity_);
+  result.instances = unstarted(ref);
   result.width = dominant_share(task(ref).demand, largest_node_);
   result.backlog = backlog_;
   result.horizon = outlook_.horizon_seconds;
   result.jobs_arriving = outlook_.arriving;
   result.job_started = state.started;
   return result;
+}
+
+double TaskQueue::rank(TaskRef ref) {
+  const OrderFacts known = facts(ref);
+  bool& scouting = jobs_[ref.job].tasks[ref.task].scouting;
+  scouting = known.instances == task(ref).instances && order_->scouts(known);
+  return scouting ? std::numeric_limits<double>::lowest() : order_->rank(known);
 }
 
 void TaskQueue::unblock(Time now, TaskRef ref) {
@@ -187,7 +203,7 @@ TaskQueue::LaneName TaskQueue::lane_of(TaskRef ref) const {
 }
 
 WaitingIndex::Handle TaskQueue::enter_index(TaskRef ref) {
-  const OrderKey key{order_->rank(facts(ref)), jobs_[ref.job].tasks[ref.task].sequence};
+  const OrderKey key{rank(ref), jobs_[ref.job].tasks[ref.task].sequence};
   return ready_.insert({task(ref).demand, 0}, key, (std::uint64_t{ref.job} << 32) | ref.task);
 }
 
@@ -220,10 +236,10 @@ void TaskQueue::forget(std::uint32_t job) {
 void TaskQueue::rerank(std::uint32_t job) {
   JobState& state = jobs_[job];
   if (order_->plans()) state.ranked_work = dominant_share(state.unstarted_work, capacity_);
-  std::optional<double> rank;
+  std::optional<double> latest;
   for (const auto& [name, lane] : state.lanes) {
-    if (!rank || order_->plans()) rank = order_->rank(facts(ref_at(lane.first)));
-    ready_.set_rank(lane.first, *rank);
+    if (!latest || order_->plans()) latest = rank(ref_at(lane.first));
+    ready_.set_rank(lane.first, *latest);
   }
 }
 

@@ -57,6 +57,12 @@ class TaskQueue {
   [[nodiscard]] const Task& task(TaskRef ref) const { return job(ref).tasks[ref.task]; }
   [[nodiscard]] std::int32_t unstarted(TaskRef ref) const { return jobs_[ref.job].tasks[ref.task].unstarted; }
 
+  /// How many instances its next turn may start.
+  [[nodiscard]] std::int32_t turn_size(TaskRef ref) const {
+    return jobs_[ref.job].tasks[ref.task].scouting ? 1 : unstarted(ref);
+  }
+  /// Of a ready task.
+  [[nodiscard]] OrderFacts facts(TaskRef ref) const;
   [[nodiscard]] Time estimate(TaskRef ref) const { return jobs_[ref.job].tasks[ref.task].estimate; }
 
   /// Returns whether these are the job's first instances.
@@ -80,6 +86,7 @@ class TaskQueue {
     /// While it is ready: when it became so, and the next task of its lane.
     std::uint64_t sequence = 0;
     TaskIndex behind = kNoTask;
+    bool scouting = false;
   };
   /// A job's ready tasks of one demand and one rank, as they became ready. Only the first is in the index.
   struct Lane {
@@ -104,7 +111,8 @@ class TaskQueue {
   };
 
   [[nodiscard]] TaskRef ref_at(WaitingIndex::Handle handle) const;
-  [[nodiscard]] OrderFacts facts(TaskRef ref) const;
+  /// Also settles whether it scouts.
+  double rank(TaskRef ref);
   [[nodiscard]] Amounts work_of(TaskRef ref, std::int32_t count) const;
   void change_work(std::uint32_t job, const Amounts& change);
   void correct_estimate(TaskRef ref, Time seen);
@@ -121,6 +129,8 @@ class TaskQueue {
   Time now_ = 0;
   double backlog_ = 0;
   Outlook outlook_;
+  /// How many jobs `set_outlook` may still rank anew.
+  std::size_t allowance_ = 0;
   std::unique_ptr<Order> order_;
   Slab<JobState> jobs_;
   std::unordered_map<JobId, std::uint32_t> number_of_;

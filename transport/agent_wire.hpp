@@ -86,7 +86,8 @@ inline constexpr auto kWireFields<Summary> =
                WireField{"unstarted_work", &Summary::unstarted_work},
                WireField{"running_work", &Summary::running_work},
                WireField{"ready_instances", &Summary::ready_instances},
-               WireField{"rooms", &Summary::rooms}};
+               WireField{"rooms", &Summary::rooms},
+               WireField{"ample", &Summary::ample}};
 
 template <>
 inline constexpr std::string_view kWireName<Report> = "report";

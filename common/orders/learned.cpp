@@ -8,6 +8,11 @@
 namespace fedsched {
 namespace {
 
+/// The share of the horizon that a task must take for its true length to matter.
+constexpr double kLeastScouted = 0.01;
+/// Narrower tasks find room without help.
+constexpr double kLeastWidthKept = 0.3;
+
 class LearnedOrder final : public Order {
  public:
   explicit LearnedOrder(const Model& model) : scorer_(model, "order", kOrderFeatures) {}
@@ -29,6 +34,12 @@ class LearnedOrder final : public Order {
   }
 
   [[nodiscard]] bool plans() const override { return true; }
+  [[nodiscard]] bool scouts(const OrderFacts& facts) const override {
+    return facts.instances >= kFewestToScout && facts.task_work > kLeastScouted * facts.horizon;
+  }
+  [[nodiscard]] bool keeps_node(const OrderFacts& facts) const override {
+    return facts.width > kLeastWidthKept;
+  }
   [[nodiscard]] bool fell_back() const override { return scorer_.failed(); }
 
  private:

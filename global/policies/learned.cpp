@@ -5,7 +5,6 @@
 // The jobs that it scores are a shortlist, so its cost does not grow with the queue: the first of each view,
 // and the first that each of a few open clusters could start.
 #include <algorithm>
-#include <deque>
 #include <utility>
 
 #include "common/scorer.hpp"
@@ -14,10 +13,10 @@
 namespace fedsched {
 namespace {
 
-enum View : std::uint8_t { kSmallest = 1, kLongest, kLargest, kQuickest, kWidest, kViewsEnd };
+enum View : std::uint8_t { kSmallest = 1, kLongest, kLargest, kQuickest, kWidest, kLightest, kViewsEnd };
 
 constexpr std::size_t kMostOpenClusters = 3;
-/// Of each cluster's unstarted jobs, the oldest so many may be recalled.
+/// Of each cluster's unstarted jobs, the smallest so many may be recalled.
 constexpr std::size_t kMostRecallable = 4;
 
 struct Pair {
@@ -28,7 +27,7 @@ struct Pair {
 class LearnedRouter final : public Router {
  public:
   LearnedRouter(const Model& model, std::size_t clusters)
-      : scorer_(model, "route", kRouteFeatures), sent_(clusters), waiting_(clusters) {}
+      : scorer_(model, "route", kRouteFeatures), waiting_(clusters) {}
 
   [[nodiscard]] std::vector<JobRank> views() const override {
     return {[](const RoutedJob& job) { return job.size; },
@@ -37,8 +36,10 @@ class LearnedRouter final : public Router {
             [](const RoutedJob& job) { return job.size + to_seconds(job.profile.critical_path); },
             [](const RoutedJob& job) {
               const Resources& shape = job.profile.first_shapes.front();
-              return -static_cast<double>(shape.gpu > 0 ? shape.gpu * kCore : shape.cpu);
-            }};
+              return -static_cast<double>(shape.gpu > 0 ? shape.gpu * kCore : shape.cpu) -
+                     (1 - 1 / (1 + job.size));
+            },
+            [](const RoutedJob& job) { return job.profile.work[0]; }};
   }
 
   void route(Routing& routing) override {
@@ -46,7 +47,7 @@ class LearnedRouter final : public Router {
     const bool changed = take_stock(routing);
     shortlist(routing, changed);
     if (const std::optional<Pair> best = choose(routing, [](const Pair& /*pair*/) { return true; })) {
-      send(routing, *best->job, best->cluster);
+      routing.send(*best->job, best->cluster);
     } else if (routing.open_recalls() == 0) {
       consider_recall(routing);
     }
@@ -55,33 +56,22 @@ class LearnedRouter final : public Router {
   [[nodiscard]] bool fell_back() const override { return scorer_.failed(); }
 
  private:
-  void send(Routing& routing, const RoutedJob& job, ClusterId cluster) {
-    sent_[cluster].push_back(job.id());
-    routing.send(job, cluster);
-  }
-
   /// A job that has come back goes where it was recalled for. Scoring it again could send it round for ever.
   bool follow_up_recall(Routing& routing) {
     if (!recalled_ || routing.open_recalls() > 0) return false;
     const auto [id, target] = *recalled_;
     recalled_.reset();
     const RoutedJob* const job = routing.held().find(id);
-    if (job != nullptr) send(routing, *job, target);
+    if (job != nullptr) routing.send(*job, target);
     return job != nullptr;
   }
 
-  /// Forgets the jobs that have started. Returns whether any job has come, gone or started since the last
-  /// round.
+  /// Returns whether any job has come, gone or started since the last round.
   bool take_stock(const Routing& routing) {
     bool changed = std::exchange(held_, routing.held().size()) != routing.held().size();
-    for (ClusterId id = 0; id < sent_.size(); ++id) {
-      std::deque<JobId>& jobs = sent_[id];
-      const auto oldest =
-          jobs.begin() + static_cast<std::ptrdiff_t>(std::min(jobs.size(), 4 * kMostRecallable));
-      jobs.erase(std::remove_if(jobs.begin(), oldest,
-                                [&](JobId job) { return routing.unstarted_at(job, id) == nullptr; }),
-                 oldest);
-      changed |= std::exchange(waiting_[id], jobs.size()) != jobs.size();
+    for (ClusterId id = 0; id < waiting_.size(); ++id) {
+      const std::size_t waiting = routing.clusters()[id].queued().size();
+      changed |= std::exchange(waiting_[id], waiting) != waiting;
     }
     return changed;
   }
@@ -119,13 +109,13 @@ class LearnedRouter final : public Router {
   void consider_recall(Routing& routing) {
     jobs_.clear();
     const std::span<const ClusterView> clusters = routing.clusters();
-    for (ClusterId home = 0; home < sent_.size(); ++home) {
-      for (std::size_t i = 0;
-           clusters[home].up_to_date() && i < std::min(sent_[home].size(), kMostRecallable); ++i) {
-        const RoutedJob* const job = routing.unstarted_at(sent_[home][i], home);
-        if (job == nullptr || clusters[home].has_room_for(job->profile)) continue;
-        if (std::ranges::any_of(*job->eligible, [&](ClusterId id) { return is_open_to(clusters[id], *job); }))
-          enlist(job);
+    for (const ClusterView& home : clusters) {
+      if (!home.up_to_date()) continue;
+      std::size_t seen = 0;
+      for (const auto& [key, job] : home.queued()) {
+        if (++seen > kMostRecallable) break;
+        const auto is_open = [&, job = job](ClusterId id) { return is_open_to(clusters[id], *job); };
+        if (!home.has_room_for(job->profile) && std::ranges::any_of(*job->eligible, is_open)) enlist(job);
       }
     }
     if (const auto best = choose(
@@ -140,8 +130,7 @@ class LearnedRouter final : public Router {
   std::optional<Pair> choose(const Routing& routing, const Allowed& allowed) {
     if (jobs_.empty()) return std::nullopt;
     const HeldJobs& held = routing.held();
-    features_.observe(routing, held.empty() ? 0 : to_seconds(held.first(kLongest).profile.critical_path),
-                      waiting_);
+    features_.observe(routing, held.empty() ? 0 : to_seconds(held.first(kLongest).profile.critical_path));
     rows_.clear();
     for (const RoutedJob* job : jobs_) features_.describe(*job, rows_);
     const std::span<const float> scores = scorer_.score(rows_);
@@ -168,8 +157,7 @@ class LearnedRouter final : public Router {
 
   Scorer scorer_;
   PairFeatures features_;
-  /// By cluster: the jobs sent there that may not have started, oldest first, and their number.
-  std::vector<std::deque<JobId>> sent_;
+  /// In the last round: how many jobs had not started in each cluster, and how many were held.
   std::vector<std::size_t> waiting_;
   std::size_t held_ = 0;
   /// The job that is being recalled, and the cluster that it is for.

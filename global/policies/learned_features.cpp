@@ -7,20 +7,46 @@
 
 namespace fedsched {
 
-void PairFeatures::observe(const Routing& routing, double longest_path,
-                           const std::vector<std::size_t>& waiting) {
+namespace {
+
+/// A cluster's unstarted jobs that are no larger than some job: their first tasks' dominant share, and their
+/// work.
+struct Ahead {
+  double load;
+  double seconds;
+};
+
+Ahead ahead_of(const RoutedJob& job, const ClusterView& cluster) {
+  constexpr std::size_t kMostCounted = 64;
+  Amounts demand;
+  Amounts work;
+  std::size_t counted = 0;
+  for (const auto& [key, other] : cluster.queued()) {
+    if (other->size > job.size) break;
+    if (++counted > kMostCounted) return {std::max(1.0, dominant_share(demand, cluster.capacity())), 0};
+    demand += other->profile.first_demand;
+    work += other->profile.work;
+  }
+  return {dominant_share(demand, cluster.capacity()), dominant_share(work, cluster.capacity())};
+}
+
+}  // namespace
+
+void PairFeatures::observe(const Routing& routing, double longest_path) {
+  held_ = &routing.held();
   now_ = routing.now();
   const Outlook outlook = routing.outlook();
   horizon_ = outlook.horizon_seconds;
   arriving_ = outlook.arriving;
   longest_path_ = longest_path;
   clusters_.clear();
+  capacity_ = {};
   for (const ClusterView& cluster : routing.clusters()) {
     const Resources& capacity = cluster.capacity();
+    capacity_ += capacity;
     clusters_.push_back({&cluster, dominant_share(cluster.outstanding_work(now_), capacity),
                          dominant_share(cluster.unstarted_work(), capacity),
-                         shares(capacity, capacity) - cluster.utilization(), cluster.hello().shapes.most(),
-                         static_cast<double>(waiting[clusters_.size()])});
+                         shares(capacity, capacity) - cluster.utilization(), cluster.hello().shapes.most()});
   }
 }
 
@@ -33,19 +59,27 @@ void PairFeatures::describe(const RoutedJob& job, std::vector<float>& rows) cons
   };
   double quickest = std::numeric_limits<double>::infinity();
   double soonest = quickest;
+  Resources eligible_capacity;
   for (const ClusterId id : *job.eligible) {
     const double time = time_on(id);
+    eligible_capacity += clusters_[id].view->capacity();
     quickest = std::min(quickest, time);
     soonest = std::min(soonest, clusters_[id].backlog + time);
   }
+  const bool confined = job.eligible->size() < clusters_.size();
+  const double confined_work = confined ? dominant_share(held_->work_like(job), eligible_capacity) : 0;
 
   for (const ClusterId id : *job.eligible) {
     const ClusterFacts& cluster = clusters_[id];
     const double time = time_on(id);
     const Amounts wanted = shares(profile.first_demand, cluster.view->capacity());
     const double lengths = std::sqrt(dot(wanted, wanted) * dot(cluster.idle, cluster.idle));
+    const bool open = is_open_to(*cluster.view, job);
+    // It would get the next room that comes free, ahead of larger jobs.
+    const Ahead ahead = ahead_of(job, *cluster.view);
+    const bool overtakes = !open && ahead.load < 1 && time < cluster.unstarted - ahead.seconds;
     const std::array<float, kRouteFeatures> features = {
-        is_open_to(*cluster.view, job) ? 1.0F : 0.0F,
+        open ? 1.0F : 0.0F,
         log_ratio(job.size, horizon_),
         log_ratio(path, horizon_),
         log_ratio(path + time, horizon_),
@@ -63,9 +97,14 @@ void PairFeatures::describe(const RoutedJob& job, std::vector<float>& rows) cons
         capped_ratio(wanted.largest(), 1, 1),
         static_cast<float>(dominant_share(profile.first_shapes.front(), cluster.largest_node)),
         lengths > 0 ? static_cast<float>(dot(wanted, cluster.idle) / lengths) : 0,
-        capped_ratio(cluster.waiting, 4, 2),
+        capped_ratio(static_cast<double>(cluster.view->queued().size()), 4, 2),
         1 - capped_ratio(static_cast<double>(job.eligible->size()), static_cast<double>(clusters_.size()), 1),
-        arriving_ ? 1.0F : 0.0F};
+        arriving_ ? 1.0F : 0.0F,
+        overtakes ? 1.0F : 0.0F,
+        capped_ratio(ahead.load, 1, 2),
+        profile.most_instances >= kFewestToScout ? capped_ratio(job.size, horizon_ / 16, 2) : 0,
+        cluster.view->queued().empty() ? capped_ratio(confined_work, horizon_ / 4, 2) : 0,
+        log_ratio(time * dominant_share(cluster.view->capacity(), capacity_), job.size)};
     rows.insert(rows.end(), features.begin(), features.end());
   }
 }

@@ -15,9 +15,9 @@ inline bool is_open_to(const ClusterView& cluster, const RoutedJob& job) {
 /// position.
 class PairFeatures {
  public:
-  /// Takes in the state of this round. `longest_path` is that of any held job, in seconds, and `waiting`
-  /// counts the unstarted jobs of each cluster.
-  void observe(const Routing& routing, double longest_path, const std::vector<std::size_t>& waiting);
+  /// Takes in the state of this round, which must last until the rows are made. `longest_path` is that of any
+  /// held job, in seconds.
+  void observe(const Routing& routing, double longest_path);
   /// Appends `kRouteFeatures` values for each of the job's eligible clusters.
   void describe(const RoutedJob& job, std::vector<float>& rows) const;
 
@@ -29,9 +29,10 @@ class PairFeatures {
     double unstarted;
     Amounts idle;
     Resources largest_node;
-    double waiting;
   };
 
+  const HeldJobs* held_ = nullptr;
+  Resources capacity_;
   Time now_ = 0;
   double horizon_ = 0;
   bool arriving_ = false;

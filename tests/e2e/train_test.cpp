@@ -1,5 +1,6 @@
 #include <csignal>
 
+#include "experiments/shipped_models.hpp"
 #include "tests/e2e/program.hpp"
 
 namespace fedsched {
@@ -22,10 +23,35 @@ TEST_F(Program, TrainedModelsCombineAndRunOverZeroMq) {
 TEST_F(Program, TuningLearnedEndsWithAVerdictOnJobsThatItHeldBack) {
   succeed("fedsched trace generate --jobs 100 --max-instances 40 --out g.csv");
   EXPECT_THAT(succeed(kTrain + std::string("--policy learned --objective jct --episodes 2 --out m")),
-              AllOf(HasSubstr("On the last 20 synthetic jobs"), HasSubstr("learned-jct (shipped)"),
+              AllOf(HasSubstr("On the last 20 synthetic jobs"), HasSubstr("\nshipped model "),
                     HasSubstr("Against the shipped model"), HasSubstr("Against the best heuristic")));
   EXPECT_EQ(load_model(scratch.path("m")).about.at("objective"), "jct");
   succeed("fedsched replay --workload g.csv --model learned=m --out o");
+}
+
+TEST_F(Program, TuningOnePartLeavesTheOthersAsShipped) {
+  succeed("fedsched trace generate --jobs 100 --max-instances 40 --out g.csv");
+  succeed(kTrain + std::string("--policy late/learned/best-fit --episodes 5 --out m"));
+  const auto weights = [](const Model& model) { return model.networks.at("route").layers[0].weights; };
+  EXPECT_EQ(weights(load_model(scratch.path("m"))), weights(*shipped_model("learned")));
+}
+
+TEST_F(Program, TrainingSaysWhatItCannotDo) {
+  succeed("fedsched trace generate --jobs 100 --max-instances 40 --out g.csv");
+  EXPECT_THAT(run(kTrain + std::string("--time-limit 0.000001 --out m")).err,
+              HasSubstr("raise --time-limit"));
+  EXPECT_THAT(run("fedsched train --from-scratch --estimates none --out m").err,
+              HasSubstr("--estimates needs --workload"));
+
+  std::string jobs = "job,submit,duration,cpu\n";
+  for (int i = 0; i < 20; ++i)
+    jobs += "j" + std::to_string(i) + "," + std::to_string(i) + (i < 16 ? ",9,1\n" : ",9,99\n");
+  scratch.write("late.csv", jobs);
+  scratch.write("f.yaml", "clusters: [{name: a, nodes: [{name: n, count: 1, cpu: 2, memory: 1Gi}]}]");
+  EXPECT_THAT(succeed("fedsched train --workload late.csv --federation f.yaml --episodes 1 --out m"),
+              AllOf(HasSubstr("there is no verdict"), Not(HasSubstr("Against"))));
+  EXPECT_THAT(run("fedsched replay --workload g.csv --policy learned-jct --model learned=m --out o").err,
+              HasSubstr("--model learned has no effect"));
 }
 
 TEST_F(Program, TrainingShowsProgressAndKeepsItsBestModelOnCtrlC) {

@@ -56,6 +56,21 @@ TEST(LearnedPolicy, StillBeatsLeastLoadWithPoorEstimatesOrSlowMessages) {
   }
 }
 
+TEST(LearnedPolicy, SlowMessagesDoNotTrickleABurstIntoIdleClusters) {
+  Case input{"",
+             {},
+             {{{"a", {{"n", 50, amount(16, 64)}}}, {"b", {{"n", 50, amount(16, 64)}}}}},
+             false,
+             Estimates::kExact};
+  input.message_delay = 2 * kSecond;
+  for (JobId id = 0; id < 1000; ++id)
+    input.workload.jobs.push_back({*job(id, {task(amount(8, 1))}), {60 * kSecond}});
+  for (const char* policy : {"learned", "late/shortest/best-fit"}) {
+    // Five waves of a minute, with a round trip before each.
+    EXPECT_LE(replay_log(input, parse_policy(policy), 1).runs.back().end, 330 * kSecond) << policy;
+  }
+}
+
 TEST(LearnedPolicy, DecidesAlikeOnAnyScaleOfTime) {
   SyntheticCase made = generate_case(Family::kSmall, 1);
   Case input{"", made.workload, made.federation, false, Estimates::kExact};

@@ -97,6 +97,18 @@ TEST(GlobalAgent, CountsWhatItHasSentUntilAReportIncludesIt) {
   EXPECT_EQ(harness.decide(), "2>0");
 }
 
+TEST(GlobalAgent, FillsEveryRoomyNodeWithoutWaitingForAReport) {
+  for (const auto& [ample, sent] : {std::pair(4, "0>0"), std::pair(12, "0>0 1>0 2>0")}) {
+    Harness harness("first-fit", {amount(100)});
+    Report report;
+    report.summary.rooms = {{amount(4)}};
+    report.summary.ample = amount(ample);
+    harness.agent().receive(0, report);
+    for (int i = 0; i < 5; ++i) harness.submit(task(amount(4)));
+    EXPECT_EQ(harness.decide(), sent);
+  }
+}
+
 class Scripted final : public Router {
  public:
   explicit Scripted(std::function<void(Routing&)> script) : script_(std::move(script)) {}
@@ -242,7 +254,7 @@ TEST(Route, ReorderingClustersOnlyReordersTheScoresOfLearned) {
     std::vector<float> rows;
     Harness harness(std::make_unique<Scripted>([&](Routing& routing) {
                       PairFeatures features;
-                      features.observe(routing, 50, std::vector<std::size_t>(sizes.size()));
+                      features.observe(routing, 50);
                       features.describe(routing.held().first(), rows);
                     }),
                     sizes);

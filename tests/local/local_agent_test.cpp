@@ -172,6 +172,64 @@ TEST(Order, LearnedTakesAFinishedInstancesRunTimeAsTheEstimateForTheRest) {
   EXPECT_DOUBLE_EQ(harness.report().summary.running_work[0] / kCore, 7);
 }
 
+TEST(Order, LearnedRunsOneInstanceOfABulkyTaskAheadOfEverything) {
+  Harness harness("learned", {amount(3)});
+  harness.agent.receive(0, Outlook{1e6, false});
+  harness.assign({task(amount(1), 5)});
+  harness.assign({task(amount(1), 1000, 100)});
+  EXPECT_EQ(harness.decide(), "1.0 0.0x2");
+  EXPECT_EQ(harness.finish_one(), "0.0") << "only one";
+}
+
+TEST(Order, LearnedKeepsTheNodeThatEmptiesFirstForAWideTask) {
+  Harness harness("learned", {amount(8), amount(8)});
+  harness.assign({task(amount(7), 1, 100)});
+  harness.decide();
+  harness.assign({task(amount(4), 1, 10)});
+  harness.decide();
+  harness.assign({task(amount(8), 1, 1000)});
+  EXPECT_EQ(harness.decide(), "");
+  EXPECT_THAT(harness.report().summary.rooms.rooms, ElementsAre(amount(1)));
+  harness.assign({task(amount(1), 3, 1)});
+  EXPECT_EQ(harness.decide(), "3.0") << "the other node is still in use";
+  EXPECT_EQ(harness.finish_one(), "3.0x2");
+  EXPECT_EQ(harness.finish_one(), "2.0");
+}
+
+TEST(Order, ARecalledJobGivesUpItsKeptNode) {
+  Harness harness("learned", {amount(8)});
+  harness.assign({task(amount(4))});
+  harness.decide();
+  harness.assign({task(amount(8))});
+  harness.decide();
+  harness.assign({task(amount(1))});
+  EXPECT_EQ(harness.decide(), "");
+  harness.agent.receive(0, Recall{1});
+  EXPECT_EQ(harness.decide(), "2.0");
+}
+
+TEST(TaskQueue, ABacklogThatSwingsDoesNotRankALongQueueEachTime) {
+  struct Counting final : Order {
+    explicit Counting(std::size_t& counter) : ranked(counter) {}
+    [[nodiscard]] double rank(const OrderFacts& /*facts*/) const override {
+      return static_cast<double>(++ranked);
+    }
+    [[nodiscard]] bool plans() const override { return true; }
+    std::size_t& ranked;
+  };
+  std::size_t ranked = 0;
+  TaskQueue queue(amount(1), amount(1), std::make_unique<Counting>(ranked));
+  for (JobId id = 0; id < 1000; ++id) queue.add(0, job(id, {task(amount(1))}));
+  ranked = 0;
+  for (int swing = 0; swing < 1000; ++swing) queue.set_outlook(1 + (swing % 2), {});
+  EXPECT_THAT(ranked, AllOf(testing::Gt(10'000), testing::Lt(40'000)));
+}
+
+TEST(LocalAgent, ItsSummarySumsTheRoomOfItsRoomiestNodes) {
+  Harness harness("fifo", {amount(8, 2), amount(8, 16), amount(5, 9), amount(4, 8)});
+  EXPECT_EQ(harness.report().summary.ample, amount(21, 25));
+}
+
 /// Takes the candidate with the highest remote score, or else the first.
 class RemotePlacer final : public Placer {
  public:

@@ -1,0 +1,25 @@
+#include "local/kept_node.hpp"
+
+#include <algorithm>
+
+namespace fedsched {
+
+void KeptNode::note_start(std::span<const Slot> slots, Time expected_end) {
+  for (const Slot& slot : slots) busy_until_[slot.node] = std::max(busy_until_[slot.node], expected_end);
+}
+
+void KeptNode::note_finish(std::span<const Slot> slots) {
+  for (const Slot& slot : slots) {
+    if (nodes_.room(slot.node) == nodes_.capacity(slot.node)) busy_until_[slot.node] = 0;
+  }
+}
+
+void KeptNode::keep(const Claim& claim, const Resources& demand) {
+  claim_ = claim;
+  others_ = nodes_.all();
+  others_.erase(std::ranges::min_element(others_, {}, [&](NodeId node) {
+    return demand.fits_in(nodes_.capacity(node)) ? busy_until_[node] : kNever;
+  }));
+}
+
+}  // namespace fedsched
