@@ -1,12 +1,15 @@
 #pragma once
 
 #include "cli/command.hpp"
+#include "cli/running.hpp"
 
 namespace fedsched {
 
 CliCommand demo_command();
 CliCommand replay_command();
-CliCommand compare_command();
+/// Without a trainer, a suite that trains is handed over to the executable that has one.
+CliCommand compare_command(const SuiteTrainer& trainer = {});
+CliCommand model_command();
 CliCommand policies_command();
 
 // Those of `trace`.

@@ -3,6 +3,7 @@
 #include "cli/commands.hpp"
 #include "cli/options.hpp"
 #include "cli/running.hpp"
+#include "cli/train.hpp"
 
 namespace fedsched {
 namespace {
@@ -14,6 +15,8 @@ struct CompareFlags {
   std::string case_flag;
   /// 0 unless given.
   std::int64_t seeds = 0;
+  std::int64_t episodes = 0;
+  std::string controller;
   /// Its suite holds what the flags say.
   CompareRequest request;
 };
@@ -34,6 +37,13 @@ Suite settle_suite(const CompareFlags& flags) {
   }
   if (!given.policies.empty()) {
     suite.policies = given.policies;
+    const auto is_gone = [&](const std::string& policy) {
+      return std::ranges::count(suite.policies, policy) == 0;
+    };
+    std::erase_if(suite.study.claims,
+                  [&](const Claim& claim) { return is_gone(claim.policy) || is_gone(claim.against); });
+    std::erase_if(suite.study.trainings,
+                  [&](const TrainingSpec& training) { return is_gone(training.policy); });
     std::erase_if(suite.models, [&](const auto& model) {
       const auto uses_it = [&](const std::string& policy) { return uses_model(policy, model.first); };
       return std::ranges::none_of(suite.policies, uses_it);
@@ -42,16 +52,26 @@ Suite settle_suite(const CompareFlags& flags) {
   if (!given.baseline.empty()) suite.baseline = given.baseline;
   if (flags.seeds > 0) suite.seeds = flags.seeds;
   for (const auto& [name, file] : given.models) suite.models[name] = file;
+  suite.service = given.service;
+  if (flags.episodes > 0 && suite.study.trainings.empty())
+    throw InputError("--episodes is only for a suite that trains");
+  for (TrainingSpec& training : suite.study.trainings) {
+    if (flags.episodes > 0 && training.episodes > 0) training.episodes = flags.episodes;
+  }
+  // Each policy then runs both without and with it.
+  for (std::size_t i = 0, plain = suite.policies.size(); i < plain && !flags.controller.empty(); ++i)
+    suite.policies.push_back(with_controller(suite.policies[i], flags.controller));
   return suite;
 }
 
 }  // namespace
 
-CliCommand compare_command() {
+CliCommand compare_command(const SuiteTrainer& trainer) {
   const auto flags = std::make_shared<CompareFlags>();
-  const auto run = [flags](const Arguments& arguments) {
+  const auto run = [flags, trainer](const Arguments& arguments) {
     flags->request.suite = settle_suite(*flags);
-    compare_for_user(flags->request, command_line(arguments));
+    if (!flags->request.suite.study.trainings.empty() && !trainer) hand_over_to_trainer(arguments);
+    compare_for_user(flags->request, command_line(arguments), trainer);
   };
   CliCommand command{"compare",
                      "Compare policies on a workload or a suite, over several seeds",
@@ -70,13 +90,17 @@ CliCommand compare_command() {
        {"--policies", "A,B,C", "Presets or ROUTE/ORDER/PLACE; see `fedsched policies`", set_policies},
        {"--baseline", "POLICY", "What the others are measured against (default: least-load, or the first)",
         [&request](const std::string& text) { request.suite.baseline = text; }},
+       controller_option(flags->controller),
        model_option(request.suite.models),
+       count_option("--episodes", "For each model that the suite trains, instead of its own number",
+                    flags->episodes, 1, 1'000'000),
        count_option("--seeds", "How many seeds to run (default 5)", flags->seeds, 1, kMaxSeeds),
        seed_option(request.first_seed, "The first seed (default 1)"),
        transport_option(request.transport),
        count_option("--threads", "Replays at a time (default: one for each core)", request.threads, 1, 1024),
        path_option("--out", "DIR", "Gets results.csv, results.json and report.html", request.out,
                    Occurs::kRequired)});
+  command.add(service_options(request.suite.service));
   return command;
 }
 

@@ -19,6 +19,8 @@ void catch_interrupts() {
   if (std::signal(SIGHUP, note) == SIG_IGN) std::signal(SIGHUP, SIG_IGN);  // under nohup
 }
 
+bool was_interrupted() { return interrupted; }
+
 void stop_if_interrupted() {
   if (interrupted) throw Interrupted();
 }

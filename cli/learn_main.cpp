@@ -1,153 +1,48 @@
 // The executable with libtorch. Loading that library takes over a second, so `fedsched` does without it.
 #include <fmt/format.h>
 
-#include <chrono>
-
+#include "cli/commands.hpp"
 #include "cli/interrupt.hpp"
 #include "cli/options.hpp"
-#include "cli/running.hpp"
-#include "cli/train.hpp"
-#include "common/process.hpp"
-#include "common/quantity.hpp"
-#include "common/scorer.hpp"
-#include "experiments/report/table.hpp"
-#include "experiments/shipped_models.hpp"
-#include "learning/held_back.hpp"
-#include "learning/training.hpp"
+#include "cli/progress.hpp"
+#include "cli/serve_policy.hpp"
+#include "cli/training.hpp"
+#include "learning/server.hpp"
+#include "learning/suite_training.hpp"
 
 namespace fedsched {
 namespace {
 
-void print_point(const CurvePoint& point, std::int64_t episodes, bool best) {
-  fmt::print(stderr, "episode {:>4} of {}   validation reward {:7.4f}   makespan {:>9}   mean JCT {:>9}{}\n",
-             point.episode, episodes, point.validation_reward, describe_seconds(point.validation_makespan),
-             describe_seconds(point.validation_mean_jct), best ? "   best so far" : "");
-}
-
-/// `--policy learned-jct` and `--policy learned --objective jct` mean the same.
-const Objective& objective_of(const TrainRequest& request) {
-  if (!request.objective.empty()) return find_objective(request.objective);
-  const bool own = request.policy.starts_with("learned-") && shipped_model(request.policy);
-  return find_objective(own ? split(request.policy, "-").back() : "balanced");
-}
-
-TrainingPlan plan_of(const TrainRequest& request, const Arguments& arguments) {
-  const Models models = load_models(request.models);
-  TrainingPlan plan{parse_policy(request.policy, models),
-                    request.episodes,
-                    request.seed,
-                    request.resume,
-                    request.out,
-                    command_line(arguments),
-                    objective_of(request),
-                    request.from_scratch};
-  if (method_to_train(plan.policy) != kLearned) {
-    if (!request.objective.empty() || request.from_scratch)
-      throw InputError("--objective and --from-scratch are only for learned");
-  } else if (!models.contains(kLearned) && !models.contains(request.policy)) {
-    plan.policy.models[kLearned] = shipped_model(plan.objective.preset);
-  }
-  warn_of_unused_models({request.policy}, request.models);
-  if (request.input.workload.empty()) {
-    if (!request.from_scratch) throw InputError("--workload is required; see `fedsched train --help`");
-    if (!request.case_flag.empty())
-      throw InputError(request.case_flag + " needs --workload; synthetic cases bring their own settings");
-  }
-  for (const std::filesystem::path& output : {plan.out, plan.curve_file(), plan.checkpoint_file()}) {
-    refuse_overwriting(request.input.workload, output);
-    refuse_overwriting(request.input.federation, output);
-    for (const auto& [name, file] : request.models) refuse_overwriting(file, output);
-  }
-  return plan;
-}
-
-/// Returns whether the user interrupted it.
-bool train_for_user(const Episodes& episodes, const TrainingPlan& plan, std::optional<Time> time_limit) {
-  const std::string method = method_to_train(plan.policy);
-  fmt::print(stderr, "Training {} within {}. Ctrl-C stops and keeps the best model.\n", method,
-             plan.policy.parts());
-  const auto start = std::chrono::steady_clock::now();
-  const auto out_of_time = [&] {
-    return time_limit && std::chrono::steady_clock::now() - start > std::chrono::microseconds(*time_limit);
-  };
-  const auto pulse = [&] {
+std::map<std::string, std::string> train_suite(Comparison& comparison, std::size_t threads) {
+  const std::int64_t episodes = episodes_to_train(comparison);
+  fmt::print(stderr, "Training the suite's models anew for each seed: {} in all.\n",
+             counted(episodes, "episode"));
+  Progress progress("training", episodes, "episode");
+  return train_for_comparison(comparison, threads, [&](std::int64_t done) {
     stop_if_interrupted();
-    if (out_of_time()) throw Interrupted();
-  };
+    if (done > 0) progress.advance(done);
+  });
+}
+
+void serve(const ServeRequest& request, const Arguments& /*arguments*/) {
+  refuse_overwriting(request.from, request.out);
+  if (!request.out.empty() &&
+      std::filesystem::weakly_canonical(std::filesystem::absolute(request.out)) ==
+          std::filesystem::weakly_canonical(std::filesystem::absolute(request.checkpoint)))
+    throw InputError("--out and --checkpoint are one file; name two");
   catch_interrupts();
-  TrainingResult result;
-  try {
-    result =
-        train(episodes, plan,
-              {pulse, [&](const CurvePoint& point, bool best) { print_point(point, plan.episodes, best); }});
-  } catch (const Interrupted&) {
-    if (!out_of_time()) throw;
-    throw std::runtime_error(
-        "the time limit came before the first episode was validated, so nothing was written; raise "
-        "--time-limit or lower --episode-jobs");
-  }
-  if (result.interrupted && out_of_time())
-    fmt::print(stderr, "The time limit is reached; --resume goes on.\n");
-  fmt::print("The best model is from episode {}: validation reward {:.4f}, against {:.4f} at the start.\n",
-             result.best.episode, result.best.validation_reward, result.untrained.validation_reward);
-  fmt::print("Learning curve: {}\nUse it with:    --policy {} --model {}\n", plan.curve_file().string(),
-             shell_word(plan.policy.name),
-             shell_word((method == kLearned && shipped_model(plan.policy.name) ? plan.policy.name : method) +
-                        "=" + plan.out.string()));
-  if (result.best.episode == 0) {
-    fmt::print(stderr,
-               "fedsched: nothing was learned, so the model is the one that training started from. Try more "
-               "episodes, "
-               "or more jobs, clusters and nodes to choose among.\n");
-  }
-  return result.interrupted && !out_of_time();
-}
-
-void print_verdict(const Case& last, const TrainingPlan& plan) {
-  Policy tuned = plan.policy;
-  tuned.models[kLearned] = std::make_shared<const Model>(load_model(plan.out));
-  Comparison comparison = plan_verdict(last, tuned, plan.objective);
-  fmt::print(stderr,
-             "Comparing it on the jobs that were held back. The model is saved, so Ctrl-C loses nothing.\n");
-  TrialOptions options;
-  options.keep_history = false;
-  run_for_user(comparison, options, available_cores());
-  if (comparison.ran_nothing()) {
-    fmt::print("\nNone of the last {} fits the federation, so there is no verdict.\n",
-               describe(last.workload));
-    return;
-  }
-  fmt::print("\nOn the last {}, which training never saw:\n\n{}{}\n\n{}", describe(last.workload),
-             align(standings_table(comparison, standings(comparison))), describe_method(comparison),
-             verdict(comparison, plan.objective));
-}
-
-void run_training(const TrainRequest& request, const Arguments& arguments) {
-  constexpr Time kTuningLimit = 480 * kSecond;
-  const TrainingPlan plan = plan_of(request, arguments);
-  bool interrupted = false;
-  if (request.input.workload.empty()) {
-    interrupted = train_for_user(synthetic_families(plan.seed), plan, request.time_limit);
-  } else {
-    const Case input = load_case(request.input);
-    fmt::print(stderr, "{}\n", align(input_table(input), 2));
-    const auto jobs_each = static_cast<std::size_t>(request.episode_jobs);
-    if (method_to_train(plan.policy) == kLearned) {
-      const HeldBack parts = hold_back(input);
-      interrupted = train_for_user(windows_of(parts.earlier, jobs_each, plan.seed), plan,
-                                   request.time_limit.value_or(kTuningLimit));
-      if (!interrupted) print_verdict(parts.last, plan);
-    } else {
-      interrupted = train_for_user(windows_of(input, jobs_each, plan.seed), plan, request.time_limit);
-    }
-  }
-  if (interrupted) throw std::runtime_error("interrupted; the best model is kept, and --resume goes on");
+  serve_policy({request.listen, request.checkpoint, request.from, request.out, request.seed}, was_interrupted,
+               [](const std::string& line) { fmt::print(stderr, "{}\n", line); });
 }
 
 void run(const Arguments& arguments) {
-  run_command(
-      {"fedsched", "The part of fedsched that needs libtorch.", "", {}, {}, {train_command(run_training)}},
-      arguments);
+  run_command({"fedsched",
+               "The part of fedsched that needs libtorch.",
+               "",
+               {},
+               {},
+               {train_command(run_training), compare_command(train_suite), serve_policy_command(serve)}},
+              arguments);
 }
 
 }  // namespace

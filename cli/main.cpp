@@ -1,4 +1,5 @@
 #include "cli/commands.hpp"
+#include "cli/serve_policy.hpp"
 #include "cli/train.hpp"
 #include "experiments/replay/replay.hpp"
 
@@ -8,6 +9,7 @@ namespace {
 void run(const Arguments& arguments) {
   if (!arguments.empty() && arguments.front() == kAgentCommand)
     run_replay_agent({arguments.begin() + 1, arguments.end()});
+  const auto hand_over = [](const auto& /*request*/, const Arguments& all) { hand_over_to_trainer(all); };
   const CliCommand trace{"trace",
                          "Inspect, convert and generate workloads",
                          "fedsched trace generate --out jobs.csv",
@@ -19,8 +21,8 @@ void run(const Arguments& arguments) {
                "fedsched demo",
                {},
                {},
-               {demo_command(), replay_command(), compare_command(), train_command(hand_over_to_trainer),
-                trace, policies_command()}},
+               {demo_command(), replay_command(), compare_command(), train_command(hand_over),
+                serve_policy_command(hand_over), trace, policies_command(), model_command()}},
               arguments);
 }
 

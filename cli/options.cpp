@@ -57,6 +57,32 @@ Option model_option(std::map<std::string, std::filesystem::path>& target) {
   return {"--model", "NAME=FILE", "The model of a learned part; give one for each", set, Occurs::kRepeated};
 }
 
+Option controller_option(std::string& target) {
+  return {"--controller", "NAME", "q-learning or threshold: moves jobs and parks nodes, beside the policy",
+          [&target](const std::string& text) {
+            target = find_part(controller_registry(), "controller", text).name;
+          }};
+}
+
+std::string with_controller(const std::string& policy, const std::string& controller) {
+  if (controller.empty()) return policy;
+  if (policy.find('+') != std::string::npos)
+    throw InputError(quote(policy) + " already names a controller; leave out --controller");
+  return policy + "+" + controller;
+}
+
+std::vector<Option> service_options(ServiceAddress& target) {
+  const auto set_deadline = [&target](const std::string& text) {
+    target.deadline = parse_time(text);
+    if (target.deadline == 0 || target.deadline > 60 * kSecond)
+      throw InputError(quote(text) + " is not allowed; write a time above 0 and up to 60s, such as 50ms");
+  };
+  return {{"--policy-service", "ENDPOINT",
+           "Where ppo gets its learned score, instead of --model; see `fedsched serve-policy`",
+           [&target](const std::string& text) { target.endpoint = text; }},
+          {"--service-deadline", "TIME", "How long an answer may take (default 50ms)", set_deadline}};
+}
+
 std::vector<Option> case_flags(CaseSpec& target, Occurs workload) {
   std::vector<Option> flags = {
       path_option("--workload", "FILE", "A workload CSV or an Alibaba batch_task table, plain or compressed",

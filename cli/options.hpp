@@ -19,6 +19,11 @@ Option seed_option(std::uint64_t& target, std::string help = "Seeds every random
 Option transport_option(Transport& target);
 Option model_option(std::map<std::string, std::filesystem::path>& target);
 
+Option controller_option(std::string& target);
+/// A policy's name with the controller, if there is one. Throws InputError if the name has another.
+std::string with_controller(const std::string& policy, const std::string& controller);
+std::vector<Option> service_options(ServiceAddress& target);
+
 /// The workload, the federation, and all that selects from them.
 std::vector<Option> case_flags(CaseSpec& target, Occurs workload);
 /// One file of jobs or of machines, which goes into `target.workload`, and all that selects from it.

@@ -28,6 +28,8 @@ void print_policies(const Arguments& /*arguments*/) {
   print_parts("ROUTE: which job goes to which cluster, or waits", route_registry());
   print_parts("ORDER: which task is next", order_registry());
   print_parts("PLACE: which node an instance gets", place_registry());
+  print_parts("CONTROLLER, if any, as POLICY+CONTROLLER or --controller: acts on the federation every 30 s",
+              controller_registry());
 }
 
 }  // namespace

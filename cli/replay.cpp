@@ -1,6 +1,7 @@
 #include "cli/commands.hpp"
 #include "cli/options.hpp"
 #include "cli/running.hpp"
+#include "experiments/report/decision_writer.hpp"
 #include "experiments/report/json.hpp"
 #include "experiments/report/schedule_writer.hpp"
 
@@ -8,6 +9,7 @@ namespace fedsched {
 namespace {
 
 constexpr const char* kSchedule = "schedule.csv";
+constexpr const char* kDecisions = "decisions.csv";
 
 struct ReplayRequest {
   CaseSpec input;
@@ -15,19 +17,22 @@ struct ReplayRequest {
   std::map<std::string, std::filesystem::path> models;
   std::uint64_t seed = 1;
   Transport transport = Transport::kInProcess;
+  std::string controller;
+  ServiceAddress service;
   bool no_schedule = false;
+  bool log_decisions = false;
   std::filesystem::path out;
 };
 
 void replay(const ReplayRequest& request, const Arguments& arguments) {
   Suite suite;
   suite.cases = {request.input};
-  suite.policies = {request.policy};
+  suite.policies = {with_controller(request.policy, request.controller)};
+  suite.service = request.service;
   suite.models = request.models;
   suite.seeds = 1;
   Comparison comparison = plan_comparison(suite, request.seed);
   comparison.command = command_line(arguments);
-  warn_of_unused_models(suite.policies, suite.models);
 
   OutputFolder folder(request.out, comparison, suite);
   PendingFile& summary = folder.add("summary.json");
@@ -37,9 +42,19 @@ void replay(const ReplayRequest& request, const Arguments& arguments) {
   if (request.no_schedule) {
     folder.retire(kSchedule);
   } else {
-    ScheduleWriter& writer = schedule.emplace(comparison.cases.front(), folder.add(kSchedule));
-    options.observer = [&writer](const ReplayLog& log) { writer.add(log); };
+    schedule.emplace(comparison.cases.front(), folder.add(kSchedule));
   }
+  std::optional<DecisionWriter> decisions;
+  options.placement_samples = request.log_decisions;
+  if (request.log_decisions) {
+    if (comparison.policies.front().place != "ppo")
+      throw InputError("--log-decisions is only for a policy whose place is ppo");
+    decisions.emplace(comparison.cases.front().federation, folder.add(kDecisions));
+  }
+  options.observer = [&](const ReplayLog& log) {
+    if (schedule) schedule->add(log);
+    if (decisions) decisions->add(log);
+  };
   run_for_user(comparison, options, 1);
   if (schedule) schedule->flush();
   summary.write(summary_json(comparison));
@@ -59,13 +74,18 @@ CliCommand replay_command() {
   command.add(
       {{"--policy", "POLICY", "A preset or ROUTE/ORDER/PLACE; see `fedsched policies` (default learned)",
         [request](const std::string& text) { request->policy = text; }},
+       controller_option(request->controller),
        model_option(request->models),
        seed_option(request->seed),
        transport_option(request->transport),
        switch_option("--no-schedule", "Write no schedule.csv, and remove an earlier run's",
                      request->no_schedule),
+       switch_option("--log-decisions",
+                     "Write decisions.csv: the source and the scores of each choice of ppo",
+                     request->log_decisions),
        path_option("--out", "DIR", "Gets schedule.csv, summary.json and report.html", request->out,
                    Occurs::kRequired)});
+  command.add(service_options(request->service));
   return command;
 }
 

@@ -9,6 +9,7 @@
 #include "common/process.hpp"
 #include "experiments/report/html.hpp"
 #include "experiments/report/json.hpp"
+#include "experiments/report/study.hpp"
 #include "experiments/report/table.hpp"
 
 namespace fedsched {
@@ -66,13 +67,20 @@ void print_results(const Comparison& comparison) {
   }
   fmt::print("{}\n", align(inputs, 2));
   for (const auto& [family, cases] : families(comparison)) {
+    if (!comparison.study.figures.empty()) break;  // the study has a table for each
     fmt::print("Family {}\n{}\n", printable(family),
                align(standings_table(comparison, standings(comparison, cases))));
   }
   fmt::print("{}{}{}\n\n", comparison.cases.size() > 1 ? "All cases\n" : "",
              align(standings_table(comparison, standings(comparison))), describe_method(comparison));
-  if (comparison.policies.size() == 1) return;
+  if (comparison.policies.size() == 1 && comparison.study.figures.empty()) return;
   for (const Answer& answer : answers(comparison)) fmt::print("{}\n\n", answer.text);
+  std::vector<TitledTable> tables = study_tables(comparison);
+  std::ranges::rotate(
+      tables,
+      tables.begin() + (comparison.study.claims.empty() ? 0 : 1));  // the claims come last, where the eye is
+  for (const auto& [title, table] : tables)
+    fmt::print("{}\n{}\n", title, align(table, table[0][0] == "policy" ? 1 : table[0].size()));
 }
 
 }  // namespace
@@ -80,6 +88,9 @@ void print_results(const Comparison& comparison) {
 OutputFolder::OutputFolder(std::filesystem::path path, const Comparison& comparison, const Suite& suite)
     : path_(std::move(path)) {
   catch_interrupts();
+  warn_of_unused_models(suite.policies, suite.models);
+  if (!suite.service.endpoint.empty() && std::ranges::none_of(comparison.policies, &Policy::asks_service))
+    throw InputError("--policy-service is only for a policy whose place is ppo");
   for (const CaseSpec& spec : suite.cases) inputs_.insert(inputs_.end(), {spec.workload, spec.federation});
   add(kReport);
   for (std::size_t i = 0; i < comparison.cases.size(); ++i) {
@@ -114,6 +125,8 @@ void OutputFolder::retire(const std::string& name) { retired_.push_back(place_of
 void OutputFolder::deliver(const Comparison& comparison) {
   files_.front().write(report_html(comparison));
   stop_if_interrupted();
+  for (const auto& [name, text] : models_) write_file(place_of("models/" + name), text);
+  if (!models_.empty()) names_.emplace_back("models/");
   for (PendingFile& file : files_) file.commit();
   for (const std::filesystem::path& stale : retired_) std::filesystem::remove(stale);
   print_results(comparison);
@@ -135,6 +148,7 @@ void warn_of_unused_models(const std::vector<std::string>& policies,
 void run_for_user(Comparison& comparison, TrialOptions options, std::size_t threads) {
   Progress progress("replaying", comparison.instances(), "instance");
   options.program = own_executable();
+  if (options.program.filename() == "fedsched-learn") options.program.replace_filename("fedsched");
   if (options.transport == Transport::kZmq) threads = replays_within_file_limit(comparison, threads);
   options.observer = [&progress, inner = options.observer](const ReplayLog& log) {
     stop_if_interrupted();
@@ -146,17 +160,24 @@ void run_for_user(Comparison& comparison, TrialOptions options, std::size_t thre
   run_comparison(comparison, options, threads);
 }
 
-void compare_for_user(const CompareRequest& request, const std::string& command) {
+void compare_for_user(const CompareRequest& request, const std::string& command,
+                      const SuiteTrainer& trainer) {
   Comparison comparison = plan_comparison(request.suite, request.first_seed);
   comparison.command = command;
-  warn_of_unused_models(request.suite.policies, request.suite.models);
+
   OutputFolder folder(request.out, comparison, request.suite);
   PendingFile& csv = folder.add("results.csv");
   PendingFile& json = folder.add("results.json");
   TrialOptions options;
   options.transport = request.transport;
-  run_for_user(comparison, options,
-               request.threads > 0 ? static_cast<std::size_t>(request.threads) : available_cores());
+  const std::size_t threads =
+      request.threads > 0 ? static_cast<std::size_t>(request.threads) : available_cores();
+  if (options.transport == Transport::kZmq &&
+      std::ranges::any_of(comparison.study.trainings, &TrainingSpec::online))
+    throw InputError(
+        "a suite that trains online keeps its service in its own process; leave out --transport");
+  if (!comparison.study.trainings.empty()) folder.add_models(trainer(comparison, threads));
+  run_for_user(comparison, options, threads);
   for (std::size_t i = 0; i < comparison.cases.size(); ++i) {
     const Metrics& metrics = comparison.trial(i, 0, 0).metrics;
     if (metrics.jobs > 0) continue;

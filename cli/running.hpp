@@ -17,6 +17,8 @@ class OutputFolder {
   OutputFolder(std::filesystem::path path, const Comparison& comparison, const Suite& suite);
 
   PendingFile& add(const std::string& name);
+  /// For files that are too many to hold open or to list. They are written on delivery.
+  void add_models(std::map<std::string, std::string> files) { models_ = std::move(files); }
   /// Has an earlier run's file removed on delivery, since it would not match the new ones.
   void retire(const std::string& name);
   /// Writes the report, commits every file, and prints the results and where they are.
@@ -30,6 +32,7 @@ class OutputFolder {
   std::vector<std::filesystem::path> inputs_;
   std::deque<PendingFile> files_;
   std::vector<std::string> names_;
+  std::map<std::string, std::string> models_;
   std::vector<std::filesystem::path> retired_;
 };
 
@@ -45,8 +48,12 @@ struct CompareRequest {
   std::filesystem::path out;
 };
 
-/// The whole of `compare`, once its arguments are understood.
-void compare_for_user(const CompareRequest& request, const std::string& command);
+/// Carries out a comparison's trainings on so many threads, and returns the models' files by name.
+using SuiteTrainer = std::function<std::map<std::string, std::string>(Comparison&, std::size_t threads)>;
+
+/// The whole of `compare`, once its arguments are understood. A suite that trains needs a trainer.
+void compare_for_user(const CompareRequest& request, const std::string& command,
+                      const SuiteTrainer& trainer = {});
 
 /// Says so if a model is given that none of the policies would use. It is no error, so that one set of
 /// `--model` flags serves a script's every run.

@@ -20,14 +20,17 @@ CliCommand train_command(const std::function<void(const TrainRequest&, const Arg
                                          request->episode_jobs, 1, 1'000'000));
   note_given(command.options, request->case_flag);
   command.add(
-      {{"--policy", "POLICY", "learned (default), rlsk, ppo, or ROUTE/ORDER/PLACE with one of them",
+      {{"--policy", "POLICY",
+        "learned (default), rlsk, ppo, hierrl, drs, or ROUTE/ORDER/PLACE with one of them",
         [request](const std::string& text) { request->policy = text; }},
+       controller_option(request->controller),
        model_option(request->models),
        {"--objective", "KIND", "For learned: balanced, makespan or jct (default: the preset's own)",
         [request](const std::string& text) { request->objective = text; }},
-       switch_option("--from-scratch",
-                     "For learned: start from a heuristic; without --workload, on synthetic cases",
-                     request->from_scratch),
+       switch_option(
+           "--from-scratch",
+           "Leave the shipped model aside; without --workload, train learned or hierrl on synthetic cases",
+           request->from_scratch),
        {"--time-limit", "TIME",
         "Stop with the best model so far (default: 8m when tuning learned, else none)",
         [request](const std::string& text) { request->time_limit = parse_time(text); }},
@@ -40,10 +43,10 @@ CliCommand train_command(const std::function<void(const TrainRequest&, const Arg
   return command;
 }
 
-void hand_over_to_trainer(const TrainRequest& /*request*/, const Arguments& arguments) {
+void hand_over_to_trainer(const Arguments& arguments) {
   const std::filesystem::path trainer = own_executable().replace_filename("fedsched-learn");
   if (!std::filesystem::exists(trainer)) {
-    throw std::runtime_error("training needs " + trainer.string() +
+    throw std::runtime_error("this needs " + trainer.string() +
                              ", which is built with libtorch; run `./dev build`");
   }
   become(trainer, arguments);

@@ -15,6 +15,7 @@ struct TrainRequest {
   std::string case_flag;
   std::string policy = "learned";
   std::map<std::string, std::filesystem::path> models;
+  std::string controller;
   std::string objective;
   bool from_scratch = false;
   std::optional<Time> time_limit;
@@ -28,6 +29,6 @@ struct TrainRequest {
 CliCommand train_command(const std::function<void(const TrainRequest&, const Arguments&)>& run);
 
 /// Becomes the executable with libtorch, which lies beside this one.
-[[noreturn]] void hand_over_to_trainer(const TrainRequest& request, const Arguments& arguments);
+[[noreturn]] void hand_over_to_trainer(const Arguments& arguments);
 
 }  // namespace fedsched

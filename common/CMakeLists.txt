@@ -9,6 +9,7 @@ fedsched_parts(fedsched_common order Order common/order.hpp orders
   shortest
   longest
   tetris
+  hierrl
   learned)
 target_link_libraries(fedsched_common PRIVATE
   FastFloat::fast_float nlohmann_json::nlohmann_json ${YAML_CPP_LIBRARIES})

@@ -68,6 +68,8 @@ Document Document::at(const std::string& key) const {
   throw error(fmt::format("'{}' is missing; add it", key));
 }
 
+bool Document::is_single() const { return node_->IsScalar(); }
+
 std::vector<Document> Document::items() const {
   if (!node_->IsSequence() || node_->size() == 0) {
     throw error(fmt::format("{} must be a list with at least one item", key_));

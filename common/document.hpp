@@ -27,6 +27,8 @@ class Document {
   [[nodiscard]] std::optional<Document> find(const std::string& key) const;
   [[nodiscard]] Document at(const std::string& key) const;
 
+  /// Whether it is one value, and not a list or a mapping.
+  [[nodiscard]] bool is_single() const;
   /// Requires a list with at least one item.
   [[nodiscard]] std::vector<Document> items() const;
   /// Requires a single value that is not empty.

@@ -8,6 +8,14 @@
 
 namespace fedsched {
 
+Power NodeGroup::power() const {
+  const double cores = static_cast<double>(capacity.cpu) / kCore;
+  const double gpus = static_cast<double>(capacity.gpu) / kDevice;
+  const double usual_idle = (3 * cores) + (50 * gpus);
+  const double idle = idle_watts.value_or(busy_watts ? *busy_watts / 2 : usual_idle);
+  return {idle, busy_watts.value_or(idle + (3 * cores) + (250 * gpus)), boot_delay.value_or(120 * kSecond)};
+}
+
 Resources Cluster::capacity() const {
   Resources total;
   for (const NodeGroup& group : groups) total += group.capacity * group.count;

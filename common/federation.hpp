@@ -1,10 +1,13 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "common/rates.hpp"
 #include "common/resources.hpp"
+#include "common/time.hpp"
 
 namespace fedsched {
 
@@ -16,12 +19,25 @@ using NodeId = std::uint32_t;
 inline constexpr std::int64_t kMaxClusters = 10'000;
 inline constexpr std::int64_t kMaxNodes = 1'000'000;
 
+struct Power {
+  double idle_watts = 0;
+  double busy_watts = 0;
+  /// From being woken until it takes work.
+  Time boot_delay = 0;
+};
+
 /// Identical nodes, named NAME-0, NAME-1 and so on.
 struct NodeGroup {
   std::string name;
   std::int32_t count = 1;
   Resources capacity;
+  Rates rates = {};
+  /// If not given, `power` assumes usual ones.
+  std::optional<double> idle_watts = std::nullopt;
+  std::optional<double> busy_watts = std::nullopt;
+  std::optional<Time> boot_delay = std::nullopt;
 
+  [[nodiscard]] Power power() const;
   friend bool operator==(const NodeGroup&, const NodeGroup&) = default;
 };
 

@@ -18,7 +18,10 @@ std::int64_t parse_node_cpu(std::string_view text) {
 }
 
 NodeGroup read_group(const Document& entry) {
-  entry.allow_keys({"name", "count", "cpu", "memory", "gpu"});
+  std::vector<std::string> keys = {"name", "count",      "cpu",        "memory",
+                                   "gpu",  "idle_watts", "busy_watts", "boot_delay"};
+  keys.insert(keys.end(), kRateNames.begin(), kRateNames.end());
+  entry.allow_keys(keys);
   NodeGroup group;
   const std::optional<Document> name = entry.find("name");
   group.name = name ? name->text() : "node";
@@ -32,13 +35,36 @@ NodeGroup read_group(const Document& entry) {
     group.capacity.gpu =
         kDevice * gpu->read([](std::string_view text) { return parse_count(text, 0, kMaxDevices); });
   }
+  for (std::size_t r = 0; r < kRateCount; ++r) {
+    if (const auto rate = entry.find(kRateNames[r])) group.rates[r] = rate->read(parse_rate);
+  }
+  if (const auto watts = entry.find("idle_watts")) group.idle_watts = watts->read(parse_number);
+  if (const auto watts = entry.find("busy_watts")) group.busy_watts = watts->read(parse_number);
+  if (const auto delay = entry.find("boot_delay")) group.boot_delay = delay->read(parse_time);
+  if (group.power().busy_watts < group.power().idle_watts)
+    throw entry.error("busy_watts is below idle_watts; give the node's whole draw when it is busy");
   return group;
+}
+
+/// The keys that a group need not have, each after a comma.
+std::string format_extras(const NodeGroup& group) {
+  std::string text;
+  for (std::size_t r = 0; r < kRateCount; ++r) {
+    if (group.rates[r] > 0) text += fmt::format(", {}: {}", kRateNames[r], format_memory(group.rates[r]));
+  }
+  if (group.idle_watts) text += fmt::format(", idle_watts: {}", *group.idle_watts);
+  if (group.busy_watts) text += fmt::format(", busy_watts: {}", *group.busy_watts);
+  if (group.boot_delay) text += ", boot_delay: " + format_seconds(*group.boot_delay);
+  return text;
 }
 
 }  // namespace
 
 Federation parse_federation(const std::string& text, const std::string& file) {
-  const Document root = Document::parse(text, file);
+  return read_federation(Document::parse(text, file));
+}
+
+Federation read_federation(const Document& root) {
   root.allow_keys({"clusters"});
   Federation federation;
   std::set<std::string> cluster_names;
@@ -76,9 +102,10 @@ std::string format_federation(const Federation& federation) {
   for (const Cluster& cluster : federation.clusters) {
     text += fmt::format("  - name: {}\n    nodes:\n", yaml_scalar(cluster.name));
     for (const NodeGroup& group : cluster.groups) {
-      text += fmt::format("      - {{name: {}, count: {}, cpu: {}, memory: {}, gpu: {}}}\n",
+      text += fmt::format("      - {{name: {}, count: {}, cpu: {}, memory: {}, gpu: {}{}}}\n",
                           yaml_scalar(group.name), group.count, format_milli(group.capacity.cpu),
-                          format_memory(group.capacity.memory), format_milli(group.capacity.gpu));
+                          format_memory(group.capacity.memory), format_milli(group.capacity.gpu),
+                          format_extras(group));
     }
   }
   return text;

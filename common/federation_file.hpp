@@ -6,6 +6,11 @@
 
 namespace fedsched {
 
+class Document;
+
+/// From a value inside another file. Throws InputError.
+Federation read_federation(const Document& root);
+
 /// Reads a federation in YAML or JSON. Throws InputError with `file` and the line.
 Federation parse_federation(const std::string& text, const std::string& file);
 /// YAML that `parse_federation` reads back to the same federation.

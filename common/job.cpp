@@ -58,7 +58,7 @@ bool well_formed(const Job& job) {
   const auto sound = [&](const Task& task) {
     const std::int64_t gpu = task.demand.gpu;
     return Resources{}.fits_in(task.demand) && (gpu < kDevice || gpu % kDevice == 0) && task.instances >= 1 &&
-           task.instances <= kMaxInstances && task.estimate >= 0 &&
+           task.instances <= kMaxInstances && task.estimate >= 0 && std::ranges::min(task.rates) >= 0 &&
            std::ranges::all_of(task.after, [&](TaskIndex parent) { return parent < job.tasks.size(); });
   };
   return !job.tasks.empty() && std::ranges::all_of(job.tasks, sound) && find_cycle(job).empty();

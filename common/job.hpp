@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "common/rates.hpp"
 #include "common/resources.hpp"
 #include "common/time.hpp"
 
@@ -28,6 +29,8 @@ struct Task {
   Time not_before = 0;
   /// The tasks that must end first.
   std::vector<TaskIndex> after;
+  /// For each instance, at full speed.
+  Rates rates = {};
 
   /// Estimated amount x seconds for `count` instances.
   [[nodiscard]] Amounts work(std::int32_t count) const {
@@ -45,6 +48,15 @@ struct Job {
 
   [[nodiscard]] std::int64_t instances() const;
   friend bool operator==(const Job&, const Job&) = default;
+};
+
+/// Instances of one task, numbered from `first`.
+struct InstanceRange {
+  TaskIndex task = 0;
+  std::int32_t first = 0;
+  std::int32_t count = 0;
+
+  friend auto operator<=>(const InstanceRange&, const InstanceRange&) = default;
 };
 
 using JobPtr = std::shared_ptr<const Job>;

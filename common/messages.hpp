@@ -17,10 +17,21 @@ struct Hello {
   Resources capacity;
   /// Of the empty nodes: tells which tasks the cluster can ever hold.
   Frontier shapes;
+  std::int64_t nodes = 1;
 };
 
 /// The most rooms that a summary lists.
 inline constexpr std::size_t kMaxSummaryRooms = 64;
+
+struct PowerState {
+  /// The capacity that is parked.
+  Resources parked;
+  std::int64_t parked_nodes = 0;
+  /// Awake and empty, and not the last awake one of their group.
+  std::int64_t spare_nodes = 0;
+  /// What the nodes that are not parked would draw if they were idle.
+  double idle_watts = 0;
+};
 
 /// A cluster's state, in a size that does not grow with its nodes or its queue.
 struct Summary {
@@ -39,6 +50,19 @@ struct Summary {
   /// For each resource, the sum over the nodes with more than half of the most room that any has. It tells
   /// one free node from a hundred, which the frontier does not.
   Resources ample;
+
+  // Only for a controller:
+  /// Jobs with instances that could start if there were room.
+  std::int64_t waiting_jobs = 0;
+  /// The share of the nodes' network rates that is served, in the busier direction.
+  double network = 0;
+  PowerState power;
+};
+
+/// What is left of a job that was evicted.
+struct Remainder {
+  JobId job = 0;
+  std::vector<InstanceRange> instances;
 };
 
 /// Local to global, after every change.
@@ -53,16 +77,30 @@ struct Report {
   std::vector<JobId> finished;
   /// Given up in answer to a Recall.
   std::vector<JobId> returned;
+  std::vector<Remainder> evicted;
 };
 
 /// Run this job.
 struct Assign {
   JobPtr job;
+  /// For a job that has run elsewhere: the instances that are left, sorted. Otherwise empty.
+  std::vector<InstanceRange> remaining =
+      {};  // NOLINT(readability-redundant-member-init): so it may be left out
 };
 
 /// Give this job back, unless it has started.
 struct Recall {
   JobId job = 0;
+};
+
+/// Stop this job and give back what is left of it, unless it has finished.
+struct Evict {
+  JobId job = 0;
+};
+
+/// Wake up to so many parked nodes or, if negative, park up to so many spare ones.
+struct Scale {
+  std::int64_t nodes = 0;
 };
 
 /// The federation as a whole, for a policy that plans ahead.
@@ -74,6 +112,6 @@ struct Outlook {
 };
 
 /// Global to local. Commands must arrive once each and in order.
-using Command = std::variant<Assign, Recall, Outlook>;
+using Command = std::variant<Assign, Recall, Outlook, Evict, Scale>;
 
 }  // namespace fedsched

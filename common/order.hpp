@@ -15,6 +15,9 @@ struct OrderFacts {
   double work = 0;
   /// The longest estimated path to the job's end, in seconds.
   double path = 0;
+  /// What one instance wants, as shares of the cluster or, for a held job, of a mean cluster. Only for an
+  /// order that `chooses`.
+  Amounts demand = {};
 
   // Only for an order that `plans`, and only in a cluster; otherwise 0. Times are seconds.
 
@@ -40,8 +43,8 @@ inline bool has_moved(double before, double now) { return now > 1.1 * before || 
 /// The first waiting task of one resource shape, which fits some node now.
 struct OrderCandidate {
   OrderFacts facts;
-  /// One instance's demand, as shares of the cluster.
-  Amounts demand;
+  /// Seconds since its job was submitted.
+  double age = 0;
 };
 
 /// The part of a policy that says which task is next. A task that does not fit never blocks those behind it.

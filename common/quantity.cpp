@@ -128,6 +128,17 @@ std::int64_t parse_memory(std::string_view text) {
   return round_up(bytes);
 }
 
+std::int64_t parse_rate(std::string_view text) {
+  constexpr std::string_view kAdvice = "bytes a second, such as 40M or 1Gi/s";
+  std::string_view size = trim(text);
+  if (size.ends_with("/s")) size.remove_suffix(2);
+  const double bytes = parse(size, {kQuantityUnits, kAdvice, 0x1p50, "1Pi"});
+  if (bytes > 0 && bytes < 1000)
+    throw InputError(fmt::format("{} means {:g} bytes a second, so the unit is missing; write {}",
+                                 quote(text), bytes, kAdvice));
+  return round_up(bytes);
+}
+
 std::int64_t parse_gpu(std::string_view text) {
   constexpr std::string_view kAdvice = "a fraction of one GPU, such as 0.25, or a whole number of them";
   const std::int64_t milli =

@@ -25,6 +25,8 @@ Time parse_time(std::string_view text);
 std::int64_t parse_cpu(std::string_view text);
 /// A Kubernetes quantity of bytes. More than 0 and less than 1Mi is refused as a missing unit.
 std::int64_t parse_memory(std::string_view text);
+/// A Kubernetes quantity of bytes a second, with or without "/s". More than 0 and less than 1k is refused.
+std::int64_t parse_rate(std::string_view text);
 /// A fraction of one GPU or a whole number of them, as milli-GPUs.
 std::int64_t parse_gpu(std::string_view text);
 

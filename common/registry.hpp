@@ -9,6 +9,7 @@
 
 #include "common/error.hpp"
 #include "common/text.hpp"
+#include "common/time.hpp"
 
 namespace fedsched {
 
@@ -21,6 +22,10 @@ struct PartContext {
   std::size_t clusters = 0;
   /// Set for a learned part.
   std::shared_ptr<const Model> model;
+  /// For a placer: how many nodes its cluster has.
+  std::size_t nodes = 0;
+  /// Above 0 for a placer whose scores come from the policy service: how long an answer may take.
+  Time service_deadline = 0;
 };
 
 /// A part under the name that users type.

@@ -24,6 +24,8 @@ class Slab {
 
   T& operator[](std::uint32_t number) { return items_[number]; }
   const T& operator[](std::uint32_t number) const { return items_[number]; }
+  /// No number has reached this.
+  [[nodiscard]] std::uint32_t limit() const { return static_cast<std::uint32_t>(items_.size()); }
   /// How many are acquired now.
   [[nodiscard]] std::size_t size() const { return items_.size() - free_.size(); }
 

@@ -2,17 +2,20 @@ find_file(CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js /usr/local/
   DOC "Chart.js 3, which is embedded in reports")
 
 fedsched_folder(experiments
-  case.cpp comparison.cpp policy.cpp shipped_models.cpp standings.cpp suite.cpp trial.cpp
-  metrics/bounds.cpp metrics/history.cpp metrics/interval.cpp metrics/tally.cpp
-  replay/agent_process.cpp replay/in_process.cpp replay/lock_step.cpp replay/simulated_cluster.cpp
+  case.cpp claims.cpp comparison.cpp policy.cpp shipped_models.cpp standings.cpp suite.cpp trial.cpp
+  metrics/balance.cpp metrics/bounds.cpp metrics/energy.cpp metrics/figures.cpp
+  metrics/node_balance.cpp metrics/history.cpp metrics/interval.cpp metrics/tally.cpp
+  replay/agent_process.cpp replay/contention.cpp
+  replay/in_process.cpp replay/lock_step.cpp replay/simulated_cluster.cpp
   replay/supervisor.cpp
-  report/html.cpp report/json.cpp report/schedule_writer.cpp report/table.cpp)
+  report/decision_writer.cpp report/html.cpp report/json.cpp report/schedule_writer.cpp
+  report/study.cpp report/table.cpp)
 fedsched_embed(fedsched_experiments report_page report/page/report.html)
 fedsched_embed(fedsched_experiments report_style report/page/report.css)
-fedsched_embed(fedsched_experiments report_script report/page/charts.js report/page/page.js)
+fedsched_embed(fedsched_experiments report_script report/page/charts.js report/page/study.js report/page/page.js)
 fedsched_embed(fedsched_experiments chart_library "${CHART_JS}")
-foreach(objective balanced makespan jct)
-  fedsched_embed(fedsched_experiments ${objective}_model_text "${PROJECT_SOURCE_DIR}/learning/models/${objective}.json")
+foreach(model balanced makespan jct hierrl)
+  fedsched_embed(fedsched_experiments ${model}_model_text "${PROJECT_SOURCE_DIR}/learning/models/${model}.json")
 endforeach()
 target_link_libraries(fedsched_experiments
   PUBLIC fedsched::global fedsched::local fedsched::traces fedsched::transport Threads::Threads

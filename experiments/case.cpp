@@ -33,6 +33,12 @@ constexpr auto kSelectionOptions = std::to_array<CaseOption>({
      [](CaseSpec& spec, std::string_view text) { spec.selection.window.from = parse_time(text); }},
     {"until", "TIME", "Only jobs submitted before this time",
      [](CaseSpec& spec, std::string_view text) { spec.selection.window.until = parse_time(text); }},
+    {"as-tasks", nullptr, "Make each task a job of one instance",
+     [](CaseSpec& spec, std::string_view text) { spec.selection.as_tasks = parse_switch(text); }},
+    {"max-cpu", "CORES", "Leave out jobs with a task that wants more CPU than this",
+     [](CaseSpec& spec, std::string_view text) { spec.selection.max_cpu = parse_cpu(text); }},
+    {"max-memory", "SIZE", "Leave out jobs with a task that wants more memory than this",
+     [](CaseSpec& spec, std::string_view text) { spec.selection.max_memory = parse_memory(text); }},
     {"max-instances", "N", "Leave out jobs with more instances than this",
      [](CaseSpec& spec, std::string_view text) { spec.selection.max_instances = parse_positive(text); }},
     {"every", "N", "Only every N-th job",
@@ -73,10 +79,16 @@ Case load_case(const CaseSpec& spec) {
   loaded.message_delay = spec.message_delay;
   loaded.estimate_scale = spec.estimate_scale;
   loaded.family = spec.family;
-  loaded.sized = spec.federation.empty();
+  loaded.x = spec.x;
+  loaded.sized = spec.federation.empty() && !spec.own_federation;
+  if (spec.own_federation && (spec.cut.nodes || spec.cut.clusters))
+    throw InputError(printable(spec.name) +
+                     ": its federation names its own clusters; leave out `clusters` and `nodes`");
   if (loaded.sized && spec.cut.nodes)
     throw InputError("--nodes cuts a machine table; name one with --federation");
-  if (!loaded.sized) loaded.federation = load_federation(spec.federation, spec.cut);
+  if (!loaded.sized)
+    loaded.federation =
+        spec.own_federation ? *spec.own_federation : load_federation(spec.federation, spec.cut);
   // A federation sized to the scaled load would cancel the scale.
   Selection unscaled = spec.selection;
   Selection scale;

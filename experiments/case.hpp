@@ -23,9 +23,13 @@ struct CaseSpec {
   std::optional<Family> generate_family;
   /// Cases with the same one are also summed up together.
   std::string family;
+  /// Where the case stands on the axis that a suite plots its figures along.
+  std::optional<double> x;
   Selection selection;
   /// If empty, a federation is sized to the workload.
   std::filesystem::path federation;
+  /// Instead of a federation file.
+  std::optional<Federation> own_federation;
   MachineCut cut;
   std::optional<Estimates> estimates;
   double estimate_scale = 1;
@@ -60,8 +64,8 @@ struct Case {
   /// Multiplies every estimate, to try a bias.
   double estimate_scale = 1;
   Time message_delay = 0;
-  std::string family =
-      {};  // NOLINT(readability-redundant-member-init): GCC then lets an initialiser leave it out
+  std::string family = {};  // NOLINT(readability-redundant-member-init): so it may be left out
+  std::optional<double> x = std::nullopt;
 };
 
 /// Throws InputError.

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "common/parallel.hpp"
+#include "experiments/metrics/figures.hpp"
 
 namespace fedsched {
 namespace {
@@ -20,7 +21,27 @@ std::size_t find_baseline(const Suite& suite, const std::vector<Policy>& policie
       fmt::format("the baseline {} is not among the policies; add it to them", quote(suite.baseline)));
 }
 
+bool needs(const Study& study, NamedFigure::Needs meter) {
+  const auto needs_it = [&](const std::string& figure) { return find_figure(figure).needs == meter; };
+  return std::ranges::any_of(study.figures, needs_it) ||
+         std::ranges::any_of(study.claims, needs_it, &Claim::figure);
+}
+
+bool is_named(const Case& input, const std::vector<std::string>& names) {
+  return names.empty() || std::ranges::any_of(names, [&](const std::string& name) {
+           return name == input.name || name + " (synthetic)" == input.name || name == input.family;
+         });
+}
+
 }  // namespace
+
+std::vector<std::size_t> Comparison::cases_in(const std::vector<std::string>& names) const {
+  std::vector<std::size_t> positions;
+  for (std::size_t i = 0; i < cases.size(); ++i) {
+    if (is_named(cases[i], names)) positions.push_back(i);
+  }
+  return positions;
+}
 
 bool Comparison::synthetic() const {
   return std::ranges::any_of(cases, [](const Case& input) { return input.workload.synthetic(); });
@@ -35,17 +56,23 @@ std::int64_t Comparison::instances() const {
 Comparison plan_comparison(const Suite& suite, std::uint64_t first_seed) {
   Comparison comparison;
   comparison.suite_text = suite.text;
+  comparison.study = suite.study;
   const Models models = load_models(suite.models);
   for (const std::string& name : suite.policies) {
     if (std::ranges::count(suite.policies, name) > 1) {
       throw InputError(fmt::format("the policy {} is listed twice; remove one", quote(name)));
     }
-    comparison.policies.push_back(parse_policy(name, models));
+    comparison.policies.emplace_back(parse_policy(name, models)).service = suite.service;
   }
   comparison.baseline = find_baseline(suite, comparison.policies);
   for (const CaseSpec& spec : suite.cases) {
     const Case& input = comparison.cases.emplace_back(load_case(spec));
-    for (const Policy& policy : comparison.policies) policy.check(input.federation.clusters.size());
+    for (const Policy& policy : comparison.policies) {
+      const auto trains_it = [&](const TrainingSpec& training) {
+        return training.policy == policy.name && is_named(input, training.serves);
+      };
+      if (std::ranges::none_of(suite.study.trainings, trains_it)) policy.check(input.federation);
+    }
   }
   comparison.title = suite.name.empty() ? comparison.cases.front().name : suite.name;
   for (std::int64_t i = 0; i < suite.seeds; ++i) comparison.seeds.push_back(first_seed++);
@@ -60,12 +87,16 @@ void run_comparison(Comparison& comparison, const TrialOptions& options, std::si
       comparison.trials.size(), threads, [&](std::size_t i, const std::atomic<bool>& failed) {
         TrialOptions own = options;
         own.keep_history = options.keep_history && i % seeds == 0;
+        own.balance |= needs(comparison.study, NamedFigure::Needs::kBalance);
+        own.node_balance |= needs(comparison.study, NamedFigure::Needs::kNodeBalance);
         own.observer = [&](const ReplayLog& log) {
           if (failed) throw Interrupted();
           if (options.observer) options.observer(log);
         };
-        comparison.trials[i] =
-            run_trial(comparison.case_of(i), comparison.policy_of(i), comparison.seeds[i % seeds], own);
+        const auto trained = comparison.trained.find(i);
+        const Policy& policy =
+            trained != comparison.trained.end() ? trained->second : comparison.policy_of(i);
+        comparison.trials[i] = run_trial(comparison.case_of(i), policy, comparison.seeds[i % seeds], own);
       });
 }
 

@@ -8,6 +8,17 @@
 
 namespace fedsched {
 
+/// How the models of one of a suite's trainings fared on its validation episodes as they learned.
+struct LearningCurve {
+  std::string title;
+  std::string policy;
+  std::vector<std::int64_t> episodes;
+  /// By model, then as `episodes`.
+  std::vector<std::vector<double>> rewards;
+  /// The same reward for the suite's policies that do not learn, by name.
+  std::map<std::string, double> rivals;
+};
+
 /// Every policy on every case with every seed. A single replay is a comparison with one of each.
 struct Comparison {
   std::string title;
@@ -24,8 +35,19 @@ struct Comparison {
   /// By case, then policy, then seed. Only those of the first seed have a history.
   std::vector<Trial> trials;
 
+  Study study;
+  /// By trial, where the suite has trained one: the policy with that model.
+  std::map<std::size_t, Policy> trained;
+  std::vector<LearningCurve> curves;
+
+  /// The positions of the cases with one of these names or families; of all if there are none.
+  [[nodiscard]] std::vector<std::size_t> cases_in(const std::vector<std::string>& names) const;
+
   [[nodiscard]] const Trial& trial(std::size_t input, std::size_t policy, std::size_t seed) const {
-    return trials[(((input * policies.size()) + policy) * seeds.size()) + seed];
+    return trials[position(input, policy, seed)];
+  }
+  [[nodiscard]] std::size_t position(std::size_t input, std::size_t policy, std::size_t seed) const {
+    return (((input * policies.size()) + policy) * seeds.size()) + seed;
   }
   /// Calls `visit(case, policy, trial)` in the order of the trials.
   template <class Visit>

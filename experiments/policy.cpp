@@ -31,13 +31,12 @@ InputError unknown_policy(const std::string& name) {
 
 template <class Part>
 std::unique_ptr<Part> make(const Registered<Part>& part, const Models& models, PartContext context) {
-  if (part.learned) {
+  if (part.learned && context.service_deadline == 0) {
     const auto model = models.find(part.name);
     if (model == models.end()) {
-      throw InputError(
-          fmt::format("{0} needs a model; make one with `fedsched train --policy {0}` and pass it as "
-                      "--model {0}=FILE",
-                      part.name));
+      throw InputError(fmt::format(
+          "{0} needs a model; make one with `fedsched train --{1} {0}` and pass it as --model {0}=FILE",
+          part.name, std::is_same_v<Part, Controller> ? "controller" : "policy"));
     }
     context.model = model->second;
   }
@@ -46,14 +45,16 @@ std::unique_ptr<Part> make(const Registered<Part>& part, const Models& models, P
 
 /// A preset with a model of its own goes by its own name, so that several can be compared.
 std::string model_name(const std::string& policy, const std::string& part) {
-  return part == kLearned && std::ranges::count(shipped_model_names(), policy) > 0 ? policy : part;
+  const std::string preset = policy.substr(0, policy.find('+'));
+  return part == kLearned && std::ranges::count(shipped_model_names(), preset) > 0 ? preset : part;
 }
 
 }  // namespace
 
 Models load_models(const std::map<std::string, std::filesystem::path>& files) {
   std::vector<std::string> learned = names_in(route_registry(), true);
-  for (const std::vector<std::string>& more : {names_in(place_registry(), true), shipped_model_names()}) {
+  for (const std::vector<std::string>& more :
+       {names_in(place_registry(), true), names_in(controller_registry(), true), shipped_model_names()}) {
     std::ranges::copy_if(more, std::back_inserter(learned),
                          [&](const std::string& name) { return std::ranges::count(learned, name) == 0; });
   }
@@ -62,7 +63,7 @@ Models load_models(const std::map<std::string, std::filesystem::path>& files) {
     if (std::ranges::count(learned, name) == 0)
       throw InputError(unknown_word("learned policy", name, learned));
     const auto& model = models[name] = std::make_shared<const Model>(load_model(file));
-    if (model->method != (shipped_model(name) ? kLearned : name)) {
+    if (model->method != (shipped_model(name) ? shipped_model(name)->method : name)) {
       throw InputError(fmt::format("{}: this model was trained for {}, not for '{}'; pass one that was",
                                    file.string(), quote(model->method), name));
     }
@@ -83,15 +84,21 @@ const std::vector<Preset>& presets() {
       {"ray", "ray/fifo/kube", "Ray's hybrid policy over stock Kubernetes clusters"},
       {"rlsk", "rlsk/fifo/kube", "The learned router over stock Kubernetes clusters"},
       {"ppo", "least-load/fifo/ppo", "The learned node scorer under the stock router"},
+      {"hierrl", "hierrl/hierrl/best-fit", "HierRL's two agents, with a shipped model"},
+      {"drs", "least-load/fifo/drs", "The placer that sees network and disk, under the stock router"},
   };
   return all;
 }
 
 Policy parse_policy(const std::string& name, const Models& models) {
-  const auto preset = std::ranges::find(presets(), name, &Preset::name);
-  const std::vector<std::string> parts = split(preset != presets().end() ? preset->parts : name, "/");
-  if (parts.size() != 3) throw unknown_policy(name);
-  Policy policy{name, parts[0], parts[1], parts[2], {}};
+  const std::size_t plus = name.find('+');
+  const std::string base = name.substr(0, plus);
+  const auto preset = std::ranges::find(presets(), base, &Preset::name);
+  const std::vector<std::string> parts = split(preset != presets().end() ? preset->parts : base, "/");
+  if (parts.size() != 3) throw unknown_policy(base);
+  Policy policy{name, parts[0], parts[1], parts[2], {}, {}, {}, {}};
+  if (plus != std::string::npos)
+    policy.controller = find_part(controller_registry(), "controller", name.substr(plus + 1)).name;
   for (const std::string& part : policy.learned_parts()) {
     const std::string key = model_name(name, part);
     if (const auto model = models.find(key); model != models.end()) {
@@ -113,6 +120,9 @@ std::vector<std::string> Policy::learned_parts() const {
   if (find_part(route_registry(), "route", route).learned) names.push_back(route);
   if (find_part(order_registry(), "order", order).learned) names.push_back(order);
   if (find_part(place_registry(), "place", place).learned) names.push_back(place);
+  if (!controller.empty() && find_part(controller_registry(), "controller", controller).learned)
+    names.push_back(controller);
+  if (names.size() > 2 && names[0] == names[2]) std::swap(names[1], names[2]);
   names.erase(std::unique(names.begin(), names.end()), names.end());
   return names;
 }
@@ -126,13 +136,27 @@ std::unique_ptr<Order> Policy::make_order() const {
   return make(find_part(order_registry(), "order", order), models, {});
 }
 
-std::unique_ptr<Placer> Policy::make_placer(std::uint64_t seed, ClusterId cluster) const {
+std::unique_ptr<Placer> Policy::make_placer(std::uint64_t seed, ClusterId cluster, std::size_t nodes) const {
   return make(find_part(place_registry(), "place", place), models,
-              {derive_seed(seed, "place", cluster), 0, {}});
+              {derive_seed(seed, "place", cluster), 0, {}, nodes, asks_service() ? service.deadline : 0});
 }
 
-void Policy::check(std::size_t clusters) const {
-  require(make_router(0, clusters) && make_order() && make_placer(0, 0), "a registered part can be made");
+std::unique_ptr<Controller> Policy::make_controller() const {
+  return controller.empty() ? nullptr
+                            : make(find_part(controller_registry(), "controller", controller), models, {});
+}
+
+std::shared_ptr<ScoreLink> Policy::make_service_link() const {
+  if (!asks_service()) return nullptr;
+  return own_service ? own_service() : connect_to_service(service.endpoint);
+}
+
+void Policy::check(const Federation& federation) const {
+  require(make_router(0, federation.clusters.size()) && make_order() &&
+              (controller.empty() || make_controller()) && (!asks_service() || make_service_link()),
+          "a registered part can be made");
+  for (const Cluster& cluster : federation.clusters)
+    require(make_placer(0, 0, cluster.node_count()) != nullptr, "a placer can be made");
 }
 
 }  // namespace fedsched

@@ -8,8 +8,10 @@
 
 #include "common/model.hpp"
 #include "common/order.hpp"
+#include "global/controller.hpp"
 #include "global/router.hpp"
 #include "local/placer.hpp"
+#include "transport/score_link.hpp"
 
 namespace fedsched {
 
@@ -28,7 +30,13 @@ struct Preset {
 
 const std::vector<Preset>& presets();
 
-/// A route, an order and a place, with the models that they need.
+struct ServiceAddress {
+  /// Empty unless `ppo` takes its learned score from the policy service.
+  std::string endpoint;
+  Time deadline = 50'000;
+};
+
+/// A route, an order, a place and perhaps a controller, with the models that they need.
 struct Policy {
   /// As the user typed it.
   std::string name;
@@ -36,20 +44,34 @@ struct Policy {
   std::string order;
   std::string place;
   Models models;
+  std::string controller;
+  ServiceAddress service;
+  /// Instead of an endpoint: makes a service inside this process, for one replay.
+  std::function<std::shared_ptr<ScoreLink>()> own_service;
 
-  [[nodiscard]] std::string parts() const { return route + "/" + order + "/" + place; }
+  [[nodiscard]] std::string parts() const {
+    return route + "/" + order + "/" + place + (controller.empty() ? "" : "+" + controller);
+  }
+  [[nodiscard]] bool asks_service() const {
+    return place == "ppo" && (!service.endpoint.empty() || own_service);
+  }
   /// The names of its learned parts.
   [[nodiscard]] std::vector<std::string> learned_parts() const;
 
   // `seed` is the run's. These throw InputError if a model is missing or does not suit.
   [[nodiscard]] std::unique_ptr<Router> make_router(std::uint64_t seed, std::size_t clusters) const;
   [[nodiscard]] std::unique_ptr<Order> make_order() const;
-  [[nodiscard]] std::unique_ptr<Placer> make_placer(std::uint64_t seed, ClusterId cluster) const;
+  [[nodiscard]] std::unique_ptr<Placer> make_placer(std::uint64_t seed, ClusterId cluster,
+                                                    std::size_t nodes) const;
+  // These two are null if it has none.
+  [[nodiscard]] std::unique_ptr<Controller> make_controller() const;
+  [[nodiscard]] std::shared_ptr<ScoreLink> make_service_link() const;
   /// Throws what making the parts would, so that a run fails before it starts.
-  void check(std::size_t clusters) const;
+  void check(const Federation& federation) const;
 };
 
-/// From a preset's name or ROUTE/ORDER/PLACE. Throws InputError, listing what is known.
+/// From a preset's name or ROUTE/ORDER/PLACE, either with or without +CONTROLLER. Throws InputError, listing
+/// what is known.
 Policy parse_policy(const std::string& name, const Models& models = {});
 
 /// Whether `--model NAME=FILE` has any effect on the policy.

@@ -118,7 +118,8 @@ std::vector<Standing> standings(const Comparison& comparison, const std::vector<
          geometric_interval(sampler.samples(policy, [](const Metrics& m) { return log_time(m.p99_jct); })),
          mean_interval(sampler.samples(policy, [](const Metrics& m) { return m.mean_wait; })),
          mean_interval(sampler.samples(policy, [](const Metrics& m) { return m.utilization.largest(); })),
-         mean_interval(sampler.samples(policy, [](const Metrics& m) { return m.imbalance; }))});
+         mean_interval(sampler.samples(policy, [](const Metrics& m) { return m.imbalance; })),
+         mean_interval(sampler.samples(policy, [](const Metrics& m) { return m.energy_kwh; }))});
   }
   return table;
 }
@@ -144,6 +145,15 @@ std::vector<std::string> fallback_warnings(const Comparison& comparison) {
         policy.name + ": the model's output was not a number, so it fell back to a heuristic; train it again";
     if (std::ranges::count(warnings, warning) == 0) warnings.push_back(warning);
   });
+  Counts all;
+  for (const Trial& trial : comparison.trials) all += trial.metrics.counts;
+  if (all[Count::kServiceUnreachable] + all[Count::kServiceErrors] > 0) {
+    warnings.push_back(fmt::format(
+        "the policy service answered {}, was unreachable or late {} and answered wrongly {}; `weighted` "
+        "decided alone then, and in {} after that",
+        counted(all[Count::kServiceAnswers], "time"), counted(all[Count::kServiceUnreachable], "time"),
+        counted(all[Count::kServiceErrors], "time"), counted(all[Count::kServiceSkipped], "turn")));
+  }
   return warnings;
 }
 

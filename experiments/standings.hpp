@@ -31,6 +31,7 @@ struct Standing {
   /// Of the busiest resource.
   Interval utilization;
   Interval imbalance;
+  Interval energy_kwh;
 };
 
 /// By policy, over the cases at these positions, or over all.
@@ -50,7 +51,7 @@ struct Answer {
 /// For makespan, then for mean completion time.
 std::array<Answer, 2> answers(const Comparison& comparison);
 
-/// A sentence for each policy whose model gave an unusable output.
+/// A sentence for each policy whose model gave an unusable output, and one if the policy service failed.
 std::vector<std::string> fallback_warnings(const Comparison& comparison);
 
 /// What the means and intervals are over.

@@ -7,9 +7,11 @@
 #include <set>
 
 #include "common/document.hpp"
+#include "common/federation_file.hpp"
 #include "common/files.hpp"
 #include "common/quantity.hpp"
 #include "common/random.hpp"
+#include "experiments/metrics/figures.hpp"
 #include "experiments/policy.hpp"
 
 namespace fedsched {
@@ -65,7 +67,7 @@ CaseSpec read_case(const Document& entry, const fs::path& folder) {
   for (const auto& group : {selection_options(), cut_options(), knowledge_options()}) {
     for (const CaseOption& option : group) options.emplace(join(split(option.name, "-"), "_"), option);
   }
-  std::vector<std::string> keys = {"name", "family", "workload", "generate", "federation"};
+  std::vector<std::string> keys = {"name", "family", "workload", "generate", "federation", "x"};
   for (const auto& [key, option] : options) keys.push_back(key);
   entry.allow_keys(keys);
 
@@ -79,12 +81,81 @@ CaseSpec read_case(const Document& entry, const fs::path& folder) {
   } else {
     spec.workload = read_path(entry.at("workload"), folder);
   }
-  if (const auto federation = entry.find("federation")) spec.federation = read_path(*federation, folder);
+  if (const auto x = entry.find("x")) spec.x = x->read(parse_number);
+  if (const auto federation = entry.find("federation"); federation && federation->is_single()) {
+    spec.federation = read_path(*federation, folder);
+  } else if (federation) {
+    spec.own_federation = read_federation(*federation);
+  }
   for (const auto& option : options) {
     if (const auto value = entry.find(option.first))
       value->read([&](std::string_view text) { option.second.set(spec, text); });
   }
   return spec;
+}
+
+std::vector<Document> items_of(const Document& parent, const std::string& key) {
+  const std::optional<Document> value = parent.find(key);
+  if (!value) return {};
+  return value->is_single() ? std::vector{*value} : value->items();
+}
+
+std::string one_of(const Document& value, std::string_view kind, const std::vector<std::string>& known) {
+  if (std::ranges::count(known, value.text()) == 0)
+    throw value.error(unknown_word(kind, value.text(), known));
+  return value.text();
+}
+
+std::vector<std::string> read_case_names(const Document& parent, const std::string& key, const Suite& suite) {
+  std::set<std::string> known;
+  for (const CaseSpec& spec : suite.cases) known.insert({spec.name, spec.family});
+  known.erase("");
+  std::vector<std::string> names;
+  for (const Document& name : items_of(parent, key))
+    names.push_back(one_of(name, "family or case", {known.begin(), known.end()}));
+  return names;
+}
+
+std::string read_figure(const Document& value) { return value.read(find_figure).name; }
+
+Claim read_claim(const Document& entry, const Suite& suite) {
+  entry.allow_keys({"figure", "policy", "against", "in", "published", "at_most", "at_least"});
+  Claim claim;
+  claim.figure = read_figure(entry.at("figure"));
+  claim.policy = one_of(entry.at("policy"), "policy", suite.policies);
+  claim.against = one_of(entry.at("against"), "policy", suite.policies);
+  claim.in = read_case_names(entry, "in", suite);
+  if (const auto text = entry.find("published")) claim.published = text->text();
+  if (const auto limit = entry.find("at_most")) claim.at_most = limit->read(parse_number);
+  if (const auto limit = entry.find("at_least")) claim.at_least = limit->read(parse_number);
+  return claim;
+}
+
+TrainingSpec read_training(const Document& entry, const Suite& suite, const fs::path& folder) {
+  entry.allow_keys({"policy", "for", "on", "episodes", "episode_jobs", "online"});
+  TrainingSpec spec;
+  spec.policy = one_of(entry.at("policy"), "policy", suite.policies);
+  spec.serves = read_case_names(entry, "for", suite);
+  if (const Document on = entry.at("on"); !on.is_single()) {
+    for (const Document& item : on.items()) spec.on.push_back(read_case(item, folder));
+  } else if (on.text() != "itself") {
+    throw on.error("`on` is a list of cases, or the word itself");
+  }
+  if (const auto online = entry.find("online"))
+    spec.online = one_of(*online, "switch", {"true", "false"}) == "true";
+  spec.episodes = read_count(entry, "episodes", spec.online ? 0 : 1, 1'000'000, spec.episodes);
+  spec.episode_jobs = read_count(entry, "episode_jobs", 1, 1'000'000, spec.episode_jobs);
+  return spec;
+}
+
+Study read_study(const Document& root, const Suite& suite, const fs::path& folder) {
+  Study study;
+  for (const Document& figure : items_of(root, "figures")) study.figures.push_back(read_figure(figure));
+  if (const auto axis = root.find("axis")) study.axis = axis->text();
+  for (const Document& entry : items_of(root, "claims")) study.claims.push_back(read_claim(entry, suite));
+  for (const Document& entry : items_of(root, "train"))
+    study.trainings.push_back(read_training(entry, suite, folder));
+  return study;
 }
 
 }  // namespace
@@ -93,7 +164,8 @@ Suite load_suite(const fs::path& path) {
   Suite suite;
   suite.text = read_file(path);
   const Document root = Document::parse(suite.text, path.string());
-  root.allow_keys({"name", "policies", "baseline", "seeds", "models", "cases"});
+  root.allow_keys(
+      {"name", "policies", "baseline", "seeds", "models", "cases", "figures", "axis", "claims", "train"});
   const std::optional<Document> name = root.find("name");
   suite.name = name ? name->text() : path.stem().string();
   for (const Document& policy : root.at("policies").items()) {
@@ -111,6 +183,7 @@ Suite load_suite(const fs::path& path) {
     if (!names.insert(spec.name).second)
       throw entry.error(fmt::format("two cases are named {}; rename one", quote(spec.name)));
   }
+  suite.study = read_study(root, suite, path.parent_path());
   return suite;
 }
 

@@ -16,13 +16,19 @@ Trial run_trial(const Case& input, const Policy& policy, std::uint64_t seed, con
   Tally tally(input.workload, input.federation);
   std::optional<HistoryRecorder> recorder;
   if (options.keep_history) recorder.emplace(input.workload, input.federation);
+  BalanceCurve balance(input.federation);
+  NodeBalanceMeter node_balance(input.federation);
   const LogSink sink = [&](const ReplayLog& log) {
     tally.add(log);
+    if (options.balance) balance.add(log);
+    node_balance.add(log);
     if (recorder) recorder->add(log);
     if (options.observer) options.observer(log);
   };
 
-  const ReplayInput replay = make_replay_input(input, seed);
+  ReplayInput replay = make_replay_input(input, seed);
+  replay.needs.node_samples = options.node_balance || replay.needs.rates;
+  replay.needs.placement_samples = options.placement_samples;
   if (options.transport == Transport::kZmq) {
     replay_over_zmq(replay, policy, seed, options.program, sink);
   } else {
@@ -30,6 +36,10 @@ Trial run_trial(const Case& input, const Policy& policy, std::uint64_t seed, con
   }
 
   Trial trial{seed, tally.metrics(), std::nullopt};
+  if (options.balance)
+    trial.metrics.balance =
+        balance.mean(replay.jobs.front()->submit, busy_until(input.workload, input.federation));
+  if (replay.needs.node_samples) trial.metrics.node_balance = node_balance.mean(trial.metrics.makespan);
   if (recorder) trial.history = recorder->history(tally.spans());
   return trial;
 }

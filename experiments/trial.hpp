@@ -22,6 +22,10 @@ struct TrialOptions {
   bool keep_history = true;
   /// Also gets the log. It may throw to end the trial.
   LogSink observer;
+  /// Figures that cost time to measure.
+  bool balance = false;
+  bool node_balance = false;
+  bool placement_samples = false;
 };
 
 /// What one policy did on one case with one seed.

@@ -1,4 +1,4 @@
-fedsched_folder(global cluster_view.cpp global_agent.cpp held_jobs.cpp refusal.cpp router.cpp
+fedsched_folder(global cluster_view.cpp control_loop.cpp global_agent.cpp held_jobs.cpp refusal.cpp router.cpp
   policies/learned_features.cpp)
 fedsched_parts(fedsched_global route Router global/router.hpp policies
   random
@@ -9,5 +9,9 @@ fedsched_parts(fedsched_global route Router global/router.hpp policies
   late
   ray
   rlsk
+  hierrl
   learned)
+fedsched_parts(fedsched_global controller Controller global/controller.hpp controllers
+  threshold
+  q_learning)
 target_link_libraries(fedsched_global PUBLIC fedsched::common)

@@ -17,7 +17,7 @@ ClusterView::ClusterView(Hello hello)
     : hello_(std::move(hello)), rooms_(hello_.shapes), ample_(hello_.capacity) {}
 
 Amounts ClusterView::utilization() const {
-  Amounts result = shares(used_ + unreported_demand_, capacity());
+  Amounts result = shares(used_ + unreported_demand_, capacity() - power_.parked);
   for (double& share : result.of) share = std::min(share, 1.0);
   return result;
 }
@@ -48,6 +48,9 @@ void ClusterView::update(const Report& report) {
   ready_ = summary.ready;
   unstarted_work_ = summary.unstarted_work;
   running_work_ = summary.running_work;
+  power_ = summary.power;
+  waiting_jobs_ = summary.waiting_jobs;
+  network_ = summary.network;
   rooms_ = summary.rooms;
   ample_ = most_of(summary.ample, rooms_.most());
   while (!unreported_.empty() && unreported_.front().command <= report.acknowledged) unreported_.pop_front();
@@ -67,6 +70,6 @@ void ClusterView::count(const Unreported& job) {
   for (Resources& room : rooms_.rooms) room = least_of(room, ample_);
 }
 
-void ClusterView::update_load() { load_ = dominant_share(used_ + ready_, capacity()); }
+void ClusterView::update_load() { load_ = dominant_share(used_ + ready_, capacity() - power_.parked); }
 
 }  // namespace fedsched

@@ -20,7 +20,14 @@ class ClusterView {
 
   /// The reserved share of each resource, with what the jobs on their way may take, up to 1.
   [[nodiscard]] Amounts utilization() const;
-  /// The dominant share of running plus ready demand. Above 1, work is queueing.
+  [[nodiscard]] const Amounts& used() const { return used_; }
+  [[nodiscard]] const Amounts& ready() const { return ready_; }
+  // As last reported, and only to a controller:
+  [[nodiscard]] const PowerState& power() const { return power_; }
+  [[nodiscard]] std::int64_t waiting_jobs() const { return waiting_jobs_; }
+  [[nodiscard]] double network() const { return network_; }
+
+  /// Running plus ready demand, as the dominant share of what is not parked. Above 1, work is queueing.
   [[nodiscard]] double load() const { return load_; }
   /// Estimated amount x seconds that its jobs have left.
   [[nodiscard]] Amounts outstanding_work(Time now) const;
@@ -69,6 +76,9 @@ class ClusterView {
   Frontier rooms_;
   Resources ample_;
   double load_ = 0;
+  PowerState power_;
+  std::int64_t waiting_jobs_ = 0;
+  double network_ = 0;
 
   std::deque<Unreported> unreported_;
   Amounts unreported_demand_;

@@ -7,11 +7,12 @@
 namespace fedsched {
 
 GlobalAgent::GlobalAgent(std::vector<Hello> clusters, std::unique_ptr<Router> router,
-                         std::unique_ptr<Order> order)
+                         std::unique_ptr<Order> order, std::unique_ptr<Controller> controller)
     : router_(std::move(router)),
       order_(std::move(order)),
       held_(router_->views()),
       advised_(clusters.size()) {
+  if (controller) control_.emplace(std::move(controller));
   for (Hello& hello : clusters) {
     capacity_ += hello.capacity;
     clusters_.emplace_back(std::move(hello));
@@ -39,7 +40,10 @@ std::optional<std::string> GlobalAgent::submit(JobPtr job) {
   routed.eligible = &eligibility->first;
   routed.eligibility = eligibility->second;
   routed.size = dominant_share(routed.profile.work, capacity_);
-  routed.rank = order_->rank({.work = routed.size, .path = to_seconds(routed.profile.critical_path)});
+  routed.rank = order_->rank({.work = routed.size,
+                              .path = to_seconds(routed.profile.critical_path),
+                              .demand = shares(routed.profile.first_shapes.front(), capacity_) *
+                                        static_cast<double>(clusters_.size())});
   held_.add(routed);
   return std::nullopt;
 }
@@ -60,7 +64,17 @@ void GlobalAgent::receive(ClusterId cluster, const Report& report) {
     if (job.stage == Stage::kRecalled) --open_recalls_;  // it came too late
 
     job.stage = Stage::kStarted;
+    job.started = report.summary.time;
     clusters_[cluster].note_dequeue(job.routed);
+  }
+  for (const Remainder& remainder : report.evicted) {
+    Tracked& job = tracked_at(remainder.job, cluster);
+    require(job.stage == Stage::kStarted && job.migration, "a cluster evicts only on request");
+    job.stage = Stage::kHeld;
+    job.remaining = remainder.instances;
+    held_.add(job.routed);
+    migrating_.emplace_back(remainder.job, job.migration.value_or(cluster));
+    ++migrated_;
   }
   for (const JobId id : report.finished) {
     require(tracked_at(id, cluster).stage == Stage::kStarted, "a job starts before it finishes");
@@ -78,10 +92,42 @@ const std::vector<Dispatch>& GlobalAgent::decide(Time now) {
       if (!clusters_[id].idle()) advise(id, current);
     }
   }
+  for (const auto& [id, target] : migrating_) send(jobs_.at(id).routed, target);
+  migrating_.clear();
   router_->route(*this);
   if (dispatches_.empty() && !held_.empty() && federation_idle()) break_idleness();
+  if (control_ && dispatches_.empty()) control_->run(*this, !jobs_.empty());
   return dispatches_;
 }
+
+Counts GlobalAgent::counts() const {
+  Counts result = control_ ? control_->counts() : Counts();
+  result[Count::kMigrated] = migrated_;
+  router_->count(result);
+  return result;
+}
+
+void GlobalAgent::command(ClusterId cluster, Command command) {
+  clusters_[cluster].note_command();
+  dispatches_.push_back({cluster, std::move(command)});
+}
+
+bool GlobalAgent::migrate(ClusterId from, ClusterId to) {
+  Tracked* latest = nullptr;
+  for (auto& [id, job] : jobs_) {
+    if (job.stage != Stage::kStarted || job.cluster != from || job.migration ||
+        !std::ranges::binary_search(*job.routed.eligible, to))
+      continue;
+    if (latest == nullptr || std::pair(job.started, id) > std::pair(latest->started, latest->routed.id()))
+      latest = &job;
+  }
+  if (latest == nullptr) return false;
+  latest->migration = to;
+  command(from, Evict{latest->routed.id()});
+  return true;
+}
+
+void GlobalAgent::scale(ClusterId cluster, std::int64_t nodes) { command(cluster, Scale{nodes}); }
 
 Outlook GlobalAgent::outlook() const {
   Amounts work = held_.work();
@@ -97,8 +143,7 @@ void GlobalAgent::advise(ClusterId cluster, const Outlook& outlook) {
   if (!has_moved(heard.horizon_seconds, outlook.horizon_seconds) && heard.arriving == outlook.arriving)
     return;
   heard = outlook;
-  clusters_[cluster].note_command();
-  dispatches_.push_back({cluster, outlook});
+  command(cluster, outlook);
 }
 
 bool GlobalAgent::federation_idle() const { return std::ranges::all_of(clusters_, &ClusterView::idle); }
@@ -128,7 +173,7 @@ void GlobalAgent::send(const RoutedJob& job, ClusterId cluster) {
   tracked.stage = Stage::kSent;
   tracked.cluster = cluster;
   clusters_[cluster].note_assign(tracked.routed);
-  dispatches_.push_back({cluster, Assign{tracked.routed.job}});
+  dispatches_.push_back({cluster, Assign{tracked.routed.job, tracked.remaining}});
 }
 
 void GlobalAgent::recall(const RoutedJob& job) {
@@ -136,8 +181,7 @@ void GlobalAgent::recall(const RoutedJob& job) {
   require(tracked.stage == Stage::kSent, "a router recalls only unstarted jobs");
   tracked.stage = Stage::kRecalled;
   ++open_recalls_;
-  clusters_[tracked.cluster].note_command();
-  dispatches_.push_back({tracked.cluster, Recall{job.id()}});
+  command(tracked.cluster, Recall{job.id()});
 }
 
 void GlobalAgent::wake_at(Time time) {

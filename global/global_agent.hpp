@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "common/order.hpp"
-#include "global/router.hpp"
+#include "global/control_loop.hpp"
 
 namespace fedsched {
 
@@ -23,9 +23,10 @@ struct Dispatch {
 ///
 /// A state machine without I/O, for one thread. Its driver passes in submissions and reports, then calls
 /// `decide` and delivers the commands, until a round has none. Time must never go back.
-class GlobalAgent final : private Routing {
+class GlobalAgent final : private Controlling {
  public:
-  GlobalAgent(std::vector<Hello> clusters, std::unique_ptr<Router> router, std::unique_ptr<Order> order);
+  GlobalAgent(std::vector<Hello> clusters, std::unique_ptr<Router> router, std::unique_ptr<Order> order,
+              std::unique_ptr<Controller> controller = nullptr);
 
   /// Holds a well-formed job with a new id, or returns why no cluster can ever run it.
   [[nodiscard]] std::optional<std::string> submit(JobPtr job);
@@ -34,11 +35,16 @@ class GlobalAgent final : private Routing {
   const std::vector<Dispatch>& decide(Time now);
 
   /// When to call `decide` if nothing happens before; kNever if there is no need.
-  [[nodiscard]] Time wake_time() const { return wake_time_; }
+  [[nodiscard]] Time wake_time() const {
+    return std::min(wake_time_, control_ ? control_->wake_time() : kNever);
+  }
   /// Whether summaries must list their rooms.
   [[nodiscard]] bool needs_rooms() const { return router_->reads_rooms(); }
   /// Whether a model's output, here or in a cluster, has been unusable, so that a heuristic decided instead.
-  [[nodiscard]] bool fell_back() const { return cluster_fell_back_ || router_->fell_back(); }
+  [[nodiscard]] bool fell_back() const {
+    return cluster_fell_back_ || router_->fell_back() || order_->fell_back();
+  }
+  [[nodiscard]] Counts counts() const;
   [[nodiscard]] std::size_t held_jobs() const { return held_.size(); }
   [[nodiscard]] std::size_t unfinished_jobs() const { return jobs_.size(); }
 
@@ -48,6 +54,10 @@ class GlobalAgent final : private Routing {
     RoutedJob routed;
     Stage stage = Stage::kHeld;
     ClusterId cluster = 0;
+    Time started = 0;
+    /// Once it has been picked to migrate: where to, and what was left of it.
+    std::optional<ClusterId> migration;
+    std::vector<InstanceRange> remaining;
   };
 
   [[nodiscard]] Time now() const override { return now_; }
@@ -60,8 +70,11 @@ class GlobalAgent final : private Routing {
   void send(const RoutedJob& job, ClusterId cluster) override;
   void recall(const RoutedJob& job) override;
   void wake_at(Time time) override;
+  bool migrate(ClusterId from, ClusterId to) override;
+  void scale(ClusterId cluster, std::int64_t nodes) override;
 
   Tracked& tracked_at(JobId job, ClusterId cluster);
+  void command(ClusterId cluster, Command command);
   void break_idleness();
   /// Sends the outlook, if it has moved since that cluster last heard it.
   void advise(ClusterId cluster, const Outlook& outlook);
@@ -70,6 +83,10 @@ class GlobalAgent final : private Routing {
   Resources capacity_;
   std::unique_ptr<Router> router_;
   std::unique_ptr<Order> order_;
+  std::optional<ControlLoop> control_;
+  /// Back from one cluster, and due at another.
+  std::vector<std::pair<JobId, ClusterId>> migrating_;
+  std::int64_t migrated_ = 0;
 
   std::unordered_map<JobId, Tracked> jobs_;
   HeldJobs held_;

@@ -16,6 +16,7 @@ void HeldJobs::add(const RoutedJob& job) {
   }
   jobs_.emplace(job.id(), std::move(held));
   work_ += job.profile.work;
+  first_demand_ += job.profile.first_demand;
   if (job.eligibility >= work_by_eligibility_.size()) work_by_eligibility_.resize(job.eligibility + 1);
   work_by_eligibility_[job.eligibility] += job.profile.work;
 }
@@ -24,6 +25,7 @@ void HeldJobs::remove(JobId id) {
   const Held held = std::move(jobs_.extract(id).mapped());
   for (std::size_t i = 0; i < held.handles.size(); ++i)
     views_[i % views_.size()].index.erase(held.handles[i]);
+  first_demand_ = empty() ? Amounts{} : at_least_zero(first_demand_ - held.job->profile.first_demand);
   for (Amounts* const sum : {&work_, &work_by_eligibility_[held.job->eligibility]})
     *sum = empty() ? Amounts{} : at_least_zero(*sum - held.job->profile.work);
 }

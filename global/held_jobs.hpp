@@ -53,6 +53,9 @@ class HeldJobs {
     return job.eligibility < work_by_eligibility_.size() ? work_by_eligibility_[job.eligibility] : Amounts{};
   }
 
+  /// What their first tasks want.
+  [[nodiscard]] const Amounts& first_demand() const { return first_demand_; }
+
   // These two need at least one job.
   [[nodiscard]] const RoutedJob& oldest() const { return *jobs_.begin()->second.job; }
   [[nodiscard]] const RoutedJob& first(std::size_t view = 0) const {
@@ -92,6 +95,7 @@ class HeldJobs {
   std::map<JobId, Held> jobs_;
   std::vector<View> views_;
   Amounts work_;
+  Amounts first_demand_;
   std::vector<Amounts> work_by_eligibility_;
 };
 

@@ -4,6 +4,7 @@
 #include <optional>
 #include <span>
 
+#include "common/counts.hpp"
 #include "common/registry.hpp"
 #include "global/cluster_view.hpp"
 #include "global/held_jobs.hpp"
@@ -49,6 +50,8 @@ class Router {
   [[nodiscard]] virtual std::vector<JobRank> views() const { return {}; }
   /// Whether a model's output has been unusable, so that a heuristic decided instead.
   [[nodiscard]] virtual bool fell_back() const { return false; }
+  /// Adds what it has counted so far.
+  virtual void count(Counts& /*counts*/) const {}
 };
 
 const Registry<Router>& route_registry();

@@ -4,8 +4,9 @@ target_precompile_headers(fedsched_torch PRIVATE <torch/optim/adam.h> <torch/typ
 target_link_libraries(fedsched_torch PRIVATE torch fedsched::global fedsched::transport)
 
 fedsched_folder(learning
-  checkpoint.cpp episodes.cpp held_back.cpp learned_learner.cpp objective.cpp ppo_learner.cpp rlsk_learner.cpp
- rlsk_reward.cpp training.cpp
+  checkpoint.cpp episodes.cpp held_back.cpp objective.cpp policy_service.cpp server.cpp suite_training.cpp training.cpp
+  control_learner.cpp drs_learner.cpp hierrl_learner.cpp learned_learner.cpp online_learner.cpp ppo_learner.cpp
+  rlsk_learner.cpp
   $<TARGET_OBJECTS:fedsched_torch>)
 target_link_libraries(fedsched_learning PUBLIC fedsched::experiments PRIVATE $<LINK_ONLY:torch>)
 target_include_directories(fedsched_torch PRIVATE "${PROJECT_BINARY_DIR}/include/learning")

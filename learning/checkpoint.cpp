@@ -48,7 +48,7 @@ Checkpoint load_checkpoint(const std::filesystem::path& path) {
     if (sealed.checksum != stable_hash(sealed.content)) throw ProtocolError("wrong checksum");
     return unpack<Checkpoint>(sealed.content);
   } catch (const ProtocolError& problem) {
-    throw InputError(fmt::format("{}: the checkpoint is damaged ({}); train without --resume", path.string(),
+    throw InputError(fmt::format("{}: the checkpoint is damaged ({}); delete it to start over", path.string(),
                                  problem.what()));
   }
 }

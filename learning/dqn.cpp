@@ -1,6 +1,6 @@
 #include "learning/dqn.hpp"
 
-#include "global/policies/rlsk.hpp"
+#include "common/q_values.hpp"
 #include "learning/initial_network.hpp"
 #include "learning/torch_network.hpp"
 #include "transport/wire.hpp"
@@ -27,8 +27,10 @@ inline constexpr auto kWireFields<Transition> =
 
 Dqn::Dqn(const DqnSettings& settings, std::uint64_t seed) : settings_(settings) {
   Random random(seed);
-  const Network initial =
-      initial_network({settings.inputs, settings.hidden, settings.hidden, settings.actions}, 0.01, random);
+  std::vector<std::size_t> widths(settings.hidden_layers + 2, settings.hidden);
+  widths.front() = settings.inputs;
+  widths.back() = settings.actions;
+  const Network initial = initial_network(widths, 0.01, random);
   online_ = std::make_unique<TorchNetwork>(initial, settings.learning_rate);
   target_ = std::make_unique<TorchNetwork>(initial, 0);
 }
@@ -54,12 +56,21 @@ double Dqn::step(Random& random) {
   std::vector<float> discounts;
   std::vector<std::int64_t> actions;
   std::vector<std::uint8_t> allowed;
-  for (std::size_t i = 0; i < settings_.batch; ++i) {
-    const Transition& sample = memory_[random.below(memory_.size())];
+  std::vector<const Transition*> samples(settings_.batch);
+  std::size_t widest = 1;
+  for (const Transition*& sample : samples) {
+    sample = &memory_[random.below(memory_.size())];
+    widest = std::max(widest, sample->next_state.size() / settings_.inputs);
+  }
+  for (const Transition* const drawn : samples) {
+    const Transition& sample = *drawn;
     states.insert(states.end(), sample.state.begin(), sample.state.end());
     next_states.insert(next_states.end(), sample.next_state.begin(), sample.next_state.end());
     allowed.insert(allowed.end(), sample.next_allowed.begin(), sample.next_allowed.end());
     actions.push_back(sample.action);
+    // Rows that pad a state are not allowed.
+    next_states.resize(actions.size() * widest * settings_.inputs);
+    allowed.resize(actions.size() * widest * settings_.actions);
     rewards.push_back(sample.reward);
     discounts.push_back(sample.discount);
   }
@@ -71,9 +82,12 @@ double Dqn::step(Random& random) {
   {
     // The online network picks the next action, among the allowed ones, and the target network values it.
     const torch::NoGradGuard no_gradients;
-    const torch::Tensor next = rows(next_states);
-    const torch::Tensor best = online_->forward(next).masked_fill(rows(allowed) == 0, -1e30).argmax(1, true);
-    wanted = rows(rewards) + rows(discounts) * target_->forward(next).gather(1, best);
+    const torch::Tensor next = to_tensor(next_states, {-1, static_cast<std::int64_t>(settings_.inputs)});
+    const auto values = [&](const TorchNetwork& network) {
+      return network.forward(next).view({std::ssize(samples), -1});
+    };
+    const torch::Tensor best = values(*online_).masked_fill(rows(allowed) == 0, -1e30).argmax(1, true);
+    wanted = rows(rewards) + rows(discounts) * values(*target_).gather(1, best);
   }
   const torch::Tensor loss =
       torch::huber_loss(online_->forward(rows(states)).gather(1, rows(actions)), wanted);
@@ -96,6 +110,10 @@ void Dqn::restore(const std::string& bytes) {
   memory_ = std::move(state.memory);
   remembered_ = state.remembered;
   updates_ = state.updates;
+}
+
+double exploration_rate(std::int64_t episode, double decay) {
+  return std::max(0.05, std::exp(-static_cast<double>(episode - 1) / decay));
 }
 
 std::size_t explore(std::span<const float> values, const std::vector<bool>& allowed, double epsilon,

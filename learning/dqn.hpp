@@ -14,8 +14,10 @@ class TorchNetwork;
 
 struct DqnSettings {
   std::size_t inputs = 0;
+  /// Outputs for each row of a state.
   std::size_t actions = 0;
   std::size_t hidden = 64;
+  std::size_t hidden_layers = 2;
   double learning_rate = 5e-4;
   std::size_t batch = 128;
   /// Transitions kept for replay.
@@ -25,6 +27,8 @@ struct DqnSettings {
   double max_gradient_norm = 1;
 };
 
+/// A state is one row with an output for each action or, where the candidates vary in number, a row with one
+/// output for each. `state` is the row of the action that was taken, and `action` its output.
 struct Transition {
   std::vector<float> state;
   std::uint32_t action = 0;
@@ -32,7 +36,7 @@ struct Transition {
   /// What the next state's value is multiplied by: by the time that passed, or 0 at a true end.
   float discount = 0;
   std::vector<float> next_state;
-  /// At least one, unless the discount is 0.
+  /// For each output of each row. At least one, unless the discount is 0.
   std::vector<bool> next_allowed;
 };
 
@@ -65,6 +69,9 @@ class Dqn {
   std::uint64_t remembered_ = 0;
   std::uint64_t updates_ = 0;
 };
+
+/// Falls from 1, to 1/e after `decay` episodes, and never below 0.05. Episodes count from 1.
+double exploration_rate(std::int64_t episode, double decay);
 
 /// With probability `epsilon` any allowed action, else the best allowed one.
 std::size_t explore(std::span<const float> values, const std::vector<bool>& allowed, double epsilon,

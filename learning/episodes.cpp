@@ -19,19 +19,20 @@ std::uint64_t digest_of(const Case& input, std::uint64_t digest) {
   for (const auto& [job, durations] : input.workload.jobs) {
     for (std::size_t i = 0; i < durations.size(); ++i) {
       const Task& task = job.tasks[i];
-      digest =
-          derive_seed(digest, fmt::format("{} {} {} {} {} {} {} {} {}", job.id, task.not_before, durations[i],
-                                          task.estimate, task.instances, task.demand.cpu, task.demand.memory,
-                                          task.demand.gpu, fmt::join(task.after, ",")));
+      digest = derive_seed(
+          digest, fmt::format("{} {} {} {} {} {} {} {} {} {}", job.id, task.not_before, durations[i],
+                              task.estimate, task.instances, task.demand.cpu, task.demand.memory,
+                              task.demand.gpu, fmt::join(task.after, ","), fmt::join(task.rates, ",")));
     }
   }
   return digest;
 }
 
-Episode synthetic_episode(std::uint64_t seed, std::string_view use, std::int64_t number) {
+Episode synthetic_episode(std::uint64_t seed, std::string_view use, std::int64_t number,
+                          std::size_t families) {
   const auto index = static_cast<std::uint64_t>(number);
   const std::uint64_t own_seed = derive_seed(seed, use, index);
-  SyntheticCase made = generate_case(static_cast<Family>(index % kFamilyNames.size()), own_seed);
+  SyntheticCase made = generate_case(static_cast<Family>(index % families), own_seed);
   return {{"synthetic", std::move(made.workload), std::move(made.federation)}, own_seed};
 }
 
@@ -40,11 +41,38 @@ Episode synthetic_episode(std::uint64_t seed, std::string_view use, std::int64_t
 Episode::Episode(Case jobs_and_clusters, std::uint64_t seed)
     : source(std::move(jobs_and_clusters)),
       input(make_replay_input(source, seed)),
-      start(input.jobs.front()->submit) {
-  Amounts work;
-  for (const TraceJob& entry : source.workload.jobs) work += entry.work();
-  const double needed = std::clamp(dominant_share(work, source.federation.capacity()), 1.0, 1e9);
-  cut = std::max(input.jobs.back()->submit, start + from_seconds(needed));
+      start(input.jobs.front()->submit),
+      cut(busy_until(source.workload, source.federation)) {}
+
+Metrics measure(const Episode& episode, const PolicyParts& parts, const LogSink& sink) {
+  Tally tally(episode.source.workload, episode.source.federation);
+  replay_in_process(episode.input, parts, [&](const ReplayLog& log) {
+    tally.add(log);
+    sink(log);
+  });
+  return tally.metrics();
+}
+
+Episodes the_same_each_time(const Case& input, std::uint64_t seed) {
+  return {[&input, seed](std::int64_t /*number*/) { return Episode(input, seed); },
+          {Episode(input, seed)},
+          input.name,
+          digest_of(input, 0)};
+}
+
+Episodes in_turn(std::vector<Episodes> sources) {
+  Episodes episodes;
+  std::vector<std::string> descriptions;
+  for (Episodes& source : sources) {
+    std::ranges::move(source.validation, std::back_inserter(episodes.validation));
+    descriptions.push_back(source.description);
+    episodes.digest = derive_seed(episodes.digest, "source", source.digest);
+  }
+  episodes.description = join(descriptions, "; and ");
+  episodes.training = [all = std::move(sources)](std::int64_t number) {
+    return all[static_cast<std::size_t>(number) % all.size()].training(number);
+  };
+  return episodes;
 }
 
 Case slice(const Case& input, std::size_t first, std::size_t count) {
@@ -81,15 +109,19 @@ Episodes windows_of(const Case& input, std::size_t jobs_each, std::uint64_t seed
   return episodes;
 }
 
-Episodes synthetic_families(std::uint64_t seed) {
-  constexpr std::int64_t kValidationCases = 150;
+Episodes synthetic_families(std::uint64_t seed, std::size_t families) {
+  constexpr std::int64_t kValidationCases = 60;
   Episodes episodes;
-  episodes.training = [seed](std::int64_t number) { return synthetic_episode(seed, "training", number); };
+  episodes.training = [=](std::int64_t number) {
+    return synthetic_episode(seed, "training", number, families);
+  };
   for (std::int64_t i = 0; i < kValidationCases; ++i) {
-    episodes.digest = digest_of(
-        episodes.validation.emplace_back(synthetic_episode(seed, "validation", i)).source, episodes.digest);
+    episodes.digest =
+        digest_of(episodes.validation.emplace_back(synthetic_episode(seed, "validation", i, families)).source,
+                  episodes.digest);
   }
-  episodes.description = fmt::format("synthetic cases of the families {}", fmt::join(kFamilyNames, ", "));
+  episodes.description = fmt::format("synthetic cases of the families {}",
+                                     fmt::join(std::span(kFamilyNames).first(families), ", "));
   return episodes;
 }
 

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "experiments/case.hpp"
+#include "experiments/metrics/tally.hpp"
 #include "experiments/replay/replay.hpp"
 
 namespace fedsched {
@@ -16,10 +17,12 @@ struct Episode {
   ReplayInput input;
   /// The first submission.
   Time start = 0;
-  /// Until here, a good policy has work for the whole federation: the later of the last submission and the
-  /// time that the work needs. It is the same for every policy, and it is a cut, not an end.
+  /// See `busy_until`. It is a cut, not an end.
   Time cut = 0;
 };
+
+/// Replays it to its end.
+Metrics measure(const Episode& episode, const PolicyParts& parts, const LogSink& sink);
 
 /// What a run trains on, and what it picks its best model by. The two share no job.
 struct Episodes {
@@ -35,8 +38,15 @@ struct Episodes {
 /// validate. A workload of under ten jobs serves whole for both. `input` must outlive the result.
 Episodes windows_of(const Case& input, std::size_t jobs_each, std::uint64_t seed);
 
-/// Synthetic cases of every family in turn, each with a federation of its own.
-Episodes synthetic_families(std::uint64_t seed);
+/// The whole case, with this seed's estimates, for training and for validation alike. `input` must outlive
+/// the result.
+Episodes the_same_each_time(const Case& input, std::uint64_t seed);
+
+/// Trains on each of the sources in turn, and validates on all.
+Episodes in_turn(std::vector<Episodes> sources);
+
+/// Synthetic cases of the first so many families in turn, each with a federation of its own.
+Episodes synthetic_families(std::uint64_t seed, std::size_t families = kFamilyNames.size());
 
 /// The case with only `count` of its jobs, from the one at `first`.
 Case slice(const Case& input, std::size_t first, std::size_t count);

@@ -36,12 +36,7 @@ class LearnedLearner final : public Learner {
   [[nodiscard]] std::vector<std::string> diagnostic_names() const override { return {"contrast"}; }
 
   [[nodiscard]] double judge(const Episode& episode, PolicyParts parts, const LogSink& sink) const override {
-    Tally tally(episode.source.workload, episode.source.federation);
-    replay_in_process(episode.input, parts, [&](const ReplayLog& log) {
-      tally.add(log);
-      sink(log);
-    });
-    return objective_.reward(tally.metrics());
+    return objective_.reward(measure(episode, parts, sink));
   }
 
   [[nodiscard]] Model model() const override {

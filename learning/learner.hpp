@@ -40,6 +40,13 @@ class Learner {
 
 std::unique_ptr<Learner> make_rlsk_learner(std::size_t clusters, std::uint64_t seed);
 std::unique_ptr<Learner> make_ppo_learner(std::uint64_t seed);
+/// Trains `ppo` as the policy service does, from the outcomes that agents report.
+std::unique_ptr<Learner> make_online_learner(std::uint64_t seed);
+/// Trains whichever of the policy's parts are `hierrl`.
+std::unique_ptr<Learner> make_hierrl_learner(const Policy& policy, std::uint64_t seed);
+/// Throws InputError unless all clusters have the same number of nodes.
+std::unique_ptr<Learner> make_drs_learner(const Federation& federation, std::uint64_t seed);
+std::unique_ptr<Learner> make_control_learner();
 /// Trains whichever of the policy's parts are `learned`.
 std::unique_ptr<Learner> make_learned_learner(const Policy& policy, const Model& start,
                                               const Objective& objective);

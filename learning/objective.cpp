@@ -10,7 +10,7 @@
 namespace fedsched {
 namespace {
 
-constexpr auto kObjectives = std::to_array<Objective>({{"balanced", "learned", 0.77, 0.21, 0.02},
+constexpr auto kObjectives = std::to_array<Objective>({{"balanced", "learned", 0.74, 0.24, 0.02},
                                                        {"makespan", "learned-makespan", 0.99, 0.01, 0},
                                                        {"jct", "learned-jct", 0.03, 0.97, 0}});
 

@@ -65,7 +65,7 @@ Ppo::Ppo(const PpoSettings& settings, std::uint64_t seed) : settings_(settings) 
 
 Ppo::~Ppo() = default;
 
-void Ppo::act(PpoStep& step, Random& random) {
+std::vector<double> Ppo::probabilities(const PpoStep& step) {
   const std::span<const float> outputs = inference_.run(acting_, step.features);
   std::vector<double> weights(outputs.size());
   for (std::size_t i = 0; i < weights.size(); ++i)
@@ -73,11 +73,21 @@ void Ppo::act(PpoStep& step, Random& random) {
   const double highest = std::ranges::max(weights);
   for (double& weight : weights) weight = std::exp(weight - highest);
   const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
-  double draw = random.uniform() * total;
+  for (double& weight : weights) weight /= total;
+  return weights;
+}
+
+void Ppo::appraise(PpoStep& step) {
+  step.log_probability = static_cast<float>(std::log(std::max(probabilities(step)[step.action], 1e-30)));
+}
+
+void Ppo::act(PpoStep& step, Random& random) {
+  const std::vector<double> weights = probabilities(step);
+  double draw = random.uniform();
   for (step.action = 0; step.action + 1 < weights.size() && draw >= weights[step.action]; ++step.action) {
     draw -= weights[step.action];
   }
-  step.log_probability = static_cast<float>(std::log(weights[step.action] / total));
+  step.log_probability = static_cast<float>(std::log(weights[step.action]));
 }
 
 std::vector<Ppo::Sample> Ppo::samples_of(const std::vector<std::vector<PpoStep>>& trajectories) {

@@ -63,6 +63,8 @@ class Ppo {
 
   /// Given the features and offsets, draws the action and notes its probability.
   void act(PpoStep& step, Random& random);
+  /// For an action that was taken elsewhere: notes the probability that the actor gives it now.
+  void appraise(PpoStep& step);
   /// Learns from the steps that `act` took since the last update, each trajectory in its order.
   PpoDiagnostics update(const std::vector<std::vector<PpoStep>>& trajectories, Random& random);
 
@@ -75,6 +77,7 @@ class Ppo {
 
  private:
   struct Sample;
+  std::vector<double> probabilities(const PpoStep& step);
   std::vector<Sample> samples_of(const std::vector<std::vector<PpoStep>>& trajectories);
   PpoDiagnostics learn(std::span<const Sample> samples);
 

@@ -4,8 +4,8 @@
 
 #include "learning/learner.hpp"
 #include "learning/ppo.hpp"
-#include "learning/ppo_reward.hpp"
 #include "local/policies/ppo.hpp"
+#include "local/policies/ppo_reward.hpp"
 #include "local/policies/weighted.hpp"
 
 namespace fedsched {
@@ -121,7 +121,7 @@ class PpoLearner final : public Learner {
     Random random(seed);
     const PartContext context{seed, 0, std::make_shared<const Model>(model())};
     std::vector<Trajectory> trajectories(episode.input.federation.clusters.size());
-    parts.placer = [&](ClusterId cluster) {
+    parts.placer = [&](ClusterId cluster, std::size_t /*nodes*/) {
       return std::make_unique<ExploringPlacer>(ppo_, random, trajectories[cluster],
                                                find_part(place_registry(), "place", "ppo").make(context));
     };
@@ -144,8 +144,8 @@ class PpoLearner final : public Learner {
 
   [[nodiscard]] double judge(const Episode& episode, PolicyParts parts, const LogSink& sink) const override {
     Rewards rewards;
-    parts.placer = [&rewards, inner = parts.placer](ClusterId cluster) {
-      return std::make_unique<JudgedPlacer>(inner(cluster), rewards);
+    parts.placer = [&rewards, inner = parts.placer](ClusterId cluster, std::size_t nodes) {
+      return std::make_unique<JudgedPlacer>(inner(cluster, nodes), rewards);
     };
     replay_in_process(episode.input, parts, sink);
     return rewards.mean();

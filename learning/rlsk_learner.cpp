@@ -3,10 +3,10 @@
 #include <cmath>
 
 #include "common/inference.hpp"
+#include "experiments/metrics/balance.hpp"
 #include "global/policies/rlsk.hpp"
 #include "learning/dqn.hpp"
 #include "learning/learner.hpp"
-#include "learning/rlsk_reward.hpp"
 
 namespace fedsched {
 namespace {
@@ -16,7 +16,7 @@ constexpr double kHorizonSeconds = 120;
 /// Decisions at one moment would otherwise be undiscounted, and their values could feed on each other for
 /// ever.
 constexpr Time kShortestStep = 2 * kSecond;
-constexpr double kLeastEpsilon = 0.05;
+
 /// Episodes over which exploration falls to 1/e.
 constexpr double kEpsilonDecay = 20;
 constexpr std::size_t kUpdatesPerEpisode = 200;
@@ -37,8 +37,7 @@ class RlskLearner final : public Learner {
                const LogSink& sink) override {
     const Episode episode = episodes.training(number);
     Random random(seed);
-    const double epsilon =
-        std::max(kLeastEpsilon, std::exp(-static_cast<double>(number - 1) / kEpsilonDecay));
+    const double epsilon = exploration_rate(number, kEpsilonDecay);
     const Network network = dqn_.network();
     Inference inference;
     std::vector<Decision> decisions;
@@ -49,7 +48,7 @@ class RlskLearner final : public Learner {
         return decisions.back().action;
       });
     };
-    const RewardCurve rewards = replay(episode, parts, sink, episode.cut);
+    const BalanceCurve rewards = replay(episode, parts, sink, episode.cut);
     remember(decisions, rewards, random);
     const double loss = dqn_.update(kUpdatesPerEpisode, random);
 
@@ -57,7 +56,7 @@ class RlskLearner final : public Learner {
         std::ranges::count(decisions, episode.input.federation.clusters.size(), &Decision::action);
     const double delay_share =
         static_cast<double>(delays) / static_cast<double>(std::max<std::size_t>(decisions.size(), 1));
-    return {rewards.mean(episode.start, episode.cut), {epsilon, loss, delay_share}};
+    return {rewards.mean(episode.start, episode.cut).reward(), {epsilon, loss, delay_share}};
   }
 
   [[nodiscard]] std::vector<std::string> diagnostic_names() const override {
@@ -65,7 +64,7 @@ class RlskLearner final : public Learner {
   }
 
   [[nodiscard]] double judge(const Episode& episode, PolicyParts parts, const LogSink& sink) const override {
-    return replay(episode, parts, sink, kNever).mean(episode.start, episode.cut);
+    return replay(episode, parts, sink, kNever).mean(episode.start, episode.cut).reward();
   }
 
   [[nodiscard]] Model model() const override { return {"rlsk", {{kRlskNetwork, dqn_.network()}}, {}, {}}; }
@@ -73,8 +72,9 @@ class RlskLearner final : public Learner {
   void restore(const std::string& bytes) override { dqn_.restore(bytes); }
 
  private:
-  static RewardCurve replay(const Episode& episode, const PolicyParts& parts, const LogSink& sink, Time cut) {
-    RewardCurve rewards(episode.input.federation);
+  static BalanceCurve replay(const Episode& episode, const PolicyParts& parts, const LogSink& sink,
+                             Time cut) {
+    BalanceCurve rewards(episode.input.federation);
     const auto both = [&](const ReplayLog& log) {
       rewards.add(log);
       sink(log);
@@ -85,7 +85,7 @@ class RlskLearner final : public Learner {
 
   /// A value is a discounted mean of the reward, so it has the reward's scale. The last decision has no
   /// successor before the cut; it only lends its state to the one before.
-  void remember(const std::vector<Decision>& decisions, const RewardCurve& rewards, Random& random) {
+  void remember(const std::vector<Decision>& decisions, const BalanceCurve& rewards, Random& random) {
     const double keep = static_cast<double>(kMostTransitions) / static_cast<double>(decisions.size() + 1);
     for (std::size_t i = 0; i + 1 < decisions.size(); ++i) {
       if (random.uniform() > keep) continue;
@@ -94,7 +94,7 @@ class RlskLearner final : public Learner {
       const Time elapsed = std::max(next.now - now.now, kShortestStep);
       const double discount = std::exp(-to_seconds(elapsed) / kHorizonSeconds);
       dqn_.remember({now.state, static_cast<std::uint32_t>(decisions[i].action),
-                     static_cast<float>((1 - discount) * rewards.mean(now.now, now.now + elapsed)),
+                     static_cast<float>((1 - discount) * rewards.mean(now.now, now.now + elapsed).reward()),
                      static_cast<float>(discount), next.state, next.allowed});
     }
   }

@@ -5,12 +5,14 @@
 #include <cmath>
 
 #include "common/files.hpp"
+#include "common/orders/hierrl.hpp"
 #include "common/parallel.hpp"
 #include "common/process.hpp"
 #include "common/random.hpp"
 #include "common/scorer.hpp"
 #include "common/version.hpp"
 #include "experiments/metrics/tally.hpp"
+#include "global/controllers/q_learning.hpp"
 #include "learning/learner.hpp"
 
 namespace fedsched {
@@ -22,7 +24,8 @@ std::uint64_t digest_of(const Episodes& episodes, const TrainingPlan& plan, cons
   std::uint64_t digest =
       derive_seed(plan.seed, plan.policy.parts() + method + plan.objective.name, episodes.digest);
   for (const auto& [name, model] : plan.policy.models) {
-    if (name != method || !plan.from_scratch) digest = derive_seed(digest, encode_model(*model));
+    if (name != method || (method == kLearned && !plan.from_scratch))
+      digest = derive_seed(digest, encode_model(*model));
   }
   return digest;
 }
@@ -32,7 +35,10 @@ std::unique_ptr<Learner> make_learner(const Episodes& episodes, const TrainingPl
   const std::uint64_t seed = derive_seed(plan.seed, "weights");
   if (method == "rlsk")
     return make_rlsk_learner(episodes.validation.front().input.federation.clusters.size(), seed);
-  if (method == "ppo") return make_ppo_learner(seed);
+  if (method == "ppo") return plan.online ? make_online_learner(seed) : make_ppo_learner(seed);
+  if (method == "drs") return make_drs_learner(episodes.validation.front().input.federation, seed);
+  if (method == kHierrl) return make_hierrl_learner(plan.policy, seed);
+  if (method == kQLearning) return make_control_learner();
   return make_learned_learner(
       plan.policy, plan.from_scratch ? heuristic_start(plan.objective, seed) : *plan.policy.models.at(method),
       plan.objective);
@@ -47,12 +53,13 @@ class Training {
         method_(method_to_train(plan.policy)),
         learner_(make_learner(episodes, plan, method_)) {
     state_.setup = digest_of(episodes, plan, method_);
-    plan.resume ? resume() : refuse_to_lose_unfinished();
+    if (!plan.out.empty()) plan.resume ? resume() : refuse_to_lose_unfinished();
     state_.planned = plan.episodes;
   }
 
   TrainingResult run() {
-    PendingFile model_file(plan_.out);
+    std::optional<PendingFile> model_file;
+    if (!plan_.out.empty()) model_file.emplace(plan_.out);
     bool interrupted = false;
     try {
       if (state_.curve.empty()) validate({});
@@ -62,10 +69,14 @@ class Training {
         throw Interrupted("interrupted before the first episode was validated; nothing was written");
       interrupted = true;
     }
-    model_file.write(state_.best_model);
-    model_file.commit();
-    write_curve();
-    return {state_.curve.front(), state_.curve.at(state_.best), interrupted};
+    if (model_file) {
+      model_file->write(state_.best_model);
+      model_file->commit();
+      write_curve();
+    } else if (plan_.online) {
+      state_.learner = learner_->save();
+    }
+    return {state_.curve.front(), state_.curve.at(state_.best), interrupted, state_};
   }
 
  private:
@@ -150,8 +161,11 @@ class Training {
   }
 
   void record(const CurvePoint& point, Model model) {
-    const bool best =
-        state_.curve.empty() || point.validation_reward > state_.curve[state_.best].validation_reward;
+    // From scratch, the moving average of `learned` gains less from one validation to the next than luck
+    // moves the reward, so the highest would be an early, lucky one.
+    const bool takes_latest = method_ == kLearned && plan_.from_scratch;
+    const bool best = takes_latest || state_.curve.empty() ||
+                      point.validation_reward > state_.curve[state_.best].validation_reward;
     if (best) {
       model.about.insert({{"command", plan_.command},
                           {"data", episodes_.description},
@@ -162,7 +176,7 @@ class Training {
     }
     state_.curve.push_back(point);
     // An untrained model is not worth an earlier run's checkpoint.
-    if (point.episode > 0) {
+    if (point.episode > 0 && !plan_.out.empty()) {
       state_.learner = learner_->save();
       save_checkpoint(state_, plan_.checkpoint_file());
       write_curve();
@@ -196,9 +210,13 @@ class Training {
 std::string method_to_train(const Policy& policy) {
   std::vector<std::string> parts = policy.learned_parts();
   if (parts.empty())
-    throw InputError(quote(policy.name) + " has no learned part; train learned, rlsk or ppo");
+    throw InputError(
+        quote(policy.name) +
+        " has no learned part; train learned, rlsk, ppo, hierrl or drs, or add --controller q-learning");
   std::erase_if(parts, [&](const std::string& part) { return policy.models.contains(part); });
-  if (parts.empty() && policy.models.contains(kLearned)) return kLearned;
+  for (const char* const shipped : {kLearned, kHierrl}) {
+    if (parts.empty() && policy.models.contains(shipped)) return shipped;
+  }
   if (parts.empty())
     throw InputError("every learned part has a --model; leave out that of the part to train");
   if (parts.size() > 1) {
@@ -206,6 +224,16 @@ std::string method_to_train(const Policy& policy) {
                                  parts.front()));
   }
   return parts.front();
+}
+
+double validation_reward(const Episodes& episodes, const TrainingPlan& plan, const Policy& rival,
+                         const TrainingObserver& observer) {
+  const std::unique_ptr<Learner> learner = make_learner(episodes, plan, method_to_train(plan.policy));
+  double sum = 0;
+  for (const Episode& episode : episodes.validation)
+    sum += learner->judge(episode, parts_of(rival, plan.seed),
+                          [&](const ReplayLog& /*log*/) { observer.pulse(); });
+  return sum / static_cast<double>(episodes.validation.size());
 }
 
 TrainingResult train(const Episodes& episodes, const TrainingPlan& plan, const TrainingObserver& observer) {

@@ -17,12 +17,15 @@ struct TrainingPlan {
 
   std::uint64_t seed = 0;
   bool resume = false;
+  /// If empty, nothing is written.
   std::filesystem::path out;
   /// Kept in the model, to say how it was made.
   std::string command;
   /// For `learned`, which starts from the policy's model unless `from_scratch`.
   Objective objective = find_objective("balanced");
   bool from_scratch = false;
+  /// For `ppo`: it learns as the policy service does.
+  bool online = false;
 
   [[nodiscard]] std::filesystem::path curve_file() const { return out.string() + ".curve.csv"; }
   [[nodiscard]] std::filesystem::path checkpoint_file() const { return out.string() + ".checkpoint"; }
@@ -39,11 +42,17 @@ struct TrainingResult {
   CurvePoint untrained;
   CurvePoint best;
   bool interrupted = false;
+  /// With the best model, the curve and the learner as it ended.
+  Checkpoint state;
 };
 
-/// The learned part that the policy has no model for, or else `learned`, whose model can always be tuned.
-/// Throws InputError if there is none or more than one.
+/// The learned part that the policy has no model for, or else one with a shipped model, which can always be
+/// replaced. Throws InputError if there is none or more than one.
 std::string method_to_train(const Policy& policy);
+
+/// What a policy that does not learn gets on the validation episodes, by the reward of the plan's method.
+double validation_reward(const Episodes& episodes, const TrainingPlan& plan, const Policy& rival,
+                         const TrainingObserver& observer);
 
 /// Trains, validating every few episodes, and writes the model that validated best, also when interrupted.
 /// The curve and the checkpoint are written at each validation. Throws InputError for a plan that cannot

@@ -1,4 +1,5 @@
-fedsched_folder(local kept_node.cpp local_agent.cpp node_pool.cpp placing.cpp task_queue.cpp)
+fedsched_folder(local kept_node.cpp local_agent.cpp monitor.cpp node_pool.cpp node_power.cpp placing.cpp
+  task_queue.cpp policies/ppo_service.cpp)
 fedsched_parts(fedsched_local place Placer local/placer.hpp policies
   random
   round_robin
@@ -7,5 +8,6 @@ fedsched_parts(fedsched_local place Placer local/placer.hpp policies
   kube
   weighted
   ppo
+  drs
   learned)
 target_link_libraries(fedsched_local PUBLIC fedsched::common)

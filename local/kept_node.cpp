@@ -10,7 +10,7 @@ void KeptNode::note_start(std::span<const Slot> slots, Time expected_end) {
 
 void KeptNode::note_finish(std::span<const Slot> slots) {
   for (const Slot& slot : slots) {
-    if (nodes_.room(slot.node) == nodes_.capacity(slot.node)) busy_until_[slot.node] = 0;
+    if (nodes_.running(slot.node) == 0) busy_until_[slot.node] = 0;
   }
 }
 
@@ -18,7 +18,7 @@ void KeptNode::keep(const Claim& claim, const Resources& demand) {
   claim_ = claim;
   others_ = nodes_.all();
   others_.erase(std::ranges::min_element(others_, {}, [&](NodeId node) {
-    return demand.fits_in(nodes_.capacity(node)) ? busy_until_[node] : kNever;
+    return nodes_.is_open(node) && demand.fits_in(nodes_.capacity(node)) ? busy_until_[node] : kNever;
   }));
 }
 

@@ -6,6 +6,7 @@
 
 #include "common/messages.hpp"
 #include "local/kept_node.hpp"
+#include "local/node_power.hpp"
 #include "local/placer.hpp"
 #include "local/running_work.hpp"
 #include "local/task_queue.hpp"
@@ -16,23 +17,22 @@ namespace fedsched {
 using LaunchId = std::uint32_t;
 
 /// Instances of one task that start together. They are numbered through the slots from `first_instance`.
+/// Those that share rates get a launch for each slot, since each node has its own speed.
 struct Launch {
   JobId job = 0;
   TaskIndex task = 0;
   std::int32_t first_instance = 0;
   std::vector<Slot> slots;
-};
-
-/// A placer's query, for the driver to pass on.
-struct ScoreRequest {
-  std::uint64_t id = 0;
-  Time deadline = 0;
-  std::vector<float> features;
+  /// Valid until the launch ends.
+  const Task* spec = nullptr;
 };
 
 /// What the driver must do after a round.
 struct LocalDecision {
+  /// To be stopped first, since a new launch may have the same id. They are not to be reported as finished.
+  std::vector<LaunchId> stops;
   std::vector<LaunchId> launches;
+  std::vector<Switch> switches;
   std::optional<ScoreRequest> request;
 };
 
@@ -51,7 +51,11 @@ class LocalAgent {
   void receive(Time now, const Command& command);
   /// All instances of a launch have ended.
   void finish(Time now, LaunchId id);
-  /// The scores for a request. An answer to anything but the open request is ignored.
+  /// For a driver's UsageSource to fill.
+  [[nodiscard]] Monitor& monitor() { return monitor_; }
+  [[nodiscard]] Placer& placer() { return *placer_; }
+  /// The scores for a request; empty if none will come. An answer to anything but the open request is
+  /// ignored.
   void answer(std::uint64_t request, std::vector<float> scores);
 
   /// Starts what can start. The decision lasts until the next round.
@@ -64,6 +68,8 @@ class LocalAgent {
   void report(Time now, Report& report);
   /// Whether summaries list their rooms. They do unless this says otherwise.
   void set_reports_rooms(bool reports) { reports_rooms_ = reports; }
+  /// Whether summaries have what a controller needs. They have not unless this says so.
+  void set_controlled(bool controlled) { controlled_ = controlled; }
 
  private:
   struct Running {
@@ -91,9 +97,17 @@ class LocalAgent {
   /// False if the turn stays paused.
   bool resume_turn(Time now, const Paused& paused);
   void end_turn(Time now, TaskRef ref);
+  void launch_slots(Time now, TaskRef ref, std::span<const Slot> slots);
+  /// Frees what a launch holds.
+  void release(Time now, LaunchId id);
+  void evict(Time now, JobId job);
+  /// Drops the turn and the node that wait for a job which has left.
+  void forget(JobId job);
 
   Hello hello_;
   NodePool nodes_;
+  Monitor monitor_;
+  NodePower power_;
   TaskQueue queue_;
   std::unique_ptr<Placer> placer_;
   Placing placing_;
@@ -105,8 +119,12 @@ class LocalAgent {
   std::optional<Paused> paused_;
   std::uint64_t last_request_ = 0;
   LocalDecision decision_;
+  /// From commands, for the next decision.
+  std::vector<LaunchId> stops_;
+  std::vector<Switch> switches_;
   Report news_;
   bool reports_rooms_ = true;
+  bool controlled_ = false;
 
   /// During a round: the nodes that may still have room for some ready task, and their frontier.
   std::vector<NodeId> open_;

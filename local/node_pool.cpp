@@ -24,6 +24,7 @@ NodePool::NodePool(const Cluster& cluster) : total_capacity_(cluster.capacity())
     }
   }
   rooms_ = capacities_;
+  running_.resize(size());
 }
 
 std::int64_t NodePool::idle_gpu(NodeId node) const {
@@ -109,6 +110,7 @@ void NodePool::reserve(const Slot& slot, const Resources& demand) {
   rooms_[slot.node].cpu -= total.cpu;
   rooms_[slot.node].memory -= total.memory;
   total_used_ += total;
+  running_[slot.node] += slot.count;
   if (demand.gpu > 0) change_devices(slot, -std::min(demand.gpu, kDevice));
 }
 
@@ -117,6 +119,7 @@ void NodePool::release(const Slot& slot, const Resources& demand) {
   rooms_[slot.node].cpu += total.cpu;
   rooms_[slot.node].memory += total.memory;
   total_used_ -= total;
+  running_[slot.node] -= slot.count;
   if (demand.gpu > 0) change_devices(slot, std::min(demand.gpu, kDevice));
 }
 

@@ -30,6 +30,8 @@ class NodePool {
   [[nodiscard]] const Resources& capacity(NodeId node) const { return capacities_[node]; }
   /// The most that one more instance can get.
   [[nodiscard]] const Resources& room(NodeId node) const { return rooms_[node]; }
+  /// How many instances it has.
+  [[nodiscard]] std::int32_t running(NodeId node) const { return running_[node]; }
   /// All that is unreserved, with the GPU summed over the devices.
   [[nodiscard]] Resources idle(NodeId node) const {
     return {rooms_[node].cpu, rooms_[node].memory, capacities_[node].gpu > 0 ? idle_gpu(node) : 0};
@@ -62,6 +64,11 @@ class NodePool {
   void reserve(const Slot& slot, const Resources& demand);
   void release(const Slot& slot, const Resources& demand);
 
+  /// An empty node that is closed has room for nothing, not even an instance that wants nothing.
+  void close(NodeId node) { rooms_[node] = {-1, -1, -1}; }
+  void open(NodeId node) { rooms_[node] = capacities_[node]; }
+  [[nodiscard]] bool is_open(NodeId node) const { return rooms_[node].cpu >= 0; }
+
  private:
   [[nodiscard]] std::int64_t idle_gpu(NodeId node) const;
   [[nodiscard]] bool devices_suit(const Slot& slot, std::int64_t gpu) const;
@@ -70,6 +77,7 @@ class NodePool {
   std::vector<NodeId> all_;
   std::vector<Resources> capacities_;
   std::vector<Resources> rooms_;
+  std::vector<std::int32_t> running_;
   /// Node n's devices are those from `first_device_[n]` up to `first_device_[n + 1]`.
   std::vector<std::int64_t> device_idle_;
   std::vector<std::size_t> first_device_{0};

@@ -5,16 +5,27 @@
 #include <span>
 #include <vector>
 
+#include "common/counts.hpp"
 #include "common/registry.hpp"
+#include "common/service_messages.hpp"
 #include "local/placing.hpp"
 
 namespace fedsched {
 
-/// A placer's question to another process.
-struct ScoreQuery {
-  std::vector<float> features;
-  /// How long the answer may take.
-  Time patience = 0;
+enum class ScoreSource : std::uint8_t { kModel, kService, kUnreachable, kError, kSkipped };
+inline constexpr std::array<const char*, 5> kScoreSourceNames = {"model", "service", "weighted: unreachable",
+                                                                 "weighted: error", "weighted: not asked"};
+
+/// Why an instance got its node.
+struct PlacementNote {
+  NodeId node = 0;
+  /// A ScoreSource.
+  std::uint8_t source = 0;
+  double score = 0;
+  /// 0 when `weighted` decided alone.
+  double learned = 0;
+  /// The five parts of `weighted`.
+  std::array<double, 5> parts{};
 };
 
 /// The part of a policy that says which node, and which devices, an instance gets.
@@ -31,10 +42,17 @@ class Placer {
   /// Whether a model's output has been unusable, so that a heuristic decided instead.
   [[nodiscard]] virtual bool fell_back() const { return false; }
 
+  [[nodiscard]] virtual bool reads_monitor() const { return false; }
+  /// Adds what it has counted so far.
+  virtual void count(Counts& /*counts*/) const {}
+  /// From now on, a placer that can explain its choices appends a note for each to `notes`, which must
+  /// outlive it.
+  virtual void take_notes(std::vector<PlacementNote>& /*notes*/) {}
+
   /// For scores from another process. When this returns a query, the agent sends it and carries on; the turn
   /// resumes in `place_answered`, with the same candidates, once the answer or the deadline has come.
   virtual std::optional<ScoreQuery> ask(const Placing& /*placing*/) { return std::nullopt; }
-  /// `scores` is as it arrived, unchecked, and empty after a time-out.
+  /// `scores` is as it arrived, unchecked, and empty if none came.
   virtual void place_answered(Placing& placing, std::span<const float> /*scores*/) { place(placing); }
 };
 
@@ -48,15 +66,17 @@ class Ranking {
   /// state.
   template <class Score>
   void place_each(Placing& placing, const Score& score) {
-    place_each(placing, by_position(placing, score), score);
+    place_each(placing, by_position(placing, score), score, [](NodeId /*node*/) {});
   }
 
   /// The same, when the scores at the start are already known, as `first_score(position in candidates)`.
-  template <class FirstScore, class Score>
-  void place_each(Placing& placing, const FirstScore& first_score, const Score& score) {
+  /// `chosen(node)` is called before each instance is placed.
+  template <class FirstScore, class Score, class Chosen>
+  void place_each(Placing& placing, const FirstScore& first_score, const Score& score, const Chosen& chosen) {
     rank(placing, first_score);
     while (placing.remaining() > 0 && !heap_.empty()) {
       const NodeId node = pop();
+      chosen(node);
       placing.take(node);
       if (placing.remaining() == 0 || !placing.fits(node)) continue;
       heap_.push_back({score(node), node});

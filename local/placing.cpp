@@ -4,13 +4,13 @@
 
 namespace fedsched {
 
-bool Placing::begin(Time now, const Resources& demand, std::int32_t instances,
-                    const std::vector<NodeId>& among) {
+bool Placing::begin(Time now, const Task& task, std::int32_t instances, const std::vector<NodeId>& among) {
   now_ = now;
-  demand_ = demand;
+  task_ = &task;
+  demand_ = task.demand;
   remaining_ = instances_ = instances;
   slots_.clear();
-  nodes_.find_room(demand, among, candidates_);
+  nodes_.find_room(demand_, among, candidates_);
   return !candidates_.empty();
 }
 

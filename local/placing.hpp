@@ -3,7 +3,9 @@
 #include <span>
 #include <vector>
 
+#include "common/job.hpp"
 #include "common/time.hpp"
+#include "local/monitor.hpp"
 #include "local/node_pool.hpp"
 
 namespace fedsched {
@@ -12,13 +14,17 @@ namespace fedsched {
 /// does not fit throws std::logic_error, so no policy can break a capacity.
 class Placing {
  public:
-  /// `nodes` must outlive it.
-  explicit Placing(NodePool& nodes) : nodes_(nodes), slot_of_(nodes.size()) {}
+  /// Both must outlive it.
+  Placing(NodePool& nodes, const Monitor& monitor)
+      : nodes_(nodes), monitor_(monitor), slot_of_(nodes.size()) {}
 
   [[nodiscard]] Time now() const { return now_; }
   [[nodiscard]] const NodePool& nodes() const { return nodes_; }
   /// Of each instance.
   [[nodiscard]] const Resources& demand() const { return demand_; }
+  [[nodiscard]] const Rates& rates() const { return task_->rates; }
+  /// It has readings only for a placer that `reads_monitor`.
+  [[nodiscard]] const Monitor& monitor() const { return monitor_; }
   /// The nodes that had room when the turn began, ascending. Never empty.
   [[nodiscard]] std::span<const NodeId> candidates() const { return candidates_; }
   /// The instances that are still to be placed.
@@ -33,8 +39,9 @@ class Placing {
 
   // For the agent:
 
-  /// Starts a turn among the nodes `among`, which are ascending. False if none of them has room.
-  bool begin(Time now, const Resources& demand, std::int32_t instances, const std::vector<NodeId>& among);
+  /// Starts a turn among the nodes `among`, which are ascending. False if none of them has room. The task
+  /// must outlast the turn.
+  bool begin(Time now, const Task& task, std::int32_t instances, const std::vector<NodeId>& among);
   /// Whether the instances will take all the room there is, which leaves a placer nothing to choose.
   [[nodiscard]] bool takes_all_room() const;
   [[nodiscard]] std::int32_t placed() const { return instances_ - remaining_; }
@@ -44,6 +51,8 @@ class Placing {
   void put(const Slot& slot);
 
   NodePool& nodes_;
+  const Monitor& monitor_;
+  const Task* task_ = nullptr;
   Time now_ = 0;
   Resources demand_;
   std::int32_t instances_ = 0;

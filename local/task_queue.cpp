@@ -6,7 +6,10 @@
 namespace fedsched {
 
 TaskQueue::TaskQueue(const Resources& capacity, const Resources& largest_node, std::unique_ptr<Order> order)
-    : capacity_(capacity), largest_node_(largest_node), order_(std::move(order)) {}
+    : capacity_(capacity),
+      largest_node_(largest_node),
+      order_(std::move(order)),
+      chooses_(order_->chooses()) {}
 
 void TaskQueue::set_outlook(double backlog, const Outlook& outlook) {
   // Each call pays for a few jobs, so that a backlog that swings to and fro costs no pass over a long queue
@@ -23,7 +26,7 @@ void TaskQueue::set_outlook(double backlog, const Outlook& outlook) {
   for (const auto& [id, number] : number_of_) rerank(number);  // ranks do not depend on the order of this
 }
 
-void TaskQueue::add(Time now, JobPtr job) {
+void TaskQueue::add(Time now, JobPtr job, std::span<const InstanceRange> remaining) {
   require(!number_of_.contains(job->id), "a job is assigned to a cluster once");
   const std::uint32_t number = number_of_[job->id] = jobs_.acquire();
   allowance_ += 2;
@@ -32,19 +35,28 @@ void TaskQueue::add(Time now, JobPtr job) {
   const std::vector<Task>& tasks = state.job->tasks;
   const std::vector<Time> paths = estimated_paths(*state.job);
   state.children = children_of(*state.job);
-  state.unfinished_tasks = tasks.size();
+  state.later_ranges.assign(remaining.begin(), remaining.end());
+  state.unfinished_tasks = 0;
   state.started = false;
   state.due = 0;
   state.unstarted_work = {};
   state.tasks.clear();
   for (TaskIndex i = 0; i < tasks.size(); ++i) {
-    state.tasks.push_back({tasks[i].instances, tasks[i].instances, tasks[i].after.size(), tasks[i].estimate,
-                           to_seconds(paths[i])});
-    state.unstarted_work += tasks[i].work(tasks[i].instances);
+    const std::int32_t whole = remaining.empty() ? tasks[i].instances : 0;
+    state.tasks.push_back({whole, 0, 0, tasks[i].estimate, to_seconds(paths[i]), 0, whole});
+  }
+  for (const InstanceRange& range : remaining) state.tasks.at(range.task).unstarted += range.count;
+  for (TaskIndex i = 0; i < tasks.size(); ++i) {
+    const std::int32_t count = state.tasks[i].unfinished = state.tasks[i].unstarted;
+    if (count == 0) continue;
+    ++state.unfinished_tasks;
+    state.unstarted_work += tasks[i].work(count);
+    for (const TaskIndex child : state.children[i]) ++state.tasks[child].parents_left;
+    if (!remaining.empty()) begin_next_range({number, i});
   }
   unstarted_work_ += state.unstarted_work;
   for (TaskIndex i = 0; i < tasks.size(); ++i) {
-    if (tasks[i].after.empty()) unblock(now, {number, i});
+    if (state.tasks[i].unstarted > 0 && state.tasks[i].parents_left == 0) unblock(now, {number, i});
   }
   if (order_->plans()) rerank(number);  // the first tasks were ranked before the job's longest path was known
 }
@@ -52,17 +64,42 @@ void TaskQueue::add(Time now, JobPtr job) {
 bool TaskQueue::withdraw(JobId id) {
   const auto found = number_of_.find(id);
   if (found == number_of_.end() || jobs_[found->second].started) return false;
-  const std::uint32_t number = found->second;
-  JobState& state = jobs_[number];
+  remove(found->second);
+  return true;
+}
+
+std::optional<std::vector<InstanceRange>> TaskQueue::evict(JobId id) {
+  const auto found = number_of_.find(id);
+  if (found == number_of_.end()) return std::nullopt;
+  const JobState& state = jobs_[found->second];
+  std::vector<InstanceRange> ranges = state.later_ranges;
+  for (TaskIndex i = 0; i < state.tasks.size(); ++i) {
+    if (state.tasks[i].in_range > 0)
+      ranges.push_back({i, state.tasks[i].next_instance, state.tasks[i].in_range});
+  }
+  remove(found->second);
+  return ranges;
+}
+
+void TaskQueue::begin_next_range(TaskRef ref) {
+  JobState& state = jobs_[ref.job];
+  const auto range = std::ranges::lower_bound(state.later_ranges, ref.task, {}, &InstanceRange::task);
+  state.tasks[ref.task].next_instance = range->first;
+  state.tasks[ref.task].in_range = range->count;
+  state.later_ranges.erase(range);
+}
+
+void TaskQueue::remove(std::uint32_t job) {
+  JobState& state = jobs_[job];
   while (!state.lanes.empty()) {
     const TaskRef ref = ref_at(state.lanes.begin()->second.first);
     count_ready(ref, -unstarted(ref));
     leave_lane(ref);
   }
-  for (TaskIndex i = 0; i < state.tasks.size(); ++i) early_.erase({state.job->tasks[i].not_before, id, i});
+  for (TaskIndex i = 0; i < state.tasks.size(); ++i)
+    early_.erase({state.job->tasks[i].not_before, state.job->id, i});
   unstarted_work_ = at_least_zero(unstarted_work_ - state.unstarted_work);
-  forget(number);
-  return true;
+  forget(job);
 }
 
 void TaskQueue::advance(Time now) {
@@ -75,12 +112,12 @@ void TaskQueue::advance(Time now) {
 }
 
 std::optional<TaskRef> TaskQueue::front() const {
-  return order_->chooses() ? std::nullopt : std::optional(ref_at(ready_.front()));
+  return chooses_ ? std::nullopt : std::optional(ref_at(ready_.front()));
 }
 
 std::optional<TaskRef> TaskQueue::next(const Frontier& rooms, const Amounts& idle) {
   const auto fits = [&](const Resources& demand) { return rooms.holds(demand); };
-  if (!order_->chooses()) {
+  if (!chooses_) {
     const auto first = ready_.first(fits, [](WaitingIndex::Handle /*handle*/) { return true; });
     return first ? std::optional(ref_at(*first)) : std::nullopt;
   }
@@ -90,7 +127,7 @@ std::optional<TaskRef> TaskQueue::next(const Frontier& rooms, const Amounts& idl
   std::ranges::sort(heads_, std::less<>(), [&](WaitingIndex::Handle head) { return ready_.key(head); });
   candidates_.clear();
   for (const WaitingIndex::Handle head : heads_) {
-    candidates_.push_back({facts(ref_at(head)), shares(ready_.shape(head).demand, capacity_)});
+    candidates_.push_back({facts(ref_at(head)), to_seconds(now_ - job(ref_at(head)).submit)});
   }
   return ref_at(heads_.at(order_->choose(candidates_, idle)));
 }
@@ -98,6 +135,9 @@ std::optional<TaskRef> TaskQueue::next(const Frontier& rooms, const Amounts& idl
 bool TaskQueue::start(Time now, TaskRef ref, std::int32_t count) {
   JobState& state = jobs_[ref.job];
   state.tasks[ref.task].unstarted -= count;
+  state.tasks[ref.task].next_instance += count;
+  state.tasks[ref.task].in_range -= count;
+  if (state.tasks[ref.task].in_range == 0 && unstarted(ref) > 0) begin_next_range(ref);
   if (unstarted(ref) == 0) {
     leave_lane(ref);
     state.due = std::max(state.due, to_seconds(now) + state.tasks[ref.task].path);
@@ -158,6 +198,7 @@ OrderFacts TaskQueue::facts(TaskRef ref) const {
   const JobState& state = jobs_[ref.job];
   OrderFacts result{.work = dominant_share(state.unstarted_work, capacity_),
                     .path = state.tasks[ref.task].path};
+  if (chooses_) result.demand = shares(task(ref).demand, capacity_);
   if (!order_->plans()) return result;
   result.job_path = std::max(*state.ready_paths.rbegin(), state.due - to_seconds(now_));
   result.duration = to_seconds(estimate(ref));
@@ -191,11 +232,12 @@ void TaskQueue::unblock(Time now, TaskRef ref) {
   const auto [lane, added] = state.lanes.try_emplace(lane_of(ref));
   if (added) {
     lane->second.first = enter_index(ref);
+    if (state.lanes.size() == 1) ++waiting_jobs_;
   } else {
     state.tasks[lane->second.last].behind = ref.task;
   }
   lane->second.last = ref.task;
-  count_ready(ref, spec.instances);
+  count_ready(ref, unstarted(ref));
 }
 
 TaskQueue::LaneName TaskQueue::lane_of(TaskRef ref) const {
@@ -216,6 +258,7 @@ void TaskQueue::leave_lane(TaskRef ref) {
     lane->second.first = enter_index({ref.job, behind});
   } else {
     state.lanes.erase(lane);
+    if (state.lanes.empty()) --waiting_jobs_;
   }
 }
 

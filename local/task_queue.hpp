@@ -37,9 +37,13 @@ class TaskQueue {
   /// outlook.
   void set_outlook(double backlog, const Outlook& outlook);
 
-  void add(Time now, JobPtr job);
+  /// With `remaining`, which is sorted, only those instances are still to run.
+  void add(Time now, JobPtr job, std::span<const InstanceRange> remaining = {});
   /// Removes the job and returns true, unless it is unknown or has started.
   bool withdraw(JobId id);
+  /// Removes the job whether or not it has started, and returns its unstarted instances. Nothing if it is
+  /// unknown.
+  std::optional<std::vector<InstanceRange>> evict(JobId id);
   /// Readies the tasks whose submit time has come.
   void advance(Time now);
   [[nodiscard]] Time next_submit() const { return early_.empty() ? kNever : std::get<0>(*early_.begin()); }
@@ -59,7 +63,12 @@ class TaskQueue {
 
   /// How many instances its next turn may start.
   [[nodiscard]] std::int32_t turn_size(TaskRef ref) const {
-    return jobs_[ref.job].tasks[ref.task].scouting ? 1 : unstarted(ref);
+    const TaskState& state = jobs_[ref.job].tasks[ref.task];
+    return state.scouting ? 1 : state.in_range;
+  }
+  /// The number of the instance that starts next.
+  [[nodiscard]] std::int32_t next_instance(TaskRef ref) const {
+    return jobs_[ref.job].tasks[ref.task].next_instance;
   }
   /// Of a ready task.
   [[nodiscard]] OrderFacts facts(TaskRef ref) const;
@@ -70,6 +79,8 @@ class TaskQueue {
   /// Returns whether these were the job's last instances. They started at `started`.
   bool finish(Time now, TaskRef ref, std::int32_t count, Time started);
 
+  /// Those with a ready task.
+  [[nodiscard]] std::int64_t waiting_jobs() const { return waiting_jobs_; }
   [[nodiscard]] std::int64_t ready_instances() const { return ready_instances_; }
   [[nodiscard]] const Amounts& ready_demand() const { return ready_demand_; }
   [[nodiscard]] const Amounts& unstarted_work() const { return unstarted_work_; }
@@ -83,6 +94,9 @@ class TaskQueue {
     std::size_t parents_left = 0;
     Time estimate = 0;
     double path = 0;
+    /// The unstarted instances that are numbered on from the next.
+    std::int32_t next_instance = 0;
+    std::int32_t in_range = 0;
     /// While it is ready: when it became so, and the next task of its lane.
     std::uint64_t sequence = 0;
     TaskIndex behind = kNoTask;
@@ -100,6 +114,8 @@ class TaskQueue {
     std::vector<TaskState> tasks;
     std::vector<std::vector<TaskIndex>> children;
     std::map<LaneName, Lane> lanes;
+    /// For a job that has run elsewhere: the ranges that its tasks have not begun, sorted.
+    std::vector<InstanceRange> later_ranges;
     Amounts unstarted_work;
     std::size_t unfinished_tasks = 0;
     /// For an order that plans: the paths of its ready tasks, and its work when they were last ranked.
@@ -114,6 +130,8 @@ class TaskQueue {
   /// Also settles whether it scouts.
   double rank(TaskRef ref);
   [[nodiscard]] Amounts work_of(TaskRef ref, std::int32_t count) const;
+  void begin_next_range(TaskRef ref);
+  void remove(std::uint32_t job);
   void change_work(std::uint32_t job, const Amounts& change);
   void correct_estimate(TaskRef ref, Time seen);
   [[nodiscard]] LaneName lane_of(TaskRef ref) const;
@@ -132,6 +150,7 @@ class TaskQueue {
   /// How many jobs `set_outlook` may still rank anew.
   std::size_t allowance_ = 0;
   std::unique_ptr<Order> order_;
+  bool chooses_;
   Slab<JobState> jobs_;
   std::unordered_map<JobId, std::uint32_t> number_of_;
   WaitingIndex ready_;
@@ -139,6 +158,7 @@ class TaskQueue {
   /// Tasks that wait only for their own submit time.
   std::set<std::tuple<Time, JobId, TaskIndex>> early_;
 
+  std::int64_t waiting_jobs_ = 0;
   std::int64_t ready_instances_ = 0;
   Amounts ready_demand_;
   Amounts unstarted_work_;

@@ -7,6 +7,7 @@
 
 #include "common/error.hpp"
 #include "common/random.hpp"
+#include "traces/drs_case.hpp"
 #include "traces/generator.hpp"
 #include "traces/selection.hpp"
 
@@ -181,17 +182,37 @@ SyntheticCase gpu(Random& random) {
   return result;
 }
 
+SyntheticCase gpu_stream(Random& random) {
+  constexpr double kLoad = 0.8;
+  SyntheticCase result = gpu(random);
+  std::vector<TraceJob>& jobs = result.workload.jobs;
+  const double gap = dominant_share(work_of(result.workload), result.federation.capacity()) / kLoad /
+                     static_cast<double>(jobs.size());
+  Time now = 0;
+  for (TraceJob& entry : jobs) {
+    entry.job.submit = entry.job.tasks[0].not_before = now;
+    now += std::llround(-gap * std::log(1 - random.uniform())) * kSecond;
+  }
+  return result;
+}
+
+std::vector<std::string> all_names() {
+  std::vector<std::string> names(kFamilyNames.begin(), kFamilyNames.end());
+  names.insert(names.end(), kMethodFamilyNames.begin(), kMethodFamilyNames.end());
+  return names;
+}
+
 }  // namespace
 
 Family parse_family(std::string_view name) {
-  const auto* const found = std::ranges::find(kFamilyNames, name);
-  if (found == kFamilyNames.end())
-    throw InputError(unknown_word("family", name, {kFamilyNames.begin(), kFamilyNames.end()}));
-  return static_cast<Family>(found - kFamilyNames.begin());
+  const std::vector<std::string> names = all_names();
+  const auto found = std::ranges::find(names, name);
+  if (found == names.end()) throw InputError(unknown_word("family", name, names));
+  return static_cast<Family>(found - names.begin());
 }
 
 SyntheticCase generate_case(Family family, std::uint64_t seed) {
-  Random random(derive_seed(seed, kFamilyNames.at(static_cast<std::size_t>(family))));
+  Random random(derive_seed(seed, all_names().at(static_cast<std::size_t>(family))));
   SyntheticCase result;
   switch (family) {
     case Family::kSmall:
@@ -208,6 +229,14 @@ SyntheticCase generate_case(Family family, std::uint64_t seed) {
       break;
     case Family::kGpu:
       result = gpu(random);
+      break;
+    case Family::kGpuStream:
+      result = gpu_stream(random);
+      break;
+    case Family::kDrsEven:
+    case Family::kDrsRandom:
+    case Family::kDrsCpu:
+      result = drs_case(family, random);
       break;
   }
   result.workload.format = "generated";

@@ -19,9 +19,20 @@ enum class Family : std::uint8_t {
   /// Graphs of mostly short tasks, at once.
   kDag,
   /// Pods that want fractions of GPUs or whole ones, at once, on clusters of different nodes.
-  kGpu
+  kGpu,
+  /// Such pods over time, at a load of 0.8.
+  kGpuStream,
+  /// The three workloads of DRS, on its four nodes.
+  kDrsEven,
+  kDrsRandom,
+  kDrsCpu
 };
+/// Those that `learned` is trained on.
 inline constexpr std::array<const char*, 5> kFamilyNames = {"small", "batch", "stream", "dag", "gpu"};
+
+/// The others.
+inline constexpr std::array<const char*, 4> kMethodFamilyNames = {"gpu-stream", "drs-even", "drs-random",
+                                                                  "drs-cpu"};
 
 /// Throws InputError, listing the names.
 Family parse_family(std::string_view name);

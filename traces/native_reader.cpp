@@ -23,10 +23,12 @@ enum Column : std::uint8_t {
   kCpu,
   kMemory,
   kGpu,
-  kAfter
+  kAfter,
+  kFirstRate
 };
 constexpr auto kColumnNames = std::to_array<std::string_view>(
-    {"job", "task", "submit", "duration", "estimate", "instances", "cpu", "memory", "gpu", "after"});
+    {"job", "task", "submit", "duration", "estimate", "instances", "cpu", "memory", "gpu", "after",
+     kRateNames[0], kRateNames[1], kRateNames[2], kRateNames[3]});
 constexpr auto kRequired = std::to_array({kJob, kDuration, kCpu});
 
 /// Finds a row's cells by the header's names.
@@ -123,6 +125,8 @@ Task read_task(const Table& table, std::size_t position) {
       table.number(kInstances, [](std::string_view text) { return parse_count(text, 1, kMaxInstances); }, 1));
   task.demand = {table.number(kCpu, parse_cpu, 0), table.number(kMemory, parse_memory, 0),
                  table.number(kGpu, parse_gpu, 0)};
+  for (std::size_t r = 0; r < kRateCount; ++r)
+    task.rates[r] = table.number(static_cast<Column>(kFirstRate + r), parse_rate, 0);
   return task;
 }
 

@@ -11,18 +11,22 @@ namespace fedsched {
 void write_native(const Workload& workload, const std::filesystem::path& path) {
   constexpr std::size_t kBlock = std::size_t{1} << 20;
   PendingFile file(path);
-  std::string text = "job,task,submit,duration,estimate,instances,cpu,memory,gpu,after\n";
+  std::string text = "job,task,submit,duration,estimate,instances,cpu,memory,gpu,after";
+  const bool has_rates = workload.has_rates();
+  text += has_rates ? fmt::format(",{}\n", fmt::join(kRateNames, ",")) : "\n";
   for (const auto& [job, durations] : workload.jobs) {
     for (std::size_t i = 0; i < job.tasks.size(); ++i) {
       const Task& task = job.tasks[i];
       std::vector<std::string> parents;
       parents.reserve(task.after.size());
       for (const TaskIndex parent : task.after) parents.push_back(job.tasks[parent].name);
-      text += fmt::format("{},{},{},{},{},{},{},{},{},{}\n", csv_cell(job.name), csv_cell(task.name),
+      text += fmt::format("{},{},{},{},{},{},{},{},{},{}", csv_cell(job.name), csv_cell(task.name),
                           format_seconds(std::max(job.submit, task.not_before)), format_seconds(durations[i]),
                           task.estimate == kNoEstimate ? "" : format_seconds(task.estimate), task.instances,
                           format_milli(task.demand.cpu), format_memory(task.demand.memory),
                           format_milli(task.demand.gpu), csv_cell(join(parents, " ")));
+      for (std::size_t r = 0; has_rates && r < kRateCount; ++r) text += "," + format_memory(task.rates[r]);
+      text += '\n';
     }
     if (text.size() < kBlock) continue;
     file.write(text);

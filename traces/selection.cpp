@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "common/error.hpp"
@@ -16,8 +17,30 @@ InputError nothing_selected(const Selection& selection) {
   if (window.until != kNever) conditions += " until " + format_seconds(window.until) + " s";
   if (selection.max_instances)
     conditions += fmt::format(" with at most {} instances", *selection.max_instances);
+  if (selection.max_cpu || selection.max_memory) conditions += " within the limits on CPU and memory";
   return InputError(
       fmt::format("no job is submitted {}; `fedsched trace inspect` shows the workload's span", conditions));
+}
+
+std::vector<TraceJob> tasks_as_jobs(const std::vector<TraceJob>& jobs) {
+  std::vector<TraceJob> singles;
+  for (const auto& [job, durations] : jobs) {
+    for (std::size_t i = 0; i < durations.size(); ++i) {
+      Task task = job.tasks[i];
+      task.instances = 1;
+      task.after.clear();
+      task.not_before = job.submit;
+      singles.push_back({{0, job.name + "/" + task.name, job.submit, {task}}, {durations[i]}});
+    }
+  }
+  return singles;
+}
+
+bool wants_too_much(const Job& job, const Selection& selection) {
+  return std::ranges::any_of(job.tasks, [&](const Task& task) {
+    return task.demand.cpu > selection.max_cpu.value_or(task.demand.cpu) ||
+           task.demand.memory > selection.max_memory.value_or(task.demand.memory);
+  });
 }
 
 void retime(Workload& workload, const Selection& selection) {
@@ -38,11 +61,12 @@ void retime(Workload& workload, const Selection& selection) {
 }  // namespace
 
 Workload select_jobs(Workload workload, const Selection& selection) {
+  if (selection.as_tasks) workload.jobs = tasks_as_jobs(workload.jobs);
   std::vector<TraceJob> kept;
   std::int64_t seen = 0;
   for (TraceJob& entry : workload.jobs) {
     if (selection.jobs && std::ssize(kept) == *selection.jobs) break;
-    if (!selection.window.contains(entry.job.submit)) continue;
+    if (!selection.window.contains(entry.job.submit) || wants_too_much(entry.job, selection)) continue;
     if (selection.max_instances && entry.job.instances() > *selection.max_instances) continue;
     if (seen++ % selection.every == 0) kept.push_back(std::move(entry));
   }

@@ -20,6 +20,11 @@ struct Window {
 /// Which of a trace's jobs to take and how to submit them. The members apply in their order.
 struct Selection {
   Window window;
+  /// Makes each task a job of one instance.
+  bool as_tasks = false;
+  /// Leaves out the jobs with a task that wants more than this.
+  std::optional<std::int64_t> max_cpu;
+  std::optional<std::int64_t> max_memory;
   /// Leaves out the jobs with more instances than this.
   std::optional<std::int64_t> max_instances;
   /// Keeps every n-th job.

@@ -26,6 +26,12 @@ bool Workload::synthetic() const {
       jobs, [](const TraceJob& entry) { return entry.job.name.starts_with(kSyntheticPrefix); });
 }
 
+bool Workload::has_rates() const {
+  return std::ranges::any_of(jobs, [](const TraceJob& entry) {
+    return std::ranges::any_of(entry.job.tasks, [](const Task& task) { return task.rates != Rates{}; });
+  });
+}
+
 std::int64_t Workload::tasks() const {
   std::int64_t total = 0;
   for (const TraceJob& entry : jobs) total += std::ssize(entry.job.tasks);

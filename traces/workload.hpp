@@ -38,6 +38,8 @@ struct Workload {
   std::vector<std::string> notes;
 
   [[nodiscard]] bool synthetic() const;
+  /// Whether any task wants network or disk.
+  [[nodiscard]] bool has_rates() const;
   [[nodiscard]] std::int64_t tasks() const;
   [[nodiscard]] std::int64_t instances() const;
   [[nodiscard]] std::int64_t skipped_rows() const;

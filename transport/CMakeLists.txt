@@ -3,6 +3,6 @@ find_package(cppzmq REQUIRED)
 find_package(msgpack NAMES msgpackc-cxx msgpack-cxx CONFIGS msgpack-config.cmake msgpack-cxx-config.cmake
   REQUIRED)
 
-fedsched_folder(transport msgpack_io.cpp socket.cpp)
+fedsched_folder(transport msgpack_io.cpp score_link.cpp socket.cpp)
 target_link_libraries(fedsched_transport PUBLIC fedsched::common PRIVATE cppzmq
   $<TARGET_NAME_IF_EXISTS:msgpackc-cxx> $<TARGET_NAME_IF_EXISTS:msgpack-cxx>)

@@ -43,7 +43,8 @@ inline constexpr auto kWireFields<Task> = std::tuple{WireField{"name", &Task::na
                                                      WireField{"instances", &Task::instances},
                                                      WireField{"estimate", &Task::estimate},
                                                      WireField{"not_before", &Task::not_before},
-                                                     WireField{"after", &Task::after}};
+                                                     WireField{"after", &Task::after},
+                                                     WireField{"rates", &Task::rates}};
 
 template <>
 inline constexpr auto kWireFields<Job> =
@@ -63,9 +64,13 @@ struct Wire<JobPtr> {
 };
 
 template <>
-inline constexpr auto kWireFields<NodeGroup> =
-    std::tuple{WireField{"name", &NodeGroup::name}, WireField{"count", &NodeGroup::count},
-               WireField{"capacity", &NodeGroup::capacity}};
+inline constexpr auto kWireFields<NodeGroup> = std::tuple{WireField{"name", &NodeGroup::name},
+                                                          WireField{"count", &NodeGroup::count},
+                                                          WireField{"capacity", &NodeGroup::capacity},
+                                                          WireField{"rates", &NodeGroup::rates},
+                                                          WireField{"idle_watts", &NodeGroup::idle_watts},
+                                                          WireField{"busy_watts", &NodeGroup::busy_watts},
+                                                          WireField{"boot_delay", &NodeGroup::boot_delay}};
 
 template <>
 inline constexpr auto kWireFields<Cluster> =
@@ -76,7 +81,21 @@ inline constexpr std::string_view kWireName<Hello> = "hello";
 template <>
 inline constexpr auto kWireFields<Hello> =
     std::tuple{WireField{"name", &Hello::name}, WireField{"capacity", &Hello::capacity},
-               WireField{"shapes", &Hello::shapes}};
+               WireField{"shapes", &Hello::shapes}, WireField{"nodes", &Hello::nodes}};
+
+template <>
+inline constexpr auto kWireFields<PowerState> = std::tuple{
+    WireField{"parked", &PowerState::parked}, WireField{"parked_nodes", &PowerState::parked_nodes},
+    WireField{"spare_nodes", &PowerState::spare_nodes}, WireField{"idle_watts", &PowerState::idle_watts}};
+
+template <>
+inline constexpr auto kWireFields<InstanceRange> =
+    std::tuple{WireField{"task", &InstanceRange::task}, WireField{"first", &InstanceRange::first},
+               WireField{"count", &InstanceRange::count}};
+
+template <>
+inline constexpr auto kWireFields<Remainder> =
+    std::tuple{WireField{"job", &Remainder::job}, WireField{"instances", &Remainder::instances}};
 
 template <>
 inline constexpr auto kWireFields<Summary> =
@@ -87,20 +106,27 @@ inline constexpr auto kWireFields<Summary> =
                WireField{"running_work", &Summary::running_work},
                WireField{"ready_instances", &Summary::ready_instances},
                WireField{"rooms", &Summary::rooms},
-               WireField{"ample", &Summary::ample}};
+               WireField{"ample", &Summary::ample},
+               WireField{"waiting_jobs", &Summary::waiting_jobs},
+               WireField{"network", &Summary::network},
+               WireField{"power", &Summary::power}};
 
 template <>
 inline constexpr std::string_view kWireName<Report> = "report";
 template <>
-inline constexpr auto kWireFields<Report> =
-    std::tuple{WireField{"acknowledged", &Report::acknowledged}, WireField{"summary", &Report::summary},
-               WireField{"fell_back", &Report::fell_back},       WireField{"started", &Report::started},
-               WireField{"finished", &Report::finished},         WireField{"returned", &Report::returned}};
+inline constexpr auto kWireFields<Report> = std::tuple{WireField{"acknowledged", &Report::acknowledged},
+                                                       WireField{"summary", &Report::summary},
+                                                       WireField{"fell_back", &Report::fell_back},
+                                                       WireField{"started", &Report::started},
+                                                       WireField{"finished", &Report::finished},
+                                                       WireField{"returned", &Report::returned},
+                                                       WireField{"evicted", &Report::evicted}};
 
 template <>
 inline constexpr std::string_view kWireName<Assign> = "assign";
 template <>
-inline constexpr auto kWireFields<Assign> = std::tuple{WireField{"job", &Assign::job}};
+inline constexpr auto kWireFields<Assign> =
+    std::tuple{WireField{"job", &Assign::job}, WireField{"remaining", &Assign::remaining}};
 
 template <>
 inline constexpr std::string_view kWireName<Recall> = "recall";
@@ -112,5 +138,15 @@ inline constexpr std::string_view kWireName<Outlook> = "outlook";
 template <>
 inline constexpr auto kWireFields<Outlook> = std::tuple{
     WireField{"horizon_seconds", &Outlook::horizon_seconds}, WireField{"arriving", &Outlook::arriving}};
+
+template <>
+inline constexpr std::string_view kWireName<Evict> = "evict";
+template <>
+inline constexpr auto kWireFields<Evict> = std::tuple{WireField{"job", &Evict::job}};
+
+template <>
+inline constexpr std::string_view kWireName<Scale> = "scale";
+template <>
+inline constexpr auto kWireFields<Scale> = std::tuple{WireField{"nodes", &Scale::nodes}};
 
 }  // namespace fedsched

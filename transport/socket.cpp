@@ -53,6 +53,27 @@ Socket Socket::connect(const std::string& endpoint, const std::string& name) {
   return Socket(std::move(state));
 }
 
+Socket Socket::call(const std::string& endpoint) {
+  auto state = std::make_unique<State>(zmq::socket_type::dealer);
+  state->socket.set(zmq::sockopt::immediate, true);
+  state->socket.set(zmq::sockopt::reconnect_ivl, 10);
+  state->socket.connect(endpoint);
+  return Socket(std::move(state));
+}
+
+std::string Socket::endpoint() const { return state_->socket.get(zmq::sockopt::last_endpoint); }
+
+bool Socket::try_send(std::string_view bytes, std::chrono::milliseconds timeout) {
+  check_size(bytes);
+  state_->socket.set(zmq::sockopt::sndtimeo, static_cast<int>(timeout.count()));
+  try {
+    return state_->socket.send(zmq::buffer(bytes), zmq::send_flags::none).has_value();
+  } catch (const zmq::error_t& problem) {
+    if (problem.num() == EINTR) return false;
+    throw;
+  }
+}
+
 void Socket::send(std::string_view bytes) {
   check_size(bytes);
   state_->socket.send(zmq::buffer(bytes), zmq::send_flags::none);
@@ -84,7 +105,11 @@ std::optional<Incoming> Socket::receive(std::chrono::milliseconds timeout) {
     if (problem.num() == EINTR) return std::nullopt;
     throw;
   }
-  if (frame.more()) throw ProtocolError("a message has more than one part");
+  if (frame.more()) {
+    while (frame.more() && socket.recv(frame)) {
+    }  // or its other parts would pass for messages
+    throw ProtocolError("a message has more than one part");
+  }
   incoming.bytes = frame.to_string();
   return incoming;
 }

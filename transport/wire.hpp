@@ -5,7 +5,9 @@
 // later release can add fields without raising the version.
 #pragma once
 
+#include <array>
 #include <concepts>
+#include <optional>
 #include <tuple>
 #include <utility>
 #include <variant>
@@ -112,6 +114,34 @@ struct Wire<std::vector<T>> {
     items.reserve(in.size());
     for (std::size_t i = 0; i < in.size(); ++i) items.push_back(Wire<T>::unpack(in.item(i)));
     return items;
+  }
+};
+
+template <class T, std::size_t Size>
+struct Wire<std::array<T, Size>> {
+  static void pack(Packer& out, const std::array<T, Size>& items) {
+    out.begin_array(Size);
+    for (const T& item : items) Wire<T>::pack(out, item);
+  }
+
+  static std::array<T, Size> unpack(const Packed& in) {
+    if (in.size() != Size) throw ProtocolError("a list has the wrong length");
+    std::array<T, Size> items{};
+    for (std::size_t i = 0; i < Size; ++i) items[i] = Wire<T>::unpack(in.item(i));
+    return items;
+  }
+};
+
+/// A list of none or one.
+template <class T>
+struct Wire<std::optional<T>> {
+  static void pack(Packer& out, const std::optional<T>& value) {
+    out.begin_array(value ? 1 : 0);
+    if (value) Wire<T>::pack(out, *value);
+  }
+
+  static std::optional<T> unpack(const Packed& in) {
+    return in.size() > 0 ? std::optional(Wire<T>::unpack(in.item(0))) : std::nullopt;
   }
 };
 

@@ -23,14 +23,14 @@ class Tetris final : public Order {
     double alignment = 0;
     double work = 0;
     for (const OrderCandidate& candidate : candidates) {
-      alignment += dot(candidate.demand, idle);
+      alignment += dot(candidate.facts.demand, idle);
       work += candidate.facts.work;
     }
     const double work_weight = work > 0 ? alignment / work : 0;
     std::size_t best = 0;
     double best_score = -std::numeric_limits<double>::infinity();
     for (std::size_t i = 0; i < candidates.size(); ++i) {
-      const double score = dot(candidates[i].demand, idle) - (work_weight * candidates[i].facts.work);
+      const double score = dot(candidates[i].facts.demand, idle) - (work_weight * candidates[i].facts.work);
       if (score > best_score) {
         best = i;
         best_score = score;

@@ -47,9 +47,11 @@ std::size_t HistoryRecorder::lay_out(const Federation& federation) {
 }
 
 void HistoryRecorder::add(const ReplayLog& log) {
-  for (const Run& run : log.runs) {
-    const double demand = to_amounts(workload_.jobs[run.job].job.tasks[run.task].demand)[scarcest_];
-    grid_.add(clusters_[run.cluster].row_of_node[run.node], run.start, run.end, demand * run.count);
+  for (const std::vector<Run>* runs : {&log.runs, &log.extra.lost}) {
+    for (const Run& run : *runs) {
+      const double demand = to_amounts(workload_.jobs[run.job].job.tasks[run.task].demand)[scarcest_];
+      grid_.add(clusters_[run.cluster].row_of_node[run.node], run.start, run.end, demand * run.count);
+    }
   }
   for (const ClusterSample& sample : log.samples) {
     ClusterRows& cluster = clusters_[sample.cluster];

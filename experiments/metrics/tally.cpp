@@ -8,13 +8,21 @@
 namespace fedsched {
 
 Tally::Tally(const Workload& workload, const Federation& federation)
-    : workload_(workload), federation_(federation), shares_(federation.clusters.size()) {
+    : workload_(workload),
+      federation_(federation),
+      energy_(workload, federation),
+      shares_(federation.clusters.size()) {
   for (const TraceJob& entry : workload.jobs) spans_.push_back({.submit = entry.job.submit});
   for (const Cluster& cluster : federation.clusters) capacities_.push_back(cluster.capacity());
 }
 
 void Tally::add(const ReplayLog& log) {
   fell_back_ |= log.fell_back;
+  // An empty stretch, which only says that the replay is alive, has no counts.
+  std::ranges::transform(counts_.of, log.counts.of, counts_.of.begin(),
+                         [](std::int64_t a, std::int64_t b) { return std::max(a, b); });
+  energy_.add(log);
+  for (const Run& run : log.extra.lost) spans_[run.job].start = std::min(spans_[run.job].start, run.start);
   for (const Run& run : log.runs) {
     JobSpan& span = spans_[run.job];
     span.start = std::min(span.start, run.start);
@@ -53,6 +61,8 @@ Metrics Tally::metrics() const {
   Metrics metrics;
   metrics.instances = instances_;
   metrics.fell_back = fell_back_;
+  metrics.counts = counts_;
+  metrics.lost_work = energy_.lost_work();
   metrics.unschedulable = unschedulable_;
   std::vector<const TraceJob*> jobs;
   Amounts work;
@@ -72,6 +82,7 @@ Metrics Tally::metrics() const {
   metrics.mean_wait /= static_cast<double>(jobs.size());
   metrics.p99_jct = quantile(completion_times(spans()), 0.99);
   metrics.makespan = to_seconds(last_end - jobs.front()->job.submit);
+  metrics.energy_kwh = energy_.kilowatt_hours(jobs.front()->job.submit, last_end);
   metrics.bounds = lower_bounds(jobs, federation_);
   if (metrics.makespan > 0) {
     metrics.utilization = shares(work * (1 / metrics.makespan), federation_.capacity());

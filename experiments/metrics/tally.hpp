@@ -3,7 +3,10 @@
 #include <string>
 #include <vector>
 
+#include "experiments/metrics/balance.hpp"
 #include "experiments/metrics/bounds.hpp"
+#include "experiments/metrics/energy.hpp"
+#include "experiments/metrics/node_balance.hpp"
 #include "experiments/replay/log.hpp"
 
 namespace fedsched {
@@ -33,6 +36,13 @@ struct Metrics {
   Bounds bounds;
   /// Whether a model's output was unusable, so that a heuristic decided instead.
   bool fell_back = false;
+  double energy_kwh = 0;
+  /// Core-seconds of instances that were stopped and ran again.
+  double lost_work = 0;
+  Counts counts;
+  /// These two are measured only when a figure needs them.
+  std::optional<Balance> balance;
+  std::optional<NodeBalance> node_balance;
 };
 
 /// When and where a job ran.
@@ -65,6 +75,8 @@ class Tally {
   std::vector<Unschedulable> unschedulable_;
   std::int64_t instances_ = 0;
   bool fell_back_ = false;
+  Counts counts_;
+  EnergyMeter energy_;
 
   std::vector<Resources> capacities_;
   /// Each cluster's dominant share since `time_`, and the sums that give their deviation.

@@ -72,16 +72,19 @@ Policy policy_of(const Setup& setup) {
     const auto model = std::make_shared<const Model>(decode_model(text, "the supervisor's model"));
     models[model->method] = model;
   }
-  return parse_policy(setup.policy, models);
+  Policy policy = parse_policy(setup.policy, models);
+  policy.service = setup.service;
+  return policy;
 }
 
 void run_global(Socket& supervisor, const std::string& folder) {
   const auto setup = fetch<Setup>(supervisor);
   const Policy policy = policy_of(setup);
   SocketLinks links(global_endpoint(folder), setup.clusters);
-  run_lock_step(fetch_all<JobPtr>(supervisor, setup.jobs), policy.make_router(setup.seed, setup.clusters),
-                policy.make_order(), links, [&](const ReplayLog& log) { supervisor.send(encode(log)); },
-                {.message_delay = setup.message_delay});
+  run_lock_step(
+      fetch_all<JobPtr>(supervisor, setup.jobs),
+      {policy.make_router(setup.seed, setup.clusters), policy.make_order(), policy.make_controller()}, links,
+      [&](const ReplayLog& log) { supervisor.send(encode(log)); }, {.message_delay = setup.message_delay});
   supervisor.send(encode(Done{}));
 }
 
@@ -90,8 +93,10 @@ void run_global(Socket& supervisor, const std::string& folder) {
   const Policy policy = policy_of(setup);
   const Durations durations = fetch_all<std::vector<Time>>(supervisor, setup.jobs);
   const ClusterId id = cluster_of(peer);
-  SimulatedCluster cluster(id, setup.cluster, policy.make_order(), policy.make_placer(setup.seed, id),
-                           durations);
+  const std::shared_ptr<ScoreLink> service = policy.make_service_link();
+  SimulatedCluster cluster(id, setup.cluster, policy.make_order(),
+                           policy.make_placer(setup.seed, id, setup.cluster.node_count()), durations,
+                           setup.needs, service.get());
   Socket global = Socket::connect(global_endpoint(folder), peer);
   global.send(encode(cluster.hello()));
   for (;;) {

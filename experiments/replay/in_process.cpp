@@ -8,10 +8,11 @@ namespace {
 
 class DirectLinks final : public ClusterLinks {
  public:
-  DirectLinks(const ReplayInput& input, const PolicyParts& parts) {
+  DirectLinks(const ReplayInput& input, const PolicyParts& parts) : service_(parts.service()) {
     for (ClusterId id = 0; id < input.federation.clusters.size(); ++id) {
-      clusters_.emplace_back(id, input.federation.clusters[id], parts.order(), parts.placer(id),
-                             input.durations);
+      const Cluster& cluster = input.federation.clusters[id];
+      clusters_.emplace_back(id, cluster, parts.order(), parts.placer(id, cluster.node_count()),
+                             input.durations, input.needs, service_.get());
     }
   }
 
@@ -26,6 +27,7 @@ class DirectLinks final : public ClusterLinks {
   const StepReply& receive(ClusterId cluster) override { return clusters_[cluster].reply(); }
 
  private:
+  std::shared_ptr<ScoreLink> service_;
   std::deque<SimulatedCluster> clusters_;
 };
 
@@ -35,7 +37,8 @@ ReplayInput make_replay_input(const Case& input, std::uint64_t seed) {
   ReplayInput replay{jobs_with_estimates(input.workload, input.estimates, seed, input.estimate_scale),
                      {},
                      input.federation,
-                     input.message_delay};
+                     input.message_delay,
+                     {.rates = input.workload.has_rates()}};
   replay.durations.reserve(replay.jobs.size());
   for (const TraceJob& entry : input.workload.jobs) replay.durations.push_back(entry.durations);
   return replay;
@@ -44,13 +47,15 @@ ReplayInput make_replay_input(const Case& input, std::uint64_t seed) {
 PolicyParts parts_of(const Policy& policy, std::uint64_t seed) {
   return {[=](std::size_t clusters) { return policy.make_router(seed, clusters); },
           [=] { return policy.make_order(); },
-          [=](ClusterId cluster) { return policy.make_placer(seed, cluster); }};
+          [=](ClusterId cluster, std::size_t nodes) { return policy.make_placer(seed, cluster, nodes); },
+          [=] { return policy.make_controller(); }, [=] { return policy.make_service_link(); }};
 }
 
 void replay_in_process(const ReplayInput& input, const PolicyParts& parts, const LogSink& sink, Time cut) {
   DirectLinks links(input, parts);
-  run_lock_step(input.jobs, parts.router(input.federation.clusters.size()), parts.order(), links, sink,
-                {input.message_delay, cut});
+  run_lock_step(input.jobs,
+                {parts.router(input.federation.clusters.size()), parts.order(), parts.controller()}, links,
+                sink, {input.message_delay, cut});
 }
 
 }  // namespace fedsched

@@ -8,24 +8,33 @@ namespace {
 /// A stretch of the log ends at this many entries or moments, so that the sink hears from a quiet replay too.
 constexpr std::size_t kStretch = 2048;
 
+template <class Item>
+void append(std::vector<Item>& items, const std::vector<Item>& more) {
+  items.insert(items.end(), more.begin(), more.end());
+}
+
 class LockStep {
  public:
-  LockStep(std::vector<Hello> hellos, std::unique_ptr<Router> router, std::unique_ptr<Order> order,
-           ClusterLinks& links, const LogSink& sink, Time delay)
+  LockStep(std::vector<Hello> hellos, GlobalParts parts, ClusterLinks& links, const LogSink& sink, Time delay)
       : steps_(hellos.size()),
         next_(hellos.size(), kNever),
-        agent_(std::move(hellos), std::move(router), std::move(order)),
+        counts_(hellos.size()),
+        controlled_(parts.controller != nullptr),
+        agent_(std::move(hellos), std::move(parts.router), std::move(parts.order),
+               std::move(parts.controller)),
         links_(links),
         sink_(sink),
         delay_(delay) {}
 
   void run(std::span<const JobPtr> jobs, Time cut) {
-    for (;;) {
+    // A controller must see the clusters before it acts, so each reports at the start.
+    if (controlled_ && !jobs.empty()) next_.assign(next_.size(), jobs.front()->submit);
+    while (!jobs.empty() || agent_.unfinished_jobs() > 0) {
       const Time arrival = jobs.empty() ? kNever : jobs.front()->submit;
       const Time now = std::min({arrival, std::ranges::min(next_), agent_.wake_time(), commands_.next_time(),
                                  reports_.next_time()});
-      if (now == kNever) require(agent_.unfinished_jobs() == 0, "every job ends");
-      if (now == kNever || now > cut) break;
+      require(now != kNever, "every job ends");
+      if (now > cut) break;
 
       for (ClusterId cluster = 0; cluster < next_.size(); ++cluster) {
         if (next_[cluster] == now) due_.push_back(cluster);
@@ -73,6 +82,7 @@ class LockStep {
       Step& step = steps_[cluster];
       step.now = now;
       step.wants_rooms = agent_.needs_rooms();
+      step.controlled = controlled_;
       links_.send(cluster, step);
       step.commands.clear();
     }
@@ -81,25 +91,39 @@ class LockStep {
       delay_ > 0 ? reports_.push(now + delay_, {cluster, reply.report})
                  : agent_.receive(cluster, reply.report);
       next_[cluster] = reply.next;
-      log_.runs.insert(log_.runs.end(), reply.runs.begin(), reply.runs.end());
+      counts_[cluster] = reply.counts;
+      append(log_.runs, reply.runs);
+      if (reply.extra.size() > 0) log_extra(reply.extra);
       log_.samples.push_back({now, cluster, reply.report.summary.used, reply.report.summary.ready_instances});
       if (log_.size() >= kStretch) flush();
     }
     due_.clear();
   }
 
+  void log_extra(const ExtraLog& extra) {
+    append(log_.extra.lost, extra.lost);
+    append(log_.extra.nodes, extra.nodes);
+    append(log_.extra.power, extra.power);
+    append(log_.extra.placements, extra.placements);
+  }
+
   void flush() {
+    log_.counts = agent_.counts();
+    for (const Counts& counts : counts_) log_.counts += counts;
     log_.fell_back = agent_.fell_back();
     sink_(log_);
     log_.runs.clear();
     log_.samples.clear();
     log_.held.clear();
     log_.refusals.clear();
+    log_.extra = {};
     moments_ = 0;
   }
 
   std::vector<Step> steps_;
   std::vector<Time> next_;
+  std::vector<Counts> counts_;
+  bool controlled_;
   GlobalAgent agent_;
   ClusterLinks& links_;
   const LogSink& sink_;
@@ -115,10 +139,9 @@ class LockStep {
 
 }  // namespace
 
-void run_lock_step(std::span<const JobPtr> jobs, std::unique_ptr<Router> router, std::unique_ptr<Order> order,
-                   ClusterLinks& links, const LogSink& sink, const Clock& clock) {
-  LockStep(links.greet(), std::move(router), std::move(order), links, sink, clock.message_delay)
-      .run(jobs, clock.cut);
+void run_lock_step(std::span<const JobPtr> jobs, GlobalParts parts, ClusterLinks& links, const LogSink& sink,
+                   const Clock& clock) {
+  LockStep(links.greet(), std::move(parts), links, sink, clock.message_delay).run(jobs, clock.cut);
 }
 
 }  // namespace fedsched

@@ -27,13 +27,20 @@ struct Clock {
   Time cut = kNever;
 };
 
+struct GlobalParts {
+  std::unique_ptr<Router> router;
+  std::unique_ptr<Order> order;
+  /// May be null.
+  std::unique_ptr<Controller> controller;
+};
+
 /// Runs the global agent and the clock until every job has ended.
 /// `jobs` are in the order of their submission.
 ///
 /// At each moment, the clusters first end instances and serve their own queues. Then new jobs arrive, and
 /// rounds of routing alternate with the clusters' answers until a round does nothing. Answers are always read
 /// in the order of the clusters, so the result does not depend on which process is faster.
-void run_lock_step(std::span<const JobPtr> jobs, std::unique_ptr<Router> router, std::unique_ptr<Order> order,
-                   ClusterLinks& links, const LogSink& sink, const Clock& clock);
+void run_lock_step(std::span<const JobPtr> jobs, GlobalParts parts, ClusterLinks& links, const LogSink& sink,
+                   const Clock& clock);
 
 }  // namespace fedsched

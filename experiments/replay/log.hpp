@@ -6,6 +6,7 @@
 
 #include "common/federation.hpp"
 #include "common/job.hpp"
+#include "local/placer.hpp"
 
 namespace fedsched {
 
@@ -44,7 +45,42 @@ struct Refusal {
   std::string reason;
 };
 
-/// A stretch of what happened in a replay, each list in the order of time.
+/// What a node serves from this time until its next sample.
+struct NodeSample {
+  Time time = 0;
+  ClusterId cluster = 0;
+  NodeId node = 0;
+  Usage usage{};
+};
+
+struct PowerSample {
+  Time time = 0;
+  ClusterId cluster = 0;
+  NodeId node = 0;
+  bool parked = false;
+};
+
+struct PlacementSample {
+  Time time = 0;
+  ClusterId cluster = 0;
+  PlacementNote note;
+};
+
+/// What only some replays have.
+struct ExtraLog {
+  /// Instances that were stopped, and must run again.
+  std::vector<Run> lost;
+  std::vector<NodeSample> nodes;
+  std::vector<PowerSample> power;
+  std::vector<PlacementSample> placements;
+
+  [[nodiscard]] std::size_t size() const {
+    return lost.size() + nodes.size() + power.size() + placements.size();
+  }
+};
+
+/// A stretch of what happened in a replay, each list in the order of time. A run is logged when it starts or,
+/// if its end is not known by then, when it ends.
 struct ReplayLog {
   std::vector<Run> runs;
   std::vector<ClusterSample> samples;
@@ -52,9 +88,12 @@ struct ReplayLog {
   std::vector<Refusal> refusals;
   /// Whether a model's output has been unusable so far, so that a heuristic decided instead.
   bool fell_back = false;
+  /// So far.
+  Counts counts;
+  ExtraLog extra;
 
   [[nodiscard]] std::size_t size() const {
-    return runs.size() + samples.size() + held.size() + refusals.size();
+    return runs.size() + samples.size() + held.size() + refusals.size() + extra.size();
   }
 };
 

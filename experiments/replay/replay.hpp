@@ -16,6 +16,7 @@ struct ReplayInput {
   Durations durations;
   Federation federation;
   Time message_delay = 0;
+  ReplayNeeds needs;
 };
 
 ReplayInput make_replay_input(const Case& input, std::uint64_t seed);
@@ -24,7 +25,10 @@ ReplayInput make_replay_input(const Case& input, std::uint64_t seed);
 struct PolicyParts {
   std::function<std::unique_ptr<Router>(std::size_t clusters)> router;
   std::function<std::unique_ptr<Order>()> order;
-  std::function<std::unique_ptr<Placer>(ClusterId)> placer;
+  std::function<std::unique_ptr<Placer>(ClusterId, std::size_t nodes)> placer;
+  /// These two may make nothing.
+  std::function<std::unique_ptr<Controller>()> controller;
+  std::function<std::shared_ptr<ScoreLink>()> service;
 };
 
 PolicyParts parts_of(const Policy& policy, std::uint64_t seed);

@@ -6,6 +6,7 @@
 // supervisor and ends with Done. An agent that fails says so in a Failure. The supervisor ends them all.
 #pragma once
 
+#include "experiments/policy.hpp"
 #include "experiments/replay/simulated_cluster.hpp"
 #include "transport/agent_wire.hpp"
 
@@ -26,7 +27,7 @@ template <>
 inline constexpr auto kWireFields<Next> = std::tuple{};
 
 struct Setup {
-  /// ROUTE/ORDER/PLACE.
+  /// ROUTE/ORDER/PLACE, and +CONTROLLER if there is one.
   std::string policy;
   /// The content of each model file.
   std::vector<std::string> models;
@@ -36,15 +37,25 @@ struct Setup {
   Time message_delay = 0;
   /// Empty for the global agent, which never sees nodes.
   Cluster cluster;
+  ReplayNeeds needs;
+  ServiceAddress service;
 };
+template <>
+inline constexpr auto kWireFields<ReplayNeeds> =
+    std::tuple{WireField{"rates", &ReplayNeeds::rates}, WireField{"node_samples", &ReplayNeeds::node_samples},
+               WireField{"placement_samples", &ReplayNeeds::placement_samples}};
+template <>
+inline constexpr auto kWireFields<ServiceAddress> = std::tuple{
+    WireField{"endpoint", &ServiceAddress::endpoint}, WireField{"deadline", &ServiceAddress::deadline}};
 template <>
 inline constexpr std::string_view kWireName<Setup> = "setup";
 template <>
 inline constexpr auto kWireFields<Setup> =
-    std::tuple{WireField{"policy", &Setup::policy},  WireField{"models", &Setup::models},
-               WireField{"seed", &Setup::seed},      WireField{"clusters", &Setup::clusters},
-               WireField{"jobs", &Setup::jobs},      WireField{"message_delay", &Setup::message_delay},
-               WireField{"cluster", &Setup::cluster}};
+    std::tuple{WireField{"policy", &Setup::policy},   WireField{"models", &Setup::models},
+               WireField{"seed", &Setup::seed},       WireField{"clusters", &Setup::clusters},
+               WireField{"jobs", &Setup::jobs},       WireField{"message_delay", &Setup::message_delay},
+               WireField{"cluster", &Setup::cluster}, WireField{"needs", &Setup::needs},
+               WireField{"service", &Setup::service}};
 
 /// Something for each of the next jobs.
 template <class Item>
@@ -79,7 +90,7 @@ inline constexpr std::string_view kWireName<Step> = "step";
 template <>
 inline constexpr auto kWireFields<Step> =
     std::tuple{WireField{"now", &Step::now}, WireField{"commands", &Step::commands},
-               WireField{"wants_rooms", &Step::wants_rooms}};
+               WireField{"wants_rooms", &Step::wants_rooms}, WireField{"controlled", &Step::controlled}};
 
 template <>
 inline constexpr auto kWireFields<Run> = std::tuple{WireField{"job", &Run::job},
@@ -93,11 +104,41 @@ inline constexpr auto kWireFields<Run> = std::tuple{WireField{"job", &Run::job},
                                                     WireField{"end", &Run::end}};
 
 template <>
+inline constexpr auto kWireFields<Counts> = std::tuple{WireField{"of", &Counts::of}};
+
+template <>
+inline constexpr auto kWireFields<NodeSample> =
+    std::tuple{WireField{"time", &NodeSample::time}, WireField{"cluster", &NodeSample::cluster},
+               WireField{"node", &NodeSample::node}, WireField{"usage", &NodeSample::usage}};
+
+template <>
+inline constexpr auto kWireFields<PowerSample> =
+    std::tuple{WireField{"time", &PowerSample::time}, WireField{"cluster", &PowerSample::cluster},
+               WireField{"node", &PowerSample::node}, WireField{"parked", &PowerSample::parked}};
+
+template <>
+inline constexpr auto kWireFields<PlacementNote> =
+    std::tuple{WireField{"node", &PlacementNote::node}, WireField{"source", &PlacementNote::source},
+               WireField{"score", &PlacementNote::score}, WireField{"learned", &PlacementNote::learned},
+               WireField{"parts", &PlacementNote::parts}};
+
+template <>
+inline constexpr auto kWireFields<PlacementSample> =
+    std::tuple{WireField{"time", &PlacementSample::time}, WireField{"cluster", &PlacementSample::cluster},
+               WireField{"note", &PlacementSample::note}};
+
+template <>
+inline constexpr auto kWireFields<ExtraLog> =
+    std::tuple{WireField{"lost", &ExtraLog::lost}, WireField{"nodes", &ExtraLog::nodes},
+               WireField{"power", &ExtraLog::power}, WireField{"placements", &ExtraLog::placements}};
+
+template <>
 inline constexpr std::string_view kWireName<StepReply> = "step_reply";
 template <>
 inline constexpr auto kWireFields<StepReply> =
     std::tuple{WireField{"report", &StepReply::report}, WireField{"next", &StepReply::next},
-               WireField{"runs", &StepReply::runs}};
+               WireField{"runs", &StepReply::runs}, WireField{"extra", &StepReply::extra},
+               WireField{"counts", &StepReply::counts}};
 
 template <>
 inline constexpr auto kWireFields<ClusterSample> = std::tuple{
@@ -116,8 +157,9 @@ template <>
 inline constexpr std::string_view kWireName<ReplayLog> = "log";
 template <>
 inline constexpr auto kWireFields<ReplayLog> =
-    std::tuple{WireField{"runs", &ReplayLog::runs}, WireField{"samples", &ReplayLog::samples},
-               WireField{"held", &ReplayLog::held}, WireField{"fell_back", &ReplayLog::fell_back},
-               WireField{"refusals", &ReplayLog::refusals}};
+    std::tuple{WireField{"runs", &ReplayLog::runs},         WireField{"samples", &ReplayLog::samples},
+               WireField{"held", &ReplayLog::held},         WireField{"fell_back", &ReplayLog::fell_back},
+               WireField{"refusals", &ReplayLog::refusals}, WireField{"counts", &ReplayLog::counts},
+               WireField{"extra", &ReplayLog::extra}};
 
 }  // namespace fedsched

@@ -5,30 +5,86 @@
 namespace fedsched {
 
 SimulatedCluster::SimulatedCluster(ClusterId id, const Cluster& cluster, std::unique_ptr<Order> order,
-                                   std::unique_ptr<Placer> placer, const Durations& durations)
-    : id_(id), agent_(cluster, std::move(order), std::move(placer)), durations_(durations) {}
-
-void SimulatedCluster::step(const Step& step) {
-  if (step.now > kNever / 2)
-    throw InputError("the replay runs past 100,000 years; check the units of the durations");
-  while (ends_.next_time() <= step.now) agent_.finish(step.now, ends_.pop());
-  for (const Command& command : step.commands) agent_.receive(step.now, command);
-  reply_.runs.clear();
-  // There is no scoring process in a replay, so a placer that asks one meets its deadline.
-  for (const LaunchId id : agent_.decide(step.now).launches) execute(step.now, id);
-  agent_.set_reports_rooms(step.wants_rooms);
-  agent_.report(step.now, reply_.report);
-  reply_.next = std::min(ends_.next_time(), agent_.wake_time());
+                                   std::unique_ptr<Placer> placer, const Durations& durations,
+                                   const ReplayNeeds& needs, ScoreLink* service)
+    : id_(id),
+      agent_(cluster, std::move(order), std::move(placer)),
+      durations_(durations),
+      needs_(needs),
+      service_(service),
+      contention_(cluster),
+      uncertain_(needs.rates || needs.node_samples || agent_.placer().reads_monitor()) {
+  if (needs.placement_samples) agent_.placer().take_notes(notes_);
 }
 
-void SimulatedCluster::execute(Time now, LaunchId id) {
-  const Launch& launch = agent_.launch(id);
-  const Time end = now + durations_.at(launch.job).at(launch.task);
-  ends_.push(end, id);
+void SimulatedCluster::step(const Step& step) {
+  if (step.now > kNever / 4)
+    throw InputError("the replay runs past 70,000 years; check the units of the durations and rates");
+  uncertain_ |= step.controlled;  // the same from the first step on
+  reply_.runs.clear();
+  if (reply_.extra.size() > 0) reply_.extra = {};
+  finish_due(step.now);
+  for (const Command& command : step.commands) agent_.receive(step.now, command);
+  while (carry_out(step.now, agent_.decide(step.now))) {
+  }
+  if (uncertain_) contention_.measure(step.now, agent_.monitor());
+  if (needs_.node_samples) {
+    for (const auto& [node, usage] : contention_.changed())
+      reply_.extra.nodes.push_back({step.now, id_, node, usage});
+  }
+  for (const PlacementNote& note : notes_) reply_.extra.placements.push_back({step.now, id_, note});
+  notes_.clear();
+  if (service_ != nullptr || step.controlled) {
+    reply_.counts = switched_;
+    agent_.placer().count(reply_.counts);
+  }
+  agent_.set_reports_rooms(step.wants_rooms);
+  agent_.set_controlled(step.controlled);
+  agent_.report(step.now, reply_.report);
+  reply_.next = std::min({ends_.next_time(), contention_.next_end(), agent_.wake_time()});
+}
+
+void SimulatedCluster::finish_due(Time now) {
+  while (ends_.next_time() <= now) agent_.finish(now, ends_.pop());
+  while (contention_.next_end() <= now) {
+    const LaunchId id = contention_.first_to_end();
+    const Contention::Active ended = contention_.remove(id);
+    log_runs(ended.launch, ended.start, now, reply_.runs);
+    agent_.finish(now, id);
+  }
+}
+
+bool SimulatedCluster::carry_out(Time now, const LocalDecision& decision) {
+  for (const LaunchId id : decision.stops) {
+    const Contention::Active stopped = contention_.remove(id);
+    log_runs(stopped.launch, stopped.start, now, reply_.extra.lost);
+  }
+  for (const Switch& change : decision.switches) {
+    reply_.extra.power.push_back({now, id_, change.node, change.parked});
+    ++switched_[change.parked ? Count::kNodesParked : Count::kNodesWoken];
+  }
+  for (const LaunchId id : decision.launches) {
+    const Launch& launch = agent_.launch(id);
+    const Time duration = durations_.at(launch.job).at(launch.task);
+    if (uncertain_) {
+      contention_.start(now, id, launch, duration);
+    } else {
+      ends_.push(now + duration, id);
+      log_runs(launch, now, now + duration, reply_.runs);
+    }
+  }
+  if (!decision.request || service_ == nullptr) return false;
+  // An answer takes no virtual time. Without one, the turn waits for its deadline on the virtual clock too.
+  std::optional<std::vector<float>> scores = service_->ask(decision.request->query);
+  if (!scores) return false;
+  agent_.answer(decision.request->id, std::move(*scores));
+  return true;
+}
+
+void SimulatedCluster::log_runs(const Launch& launch, Time start, Time end, std::vector<Run>& runs) const {
   std::int32_t instance = launch.first_instance;
   for (const Slot& slot : launch.slots) {
-    reply_.runs.push_back(
-        {launch.job, launch.task, instance, slot.count, id_, slot.node, slot.devices, now, end});
+    runs.push_back({launch.job, launch.task, instance, slot.count, id_, slot.node, slot.devices, start, end});
     instance += slot.count;
   }
 }

@@ -3,8 +3,10 @@
 #include <vector>
 
 #include "common/event_queue.hpp"
+#include "experiments/replay/contention.hpp"
 #include "experiments/replay/log.hpp"
 #include "local/local_agent.hpp"
+#include "transport/score_link.hpp"
 
 namespace fedsched {
 
@@ -16,6 +18,7 @@ struct Step {
   Time now = 0;
   std::vector<Command> commands;
   bool wants_rooms = true;
+  bool controlled = false;
 };
 
 struct StepReply {
@@ -24,14 +27,26 @@ struct StepReply {
   Time next = kNever;
   /// For the log only: they hold true end times, which the global agent never gets.
   std::vector<Run> runs;
+  ExtraLog extra;
+  /// So far.
+  Counts counts;
+};
+
+/// What a replay must do beyond the usual, each at some cost in speed.
+struct ReplayNeeds {
+  /// Some task wants network or disk.
+  bool rates = false;
+  bool node_samples = false;
+  bool placement_samples = false;
 };
 
 /// A local agent, with an event queue as its executor. The true durations stop here.
 class SimulatedCluster {
  public:
-  /// `durations` must outlive it.
+  /// `durations` must outlive it, and so must `service`, which is null unless the placer asks one.
   SimulatedCluster(ClusterId id, const Cluster& cluster, std::unique_ptr<Order> order,
-                   std::unique_ptr<Placer> placer, const Durations& durations);
+                   std::unique_ptr<Placer> placer, const Durations& durations, const ReplayNeeds& needs = {},
+                   ScoreLink* service = nullptr);
 
   [[nodiscard]] const Hello& hello() const { return agent_.hello(); }
   void step(const Step& step);
@@ -39,12 +54,22 @@ class SimulatedCluster {
   [[nodiscard]] const StepReply& reply() const { return reply_; }
 
  private:
-  void execute(Time now, LaunchId id);
+  void finish_due(Time now);
+  /// Returns whether an answer has come, so that the agent has more to decide.
+  bool carry_out(Time now, const LocalDecision& decision);
+  void log_runs(const Launch& launch, Time start, Time end, std::vector<Run>& runs) const;
 
   ClusterId id_;
   LocalAgent agent_;
   const Durations& durations_;
+  ReplayNeeds needs_;
+  ScoreLink* service_;
+  /// Launches run in `contention_` if `uncertain_`, and else here.
   EventQueue<LaunchId> ends_;
+  Contention contention_;
+  bool uncertain_;
+  std::vector<PlacementNote> notes_;
+  Counts switched_;
   StepReply reply_;
 };
 

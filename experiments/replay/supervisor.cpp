@@ -32,8 +32,15 @@ class Supervisor {
   Supervisor(const ReplayInput& input, const Policy& policy, std::uint64_t seed,
              const std::filesystem::path& program)
       : input_(input),
-        setup_{policy.parts(),      {}, seed, input.federation.clusters.size(), input.jobs.size(),
-               input.message_delay, {}},
+        setup_{policy.parts(),
+               {},
+               seed,
+               input.federation.clusters.size(),
+               input.jobs.size(),
+               input.message_delay,
+               {},
+               input.needs,
+               policy.service},
         folder_(std::make_unique<TemporaryFolder>()),
         socket_(Socket::listen(supervisor_endpoint(folder_->path()))) {
     for (const auto& [name, model] : policy.models) setup_.models.push_back(encode_model(*model));

@@ -5,6 +5,7 @@
 #include "common/federation_file.hpp"
 #include "common/version.hpp"
 #include "experiments/report/json.hpp"
+#include "experiments/report/study.hpp"
 #include "experiments/report/table.hpp"
 
 namespace fedsched {
@@ -103,6 +104,15 @@ std::string tables_html(const Comparison& comparison) {
   return html + folded("Each case alone, with intervals over its seeds", each);
 }
 
+std::string study_html(const Comparison& comparison) {
+  std::string html;
+  for (const auto& [title, table] : study_tables(comparison)) {
+    const bool leads = html.empty();
+    html += leads ? element("h2", title) + table_html(table) : folded(title, table_html(table));
+  }
+  return html;
+}
+
 std::string reproduction_html(const Comparison& comparison) {
   Table run = {{"Program", fmt::format("fedsched {}", kVersion)},
                {"Seeds", fmt::format("{}", fmt::join(comparison.seeds, ", "))},
@@ -112,12 +122,13 @@ std::string reproduction_html(const Comparison& comparison) {
   Models models;
   for (const Policy& policy : comparison.policies) {
     if (policy.name != policy.parts()) run.push_back({policy.name, policy.parts()});
-    models.insert(policy.models.begin(), policy.models.end());
+    if (std::ranges::count(comparison.study.trainings, policy.name, &TrainingSpec::policy) > 0) continue;
+    for (const auto& [part, model] : policy.models) models[model->source] = model;
   }
-  for (const auto& [name, model] : models) {
-    std::string text = model->source;
+  for (const auto& [source, model] : models) {
+    std::string text = source;
     for (const auto& [key, value] : model->about) text += fmt::format("; {}: {}", key, value);
-    run.push_back({"Model of " + name, text});
+    run.push_back({"Model of " + model->method, text});
   }
   std::string html = element("pre", comparison.command) + definitions(run);
   if (!comparison.suite_text.empty()) html += folded("The suite file", element("pre", comparison.suite_text));
@@ -137,9 +148,10 @@ std::string report_html(const Comparison& comparison) {
   return fmt::format(
       fmt::runtime(report_page()), fmt::arg("title", escape(comparison.title)),
       fmt::arg("style", report_style()), fmt::arg("answers", answers_html(comparison)),
-      fmt::arg("warnings", warnings_html(comparison)), fmt::arg("tables", tables_html(comparison)),
-      fmt::arg("method", escape(describe_method(comparison))), fmt::arg("seed", comparison.seeds.front()),
-      fmt::arg("reproduction", reproduction_html(comparison)), fmt::arg("data", chart_json(comparison)),
+      fmt::arg("study", study_html(comparison)), fmt::arg("warnings", warnings_html(comparison)),
+      fmt::arg("tables", tables_html(comparison)), fmt::arg("method", escape(describe_method(comparison))),
+      fmt::arg("seed", comparison.seeds.front()), fmt::arg("reproduction", reproduction_html(comparison)),
+      fmt::arg("data", chart_json(comparison)),
       fmt::arg("library", library.substr(0, library.find("//# sourceMappingURL"))),
       fmt::arg("script", report_script()));
 }

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "common/version.hpp"
+#include "experiments/report/study.hpp"
 #include "experiments/standings.hpp"
 
 namespace fedsched {
@@ -21,32 +22,41 @@ Json summary(const Comparison& comparison, const Case& input, const Policy& poli
     refused.push_back({{"job", job.job}, {"reason", job.reason}});
   Json utilization;
   for (std::size_t r = 0; r < kResourceCount; ++r) utilization[kResourceNames[r]] = metrics.utilization[r];
-  return {{"case", input.name},
-          {"synthetic", input.workload.synthetic()},
-          {"policy", policy.name},
-          {"parts", policy.parts()},
-          {"seed", trial.seed},
-          {"estimates", name_of(input.estimates)},
-          {"transport", name_of(comparison.transport)},
-          {"jobs", metrics.jobs},
-          {"instances", metrics.instances},
-          {"skipped_rows", input.workload.skipped_rows()},
-          {"unschedulable", metrics.unschedulable.size()},
-          {"makespan", metrics.makespan},
-          {"makespan_bound", metrics.bounds.makespan},
-          {"mean_jct", metrics.mean_jct},
-          {"mean_jct_bound", metrics.bounds.mean_jct},
-          {"p99_jct", metrics.p99_jct},
-          {"mean_wait", metrics.mean_wait},
-          {"utilization", metrics.utilization.largest()},
-          {"imbalance", metrics.imbalance},
-          {"estimate_scale", input.estimate_scale},
-          {"message_delay", to_seconds(input.message_delay)},
-          {"fell_back", metrics.fell_back},
-          {"utilization_by_resource", utilization},
-          {"skipped_by_reason", input.workload.skipped},
-          {"unschedulable_jobs", refused},
-          {"notes", input.workload.notes}};
+  Json counts;
+  for (std::size_t i = 0; i < kCountNames.size(); ++i) counts[kCountNames[i]] = metrics.counts.of[i];
+  Json fields = {{"case", input.name},
+                 {"synthetic", input.workload.synthetic()},
+                 {"policy", policy.name},
+                 {"parts", policy.parts()},
+                 {"seed", trial.seed},
+                 {"estimates", name_of(input.estimates)},
+                 {"transport", name_of(comparison.transport)},
+                 {"jobs", metrics.jobs},
+                 {"instances", metrics.instances},
+                 {"skipped_rows", input.workload.skipped_rows()},
+                 {"unschedulable", metrics.unschedulable.size()},
+                 {"makespan", metrics.makespan},
+                 {"makespan_bound", metrics.bounds.makespan},
+                 {"mean_jct", metrics.mean_jct},
+                 {"mean_jct_bound", metrics.bounds.mean_jct},
+                 {"p99_jct", metrics.p99_jct},
+                 {"mean_wait", metrics.mean_wait},
+                 {"utilization", metrics.utilization.largest()},
+                 {"imbalance", metrics.imbalance},
+                 {"energy_kwh", metrics.energy_kwh},
+                 {"lost_work", metrics.lost_work},
+                 {"counts", counts},
+                 {"estimate_scale", input.estimate_scale},
+                 {"message_delay", to_seconds(input.message_delay)},
+                 {"fell_back", metrics.fell_back},
+                 {"utilization_by_resource", utilization},
+                 {"skipped_by_reason", input.workload.skipped},
+                 {"unschedulable_jobs", refused},
+                 {"notes", input.workload.notes}};
+  std::vector<std::string> figures = comparison.study.figures;
+  if (metrics.node_balance) figures.insert(figures.end(), {"node_utilization", "node_imbalance"});
+  for (const std::string& figure : figures) fields[figure] = find_figure(figure).of(metrics);
+  return fields;
 }
 
 Json to_json(const Interval& interval) {
@@ -70,9 +80,40 @@ Json standings_json(const Comparison& comparison, const std::vector<std::size_t>
                     {"p99_jct", to_json(standing.p99_jct)},
                     {"mean_wait", to_json(standing.mean_wait)},
                     {"utilization", to_json(standing.utilization)},
-                    {"imbalance", to_json(standing.imbalance)}});
+                    {"imbalance", to_json(standing.imbalance)},
+                    {"energy_kwh", to_json(standing.energy_kwh)}});
   }
   return rows;
+}
+
+Json claims_json(const Comparison& comparison) {
+  Json rows = Json::array();
+  for (const auto& [claim, ours, holds, strongest, strongest_ratio] : findings(comparison)) {
+    rows.push_back({{"figure", claim.figure},
+                    {"policy", claim.policy},
+                    {"against", claim.against},
+                    {"in", claim.in},
+                    {"published", claim.published},
+                    {"ratio", to_json(ours)},
+                    {"holds", holds ? Json(*holds) : Json()},
+                    {"strongest_heuristic", strongest},
+                    {"its_ratio", strongest.empty() ? Json() : to_json(strongest_ratio)}});
+  }
+  return rows;
+}
+
+Json plots_json(const Comparison& comparison) {
+  Json plots = Json::array();
+  for (const Plot& plot : study_plots(comparison)) {
+    Json lines = Json::array();
+    for (const PlotLine& line : plot.lines) {
+      Json points = Json::array();
+      for (const auto& [x, y] : line.points) points.push_back({{"x", x}, {"y", to_json(y)}});
+      lines.push_back({{"label", line.label}, {"policy", line.policy}, {"points", points}});
+    }
+    plots.push_back({{"title", plot.title}, {"x", plot.x}, {"y", plot.y}, {"lines", lines}});
+  }
+  return plots;
 }
 
 /// A chart needs few digits, and the page stays small.
@@ -141,6 +182,8 @@ std::string results_json(const Comparison& comparison) {
                   {"answers", verdicts},
                   {"standings", standings_json(comparison, {})},
                   {"families", by_family},
+                  {"claims", claims_json(comparison)},
+                  {"plots", plots_json(comparison)},
                   {"runs", runs}},
                  2);
 }
@@ -159,8 +202,10 @@ std::string chart_json(const Comparison& comparison) {
     }
     cases.push_back({{"name", input.name}, {"clusters", clusters}, {"histories", histories}});
   }
-  const Json data = {
-      {"standings", standings_json(comparison, {})}, {"baseline", comparison.baseline}, {"cases", cases}};
+  const Json data = {{"standings", standings_json(comparison, {})},
+                     {"baseline", comparison.baseline},
+                     {"cases", cases},
+                     {"plots", plots_json(comparison)}};
   std::string text;
   for (const char c : text_of(data, -1)) {
     if (c == '<') {

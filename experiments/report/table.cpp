@@ -28,6 +28,9 @@ Table standings_table(const Comparison& comparison, const std::vector<Standing>&
     if (compares) table[0].emplace_back("change [95% CI]");
   }
   table[0].insert(table[0].end(), {"p99 JCT", "utilisation"});
+  const bool shows_energy = std::ranges::any_of(
+      comparison.policies, [](const Policy& policy) { return !policy.controller.empty(); });
+  if (shows_energy) table[0].emplace_back("energy");
   for (std::size_t policy = 0; policy < standings.size(); ++policy) {
     const Standing& standing = standings[policy];
     std::vector<std::string> row = {comparison.policies[policy].name};
@@ -39,6 +42,7 @@ Table standings_table(const Comparison& comparison, const std::vector<Standing>&
     }
     row.push_back(describe_seconds(standing.p99_jct.mean));
     row.push_back(fmt::format("{:.1f}%", 100 * standing.utilization.mean));
+    if (shows_energy) row.push_back(fmt::format("{:.1f} kWh", standing.energy_kwh.mean));
     table.push_back(std::move(row));
   }
   return table;
@@ -79,14 +83,15 @@ std::string results_csv(const Comparison& comparison) {
   std::string text =
       "case,synthetic,estimates,policy,seed,jobs,instances,skipped_rows,unschedulable,makespan,makespan_"
       "bound,mean_jct,"
-      "mean_jct_bound,p99_jct,mean_wait,utilization,imbalance\n";
+      "mean_jct_bound,p99_jct,mean_wait,utilization,imbalance,energy_kwh,lost_work\n";
   comparison.for_each_trial([&](const Case& input, const Policy& policy, const Trial& trial) {
     const Metrics& m = trial.metrics;
-    text += fmt::format("{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{}\n", csv_cell(input.name),
-                        input.workload.synthetic(), name_of(input.estimates), csv_cell(policy.name),
-                        trial.seed, m.jobs, m.instances, input.workload.skipped_rows(),
-                        m.unschedulable.size(), m.makespan, m.bounds.makespan, m.mean_jct, m.bounds.mean_jct,
-                        m.p99_jct, m.mean_wait, m.utilization.largest(), m.imbalance);
+    text +=
+        fmt::format("{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{}\n", csv_cell(input.name),
+                    input.workload.synthetic(), name_of(input.estimates), csv_cell(policy.name), trial.seed,
+                    m.jobs, m.instances, input.workload.skipped_rows(), m.unschedulable.size(), m.makespan,
+                    m.bounds.makespan, m.mean_jct, m.bounds.mean_jct, m.p99_jct, m.mean_wait,
+                    m.utilization.largest(), m.imbalance, m.energy_kwh, m.lost_work);
   });
   return text;
 }

@@ -10,12 +10,6 @@
 namespace fedsched {
 namespace {
 
-/// Demands and estimates span five orders of magnitude, so they enter as logarithms: 0 at 0 and 1 at `unit`.
-float compress(double value, double unit) {
-  constexpr double kRange = 1000;
-  return static_cast<float>(std::log1p(kRange * value / unit) / std::log1p(kRange));
-}
-
 class RlskRouter final : public Router {
  public:
   explicit RlskRouter(std::function<std::size_t(const RlskQuestion&)> choose) : choose_(std::move(choose)) {}
@@ -32,11 +26,14 @@ class RlskRouter final : public Router {
         return;
       }
       delayed_until_ = routing.now() + kRlskDelay;
+      ++delays_;
     }
     routing.wake_at(delayed_until_);
   }
 
   [[nodiscard]] bool reads_rooms() const override { return false; }
+
+  void count(Counts& counts) const override { counts[Count::kDelays] += delays_; }
 
  private:
   void observe(const RoutedJob& job, const Routing& routing) {
@@ -63,6 +60,7 @@ class RlskRouter final : public Router {
   std::function<std::size_t(const RlskQuestion&)> choose_;
   RlskQuestion question_;
   Time delayed_until_ = 0;
+  std::int64_t delays_ = 0;
 };
 
 std::unique_ptr<Router> make_trained(const PartContext& context) {
@@ -82,15 +80,6 @@ std::unique_ptr<Router> make_trained(const PartContext& context) {
 }
 
 }  // namespace
-
-std::size_t best_allowed_action(std::span<const float> values, const std::vector<bool>& allowed) {
-  std::size_t best = allowed.size();
-  for (std::size_t action = 0; action < allowed.size(); ++action) {
-    if (allowed[action] && (best == allowed.size() || values[action] > values[best])) best = action;
-  }
-  require(best < allowed.size(), "some action is allowed");
-  return best;
-}
 
 std::unique_ptr<Router> make_rlsk_router(std::function<std::size_t(const RlskQuestion&)> choose) {
   return std::make_unique<RlskRouter>(std::move(choose));

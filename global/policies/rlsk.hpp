@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "common/network.hpp"
+#include "common/q_values.hpp"
 #include "global/router.hpp"
 
 namespace fedsched {
@@ -23,9 +24,6 @@ inline constexpr Time kRlskDelay = 10 * kSecond;
 
 constexpr std::size_t rlsk_state_size(std::size_t clusters) { return (kResourceCount * (clusters + 1)) + 1; }
 constexpr std::size_t rlsk_action_count(std::size_t clusters) { return clusters + 1; }
-
-/// The allowed action with the highest value, the first of equals.
-std::size_t best_allowed_action(std::span<const float> values, const std::vector<bool>& allowed);
 
 /// The router, with its choices left to `choose`: a trained network, or a trainer that explores.
 std::unique_ptr<Router> make_rlsk_router(std::function<std::size_t(const RlskQuestion&)> choose);

@@ -18,6 +18,19 @@ PpoFeatures ppo_features(const Placing& placing, NodeId node) {
   return features;
 }
 
+PlacementNote ppo_score(const Placing& placing, NodeId node, ScoreSource source,
+                        std::optional<double> learned) {
+  const WeightedScore parts =
+      weighted_score(placing.demand(), placing.nodes().idle(node), placing.nodes().capacity(node));
+  const double score =
+      learned ? (kPpoLearnedShare * *learned) + ((1 - kPpoLearnedShare) * parts.total()) : parts.total();
+  return {node,
+          static_cast<std::uint8_t>(source),
+          score,
+          learned.value_or(0),
+          {parts.match[0], parts.match[1], parts.match[2], parts.utilization, parts.suitability}};
+}
+
 namespace {
 
 class PpoPlacer final : public Placer {
@@ -32,26 +45,31 @@ class PpoPlacer final : public Placer {
       rows_.insert(rows_.end(), features.begin(), features.end());
     }
     const std::span<const float> outputs = inference_.run(actor_, rows_);
+    const auto anew = [&](NodeId node) {
+      return blend(placing, node, inference_.run(actor_, ppo_features(placing, node))[0]);
+    };
     ranking_.place_each(
         placing,
         [&](std::size_t position) {
-          return blend(placing, placing.candidates()[position], outputs[position]);
+          return blend(placing, placing.candidates()[position], outputs[position]).score;
         },
+        [&](NodeId node) { return anew(node).score; },
         [&](NodeId node) {
-          return blend(placing, node, inference_.run(actor_, ppo_features(placing, node))[0]);
+          if (notes_ != nullptr) notes_->push_back(anew(node));
         });
   }
 
   [[nodiscard]] bool fell_back() const override { return fell_back_; }
+  void take_notes(std::vector<PlacementNote>& notes) override { notes_ = &notes; }
 
  private:
-  double blend(const Placing& placing, NodeId node, float output) {
-    const NodePool& nodes = placing.nodes();
-    const double weighted = weighted_score(placing.demand(), nodes.idle(node), nodes.capacity(node)).total();
+  PlacementNote blend(const Placing& placing, NodeId node, float output) {
     fell_back_ |= std::isnan(output);
-    return std::isnan(output) ? weighted : ppo_blend(output, weighted);
+    return std::isnan(output) ? ppo_score(placing, node, ScoreSource::kError, std::nullopt)
+                              : ppo_score(placing, node, ScoreSource::kModel, ppo_learned_score(output));
   }
 
+  std::vector<PlacementNote>* notes_ = nullptr;
   Network actor_;
   Inference inference_;
   Ranking ranking_;
@@ -63,7 +81,11 @@ class PpoPlacer final : public Placer {
 
 Registered<Placer> ppo_place() {
   return {"ppo", "A PPO actor's score for each node, blended 7:3 with weighted",
-          [](const PartContext& context) { return std::make_unique<PpoPlacer>(*context.model); }, true};
+          [](const PartContext& context) {
+            return context.service_deadline > 0 ? make_served_ppo_placer(context)
+                                                : std::make_unique<PpoPlacer>(*context.model);
+          },
+          true};
 }
 
 }  // namespace fedsched

@@ -3,7 +3,7 @@
 #include <array>
 #include <cmath>
 
-#include "local/placing.hpp"
+#include "local/placer.hpp"
 
 namespace fedsched {
 
@@ -17,10 +17,15 @@ using PpoFeatures = std::array<float, 3 * kResourceCount>;
 
 PpoFeatures ppo_features(const Placing& placing, NodeId node);
 
-/// The final score, from the actor's output and the `weighted` score. An untrained actor outputs about 0 for
-/// every node, so the blend starts out choosing as `weighted` does.
-inline double ppo_blend(double output, double weighted) {
-  return (kPpoLearnedShare / (1 + std::exp(-output))) + ((1 - kPpoLearnedShare) * weighted);
-}
+/// The learned score, from 0 to 1. An untrained actor outputs about 0 for every node, so the blend starts out
+/// choosing as `weighted` does.
+inline double ppo_learned_score(double output) { return 1 / (1 + std::exp(-output)); }
+
+/// A node's final score. Without a learned score it is `weighted` alone, which then has the full range.
+PlacementNote ppo_score(const Placing& placing, NodeId node, ScoreSource source,
+                        std::optional<double> learned);
+
+/// The same blend, with the learned score from the policy service.
+std::unique_ptr<Placer> make_served_ppo_placer(const PartContext& context);
 
 }  // namespace fedsched

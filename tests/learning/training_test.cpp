@@ -5,8 +5,8 @@
 #include "common/files.hpp"
 #include "learning/episodes.hpp"
 #include "learning/held_back.hpp"
-#include "learning/ppo_reward.hpp"
 #include "learning/rlsk_reward.hpp"
+#include "local/policies/ppo_reward.hpp"
 #include "tests/support/builders.hpp"
 
 namespace fedsched {

@@ -9,7 +9,7 @@
  * @typedef {{step: number, scarcest: string, clusters: ClusterHistory[], held: number[], percentiles: number[],
  *            lanes: Lane[]}} RunHistory
  * @typedef {{name: string, clusters: {name: string, nodes: number}[], histories: RunHistory[]}} Case
- * @typedef {{standings: Standing[], baseline: number, cases: Case[]}} Report
+ * @typedef {{standings: Standing[], baseline: number, cases: Case[], plots: Plot[]}} Report
  * @typedef {{seconds: number, unit: string, unitSeconds: number}} TimeAxis
  * @typedef {{ctx: CanvasRenderingContext2D, chartArea: DOMRect, destroy: () => void,
  *            scales: Record<string, {getPixelForValue: (value: number) => number}>}} Drawn

@@ -67,3 +67,12 @@ find('#policy-controls').hidden = names.length === 1;
 
 drawTradeoff(find('#tradeoff'), report.standings);
 redraw();
+
+/** @type {HTMLElement[]} */
+const plotSections = report.plots.map(() => find('#plot').content.firstElementChild.cloneNode(true));
+find('#plots').replaceChildren(...plotSections);
+report.plots.forEach((plot, index) => {
+  find('h3', plotSections[index]).textContent = plot.title;
+  find('canvas', plotSections[index]).ariaLabel = `${plot.y} against ${plot.x}`;
+  drawPlot(find('canvas', plotSections[index]), plot);
+});

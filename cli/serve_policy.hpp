@@ -1,0 +1,20 @@
+// `fedsched serve-policy`. As with `train`, `fedsched` hands it over to the executable with libtorch.
+#pragma once
+
+#include <filesystem>
+
+#include "cli/command.hpp"
+
+namespace fedsched {
+
+struct ServeRequest {
+  std::string listen = "tcp://127.0.0.1:5557";
+  std::filesystem::path checkpoint;
+  std::filesystem::path from;
+  std::filesystem::path out;
+  std::uint64_t seed = 1;
+};
+
+CliCommand serve_policy_command(const std::function<void(const ServeRequest&, const Arguments&)>& run);
+
+}  // namespace fedsched

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <vector>
+
+#include "experiments/replay/log.hpp"
+#include "traces/workload.hpp"
+
+namespace fedsched {
+
+/// A parked node draws nothing. Any other draws its idle watts, and up to its busy watts in proportion to its
+/// reserved share of CPU or, if it has GPUs, the mean of that and its reserved share of GPU.
+class EnergyMeter {
+ public:
+  /// The workload must outlive it.
+  EnergyMeter(const Workload& workload, const Federation& federation);
+
+  void add(const ReplayLog& log);
+  /// Once the log has ended: from the first submission to the last end.
+  [[nodiscard]] double kilowatt_hours(Time start, Time end) const;
+  /// Core-seconds of instances that were stopped.
+  [[nodiscard]] double lost_work() const { return lost_work_; }
+
+ private:
+  struct Draw {
+    double idle = 0;
+    /// Watts for each milli-core and each milli-GPU.
+    double cpu = 0;
+    double gpu = 0;
+  };
+
+  void add(const Run& run);
+
+  const Workload& workload_;
+  /// By cluster, then by node.
+  std::vector<std::vector<Draw>> draws_;
+  double idle_watts_ = 0;
+  double busy_joules_ = 0;
+  double lost_work_ = 0;
+  std::vector<PowerSample> switches_;
+};
+
+}  // namespace fedsched

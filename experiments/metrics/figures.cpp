@@ -1,0 +1,52 @@
+#include "experiments/metrics/figures.hpp"
+
+#include <array>
+
+namespace fedsched {
+namespace {
+
+using Needs = NamedFigure::Needs;
+
+Balance balance(const Metrics& metrics) { return metrics.balance.value_or(Balance()); }
+NodeBalance nodes(const Metrics& metrics) { return metrics.node_balance.value_or(NodeBalance()); }
+
+template <Count Which>
+double count(const Metrics& metrics) {
+  return static_cast<double>(metrics.counts[Which]);
+}
+
+constexpr auto kFigures = std::to_array<NamedFigure>({
+    {"makespan", "makespan (s)", [](const Metrics& m) { return m.makespan; }, 0, false, true},
+    {"mean_jct", "mean JCT (s)", [](const Metrics& m) { return m.mean_jct; }, 0, false, true},
+    {"mean_wait", "mean wait (s)", [](const Metrics& m) { return m.mean_wait; }, 1},
+    {"energy_kwh", "energy (kWh)", [](const Metrics& m) { return m.energy_kwh; }, 1},
+    {"lost_work", "lost core-seconds", [](const Metrics& m) { return m.lost_work; }},
+    {"delays", "delay actions", count<Count::kDelays>},
+    {"jobs_migrated", "jobs migrated", count<Count::kMigrated>},
+    {"nodes_woken", "nodes woken", count<Count::kNodesWoken>},
+    {"rlsk_reward", "RLSK's reward", [](const Metrics& m) { return balance(m).reward(); }, 3, true, false,
+     Needs::kBalance},
+    {"rlsk_utilization", "utilisation", [](const Metrics& m) { return balance(m).utilization; }, 3, true,
+     false, Needs::kBalance},
+    {"imbalance_between", "imbalance between clusters", [](const Metrics& m) { return balance(m).between; },
+     3, false, false, Needs::kBalance},
+    {"imbalance_within", "imbalance within clusters", [](const Metrics& m) { return balance(m).within; }, 3,
+     false, false, Needs::kBalance},
+    {"node_utilization", "nodes' utilisation", [](const Metrics& m) { return nodes(m).utilization; }, 3, true,
+     false, Needs::kNodeBalance},
+    {"node_imbalance", "imbalance between nodes", [](const Metrics& m) { return nodes(m).imbalance; }, 3,
+     false, false, Needs::kNodeBalance},
+});
+
+}  // namespace
+
+const NamedFigure& find_figure(std::string_view name) {
+  std::vector<std::string> known;
+  for (const NamedFigure& figure : kFigures) {
+    if (figure.name == name) return figure;
+    known.emplace_back(figure.name);
+  }
+  throw InputError(unknown_word("figure", name, known));
+}
+
+}  // namespace fedsched

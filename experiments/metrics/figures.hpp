@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string_view>
+
+#include "experiments/metrics/tally.hpp"
+
+namespace fedsched {
+
+/// A figure under the name that a suite calls it by.
+struct NamedFigure {
+  enum class Needs : std::uint8_t { kNothing, kBalance, kNodeBalance };
+
+  const char* name;
+  const char* label;
+  double (*of)(const Metrics&);
+  /// Digits after the point, for people.
+  int decimals = 0;
+  bool higher_is_better = false;
+  /// Times are averaged geometrically, so that a long case does not outweigh a short one.
+  bool is_time = false;
+  Needs needs = Needs::kNothing;
+};
+
+/// Throws InputError, listing the names.
+const NamedFigure& find_figure(std::string_view name);
+
+}  // namespace fedsched

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <vector>
+
+#include "local/local_agent.hpp"
+
+namespace fedsched {
+
+/// Runs launches whose ends are not known when they start: they may be stopped, or slowed by their
+/// neighbours.
+///
+/// When a node's instances want more of a rate than it has, each gets the same fraction of what it wants. An
+/// instance runs at its lowest such fraction, and uses all its rates and its CPU at that speed. Its memory
+/// stays in use.
+class Contention final : public UsageSource {
+ public:
+  struct Active {
+    Launch launch;
+    Time start = 0;
+  };
+
+  explicit Contention(const Cluster& cluster);
+
+  /// `duration` is at full speed. A launch that wants rates has one slot.
+  void start(Time now, LaunchId id, const Launch& launch, Time duration);
+  /// For one that has ended or is stopped. Its `spec` is no longer valid.
+  Active remove(LaunchId id);
+  /// Sets the speeds anew where something has changed, and records those nodes. `changed` then lists them.
+  void measure(Time now, Monitor& monitor) override;
+  [[nodiscard]] const std::vector<std::pair<NodeId, Usage>>& changed() const { return changed_; }
+
+  [[nodiscard]] Time next_end() const { return ends_.empty() ? kNever : ends_.begin()->first.first; }
+  /// Of those that end first, the one that started first.
+  [[nodiscard]] LaunchId first_to_end() const { return ends_.begin()->second; }
+
+ private:
+  struct Entry {
+    Active active;
+    Resources demand;
+    Rates rates{};
+    std::uint64_t sequence = 0;
+    Time end = 0;
+    double speed = 1;
+  };
+
+  Usage settle(Time now, NodeId node, const Rates& limits);
+  void set_speed(Time now, LaunchId id, double speed);
+
+  std::vector<Resources> capacities_;
+  std::map<LaunchId, Entry> entries_;
+  std::map<std::pair<Time, std::uint64_t>, LaunchId> ends_;
+  std::uint64_t started_ = 0;
+  /// By node: each launch there, and its instances.
+  std::vector<std::map<LaunchId, std::int32_t>> residents_;
+  std::set<NodeId> touched_;
+  std::vector<std::pair<NodeId, Usage>> changed_;
+};
+
+}  // namespace fedsched

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "common/files.hpp"
+#include "experiments/replay/log.hpp"
+
+namespace fedsched {
+
+/// Streams decisions.csv: a row for each instance that `ppo` chose a node for, with the source and the
+/// scores.
+class DecisionWriter {
+ public:
+  /// Both must outlive it.
+  DecisionWriter(const Federation& federation, PendingFile& file);
+
+  void add(const ReplayLog& log);
+
+ private:
+  const Federation& federation_;
+  PendingFile& file_;
+  std::vector<std::vector<std::string>> node_names_;
+};
+
+}  // namespace fedsched

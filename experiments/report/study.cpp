@@ -1,0 +1,113 @@
+#include "experiments/report/study.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace fedsched {
+namespace {
+
+std::string describe(const Interval& value, int decimals) {
+  const std::string mean = fmt::format("{:.{}f}", value.mean, decimals);
+  return value.known ? fmt::format("{} [{:.{}f}, {:.{}f}]", mean, value.low, decimals, value.high, decimals)
+                     : mean;
+}
+
+Table claims_table(const Comparison& comparison) {
+  Table table = {
+      {"figure", "ratio", "in", "published", "target", "ours [95% CI]", "holds", "strongest heuristic"}};
+  for (const Finding& finding : findings(comparison)) {
+    const Claim& claim = finding.claim;
+    std::vector<std::string> limits;
+    if (claim.at_least) limits.push_back(fmt::format(">= {}", *claim.at_least));
+    if (claim.at_most) limits.push_back(fmt::format("<= {}", *claim.at_most));
+    const char* const outcome = finding.holds.value_or(false) ? "yes" : "no";
+    table.push_back({claim.figure, claim.policy + " : " + claim.against,
+                     claim.in.empty() ? "all" : printable(join(claim.in, ", ")), printable(claim.published),
+                     join(limits, ", "), describe(finding.ours, 3), finding.holds ? outcome : "",
+                     finding.strongest.empty()
+                         ? ""
+                         : fmt::format("{:.3f} {}", finding.strongest_ratio.mean, finding.strongest)});
+  }
+  return table;
+}
+
+Table figures_table(const Comparison& comparison, const std::vector<std::size_t>& cases) {
+  Table table = {{"policy"}};
+  for (const Policy& policy : comparison.policies) table.push_back({policy.name});
+  for (const std::string& name : comparison.study.figures) {
+    const NamedFigure& figure = find_figure(name);
+    table[0].emplace_back(figure.label);
+    for (std::size_t policy = 0; policy < comparison.policies.size(); ++policy)
+      table[policy + 1].push_back(
+          describe(figure_over_seeds(comparison, figure, policy, cases), figure.decimals));
+  }
+  return table;
+}
+
+std::map<std::string, std::vector<std::size_t>> groups_of(const Comparison& comparison) {
+  std::map<std::string, std::vector<std::size_t>> groups;
+  for (std::size_t i = 0; i < comparison.cases.size(); ++i)
+    groups[comparison.cases[i].family.empty() ? "Cases without a family" : comparison.cases[i].family]
+        .push_back(i);
+  if (groups.size() == 1) return {{"All cases", groups.begin()->second}};
+  return groups;
+}
+
+Plot plot_along_axis(const Comparison& comparison, const std::string& title, const NamedFigure& figure,
+                     const std::map<double, std::vector<std::size_t>>& cases_by_x) {
+  Plot plot{title, comparison.study.axis, figure.label, {}};
+  for (std::size_t policy = 0; policy < comparison.policies.size(); ++policy) {
+    PlotLine& line = plot.lines.emplace_back(PlotLine{comparison.policies[policy].name, policy, {}});
+    for (const auto& [x, cases] : cases_by_x)
+      line.points.emplace_back(x, figure_over_seeds(comparison, figure, policy, cases));
+  }
+  return plot;
+}
+
+Plot plot_curve(const Comparison& comparison, const LearningCurve& curve) {
+  Plot plot{curve.title, "training episodes", "reward on the validation episodes", {}};
+  for (std::size_t policy = 0; policy < comparison.policies.size(); ++policy) {
+    PlotLine line{comparison.policies[policy].name, policy, {}};
+    for (std::size_t i = 0; line.label == curve.policy && i < curve.episodes.size(); ++i) {
+      std::vector<double> rewards(curve.rewards.size());
+      std::ranges::transform(curve.rewards, rewards.begin(),
+                             [&](const std::vector<double>& model) { return model[i]; });
+      line.points.emplace_back(static_cast<double>(curve.episodes[i]), mean_interval(rewards));
+    }
+    if (const auto rival = curve.rivals.find(line.label); rival != curve.rivals.end())
+      line.points = {{0, {rival->second}}, {static_cast<double>(curve.episodes.back()), {rival->second}}};
+    if (!line.points.empty()) plot.lines.push_back(std::move(line));
+  }
+  return plot;
+}
+
+}  // namespace
+
+std::vector<TitledTable> study_tables(const Comparison& comparison) {
+  std::vector<TitledTable> tables;
+  const std::string method = ", with 95% intervals over " + counted(std::ssize(comparison.seeds), "seed");
+  if (!comparison.study.claims.empty())
+    tables.push_back({"Claims and our results" + method, claims_table(comparison)});
+  if (comparison.study.figures.empty()) return tables;
+  for (const auto& [title, cases] : groups_of(comparison))
+    tables.push_back({printable(title) + method, figures_table(comparison, cases)});
+  return tables;
+}
+
+std::vector<Plot> study_plots(const Comparison& comparison) {
+  std::vector<Plot> plots;
+  for (const auto& [title, cases] : groups_of(comparison)) {
+    std::map<double, std::vector<std::size_t>> cases_by_x;
+    for (const std::size_t input : cases) {
+      if (const std::optional<double> x = comparison.cases[input].x) cases_by_x[*x].push_back(input);
+    }
+    if (cases_by_x.size() < 2) continue;
+    for (const std::string& figure : comparison.study.figures)
+      plots.push_back(plot_along_axis(comparison, title, find_figure(figure), cases_by_x));
+  }
+  for (const LearningCurve& curve : comparison.curves) plots.push_back(plot_curve(comparison, curve));
+  return plots;
+}
+
+}  // namespace fedsched

@@ -1,0 +1,35 @@
+// A study's tables and charts.
+#pragma once
+
+#include "experiments/claims.hpp"
+#include "experiments/report/table.hpp"
+
+namespace fedsched {
+
+struct TitledTable {
+  std::string title;
+  Table table;
+};
+
+/// The claims beside our results, if there are any, and then the study's figures for each family or for all
+/// cases.
+std::vector<TitledTable> study_tables(const Comparison& comparison);
+
+struct PlotLine {
+  std::string label;
+  /// Its colour: the policy's position.
+  std::size_t policy = 0;
+  std::vector<std::pair<double, Interval>> points;
+};
+
+struct Plot {
+  std::string title;
+  std::string x;
+  std::string y;
+  std::vector<PlotLine> lines;
+};
+
+/// Each of the study's figures along its axis for each family, and then the learning curves.
+std::vector<Plot> study_plots(const Comparison& comparison);
+
+}  // namespace fedsched

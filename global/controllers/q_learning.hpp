@@ -1,0 +1,28 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "common/model.hpp"
+#include "global/controller.hpp"
+
+namespace fedsched {
+
+inline constexpr const char* kQLearning = "q-learning";
+/// The model's one network has one layer, whose weights are the table: a row for each state, a value for each
+/// Control.
+inline constexpr const char* kQTable = "table";
+/// The value of an action that training never tried in that state.
+inline constexpr float kUntried = -1e6F;
+
+std::size_t control_state_count();
+/// The observation's bins, as one number.
+std::size_t control_state(const Observation& seen);
+
+/// The controller, with its choices left to `choose`: a table, or a trainer that explores.
+std::unique_ptr<Controller> make_q_controller(std::function<std::size_t(const Observation&)> choose);
+
+/// A header, then a row for each state that training met: its bins, its best action and each action's value.
+std::vector<std::vector<std::string>> describe_q_table(const Model& model);
+
+}  // namespace fedsched

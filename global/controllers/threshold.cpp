@@ -1,0 +1,41 @@
+// After Kubernetes' Cluster Autoscaler and its defaults: add as many nodes as the waiting work needs, and
+// remove empty ones once utilisation has stayed below a half for ten minutes.
+#include <algorithm>
+#include <cmath>
+
+#include "global/controller.hpp"
+
+namespace fedsched {
+namespace {
+
+constexpr double kLow = 0.5;
+constexpr Time kCalm = 600 * kSecond;
+
+class Threshold final : public Controller {
+ public:
+  ControlAction act(const Observation& seen) override {
+    const double used = std::max(seen.cpu, seen.memory);
+    const auto awake = static_cast<double>(seen.awake_nodes);
+    if (calm_since_ == kNever || seen.backlog > 0 || used >= kLow) calm_since_ = seen.now;
+    if (seen.backlog > 0) {
+      const double missing =
+          std::clamp((used + seen.backlog - 1) * awake, 1.0, static_cast<double>(seen.nodes));
+      return {Control::kScaleUp, std::llround(std::ceil(missing))};
+    }
+    if (seen.now - calm_since_ < kCalm) return {};
+    return {Control::kScaleDown, std::llround(std::floor(awake * (1 - (used / kLow))))};
+  }
+
+ private:
+  Time calm_since_ = kNever;
+};
+
+}  // namespace
+
+Registered<Controller> threshold_controller() {
+  return {"threshold",
+          "Wakes the nodes that waiting work needs; parks empty ones after ten minutes below half full",
+          make_plain<Threshold>};
+}
+
+}  // namespace fedsched

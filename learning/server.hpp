@@ -1,0 +1,26 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <string>
+
+namespace fedsched {
+
+struct ServerPlan {
+  std::string listen;
+  /// It goes on from this if it exists, and saves to it.
+  std::filesystem::path checkpoint;
+  /// If there is no checkpoint yet: one of a service or of `fedsched train --policy ppo` to start from.
+  std::filesystem::path from;
+  /// If not empty, gets the model with each checkpoint.
+  std::filesystem::path out;
+  std::uint64_t seed = 1;
+};
+
+/// Runs the policy service over ZeroMQ until `stop` is true, and saves after each lesson. It learns on a
+/// second thread, so answers never wait for that. `say` gets a line for each event. Throws InputError for a
+/// plan that cannot work.
+void serve_policy(const ServerPlan& plan, const std::function<bool()>& stop,
+                  const std::function<void(const std::string&)>& say);
+
+}  // namespace fedsched

@@ -1,0 +1,58 @@
+#include "local/node_power.hpp"
+
+#include <algorithm>
+
+namespace fedsched {
+
+NodePower::NodePower(const Cluster& cluster, NodePool& nodes) : nodes_(nodes) {
+  NodeId first = 0;
+  for (const NodeGroup& group : cluster.groups) {
+    groups_.push_back({first, first + static_cast<NodeId>(group.count), group.power(), group.count, {}});
+    first = groups_.back().end;
+  }
+}
+
+void NodePower::scale(Time now, std::int64_t nodes, std::vector<Switch>& switches) {
+  for (Group& group : groups_) {
+    for (; nodes > 0 && !group.parked.empty(); --nodes) {
+      const NodeId node = group.parked.extract(group.parked.begin()).value();
+      booting_.emplace(now + group.power.boot_delay, node);
+      switches.push_back({node, false});
+    }
+  }
+  for (std::size_t i = groups_.size(); i-- > 0;) {
+    Group& group = groups_[i];
+    for (NodeId node = group.end; nodes < 0 && group.awake > 1 && node-- > group.first;) {
+      if (!is_empty(node)) continue;
+      nodes_.close(node);
+      group.parked.insert(node);
+      --group.awake;
+      ++nodes;
+      switches.push_back({node, true});
+    }
+  }
+}
+
+void NodePower::advance(Time now) {
+  while (next_boot() <= now) {
+    const NodeId node = booting_.extract(booting_.begin()).value().second;
+    nodes_.open(node);
+    ++std::ranges::upper_bound(groups_, node, {}, &Group::end)->awake;
+  }
+}
+
+PowerState NodePower::state() const {
+  PowerState state;
+  for (const Group& group : groups_) {
+    const std::int64_t parked = std::ssize(group.parked);
+    std::int64_t empty = 0;
+    for (NodeId node = group.first; node < group.end; ++node) empty += is_empty(node) ? 1 : 0;
+    state.parked += nodes_.capacity(group.first) * parked;
+    state.parked_nodes += parked;
+    state.spare_nodes += std::min(empty, group.awake - 1);
+    state.idle_watts += group.power.idle_watts * static_cast<double>(group.end - group.first - parked);
+  }
+  return state;
+}
+
+}  // namespace fedsched

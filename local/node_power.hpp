@@ -1,0 +1,49 @@
+#pragma once
+
+#include <set>
+#include <vector>
+
+#include "common/messages.hpp"
+#include "local/node_pool.hpp"
+
+namespace fedsched {
+
+/// A node that is switched off, or on.
+struct Switch {
+  NodeId node = 0;
+  bool parked = false;
+};
+
+/// Parks and wakes a cluster's nodes. One node of each group always stays awake, so whatever the cluster
+/// could hold can still run.
+class NodePower {
+ public:
+  /// `nodes` must outlive it.
+  NodePower(const Cluster& cluster, NodePool& nodes);
+
+  /// Wakes up to `nodes` parked ones, from the first, or parks up to minus that many spare ones, from the
+  /// last.
+  void scale(Time now, std::int64_t nodes, std::vector<Switch>& switches);
+  /// Opens the nodes that have booted.
+  void advance(Time now);
+  [[nodiscard]] Time next_boot() const { return booting_.empty() ? kNever : booting_.begin()->first; }
+  [[nodiscard]] PowerState state() const;
+
+ private:
+  struct Group {
+    NodeId first;
+    NodeId end;
+    Power power;
+    /// Neither parked nor booting.
+    std::int64_t awake;
+    std::set<NodeId> parked;
+  };
+
+  [[nodiscard]] bool is_empty(NodeId node) const { return nodes_.is_open(node) && nodes_.running(node) == 0; }
+
+  NodePool& nodes_;
+  std::vector<Group> groups_;
+  std::set<std::pair<Time, NodeId>> booting_;
+};
+
+}  // namespace fedsched

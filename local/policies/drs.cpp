@@ -1,0 +1,72 @@
+#include "local/policies/drs.hpp"
+
+#include <fmt/format.h>
+
+#include "common/inference.hpp"
+#include "common/model.hpp"
+
+namespace fedsched {
+namespace {
+
+Usage as_figures(const Resources& resources, const Rates& rates) {
+  Usage figures = {static_cast<double>(resources.cpu), static_cast<double>(resources.memory)};
+  for (std::size_t r = 0; r < kRateCount; ++r) figures[2 + r] = static_cast<double>(rates[r]);
+  return figures;
+}
+
+class DrsPlacer final : public Placer {
+ public:
+  explicit DrsPlacer(std::function<std::size_t(Time, const Choice&)> choose) : choose_(std::move(choose)) {}
+
+  void place(Placing& placing) override {
+    const Monitor& monitor = placing.monitor();
+    choice_.state.clear();
+    Usage largest{};
+    for (NodeId node = 0; node < monitor.size(); ++node) {
+      for (const double share : monitor.mean(placing.now(), node))
+        choice_.state.push_back(static_cast<float>(share));
+      const Usage size = as_figures(placing.nodes().capacity(node), monitor.limits(node));
+      for (std::size_t i = 0; i < kUsageCount; ++i) largest[i] = std::max(largest[i], size[i]);
+    }
+    const Usage wanted = as_figures(placing.demand(), placing.rates());
+    for (std::size_t i = 0; i < kUsageCount; ++i)
+      choice_.state.push_back(largest[i] > 0 ? static_cast<float>(std::min(wanted[i] / largest[i], 1.0)) : 0);
+    choice_.allowed.assign(monitor.size(), false);
+    for (const NodeId node : placing.candidates()) choice_.allowed[node] = true;
+    // The monitor shows nothing new until time passes, so each further instance would get the same answer.
+    placing.fill(static_cast<NodeId>(choose_(placing.now(), choice_)));
+  }
+
+  [[nodiscard]] bool reads_monitor() const override { return true; }
+
+ private:
+  std::function<std::size_t(Time, const Choice&)> choose_;
+  Choice choice_;
+};
+
+std::unique_ptr<Placer> make_trained(const PartContext& context) {
+  const Model& model = *context.model;
+  if (const std::size_t trained_for = model.network(kDrsNetwork).outputs(); trained_for != context.nodes) {
+    throw InputError(
+        fmt::format("{}: this drs model was trained for clusters of {}, and the federation has one of {}; "
+                    "train one on this federation",
+                    model.source, counted(static_cast<std::int64_t>(trained_for), "node"), context.nodes));
+  }
+  const Network& network = model.network(kDrsNetwork, drs_state_size(context.nodes), context.nodes);
+  return make_drs_placer([network, inference = Inference()](Time /*now*/, const Choice& choice) mutable {
+    return best_allowed_action(inference.run(network, choice.state), choice.allowed);
+  });
+}
+
+}  // namespace
+
+std::unique_ptr<Placer> make_drs_placer(std::function<std::size_t(Time, const Choice&)> choose) {
+  return std::make_unique<DrsPlacer>(std::move(choose));
+}
+
+Registered<Placer> drs_place() {
+  return {"drs", "A deep Q-network that sees each node's measured CPU, memory, network and disk",
+          make_trained, true};
+}
+
+}  // namespace fedsched

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <functional>
+
+#include "common/q_values.hpp"
+#include "local/placer.hpp"
+
+namespace fedsched {
+
+inline constexpr const char* kDrsNetwork = "q";
+
+/// The monitor's six figures for every node, then the instance's six demands as shares of the largest node's.
+constexpr std::size_t drs_state_size(std::size_t nodes) { return kUsageCount * (nodes + 1); }
+
+/// The placer of DRS, with its choice of a node left to `choose`: a trained network, or a trainer that
+/// explores.
+std::unique_ptr<Placer> make_drs_placer(std::function<std::size_t(Time now, const Choice&)> choose);
+
+}  // namespace fedsched

@@ -1,0 +1,117 @@
+// `ppo` with its learned score from the policy service. Whatever the service does, a turn ends by its
+// deadline.
+#include <algorithm>
+#include <utility>
+
+#include "common/random.hpp"
+#include "local/policies/ppo.hpp"
+#include "local/policies/ppo_reward.hpp"
+#include "local/policies/weighted.hpp"
+
+namespace fedsched {
+namespace {
+
+/// After a failure the service is left alone for a pause that doubles up to the longest, so that a slow one
+/// costs few deadlines.
+constexpr Time kShortestPause = kSecond;
+constexpr Time kLongestPause = 32 * kSecond;
+/// Outcomes that wait for the service to come back. Later ones are dropped.
+constexpr std::size_t kMostOutcomes = 1024;
+/// Scores do not depend on each other, so a sample of the nodes teaches as much as all of them.
+constexpr std::size_t kMostCandidates = 16;
+
+class ServedPlacer final : public Placer {
+ public:
+  explicit ServedPlacer(const PartContext& context)
+      : deadline_(context.service_deadline), random_(context.seed) {}
+
+  std::optional<ScoreQuery> ask(const Placing& placing) override {
+    if (placing.candidates().size() == 1 || placing.now() < quiet_until_) return std::nullopt;
+    ScoreQuery query{{}, deadline_, outcomes_};
+    for (const NodeId node : placing.candidates())
+      std::ranges::copy(ppo_features(placing, node), std::back_inserter(query.features));
+    return query;
+  }
+
+  void place(Placing& placing) override {
+    if (placing.candidates().size() > 1) ++counts_[Count::kServiceSkipped];
+    place_by(placing, ScoreSource::kSkipped, {});
+  }
+
+  void place_answered(Placing& placing, std::span<const float> scores) override {
+    const auto in_range = [](float score) { return score >= 0 && score <= 1; };
+    if (scores.size() == placing.candidates().size() && std::ranges::all_of(scores, in_range)) {
+      ++counts_[Count::kServiceAnswers];
+      outcomes_.clear();
+      pause_ = kShortestPause;
+      place_by(placing, ScoreSource::kService, scores);
+      return;
+    }
+    ++counts_[scores.empty() ? Count::kServiceUnreachable : Count::kServiceErrors];
+    quiet_until_ = placing.now() + deadline_ + std::exchange(pause_, std::min(2 * pause_, kLongestPause));
+    place_by(placing, scores.empty() ? ScoreSource::kUnreachable : ScoreSource::kError, {});
+  }
+
+  void count(Counts& counts) const override { counts += counts_; }
+  void take_notes(std::vector<PlacementNote>& notes) override { notes_ = &notes; }
+
+ private:
+  /// A node's learned score lasts for the turn, while its `weighted` score follows each instance.
+  void place_by(Placing& placing, ScoreSource source, std::span<const float> learned) {
+    const std::span<const NodeId> nodes = placing.candidates();
+    const auto score = [&](NodeId node) {
+      const auto position = static_cast<std::size_t>(std::ranges::lower_bound(nodes, node) - nodes.begin());
+      return ppo_score(placing, node, source,
+                       learned.empty() ? std::nullopt : std::optional<double>(learned[position]));
+    };
+    ranking_.place_each(
+        placing, [&](std::size_t position) { return score(nodes[position]).score; },
+        [&](NodeId node) { return score(node).score; },
+        [&](NodeId node) {
+          if (placing.placed() == 0 && nodes.size() > 1 && outcomes_.size() < kMostOutcomes)
+            remember(placing, node);
+          if (notes_ != nullptr) notes_->push_back(score(node));
+        });
+  }
+
+  void remember(const Placing& placing, NodeId chosen) {
+    std::vector<NodeId> sample(placing.candidates().begin(), placing.candidates().end());
+    std::erase(sample, chosen);
+    random_.shuffle(sample);
+    sample.resize(std::min(sample.size(), kMostCandidates - 1));
+    sample.push_back(chosen);
+    PlacementOutcome& outcome = outcomes_.emplace_back();
+    double sum = 0;
+    double last = 0;
+    for (const NodeId node : sample) {
+      const Resources idle = placing.nodes().idle(node);
+      const Resources& capacity = placing.nodes().capacity(node);
+      std::ranges::copy(ppo_features(placing, node), std::back_inserter(outcome.features));
+      outcome.weighted.push_back(
+          static_cast<float>(weighted_score(placing.demand(), idle, capacity).total()));
+      sum += last = placement_reward(placing.demand(), 1, idle, capacity);
+    }
+    outcome.chosen = static_cast<std::uint32_t>(sample.size() - 1);
+    // The task decides most of a reward, whatever the node. Less the candidates' mean, only the choice is
+    // left.
+    outcome.reward = static_cast<float>(last - (sum / static_cast<double>(sample.size())));
+  }
+
+  Time deadline_;
+  Random random_;
+  Ranking ranking_;
+  Time quiet_until_ = 0;
+  Time pause_ = kShortestPause;
+  /// Kept until an answer shows that they have arrived.
+  std::vector<PlacementOutcome> outcomes_;
+  Counts counts_;
+  std::vector<PlacementNote>* notes_ = nullptr;
+};
+
+}  // namespace
+
+std::unique_ptr<Placer> make_served_ppo_placer(const PartContext& context) {
+  return std::make_unique<ServedPlacer>(context);
+}
+
+}  // namespace fedsched
