@@ -75,8 +75,11 @@ bool ControlLoop::carry_out(const ControlAction& action, Controlling& agent) {
         ++counts_[Count::kRebalanced];
       }
       return true;
-    case Control::kMigrate:
-      return agent.migrate(most, by_load_.front());
+    case Control::kMigrate: {
+      const std::optional<Time> started = agent.migrate(most, by_load_.front());
+      seen_.waited += to_seconds(agent.now() - started.value_or(agent.now()));
+      return started.has_value();
+    }
     case Control::kScaleUp:
       return scale(action.nodes, agent);
     case Control::kScaleDown:

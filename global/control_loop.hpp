@@ -11,8 +11,8 @@ namespace fedsched {
 class Controlling : public Routing {
  public:
   /// Of the jobs running at `from` that `to` can hold and that have never moved, moves the one that started
-  /// last. False if there is none.
-  virtual bool migrate(ClusterId from, ClusterId to) = 0;
+  /// last. Returns when that was, unless there is none.
+  virtual std::optional<Time> migrate(ClusterId from, ClusterId to) = 0;
   virtual void scale(ClusterId cluster, std::int64_t nodes) = 0;
 };
 

@@ -30,7 +30,7 @@ struct Observation {
   std::vector<bool> allowed;
 
   // Since the start:
-  /// Jobs x seconds that have waited for room.
+  /// Jobs x seconds that have waited for room, or have run before a migration restarted them.
   double waited = 0;
   /// What the nodes that were not parked have drawn just for being on.
   double idle_joules = 0;

@@ -112,7 +112,7 @@ void GlobalAgent::command(ClusterId cluster, Command command) {
   dispatches_.push_back({cluster, std::move(command)});
 }
 
-bool GlobalAgent::migrate(ClusterId from, ClusterId to) {
+std::optional<Time> GlobalAgent::migrate(ClusterId from, ClusterId to) {
   Tracked* latest = nullptr;
   for (auto& [id, job] : jobs_) {
     if (job.stage != Stage::kStarted || job.cluster != from || job.migration ||
@@ -121,10 +121,10 @@ bool GlobalAgent::migrate(ClusterId from, ClusterId to) {
     if (latest == nullptr || std::pair(job.started, id) > std::pair(latest->started, latest->routed.id()))
       latest = &job;
   }
-  if (latest == nullptr) return false;
+  if (latest == nullptr) return std::nullopt;
   latest->migration = to;
   command(from, Evict{latest->routed.id()});
-  return true;
+  return latest->started;
 }
 
 void GlobalAgent::scale(ClusterId cluster, std::int64_t nodes) { command(cluster, Scale{nodes}); }

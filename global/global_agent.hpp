@@ -70,7 +70,7 @@ class GlobalAgent final : private Controlling {
   void send(const RoutedJob& job, ClusterId cluster) override;
   void recall(const RoutedJob& job) override;
   void wake_at(Time time) override;
-  bool migrate(ClusterId from, ClusterId to) override;
+  std::optional<Time> migrate(ClusterId from, ClusterId to) override;
   void scale(ClusterId cluster, std::int64_t nodes) override;
 
   Tracked& tracked_at(JobId job, ClusterId cluster);

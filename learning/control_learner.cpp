@@ -12,10 +12,10 @@ namespace fedsched {
 namespace {
 
 /// Switching every node off would be worth this much more waiting, as a share of the time that the jobs run.
-constexpr double kEnergyWeight = 0.4;
+constexpr double kEnergyWeight = 0.25;
 /// Rewards this far ahead count 1/e.
-constexpr double kHorizonSeconds = 900;
-constexpr double kLeastStep = 0.003;
+constexpr double kHorizonSeconds = 300;
+constexpr double kLeastStep = 0.0005;
 constexpr double kEpsilonDecay = 30;
 
 /// What makes an episode's waiting and energy comparable with any other's.
@@ -104,7 +104,7 @@ class ControlLearner final : public Learner {
     const double discount = std::exp(-to_seconds(to.now - from.now) / kHorizonSeconds);
     const double wanted =
         ((1 - discount) * reward) + (discount * row(to)[best_allowed_action(row(to), to.allowed)]);
-    const double step = std::max(kLeastStep, std::pow(static_cast<double>(++visits_[entry]), -0.5));
+    const double step = std::max(kLeastStep, std::pow(static_cast<double>(++visits_[entry]), -0.65));
     values_[entry] += static_cast<float>(step * (wanted - values_[entry]));
   }
 

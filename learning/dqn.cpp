@@ -1,5 +1,7 @@
 #include "learning/dqn.hpp"
 
+#include <numeric>
+
 #include "common/q_values.hpp"
 #include "learning/initial_network.hpp"
 #include "learning/torch_network.hpp"
@@ -29,7 +31,7 @@ Dqn::Dqn(const DqnSettings& settings, std::uint64_t seed) : settings_(settings) 
   Random random(seed);
   std::vector<std::size_t> widths(settings.hidden_layers + 2, settings.hidden);
   widths.front() = settings.inputs;
-  widths.back() = settings.actions;
+  widths.back() = settings.actions + (settings.dueling ? 1 : 0);
   const Network initial = initial_network(widths, 0.01, random);
   online_ = std::make_unique<TorchNetwork>(initial, settings.learning_rate);
   target_ = std::make_unique<TorchNetwork>(initial, 0);
@@ -78,26 +80,49 @@ double Dqn::step(Random& random) {
     return to_tensor(values, {static_cast<std::int64_t>(settings_.batch), -1});
   };
 
+  const auto action_values = [&](const TorchNetwork& network, const torch::Tensor& inputs) {
+    const torch::Tensor outputs = network.forward(inputs);
+    if (!settings_.dueling) return outputs;
+    const torch::Tensor advantages = outputs.slice(1, 0, -1);
+    return advantages - advantages.mean(1, true) + outputs.slice(1, -1);
+  };
+
   torch::Tensor wanted;
   {
     // The online network picks the next action, among the allowed ones, and the target network values it.
     const torch::NoGradGuard no_gradients;
     const torch::Tensor next = to_tensor(next_states, {-1, static_cast<std::int64_t>(settings_.inputs)});
     const auto values = [&](const TorchNetwork& network) {
-      return network.forward(next).view({std::ssize(samples), -1});
+      return action_values(network, next).reshape({std::ssize(samples), -1});
     };
     const torch::Tensor best = values(*online_).masked_fill(rows(allowed) == 0, -1e30).argmax(1, true);
     wanted = rows(rewards) + rows(discounts) * values(*target_).gather(1, best);
   }
   const torch::Tensor loss =
-      torch::huber_loss(online_->forward(rows(states)).gather(1, rows(actions)), wanted);
+      torch::huber_loss(action_values(*online_, rows(states)).gather(1, rows(actions)), wanted);
   online_->descend(loss, settings_.max_gradient_norm);
   if (++updates_ % settings_.target_period == 0)
     target_ = std::make_unique<TorchNetwork>(online_->network(), 0);
   return loss.item<double>();
 }
 
-Network Dqn::network() const { return online_->network(); }
+Network Dqn::network() const {
+  Network network = online_->network();
+  if (!settings_.dueling) return network;
+  const auto fold = [&](const std::vector<float>& values) {
+    std::vector<float> folded;
+    for (std::span<const float> rest = values; !rest.empty(); rest = rest.subspan(settings_.actions + 1)) {
+      const std::span<const float> own = rest.first(settings_.actions);
+      const float shared =
+          rest[own.size()] - (std::accumulate(own.begin(), own.end(), 0.0F) / static_cast<float>(own.size()));
+      for (const float value : own) folded.push_back(value + shared);
+    }
+    return folded;
+  };
+  Layer& last = network.layers.back();
+  last = {last.inputs, settings_.actions, fold(last.weights), fold(last.biases)};
+  return network;
+}
 
 std::string Dqn::save() const {
   return pack(DqnState{online_->save(), target_->save(), memory_, remembered_, updates_});

@@ -18,6 +18,9 @@ struct DqnSettings {
   std::size_t actions = 0;
   std::size_t hidden = 64;
   std::size_t hidden_layers = 2;
+  /// Learns the state's value as one more output, which each action's own is added to. Where actions differ
+  /// little, they then share their errors, and those cancel in a choice.
+  bool dueling = false;
   double learning_rate = 5e-4;
   std::size_t batch = 128;
   /// Transitions kept for replay.

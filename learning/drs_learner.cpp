@@ -1,5 +1,6 @@
 // Trains `drs` with the DQN, at its authors' settings.
 #include <algorithm>
+#include <numeric>
 
 #include "common/inference.hpp"
 #include "learning/dqn.hpp"
@@ -87,15 +88,21 @@ class DrsLearner final : public Learner {
                 std::span<const NodeSample> samples) {
     Monitor monitor(cluster);
     std::vector<Usage> nodes(monitor.size());
-    for (std::size_t i = 0; i + 1 < decisions.size(); ++i) {
-      const Time then = decisions[i].time + kRewardDelay;
+    std::vector<double> rewards;
+    for (const Decision& decision : decisions) {
+      const Time then = decision.time + kRewardDelay;
       for (; !samples.empty() && samples.front().time <= then; samples = samples.subspan(1))
         monitor.record(samples.front().time, samples.front().node, samples.front().usage);
       for (NodeId node = 0; node < nodes.size(); ++node) nodes[node] = monitor.mean(then, node);
+      rewards.push_back(node_balance_of(nodes).reward());
+    }
+    // The episode's load decides most of a reward. Less the mean, the choices show.
+    const double usual =
+        std::accumulate(rewards.begin(), rewards.end(), 0.0) / static_cast<double>(rewards.size());
+    for (std::size_t i = 0; i + 1 < decisions.size(); ++i) {
       const Choice& next = decisions[i + 1].choice;
       dqn_.remember({decisions[i].choice.state, static_cast<std::uint32_t>(decisions[i].action),
-                     static_cast<float>(node_balance_of(nodes).reward()), kDiscount, next.state,
-                     next.allowed});
+                     static_cast<float>(rewards[i] - usual), kDiscount, next.state, next.allowed});
     }
   }
 

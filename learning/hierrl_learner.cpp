@@ -16,9 +16,9 @@ constexpr std::size_t kUpdatesPerEpisode = 30;
 
 /// The high agent's reward is how much an assignment lowers the variance between the targets: of utilisation,
 /// of queue length and of estimated time left, which is what the makespan follows. To first order, each is
-/// minus the target's excess over the mean.
+/// minus the target's excess over the mean, and a queue grows only where there is no room.
 float high_reward(std::span<const float> row) {
-  return -(row[kHighUtilization] + row[kHighQueue] + row[kHighBacklog]);
+  return (2 * (row[kHighHasRoom] - 1)) - (row[kHighUtilization] + row[kHighQueue] + row[kHighBacklog]);
 }
 
 /// A makespan is at most the work over the capacity plus the task that starts last (Graham, 1969). So the low

@@ -12,14 +12,16 @@ namespace fedsched {
 namespace {
 
 /// Rewards this far ahead count 1/e.
-constexpr double kHorizonSeconds = 120;
+constexpr double kHorizonSeconds = 100;
+/// Brings the differences between actions well above the noise of a step of Adam.
+constexpr double kRewardScale = 5;
 /// Decisions at one moment would otherwise be undiscounted, and their values could feed on each other for
 /// ever.
 constexpr Time kShortestStep = 2 * kSecond;
 
 /// Episodes over which exploration falls to 1/e.
 constexpr double kEpsilonDecay = 20;
-constexpr std::size_t kUpdatesPerEpisode = 200;
+constexpr std::size_t kUpdatesPerEpisode = 60;
 /// So that one long episode does not fill the memory.
 constexpr std::size_t kMostTransitions = 1000;
 
@@ -31,7 +33,11 @@ struct Decision {
 class RlskLearner final : public Learner {
  public:
   RlskLearner(std::size_t clusters, std::uint64_t seed)
-      : dqn_({.inputs = rlsk_state_size(clusters), .actions = rlsk_action_count(clusters)}, seed) {}
+      : dqn_({.inputs = rlsk_state_size(clusters),
+              .actions = rlsk_action_count(clusters),
+              .dueling = true,
+              .learning_rate = 3e-4},
+             seed) {}
 
   Lesson learn(const Episodes& episodes, std::int64_t number, PolicyParts parts, std::uint64_t seed,
                const LogSink& sink) override {
@@ -94,7 +100,8 @@ class RlskLearner final : public Learner {
       const Time elapsed = std::max(next.now - now.now, kShortestStep);
       const double discount = std::exp(-to_seconds(elapsed) / kHorizonSeconds);
       dqn_.remember({now.state, static_cast<std::uint32_t>(decisions[i].action),
-                     static_cast<float>((1 - discount) * rewards.mean(now.now, now.now + elapsed).reward()),
+                     static_cast<float>(kRewardScale * (1 - discount) *
+                                        rewards.mean(now.now, now.now + elapsed).reward()),
                      static_cast<float>(discount), next.state, next.allowed});
     }
   }

@@ -4,7 +4,8 @@ include(GoogleTest)
 
 # Tests may include any folder.
 add_library(test_support STATIC
-  support/builders.cpp support/plain_cluster.cpp support/plain_scheduler.cpp support/random_case.cpp support/referee.cpp)
+  e2e/program.cpp support/builders.cpp support/plain_cluster.cpp support/plain_scheduler.cpp
+  support/random_case.cpp support/referee.cpp)
 target_include_directories(test_support PUBLIC "${PROJECT_BINARY_DIR}/include/tests")
 fedsched_view(tests)
 target_link_libraries(test_support PUBLIC fedsched::experiments GTest::gmock_main nlohmann_json::nlohmann_json rapidcheck)
@@ -23,22 +24,25 @@ endfunction()
 
 fedsched_tests(core
   common/files_test.cpp common/model_test.cpp common/quantity_test.cpp common/queues_test.cpp
-  experiments/learned_test.cpp experiments/plain_scheduler_test.cpp
- experiments/properties_test.cpp experiments/results_test.cpp
+  experiments/contention_test.cpp experiments/controller_test.cpp experiments/learned_test.cpp
+  experiments/plain_scheduler_test.cpp experiments/properties_test.cpp experiments/results_test.cpp
+  experiments/study_test.cpp
   global/global_agent_test.cpp
   local/local_agent_test.cpp local/placers_test.cpp
   traces/alibaba_test.cpp traces/native_test.cpp traces/workload_test.cpp
   transport/wire_test.cpp)
 
-fedsched_tests(e2e e2e/commands_test.cpp e2e/processes_test.cpp e2e/program.cpp)
+fedsched_tests(e2e e2e/commands_test.cpp e2e/processes_test.cpp)
 add_dependencies(e2e_tests fedsched)
 
 if(FEDSCHED_TRAINING)
   add_library(torch_tests OBJECT learning/inference_test.cpp)
   target_link_libraries(torch_tests PRIVATE test_support fedsched::learning torch)
-  fedsched_tests(learning learning/algorithms_test.cpp learning/training_test.cpp $<TARGET_OBJECTS:torch_tests>)
+  fedsched_tests(learning
+    e2e/service_test.cpp learning/algorithms_test.cpp learning/training_test.cpp $<TARGET_OBJECTS:torch_tests>)
   target_link_libraries(learning_tests PRIVATE fedsched::learning)
 
-  target_sources(e2e_tests PRIVATE e2e/train_test.cpp)
+  target_sources(e2e_tests PRIVATE e2e/suites_test.cpp e2e/train_test.cpp)
   add_dependencies(e2e_tests fedsched-learn)
+  add_dependencies(learning_tests fedsched fedsched-learn)
 endif()

@@ -14,7 +14,7 @@ struct NodeBalance {
   /// Imbalance: the mean, over the six figures, of the standard deviation between the nodes.
   double imbalance = 0;
 
-  [[nodiscard]] double reward() const { return utilization - imbalance; }
+  [[nodiscard]] double reward() const { return (25 * utilization) - (100 * imbalance); }
 };
 
 NodeBalance node_balance_of(std::span<const Usage> nodes);

@@ -8,6 +8,7 @@ axis: load, as a multiple of the paper's arrival rate
 train:
   - policy: drs
     for: even
+    episodes: 200
     episode_jobs: 60
     on:
       - {name: load 0.5, generate: {family: drs-even, seed: 101}, load_scale: 0.5}
@@ -16,6 +17,7 @@ train:
       - {name: load 2, generate: {family: drs-even, seed: 104}, load_scale: 2}
   - policy: drs
     for: random
+    episodes: 200
     episode_jobs: 60
     on:
       - {name: load 0.5, generate: {family: drs-random, seed: 101}, load_scale: 0.5}
@@ -24,6 +26,7 @@ train:
       - {name: load 2, generate: {family: drs-random, seed: 104}, load_scale: 2}
   - policy: drs
     for: cpu
+    episodes: 200
     episode_jobs: 60
     on:
       - {name: load 0.5, generate: {family: drs-cpu, seed: 101}, load_scale: 0.5}

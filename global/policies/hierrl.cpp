@@ -9,26 +9,22 @@
 namespace fedsched {
 namespace {
 
-/// The next job is assigned once a target that could take it has fewer unstarted jobs than this.
-constexpr std::size_t kShortQueue = 2;
-
 class HierrlRouter final : public Router {
  public:
   HierrlRouter(Network network, Chooser chooser)
       : network_(std::move(network)), chooser_(std::move(chooser)) {}
 
   void route(Routing& routing) override {
-    if (routing.held().empty()) return;
-    const RoutedJob& job = routing.held().first();
-    const std::span<const ClusterView> clusters = routing.clusters();
-    const auto is_short = [&](ClusterId id) { return clusters[id].queued().size() < kShortQueue; };
-    if (std::ranges::none_of(*job.eligible, is_short)) return;
-    observe(job, routing);
+    // A job that is assigned sooner can be stuck behind a long task, since it never moves again.
+    const RoutedJob* const job =
+        first_startable(routing, [](const ClusterView& /*cluster*/) { return true; });
+    if (job == nullptr) return;
+    observe(*job, routing);
     const std::span<const float> values = inference_.run(network_, choice_.state);
     const std::size_t target =
         chooser_ ? chooser_(choice_, values) : best_allowed_action(values, choice_.allowed);
     ++assigned_[target];
-    routing.send(job, static_cast<ClusterId>(target));
+    routing.send(*job, static_cast<ClusterId>(target));
   }
 
  private:
@@ -49,7 +45,7 @@ class HierrlRouter final : public Router {
     }
     std::array<double, kHighFeatures> unit{};
     unit.fill(1);
-    unit[kHighQueue] = kShortQueue + mean[kHighQueue];
+    unit[kHighQueue] = 1 + mean[kHighQueue];
     unit[kHighAssigned] = 1 + mean[kHighAssigned];
     unit[kHighBacklog] = 1e-6 + path + mean[kHighBacklog];
     choice_.state.clear();
@@ -75,7 +71,7 @@ std::unique_ptr<Router> make_hierrl_router(const Network& network, Chooser choos
 }
 
 Registered<Router> hierrl_route() {
-  return {kHierrl, "HierRL's high agent: a Q-network assigns the first held job once some queue is short",
+  return {kHierrl, "HierRL's high agent: a Q-network assigns the first held job that could start somewhere",
           [](const PartContext& context) {
             return make_hierrl_router(context.model->network("high", kHighFeatures, 1));
           },

@@ -43,8 +43,10 @@ class RlskRouter final : public Router {
     Resources capacity;
     for (const ClusterView& cluster : clusters) {
       capacity += cluster.capacity();
-      for (const double share : cluster.utilization().of)
-        question_.state.push_back(static_cast<float>(share));
+      // What waits there counts too, or all full clusters would look alike.
+      for (const double share :
+           shares(cluster.used() + cluster.ready(), cluster.capacity() - cluster.power().parked).of)
+        question_.state.push_back(static_cast<float>(share <= 1 ? share : 1 + (std::log(share) / 2)));
     }
     const double mean_cluster = 1 / static_cast<double>(clusters.size());
     for (const double share : shares(job.profile.first_demand, capacity).of) {

@@ -13,15 +13,20 @@ TEST_F(Program, BothTransportsGiveTheSameScheduleByteForByte) {
   std::uint64_t seed = 0;
   for (const auto& route : route_registry()) {
     ++seed;
-    const Case input = random_case(seed, 40);
+    Case input = random_case(seed, 40);
+    even_out_nodes(input.federation);
+    if (seed % 4 == 1) {
+      for (TraceJob& entry : input.workload.jobs) entry.job.tasks[0].rates = {0, 3'000'000, 0, 0};
+      input.federation.clusters[0].groups[0].rates = {0, 5'000'000, 0, 0};
+    }
     write_native(input.workload, scratch.path("w.csv"));
     scratch.write("f.yaml", format_federation(input.federation));
     const std::string name = route.name + "/" + order_registry()[seed % order_registry().size()].name + "/" +
-                             place_registry()[(seed + 5) % place_registry().size()].name;
+                             place_registry()[(seed + 5) % place_registry().size()].name +
+                             (seed % 3 == 0 ? "+q-learning" : "");
     std::string command =
         "fedsched replay --workload w.csv --federation f.yaml --estimates noisy --seed 9 --policy " + name;
-    for (const auto& [part, model] :
-         policy_with_random_models(name, input.federation.clusters.size(), seed).models) {
+    for (const auto& [part, model] : policy_with_random_models(name, input.federation, seed).models) {
       command += " --model " + part + "=" + scratch.write(part, encode_model(*model));
     }
     if (seed % 2 == 1) command += " --message-delay 2s";

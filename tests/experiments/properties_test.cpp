@@ -24,7 +24,8 @@ void for_every_policy(const std::string& route,
             const auto seed = *rc::gen::resize(100, rc::gen::inRange<std::uint64_t>(0, 1'000'000));
             Case input = random_case(seed, *rc::gen::resize(100, rc::gen::inRange<std::size_t>(1, 25)));
             input.message_delay = *rc::gen::element<Time>(0, 0, 50'000, 7 * kSecond);
-            property(input, policy_with_random_models(name, input.federation.clusters.size(), seed), seed);
+            if (place.name == "drs") even_out_nodes(input.federation);
+            property(input, policy_with_random_models(name, input.federation, seed), seed);
           },
           rc::detail::TestMetadata{name, name}, parameters);
       if (result.is<rc::detail::SuccessResult>()) continue;
@@ -77,8 +78,33 @@ TEST_P(AnyPolicy, CannotSeeATrueDuration) {
       std::erase_if(*runs, [&](const auto& run) { return run.start >= known; });
       for (auto& run : *runs) run.end = 0;
     }
+    // Under `drs`, runs are logged as they end.
+    const auto by_start = [](const auto& run) {
+      return std::tuple(run.start, run.job, run.task, run.first_instance);
+    };
+    for (auto* runs : {&before, &after}) std::ranges::sort(*runs, {}, by_start);
     RC_ASSERT_FALSE(before != after);
   });
+}
+
+TEST_P(AnyPolicy, KeepsEveryRuleWhileAControllerMovesJobsAndParksNodes) {
+  Counts all;
+  for (std::uint64_t seed = 1; seed <= 40; ++seed) {
+    Case input = random_case((4 * seed) + 1, 24);
+    input.message_delay = seed % 3 == 0 ? 7 * kSecond : 0;
+    for (TraceJob& entry : input.workload.jobs) {
+      entry.job.submit *= 10;
+      for (Task& each : entry.job.tasks) each.not_before *= 10;
+      for (Time& duration : entry.durations) duration *= 10;
+    }
+    const std::string name = GetParam() + "/" + order_registry()[seed % order_registry().size()].name +
+                             "/best-fit+" + (seed % 5 == 0 ? "threshold" : "q-learning");
+    const ReplayLog log = replay_log(input, policy_with_random_models(name, input.federation, seed), seed);
+    ASSERT_EQ(broken_rule(input, log), "") << name << " on case " << seed;
+    all += log.counts;
+  }
+  for (const Count action : {Count::kMigrated, Count::kNodesParked, Count::kNodesWoken})
+    EXPECT_GT(all[action], 0);
 }
 
 TEST(Referee, CatchesEachKindOfFoul) {
@@ -101,6 +127,9 @@ TEST(Referee, CatchesEachKindOfFoul) {
   EXPECT_EQ(after([](auto& runs) { runs[2].cluster = 1; }), "a job runs in two clusters");
   EXPECT_EQ(after([](auto& runs) { runs[1].devices = runs[0].devices; }), "a GPU device is over-committed");
   EXPECT_EQ(after([](auto& runs) { runs[2].node = 7; }), "a node is over-committed");
+  ReplayLog parked = good;
+  parked.extra.power = {{6 * kSecond, 0, 0, true}};
+  EXPECT_EQ(broken_rule(input, parked), "a node runs something while it is parked or booting");
 }
 
 }  // namespace

@@ -136,7 +136,8 @@ TEST(Policy, AnUnknownNameListsTheKnownOnes) {
                     HasSubstr("best-fit")));
   EXPECT_THAT(input_error([] { parse_policy("late/fifo/worst-fit"); }),
               AllOf(HasSubstr("unknown place"), HasSubstr("kube")));
-  EXPECT_THAT(input_error([] { parse_policy("rlsk").check(3); }), HasSubstr("--model rlsk=FILE"));
+  EXPECT_THAT(input_error([] { parse_policy("rlsk").check({{cluster("c", {amount(1)})}}); }),
+              HasSubstr("--model rlsk=FILE"));
 }
 
 constexpr const char* kSuite =

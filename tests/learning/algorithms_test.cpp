@@ -30,7 +30,9 @@ DqnSettings small_dqn(std::size_t states) {
 TEST(Dqn, LearnsTheExactValuesOfAChainWhereGreedLoses) {
   // In each of three states, action 0 takes 0.3 and ends. Action 1 moves on for nothing, and from the last
   // takes 1.
-  Dqn dqn(small_dqn(3), 1);
+  DqnSettings settings = small_dqn(3);
+  settings.dueling = true;
+  Dqn dqn(settings, 1);
   for (std::size_t state = 0; state < 3; ++state) {
     const bool last = state == 2;
     dqn.remember({one_hot(state, 3), 0, 0.3F, 0, one_hot(0, 3), {true, true}});
@@ -61,6 +63,24 @@ TEST(Dqn, ItsTargetIgnoresAMaskedAction) {
   dqn.update(400, random);
   EXPECT_THAT(outputs(dqn.network(), one_hot(0, 2)),
               ElementsAre(FloatNear(0.2F, 0.02F), FloatNear(1, 0.02F)));
+}
+
+TEST(Dqn, ValuesCandidatesThatVaryInNumberAndIgnoresThePadding) {
+  // Candidate 1 pays -1 and candidate 2 pays -0.4. A padding row of zeros would be worth more than either.
+  DqnSettings settings = small_dqn(4);
+  settings.actions = 1;
+  Dqn dqn(settings, 1);
+  std::vector<float> both = one_hot(1, 4);
+  std::ranges::copy(one_hot(2, 4), std::back_inserter(both));
+  dqn.remember({one_hot(1, 4), 0, -1, 0, both, {true, true}});
+  dqn.remember({one_hot(2, 4), 0, -0.4F, 0, both, {true, true}});
+  dqn.remember({std::vector<float>(4), 0, 1, 0, both, {true, true}});
+  dqn.remember({one_hot(0, 4), 0, 0, 1, both, {true, true}});
+  dqn.remember({one_hot(3, 4), 0, 0, 1, one_hot(1, 4), {true}});
+  Random random(1);
+  dqn.update(500, random);
+  EXPECT_THAT(outputs(dqn.network(), one_hot(0, 4)), ElementsAre(FloatNear(-0.4F, 0.03F)));
+  EXPECT_THAT(outputs(dqn.network(), one_hot(3, 4)), ElementsAre(FloatNear(-1, 0.03F)));
 }
 
 TEST(Dqn, ExplorationTriesEveryAllowedActionAndNoOther) {

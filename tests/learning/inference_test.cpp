@@ -4,8 +4,12 @@
 
 #include "learning/initial_network.hpp"
 #include "learning/torch_network.hpp"
+#include "tests/learning/saved_form.hpp"
 
 namespace fedsched {
+
+std::string saved_form(const Network& network) { return TorchNetwork(network, 1e-3).save(); }
+
 namespace {
 
 TEST(Inference, GivesTheOutputsOfLibtorchForAnyShapeAndBatch) {

@@ -1,11 +1,11 @@
 #include "learning/training.hpp"
 
 #include <atomic>
+#include <set>
 
 #include "common/files.hpp"
 #include "learning/episodes.hpp"
 #include "learning/held_back.hpp"
-#include "learning/rlsk_reward.hpp"
 #include "local/policies/ppo_reward.hpp"
 #include "tests/support/builders.hpp"
 
@@ -14,26 +14,27 @@ namespace {
 
 TEST(RlskReward, IsAsComputedByHand) {
   const std::vector capacities = {amount(10, 10), amount(30, 30)};
-  EXPECT_DOUBLE_EQ(rlsk_reward(std::vector{amount(5, 5), amount(15, 15)}, capacities), 0.5);
+  EXPECT_DOUBLE_EQ(balance_of(std::vector{amount(5, 5), amount(15, 15)}, capacities).reward(), 0.5);
   // Utilisation 10/40; clusters at 1 and 0 deviate by 0.5.
-  EXPECT_DOUBLE_EQ(rlsk_reward(std::vector{amount(10, 10), amount(0, 0)}, capacities), 0.25 - (0.5 * 0.5));
+  EXPECT_DOUBLE_EQ(balance_of(std::vector{amount(10, 10), amount(0, 0)}, capacities).reward(),
+                   0.25 - (0.5 * 0.5));
   // In each cluster, resources at 0.8 and 0.2 deviate by 0.3.
-  EXPECT_NEAR(rlsk_reward(std::vector{amount(8, 2), amount(24, 6)}, capacities), 0.5 - (0.5 * 0.3), 1e-8);
+  EXPECT_NEAR(balance_of(std::vector{amount(8, 2), amount(24, 6)}, capacities).reward(), 0.5 - (0.5 * 0.3),
+              1e-8);
 }
 
 TEST(RlskReward, IsAveragedOverTime) {
-  RewardCurve curve({{cluster("c", {amount(10)})}});
+  BalanceCurve curve({{cluster("c", {amount(10)})}});
   ReplayLog log;
   log.samples = {{10 * kSecond, 0, amount(10), 0}, {20 * kSecond, 0, amount(5), 0}};
   curve.add(log);
-  EXPECT_DOUBLE_EQ(curve.mean(0, 40 * kSecond), (0 + 10 + (20 * 0.5)) / 40);
+  EXPECT_DOUBLE_EQ(curve.mean(0, 40 * kSecond).reward(), (0 + 10 + (20 * 0.5)) / 40);
 }
 
-TEST(PpoReward, PaysForMixingComplementaryTasks) {
+TEST(PpoReward, IsMinusWhatEachInstanceLeavesIdle) {
   const Resources node = amount(10, 10);
-  // Stranded: 0.6 before; 0.4 after a memory-heavy task, 0.8 after a CPU-heavy one. Either has size 0.2.
-  EXPECT_NEAR(placement_reward(amount(0, 2), 1, amount(2, 8), node), (0.36 - 0.16) / 0.2, 1e-9);
-  EXPECT_NEAR(placement_reward(amount(2, 0), 1, amount(2, 8), node), (0.36 - 0.64) / 0.2, 1e-9);
+  EXPECT_NEAR(placement_reward(amount(1, 2), 1, amount(2, 8), node), -(0.1 + 0.6) / 2, 1e-9);
+  EXPECT_NEAR(placement_reward(amount(1, 2), 2, amount(2, 8), node), -(0.1 + 0.6 + 0 + 0.4) / 2, 1e-9);
 }
 
 Case small_case(std::int32_t nodes_each = 1) {
@@ -66,7 +67,14 @@ TEST(HeldBack, IsTheLastFifthAndSharesNoJobWithTraining) {
 class Training : public testing::TestWithParam<const char*> {
  protected:
   TrainingPlan plan(const std::string& out, std::int64_t episodes, bool resume = false) {
-    return {parse_policy(GetParam()), episodes, 1, resume, scratch.path(out), "test", find_objective("jct"),
+    const std::string method = GetParam();
+    return {parse_policy(method == "q-learning" ? "late/shortest/best-fit+q-learning" : method),
+            episodes,
+            1,
+            resume,
+            scratch.path(out),
+            "test",
+            find_objective("jct"),
             /*from_scratch=*/true};
   }
 
@@ -81,10 +89,11 @@ class Training : public testing::TestWithParam<const char*> {
 
   Scratch scratch;
   /// Placing needs many nodes to choose among, and ordering needs a queue.
-  Case input = small_case(std::string_view(GetParam()) == "learned" ? 1 : 12);
+  Case input = small_case(std::set<std::string>{"learned", "hierrl"}.contains(GetParam()) ? 1 : 12);
 };
-INSTANTIATE_TEST_SUITE_P(Method, Training, testing::Values("rlsk", "ppo", "learned"),
-                         [](const auto& method) { return method.param; });
+INSTANTIATE_TEST_SUITE_P(Method, Training,
+                         testing::Values("rlsk", "ppo", "learned", "hierrl", "drs", "q-learning"),
+                         [](const auto& method) { return join(split(method.param, "-"), "_"); });
 
 TEST_P(Training, ImprovesAndAfterAnInterruptionResumesAsIfItHadNeverStopped) {
   const TrainingResult straight = run(plan("straight", 10));

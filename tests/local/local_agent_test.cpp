@@ -155,7 +155,7 @@ TEST(Order, TetrisTradesAlignmentAgainstWorkLeft) {
   const Amounts idle{{0.8, 0.2, 0}};
   const auto choose = [&](double aligned_work) {  // alignments 0.16 and 0.34, so 0.64 and 1.36 of their mean
     return tetris->choose(
-        std::vector<OrderCandidate>{{{10, 0}, {{0.1, 0.4, 0}}}, {{aligned_work, 0}, {{0.4, 0.1, 0}}}}, idle);
+        std::vector<OrderCandidate>{{{10, 0, {{0.1, 0.4, 0}}}}, {{aligned_work, 0, {{0.4, 0.1, 0}}}}}, idle);
   };
   EXPECT_EQ(choose(20), 1) << "0.64 - 10/15 is less than 1.36 - 20/15";
   EXPECT_EQ(choose(30), 0) << "0.64 - 10/20 is more than 1.36 - 30/20";
@@ -247,7 +247,7 @@ class RemoteScores : public testing::Test {
     harness.assign({task(amount(1))});
     ASSERT_EQ(harness.decide(), "");
     request = harness.decision.request.value_or(ScoreRequest());
-    ASSERT_EQ(request.deadline, kSecond);
+    ASSERT_EQ(request.query.patience, kSecond);
   }
 
   NodeId chosen_node() { return harness.agent.launch(harness.decision.launches.at(0)).slots.at(0).node; }

@@ -15,7 +15,8 @@ class Bench {
  public:
   Bench(const std::string& placer, const std::vector<Resources>& nodes, const Model& model = {})
       : nodes_(cluster("c", nodes)),
-        placing_(nodes_),
+        monitor_(cluster("c", nodes)),
+        placing_(nodes_, monitor_),
         placer_(
             find_part(place_registry(), "place", placer).make({1, 0, std::make_shared<const Model>(model)})) {
   }
@@ -23,7 +24,8 @@ class Bench {
   /// The node of each instance, in the order of the slots.
   std::vector<NodeId> place(const Resources& demand, std::int32_t instances = 1) {
     std::vector<NodeId> chosen;
-    if (!placing_.begin(0, demand, instances, nodes_.all())) return chosen;
+    const Task wanted = task(demand);
+    if (!placing_.begin(0, wanted, instances, nodes_.all())) return chosen;
     placer_->place(placing_);
     for (const Slot& slot : placing_.slots())
       chosen.insert(chosen.end(), static_cast<std::size_t>(slot.count), slot.node);
@@ -32,6 +34,7 @@ class Bench {
 
  private:
   NodePool nodes_;
+  Monitor monitor_;
   Placing placing_;
   std::unique_ptr<Placer> placer_;
 };
@@ -173,13 +176,19 @@ TEST(Place, LearnedChoosesTheSameNodesInAnyOrder) {
 TEST(Ppo, SeesTheDemandAndTheNodesUsedAndIdleShares) {
   NodePool nodes(cluster("c", {amount(8, 16, 4)}));
   nodes.reserve({0, 1, 0b1}, amount(2, 8, 1));
-  Placing placing(nodes);
-  ASSERT_TRUE(placing.begin(0, amount(1, 4, 2), 1, std::vector<NodeId>{0}));
+  const Monitor monitor(cluster("c", {amount(8, 16, 4)}));
+  Placing placing(nodes, monitor);
+  const Task wanted = task(amount(1, 4, 2));
+  ASSERT_TRUE(placing.begin(0, wanted, 1, std::vector<NodeId>{0}));
   EXPECT_THAT(ppo_features(placing, 0), ElementsAre(0.125, 0.25, 0.5, 0.25, 0.5, 0.25, 0.75, 0.5, 0.75));
+
+  const double weighted = weighted_score(wanted.demand, nodes.idle(0), nodes.capacity(0)).total();
+  EXPECT_DOUBLE_EQ(ppo_score(placing, 0, ScoreSource::kModel, ppo_learned_score(std::log(3.0))).score,
+                   (0.7 * 0.75) + (0.3 * weighted));
+  EXPECT_DOUBLE_EQ(ppo_score(placing, 0, ScoreSource::kError, std::nullopt).score, weighted);
 }
 
 TEST(Ppo, BlendsSevenToThreeWithWeighted) {
-  EXPECT_DOUBLE_EQ(ppo_blend(std::log(3.0), 0.2), (0.7 * 0.75) + (0.3 * 0.2));
   const std::vector<Resources> nodes = {amount(16, 16), amount(2, 2)};
   const auto actor = [](float weight_of_cpu_demand) {
     Network network{{{9, 1, std::vector<float>(9), {0}}}};

@@ -3,7 +3,10 @@
 #include "common/random.hpp"
 #include "common/scorer.hpp"
 #include "experiments/replay/replay.hpp"
+#include "global/controllers/q_learning.hpp"
+#include "global/policies/hierrl.hpp"
 #include "global/policies/rlsk.hpp"
+#include "local/policies/drs.hpp"
 #include "local/policies/ppo.hpp"
 #include "tests/support/builders.hpp"
 
@@ -57,17 +60,36 @@ Case random_case(std::uint64_t seed, std::size_t jobs) {
   return input;
 }
 
-Policy policy_with_random_models(const std::string& name, std::size_t clusters, std::uint64_t seed) {
+void even_out_nodes(Federation& federation) {
+  std::size_t most = 0;
+  for (const Cluster& each : federation.clusters) most = std::max(most, each.node_count());
+  for (Cluster& each : federation.clusters)
+    each.groups.back().count += static_cast<std::int32_t>(most - each.node_count());
+}
+
+Policy policy_with_random_models(const std::string& name, const Federation& federation, std::uint64_t seed) {
+  const std::size_t clusters = federation.clusters.size();
+  const std::size_t nodes = federation.clusters.front().node_count();
   const auto shared = [](Model model) { return std::make_shared<const Model>(std::move(model)); };
   Models models = {
       {"rlsk", shared(random_model("rlsk", kRlskNetwork, rlsk_state_size(clusters),
                                    rlsk_action_count(clusters), seed))},
       {"ppo", shared(random_model("ppo", kPpoNetwork, std::tuple_size_v<PpoFeatures>, 1, seed))}};
+  models["drs"] = shared(random_model("drs", kDrsNetwork, drs_state_size(nodes), nodes, seed));
+  Random random(seed);
+  Layer table{control_state_count(), kControlNames.size(),
+              std::vector<float>(control_state_count() * kControlNames.size()),
+              std::vector<float>(kControlNames.size())};
+  for (float& value : table.weights) value = static_cast<float>(random.uniform());
+  models[kQLearning] = shared({kQLearning, {{kQTable, {{table}}}}, {}, "table"});
   if (seed % 3 != 0) {  // otherwise the shipped one
     Model learned = random_model(kLearned, "route", kRouteFeatures, 1, seed);
     learned.networks.merge(random_model(kLearned, "order", kOrderFeatures, 1, seed).networks);
     learned.networks.merge(random_model(kLearned, "place", kPlaceFeatures, 1, seed).networks);
     models[kLearned] = shared(learned);
+    Model hierrl = random_model(kHierrl, "high", kHighFeatures, 1, seed);
+    hierrl.networks.merge(random_model(kHierrl, "low", kLowFeatures, 1, seed).networks);
+    models[kHierrl] = shared(hierrl);
   }
   return parse_policy(name, models);
 }
@@ -76,6 +98,9 @@ ReplayLog replay_log(const Case& input, const Policy& policy, std::uint64_t seed
   ReplayLog whole;
   replay_in_process(make_replay_input(input, seed), parts_of(policy, seed), [&](const ReplayLog& log) {
     std::ranges::copy(log.runs, std::back_inserter(whole.runs));
+    whole.counts = log.counts;
+    std::ranges::copy(log.extra.lost, std::back_inserter(whole.extra.lost));
+    std::ranges::copy(log.extra.power, std::back_inserter(whole.extra.power));
     std::ranges::copy(log.refusals, std::back_inserter(whole.refusals));
   });
   return whole;

@@ -13,7 +13,10 @@ namespace fedsched {
 Case random_case(std::uint64_t seed, std::size_t jobs);
 
 /// The policy, with random weights for its learned parts: the rules must hold whatever a model says.
-Policy policy_with_random_models(const std::string& name, std::size_t clusters, std::uint64_t seed);
+Policy policy_with_random_models(const std::string& name, const Federation& federation, std::uint64_t seed);
+
+/// Gives all clusters the same number of nodes, as `drs` needs.
+void even_out_nodes(Federation& federation);
 
 /// The whole log of a replay in process.
 ReplayLog replay_log(const Case& input, const Policy& policy, std::uint64_t seed);

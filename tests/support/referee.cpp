@@ -24,7 +24,7 @@ bool can_hold(const Cluster& cluster, const Job& job) {
   });
 }
 
-std::string check_task(const TraceJob& entry, TaskIndex index, const std::vector<Run>& runs) {
+std::string check_task(const TraceJob& entry, TaskIndex index, const std::vector<Run>& runs, bool may_move) {
   const Task& task = entry.job.tasks[index];
   std::set<std::int32_t> instances;
   for (const Run& run : runs) {
@@ -36,7 +36,7 @@ std::string check_task(const TraceJob& entry, TaskIndex index, const std::vector
     if (run.start < std::max(entry.job.submit, task.not_before))
       return "a task starts before it is submitted";
     if (run.end - run.start != entry.durations[index]) return "an instance runs for the wrong time";
-    if (run.cluster != runs.front().cluster) return "a job runs in two clusters";
+    if (run.cluster != runs.front().cluster && !may_move) return "a job runs in two clusters";
     if (std::popcount(run.devices) != (task.demand.gpu + kDevice - 1) / kDevice)
       return "wrong number of GPU devices";
     for (std::int32_t i = run.first_instance; i < run.first_instance + run.count; ++i) {
@@ -44,6 +44,18 @@ std::string check_task(const TraceJob& entry, TaskIndex index, const std::vector
     }
   }
   return std::ssize(instances) == task.instances ? "" : "an instance never runs";
+}
+
+/// All groups in the tests boot as slowly as the first.
+bool is_awake(const Case& input, const ReplayLog& log, const Run& run) {
+  const Time boot = input.federation.clusters[run.cluster].groups.front().power().boot_delay;
+  Time ready = 0;
+  for (const PowerSample& change : log.extra.power) {
+    if (change.cluster != run.cluster || change.node != run.node || change.time >= run.end) continue;
+    if (change.parked && change.time > run.start) return false;
+    ready = change.parked ? kNever : change.time + boot;
+  }
+  return ready <= run.start;
 }
 
 std::string check_node(const Case& input, const std::vector<Run>& runs) {
@@ -78,6 +90,7 @@ std::string broken_rule(const Case& input, const ReplayLog& log) {
     by_job[run.job].push_back(run);
     by_node[{run.cluster, run.node}].push_back(run);
   }
+  for (const Run& run : log.extra.lost) by_node[{run.cluster, run.node}].push_back(run);
   for (const TraceJob& entry : input.workload.jobs) {
     const bool possible = std::ranges::any_of(input.federation.clusters,
                                               [&](const Cluster& c) { return can_hold(c, entry.job); });
@@ -85,11 +98,15 @@ std::string broken_rule(const Case& input, const ReplayLog& log) {
       return "wrongly refused or accepted";
     if (!possible && by_job.contains(entry.job.id)) return "a refused job runs";
     for (TaskIndex task = 0; possible && task < entry.job.tasks.size(); ++task) {
-      if (std::string rule = check_task(entry, task, by_job[entry.job.id]); !rule.empty()) return rule;
+      if (std::string rule = check_task(entry, task, by_job[entry.job.id], log.counts[Count::kMigrated] > 0);
+          !rule.empty())
+        return rule;
     }
   }
   for (const auto& [node, runs] : by_node) {
     if (std::string rule = check_node(input, runs); !rule.empty()) return rule;
+    if (std::ranges::any_of(runs, [&](const Run& run) { return !is_awake(input, log, run); }))
+      return "a node runs something while it is parked or booting";
   }
   return "";
 }

@@ -135,5 +135,19 @@ TEST(Sizing, GivesUnequalClustersThatAreBusyAndHoldEveryTask) {
     EXPECT_TRUE(amount(100.5, 900, 16).fits_in(sized.groups[0].capacity));
 }
 
+TEST(Selection, MakesEachTaskAJobAndLeavesOutThoseThatWantTooMuch) {
+  const Scratch scratch;
+  Selection selection;
+  selection.as_tasks = true;
+  selection.max_cpu = 2 * kCore;
+  const Workload workload = load_workload(
+      scratch.write("w.csv", "job,task,duration,instances,cpu,after\nj,a,5,9,1,\nj,b,6,1,3,a\nj,c,7,4,2,a\n"),
+      selection);
+  ASSERT_EQ(workload.jobs.size(), 2);
+  EXPECT_EQ(workload.instances(), 2);
+  EXPECT_EQ(workload.jobs[1].job.name, "j/c");
+  EXPECT_THAT(workload.jobs[1].job.tasks[0].after, IsEmpty());
+}
+
 }  // namespace
 }  // namespace fedsched

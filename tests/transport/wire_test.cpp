@@ -9,8 +9,23 @@ using namespace std::string_literals;
 using namespace std::chrono_literals;
 
 Report sample_report() {
-  return {7, {5, amount(1, 2, 3), {{0.1, 2, 1e300}}, {{-4, 5, 6}}, {}, 9, {{amount(1)}}}, true, {1}, {2, 3},
-          {}};
+  return {7,
+          {5,
+           amount(1, 2, 3),
+           {{0.1, 2, 1e300}},
+           {{-4, 5, 6}},
+           {},
+           9,
+           {{amount(1)}},
+           amount(2),
+           1,
+           0.5,
+           {amount(4), 2, 1, 300}},
+          true,
+          {1},
+          {2, 3},
+          {},
+          {{4, {{0, 5, 2}}}}};
 }
 
 TEST(Wire, ARecallHasTheseBytes) {
