@@ -96,7 +96,10 @@ Case load_case(const CaseSpec& spec) {
   if (spec.generate && spec.generate_family) {
     SyntheticCase made = generate_case(*spec.generate_family, spec.generate->seed);
     loaded.workload = select_jobs(std::move(made.workload), unscaled);
-    if (loaded.sized && !spec.cut.clusters) loaded.federation = std::move(made.federation);
+    if (loaded.sized && !spec.cut.clusters) {
+      loaded.federation = std::move(made.federation);
+      loaded.sized = false;
+    }
   } else {
     loaded.workload = spec.generate ? select_jobs(generate_workload(*spec.generate), unscaled)
                                     : load_workload(spec.workload, unscaled);

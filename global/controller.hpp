@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstdint>
 #include <vector>
 
@@ -34,6 +36,13 @@ struct Observation {
   double waited = 0;
   /// What the nodes that were not parked have drawn just for being on.
   double idle_joules = 0;
+
+  /// How many more nodes would hold the backlog, rounded up; negative if fewer would.
+  [[nodiscard]] double missing_nodes() const {
+    const double missing =
+        std::ceil((std::max(cpu, memory) + backlog - 1) * static_cast<double>(awake_nodes));
+    return std::min(missing, static_cast<double>(nodes));
+  }
 };
 
 struct ControlAction {

@@ -15,6 +15,8 @@ constexpr std::size_t kFeatures = std::tuple_size_v<PpoFeatures>;
 /// probabilities that follow exp(blended score / this). It is small, so that a new service does about as well
 /// as `weighted`.
 constexpr double kTemperature = 0.02;
+/// The share of the answers that get that noise.
+constexpr double kExploringShare = 0.25;
 constexpr float kRewardScale = 10;
 constexpr std::size_t kLesson = 256;
 /// When lessons come faster than they are learned, later outcomes are dropped.
@@ -66,11 +68,11 @@ std::vector<float> PolicyService::answer(const ScoreQuery& query) {
   for (const PlacementOutcome& outcome : query.outcomes) {
     if (outcomes_.size() < kMostOutcomes) outcomes_.push_back(outcome);
   }
+  const double noise = noise_.uniform() < kExploringShare ? kTemperature / kPpoLearnedShare : 0;
   std::vector<float> scores;
   for (const float output : inference_.run(actor_, query.features)) {
     const double gumbel = -std::log(-std::log(noise_.uniform(1e-12, 1)));
-    scores.push_back(static_cast<float>(
-        std::clamp(ppo_learned_score(output) + (gumbel * kTemperature / kPpoLearnedShare), 0.0, 1.0)));
+    scores.push_back(static_cast<float>(std::clamp(ppo_learned_score(output) + (gumbel * noise), 0.0, 1.0)));
   }
   return scores;
 }

@@ -16,8 +16,8 @@ class PolicyService {
   /// With random weights.
   explicit PolicyService(std::uint64_t seed);
 
-  /// Learned scores with a little noise, so that agents explore. Throws ProtocolError for a malformed query,
-  /// of which it then keeps nothing.
+  /// Learned scores, now and then with a little noise, so that agents explore. Throws ProtocolError for a
+  /// malformed query, of which it then keeps nothing.
   std::vector<float> answer(const ScoreQuery& query);
   /// The outcomes since the last lesson, once they are enough for one.
   std::optional<std::vector<PlacementOutcome>> take_lesson();

@@ -4,8 +4,8 @@
 
 #include "learning/learner.hpp"
 #include "learning/ppo.hpp"
+#include "learning/ppo_reward.hpp"
 #include "local/policies/ppo.hpp"
-#include "local/policies/ppo_reward.hpp"
 #include "local/policies/weighted.hpp"
 
 namespace fedsched {

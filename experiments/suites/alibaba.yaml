@@ -6,7 +6,7 @@ baseline: least-load
 seeds: 3
 policies:
   [learned, learned-makespan, learned-jct,
-   least-load, random, round-robin, first-fit, ray, least-work/fifo/best-fit, least-work/shortest/best-fit,
+   least-load, random, round-robin, first-fit, ray, hierrl, least-work/fifo/best-fit, least-work/shortest/best-fit,
    late/shortest/best-fit, late/shortest/weighted, late/longest/best-fit, late/tetris/best-fit,
    learned/shortest/best-fit, late/learned/best-fit, late/shortest/learned, learned/learned/best-fit]
 cases:

@@ -9,7 +9,8 @@
 namespace fedsched {
 namespace {
 
-/// A scaling step, as a share of all nodes. It is one node at least.
+/// A scaling step, as a share of all nodes. It is one node at least, and upwards at least what the backlog
+/// needs.
 constexpr double kStepShare = 0.05;
 
 struct Dimension {
@@ -51,8 +52,10 @@ class QController final : public Controller {
   explicit QController(std::function<std::size_t(const Observation&)> choose) : choose_(std::move(choose)) {}
 
   ControlAction act(const Observation& seen) override {
-    return {static_cast<Control>(choose_(seen)),
-            std::max<std::int64_t>(1, std::llround(kStepShare * static_cast<double>(seen.nodes)))};
+    const auto control = static_cast<Control>(choose_(seen));
+    double nodes = std::max(1.0, kStepShare * static_cast<double>(seen.nodes));
+    if (control == Control::kScaleUp) nodes = std::max(nodes, seen.missing_nodes());
+    return {control, std::llround(nodes)};
   }
 
  private:

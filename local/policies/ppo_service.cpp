@@ -5,7 +5,6 @@
 
 #include "common/random.hpp"
 #include "local/policies/ppo.hpp"
-#include "local/policies/ppo_reward.hpp"
 #include "local/policies/weighted.hpp"
 
 namespace fedsched {
@@ -19,6 +18,12 @@ constexpr Time kLongestPause = 32 * kSecond;
 constexpr std::size_t kMostOutcomes = 1024;
 /// Scores do not depend on each other, so a sample of the nodes teaches as much as all of them.
 constexpr std::size_t kMostCandidates = 16;
+
+/// The reward that agents report, which is this project's choice: minus the mean share of its node that an
+/// instance leaves idle. Snug fits keep other nodes whole for the wide tasks that would otherwise wait.
+double snugness(const Resources& demand, const Resources& idle, const Resources& capacity) {
+  return -mean_over(shares(idle - demand, capacity), capacity);
+}
 
 class ServedPlacer final : public Placer {
  public:
@@ -89,7 +94,7 @@ class ServedPlacer final : public Placer {
       std::ranges::copy(ppo_features(placing, node), std::back_inserter(outcome.features));
       outcome.weighted.push_back(
           static_cast<float>(weighted_score(placing.demand(), idle, capacity).total()));
-      sum += last = placement_reward(placing.demand(), 1, idle, capacity);
+      sum += last = snugness(placing.demand(), idle, capacity);
     }
     outcome.chosen = static_cast<std::uint32_t>(sample.size() - 1);
     // The task decides most of a reward, whatever the node. Less the candidates' mean, only the choice is

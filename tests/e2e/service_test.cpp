@@ -48,7 +48,7 @@ class Service : public Program {
     parts.service = [&] { return spy; };
 
     Case input{"", {}, {{{"c", {{"n", 4, amount(4, 8)}}}}}, false, Estimates::kExact};
-    for (JobId id = 0; id < 600; ++id) {
+    for (JobId id = 0; id < jobs; ++id) {
       TraceJob& entry =
           input.workload.jobs.emplace_back(TraceJob{*job(id, {task(amount(1, 1))}), {99 * kSecond}});
       entry.job.submit = static_cast<Time>(id) * 40 * kSecond;
@@ -74,6 +74,7 @@ class Service : public Program {
   std::string endpoint = "ipc://" + scratch.path("service");
   std::optional<Launched> process;
   Counts counts;
+  JobId jobs = 600;
 };
 
 TEST_F(Service, WhenAbsentLeavesTheScheduleOfWeighted) {
@@ -136,6 +137,7 @@ TEST_F(Service, WhoseNetworkOverflowsAnswersNanWhichCountsAsAnError) {
   save_checkpoint({0, 0, {}, encode_model({"ppo", {{"actor", actor}}, {}, ""}), 0, weights},
                   scratch.path("broken"));
   start(" --from broken");
+  jobs = 200;  // too few for a lesson, after which it would stop as diverged
   EXPECT_THAT(replay(kPatient), ElementsAre(ScoreSource::kError));
   EXPECT_EQ(counts[Count::kServiceUnreachable], 0);
 }

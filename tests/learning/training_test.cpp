@@ -6,7 +6,7 @@
 #include "common/files.hpp"
 #include "learning/episodes.hpp"
 #include "learning/held_back.hpp"
-#include "local/policies/ppo_reward.hpp"
+#include "learning/ppo_reward.hpp"
 #include "tests/support/builders.hpp"
 
 namespace fedsched {
@@ -31,10 +31,11 @@ TEST(RlskReward, IsAveragedOverTime) {
   EXPECT_DOUBLE_EQ(curve.mean(0, 40 * kSecond).reward(), (0 + 10 + (20 * 0.5)) / 40);
 }
 
-TEST(PpoReward, IsMinusWhatEachInstanceLeavesIdle) {
+TEST(PpoReward, PaysForMixingComplementaryTasks) {
   const Resources node = amount(10, 10);
-  EXPECT_NEAR(placement_reward(amount(1, 2), 1, amount(2, 8), node), -(0.1 + 0.6) / 2, 1e-9);
-  EXPECT_NEAR(placement_reward(amount(1, 2), 2, amount(2, 8), node), -(0.1 + 0.6 + 0 + 0.4) / 2, 1e-9);
+  // Stranded: 0.6 before; 0.4 after a memory-heavy task, 0.8 after a CPU-heavy one. Either has size 0.2.
+  EXPECT_NEAR(placement_reward(amount(0, 2), 1, amount(2, 8), node), (0.36 - 0.16) / 0.2, 1e-9);
+  EXPECT_NEAR(placement_reward(amount(2, 0), 1, amount(2, 8), node), (0.36 - 0.64) / 0.2, 1e-9);
 }
 
 Case small_case(std::int32_t nodes_each = 1) {

@@ -42,10 +42,10 @@ TEST(Wire, AHelloHasTheseBytes) {
       "cpu\x02\xa6memory\x03\xa3gpu\x00"s;
   EXPECT_EQ(encode(Hello{"a", {2, 3, 0}, {{{2, 3, 0}}}}),
             "\x83\xa1v\x01\xa4type\xa5hello\xa4"
-            "body\x83\xa4name\xa1"
+            "body\x84\xa4name\xa1"
             "a\xa8"
             "capacity" +
-                resources + "\xa6shapes\x91" + resources);
+                resources + "\xa6shapes\x91" + resources + "\xa5nodes\x01");
 }
 
 TEST(Wire, JobsAndReportsSurviveExactly) {
