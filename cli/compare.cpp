@@ -52,6 +52,15 @@ Suite settle_suite(const CompareFlags& flags) {
   if (!given.baseline.empty()) suite.baseline = given.baseline;
   if (flags.seeds > 0) suite.seeds = flags.seeds;
   for (const auto& [name, file] : given.models) suite.models[name] = file;
+  std::erase_if(suite.study.trainings, [&](const TrainingSpec& training) {
+    const std::vector<std::string> parts = parse_policy(training.policy).learned_parts();
+    return std::ranges::any_of(parts, [&](const std::string& part) {
+      return given.models.contains(part) || (part == "ppo" && !given.service.endpoint.empty());
+    });
+  });
+  if (!flags.controller.empty() && !suite.study.trainings.empty())
+    throw InputError(
+        "--controller does not go with a suite that trains; list POLICY+CONTROLLER in the suite");
   suite.service = given.service;
   if (flags.episodes > 0 && suite.study.trainings.empty())
     throw InputError("--episodes is only for a suite that trains");
@@ -59,8 +68,11 @@ Suite settle_suite(const CompareFlags& flags) {
     if (flags.episodes > 0 && training.episodes > 0) training.episodes = flags.episodes;
   }
   // Each policy then runs both without and with it.
-  for (std::size_t i = 0, plain = suite.policies.size(); i < plain && !flags.controller.empty(); ++i)
-    suite.policies.push_back(with_controller(suite.policies[i], flags.controller));
+  for (std::size_t i = 0, plain = suite.policies.size(); i < plain && !flags.controller.empty(); ++i) {
+    if (suite.policies[i].find('+') != std::string::npos) continue;
+    const std::string controlled = with_controller(suite.policies[i], flags.controller);
+    if (std::ranges::count(suite.policies, controlled) == 0) suite.policies.push_back(controlled);
+  }
   return suite;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -57,6 +58,8 @@ struct Summary {
   /// The share of the nodes' network rates that is served, in the busier direction.
   double network = 0;
   PowerState power;
+  /// What `ready` leaves out.
+  Resources kept;
 };
 
 /// What is left of a job that was evicted.
@@ -84,8 +87,8 @@ struct Report {
 struct Assign {
   JobPtr job;
   /// For a job that has run elsewhere: the instances that are left, sorted. Otherwise empty.
-  std::vector<InstanceRange> remaining =
-      {};  // NOLINT(readability-redundant-member-init): so it may be left out
+  // NOLINTNEXTLINE(readability-redundant-member-init): so it may be left out
+  std::vector<InstanceRange> remaining = {};
 };
 
 /// Give this job back, unless it has started.
@@ -101,6 +104,8 @@ struct Evict {
 /// Wake up to so many parked nodes or, if negative, park up to so many spare ones.
 struct Scale {
   std::int64_t nodes = 0;
+  /// What a held job waits for. Nodes that suit it, or a task in the queue, wake first.
+  std::optional<Resources> wanted = std::nullopt;
 };
 
 /// The federation as a whole, for a policy that plans ahead.

@@ -24,8 +24,8 @@ struct ScoreQuery {
   /// How long the answer may take.
   Time patience = 0;
   /// Those since the last question.
-  std::vector<PlacementOutcome> outcomes =
-      {};  // NOLINT(readability-redundant-member-init): so it may be left out
+  // NOLINTNEXTLINE(readability-redundant-member-init): so it may be left out
+  std::vector<PlacementOutcome> outcomes = {};
 };
 
 struct ScoreRequest {

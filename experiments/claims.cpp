@@ -30,13 +30,13 @@ Finding test(const Comparison& comparison, const Claim& claim) {
   const std::vector<double> other = by_seed(comparison, figure, position(claim.against), cases);
   const auto ratio = [&](std::size_t policy) {
     std::vector<double> values = by_seed(comparison, figure, policy, cases);
-    std::ranges::transform(values, other, values.begin(),
-                           [](double ours, double theirs) { return ours == theirs ? 1 : ours / theirs; });
+    std::ranges::transform(values, other, values.begin(), std::divides<>());
     return mean_interval(values);
   };
 
-  Finding finding{claim, ratio(position(claim.policy)), std::nullopt, {}, {}};
-  const double mean = finding.ours.mean;
+  Finding finding{claim, std::nullopt, std::nullopt, {}, {}};
+  if (std::ranges::min(other) <= 0) return finding;
+  const double mean = finding.ours.emplace(ratio(position(claim.policy))).mean;
   if (claim.at_most || claim.at_least)
     finding.holds = mean <= claim.at_most.value_or(mean) && mean >= claim.at_least.value_or(mean);
   double best = 0;

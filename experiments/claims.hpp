@@ -15,8 +15,9 @@ Interval figure_over_seeds(const Comparison& comparison, const NamedFigure& figu
 
 struct Finding {
   Claim claim;
-  /// Divided by the figure of the policy that the claim is against, seed by seed.
-  Interval ours;
+  /// Divided by the figure of the policy that the claim is against, seed by seed. Nothing unless that is
+  /// above 0.
+  std::optional<Interval> ours;
   /// Whether the mean is within the claim's limits, if it has any.
   std::optional<bool> holds;
   /// Of the policies without a learned part, the best on this figure; empty if there is none.

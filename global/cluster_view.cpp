@@ -49,6 +49,7 @@ void ClusterView::update(const Report& report) {
   unstarted_work_ = summary.unstarted_work;
   running_work_ = summary.running_work;
   power_ = summary.power;
+  kept_ = summary.kept;
   waiting_jobs_ = summary.waiting_jobs;
   network_ = summary.network;
   rooms_ = summary.rooms;

@@ -21,7 +21,8 @@ class ClusterView {
   /// The reserved share of each resource, with what the jobs on their way may take, up to 1.
   [[nodiscard]] Amounts utilization() const;
   [[nodiscard]] const Amounts& used() const { return used_; }
-  [[nodiscard]] const Amounts& ready() const { return ready_; }
+  /// All that instances wait for.
+  [[nodiscard]] Amounts ready() const { return ready_ + to_amounts(kept_); }
   // As last reported, and only to a controller:
   [[nodiscard]] const PowerState& power() const { return power_; }
   [[nodiscard]] std::int64_t waiting_jobs() const { return waiting_jobs_; }
@@ -77,6 +78,7 @@ class ClusterView {
   Resources ample_;
   double load_ = 0;
   PowerState power_;
+  Resources kept_;
   std::int64_t waiting_jobs_ = 0;
   double network_ = 0;
 

@@ -1,10 +1,32 @@
 #include "global/control_loop.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <utility>
 
 namespace fedsched {
+
+namespace {
+
+/// How many more nodes like the `awake` ones would hold `wanted` too: one at least, since it does not fit as
+/// it is.
+std::int64_t missing_nodes(const Amounts& used, const Amounts& wanted, const Resources& awake,
+                           std::int64_t awake_nodes) {
+  if (wanted.largest() == 0) return 0;
+  const double missing =
+      std::ceil((dominant_share(used + wanted, awake) - 1) * static_cast<double>(awake_nodes));
+  return std::llround(std::clamp<double>(missing, 1, kMaxNodes));
+}
+
+std::int64_t missing_nodes(const ClusterView& cluster) {
+  const PowerState& power = cluster.power();
+  return std::min(power.parked_nodes,
+                  missing_nodes(cluster.used(), cluster.ready(), cluster.capacity() - power.parked,
+                                cluster.hello().nodes - power.parked_nodes));
+}
+
+}  // namespace
 
 void ControlLoop::run(Controlling& agent, bool has_jobs) {
   const double seconds = to_seconds(agent.now() - std::exchange(time_, agent.now()));
@@ -34,7 +56,7 @@ void ControlLoop::observe(const Routing& agent) {
   Amounts used;
   Amounts wanted = agent.held().first_demand();
   std::int64_t spare_nodes = 0;
-  seen_.nodes = seen_.awake_nodes = 0;
+  seen_.nodes = seen_.awake_nodes = seen_.missing_nodes = 0;
   seen_.network = 0;
   for (const ClusterView& cluster : clusters) {
     awake += cluster.capacity() - cluster.power().parked;
@@ -45,6 +67,7 @@ void ControlLoop::observe(const Routing& agent) {
     seen_.awake_nodes += awake_nodes;
     seen_.network += cluster.network() * static_cast<double>(cluster.hello().nodes);
     spare_nodes += cluster.power().spare_nodes;
+    seen_.missing_nodes += missing_nodes(cluster);
   }
   by_load_.resize(clusters.size());
   std::iota(by_load_.begin(), by_load_.end(), 0);
@@ -53,6 +76,9 @@ void ControlLoop::observe(const Routing& agent) {
   const ClusterView& most = clusters[by_load_.back()];
 
   seen_.now = agent.now();
+  if (!agent.held().empty())
+    seen_.missing_nodes =
+        std::max(seen_.missing_nodes, missing_nodes(used, wanted, awake, seen_.awake_nodes));
   seen_.cpu = shares(used, awake)[0];
   seen_.memory = shares(used, awake)[1];
   seen_.network /= static_cast<double>(seen_.awake_nodes);
@@ -88,11 +114,23 @@ bool ControlLoop::carry_out(const ControlAction& action, Controlling& agent) {
   return false;
 }
 
-// The clusters take turns, a node each: the most loaded first to wake, and the least loaded first to park.
+// Nodes wake first where work waits. For the rest the clusters take turns, a node each: the most loaded first
+// to wake, and the least loaded first to park. If jobs are held, only the clusters that suit the first of
+// them wake more.
 bool ControlLoop::scale(std::int64_t nodes, Controlling& agent) {
-  if (nodes > 0) std::ranges::reverse(by_load_);
   std::vector<std::int64_t> shares(by_load_.size());
   std::int64_t left = std::abs(nodes);
+  std::optional<Resources> wanted;
+  if (nodes > 0) {
+    std::ranges::reverse(by_load_);
+    for (const ClusterId id : by_load_)
+      left -= shares[id] = std::min(left, missing_nodes(agent.clusters()[id]));
+  }
+  if (nodes > 0 && !agent.held().empty()) {
+    const RoutedJob& job = agent.held().first();
+    wanted = job.profile.first_shapes.front();
+    std::erase_if(by_load_, [&](ClusterId id) { return !std::ranges::binary_search(*job.eligible, id); });
+  }
   for (std::int64_t before = left + 1; left > 0 && left < before;) {
     before = left;
     for (const ClusterId id : by_load_) {
@@ -103,7 +141,7 @@ bool ControlLoop::scale(std::int64_t nodes, Controlling& agent) {
     }
   }
   for (ClusterId id = 0; id < shares.size(); ++id) {
-    if (shares[id] > 0) agent.scale(id, nodes > 0 ? shares[id] : -shares[id]);
+    if (shares[id] > 0) agent.scale(id, {nodes > 0 ? shares[id] : -shares[id], wanted});
   }
   return left < std::abs(nodes);
 }

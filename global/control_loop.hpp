@@ -13,7 +13,7 @@ class Controlling : public Routing {
   /// Of the jobs running at `from` that `to` can hold and that have never moved, moves the one that started
   /// last. Returns when that was, unless there is none.
   virtual std::optional<Time> migrate(ClusterId from, ClusterId to) = 0;
-  virtual void scale(ClusterId cluster, std::int64_t nodes) = 0;
+  virtual void scale(ClusterId cluster, const Scale& change) = 0;
 };
 
 /// Shows a controller the federation once in each period, and carries out its action.

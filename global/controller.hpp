@@ -1,8 +1,6 @@
 #pragma once
 
-#include <algorithm>
 #include <array>
-#include <cmath>
 #include <cstdint>
 #include <vector>
 
@@ -28,6 +26,8 @@ struct Observation {
   double imbalance = 0;
   std::int64_t nodes = 0;
   std::int64_t awake_nodes = 0;
+  /// How many more would hold the backlog where it waits.
+  std::int64_t missing_nodes = 0;
   /// By Control: whether it has anything to act on.
   std::vector<bool> allowed;
 
@@ -36,13 +36,6 @@ struct Observation {
   double waited = 0;
   /// What the nodes that were not parked have drawn just for being on.
   double idle_joules = 0;
-
-  /// How many more nodes would hold the backlog, rounded up; negative if fewer would.
-  [[nodiscard]] double missing_nodes() const {
-    const double missing =
-        std::ceil((std::max(cpu, memory) + backlog - 1) * static_cast<double>(awake_nodes));
-    return std::min(missing, static_cast<double>(nodes));
-  }
 };
 
 struct ControlAction {

@@ -127,7 +127,7 @@ std::optional<Time> GlobalAgent::migrate(ClusterId from, ClusterId to) {
   return latest->started;
 }
 
-void GlobalAgent::scale(ClusterId cluster, std::int64_t nodes) { command(cluster, Scale{nodes}); }
+void GlobalAgent::scale(ClusterId cluster, const Scale& change) { command(cluster, change); }
 
 Outlook GlobalAgent::outlook() const {
   Amounts work = held_.work();

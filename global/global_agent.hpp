@@ -71,7 +71,7 @@ class GlobalAgent final : private Controlling {
   void recall(const RoutedJob& job) override;
   void wake_at(Time time) override;
   std::optional<Time> migrate(ClusterId from, ClusterId to) override;
-  void scale(ClusterId cluster, std::int64_t nodes) override;
+  void scale(ClusterId cluster, const Scale& change) override;
 
   Tracked& tracked_at(JobId job, ClusterId cluster);
   void command(ClusterId cluster, Command command);

@@ -25,7 +25,11 @@ void LocalAgent::receive(Time now, const Command& command) {
   } else if (const auto* eviction = std::get_if<Evict>(&command)) {
     evict(now, eviction->job);
   } else if (const auto* scale = std::get_if<Scale>(&command)) {
-    power_.scale(now, scale->nodes, switches_);
+    const auto is_wanted = [&](const Resources& node) {
+      return (scale->wanted && scale->wanted->fits_in(node)) || queue_.has_ready_for(node);
+    };
+    scale->nodes > 0 ? power_.wake(now, scale->nodes, is_wanted, switches_)
+                     : power_.park(-scale->nodes, switches_);
     if (scale->nodes < 0) paused_.reset();  // one of its candidates may be gone
   } else if (const JobId job = std::get<Recall>(command).job; queue_.withdraw(job)) {
     news_.returned.push_back(job);
@@ -205,8 +209,9 @@ void LocalAgent::report(Time now, Report& report) {
   summary.time = now;
   summary.used = nodes_.total_used();
   summary.ready = queue_.ready_demand();
-  if (const auto& claim = kept_.claim())
-    summary.ready = at_least_zero(summary.ready - to_amounts(queue_.task(claim->ref).demand));
+  const std::optional<KeptNode::Claim>& claim = kept_.claim();
+  summary.kept = claim ? queue_.task(claim->ref).demand : Resources();
+  if (claim) summary.ready = at_least_zero(summary.ready - to_amounts(summary.kept));
   summary.ready_instances = queue_.ready_instances();
   summary.unstarted_work = queue_.unstarted_work();
   summary.running_work = running_work_.left(now);

@@ -12,22 +12,29 @@ NodePower::NodePower(const Cluster& cluster, NodePool& nodes) : nodes_(nodes) {
   }
 }
 
-void NodePower::scale(Time now, std::int64_t nodes, std::vector<Switch>& switches) {
-  for (Group& group : groups_) {
-    for (; nodes > 0 && !group.parked.empty(); --nodes) {
-      const NodeId node = group.parked.extract(group.parked.begin()).value();
-      booting_.emplace(now + group.power.boot_delay, node);
-      switches.push_back({node, false});
+void NodePower::wake(Time now, std::int64_t nodes, const std::function<bool(const Resources&)>& is_wanted,
+                     std::vector<Switch>& switches) {
+  for (const bool wanted : {true, false}) {
+    for (Group& group : groups_) {
+      if (group.parked.empty() || is_wanted(nodes_.capacity(group.first)) != wanted) continue;
+      for (; nodes > 0 && !group.parked.empty(); --nodes) {
+        const NodeId node = group.parked.extract(group.parked.begin()).value();
+        booting_.emplace(now + group.power.boot_delay, node);
+        switches.push_back({node, false});
+      }
     }
   }
+}
+
+void NodePower::park(std::int64_t nodes, std::vector<Switch>& switches) {
   for (std::size_t i = groups_.size(); i-- > 0;) {
     Group& group = groups_[i];
-    for (NodeId node = group.end; nodes < 0 && group.awake > 1 && node-- > group.first;) {
+    for (NodeId node = group.end; nodes > 0 && group.awake > 1 && node-- > group.first;) {
       if (!is_empty(node)) continue;
       nodes_.close(node);
       group.parked.insert(node);
       --group.awake;
-      ++nodes;
+      --nodes;
       switches.push_back({node, true});
     }
   }

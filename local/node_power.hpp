@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <set>
 #include <vector>
 
@@ -21,9 +22,11 @@ class NodePower {
   /// `nodes` must outlive it.
   NodePower(const Cluster& cluster, NodePool& nodes);
 
-  /// Wakes up to `nodes` parked ones, from the first, or parks up to minus that many spare ones, from the
-  /// last.
-  void scale(Time now, std::int64_t nodes, std::vector<Switch>& switches);
+  /// Wakes up to so many parked nodes: first those whose capacity `is_wanted`.
+  void wake(Time now, std::int64_t nodes, const std::function<bool(const Resources&)>& is_wanted,
+            std::vector<Switch>& switches);
+  /// Parks up to so many spare nodes, from the last.
+  void park(std::int64_t nodes, std::vector<Switch>& switches);
   /// Opens the nodes that have booted.
   void advance(Time now);
   [[nodiscard]] Time next_boot() const { return booting_.empty() ? kNever : booting_.begin()->first; }

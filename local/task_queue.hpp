@@ -49,6 +49,13 @@ class TaskQueue {
   [[nodiscard]] Time next_submit() const { return early_.empty() ? kNever : std::get<0>(*early_.begin()); }
 
   [[nodiscard]] bool has_ready() const { return !ready_.empty(); }
+  /// Whether some ready task fits that room.
+  [[nodiscard]] bool has_ready_for(const Resources& room) const {
+    return ready_
+        .first([&](const Resources& demand) { return demand.fits_in(room); },
+               [](WaitingIndex::Handle /*handle*/) { return true; })
+        .has_value();
+  }
   /// No ready task needs less of any resource. Needs a ready task.
   [[nodiscard]] const Resources& least_demand() const { return ready_.least_demand(); }
   /// The task that goes next if it fits, when the order can tell without seeing the others. Needs a ready

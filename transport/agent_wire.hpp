@@ -109,7 +109,8 @@ inline constexpr auto kWireFields<Summary> =
                WireField{"ample", &Summary::ample},
                WireField{"waiting_jobs", &Summary::waiting_jobs},
                WireField{"network", &Summary::network},
-               WireField{"power", &Summary::power}};
+               WireField{"power", &Summary::power},
+               WireField{"kept", &Summary::kept}};
 
 template <>
 inline constexpr std::string_view kWireName<Report> = "report";
@@ -147,6 +148,7 @@ inline constexpr auto kWireFields<Evict> = std::tuple{WireField{"job", &Evict::j
 template <>
 inline constexpr std::string_view kWireName<Scale> = "scale";
 template <>
-inline constexpr auto kWireFields<Scale> = std::tuple{WireField{"nodes", &Scale::nodes}};
+inline constexpr auto kWireFields<Scale> =
+    std::tuple{WireField{"nodes", &Scale::nodes}, WireField{"wanted", &Scale::wanted}};
 
 }  // namespace fedsched

@@ -94,7 +94,7 @@ Json claims_json(const Comparison& comparison) {
                     {"against", claim.against},
                     {"in", claim.in},
                     {"published", claim.published},
-                    {"ratio", to_json(ours)},
+                    {"ratio", ours ? to_json(*ours) : Json()},
                     {"holds", holds ? Json(*holds) : Json()},
                     {"strongest_heuristic", strongest},
                     {"its_ratio", strongest.empty() ? Json() : to_json(strongest_ratio)}});

@@ -24,7 +24,8 @@ Table claims_table(const Comparison& comparison) {
     const char* const outcome = finding.holds.value_or(false) ? "yes" : "no";
     table.push_back({claim.figure, claim.policy + " : " + claim.against,
                      claim.in.empty() ? "all" : printable(join(claim.in, ", ")), printable(claim.published),
-                     join(limits, ", "), describe(finding.ours, 3), finding.holds ? outcome : "",
+                     join(limits, ", "), finding.ours ? describe(*finding.ours, 3) : "undefined",
+                     finding.holds ? outcome : "",
                      finding.strongest.empty()
                          ? ""
                          : fmt::format("{:.3f} {}", finding.strongest_ratio.mean, finding.strongest)});
@@ -45,12 +46,21 @@ Table figures_table(const Comparison& comparison, const std::vector<std::size_t>
   return table;
 }
 
-std::map<std::string, std::vector<std::size_t>> groups_of(const Comparison& comparison) {
-  std::map<std::string, std::vector<std::size_t>> groups;
-  for (std::size_t i = 0; i < comparison.cases.size(); ++i)
-    groups[comparison.cases[i].family.empty() ? "Cases without a family" : comparison.cases[i].family]
-        .push_back(i);
-  if (groups.size() == 1) return {{"All cases", groups.begin()->second}};
+struct Group {
+  std::string title;
+  std::vector<std::size_t> cases;
+};
+
+/// By family, in the suite's order.
+std::vector<Group> groups_of(const Comparison& comparison) {
+  std::vector<Group> groups;
+  for (std::size_t i = 0; i < comparison.cases.size(); ++i) {
+    const std::string title =
+        comparison.cases[i].family.empty() ? "Cases without a family" : comparison.cases[i].family;
+    const auto found = std::ranges::find(groups, title, &Group::title);
+    (found != groups.end() ? *found : groups.emplace_back(Group{title, {}})).cases.push_back(i);
+  }
+  if (groups.size() == 1) groups.front().title = "All cases";
   return groups;
 }
 

@@ -54,7 +54,7 @@ class QController final : public Controller {
   ControlAction act(const Observation& seen) override {
     const auto control = static_cast<Control>(choose_(seen));
     double nodes = std::max(1.0, kStepShare * static_cast<double>(seen.nodes));
-    if (control == Control::kScaleUp) nodes = std::max(nodes, seen.missing_nodes());
+    if (control == Control::kScaleUp) nodes = std::max(nodes, static_cast<double>(seen.missing_nodes));
     return {control, std::llround(nodes)};
   }
 

@@ -17,7 +17,7 @@ class Threshold final : public Controller {
     const double used = std::max(seen.cpu, seen.memory);
     const auto awake = static_cast<double>(seen.awake_nodes);
     if (calm_since_ == kNever || seen.backlog > 0 || used >= kLow) calm_since_ = seen.now;
-    if (seen.backlog > 0) return {Control::kScaleUp, std::llround(std::max(1.0, seen.missing_nodes()))};
+    if (seen.backlog > 0) return {Control::kScaleUp, seen.missing_nodes};
     if (seen.now - calm_since_ < kCalm) return {};
     return {Control::kScaleDown, std::llround(std::floor(awake * (1 - (used / kLow))))};
   }

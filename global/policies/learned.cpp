@@ -112,9 +112,10 @@ class LearnedRouter final : public Router {
     for (const ClusterView& home : clusters) {
       if (!home.up_to_date()) continue;
       std::size_t seen = 0;
-      for (const auto& [key, job] : home.queued()) {
+      for (const auto& entry : home.queued()) {
+        const RoutedJob* const job = entry.second;
         if (++seen > kMostRecallable) break;
-        const auto is_open = [&, job = job](ClusterId id) { return is_open_to(clusters[id], *job); };
+        const auto is_open = [&](ClusterId id) { return is_open_to(clusters[id], *job); };
         if (!home.has_room_for(job->profile) && std::ranges::any_of(*job->eligible, is_open)) enlist(job);
       }
     }

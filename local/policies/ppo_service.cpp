@@ -32,7 +32,10 @@ class ServedPlacer final : public Placer {
 
   std::optional<ScoreQuery> ask(const Placing& placing) override {
     if (placing.candidates().size() == 1 || placing.now() < quiet_until_) return std::nullopt;
-    ScoreQuery query{{}, deadline_, outcomes_};
+    ScoreQuery query{{}, deadline_};
+    // Each outcome is sent once, since a late service has learned it too, and only to a service that last
+    // answered.
+    if (pause_ == kShortestPause) query.outcomes = std::exchange(outcomes_, {});
     for (const NodeId node : placing.candidates())
       std::ranges::copy(ppo_features(placing, node), std::back_inserter(query.features));
     return query;
@@ -47,7 +50,7 @@ class ServedPlacer final : public Placer {
     const auto in_range = [](float score) { return score >= 0 && score <= 1; };
     if (scores.size() == placing.candidates().size() && std::ranges::all_of(scores, in_range)) {
       ++counts_[Count::kServiceAnswers];
-      outcomes_.clear();
+
       pause_ = kShortestPause;
       place_by(placing, ScoreSource::kService, scores);
       return;
@@ -107,7 +110,7 @@ class ServedPlacer final : public Placer {
   Ranking ranking_;
   Time quiet_until_ = 0;
   Time pause_ = kShortestPause;
-  /// Kept until an answer shows that they have arrived.
+
   std::vector<PlacementOutcome> outcomes_;
   Counts counts_;
   std::vector<PlacementNote>* notes_ = nullptr;

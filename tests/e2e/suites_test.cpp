@@ -33,6 +33,8 @@ train: [{policy: drs, episodes: 1, episode_jobs: 30, on: [{name: t, generate: {f
 cases: [{name: c, generate: {family: drs-even, seed: 1}}]
 )");
   succeed("fedsched compare s.yaml --seeds 1 --transport zmq --out o");
+  EXPECT_THAT(succeed("fedsched compare s.yaml --model drs=o/models/train1-seed1.model --out again"),
+              Not(HasSubstr("models/")));
   succeed("fedsched trace generate --family drs-even --out w.csv --federation-out f.yaml");
   succeed(
       "fedsched replay --workload w.csv --federation f.yaml --policy drs --model "

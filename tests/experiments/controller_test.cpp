@@ -98,6 +98,27 @@ TEST(Controller, ThresholdParksAfterTenCalmMinutesAndWakesWhatABurstNeeds) {
   EXPECT_EQ(metrics.mean_jct, (2000 + 20 + 60 + 500) / 2);
 }
 
+TEST(Controller, WakesNodesWhereTheWorkWaitsAndOfTheKindThatItNeeds) {
+  const auto last_start = [](const char* policy, const std::string& rows, const Federation& nodes) {
+    const Case input = case_of("job,task,submit,duration,instances,cpu,gpu,after\n" + rows, nodes);
+    Time latest = 0;
+    for (const auto& run : replay_log(input, parse_policy(policy), 1).runs)
+      latest = std::max(latest, run.start);
+    return to_seconds(latest);
+  };
+  // In each, the work comes at 2,000 s, the controller sees it at 2,010 s, and nodes boot in a minute.
+  EXPECT_EQ(last_start("least-load/fifo/best-fit+threshold", "a,t,0,1,1,1,0,\nb,t,2000,900,16,1,0,\n",
+                       federation(4, 20)),
+            2070);
+  EXPECT_EQ(last_start("learned+threshold", "a,t,0,9000,1,0.1,0,\nb,s,2000,1,1,0.1,0,\nb,t,2000,9,1,1,0,s\n",
+                       federation(1, 10)),
+            2070);
+  Federation mixed = federation(1, 100);
+  mixed.clusters[0].groups.push_back({"gpu", 4, amount(1, 1, 1), {}, 100, 300, 60 * kSecond});
+  for (const char* policy : {"least-load+threshold", "late/fifo/best-fit+threshold"})
+    EXPECT_EQ(last_start(policy, "a,t,0,9000,1,0.1,1,\nb,t,2000,9,1,0.1,1,\n", mixed), 2070) << policy;
+}
+
 TEST(QTable, PrintsTheStatesThatTrainingMetInWords) {
   Layer table{control_state_count(), kControlNames.size(),
               std::vector(control_state_count() * kControlNames.size(), kUntried),

@@ -30,10 +30,12 @@ TEST(Study, AClaimHoldsOrFailsByItsLimitsAndNamesTheStrongestHeuristic) {
   const std::vector<Finding> found = findings(run_with(R"(claims:
   - {figure: mean_jct, policy: *shortest, against: *fifo, in: one, at_most: 0.75}
   - {figure: mean_jct, policy: *shortest, against: *fifo, at_most: 0.75}
-  - {figure: mean_jct, policy: *fifo, against: *shortest, in: [one]})"));
-  EXPECT_NEAR(found.at(0).ours.mean, 25.0 / 35, 1e-12);
+  - {figure: mean_jct, policy: *fifo, against: *shortest, in: [one]}
+  - {figure: nodes_woken, policy: *fifo, against: *shortest, at_least: 1})"));
+  EXPECT_FALSE(found.at(3).ours || found[3].holds) << "a ratio to 0";
+  EXPECT_NEAR(found.at(0).ours.value_or(Interval()).mean, 25.0 / 35, 1e-12);
   EXPECT_EQ(found[0].holds, true);
-  EXPECT_NEAR(found.at(1).ours.mean, std::sqrt(25.0 / 35), 1e-12);
+  EXPECT_NEAR(found.at(1).ours.value_or(Interval()).mean, std::sqrt(25.0 / 35), 1e-12);
   EXPECT_EQ(found[1].holds, false);
   EXPECT_EQ(found.at(2).holds, std::nullopt);
   EXPECT_EQ(found[2].strongest, "late/shortest/best-fit");

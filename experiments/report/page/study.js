@@ -31,6 +31,6 @@ function drawPlot(canvas, plot) {
   };
   const xs = plot.lines.flatMap(({points}) => points.map(({x}) => x));
   const ticks = xs.every(Number.isInteger) ? {precision: 0} : {};
-  const scales = {x: axis(plot.x, {min: Math.min(...xs), max: Math.max(...xs), ticks}), y: axis(plot.y)};
+  const scales = {x: axis(plot.x, {min: Math.min(...xs), max: Math.max(...xs), ticks}), y: axis(plot.y, {grace: '5%'})};
   return draw(canvas, datasets, scales, {legend: 'bottom', paint});
 }
