@@ -21,6 +21,34 @@ struct CompareFlags {
   CompareRequest request;
 };
 
+/// A policy that the flags give a model or a service is not trained.
+void settle_trainings(Suite& suite, const CompareFlags& flags) {
+  const Suite& given = flags.request.suite;
+  std::erase_if(suite.study.trainings, [&](const TrainingSpec& training) {
+    const std::vector<std::string> parts = parse_policy(training.policy).learned_parts();
+    return std::ranges::any_of(parts, [&](const std::string& part) {
+      return given.models.contains(part) || (part == "ppo" && !given.service.endpoint.empty());
+    });
+  });
+  if (!flags.controller.empty() && !suite.study.trainings.empty())
+    throw InputError(
+        "--controller does not go with a suite that trains; list POLICY+CONTROLLER in the suite");
+  if (flags.episodes > 0 && suite.study.trainings.empty())
+    throw InputError("--episodes is only for a suite that trains");
+  for (TrainingSpec& training : suite.study.trainings) {
+    if (flags.episodes > 0 && training.episodes > 0) training.episodes = flags.episodes;
+  }
+}
+
+/// Each policy then runs both without and with it.
+void add_controlled_twins(Suite& suite, const std::string& controller) {
+  for (std::size_t i = 0, plain = suite.policies.size(); i < plain; ++i) {
+    if (suite.policies[i].find('+') != std::string::npos) continue;
+    const std::string controlled = with_controller(suite.policies[i], controller);
+    if (std::ranges::count(suite.policies, controlled) == 0) suite.policies.push_back(controlled);
+  }
+}
+
 /// The suite file, with the flags taking precedence, or else a suite of the one workload.
 Suite settle_suite(const CompareFlags& flags) {
   const Suite& given = flags.request.suite;
@@ -52,27 +80,9 @@ Suite settle_suite(const CompareFlags& flags) {
   if (!given.baseline.empty()) suite.baseline = given.baseline;
   if (flags.seeds > 0) suite.seeds = flags.seeds;
   for (const auto& [name, file] : given.models) suite.models[name] = file;
-  std::erase_if(suite.study.trainings, [&](const TrainingSpec& training) {
-    const std::vector<std::string> parts = parse_policy(training.policy).learned_parts();
-    return std::ranges::any_of(parts, [&](const std::string& part) {
-      return given.models.contains(part) || (part == "ppo" && !given.service.endpoint.empty());
-    });
-  });
-  if (!flags.controller.empty() && !suite.study.trainings.empty())
-    throw InputError(
-        "--controller does not go with a suite that trains; list POLICY+CONTROLLER in the suite");
   suite.service = given.service;
-  if (flags.episodes > 0 && suite.study.trainings.empty())
-    throw InputError("--episodes is only for a suite that trains");
-  for (TrainingSpec& training : suite.study.trainings) {
-    if (flags.episodes > 0 && training.episodes > 0) training.episodes = flags.episodes;
-  }
-  // Each policy then runs both without and with it.
-  for (std::size_t i = 0, plain = suite.policies.size(); i < plain && !flags.controller.empty(); ++i) {
-    if (suite.policies[i].find('+') != std::string::npos) continue;
-    const std::string controlled = with_controller(suite.policies[i], flags.controller);
-    if (std::ranges::count(suite.policies, controlled) == 0) suite.policies.push_back(controlled);
-  }
+  settle_trainings(suite, flags);
+  if (!flags.controller.empty()) add_controlled_twins(suite, flags.controller);
   return suite;
 }
 

@@ -81,7 +81,7 @@ double Dqn::step(Random& random) {
   };
 
   const auto action_values = [&](const TorchNetwork& network, const torch::Tensor& inputs) {
-    const torch::Tensor outputs = network.forward(inputs);
+    torch::Tensor outputs = network.forward(inputs);
     if (!settings_.dueling) return outputs;
     const torch::Tensor advantages = outputs.slice(1, 0, -1);
     return advantages - advantages.mean(1, true) + outputs.slice(1, -1);

@@ -27,8 +27,8 @@ struct EvolutionSettings {
   /// noise.
   double memory = 40;
   /// Multiplies the learning rate of the networks that it names.
-  std::map<std::string, double> pace =
-      {};  // NOLINT(readability-redundant-member-init): so it may be left out
+  // NOLINTNEXTLINE(readability-redundant-member-init): so it may be left out
+  std::map<std::string, double> pace = {};
   std::size_t threads = 1;
 };
 

@@ -1,5 +1,6 @@
 #include "transport/score_link.hpp"
 
+#include <algorithm>
 #include <limits>
 #include <utility>
 
@@ -20,7 +21,7 @@ class SocketLink final : public ScoreLink {
 
   std::optional<std::vector<float>> ask(const ScoreQuery& query) override {
     // Only the first question waits for the connection.
-    const milliseconds grace(last_ == 0 ? 300 : 0);
+    const milliseconds grace(last_ == 0 ? std::max<Time>(300, query.patience / 1000) : 0);
     if (!socket_.try_send(encode(ScoreRequest{++last_, query}), grace)) return std::vector<float>();
     const Clock::time_point deadline = Clock::now() + std::chrono::microseconds(query.patience);
     try {

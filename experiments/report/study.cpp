@@ -21,7 +21,12 @@ Table claims_table(const Comparison& comparison) {
     std::vector<std::string> limits;
     if (claim.at_least) limits.push_back(fmt::format(">= {}", *claim.at_least));
     if (claim.at_most) limits.push_back(fmt::format("<= {}", *claim.at_most));
-    const char* const outcome = finding.holds.value_or(false) ? "yes" : "no";
+    const auto straddles = [&](const std::optional<double>& limit) {
+      return limit && finding.ours && !finding.ours->excludes(*limit);
+    };
+    const std::string outcome =
+        fmt::format("{}{}", finding.holds.value_or(false) ? "yes" : "no",
+                    straddles(claim.at_least) || straddles(claim.at_most) ? ", not clearly" : "");
     table.push_back({claim.figure, claim.policy + " : " + claim.against,
                      claim.in.empty() ? "all" : printable(join(claim.in, ", ")), printable(claim.published),
                      join(limits, ", "), finding.ours ? describe(*finding.ours, 3) : "undefined",

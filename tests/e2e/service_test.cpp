@@ -18,7 +18,8 @@ namespace {
 class Service : public Program {
  protected:
   void start(const std::string& more = "") {
-    process.emplace(scratch, "fedsched serve-policy --checkpoint c --out m --listen " + endpoint + more);
+    process = std::make_unique<Launched>(
+        scratch, "fedsched serve-policy --checkpoint c --out m --listen " + endpoint + more);
     ASSERT_TRUE(eventually([&] { return process->err_so_far().find("Listening") != std::string::npos; }));
   }
 
@@ -41,7 +42,7 @@ class Service : public Program {
     };
     Policy policy = parse_policy("ppo");
     policy.service = {endpoint, deadline};
-    const auto spy = std::make_shared<Spy>();
+    auto spy = std::make_shared<Spy>();
     spy->inner = policy.make_service_link();
     spy->call = before;
     PolicyParts parts = parts_of(policy, 1);
@@ -72,7 +73,7 @@ class Service : public Program {
   /// Long enough for a busy machine.
   static constexpr Time kPatient = 30 * kSecond;
   std::string endpoint = "ipc://" + scratch.path("service");
-  std::optional<Launched> process;
+  std::unique_ptr<Launched> process;
   Counts counts;
   JobId jobs = 600;
 };
@@ -162,6 +163,7 @@ TEST_F(Service, AnyOtherWrongAnswerCountsAsAnErrorToo) {
   EXPECT_THAT(replay(kPatient), ElementsAre(ScoreSource::kError));
   EXPECT_EQ(counts[Count::kServiceUnreachable], 0);
   done = true;
+  serving.get();
 }
 
 TEST_F(Service, RefusesAMalformedRequestAndGoesOn) {

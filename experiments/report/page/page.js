@@ -72,7 +72,7 @@ redraw();
 const plotSections = report.plots.map(() => find('#plot').content.firstElementChild.cloneNode(true));
 find('#plots').replaceChildren(...plotSections);
 report.plots.forEach((plot, index) => {
-  find('h3', plotSections[index]).textContent = plot.title;
+  find('h3', plotSections[index]).textContent = `${plot.title}: ${plot.y}`;
   find('canvas', plotSections[index]).ariaLabel = `${plot.y} against ${plot.x}`;
   drawPlot(find('canvas', plotSections[index]), plot);
 });
