@@ -1,7 +1,12 @@
 #include "transport/msgpack_io.hpp"
 
 #include <fmt/format.h>
+// msgpack's zone pairs its own operator new with free, which GCC takes for a mismatch when it inlines only
+// one of them.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wmismatched-new-delete"
 #include <msgpack.hpp>
+#pragma GCC diagnostic pop
 
 #include <cmath>
 #include <limits>
