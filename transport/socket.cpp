@@ -56,6 +56,8 @@ Socket Socket::connect(const std::string& endpoint, const std::string& name) {
 Socket Socket::call(const std::string& endpoint) {
   auto state = std::make_unique<State>(zmq::socket_type::dealer);
   state->socket.set(zmq::sockopt::immediate, true);
+  // A sender learns late that its queue has drained, so with a short one a send that may not wait can fail.
+  state->socket.set(zmq::sockopt::sndhwm, 64 * kQueueLength);
   state->socket.set(zmq::sockopt::reconnect_ivl, 10);
   state->socket.connect(endpoint);
   return Socket(std::move(state));
