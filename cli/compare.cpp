@@ -68,8 +68,9 @@ Suite settle_suite(const CompareFlags& flags) {
     const auto is_gone = [&](const std::string& policy) {
       return std::ranges::count(suite.policies, policy) == 0;
     };
-    std::erase_if(suite.study.claims,
-                  [&](const Claim& claim) { return is_gone(claim.policy) || is_gone(claim.against); });
+    std::erase_if(suite.study.claims, [&](const Claim& claim) {
+      return is_gone(claim.policy) || (!claim.against.empty() && is_gone(claim.against));
+    });
     std::erase_if(suite.study.trainings,
                   [&](const TrainingSpec& training) { return is_gone(training.policy); });
     std::erase_if(suite.models, [&](const auto& model) {

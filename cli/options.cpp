@@ -85,7 +85,7 @@ std::vector<Option> service_options(ServiceAddress& target) {
 
 std::vector<Option> case_flags(CaseSpec& target, Occurs workload) {
   std::vector<Option> flags = {
-      path_option("--workload", "FILE", "A workload CSV or an Alibaba batch_task table, plain or compressed",
+      path_option("--workload", "FILE", "A workload CSV, an Alibaba table or an SWF log, plain or compressed",
                   target.workload, workload),
       path_option("--federation", "FILE",
                   "YAML, JSON or an Alibaba machine table (default: sized to the workload)",
@@ -93,6 +93,10 @@ std::vector<Option> case_flags(CaseSpec& target, Occurs workload) {
   add_flags(cut_options(), target, flags);
   add_flags(selection_options(), target, flags);
   add_flags(knowledge_options(), target, flags);
+  add_flags(condition_options(), target, flags);
+  flags.push_back(path_option("--outages", "FILE",
+                              "A CSV of cluster,node,start,end: when a node or a cluster is down",
+                              target.outages));
   return flags;
 }
 

@@ -23,8 +23,10 @@ void print_parts(std::string_view title, const Registry<Part>& registry) {
 void print_policies(const Arguments& /*arguments*/) {
   Table table;
   for (const Preset& preset : presets()) table.push_back({"", preset.name, preset.parts, preset.description});
-  fmt::print("A policy is a preset, or ROUTE/ORDER/PLACE such as late/shortest/best-fit.\n\nPresets\n{}",
-             align(table, 4));
+  fmt::print(
+      "A policy is a preset, or ROUTE/ORDER/PLACE such as late/shortest/best-fit.\n"
+      "A PLACE alone stands for least-load/fifo/PLACE.\n\nPresets\n{}",
+      align(table, 4));
   print_parts("ROUTE: which job goes to which cluster, or waits", route_registry());
   print_parts("ORDER: which task is next", order_registry());
   print_parts("PLACE: which node an instance gets", place_registry());

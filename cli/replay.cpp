@@ -1,15 +1,20 @@
+#include <set>
+
 #include "cli/commands.hpp"
 #include "cli/options.hpp"
 #include "cli/running.hpp"
+#include "common/quantity.hpp"
 #include "experiments/report/decision_writer.hpp"
 #include "experiments/report/json.hpp"
 #include "experiments/report/schedule_writer.hpp"
+#include "experiments/report/wait_writer.hpp"
 
 namespace fedsched {
 namespace {
 
 constexpr const char* kSchedule = "schedule.csv";
 constexpr const char* kDecisions = "decisions.csv";
+constexpr const char* kWaiting = "waiting.csv";
 
 struct ReplayRequest {
   CaseSpec input;
@@ -21,6 +26,7 @@ struct ReplayRequest {
   ServiceAddress service;
   bool no_schedule = false;
   bool log_decisions = false;
+  std::set<Time> explain_at;
   std::filesystem::path out;
 };
 
@@ -51,9 +57,13 @@ void replay(const ReplayRequest& request, const Arguments& arguments) {
       throw InputError("--log-decisions is only for a policy whose place is ppo");
     decisions.emplace(comparison.cases.front().federation, folder.add(kDecisions));
   }
+  std::optional<WaitWriter> waits;
+  options.explain_at.assign(request.explain_at.begin(), request.explain_at.end());
+  if (!request.explain_at.empty()) waits.emplace(comparison.cases.front().workload, folder.add(kWaiting));
   options.observer = [&](const ReplayLog& log) {
     if (schedule) schedule->add(log);
     if (decisions) decisions->add(log);
+    if (waits) waits->add(log);
   };
   run_for_user(comparison, options, 1);
   if (schedule) schedule->flush();
@@ -83,6 +93,9 @@ CliCommand replay_command() {
        switch_option("--log-decisions",
                      "Write decisions.csv: the source and the scores of each choice of ppo",
                      request->log_decisions),
+       {"--explain-at", "TIME", "Write waiting.csv: why each job waits at this time; may be repeated",
+        [request](const std::string& text) { request->explain_at.insert(parse_time(text)); },
+        Occurs::kRepeated},
        path_option("--out", "DIR", "Gets schedule.csv, summary.json and report.html", request->out,
                    Occurs::kRequired)});
   command.add(service_options(request->service));

@@ -55,6 +55,19 @@ void warn_of_unschedulable(const Case& input, const Metrics& metrics) {
     fmt::print(stderr, "  and {} more, which the JSON file lists\n", refused.size() - kListed);
 }
 
+void print_standings(const Comparison& comparison) {
+  for (const auto& [family, cases] : families(comparison)) {
+    if (!comparison.study.figures.empty()) break;  // the study has a table for each
+    fmt::print("Family {}\n{}\n", printable(family),
+               align(standings_table(comparison, standings(comparison, cases))));
+  }
+  fmt::print("{}{}{}\n\n", comparison.cases.size() > 1 ? "All cases\n" : "",
+             align(standings_table(comparison, standings(comparison))), describe_method(comparison));
+  if (const Table queues = queues_table(comparison); !queues.empty()) fmt::print("{}\n", align(queues));
+  if (comparison.policies.size() == 1 && comparison.study.figures.empty()) return;
+  for (const Answer& answer : answers(comparison)) fmt::print("{}\n\n", answer.text);
+}
+
 void print_results(const Comparison& comparison) {
   for (const std::string& warning : fallback_warnings(comparison))
     fmt::print(stderr, "fedsched: {}\n", warning);
@@ -66,15 +79,7 @@ void print_results(const Comparison& comparison) {
     }
   }
   fmt::print("{}\n", align(inputs, 2));
-  for (const auto& [family, cases] : families(comparison)) {
-    if (!comparison.study.figures.empty()) break;  // the study has a table for each
-    fmt::print("Family {}\n{}\n", printable(family),
-               align(standings_table(comparison, standings(comparison, cases))));
-  }
-  fmt::print("{}{}{}\n\n", comparison.cases.size() > 1 ? "All cases\n" : "",
-             align(standings_table(comparison, standings(comparison))), describe_method(comparison));
-  if (comparison.policies.size() == 1 && comparison.study.figures.empty()) return;
-  for (const Answer& answer : answers(comparison)) fmt::print("{}\n\n", answer.text);
+  if (!comparison.packs()) print_standings(comparison);
   std::vector<TitledTable> tables = study_tables(comparison);
   std::ranges::rotate(
       tables,
@@ -91,7 +96,8 @@ OutputFolder::OutputFolder(std::filesystem::path path, const Comparison& compari
   warn_of_unused_models(suite.policies, suite.models);
   if (!suite.service.endpoint.empty() && std::ranges::none_of(comparison.policies, &Policy::asks_service))
     throw InputError("--policy-service is only for a policy whose place is ppo");
-  for (const CaseSpec& spec : suite.cases) inputs_.insert(inputs_.end(), {spec.workload, spec.federation});
+  for (const CaseSpec& spec : suite.cases)
+    inputs_.insert(inputs_.end(), {spec.workload, spec.federation, spec.outages});
   add(kReport);
   for (std::size_t i = 0; i < comparison.cases.size(); ++i) {
     const std::string name =
@@ -176,11 +182,13 @@ void compare_for_user(const CompareRequest& request, const std::string& command,
       std::ranges::any_of(comparison.study.trainings, &TrainingSpec::online))
     throw InputError(
         "a suite that trains online keeps its service in its own process; leave out --transport");
+  if (options.transport == Transport::kZmq && comparison.packs())
+    throw InputError("a packing test has one agent; leave out --transport");
   if (!comparison.study.trainings.empty()) folder.add_models(trainer(comparison, threads));
   run_for_user(comparison, options, threads);
   for (std::size_t i = 0; i < comparison.cases.size(); ++i) {
     const Metrics& metrics = comparison.trial(i, 0, 0).metrics;
-    if (metrics.jobs > 0) continue;
+    if (metrics.jobs > 0 || metrics.packing) continue;
     throw InputError(
         fmt::format("{}: no job fits the federation, so there is nothing to compare; in job {}, {}",
                     printable(comparison.cases[i].name), quote(metrics.unschedulable.front().job),

@@ -25,7 +25,7 @@ CliCommand train_command(const std::function<void(const TrainRequest&, const Arg
         [request](const std::string& text) { request->policy = text; }},
        controller_option(request->controller),
        model_option(request->models),
-       {"--objective", "KIND", "For learned: balanced, makespan or jct (default: the preset's own)",
+       {"--objective", "KIND", "For learned: balanced, makespan, jct or slowdown (default: the preset's own)",
         [request](const std::string& text) { request->objective = text; }},
        switch_option(
            "--from-scratch",

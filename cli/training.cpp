@@ -59,6 +59,7 @@ TrainingPlan plan_of(const TrainRequest& request, const Arguments& arguments) {
   for (const std::filesystem::path& output : {plan.out, plan.curve_file(), plan.checkpoint_file()}) {
     refuse_overwriting(request.input.workload, output);
     refuse_overwriting(request.input.federation, output);
+    refuse_overwriting(request.input.outages, output);
     for (const auto& [name, file] : request.models) refuse_overwriting(file, output);
   }
   return plan;

@@ -2,10 +2,11 @@ find_package(FastFloat REQUIRED)
 find_package(yaml-cpp REQUIRED)
 
 fedsched_folder(common
-  document.cpp federation.cpp federation_file.cpp files.cpp inference.cpp job.cpp model.cpp network.cpp process.cpp quantity.cpp
-  text.cpp waiting_index.cpp)
+  document.cpp federation.cpp federation_file.cpp files.cpp inference.cpp job.cpp job_fields.cpp labels.cpp
+  model.cpp network.cpp overtaking.cpp process.cpp quantity.cpp reason.cpp text.cpp waiting_index.cpp)
 fedsched_parts(fedsched_common order Order common/order.hpp orders
   fifo
+  easy
   shortest
   longest
   tetris

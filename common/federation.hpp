@@ -5,8 +5,10 @@
 #include <string>
 #include <vector>
 
+#include "common/labels.hpp"
 #include "common/rates.hpp"
 #include "common/resources.hpp"
+#include "common/rules.hpp"
 #include "common/time.hpp"
 
 namespace fedsched {
@@ -36,6 +38,7 @@ struct NodeGroup {
   std::optional<double> idle_watts = std::nullopt;
   std::optional<double> busy_watts = std::nullopt;
   std::optional<Time> boot_delay = std::nullopt;
+  Labels labels = {};
 
   [[nodiscard]] Power power() const;
   friend bool operator==(const NodeGroup&, const NodeGroup&) = default;
@@ -55,6 +58,7 @@ struct Cluster {
 
 struct Federation {
   std::vector<Cluster> clusters;
+  Rules rules = {};
 
   [[nodiscard]] Resources capacity() const;
   [[nodiscard]] std::size_t node_count() const;

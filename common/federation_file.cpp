@@ -17,9 +17,68 @@ std::int64_t parse_node_cpu(std::string_view text) {
   return cpu;
 }
 
+Labels read_labels(const Document& entry) {
+  Labels labels;
+
+  for (const std::string& key : entry.keys()) {
+    entry.at(key).read(
+        [&](std::string_view value) { labels[parse_label_word(key)] = parse_label_word(value); });
+  }
+  return labels;
+}
+
+double parse_weight(std::string_view text) {
+  const double weight = parse_number(text);
+  if (weight < 1e-6 || weight > 1e6)
+    throw InputError(quote(text) + " is not allowed; write a number from 0.000001 to 1000000");
+  return weight;
+}
+
+Resources read_quota(const Document& entry) {
+  entry.allow_keys({"cpu", "memory", "gpu"});
+  Resources quota = kNoQuota;
+  if (const auto cpu = entry.find("cpu")) quota.cpu = cpu->read(parse_cpu);
+  if (const auto memory = entry.find("memory")) quota.memory = memory->read(parse_memory);
+  if (const auto gpu = entry.find("gpu")) quota.gpu = gpu->read(parse_cpu);  // any number of thousandths
+  return quota;
+}
+
+Rules read_rules(const Document& root) {
+  Rules rules;
+  if (const auto wait = root.find("max_wait")) rules.max_wait = wait->read(parse_time_or_never);
+  const std::optional<Document> queues = root.find("queues");
+  for (const Document& entry : queues ? queues->items() : std::vector<Document>()) {
+    entry.allow_keys({"name", "weight", "quota"});
+    QueueSpec queue{entry.at("name").text()};
+    if (std::ranges::count(rules.queues, queue.name, &QueueSpec::name) > 0)
+      throw entry.error(fmt::format("two queues are named {}; rename one", quote(queue.name)));
+    if (rules.queues.size() + 1 == kMaxQueues)
+      throw entry.error(fmt::format("there are too many queues; keep them under {}", kMaxQueues));
+    if (const auto weight = entry.find("weight")) queue.weight = weight->read(parse_weight);
+    if (const auto quota = entry.find("quota")) queue.quota = read_quota(*quota);
+    rules.queues.push_back(std::move(queue));
+  }
+  return rules;
+}
+
+std::string format_rules(const Rules& rules) {
+  std::string text;
+  if (rules.max_wait != kDefaultMaxWait) text += "max_wait: " + format_time_or_never(rules.max_wait) + "\n";
+  if (!rules.queues.empty()) text += "queues:\n";
+  for (const auto& [name, weight, quota] : rules.queues) {
+    std::vector<std::string> limits;
+    if (quota.cpu != kUnlimited) limits.push_back("cpu: " + format_milli(quota.cpu));
+    if (quota.memory != kUnlimited) limits.push_back("memory: " + format_memory(quota.memory));
+    if (quota.gpu != kUnlimited) limits.push_back("gpu: " + format_milli(quota.gpu));
+    text += fmt::format("  - {{name: {}, weight: {}{}}}\n", yaml_scalar(name), weight,
+                        limits.empty() ? "" : ", quota: {" + join(limits, ", ") + "}");
+  }
+  return text;
+}
+
 NodeGroup read_group(const Document& entry) {
-  std::vector<std::string> keys = {"name", "count",      "cpu",        "memory",
-                                   "gpu",  "idle_watts", "busy_watts", "boot_delay"};
+  std::vector<std::string> keys = {"name",       "count",      "cpu",        "memory", "gpu",
+                                   "idle_watts", "busy_watts", "boot_delay", "labels"};
   keys.insert(keys.end(), kRateNames.begin(), kRateNames.end());
   entry.allow_keys(keys);
   NodeGroup group;
@@ -41,6 +100,7 @@ NodeGroup read_group(const Document& entry) {
   if (const auto watts = entry.find("idle_watts")) group.idle_watts = watts->read(parse_number);
   if (const auto watts = entry.find("busy_watts")) group.busy_watts = watts->read(parse_number);
   if (const auto delay = entry.find("boot_delay")) group.boot_delay = delay->read(parse_time);
+  if (const auto labels = entry.find("labels")) group.labels = read_labels(*labels);
   if (group.power().busy_watts < group.power().idle_watts)
     throw entry.error("busy_watts is below idle_watts; give the node's whole draw when it is busy");
   return group;
@@ -55,6 +115,11 @@ std::string format_extras(const NodeGroup& group) {
   if (group.idle_watts) text += fmt::format(", idle_watts: {}", *group.idle_watts);
   if (group.busy_watts) text += fmt::format(", busy_watts: {}", *group.busy_watts);
   if (group.boot_delay) text += ", boot_delay: " + format_seconds(*group.boot_delay);
+  std::vector<std::string> labels;
+  labels.reserve(group.labels.size());
+  for (const auto& [key, value] : group.labels)
+    labels.push_back(yaml_scalar(key) + ": " + yaml_scalar(value));
+  if (!labels.empty()) text += ", labels: {" + join(labels, ", ") + "}";
   return text;
 }
 
@@ -65,8 +130,8 @@ Federation parse_federation(const std::string& text, const std::string& file) {
 }
 
 Federation read_federation(const Document& root) {
-  root.allow_keys({"clusters"});
-  Federation federation;
+  root.allow_keys({"clusters", "queues", "max_wait"});
+  Federation federation{{}, read_rules(root)};
   std::set<std::string> cluster_names;
   std::int64_t nodes = 0;
   Amounts total;
@@ -108,7 +173,7 @@ std::string format_federation(const Federation& federation) {
                           format_extras(group));
     }
   }
-  return text;
+  return text + format_rules(federation.rules);
 }
 
 }  // namespace fedsched

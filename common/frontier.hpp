@@ -39,6 +39,11 @@ struct Frontier {
     rooms.resize(count);
   }
 
+  /// Lowers every room to at most this.
+  void limit_to(const Resources& most) {
+    for (Resources& room : rooms) room = least_of(room, most);
+  }
+
   friend bool operator==(const Frontier&, const Frontier&) = default;
 };
 

@@ -2,7 +2,15 @@
 
 #include <algorithm>
 
+#include "common/text.hpp"
+
 namespace fedsched {
+
+std::uint32_t Task::kind() const {
+  if (plain()) return 0;
+  return static_cast<std::uint32_t>(stable_hash(std::to_string(unit()) + " " + format_selector(selector))) |
+         1;
+}
 
 std::int64_t Job::instances() const {
   std::int64_t total = 0;
@@ -61,7 +69,8 @@ bool well_formed(const Job& job) {
            task.instances <= kMaxInstances && task.estimate >= 0 && std::ranges::min(task.rates) >= 0 &&
            std::ranges::all_of(task.after, [&](TaskIndex parent) { return parent < job.tasks.size(); });
   };
-  return !job.tasks.empty() && std::ranges::all_of(job.tasks, sound) && find_cycle(job).empty();
+  return !job.tasks.empty() && !job.queue.empty() && job.max_wait.value_or(0) >= 0 &&
+         std::ranges::all_of(job.tasks, sound) && find_cycle(job).empty();
 }
 
 std::vector<Time> paths_to_end(const Job& job, std::vector<Time> lengths) {
@@ -91,10 +100,17 @@ JobProfile profile_of(const Job& job) {
   for (const Task& task : job.tasks) {
     if (task.after.empty()) first_ready = std::min(first_ready, std::max(task.not_before, job.submit));
   }
+  const auto is_first = [&](const Task& task) {
+    return task.after.empty() && task.not_before <= first_ready;
+  };
+  if (std::ranges::any_of(job.tasks, [&](const Task& task) { return !task.plain() && is_first(task); }))
+    std::ranges::copy_if(job.tasks, std::back_inserter(profile.first_tasks), is_first);
+  profile.first_estimate = kNever;
   for (const Task& task : job.tasks) {
     profile.work += task.work(task.instances);
     profile.most_instances = std::max(profile.most_instances, task.instances);
-    if (!task.after.empty() || task.not_before > first_ready) continue;
+    if (!is_first(task)) continue;
+    profile.first_estimate = std::min(profile.first_estimate, task.estimate);
     profile.first_demand += to_amounts(task.demand) * task.instances;
     auto& shapes = profile.first_shapes;
     if (std::ranges::any_of(shapes, [&](const Resources& shape) { return shape.fits_in(task.demand); }))
@@ -103,6 +119,12 @@ JobProfile profile_of(const Job& job) {
     shapes.push_back(task.demand);
   }
   return profile;
+}
+
+bool has_rules(const Job& job) {
+  return job.priority != 0 || job.queue != kDefaultQueue || !job.allowed_clusters.empty() ||
+         !job.preferred_clusters.empty() || job.max_wait ||
+         std::ranges::any_of(job.tasks, [](const Task& task) { return task.gang || !task.selector.empty(); });
 }
 
 }  // namespace fedsched

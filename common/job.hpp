@@ -2,11 +2,14 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "common/labels.hpp"
 #include "common/rates.hpp"
 #include "common/resources.hpp"
+#include "common/rules.hpp"
 #include "common/time.hpp"
 
 namespace fedsched {
@@ -31,6 +34,17 @@ struct Task {
   std::vector<TaskIndex> after;
   /// For each instance, at full speed.
   Rates rates = {};
+  /// Its instances start together or not at all.
+  bool gang = false;
+  /// The nodes that it may run on.
+  Selector selector = {};
+
+  /// The fewest instances that can start.
+  [[nodiscard]] std::int32_t unit() const { return gang ? instances : 1; }
+  /// Whether it can start on any node with room for one instance.
+  [[nodiscard]] bool plain() const { return unit() == 1 && selector.empty(); }
+  /// 0 if it is plain, and else a hash of what makes it otherwise.
+  [[nodiscard]] std::uint32_t kind() const;
 
   /// Estimated amount x seconds for `count` instances.
   [[nodiscard]] Amounts work(std::int32_t count) const {
@@ -45,6 +59,14 @@ struct Job {
   std::string name;
   Time submit = 0;
   std::vector<Task> tasks;
+  /// Higher goes first.
+  std::int32_t priority = 0;
+  std::string queue = kDefaultQueue;
+  /// By name. Empty allows all.
+  std::vector<std::string> allowed_clusters = {};
+  std::vector<std::string> preferred_clusters = {};
+  /// Instead of the federation's.
+  std::optional<Time> max_wait = std::nullopt;
 
   [[nodiscard]] std::int64_t instances() const;
   friend bool operator==(const Job&, const Job&) = default;
@@ -85,8 +107,15 @@ struct JobProfile {
   Amounts first_demand;
   /// The first tasks' distinct demands, without those that can only fit where a smaller one does.
   std::vector<Resources> first_shapes;
+  /// The shortest estimate of the first tasks.
+  Time first_estimate = 0;
+  /// Copies of the first tasks, unless all of them are plain.
+  std::vector<Task> first_tasks = {};
 };
 
 JobProfile profile_of(const Job& job);
+
+/// Whether the job has anything that only some workloads have: a priority, a queue, a gang or a constraint.
+bool has_rules(const Job& job);
 
 }  // namespace fedsched

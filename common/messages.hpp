@@ -12,6 +12,15 @@
 
 namespace fedsched {
 
+/// A cluster's nodes that have the same capacity and labels.
+struct NodeKind {
+  Resources capacity;
+  std::int64_t count = 0;
+  Labels labels;
+
+  friend bool operator==(const NodeKind&, const NodeKind&) = default;
+};
+
 /// Local to global, once: what the cluster is.
 struct Hello {
   std::string name;
@@ -19,6 +28,8 @@ struct Hello {
   /// Of the empty nodes: tells which tasks the cluster can ever hold.
   Frontier shapes;
   std::int64_t nodes = 1;
+  /// Tells which gangs and constraints it can ever meet. If empty, each shape counts as one node.
+  std::vector<NodeKind> kinds = {};
 };
 
 /// The most rooms that a summary lists.
@@ -34,12 +45,42 @@ struct PowerState {
   double idle_watts = 0;
 };
 
+/// One queue in one cluster.
+struct QueueLoad {
+  std::string name;
+  Resources used;
+  /// Wanted by its ready instances, and by all that have not started.
+  Amounts ready;
+  Amounts unstarted;
+  // Only if something of it is ready:
+  bool waits = false;
+  std::int32_t lowest_priority = 0;
+  /// The task that is first in line, and what it needs to start.
+  Tier first_tier = 0;
+  JobId first_job = 0;
+  Amounts first_need;
+
+  friend bool operator==(const QueueLoad&, const QueueLoad&) = default;
+};
+
+/// What a reservation leaves to other jobs. One that ends by `until` may use all the room there is.
+struct Backfill {
+  Time until = 0;
+  /// For any other: the rooms, and their sum.
+  Frontier rooms;
+  Resources total;
+  std::string holder;
+
+  friend bool operator==(const Backfill&, const Backfill&) = default;
+};
+
 /// A cluster's state, in a size that does not grow with its nodes or its queue.
 struct Summary {
   Time time = 0;
   /// Reserved by running instances.
   Resources used;
-  /// Wanted by instances that could start if there were room, but for one that a node is kept for.
+  /// Wanted by instances that could start if there were room, but for those beyond a quota and those
+  /// that room is kept for.
   Amounts ready;
   /// Estimated amount x seconds of the instances that have not started, ready or not.
   Amounts unstarted_work;
@@ -58,8 +99,16 @@ struct Summary {
   /// The share of the nodes' network rates that is served, in the busier direction.
   double network = 0;
   PowerState power;
-  /// What `ready` leaves out.
+  /// What room is kept for.
   Resources kept;
+
+  /// The capacity that is out of service.
+  Resources down = {};
+  /// If the cluster has labels, and lists its rooms: those of each kind of node.
+  std::vector<Frontier> rooms_by_kind = {};
+  std::optional<Backfill> backfill = std::nullopt;
+  /// Once it has been sent Shares: the queues that have jobs there.
+  std::vector<QueueLoad> queues = {};
 };
 
 /// What is left of a job that was evicted.
@@ -87,8 +136,10 @@ struct Report {
 struct Assign {
   JobPtr job;
   /// For a job that has run elsewhere: the instances that are left, sorted. Otherwise empty.
-  // NOLINTNEXTLINE(readability-redundant-member-init): so it may be left out
   std::vector<InstanceRange> remaining = {};
+  Time max_wait = kDefaultMaxWait;
+  /// When a later arrival first started past it; kNever if none has.
+  Time overtaken = kNever;
 };
 
 /// Give this job back, unless it has started.
@@ -116,7 +167,26 @@ struct Outlook {
   bool arriving = false;
 };
 
+struct QueueShare {
+  std::string name;
+  double weight = 1;
+  /// What its instances hold in the other clusters.
+  Resources elsewhere;
+  /// This cluster's part of its quota. Nothing starts that would take it beyond.
+  Resources allowance = kNoQuota;
+
+  friend bool operator==(const QueueShare&, const QueueShare&) = default;
+};
+
+/// How the queues stand in the whole federation.
+struct Shares {
+  Resources capacity;
+  std::vector<QueueShare> queues;
+
+  friend bool operator==(const Shares&, const Shares&) = default;
+};
+
 /// Global to local. Commands must arrive once each and in order.
-using Command = std::variant<Assign, Recall, Outlook, Evict, Scale>;
+using Command = std::variant<Assign, Recall, Outlook, Evict, Scale, Shares>;
 
 }  // namespace fedsched

@@ -34,6 +34,9 @@ struct OrderFacts {
   double horizon = 0;
   bool jobs_arriving = false;
   bool job_started = false;
+
+  /// For every order: the job's number in the order of submission.
+  double arrival = 0;
 };
 
 /// Estimates of time drift all the while. Work that depends on one is redone only when it has moved this
@@ -47,7 +50,8 @@ struct OrderCandidate {
   double age = 0;
 };
 
-/// The part of a policy that says which task is next. A task that does not fit never blocks those behind it.
+/// The part of a policy that says which task is next, among those of one priority and queue. A task that does
+/// not fit blocks none behind it, unless the order `reserves`.
 ///
 /// Orders live in `common` because both agents use them: the global agent ranks the jobs that it holds.
 class Order {
@@ -69,6 +73,9 @@ class Order {
   /// For an order that plans, and the first task if it fits nowhere: whether a node is kept for it until it
   /// has room.
   [[nodiscard]] virtual bool keeps_node(const OrderFacts& /*facts*/) const { return false; }
+  /// Whether the first task gets a reservation if it does not fit, which the others may only backfill around.
+  [[nodiscard]] virtual bool reserves() const { return false; }
+
   /// Whether a model's output has been unusable, so that a heuristic decided instead.
   [[nodiscard]] virtual bool fell_back() const { return false; }
 

@@ -172,4 +172,17 @@ std::string describe(const Resources& resources) {
   return text;
 }
 
+Time parse_time_or_never(std::string_view text) {
+  return lower_case(text) == "never" ? kNever : parse_time(text);
+}
+
+std::string format_time_or_never(Time time) { return time == kNever ? "never" : format_seconds(time); }
+
+bool parse_switch(std::string_view text) {
+  const std::string word = lower_case(text);
+  if (word == "true" || word == "yes" || word == "1") return true;
+  if (word == "false" || word == "no" || word == "0") return false;
+  throw InputError(quote(text) + " is not allowed; write true or false");
+}
+
 }  // namespace fedsched

@@ -21,6 +21,11 @@ double parse_number(std::string_view text);
 std::int64_t parse_count(std::string_view text, std::int64_t least, std::int64_t most);
 /// Seconds, or a number with us, ms, s, m, h or d.
 Time parse_time(std::string_view text);
+/// The same, or kNever for "never".
+Time parse_time_or_never(std::string_view text);
+
+/// true or false; also yes or no, and 1 or 0.
+bool parse_switch(std::string_view text);
 /// A Kubernetes quantity of cores, as milli-cores. Excess precision rounds up, as it does there.
 std::int64_t parse_cpu(std::string_view text);
 /// A Kubernetes quantity of bytes. More than 0 and less than 1Mi is refused as a missing unit.
@@ -32,6 +37,7 @@ std::int64_t parse_gpu(std::string_view text);
 
 // Exact forms, which the parsers read back to the same value.
 std::string format_seconds(Time time);
+std::string format_time_or_never(Time time);
 std::string format_milli(std::int64_t thousandths);
 std::string format_memory(std::int64_t bytes);
 

@@ -55,6 +55,22 @@ inline Resources most_of(const Resources& a, const Resources& b) {
   return {std::max(a.cpu, b.cpu), std::max(a.memory, b.memory), std::max(a.gpu, b.gpu)};
 }
 
+/// How many times, up to `most`, the demand goes into an amount that is not split into devices.
+inline std::int64_t times_within(const Resources& demand, const Resources& amount, std::int64_t most) {
+  if (!demand.fits_in(amount)) return 0;
+  if (demand.cpu > 0) most = std::min(most, amount.cpu / demand.cpu);
+  if (demand.memory > 0) most = std::min(most, amount.memory / demand.memory);
+  return demand.gpu > 0 ? std::min(most, amount.gpu / demand.gpu) : most;
+}
+
+/// How many instances, up to `most`, an empty node holds.
+inline std::int64_t times_on_empty_node(const Resources& demand, const Resources& capacity,
+                                        std::int64_t most) {
+  if (demand.gpu > 0 && demand.gpu < kDevice)
+    most = std::min(most, capacity.gpu / kDevice * (kDevice / demand.gpu));
+  return times_within(demand, capacity, most);
+}
+
 inline constexpr std::size_t kResourceCount = 3;
 inline constexpr std::array<const char*, kResourceCount> kResourceNames = {"cpu", "memory", "gpu"};
 

@@ -24,7 +24,6 @@ struct ScoreQuery {
   /// How long the answer may take.
   Time patience = 0;
   /// Those since the last question.
-  // NOLINTNEXTLINE(readability-redundant-member-init): so it may be left out
   std::vector<PlacementOutcome> outcomes = {};
 };
 

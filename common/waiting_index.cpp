@@ -33,9 +33,18 @@ void WaitingIndex::erase(Handle handle) {
 
 void WaitingIndex::set_rank(Handle handle, double rank) {
   require(!std::isnan(rank), "an order's rank is a number");
+  buckets_[entries_[handle].bucket].heap[entries_[handle].position].key.rank = rank;
+  reorder(handle);
+}
+
+void WaitingIndex::set_tier(Handle handle, Tier tier) {
+  buckets_[entries_[handle].bucket].heap[entries_[handle].position].key.tier = tier;
+  reorder(handle);
+}
+
+void WaitingIndex::reorder(Handle handle) {
   const Entry entry = entries_[handle];
   Bucket& bucket = buckets_[entry.bucket];
-  bucket.heap[entry.position].key.rank = rank;
   if (settle(bucket, entry.position) == 0 || entry.position == 0) update_leaf(entry.bucket);
 }
 

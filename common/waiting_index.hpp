@@ -4,22 +4,34 @@
 #include <limits>
 #include <map>
 #include <optional>
+#include <queue>
 #include <vector>
 
 #include "common/resources.hpp"
+#include "common/rules.hpp"
 #include "common/slab.hpp"
 
 namespace fedsched {
 
-/// A place in a queue: the lower rank goes first, and of equal ranks the earlier comer.
+/// A place in a queue: the lower tier goes first, then the lower rank, then the earlier comer.
 struct OrderKey {
   double rank = 0;
   std::uint64_t sequence = 0;
+  Tier tier = 0;
 
   friend bool operator==(const OrderKey&, const OrderKey&) = default;
   friend bool operator<(const OrderKey& a, const OrderKey& b) {
+    if (a.tier != b.tier) return a.tier < b.tier;
     return a.rank != b.rank ? a.rank < b.rank : a.sequence < b.sequence;
   }
+};
+
+/// What a search makes of an entry.
+enum class Verdict : std::uint8_t {
+  kTake,
+  /// One of the same shape behind it may do.
+  kNotThis,
+  kNoneOfItsShape
 };
 
 /// A queue that finds its first entry that fits, without looking at all that do not.
@@ -32,6 +44,7 @@ struct OrderKey {
 class WaitingIndex {
  public:
   using Handle = std::uint32_t;
+  static constexpr std::size_t kMostJudged = 1000;
 
   struct Shape {
     Resources demand;
@@ -45,6 +58,7 @@ class WaitingIndex {
   Handle insert(const Shape& shape, OrderKey key, std::uint64_t item);
   void erase(Handle handle);
   void set_rank(Handle handle, double rank);
+  void set_tier(Handle handle, Tier tier);
 
   [[nodiscard]] bool empty() const { return entries_.size() == 0; }
   [[nodiscard]] std::uint64_t item(Handle handle) const { return entries_[handle].item; }
@@ -59,8 +73,15 @@ class WaitingIndex {
   /// it must hold for every smaller one; `allowed` must answer alike for all entries of one shape.
   template <class Fits, class Allowed>
   [[nodiscard]] std::optional<Handle> first(const Fits& fits, const Allowed& allowed) const {
+    return first_judged(
+        fits, [&](Handle handle) { return allowed(handle) ? Verdict::kTake : Verdict::kNoneOfItsShape; });
+  }
+
+  /// The same, for a `judge` that returns a Verdict. It sees the first `kMostJudged` of a shape at most.
+  template <class Fits, class Judge>
+  [[nodiscard]] std::optional<Handle> first_judged(const Fits& fits, const Judge& judge) const {
     Branch best;
-    search(1, fits, allowed, best);
+    search(1, fits, judge, best);
     return best.head == kNone ? std::nullopt : std::optional(best.head);
   }
 
@@ -101,26 +122,49 @@ class WaitingIndex {
   };
   /// As constructed, it stands for a subtree without entries.
   struct Branch {
-    OrderKey key{std::numeric_limits<double>::infinity(), std::numeric_limits<std::uint64_t>::max()};
+    OrderKey key{std::numeric_limits<double>::infinity(), std::numeric_limits<std::uint64_t>::max(), kHuge};
     Resources least{kHuge, kHuge, kHuge};
     Handle head = kNone;
 
     friend bool operator==(const Branch&, const Branch&) = default;
   };
 
-  template <class Fits, class Allowed>
-  void search(std::size_t at, const Fits& fits, const Allowed& allowed, Branch& best) const {
+  template <class Fits, class Judge>
+  void search(std::size_t at, const Fits& fits, const Judge& judge, Branch& best) const {
     const Branch& branch = tree_[at];
     if (!(branch.key < best.key) || !fits(branch.least)) return;
     if (at >= leaves_) {
-      if (allowed(branch.head)) best = branch;
+      const Verdict verdict = judge(branch.head);
+      if (verdict == Verdict::kTake) best = branch;
+      if (verdict == Verdict::kNotThis)
+        search_behind(buckets_[entries_[branch.head].bucket].heap, judge, best);
       return;
     }
     const std::size_t sooner = tree_[2 * at].head == branch.head ? 2 * at : (2 * at) + 1;
-    search(sooner, fits, allowed, best);
-    search(sooner ^ 1, fits, allowed, best);
+    search(sooner, fits, judge, best);
+    search(sooner ^ 1, fits, judge, best);
   }
 
+  /// Judges a heap's entries in their order, from the second.
+  template <class Judge>
+  static void search_behind(const std::vector<Keyed>& heap, const Judge& judge, Branch& best) {
+    const auto later = [&](std::size_t a, std::size_t b) { return heap[b].key < heap[a].key; };
+    std::priority_queue<std::size_t, std::vector<std::size_t>, decltype(later)> next(later);
+    for (std::size_t judged = 1, at = 0; judged < kMostJudged; ++judged) {
+      for (const std::size_t child : {(2 * at) + 1, (2 * at) + 2}) {
+        if (child < heap.size()) next.push(child);
+      }
+      if (next.empty() || !(heap[next.top()].key < best.key)) return;
+      at = next.top();
+      next.pop();
+      const Verdict verdict = judge(heap[at].handle);
+      if (verdict == Verdict::kTake) best = {heap[at].key, {}, heap[at].handle};
+      if (verdict != Verdict::kNotThis) return;
+    }
+  }
+
+  /// For an entry whose key has changed.
+  void reorder(Handle handle);
   std::uint32_t bucket_for(const Shape& shape);
   /// Sorts the leaves, and leaves room for some new shapes after them.
   void rebuild();

@@ -2,14 +2,14 @@ find_file(CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js /usr/local/
   DOC "Chart.js 3, which is embedded in reports")
 
 fedsched_folder(experiments
-  case.cpp claims.cpp comparison.cpp policy.cpp shipped_models.cpp standings.cpp suite.cpp trial.cpp
+  case.cpp claims.cpp comparison.cpp packing.cpp policy.cpp shipped_models.cpp standings.cpp suite.cpp trial.cpp
   metrics/balance.cpp metrics/bounds.cpp metrics/energy.cpp metrics/figures.cpp
   metrics/node_balance.cpp metrics/history.cpp metrics/interval.cpp metrics/tally.cpp
   replay/agent_process.cpp replay/contention.cpp
   replay/in_process.cpp replay/lock_step.cpp replay/simulated_cluster.cpp
   replay/supervisor.cpp
   report/decision_writer.cpp report/html.cpp report/json.cpp report/schedule_writer.cpp
-  report/study.cpp report/table.cpp)
+  report/study.cpp report/table.cpp report/wait_writer.cpp)
 fedsched_embed(fedsched_experiments report_page report/page/report.html)
 fedsched_embed(fedsched_experiments report_style report/page/report.css)
 fedsched_embed(fedsched_experiments report_script report/page/charts.js report/page/study.js report/page/page.js)

@@ -4,23 +4,18 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 
 #include "common/error.hpp"
 #include "common/quantity.hpp"
 #include "common/text.hpp"
+#include "experiments/packing.hpp"
 #include "traces/sizing.hpp"
 
 namespace fedsched {
 namespace {
 
 std::int64_t parse_positive(std::string_view text) { return parse_count(text, 1, 1'000'000'000'000); }
-
-bool parse_switch(std::string_view text) {
-  const std::string word = lower_case(text);
-  if (word != "true" && word != "false")
-    throw InputError(quote(text) + " is not allowed; write true or false");
-  return word == "true";
-}
 
 double parse_scale(std::string_view text) {
   const double scale = parse_number(text);
@@ -41,6 +36,10 @@ constexpr auto kSelectionOptions = std::to_array<CaseOption>({
      [](CaseSpec& spec, std::string_view text) { spec.selection.max_memory = parse_memory(text); }},
     {"max-instances", "N", "Leave out jobs with more instances than this",
      [](CaseSpec& spec, std::string_view text) { spec.selection.max_instances = parse_positive(text); }},
+    {"skip", "N", "Leave out the first N jobs",
+     [](CaseSpec& spec, std::string_view text) {
+       spec.selection.skip = parse_count(text, 0, 1'000'000'000'000);
+     }},
     {"every", "N", "Only every N-th job",
      [](CaseSpec& spec, std::string_view text) { spec.selection.every = parse_positive(text); }},
     {"jobs", "N", "Only the first N jobs that are left",
@@ -68,8 +67,61 @@ constexpr auto kKnowledgeOptions = std::to_array<CaseOption>({
      [](CaseSpec& spec, std::string_view text) { spec.message_delay = parse_time(text); }},
 });
 
+Time parse_span(std::string_view text) {
+  const Time span = parse_time(text);
+  if (span == 0) throw InputError(quote(text) + " is not allowed; write a time above 0, such as 10m or 30d");
+  return span;
+}
+
+constexpr auto kConditionOptions = std::to_array<CaseOption>({
+    {"max-wait", "TIME",
+     "How long later arrivals may overtake a job, or never (default: the federation's, or 12h)",
+     [](CaseSpec& spec, std::string_view text) { spec.max_wait = parse_time_or_never(text); }},
+    {"node-mtbf", "TIME", "Each node fails at random, on average after this long",
+     [](CaseSpec& spec, std::string_view text) { spec.failures.node_mtbf = parse_span(text); }},
+    {"cluster-mtbf", "TIME", "Each cluster fails as a whole, on average after this long",
+     [](CaseSpec& spec, std::string_view text) { spec.failures.cluster_mtbf = parse_span(text); }},
+    {"repair-time", "TIME", "How long such a failure lasts on average (default 10m)",
+     [](CaseSpec& spec, std::string_view text) { spec.failures.repair = parse_span(text); }},
+});
+
+/// A misspelt name would else pass unseen: the job runs, only without its preference or quota.
+void note_unknown_names(Workload& workload, const Federation& federation) {
+  constexpr std::size_t kMostNoted = 5;
+  std::set<std::string> clusters;
+  std::set<std::string> queues;
+  for (const TraceJob& entry : workload.jobs) {
+    clusters.insert(entry.job.allowed_clusters.begin(), entry.job.allowed_clusters.end());
+    clusters.insert(entry.job.preferred_clusters.begin(), entry.job.preferred_clusters.end());
+    if (!federation.rules.queues.empty() && entry.job.queue != kDefaultQueue) queues.insert(entry.job.queue);
+  }
+  for (const Cluster& cluster : federation.clusters) clusters.erase(cluster.name);
+  for (const QueueSpec& queue : federation.rules.queues) queues.erase(queue.name);
+  const auto note = [&](const std::set<std::string>& names, std::string_view text) {
+    std::vector<std::string> shown;
+    for (const std::string& name : names) {
+      if (shown.size() <= kMostNoted) shown.push_back(shown.size() < kMostNoted ? quote(name) : "...");
+    }
+    if (!shown.empty()) workload.notes.push_back(fmt::format("{}: {}.", text, join(shown, ", ")));
+  };
+  note(clusters, "Jobs name clusters that the federation lacks (put | between two names)");
+  note(queues, "Queues that the federation does not list have weight 1 and no quota");
+}
+
+void add_conditions(Case& loaded, const CaseSpec& spec) {
+  if (spec.max_wait) loaded.federation.rules.max_wait = *spec.max_wait;
+  if (!spec.outages.empty()) loaded.outages = load_outages(spec.outages, loaded.federation);
+  loaded.failures = spec.failures;
+  if (!spec.failures.any() && spec.failures.repair != FailureRates().repair)
+    throw InputError("--repair-time needs --node-mtbf or --cluster-mtbf");
+  note_unknown_names(loaded.workload, loaded.federation);
+  loaded.pack = spec.pack;
+  if (spec.pack > 0) check_packing(loaded);
+}
+
 }  // namespace
 
+std::span<const CaseOption> condition_options() { return kConditionOptions; }
 std::span<const CaseOption> selection_options() { return kSelectionOptions; }
 std::span<const CaseOption> cut_options() { return kCutOptions; }
 std::span<const CaseOption> knowledge_options() { return kKnowledgeOptions; }
@@ -91,6 +143,7 @@ Case load_case(const CaseSpec& spec) {
         spec.own_federation ? *spec.own_federation : load_federation(spec.federation, spec.cut);
   // A federation sized to the scaled load would cancel the scale.
   Selection unscaled = spec.selection;
+  unscaled.untimed = spec.pack > 0;
   Selection scale;
   std::swap(unscaled.load_scale, scale.load_scale);
   if (spec.generate && spec.generate_family) {
@@ -115,6 +168,7 @@ Case load_case(const CaseSpec& spec) {
   } catch (const InputError& problem) {
     throw InputError(printable(loaded.name) + ": " + problem.what());
   }
+  add_conditions(loaded, spec);
   return loaded;
 }
 

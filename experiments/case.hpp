@@ -9,6 +9,7 @@
 #include "traces/families.hpp"
 #include "traces/generator.hpp"
 #include "traces/load.hpp"
+#include "traces/outages.hpp"
 
 namespace fedsched {
 
@@ -34,6 +35,12 @@ struct CaseSpec {
   std::optional<Estimates> estimates;
   double estimate_scale = 1;
   Time message_delay = 0;
+  /// Instead of the federation's.
+  std::optional<Time> max_wait;
+  std::filesystem::path outages;
+  FailureRates failures;
+  /// Above 0 for a packing test: the GPU demand that arrives, as a multiple of the capacity.
+  double pack = 0;
 };
 
 /// A setting that is both a command's flag (`--load-scale`) and a suite's key (`load_scale`).
@@ -52,6 +59,8 @@ std::span<const CaseOption> selection_options();
 std::span<const CaseOption> cut_options();
 /// What the agents know, and how soon.
 std::span<const CaseOption> knowledge_options();
+/// How long jobs may be overtaken, and how often things fail.
+std::span<const CaseOption> condition_options();
 
 /// A workload on a federation: all that a replay needs but the policy and the seed.
 struct Case {
@@ -64,8 +73,14 @@ struct Case {
   /// Multiplies every estimate, to try a bias.
   double estimate_scale = 1;
   Time message_delay = 0;
-  std::string family = {};  // NOLINT(readability-redundant-member-init): so it may be left out
+  std::string family = {};
   std::optional<double> x = std::nullopt;
+  /// Those that are given; each seed draws more by `failures`.
+  std::vector<Outage> outages = {};
+  FailureRates failures = {};
+  double pack = 0;
+
+  [[nodiscard]] bool has_outages() const { return !outages.empty() || failures.any(); }
 };
 
 /// Throws InputError.

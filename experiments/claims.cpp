@@ -23,11 +23,9 @@ std::vector<double> by_seed(const Comparison& comparison, const NamedFigure& fig
 Finding test(const Comparison& comparison, const Claim& claim) {
   const NamedFigure& figure = find_figure(claim.figure);
   const std::vector<std::size_t> cases = comparison.cases_in(claim.in);
-  const auto position = [&](const std::string& name) {
-    return static_cast<std::size_t>(std::ranges::find(comparison.policies, name, &Policy::name) -
-                                    comparison.policies.begin());
-  };
-  const std::vector<double> other = by_seed(comparison, figure, position(claim.against), cases);
+  const std::vector<double> other =
+      claim.against.empty() ? std::vector<double>(comparison.seeds.size(), 1)
+                            : by_seed(comparison, figure, comparison.position_of(claim.against), cases);
   const auto ratio = [&](std::size_t policy) {
     std::vector<double> values = by_seed(comparison, figure, policy, cases);
     std::ranges::transform(values, other, values.begin(), std::divides<>());
@@ -36,7 +34,7 @@ Finding test(const Comparison& comparison, const Claim& claim) {
 
   Finding finding{claim, std::nullopt, std::nullopt, {}, {}};
   if (std::ranges::min(other) <= 0) return finding;
-  const double mean = finding.ours.emplace(ratio(position(claim.policy))).mean;
+  const double mean = finding.ours.emplace(ratio(comparison.position_of(claim.policy))).mean;
   if (claim.at_most || claim.at_least)
     finding.holds = mean <= claim.at_most.value_or(mean) && mean >= claim.at_least.value_or(mean);
   double best = 0;

@@ -27,6 +27,24 @@ bool needs(const Study& study, NamedFigure::Needs meter) {
          std::ranges::any_of(study.claims, needs_it, &Claim::figure);
 }
 
+/// A packing test has one figure, and a replay has all the others.
+void settle_packing(Comparison& comparison) {
+  Study& study = comparison.study;
+  const bool packs = comparison.packs();
+  if (std::ranges::any_of(comparison.cases, [&](const Case& input) { return (input.pack > 0) != packs; }))
+    throw InputError("some cases have `pack` and some have not; put them in two suites");
+  if (packs && (!study.trainings.empty() || std::ranges::any_of(comparison.policies, &Policy::asks_service)))
+    throw InputError("a packing test neither trains nor asks a service; give its placers their models");
+  if (packs && study.figures.empty()) study.figures = {"gpu_allocated"};
+  std::vector<std::string> figures = study.figures;
+  for (const Claim& claim : study.claims) figures.push_back(claim.figure);
+  for (const std::string& figure : figures) {
+    if ((find_figure(figure).needs == NamedFigure::Needs::kPacking) == packs) continue;
+    throw InputError(fmt::format("the figure {} is only for cases {} `pack`; leave it out", figure,
+                                 packs ? "without" : "with"));
+  }
+}
+
 bool is_named(const Case& input, const std::vector<std::string>& names) {
   return names.empty() || std::ranges::any_of(names, [&](const std::string& name) {
            return name == input.name || name + " (synthetic)" == input.name || name == input.family;
@@ -41,6 +59,10 @@ std::vector<std::size_t> Comparison::cases_in(const std::vector<std::string>& na
     if (is_named(cases[i], names)) positions.push_back(i);
   }
   return positions;
+}
+
+std::size_t Comparison::position_of(const std::string& policy) const {
+  return static_cast<std::size_t>(std::ranges::find(policies, policy, &Policy::name) - policies.begin());
 }
 
 bool Comparison::synthetic() const {
@@ -74,6 +96,7 @@ Comparison plan_comparison(const Suite& suite, std::uint64_t first_seed) {
       if (std::ranges::none_of(suite.study.trainings, trains_it)) policy.check(input.federation);
     }
   }
+  settle_packing(comparison);
   comparison.title = suite.name.empty() ? comparison.cases.front().name : suite.name;
   for (std::int64_t i = 0; i < suite.seeds; ++i) comparison.seeds.push_back(first_seed++);
   return comparison;

@@ -61,6 +61,10 @@ struct Comparison {
     return policies[trial / seeds.size() % policies.size()];
   }
 
+  /// Of the policy with this name, which must be there.
+  [[nodiscard]] std::size_t position_of(const std::string& policy) const;
+  /// Whether its cases are packing tests, which have no times to compare.
+  [[nodiscard]] bool packs() const { return cases.front().pack > 0; }
   [[nodiscard]] bool synthetic() const;
   /// A single replay may find that no job fits. It then has no figures to show.
   [[nodiscard]] bool ran_nothing() const {

@@ -82,6 +82,8 @@ const std::vector<Preset>& presets() {
       {"round-robin", "round-robin/fifo/round-robin", "Clusters in turn, nodes in turn"},
       {"first-fit", "first-fit/fifo/first-fit", "The first cluster with room, the first node with room"},
       {"ray", "ray/fifo/kube", "Ray's hybrid policy over stock Kubernetes clusters"},
+      {"easy", "late/easy/best-fit",
+       "The usual HPC scheduler: first come first served, with EASY backfilling"},
       {"rlsk", "rlsk/fifo/kube", "The learned router over stock Kubernetes clusters"},
       {"ppo", "least-load/fifo/ppo", "The learned node scorer under the stock router"},
       {"hierrl", "hierrl/hierrl/best-fit", "HierRL's two agents, with a shipped model"},
@@ -94,7 +96,9 @@ Policy parse_policy(const std::string& name, const Models& models) {
   const std::size_t plus = name.find('+');
   const std::string base = name.substr(0, plus);
   const auto preset = std::ranges::find(presets(), base, &Preset::name);
-  const std::vector<std::string> parts = split(preset != presets().end() ? preset->parts : base, "/");
+  std::vector<std::string> parts = split(preset != presets().end() ? preset->parts : base, "/");
+  if (parts.size() == 1 && std::ranges::count(names_in(place_registry()), base) > 0)
+    parts = {"least-load", "fifo", base};
   if (parts.size() != 3) throw unknown_policy(base);
   Policy policy{name, parts[0], parts[1], parts[2], {}, {}, {}, {}};
   if (plus != std::string::npos)

@@ -70,8 +70,8 @@ struct Policy {
   void check(const Federation& federation) const;
 };
 
-/// From a preset's name or ROUTE/ORDER/PLACE, either with or without +CONTROLLER. Throws InputError, listing
-/// what is known.
+/// From a preset's name, a placer's or ROUTE/ORDER/PLACE, each with or without +CONTROLLER. Throws
+/// InputError, listing what is known.
 Policy parse_policy(const std::string& name, const Models& models = {});
 
 /// Whether `--model NAME=FILE` has any effect on the policy.

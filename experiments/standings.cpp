@@ -119,7 +119,8 @@ std::vector<Standing> standings(const Comparison& comparison, const std::vector<
          mean_interval(sampler.samples(policy, [](const Metrics& m) { return m.mean_wait; })),
          mean_interval(sampler.samples(policy, [](const Metrics& m) { return m.utilization.largest(); })),
          mean_interval(sampler.samples(policy, [](const Metrics& m) { return m.imbalance; })),
-         mean_interval(sampler.samples(policy, [](const Metrics& m) { return m.energy_kwh; }))});
+         mean_interval(sampler.samples(policy, [](const Metrics& m) { return m.energy_kwh; })),
+         mean_interval(sampler.samples(policy, [](const Metrics& m) { return m.lost_work; }))});
   }
   return table;
 }
@@ -159,6 +160,8 @@ std::vector<std::string> fallback_warnings(const Comparison& comparison) {
 
 std::string describe_method(const Comparison& comparison) {
   const std::string seeds = counted(std::ssize(comparison.seeds), "seed");
+  if (comparison.packs())
+    return "Means over " + seeds + ", each of which gives all placers the same pods in the same order.";
   if (comparison.cases.size() > 1) {
     return fmt::format(
         "Geometric means over {} cases and {}. The 95% intervals are over the cases, paired by case.",

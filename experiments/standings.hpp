@@ -32,6 +32,7 @@ struct Standing {
   Interval utilization;
   Interval imbalance;
   Interval energy_kwh;
+  Interval lost_work = {};
 };
 
 /// By policy, over the cases at these positions, or over all.

@@ -12,6 +12,7 @@
 #include "common/quantity.hpp"
 #include "common/random.hpp"
 #include "experiments/metrics/figures.hpp"
+#include "experiments/packing.hpp"
 #include "experiments/policy.hpp"
 
 namespace fedsched {
@@ -64,10 +65,11 @@ GeneratorOptions read_generator(const Document& entry) {
 
 CaseSpec read_case(const Document& entry, const fs::path& folder) {
   std::map<std::string, CaseOption> options;
-  for (const auto& group : {selection_options(), cut_options(), knowledge_options()}) {
+  for (const auto& group : {selection_options(), cut_options(), knowledge_options(), condition_options()}) {
     for (const CaseOption& option : group) options.emplace(join(split(option.name, "-"), "_"), option);
   }
-  std::vector<std::string> keys = {"name", "family", "workload", "generate", "federation", "x"};
+  std::vector<std::string> keys = {"name",       "family", "workload", "generate",
+                                   "federation", "x",      "outages",  "pack"};
   for (const auto& [key, option] : options) keys.push_back(key);
   entry.allow_keys(keys);
 
@@ -81,6 +83,8 @@ CaseSpec read_case(const Document& entry, const fs::path& folder) {
   } else {
     spec.workload = read_path(entry.at("workload"), folder);
   }
+  if (const auto outages = entry.find("outages")) spec.outages = read_path(*outages, folder);
+  if (const auto pack = entry.find("pack")) spec.pack = pack->read(parse_pack);
   if (const auto x = entry.find("x")) spec.x = x->read(parse_number);
   if (const auto federation = entry.find("federation"); federation && federation->is_single()) {
     spec.federation = read_path(*federation, folder);
@@ -123,7 +127,7 @@ Claim read_claim(const Document& entry, const Suite& suite) {
   Claim claim;
   claim.figure = read_figure(entry.at("figure"));
   claim.policy = one_of(entry.at("policy"), "policy", suite.policies);
-  claim.against = one_of(entry.at("against"), "policy", suite.policies);
+  if (const auto other = entry.find("against")) claim.against = one_of(*other, "policy", suite.policies);
   claim.in = read_case_names(entry, "in", suite);
   if (const auto text = entry.find("published")) claim.published = text->text();
   if (const auto limit = entry.find("at_most")) claim.at_most = limit->read(parse_number);
@@ -132,7 +136,7 @@ Claim read_claim(const Document& entry, const Suite& suite) {
 }
 
 TrainingSpec read_training(const Document& entry, const Suite& suite, const fs::path& folder) {
-  entry.allow_keys({"policy", "for", "on", "episodes", "episode_jobs", "online"});
+  entry.allow_keys({"policy", "for", "on", "episodes", "episode_jobs", "online", "objective"});
   TrainingSpec spec;
   spec.policy = one_of(entry.at("policy"), "policy", suite.policies);
   spec.serves = read_case_names(entry, "for", suite);
@@ -141,6 +145,7 @@ TrainingSpec read_training(const Document& entry, const Suite& suite, const fs::
   } else if (on.text() != "itself") {
     throw on.error("`on` is a list of cases, or the word itself");
   }
+  if (const auto objective = entry.find("objective")) spec.objective = objective->text();
   if (const auto online = entry.find("online"))
     spec.online = one_of(*online, "switch", {"true", "false"}) == "true";
   spec.episodes = read_count(entry, "episodes", spec.online ? 0 : 1, 1'000'000, spec.episodes);

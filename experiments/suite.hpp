@@ -24,12 +24,15 @@ struct TrainingSpec {
   std::int64_t episode_jobs = 300;
   /// For `ppo`: it learns in a policy service, which goes on learning while it is compared.
   bool online = false;
+  /// For `learned`; if empty, the balanced one.
+  std::string objective = {};
 };
 
 /// What a source says of one policy against another, to be set beside our result.
 struct Claim {
   std::string figure;
   std::string policy;
+  /// If empty, the claim is on the figure itself.
   std::string against;
   /// Families or cases; all if empty.
   std::vector<std::string> in;

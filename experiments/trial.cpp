@@ -1,5 +1,6 @@
 #include "experiments/trial.hpp"
 
+#include "experiments/packing.hpp"
 #include "experiments/replay/replay.hpp"
 
 namespace fedsched {
@@ -13,6 +14,11 @@ Transport parse_transport(std::string_view name) {
 std::string name_of(Transport transport) { return transport == Transport::kZmq ? "zmq" : "inproc"; }
 
 Trial run_trial(const Case& input, const Policy& policy, std::uint64_t seed, const TrialOptions& options) {
+  if (input.pack > 0) {
+    Trial trial{seed, {}, std::nullopt};
+    trial.metrics.packing = run_packing(input, policy, seed, options.observer);
+    return trial;
+  }
   Tally tally(input.workload, input.federation);
   std::optional<HistoryRecorder> recorder;
   if (options.keep_history) recorder.emplace(input.workload, input.federation);
@@ -29,6 +35,7 @@ Trial run_trial(const Case& input, const Policy& policy, std::uint64_t seed, con
   ReplayInput replay = make_replay_input(input, seed);
   replay.needs.node_samples = options.node_balance || replay.needs.rates;
   replay.needs.placement_samples = options.placement_samples;
+  replay.needs.explain_at = options.explain_at;
   if (options.transport == Transport::kZmq) {
     replay_over_zmq(replay, policy, seed, options.program, sink);
   } else {

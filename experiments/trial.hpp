@@ -26,6 +26,8 @@ struct TrialOptions {
   bool balance = false;
   bool node_balance = false;
   bool placement_samples = false;
+  /// When to log why jobs wait, ascending.
+  std::vector<Time> explain_at = {};
 };
 
 /// What one policy did on one case with one seed.

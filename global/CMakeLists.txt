@@ -1,5 +1,5 @@
-fedsched_folder(global cluster_view.cpp control_loop.cpp global_agent.cpp held_jobs.cpp refusal.cpp router.cpp
-  policies/learned_features.cpp)
+fedsched_folder(global cluster_view.cpp control_loop.cpp explanation.cpp global_agent.cpp held_jobs.cpp precedence.cpp
+  queue_ledger.cpp refusal.cpp router.cpp policies/learned_features.cpp)
 fedsched_parts(fedsched_global route Router global/router.hpp policies
   random
   round_robin

@@ -14,10 +14,15 @@ std::int64_t minus(std::int64_t room, double taken) {
 }  // namespace
 
 ClusterView::ClusterView(Hello hello)
-    : hello_(std::move(hello)), rooms_(hello_.shapes), ample_(hello_.capacity) {}
+    : hello_(std::move(hello)), rooms_(hello_.shapes), ample_(hello_.capacity) {
+  if (hello_.kinds.empty()) {
+    for (const Resources& shape : hello_.shapes.rooms) hello_.kinds.push_back({shape, 1, {}});
+  }
+  for (const NodeKind& kind : hello_.kinds) rooms_by_kind_.push_back({{kind.capacity}});
+}
 
 Amounts ClusterView::utilization() const {
-  Amounts result = shares(used_ + unreported_demand_, capacity() - power_.parked);
+  Amounts result = shares(used_ + unreported_demand_, usable());
   for (double& share : result.of) share = std::min(share, 1.0);
   return result;
 }
@@ -26,12 +31,54 @@ Amounts ClusterView::outstanding_work(Time now) const {
   return unstarted_work_ + at_least_zero(running_work_ - used_ * to_seconds(now - reported_at_));
 }
 
-bool ClusterView::has_room_for(const JobProfile& job) const {
-  return std::ranges::any_of(job.first_shapes, [&](const Resources& shape) { return rooms_.holds(shape); });
+Frontier ClusterView::rooms_for(const Selector& selector) const {
+  if (selector.empty()) return rooms_;
+  if (rooms_by_kind_.size() != hello_.kinds.size()) return matches(selector, {}) ? rooms_ : Frontier();
+  Frontier rooms;
+  for (std::size_t kind = 0; kind < rooms_by_kind_.size(); ++kind) {
+    if (!matches(selector, hello_.kinds[kind].labels)) continue;
+    for (const Resources& room : rooms_by_kind_[kind].rooms) rooms.add(room);
+  }
+  return rooms;
+}
+
+Verdict ClusterView::judge_room(const JobProfile& job) const {
+  Verdict best = Verdict::kNoneOfItsShape;
+  const auto consider = [&](const Resources& demand, std::int32_t unit, Time estimate) {
+    const Amounts total = to_amounts(demand) * unit;
+    const auto within = [&](const Amounts& amounts) { return unit == 1 || (total - amounts).largest() <= 0; };
+    if (!within(unreserved())) return;
+    const bool may_start =
+        !backfill_ || (now_ < backfill_->until && estimate <= backfill_->until - now_) ||
+        (backfill_->rooms.holds(demand) && within(to_amounts(backfill_->total) - unreported_demand_));
+    best = std::min(best, may_start ? Verdict::kTake : Verdict::kNotThis);
+  };
+  for (const Task& task : job.first_tasks) {
+    if (task.selector.empty() ? rooms_.holds(task.demand) : rooms_for(task.selector).holds(task.demand))
+      consider(task.demand, task.unit(), task.estimate);
+  }
+  if (!job.first_tasks.empty()) return best;
+  for (const Resources& shape : job.first_shapes) {
+    if (!rooms_.holds(shape)) continue;
+    if (!backfill_) return Verdict::kTake;
+    consider(shape, 1, job.first_estimate);
+  }
+  return best;
+}
+
+std::int64_t ClusterView::ever_fitting(const Task& task) const {
+  if (task.plain()) return hello_.shapes.holds(task.demand) ? 1 : 0;
+  std::int64_t count = 0;
+  for (const NodeKind& kind : hello_.kinds) {
+    if (matches(task.selector, kind.labels))
+      count += kind.count * times_on_empty_node(task.demand, kind.capacity, task.unit());
+  }
+  return std::min<std::int64_t>(count, task.unit());
 }
 
 bool ClusterView::can_ever_hold(const Job& job) const {
-  return std::ranges::all_of(job.tasks, [&](const Task& task) { return hello_.shapes.holds(task.demand); });
+  return (job.allowed_clusters.empty() || std::ranges::count(job.allowed_clusters, hello_.name) > 0) &&
+         std::ranges::all_of(job.tasks, [&](const Task& task) { return ever_fitting(task) == task.unit(); });
 }
 
 void ClusterView::note_assign(const RoutedJob& job) {
@@ -53,6 +100,10 @@ void ClusterView::update(const Report& report) {
   waiting_jobs_ = summary.waiting_jobs;
   network_ = summary.network;
   rooms_ = summary.rooms;
+  acknowledged_ = report.acknowledged;
+  down_ = summary.down;
+  rooms_by_kind_ = summary.rooms_by_kind;
+  backfill_ = summary.backfill;
   ample_ = most_of(summary.ample, rooms_.most());
   while (!unreported_.empty() && unreported_.front().command <= report.acknowledged) unreported_.pop_front();
   unreported_demand_ = {};
@@ -68,9 +119,11 @@ void ClusterView::count(const Unreported& job) {
             minus(ample_.gpu, job.demand[2])};
   // Fractions of GPUs might each open a device of their own.
   if (job.demand[2] > 0) ample_.gpu -= ample_.gpu % kDevice;
-  for (Resources& room : rooms_.rooms) room = least_of(room, ample_);
+  rooms_.limit_to(ample_);
+  for (Frontier& rooms : rooms_by_kind_) rooms.limit_to(ample_);
+  if (backfill_) backfill_->rooms.limit_to(ample_);
 }
 
-void ClusterView::update_load() { load_ = dominant_share(used_ + ready_, capacity() - power_.parked); }
+void ClusterView::update_load() { load_ = dominant_share(used_ + ready_, usable()); }
 
 }  // namespace fedsched

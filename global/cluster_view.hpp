@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <deque>
 #include <map>
+#include <optional>
 
 #include "common/messages.hpp"
 #include "global/held_jobs.hpp"
@@ -18,6 +19,12 @@ class ClusterView {
   [[nodiscard]] const Hello& hello() const { return hello_; }
   [[nodiscard]] const Resources& capacity() const { return hello_.capacity; }
 
+  /// What is neither parked nor down.
+  [[nodiscard]] Resources usable() const { return most_of(capacity() - power_.parked - down_, {}); }
+  /// Whether it takes new jobs.
+  [[nodiscard]] bool in_service() const { return accepts_ && (down_ != capacity() || down_ == Resources()); }
+  void set_accepts(bool accepts) { accepts_ = accepts; }
+
   /// The reserved share of each resource, with what the jobs on their way may take, up to 1.
   [[nodiscard]] Amounts utilization() const;
   [[nodiscard]] const Amounts& used() const { return used_; }
@@ -28,7 +35,7 @@ class ClusterView {
   [[nodiscard]] std::int64_t waiting_jobs() const { return waiting_jobs_; }
   [[nodiscard]] double network() const { return network_; }
 
-  /// Running plus ready demand, as the dominant share of what is not parked. Above 1, work is queueing.
+  /// Running plus ready demand, as the dominant share of what is usable. Above 1, work is queueing.
   [[nodiscard]] double load() const { return load_; }
   /// Estimated amount x seconds that its jobs have left.
   [[nodiscard]] Amounts outstanding_work(Time now) const;
@@ -37,10 +44,25 @@ class ClusterView {
   /// Rooms that are free after the jobs on their way have landed: certainly if one node has most of the room,
   /// and else if they fill the roomy nodes one by one.
   [[nodiscard]] const Frontier& rooms() const { return rooms_; }
-  /// Whether some node has room now for one of the job's first tasks.
-  [[nodiscard]] bool has_room_for(const JobProfile& job) const;
-  /// Whether every task of the job fits some empty node.
+  /// Whether one of the job's first tasks has room now, beside any reservation. For a gang that goes by the
+  /// totals, so it may be wrong either way.
+  [[nodiscard]] bool has_room_for(const JobProfile& job) const { return judge_room(job) == Verdict::kTake; }
+  /// The same, and kNotThis if it would with a shorter estimate.
+  [[nodiscard]] Verdict judge_room(const JobProfile& job) const;
+  /// The rooms of the nodes that the selector allows.
+  [[nodiscard]] Frontier rooms_for(const Selector& selector) const;
+  /// What is usable and not reserved, as far as is known.
+  [[nodiscard]] Amounts unreserved() const {
+    return at_least_zero(to_amounts(usable()) - used_ - unreported_demand_);
+  }
+  [[nodiscard]] const std::optional<Backfill>& backfill() const { return backfill_; }
+  void set_time(Time now) { now_ = now; }
+
+  /// Whether the empty nodes hold every task of the job.
   [[nodiscard]] bool can_ever_hold(const Job& job) const;
+  /// How many instances of the task they hold, up to its unit.
+  [[nodiscard]] std::int64_t ever_fitting(const Task& task) const;
+
   /// The jobs that it was sent and has not reported started, by size.
   using Queued = std::map<std::pair<double, JobId>, const RoutedJob*>;
   [[nodiscard]] const Queued& queued() const { return queued_; }
@@ -55,6 +77,8 @@ class ClusterView {
   /// The job has started, or has come back.
   void note_dequeue(const RoutedJob& job) { queued_.erase({job.size, job.id()}); }
   void note_command() { ++commands_sent_; }
+  [[nodiscard]] std::uint64_t commands_sent() const { return commands_sent_; }
+  [[nodiscard]] std::uint64_t acknowledged() const { return acknowledged_; }
   void update(const Report& report);
 
  private:
@@ -81,10 +105,16 @@ class ClusterView {
   Resources kept_;
   std::int64_t waiting_jobs_ = 0;
   double network_ = 0;
+  Resources down_;
+  std::vector<Frontier> rooms_by_kind_;
+  std::optional<Backfill> backfill_;
+  bool accepts_ = true;
+  Time now_ = 0;
 
   std::deque<Unreported> unreported_;
   Amounts unreported_demand_;
   std::uint64_t commands_sent_ = 0;
+  std::uint64_t acknowledged_ = 0;
   Queued queued_;
 };
 

@@ -1,30 +1,78 @@
 #include "global/global_agent.hpp"
 
 #include <algorithm>
+#include <utility>
 
+#include "common/text.hpp"
+#include "global/explanation.hpp"
 #include "global/refusal.hpp"
 
 namespace fedsched {
 
+namespace {
+
+Resources capacity_of(const std::vector<ClusterView>& clusters) {
+  Resources capacity;
+  for (const ClusterView& cluster : clusters) capacity += cluster.capacity();
+  return capacity;
+}
+
+/// A cluster that the job prefers and that could start it now, or else the one that was chosen.
+ClusterId preferred_to(ClusterId chosen, const RoutedJob& job, const std::vector<ClusterView>& clusters) {
+  const auto starts_it = [&](ClusterId id) { return is_open_to(clusters[id], job); };
+  if (std::ranges::count(job.preferred, chosen) > 0 && starts_it(chosen)) return chosen;
+  const auto found = std::ranges::find_if(job.preferred, starts_it);
+  return found != job.preferred.end() ? *found : chosen;
+}
+
+}  // namespace
+
 GlobalAgent::GlobalAgent(std::vector<Hello> clusters, std::unique_ptr<Router> router,
-                         std::unique_ptr<Order> order, std::unique_ptr<Controller> controller)
-    : router_(std::move(router)),
+                         std::unique_ptr<Order> order, std::unique_ptr<Controller> controller,
+                         const Rules& rules)
+    : clusters_(std::make_move_iterator(clusters.begin()), std::make_move_iterator(clusters.end())),
+      capacity_(capacity_of(clusters_)),
+      router_(std::move(router)),
       order_(std::move(order)),
-      held_(router_->views()),
-      advised_(clusters.size()) {
+      max_wait_(rules.max_wait),
+      ledger_(rules.queues, clusters_.size(), capacity_),
+      precedence_(ledger_, router_->views(), clusters_.size(), order_->reserves()),
+      advised_(clusters_.size()) {
   if (controller) control_.emplace(std::move(controller));
-  for (Hello& hello : clusters) {
-    capacity_ += hello.capacity;
-    clusters_.emplace_back(std::move(hello));
+  if (ledger_.has_quotas()) precedence_.divide(clusters_);
+}
+
+bool GlobalAgent::find_eligible(RoutedJob& job) {
+  std::vector<ClusterId> eligible;
+  for (ClusterId id = 0; id < clusters_.size(); ++id) {
+    if (clusters_[id].can_ever_hold(*job.job)) eligible.push_back(id);
   }
+  if (eligible.empty()) return false;
+  const auto is_out = [&](ClusterId id) { return !clusters_[id].in_service(); };
+  job.stranded = std::ranges::all_of(eligible, is_out);
+  if (!job.stranded) std::erase_if(eligible, is_out);
+  job.preferred.clear();
+  std::ranges::copy_if(eligible, std::back_inserter(job.preferred), [&](ClusterId id) {
+    return std::ranges::count(job.job->preferred_clusters, clusters_[id].hello().name) > 0;
+  });
+  const auto number = static_cast<std::uint32_t>(eligibilities_.size());
+  const auto eligibility = eligibilities_.try_emplace(std::move(eligible), number).first;
+  job.eligible = &eligibility->first;
+  job.eligibility = eligibility->second;
+  return true;
 }
 
 std::optional<std::string> GlobalAgent::submit(JobPtr job) {
-  std::vector<ClusterId> eligible;
-  for (ClusterId id = 0; id < clusters_.size(); ++id) {
-    if (clusters_[id].can_ever_hold(*job)) eligible.push_back(id);
-  }
-  if (eligible.empty()) return explain_refusal(*job, clusters_);
+  RoutedJob routed;
+  routed.job = job;
+  if (!find_eligible(routed)) return explain_refusal(*job, clusters_);
+  const std::optional<QueueLedger::Number> queue = ledger_.number_of(job->queue);
+  if (!queue)
+    return "its queue would be one more than the limit of " + std::to_string(kMaxQueues) +
+           "; use a queue that exists";
+  if (std::optional<std::string> excess = explain_excess(*job, ledger_.spec(*queue).quota)) return excess;
+  if (job->priority != 0 || *queue != 0 || !job->preferred_clusters.empty() || routed.stranded)
+    precedence_.divide(clusters_);
 
   constexpr std::size_t kArrivalsKept = 16;
   if (arrivals_.empty() || job->submit > arrivals_.back()) arrivals_.push_back(job->submit);
@@ -32,32 +80,33 @@ std::optional<std::string> GlobalAgent::submit(JobPtr job) {
 
   const auto [entry, added] = jobs_.try_emplace(job->id);
   require(added, "a job is submitted once");
-  const auto number = static_cast<std::uint32_t>(eligibilities_.size());
-  const auto eligibility = eligibilities_.try_emplace(std::move(eligible), number).first;
-  RoutedJob& routed = entry->second.routed;
   routed.profile = profile_of(*job);
-  routed.job = std::move(job);
-  routed.eligible = &eligibility->first;
-  routed.eligibility = eligibility->second;
+  routed.queue = *queue;
   routed.size = dominant_share(routed.profile.work, capacity_);
   routed.rank = order_->rank({.work = routed.size,
                               .path = to_seconds(routed.profile.critical_path),
                               .demand = shares(routed.profile.first_shapes.front(), capacity_) *
-                                        static_cast<double>(clusters_.size())});
-  held_.add(routed);
+                                        static_cast<double>(clusters_.size()),
+                              .arrival = static_cast<double>(job->id)});
+  precedence_.hold(entry->second.routed = std::move(routed));
+  overtaking_.begin_wait(*job, max_wait(*job));
   return std::nullopt;
 }
 
 void GlobalAgent::receive(ClusterId cluster, const Report& report) {
-  clusters_.at(cluster).update(report);
+  const bool was_in_service = clusters_.at(cluster).in_service();
+  clusters_[cluster].update(report);
+  service_changed_ |= clusters_[cluster].in_service() != was_in_service;
+  if (precedence_.divided()) ledger_.update(cluster, report);
   cluster_fell_back_ |= report.fell_back;
   for (const JobId id : report.returned) {
     Tracked& job = tracked_at(id, cluster);
     require(job.stage == Stage::kRecalled, "a cluster returns only recalled jobs");
-    job.stage = Stage::kHeld;
     --open_recalls_;
-    clusters_[cluster].note_dequeue(job.routed);
-    held_.add(job.routed);
+    dequeue(job);
+    hold_again(job);
+    if (const std::optional<ClusterId> to = std::exchange(job.destination, std::nullopt))
+      migrating_.emplace_back(id, *to);
   }
   for (const JobId id : report.started) {
     Tracked& job = tracked_at(id, cluster);
@@ -65,14 +114,18 @@ void GlobalAgent::receive(ClusterId cluster, const Report& report) {
 
     job.stage = Stage::kStarted;
     job.started = report.summary.time;
-    clusters_[cluster].note_dequeue(job.routed);
+    job.destination.reset();
+    dequeue(job);
+    job.routed.starving = false;
+    overtaking_.end_wait(*job.routed.job);
+    overtaking_.note_start(job.started, job.routed.job->submit);
   }
   for (const Remainder& remainder : report.evicted) {
     Tracked& job = tracked_at(remainder.job, cluster);
     require(job.stage == Stage::kStarted && job.migration, "a cluster evicts only on request");
-    job.stage = Stage::kHeld;
     job.remaining = remainder.instances;
-    held_.add(job.routed);
+    hold_again(job);
+    overtaking_.begin_wait(*job.routed.job, max_wait(*job.routed.job));
     migrating_.emplace_back(remainder.job, job.migration.value_or(cluster));
     ++migrated_;
   }
@@ -82,22 +135,103 @@ void GlobalAgent::receive(ClusterId cluster, const Report& report) {
   }
 }
 
+void GlobalAgent::dequeue(Tracked& job) {
+  clusters_[job.cluster].note_dequeue(job.routed);
+  precedence_.note_dequeue(job.routed, job.cluster);
+}
+
+void GlobalAgent::hold_again(Tracked& job) {
+  job.stage = Stage::kHeld;
+  precedence_.hold(job.routed);
+}
+
 const std::vector<Dispatch>& GlobalAgent::decide(Time now) {
   now_ = now;
   wake_time_ = kNever;
   dispatches_.clear();
+  for (ClusterView& cluster : clusters_) cluster.set_time(now);
+  if (std::exchange(service_changed_, false)) review_eligibility();
+  mark_starving();
+  if (precedence_.divided() && share_out()) return dispatches_;
   if (order_->plans()) {
     const Outlook current = outlook();
     for (ClusterId id = 0; id < clusters_.size(); ++id) {
       if (!clusters_[id].idle()) advise(id, current);
     }
   }
-  for (const auto& [id, target] : migrating_) send(jobs_.at(id).routed, target);
+  for (const auto& [id, target] : migrating_) {
+    const RoutedJob* const job = precedence_.all().find(id);
+    if (job != nullptr && clusters_[target].in_service()) send(*job, target);
+  }
   migrating_.clear();
-  router_->route(*this);
-  if (dispatches_.empty() && !held_.empty() && federation_idle()) break_idleness();
+  precedence_.route(*router_, *this);
+  if (dispatches_.empty() && held_jobs() > 0 && federation_idle()) break_idleness();
   if (control_ && dispatches_.empty()) control_->run(*this, !jobs_.empty());
   return dispatches_;
+}
+
+void GlobalAgent::review_eligibility() {
+  precedence_.divide(clusters_);
+  std::vector<JobId> ids;
+  ids.reserve(jobs_.size());
+  for (const auto& [id, job] : jobs_) ids.push_back(id);
+  std::ranges::sort(ids);
+  for (const JobId id : ids) {
+    Tracked& job = jobs_.at(id);
+    if (job.stage == Stage::kHeld) precedence_.release(job.routed);
+    find_eligible(job.routed);
+    if (job.stage == Stage::kHeld) precedence_.hold(job.routed);
+    if (job.stage == Stage::kSent && !job.routed.stranded && !clusters_[job.cluster].in_service())
+      ask_back(job);
+  }
+}
+
+void GlobalAgent::mark_starving() {
+  while (overtaking_.next_due() <= now_) {
+    Tracked& job = jobs_.at(overtaking_.pop_due());
+    if (job.stage == Stage::kHeld) precedence_.release(job.routed);
+    job.routed.starving = true;
+    if (job.stage == Stage::kHeld) precedence_.hold(job.routed);
+  }
+}
+
+bool GlobalAgent::share_out() {
+  ledger_.allot(clusters_);
+  bool changed = false;
+  for (ClusterId id = 0; id < clusters_.size(); ++id) {
+    const bool allowances = ledger_.allowances_changed(id);
+    if (allowances || ledger_.contested(id)) share(id);
+    changed |= allowances;
+  }
+  return changed;
+}
+
+void GlobalAgent::share(ClusterId cluster) {
+  if (std::optional<Shares> shares = ledger_.news_for(cluster, clusters_[cluster].commands_sent() + 1))
+    command(cluster, std::move(*shares));
+}
+
+std::vector<JobId> GlobalAgent::jobs_to_explain() const {
+  std::vector<JobId> ids;
+  for (const auto& [id, job] : jobs_) {
+    if (job.stage != Stage::kStarted) ids.push_back(id);
+  }
+  std::ranges::sort(ids);
+  return ids;
+}
+
+std::optional<Reason> GlobalAgent::explain(Time now, JobId id) const {
+  const auto found = jobs_.find(id);
+  if (found == jobs_.end()) return std::nullopt;
+  const Tracked& job = found->second;
+  if (job.stage == Stage::kHeld)
+    return explain_hold({now, clusters_, precedence_, ledger_, needs_rooms()}, job.routed);
+  const ClusterView& cluster = clusters_[job.cluster];
+  if (job.stage == Stage::kRecalled)
+    return Reason{hold::kTransit, cluster.hello().name, "it is being recalled, to be routed again"};
+  if (job.command > cluster.acknowledged())
+    return Reason{hold::kTransit, cluster.hello().name, "it is on its way to the cluster"};
+  return std::nullopt;
 }
 
 Counts GlobalAgent::counts() const {
@@ -130,7 +264,7 @@ std::optional<Time> GlobalAgent::migrate(ClusterId from, ClusterId to) {
 void GlobalAgent::scale(ClusterId cluster, const Scale& change) { command(cluster, change); }
 
 Outlook GlobalAgent::outlook() const {
-  Amounts work = held_.work();
+  Amounts work = precedence_.all().work();
   for (const ClusterView& cluster : clusters_) work += cluster.outstanding_work(now_);
   // They are still coming unless the pause has lasted half as long as the latest arrivals took.
   const bool arriving =
@@ -149,7 +283,9 @@ void GlobalAgent::advise(ClusterId cluster, const Outlook& outlook) {
 bool GlobalAgent::federation_idle() const { return std::ranges::all_of(clusters_, &ClusterView::idle); }
 
 void GlobalAgent::break_idleness() {
-  const RoutedJob& job = held_.first();
+  const RoutedJob* const first = precedence_.first();
+  if (first == nullptr) return;
+  const RoutedJob& job = *first;
   const auto soonest = std::ranges::min_element(*job.eligible, {}, [&](ClusterId id) {
     return dominant_share(job.profile.work, clusters_[id].capacity());
   });
@@ -164,24 +300,43 @@ const RoutedJob* GlobalAgent::unstarted_at(JobId job, ClusterId cluster) const {
 }
 
 void GlobalAgent::send(const RoutedJob& job, ClusterId cluster) {
-  require(held_.find(job.id()) != nullptr, "a router sends only held jobs");
+  require(precedence_.all().find(job.id()) != nullptr, "a router sends only held jobs");
   Tracked& tracked = jobs_.at(job.id());
   require(std::ranges::binary_search(*tracked.routed.eligible, cluster),
           "a router picks an eligible cluster");
+  cluster = preferred_to(cluster, job, clusters_);
   if (order_->plans() && clusters_[cluster].idle()) advise(cluster, outlook());
-  held_.remove(job.id());
+  if (precedence_.divided()) share(cluster);
+  precedence_.release(job);
   tracked.stage = Stage::kSent;
   tracked.cluster = cluster;
-  clusters_[cluster].note_assign(tracked.routed);
-  dispatches_.push_back({cluster, Assign{tracked.routed.job, tracked.remaining}});
+  clusters_[cluster].note_assign(job);
+  tracked.command = clusters_[cluster].commands_sent();
+  precedence_.note_assign(job, cluster);
+  if (precedence_.divided()) ledger_.note_assign(cluster, tracked.command, job);
+  dispatches_.push_back(
+      {cluster, Assign{job.job, tracked.remaining, max_wait(*job.job), overtaking_.overtaken_at(job.id())}});
 }
 
 void GlobalAgent::recall(const RoutedJob& job) {
+  // A summary can promise a gang room that is not there, and a router would then pass it round for ever.
+  constexpr std::int32_t kMostAtOnce = 4;
   Tracked& tracked = jobs_.at(job.id());
   require(tracked.stage == Stage::kSent, "a router recalls only unstarted jobs");
-  tracked.stage = Stage::kRecalled;
+  if (std::exchange(tracked.recalled, now_) != now_) tracked.recalls = 0;
+  if (!job.starving && tracked.recalls++ < kMostAtOnce) ask_back(tracked);
+}
+
+void GlobalAgent::move(const RoutedJob& job, ClusterId to) {
+  Tracked& tracked = jobs_.at(job.id());
+  tracked.destination = to;
+  ask_back(tracked);
+}
+
+void GlobalAgent::ask_back(Tracked& job) {
+  job.stage = Stage::kRecalled;
   ++open_recalls_;
-  command(tracked.cluster, Recall{job.id()});
+  command(job.cluster, Recall{job.routed.id()});
 }
 
 void GlobalAgent::wake_at(Time time) {

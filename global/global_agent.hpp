@@ -9,7 +9,10 @@
 #include <vector>
 
 #include "common/order.hpp"
+#include "common/overtaking.hpp"
+#include "common/reason.hpp"
 #include "global/control_loop.hpp"
+#include "global/precedence.hpp"
 
 namespace fedsched {
 
@@ -23,10 +26,12 @@ struct Dispatch {
 ///
 /// A state machine without I/O, for one thread. Its driver passes in submissions and reports, then calls
 /// `decide` and delivers the commands, until a round has none. Time must never go back.
-class GlobalAgent final : private Controlling {
+class GlobalAgent final : private Enforcing {
  public:
   GlobalAgent(std::vector<Hello> clusters, std::unique_ptr<Router> router, std::unique_ptr<Order> order,
-              std::unique_ptr<Controller> controller = nullptr);
+              std::unique_ptr<Controller> controller = nullptr, const Rules& rules = {});
+  GlobalAgent(const GlobalAgent&) = delete;
+  GlobalAgent& operator=(const GlobalAgent&) = delete;
 
   /// Holds a well-formed job with a new id, or returns why no cluster can ever run it.
   [[nodiscard]] std::optional<std::string> submit(JobPtr job);
@@ -36,17 +41,23 @@ class GlobalAgent final : private Controlling {
 
   /// When to call `decide` if nothing happens before; kNever if there is no need.
   [[nodiscard]] Time wake_time() const {
-    return std::min(wake_time_, control_ ? control_->wake_time() : kNever);
+    return std::min({wake_time_, control_ ? control_->wake_time() : kNever,
+                     held_jobs() > 0 ? std::max(overtaking_.next_due(), now_) : kNever});
   }
   /// Whether summaries must list their rooms.
-  [[nodiscard]] bool needs_rooms() const { return router_->reads_rooms(); }
+  [[nodiscard]] bool needs_rooms() const { return router_->reads_rooms() || precedence_.divided(); }
   /// Whether a model's output, here or in a cluster, has been unusable, so that a heuristic decided instead.
   [[nodiscard]] bool fell_back() const {
     return cluster_fell_back_ || router_->fell_back() || order_->fell_back();
   }
   [[nodiscard]] Counts counts() const;
-  [[nodiscard]] std::size_t held_jobs() const { return held_.size(); }
+  [[nodiscard]] std::size_t held_jobs() const { return precedence_.all().size(); }
   [[nodiscard]] std::size_t unfinished_jobs() const { return jobs_.size(); }
+
+  /// Those that are held or on their way, ascending.
+  [[nodiscard]] std::vector<JobId> jobs_to_explain() const;
+  /// As of the last round. Nothing for a job that its cluster must explain.
+  [[nodiscard]] std::optional<Reason> explain(Time now, JobId id) const;
 
  private:
   enum class Stage : std::uint8_t { kHeld, kSent, kRecalled, kStarted };
@@ -58,11 +69,20 @@ class GlobalAgent final : private Controlling {
     /// Once it has been picked to migrate: where to, and what was left of it.
     std::optional<ClusterId> migration;
     std::vector<InstanceRange> remaining;
+    /// The number of its last Assign.
+    std::uint64_t command = 0;
+    /// Where it goes if a recall succeeds.
+    std::optional<ClusterId> destination;
+    /// When it was last recalled, and how often at that moment.
+    Time recalled = kNever;
+    std::int32_t recalls = 0;
   };
 
   [[nodiscard]] Time now() const override { return now_; }
   [[nodiscard]] std::span<const ClusterView> clusters() const override { return clusters_; }
-  [[nodiscard]] const HeldJobs& held() const override { return held_; }
+  [[nodiscard]] const HeldJobs& held() const override {
+    return shown_ != nullptr ? *shown_ : precedence_.all();
+  }
   [[nodiscard]] Outlook outlook() const override;
   [[nodiscard]] bool federation_idle() const override;
   [[nodiscard]] const RoutedJob* unstarted_at(JobId job, ClusterId cluster) const override;
@@ -72,10 +92,25 @@ class GlobalAgent final : private Controlling {
   void wake_at(Time time) override;
   std::optional<Time> migrate(ClusterId from, ClusterId to) override;
   void scale(ClusterId cluster, const Scale& change) override;
+  void show(const HeldJobs* jobs) override { shown_ = jobs; }
+  [[nodiscard]] std::size_t actions() const override { return dispatches_.size(); }
+  void move(const RoutedJob& job, ClusterId to) override;
 
   Tracked& tracked_at(JobId job, ClusterId cluster);
   void command(ClusterId cluster, Command command);
   void break_idleness();
+  /// False if no cluster can ever hold it.
+  bool find_eligible(RoutedJob& job);
+  /// After a cluster has gone out of service or come back.
+  void review_eligibility();
+  void hold_again(Tracked& job);
+  void dequeue(Tracked& job);
+  void ask_back(Tracked& job);
+  void mark_starving();
+  /// Tells the clusters how the queues stand. Returns whether that may let something start.
+  bool share_out();
+  void share(ClusterId cluster);
+  [[nodiscard]] Time max_wait(const Job& job) const { return job.max_wait.value_or(max_wait_); }
   /// Sends the outlook, if it has moved since that cluster last heard it.
   void advise(ClusterId cluster, const Outlook& outlook);
 
@@ -89,7 +124,13 @@ class GlobalAgent final : private Controlling {
   std::int64_t migrated_ = 0;
 
   std::unordered_map<JobId, Tracked> jobs_;
-  HeldJobs held_;
+  Time max_wait_;
+  QueueLedger ledger_;
+  Precedence precedence_;
+  const HeldJobs* shown_ = nullptr;
+  /// Of the jobs that have not started.
+  Overtaking overtaking_;
+  bool service_changed_ = false;
   /// Each set of eligible clusters that has occurred, and its number.
   std::map<std::vector<ClusterId>, std::uint32_t> eligibilities_;
 

@@ -9,10 +9,11 @@ HeldJobs::HeldJobs(const std::vector<JobRank>& more_views) {
 
 void HeldJobs::add(const RoutedJob& job) {
   Held held{&job, {}};
+  std::uint32_t group = job.eligibility;
+  for (const Task& task : job.profile.first_tasks) group = (31 * group) + task.kind();
   for (const Resources& demand : job.profile.first_shapes) {
     for (View& view : views_)
-      held.handles.push_back(
-          view.index.insert({demand, job.eligibility}, {view.rank(job), job.id()}, job.id()));
+      held.handles.push_back(view.index.insert({demand, group}, {view.rank(job), job.id()}, job.id()));
   }
   jobs_.emplace(job.id(), std::move(held));
   work_ += job.profile.work;

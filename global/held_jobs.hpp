@@ -14,7 +14,7 @@ namespace fedsched {
 struct RoutedJob {
   JobPtr job;
   JobProfile profile;
-  /// The clusters that can ever hold it, ascending. Never empty.
+  /// The clusters that can ever hold it and are in service, ascending. Never empty: see `stranded`.
   const std::vector<ClusterId>* eligible = nullptr;
   /// The same number for all jobs with the same eligible clusters.
   std::uint32_t eligibility = 0;
@@ -22,8 +22,15 @@ struct RoutedJob {
   double size = 0;
   /// The order's.
   double rank = 0;
+  /// Its queue's number in the QueueLedger.
+  std::uint32_t queue = 0;
+  bool starving = false;
+  /// None of its clusters is in service. `eligible` then lists them all, and no router sees the job.
+  bool stranded = false;
+  std::vector<ClusterId> preferred = {};
 
   [[nodiscard]] JobId id() const { return job->id; }
+  [[nodiscard]] Tier tier() const { return starving ? starving_tier(id()) : priority_tier(job->priority); }
 };
 
 /// Lower goes first.
@@ -68,11 +75,20 @@ class HeldJobs {
   template <class Accept>
   [[nodiscard]] const RoutedJob* first_that_fits(const Frontier& rooms, const Accept& accept,
                                                  std::size_t view = 0) const {
+    const auto judge = [&](const RoutedJob& job, const Resources& demand) {
+      return accept(job, demand) ? Verdict::kTake : Verdict::kNoneOfItsShape;
+    };
+    return first_judged(rooms, judge, view);
+  }
+
+  /// The same for a judge that returns a Verdict. Jobs of one shape also have first tasks of one kind.
+  template <class Judge>
+  [[nodiscard]] const RoutedJob* first_judged(const Frontier& rooms, const Judge& judge,
+                                              std::size_t view = 0) const {
     const WaitingIndex& index = views_[view].index;
-    const auto found = index.first([&](const Resources& demand) { return rooms.holds(demand); },
-                                   [&](WaitingIndex::Handle handle) {
-                                     return accept(job_at(view, handle), index.shape(handle).demand);
-                                   });
+    const auto found = index.first_judged(
+        [&](const Resources& demand) { return rooms.holds(demand); },
+        [&](WaitingIndex::Handle handle) { return judge(job_at(view, handle), index.shape(handle).demand); });
     return found ? &job_at(view, *found) : nullptr;
   }
 

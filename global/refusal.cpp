@@ -2,35 +2,56 @@
 
 #include <fmt/format.h>
 
-#include "common/quantity.hpp"
+#include "common/reason.hpp"
 #include "common/text.hpp"
 
 namespace fedsched {
 namespace {
 
-std::string shortage(const Resources& demand, const Frontier& shapes) {
-  const Resources most = shapes.most();
-  std::vector<std::string> limits;
-  if (demand.cpu > most.cpu) limits.push_back("cpu " + format_milli(most.cpu));
-  if (demand.memory > most.memory) limits.push_back("memory " + format_memory(most.memory));
-  if (demand.gpu > most.gpu) limits.push_back("gpu " + format_milli(most.gpu));
-  return limits.empty() ? "no node has all of that at once" : "no node has more than " + join(limits, " or ");
+std::optional<std::string> shortage(const Task& task, const std::vector<const ClusterView*>& clusters) {
+  std::int64_t most = 0;
+  Frontier shapes;
+  for (const ClusterView* cluster : clusters) {
+    most = std::max(most, cluster->ever_fitting(task));
+    for (const NodeKind& kind : cluster->hello().kinds) {
+      if (matches(task.selector, kind.labels)) shapes.add(kind.capacity);
+    }
+  }
+  if (most == task.unit()) return std::nullopt;
+  if (most > 0) return fmt::format("no cluster holds more than {} of them", with_commas(most));
+  return shapes.rooms.empty() ? "no node has those labels" : describe_shortage(task.demand, shapes);
 }
 
 }  // namespace
 
 std::string explain_refusal(const Job& job, std::span<const ClusterView> clusters) {
-  Frontier shapes;
+  std::vector<const ClusterView*> allowed;
+  std::vector<std::string> names;
   for (const ClusterView& cluster : clusters) {
-    for (const Resources& shape : cluster.hello().shapes.rooms) shapes.add(shape);
+    names.push_back(cluster.hello().name);
+    if (job.allowed_clusters.empty() || std::ranges::count(job.allowed_clusters, names.back()) > 0)
+      allowed.push_back(&cluster);
   }
+  if (clusters.empty()) return "the federation has no cluster";
+  if (allowed.empty())
+    return "it is allowed only in an " + unknown_word("cluster", job.allowed_clusters.front(), names);
+  const char* const where = allowed.size() < clusters.size() ? " in its allowed clusters" : "";
   for (const Task& task : job.tasks) {
-    if (shapes.holds(task.demand)) continue;
-    return fmt::format("task {} needs {}, and {}", quote(task.name), describe(task.demand),
-                       shortage(task.demand, shapes));
+    if (const std::optional<std::string> lack = shortage(task, allowed))
+      return fmt::format("task {} needs {}, and {}{}", quote(task.name), describe_need(task, task.unit()),
+                         *lack, where);
   }
   return "each task fits a node somewhere, but a job runs in one cluster, and no cluster has nodes for all "
          "of them";
+}
+
+std::optional<std::string> explain_excess(const Job& job, const Resources& quota) {
+  for (const Task& task : job.tasks) {
+    if (times_within(task.demand, quota, task.unit()) == task.unit()) continue;
+    return fmt::format("task {} needs {}, and the whole quota of queue {} is {}", quote(task.name),
+                       describe_need(task, task.unit()), quote(job.queue), describe_quota(quota));
+  }
+  return std::nullopt;
 }
 
 }  // namespace fedsched

@@ -20,17 +20,24 @@ std::optional<ClusterId> cheapest_cluster(const RoutedJob& job,
 
 const RoutedJob* first_startable(const Routing& routing,
                                  const std::function<bool(const ClusterView&)>& open) {
-  if (routing.held().empty()) return nullptr;
-  const std::span<const ClusterView> clusters = routing.clusters();
+  return first_startable(routing.held(), routing.clusters(), open);
+}
+
+const RoutedJob* first_startable(const HeldJobs& held, std::span<const ClusterView> clusters,
+                                 const std::function<bool(const ClusterView&)>& open) {
+  if (held.empty()) return nullptr;
   Frontier rooms;
   for (const ClusterView& cluster : clusters) {
     if (!open(cluster)) continue;
     for (const Resources& room : cluster.rooms().rooms) rooms.add(room);
   }
-  return routing.held().first_that_fits(rooms, [&](const RoutedJob& job, const Resources& demand) {
-    return std::ranges::any_of(*job.eligible, [&](ClusterId id) {
-      return open(clusters[id]) && clusters[id].rooms().holds(demand);
-    });
+  return held.first_judged(rooms, [&](const RoutedJob& job, const Resources& demand) {
+    Verdict best = Verdict::kNoneOfItsShape;
+    for (const ClusterId id : *job.eligible) {
+      if (open(clusters[id])) best = std::min(best, judge_start(clusters[id], job, demand));
+      if (best == Verdict::kTake) break;
+    }
+    return best;
   });
 }
 

@@ -19,6 +19,7 @@ class Routing {
   [[nodiscard]] virtual Time now() const = 0;
   /// By ClusterId. The views change at once with each `send`.
   [[nodiscard]] virtual std::span<const ClusterView> clusters() const = 0;
+  /// With priorities or queues, a router is shown the jobs of one at a time.
   [[nodiscard]] virtual const HeldJobs& held() const = 0;
   [[nodiscard]] virtual Outlook outlook() const = 0;
   /// Whether every cluster is idle. If a round sends nothing then, the agent itself sends a job.
@@ -28,9 +29,10 @@ class Routing {
   /// How many recalls have not been answered yet.
   [[nodiscard]] virtual std::size_t open_recalls() const = 0;
 
-  /// Sends a held job to one of its eligible clusters.
+  /// Sends a held job to one of its eligible clusters or, if one that it prefers could start it, there.
   virtual void send(const RoutedJob& job, ClusterId cluster) = 0;
-  /// Asks for an unstarted job back. If its cluster confirms, it is held again.
+  /// Asks for an unstarted job back. If its cluster confirms, it is held again. Nothing happens for a job
+  /// that starves, or that has come back a few times at this moment.
   virtual void recall(const RoutedJob& job) = 0;
   /// Asks for a round at a later time, even if nothing happens until then. Each round must ask anew.
   virtual void wake_at(Time time) = 0;
@@ -63,6 +65,20 @@ std::optional<ClusterId> cheapest_cluster(const RoutedJob& job,
 
 /// The first held job in order that could start now in an eligible cluster which is `open`; else null.
 const RoutedJob* first_startable(const Routing& routing, const std::function<bool(const ClusterView&)>& open);
+
+const RoutedJob* first_startable(const HeldJobs& held, std::span<const ClusterView> clusters,
+                                 const std::function<bool(const ClusterView&)>& open);
+
+/// For a search of held jobs: whether one of its eligible clusters has room for the job, found by this
+/// demand.
+inline Verdict judge_start(const ClusterView& cluster, const RoutedJob& job, const Resources& demand) {
+  return cluster.rooms().holds(demand) ? cluster.judge_room(job.profile) : Verdict::kNoneOfItsShape;
+}
+
+/// Whether a cluster would start the job at once: its load is below 1 and a node has room.
+inline bool is_open_to(const ClusterView& cluster, const RoutedJob& job) {
+  return cluster.load() < 1 && cluster.has_room_for(job.profile);
+}
 
 /// A router that sends every job as it arrives.
 class ArrivalRouter : public Router {

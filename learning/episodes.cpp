@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "common/federation_file.hpp"
+#include "common/job_fields.hpp"
 #include "common/random.hpp"
 #include "traces/families.hpp"
 
@@ -24,7 +25,14 @@ std::uint64_t digest_of(const Case& input, std::uint64_t digest) {
                               task.estimate, task.instances, task.demand.cpu, task.demand.memory,
                               task.demand.gpu, fmt::join(task.after, ","), fmt::join(task.rates, ",")));
     }
+    if (!has_rules(job)) continue;
+    for (const JobField& field : job_fields()) digest = derive_seed(digest, field.format(job));
+    for (const Task& task : job.tasks) digest = derive_seed(digest, "kind", task.kind());
   }
+  for (const auto& [cluster, node, start, end] : input.outages)
+    digest = derive_seed(digest, fmt::format("{} {} {} {}", cluster, node ? *node + 1 : 0, start, end));
+  if (const FailureRates& rates = input.failures; rates.any())
+    digest = derive_seed(digest, fmt::format("{} {} {}", rates.node_mtbf, rates.cluster_mtbf, rates.repair));
   return digest;
 }
 
@@ -78,6 +86,8 @@ Episodes in_turn(std::vector<Episodes> sources) {
 Case slice(const Case& input, std::size_t first, std::size_t count) {
   Case part{input.name,         {}, input.federation, input.sized, input.estimates, input.estimate_scale,
             input.message_delay};
+  part.outages = input.outages;
+  part.failures = input.failures;
   const std::span<const TraceJob> jobs = std::span(input.workload.jobs).subspan(first, count);
   part.workload.jobs.assign(jobs.begin(), jobs.end());
   sort_jobs(part.workload);

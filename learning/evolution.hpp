@@ -27,7 +27,6 @@ struct EvolutionSettings {
   /// noise.
   double memory = 40;
   /// Multiplies the learning rate of the networks that it names.
-  // NOLINTNEXTLINE(readability-redundant-member-init): so it may be left out
   std::map<std::string, double> pace = {};
   std::size_t threads = 1;
 };

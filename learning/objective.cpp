@@ -12,7 +12,8 @@ namespace {
 
 constexpr auto kObjectives = std::to_array<Objective>({{"balanced", "learned", 0.74, 0.24, 0.02},
                                                        {"makespan", "learned-makespan", 0.99, 0.01, 0},
-                                                       {"jct", "learned-jct", 0.03, 0.97, 0}});
+                                                       {"jct", "learned-jct", 0.03, 0.97, 0},
+                                                       {"slowdown", "learned-jct", 0, 0.2, 0, 0.8}});
 
 /// A weight for some features, by their position, and a constant.
 struct Rule {
@@ -53,7 +54,8 @@ double Objective::reward(const Metrics& metrics) const {
   };
   return -((makespan * excess(metrics.makespan, metrics.bounds.makespan)) +
            (mean_jct * excess(metrics.mean_jct, metrics.bounds.mean_jct)) +
-           (p99_jct * excess(metrics.p99_jct, metrics.bounds.makespan)));
+           (p99_jct * excess(metrics.p99_jct, metrics.bounds.makespan)) +
+           (bounded_slowdown * std::log(std::max(metrics.bounded_slowdown, 1.0))));
 }
 
 const Objective& find_objective(std::string_view name) {

@@ -11,18 +11,19 @@ namespace fedsched {
 /// What `learned` is trained for: weights on the logarithms of a replay's figures.
 struct Objective {
   const char* name;
-  /// The preset whose shipped model was trained for it.
+  /// The preset whose shipped model was trained for it, or comes nearest.
   const char* preset;
   double makespan;
   double mean_jct;
   double p99_jct;
+  double bounded_slowdown = 0;
 
   /// Minus the weighted mean of the logarithms of figure / lower bound, so 0 is perfect. The 99th percentile
   /// is measured against the makespan's bound.
   [[nodiscard]] double reward(const Metrics& metrics) const;
 };
 
-/// "balanced", "makespan" or "jct". Throws InputError.
+/// "balanced", "makespan", "jct" or "slowdown". Throws InputError.
 const Objective& find_objective(std::string_view name);
 
 /// Networks that decide like a heuristic, and have spare neurons whose effects cancel until training parts

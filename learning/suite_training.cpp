@@ -6,6 +6,8 @@
 #include <utility>
 
 #include "common/parallel.hpp"
+#include "common/scorer.hpp"
+#include "experiments/shipped_models.hpp"
 #include "learning/policy_service.hpp"
 #include "learning/training.hpp"
 
@@ -40,11 +42,6 @@ std::vector<Pupil> pupils_of(const Comparison& comparison) {
   return pupils;
 }
 
-std::size_t position_of(const Comparison& comparison, const std::string& policy) {
-  return static_cast<std::size_t>(std::ranges::find(comparison.policies, policy, &Policy::name) -
-                                  comparison.policies.begin());
-}
-
 Episodes episodes_for(const Comparison& comparison, const Pupil& pupil, const std::vector<Case>& sources) {
   const std::uint64_t seed = comparison.seeds[pupil.seed];
   if (sources.empty()) return the_same_each_time(comparison.cases[pupil.cases.front()], seed);
@@ -59,12 +56,17 @@ Graduate teach(const Comparison& comparison, const Pupil& pupil, const std::vect
                const std::function<void(std::int64_t)>& pulse) {
   const TrainingSpec& spec = comparison.study.trainings[pupil.training];
   TrainingPlan plan;
-  plan.policy = comparison.policies[position_of(comparison, spec.policy)];
+  plan.policy = comparison.policies[comparison.position_of(spec.policy)];
   plan.episodes = spec.episodes;
   plan.seed = comparison.seeds[pupil.seed];
   plan.command = comparison.command;
   plan.online = spec.online;
   const std::string method = method_to_train(plan.policy);
+  if (!spec.objective.empty()) {
+    if (method != kLearned) throw InputError(quote(spec.policy) + " takes no objective; only learned does");
+    plan.objective = find_objective(spec.objective);
+    plan.policy.models[kLearned] = shipped_model(plan.objective.preset);
+  }
   if (spec.online && method != "ppo")
     throw InputError(quote(spec.policy) + " cannot train online; only ppo can");
 
@@ -144,7 +146,7 @@ std::map<std::string, std::string> train_for_comparison(Comparison& comparison, 
     const TrainingSpec& spec = specs[training];
     by_training[training].push_back(&graduates[i]);
     for (const std::size_t input : cases)
-      comparison.trained[comparison.position(input, position_of(comparison, spec.policy), seed)] =
+      comparison.trained[comparison.position(input, comparison.position_of(spec.policy), seed)] =
           graduates[i].policy;
     const std::string own = spec.on.empty() ? fmt::format("-case{}", cases.front() + 1) : "";
     if (!spec.online)

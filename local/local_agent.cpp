@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "local/explanation.hpp"
+
 namespace fedsched {
 
 LocalAgent::LocalAgent(const Cluster& cluster, std::unique_ptr<Order> order, std::unique_ptr<Placer> placer)
@@ -12,28 +14,52 @@ LocalAgent::LocalAgent(const Cluster& cluster, std::unique_ptr<Order> order, std
       queue_(cluster.capacity(), cluster.largest_node(), std::move(order)),
       placer_(std::move(placer)),
       placing_(nodes_, monitor_),
-      kept_(nodes_) {
+      turns_(nodes_, queue_, placing_, launches_),
+      kept_(nodes_),
+      outages_(nodes_.size()) {
+  hello_.kinds = nodes_.kinds();
+  labelled_ = std::ranges::any_of(hello_.kinds, [](const NodeKind& kind) { return !kind.labels.empty(); });
   nodes_.find_frontier(nodes_.all(), hello_.shapes);
 }
 
 void LocalAgent::receive(Time now, const Command& command) {
   ++news_.acknowledged;
-  if (const auto* assign = std::get_if<Assign>(&command)) {
-    queue_.add(now, assign->job, assign->remaining);
+  turns_.drop_reservation();
+  if (const auto* assignment = std::get_if<Assign>(&command)) {
+    assign(now, *assignment);
   } else if (const auto* outlook = std::get_if<Outlook>(&command)) {
     outlook_ = *outlook;
   } else if (const auto* eviction = std::get_if<Evict>(&command)) {
     evict(now, eviction->job);
-  } else if (const auto* scale = std::get_if<Scale>(&command)) {
-    const auto is_wanted = [&](const Resources& node) {
-      return (scale->wanted && scale->wanted->fits_in(node)) || queue_.has_ready_for(node);
-    };
-    scale->nodes > 0 ? power_.wake(now, scale->nodes, is_wanted, switches_)
-                     : power_.park(-scale->nodes, switches_);
-    if (scale->nodes < 0) paused_.reset();  // one of its candidates may be gone
+  } else if (const auto* change = std::get_if<Scale>(&command)) {
+    scale(now, *change);
+  } else if (const auto* shares = std::get_if<Shares>(&command)) {
+    queue_.set_shares(*shares);
+    if (paused_ && queue_.within_quota(paused_->ref, placing_.remaining()) < placing_.remaining())
+      paused_.reset();
   } else if (const JobId job = std::get<Recall>(command).job; queue_.withdraw(job)) {
     news_.returned.push_back(job);
     forget(job);
+  }
+}
+
+void LocalAgent::assign(Time now, const Assign& assign) {
+  for (const Task& task : assign.job->tasks) {
+    placer_->note_arrival(task);
+    if (task.unit() > 1) power_.provide_for(now, task, switches_);
+  }
+  queue_.add(now, assign.job, assign.remaining, assign.max_wait, assign.overtaken);
+}
+
+void LocalAgent::scale(Time now, const Scale& scale) {
+  if (scale.nodes > 0) {
+    const auto is_wanted = [&](const Resources& node) {
+      return (scale.wanted && scale.wanted->fits_in(node)) || queue_.has_ready_for(node);
+    };
+    power_.wake(now, scale.nodes, is_wanted, switches_);
+  } else if (scale.nodes < 0) {
+    power_.park(-scale.nodes, switches_);
+    paused_.reset();  // one of its candidates may be gone
   }
 }
 
@@ -42,10 +68,53 @@ void LocalAgent::forget(JobId job) {
   if (const auto& claim = kept_.claim(); claim && claim->job == job) kept_.give_up();
 }
 
+void LocalAgent::lose(Time now, LaunchId id) {
+  lose_where(now, [&](LaunchId each) { return each == id; });
+}
+
+void LocalAgent::fail(Time now, std::span<const NodeId> nodes) {
+  lose_where(now, [&](LaunchId id) {
+    return std::ranges::any_of(launches_[id].launch.slots, [&](const Slot& slot) {
+      return std::ranges::binary_search(nodes, slot.node);
+    });
+  });
+  for (const NodeId node : nodes) {
+    if (outages_.at(node)++ == 0) down_ += nodes_.capacity(node);
+    nodes_.close(node);
+  }
+  kept_.give_up();
+}
+
+void LocalAgent::repair(std::span<const NodeId> nodes) {
+  for (const NodeId node : nodes) {
+    require(outages_.at(node) > 0, "a node fails before it is repaired");
+    if (--outages_[node] == 0) down_ -= nodes_.capacity(node);
+    nodes_.open(node);
+  }
+}
+
+void LocalAgent::lose_where(Time now, const std::function<bool(LaunchId)>& hit) {
+  paused_.reset();
+  turns_.drop_reservation();
+  std::set<std::pair<JobId, TaskIndex>> gangs;
+  for (LaunchId id = 0; id < launches_.limit(); ++id) {
+    const auto& [launch, ref, count, start, end] = launches_[id];
+    if (count > 0 && launch.spec->gang && hit(id)) gangs.emplace(launch.job, launch.task);
+  }
+  for (LaunchId id = 0; id < launches_.limit(); ++id) {
+    const RunningLaunch& running = launches_[id];
+    const std::int32_t count = running.count;
+    if (count == 0 || (!hit(id) && !gangs.contains({running.launch.job, running.launch.task}))) continue;
+    release(now, id);
+    stops_.push_back(id);
+    queue_.requeue(now, running.ref, running.launch.first_instance, count);
+  }
+}
+
 void LocalAgent::evict(Time now, JobId job) {
   std::vector<InstanceRange> left;
   for (LaunchId id = 0; id < launches_.limit(); ++id) {
-    const Running& running = launches_[id];
+    const RunningLaunch& running = launches_[id];
     if (running.count == 0 || running.launch.job != job) continue;
     left.push_back({running.launch.task, running.launch.first_instance, running.count});
     release(now, id);
@@ -68,17 +137,18 @@ void LocalAgent::evict(Time now, JobId job) {
 }
 
 void LocalAgent::release(Time now, LaunchId id) {
-  Running& running = launches_[id];
+  RunningLaunch& running = launches_[id];
   const Resources demand = running.launch.spec->demand;
   for (const Slot& slot : running.launch.slots) nodes_.release(slot, demand);
   if (queue_.order().plans()) kept_.note_finish(running.launch.slots);
   running_work_.finish(now, running.expected_end, to_amounts(demand) * running.count);
+  queue_.release(running.ref, running.count);
   running.count = 0;
   launches_.release(id);
 }
 
 void LocalAgent::finish(Time now, LaunchId id) {
-  const Running& running = launches_[id];
+  const RunningLaunch& running = launches_[id];
   const std::int32_t count = running.count;
   require(count > 0, "a launch finishes once");
   release(now, id);
@@ -98,44 +168,39 @@ const LocalDecision& LocalAgent::decide(Time now) {
   switches_.clear();
   power_.advance(now);
   queue_.advance(now);
+  turns_.drop_reservation();
   if (paused_ && !resume_turn(now, *paused_)) return decision_;
   if (!queue_.has_ready()) return decision_;
+
   const bool plans = queue_.order().plans();
   if (plans && (!follow_plan(now) || !queue_.has_ready())) return decision_;
-  nodes_.find_room(queue_.least_demand(), kept_.others(), open_);
-  while (const std::optional<TaskRef> ref = begin_turn(now)) {
+  turns_.begin_round(kept_.others());
+  while (const std::optional<TaskRef> ref = turns_.begin_turn(now)) {
     if (!take_turn(now, *ref) || !queue_.has_ready()) return decision_;
-    nodes_.find_room(queue_.least_demand(), open_, open_);
   }
   if (plans && !kept_.claim()) {
     const std::optional<TaskRef> front = queue_.front();
-    if (front && queue_.order().keeps_node(queue_.facts(*front)))
+    if (front && may_keep_node(*front) && queue_.order().keeps_node(queue_.facts(*front)))
       kept_.keep({queue_.job(*front).id, *front}, queue_.task(*front).demand);
   }
   return decision_;
+}
+
+bool LocalAgent::may_keep_node(TaskRef ref) const {
+  if (!queue_.task(ref).plain() || queue_.queues().has_shares()) return false;
+  const TaskRef head = queue_.head().value_or(ref);
+  return !queue_.starves(head) && !queue_.protects(head, ref);
 }
 
 bool LocalAgent::follow_plan(Time now) {
   queue_.set_outlook(
       dominant_share(queue_.unstarted_work() + running_work_.left(now), nodes_.total_capacity()), outlook_);
   const std::optional<KeptNode::Claim> claim = kept_.claim();
-  if (!claim || !placing_.begin(now, queue_.task(claim->ref), 1, nodes_.all())) return true;
+  if (!claim) return true;
+  const bool allowed = may_keep_node(claim->ref);
+  if (allowed && !turns_.begin_turn(now, claim->ref)) return true;
   kept_.give_up();
-  return take_turn(now, claim->ref);
-}
-
-std::optional<TaskRef> LocalAgent::begin_turn(Time now) {
-  if (open_.empty()) return std::nullopt;
-  const auto begins = [&](const std::optional<TaskRef>& ref) {
-    return ref && placing_.begin(now, queue_.task(*ref), queue_.turn_size(*ref), open_);
-  };
-  if (const std::optional<TaskRef> front = queue_.front(); begins(front)) return front;
-
-  nodes_.find_frontier(open_, open_rooms_);
-  const Resources& capacity = nodes_.total_capacity();
-  const std::optional<TaskRef> next =
-      queue_.next(open_rooms_, shares(capacity - nodes_.total_used(), capacity));
-  return begins(next) ? next : std::nullopt;
+  return !allowed || take_turn(now, claim->ref);
 }
 
 bool LocalAgent::take_turn(Time now, TaskRef ref) {
@@ -162,12 +227,20 @@ bool LocalAgent::resume_turn(Time now, const Paused& paused) {
 }
 
 void LocalAgent::end_turn(Time now, TaskRef ref) {
-  require(placing_.placed() > 0, "a placer places at least one instance");
-  if (placing_.rates() == Rates{}) {
+  turns_.end_turn();
+  const bool whole = grain_ == Grain::kTurn && placing_.rates() == Rates{};
+  if (whole && placing_.placed() <= queue_.in_range(ref)) {
     launch_slots(now, ref, placing_.slots());
     return;
   }
-  for (const Slot& slot : placing_.slots()) launch_slots(now, ref, {&slot, 1});
+  for (const Slot& slot : placing_.slots()) {
+    for (std::int32_t left = slot.count; left > 0;) {
+      const Slot part{slot.node, grain_ == Grain::kInstance ? 1 : std::min(left, queue_.in_range(ref)),
+                      slot.devices};
+      launch_slots(now, ref, {&part, 1});
+      left -= part.count;
+    }
+  }
 }
 
 void LocalAgent::launch_slots(Time now, TaskRef ref, std::span<const Slot> slots) {
@@ -176,7 +249,7 @@ void LocalAgent::launch_slots(Time now, TaskRef ref, std::span<const Slot> slots
   for (const Slot& slot : slots) count += slot.count;
 
   const LaunchId id = launches_.acquire();
-  Running& running = launches_[id];
+  RunningLaunch& running = launches_[id];
   running.launch.job = queue_.job(ref).id;
   running.launch.task = ref.task;
   running.launch.first_instance = queue_.next_instance(ref);
@@ -208,24 +281,64 @@ void LocalAgent::report(Time now, Report& report) {
   Summary& summary = report.summary;
   summary.time = now;
   summary.used = nodes_.total_used();
-  summary.ready = queue_.ready_demand();
+
   const std::optional<KeptNode::Claim>& claim = kept_.claim();
   summary.kept = claim ? queue_.task(claim->ref).demand : Resources();
-  if (claim) summary.ready = at_least_zero(summary.ready - to_amounts(summary.kept));
+  summary.down = down_;
   summary.ready_instances = queue_.ready_instances();
   summary.unstarted_work = queue_.unstarted_work();
   summary.running_work = running_work_.left(now);
   if (controlled_) {
+    if (!queue_.has_gangs()) power_.forget_gangs();
     summary.waiting_jobs = queue_.waiting_jobs();
     summary.network = monitor_.network();
     summary.power = power_.state();
   }
   summary.rooms.rooms.clear();
-  if (reports_rooms_) {
-    nodes_.find_frontier(kept_.others(), summary.rooms);
-    summary.ample = nodes_.ample_room(kept_.others(), summary.rooms.most());
-    summary.rooms.thin_to(kMaxSummaryRooms);
+  summary.rooms_by_kind.clear();
+  summary.backfill.reset();
+  if (reports_rooms_) report_rooms(now, summary);
+  summary.ready = queue_.ready_demand();
+  if (summary.kept != Resources()) summary.ready = at_least_zero(summary.ready - to_amounts(summary.kept));
+  summary.queues.clear();
+  if (queue_.queues().has_shares()) {
+    queue_.describe_queues(summary.queues);
+    summary.ready = at_least_zero(summary.ready - queue_.queues().beyond_quota());
   }
+}
+
+void LocalAgent::report_rooms(Time now, Summary& summary) {
+  nodes_.find_frontier(kept_.others(), summary.rooms);
+  summary.ample = nodes_.ample_room(kept_.others(), summary.rooms.most());
+  summary.rooms.thin_to(kMaxSummaryRooms);
+  if (labelled_) {
+    summary.rooms_by_kind.resize(nodes_.kinds().size());
+    for (const NodeId node : kept_.others())
+      summary.rooms_by_kind[nodes_.kind_of(node)].add(nodes_.room(node));
+    for (Frontier& rooms : summary.rooms_by_kind)
+      rooms.thin_to(std::max<std::size_t>(2, kMaxSummaryRooms / nodes_.kinds().size()));
+  }
+  if (paused_) return;  // its turn may be on the reservation's nodes
+  const Reservation& reservation = turns_.reserve_for_head(now);
+  const std::optional<TaskRef> holder = reservation.holder();
+  if (!holder) return;
+  summary.kept = queue_.task(*holder).demand * queue_.unit(*holder);
+  Backfill& backfill =
+      summary.backfill.emplace(Backfill{reservation.time(), {}, {}, queue_.job(*holder).name});
+  const NodePool& spare = reservation.spare();
+  spare.find_frontier(spare.all(), backfill.rooms);
+  backfill.rooms.thin_to(kMaxSummaryRooms);
+  for (const NodeId node : spare.all()) {
+    if (spare.is_open(node)) backfill.total += spare.idle(node);
+  }
+}
+
+std::optional<Reason> LocalAgent::explain(Time now, JobId job) const {
+  const std::optional<TaskRef> ref = queue_.waiting_task(job);
+  if (!ref) return std::nullopt;
+  Reason reason = explain_wait({now, queue_, nodes_, turns_.reservation(), kept_, paused_.has_value()}, *ref);
+  reason.cluster = hello_.name;
+  return reason;
 }
 
 }  // namespace fedsched

@@ -5,27 +5,16 @@
 #include <vector>
 
 #include "common/messages.hpp"
+#include "common/reason.hpp"
 #include "local/kept_node.hpp"
+#include "local/launch.hpp"
 #include "local/node_power.hpp"
 #include "local/placer.hpp"
 #include "local/running_work.hpp"
 #include "local/task_queue.hpp"
+#include "local/turns.hpp"
 
 namespace fedsched {
-
-/// Reused once its launch has finished.
-using LaunchId = std::uint32_t;
-
-/// Instances of one task that start together. They are numbered through the slots from `first_instance`.
-/// Those that share rates get a launch for each slot, since each node has its own speed.
-struct Launch {
-  JobId job = 0;
-  TaskIndex task = 0;
-  std::int32_t first_instance = 0;
-  std::vector<Slot> slots;
-  /// Valid until the launch ends.
-  const Task* spec = nullptr;
-};
 
 /// What the driver must do after a round.
 struct LocalDecision {
@@ -51,6 +40,12 @@ class LocalAgent {
   void receive(Time now, const Command& command);
   /// All instances of a launch have ended.
   void finish(Time now, LaunchId id);
+  /// A launch is stopped and runs again, with the rest of its gang. The next decision lists them as stops.
+  void lose(Time now, LaunchId id);
+  /// These nodes, ascending, lose what runs on them and take nothing until they are repaired as often as they
+  /// have failed.
+  void fail(Time now, std::span<const NodeId> nodes);
+  void repair(std::span<const NodeId> nodes);
   /// For a driver's UsageSource to fill.
   [[nodiscard]] Monitor& monitor() { return monitor_; }
   [[nodiscard]] Placer& placer() { return *placer_; }
@@ -66,19 +61,20 @@ class LocalAgent {
 
   /// Overwrites `report` with the state now and the news since the last report.
   void report(Time now, Report& report);
+
+  /// Ascending.
+  [[nodiscard]] std::vector<JobId> jobs() const { return queue_.job_ids(); }
+  /// As of the last round. Nothing if the job is unknown or all its instances have started.
+  [[nodiscard]] std::optional<Reason> explain(Time now, JobId job) const;
+
+  /// Only a failure of a node needs less than a turn, so that the instances on other nodes run on.
+  void set_grain(Grain grain) { grain_ = grain; }
   /// Whether summaries list their rooms. They do unless this says otherwise.
   void set_reports_rooms(bool reports) { reports_rooms_ = reports; }
   /// Whether summaries have what a controller needs. They have not unless this says so.
   void set_controlled(bool controlled) { controlled_ = controlled; }
 
  private:
-  struct Running {
-    Launch launch;
-    TaskRef ref;
-    std::int32_t count = 0;
-    Time start = 0;
-    Time expected_end = 0;
-  };
   /// A turn that waits for scores.
   struct Paused {
     TaskRef ref;
@@ -90,8 +86,11 @@ class LocalAgent {
   /// For an order that plans: brings its facts up to date, and starts the task that a node is kept for if it
   /// fits. False if that turn was paused.
   bool follow_plan(Time now);
-  /// Finds the next task that fits, and begins its turn.
-  std::optional<TaskRef> begin_turn(Time now);
+  /// Whether the order may keep a node for this task: not against any rule.
+  [[nodiscard]] bool may_keep_node(TaskRef ref) const;
+  void assign(Time now, const Assign& assign);
+  void scale(Time now, const Scale& scale);
+  void report_rooms(Time now, Summary& summary);
   /// False if the turn was paused.
   bool take_turn(Time now, TaskRef ref);
   /// False if the turn stays paused.
@@ -100,6 +99,8 @@ class LocalAgent {
   void launch_slots(Time now, TaskRef ref, std::span<const Slot> slots);
   /// Frees what a launch holds.
   void release(Time now, LaunchId id);
+  /// Stops the launches that are `hit`, and the rest of their gangs, and queues their instances again.
+  void lose_where(Time now, const std::function<bool(LaunchId)>& hit);
   void evict(Time now, JobId job);
   /// Drops the turn and the node that wait for a job which has left.
   void forget(JobId job);
@@ -111,7 +112,8 @@ class LocalAgent {
   TaskQueue queue_;
   std::unique_ptr<Placer> placer_;
   Placing placing_;
-  Slab<Running> launches_;
+  Launches launches_;
+  Turns turns_;
   RunningWork running_work_;
   KeptNode kept_;
 
@@ -126,9 +128,11 @@ class LocalAgent {
   bool reports_rooms_ = true;
   bool controlled_ = false;
 
-  /// During a round: the nodes that may still have room for some ready task, and their frontier.
-  std::vector<NodeId> open_;
-  Frontier open_rooms_;
+  bool labelled_ = false;
+  Grain grain_ = Grain::kTurn;
+  /// By node: how many outages it is in.
+  std::vector<std::int32_t> outages_;
+  Resources down_;
 };
 
 }  // namespace fedsched

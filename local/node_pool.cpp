@@ -14,7 +14,13 @@ DeviceSet only(std::size_t device) { return DeviceSet{1} << device; }
 }  // namespace
 
 NodePool::NodePool(const Cluster& cluster) : total_capacity_(cluster.capacity()) {
+  Layout layout;
+  std::map<std::pair<Resources, Labels>, std::size_t> kind_numbers;
   for (const NodeGroup& group : cluster.groups) {
+    const auto [kind, added] = kind_numbers.try_emplace({group.capacity, group.labels}, layout.kinds.size());
+    if (added) layout.kinds.push_back({group.capacity, 0, group.labels});
+    layout.kinds[kind->second].count += group.count;
+    layout.kind_of.insert(layout.kind_of.end(), static_cast<std::size_t>(group.count), kind->second);
     for (std::int32_t i = 0; i < group.count; ++i) {
       all_.push_back(static_cast<NodeId>(all_.size()));
       capacities_.push_back(group.capacity);
@@ -25,6 +31,8 @@ NodePool::NodePool(const Cluster& cluster) : total_capacity_(cluster.capacity())
   }
   rooms_ = capacities_;
   running_.resize(size());
+  closings_.resize(size());
+  layout_ = std::make_shared<const Layout>(std::move(layout));
 }
 
 std::int64_t NodePool::idle_gpu(NodeId node) const {
@@ -74,6 +82,25 @@ void NodePool::find_room(const Resources& demand, const std::vector<NodeId>& amo
     found += (left.cpu | left.memory | left.gpu) >= 0 ? 1 : 0;
   }
   nodes.resize(found);
+}
+
+void NodePool::find_matching(const Selector& selector, const std::vector<NodeId>& among,
+                             std::vector<NodeId>& nodes) const {
+  std::vector<bool> suits;
+  suits.reserve(kinds().size());
+  for (const NodeKind& kind : kinds()) suits.push_back(matches(selector, kind.labels));
+  nodes = among;
+  std::erase_if(nodes, [&](NodeId node) { return !suits[kind_of(node)]; });
+}
+
+std::int32_t NodePool::count_among(const std::vector<NodeId>& among, const Resources& demand,
+                                   std::int32_t most) const {
+  std::int32_t count = 0;
+  for (const NodeId node : among) {
+    if (count == most) break;
+    if (demand.fits_in(rooms_[node])) count += count_that_fit(node, demand, most - count);
+  }
+  return count;
 }
 
 void NodePool::find_frontier(const std::vector<NodeId>& among, Frontier& frontier) const {
@@ -127,9 +154,20 @@ void NodePool::change_devices(const Slot& slot, std::int64_t by) {
   for (DeviceSet rest = slot.devices; rest != 0; rest &= rest - 1) {
     device_idle_[first_device_[slot.node] + static_cast<std::size_t>(std::countr_zero(rest))] += by;
   }
-  const std::span<const std::int64_t> idle = devices(slot.node);
+  update_gpu_room(slot.node);
+}
+
+void NodePool::update_gpu_room(NodeId node) {
+  const std::span<const std::int64_t> idle = devices(node);
   const std::int64_t whole = std::ranges::count(idle, kDevice);
-  rooms_[slot.node].gpu = whole > 0 ? whole * kDevice : std::ranges::max(idle);
+  rooms_[node].gpu = whole > 0 ? whole * kDevice : std::ranges::max(idle);
+}
+
+void NodePool::set_to_least(NodeId node, const NodePool& a, const NodePool& b) {
+  rooms_[node] = least_of(a.rooms_[node], b.rooms_[node]);
+  for (std::size_t device = first_device_[node]; device < first_device_[node + 1]; ++device)
+    device_idle_[device] = std::min(a.device_idle_[device], b.device_idle_[device]);
+  if (is_open(node) && capacities_[node].gpu > 0) update_gpu_room(node);
 }
 
 }  // namespace fedsched

@@ -1,11 +1,13 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <vector>
 
 #include "common/federation.hpp"
 #include "common/frontier.hpp"
+#include "common/messages.hpp"
 
 namespace fedsched {
 
@@ -30,6 +32,10 @@ class NodePool {
   [[nodiscard]] const Resources& capacity(NodeId node) const { return capacities_[node]; }
   /// The most that one more instance can get.
   [[nodiscard]] const Resources& room(NodeId node) const { return rooms_[node]; }
+  [[nodiscard]] const Labels& labels(NodeId node) const { return kinds()[kind_of(node)].labels; }
+  [[nodiscard]] const std::vector<NodeKind>& kinds() const { return layout_->kinds; }
+  /// A position in `kinds`.
+  [[nodiscard]] std::size_t kind_of(NodeId node) const { return layout_->kind_of[node]; }
   /// How many instances it has.
   [[nodiscard]] std::int32_t running(NodeId node) const { return running_[node]; }
   /// All that is unreserved, with the GPU summed over the devices.
@@ -55,6 +61,12 @@ class NodePool {
   /// Replaces `nodes` with those `among` some, in their order, that have room for `demand`. The two may be
   /// one.
   void find_room(const Resources& demand, const std::vector<NodeId>& among, std::vector<NodeId>& nodes) const;
+  /// The same for those that the selector allows.
+  void find_matching(const Selector& selector, const std::vector<NodeId>& among,
+                     std::vector<NodeId>& nodes) const;
+  /// How many instances, up to `most`, fit `among` some nodes.
+  [[nodiscard]] std::int32_t count_among(const std::vector<NodeId>& among, const Resources& demand,
+                                         std::int32_t most) const;
   /// Replaces `frontier` with that of the rooms `among` some nodes.
   void find_frontier(const std::vector<NodeId>& among, Frontier& frontier) const;
   /// For each resource, the sum of the rooms `among` some nodes that are more than half of `most`.
@@ -64,20 +76,38 @@ class NodePool {
   void reserve(const Slot& slot, const Resources& demand);
   void release(const Slot& slot, const Resources& demand);
 
-  /// An empty node that is closed has room for nothing, not even an instance that wants nothing.
-  void close(NodeId node) { rooms_[node] = {-1, -1, -1}; }
-  void open(NodeId node) { rooms_[node] = capacities_[node]; }
+  /// Gives a node just the room that it has in both of two pools of the same cluster.
+  void set_to_least(NodeId node, const NodePool& a, const NodePool& b);
+
+  /// An empty node that is closed has room for nothing, not even an instance that wants nothing. It stays so
+  /// until it has been opened as often as it was closed.
+  void close(NodeId node) {
+    ++closings_[node];
+    rooms_[node] = {-1, -1, -1};
+  }
+  void open(NodeId node) {
+    if (--closings_[node] == 0) rooms_[node] = capacities_[node];
+  }
   [[nodiscard]] bool is_open(NodeId node) const { return rooms_[node].cpu >= 0; }
 
  private:
+  struct Layout {
+    std::vector<NodeKind> kinds;
+    std::vector<std::size_t> kind_of;
+  };
+
   [[nodiscard]] std::int64_t idle_gpu(NodeId node) const;
   [[nodiscard]] bool devices_suit(const Slot& slot, std::int64_t gpu) const;
   void change_devices(const Slot& slot, std::int64_t by);
+  void update_gpu_room(NodeId node);
 
+  /// Copies share it.
+  std::shared_ptr<const Layout> layout_;
   std::vector<NodeId> all_;
   std::vector<Resources> capacities_;
   std::vector<Resources> rooms_;
   std::vector<std::int32_t> running_;
+  std::vector<std::int32_t> closings_;
   /// Node n's devices are those from `first_device_[n]` up to `first_device_[n + 1]`.
   std::vector<std::int64_t> device_idle_;
   std::vector<std::size_t> first_device_{0};

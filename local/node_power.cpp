@@ -17,19 +17,39 @@ void NodePower::wake(Time now, std::int64_t nodes, const std::function<bool(cons
   for (const bool wanted : {true, false}) {
     for (Group& group : groups_) {
       if (group.parked.empty() || is_wanted(nodes_.capacity(group.first)) != wanted) continue;
-      for (; nodes > 0 && !group.parked.empty(); --nodes) {
-        const NodeId node = group.parked.extract(group.parked.begin()).value();
-        booting_.emplace(now + group.power.boot_delay, node);
-        switches.push_back({node, false});
-      }
+      for (; nodes > 0 && !group.parked.empty(); --nodes) wake_one(now, group, switches);
     }
   }
+}
+
+void NodePower::wake_one(Time now, Group& group, std::vector<Switch>& switches) {
+  const NodeId node = group.parked.extract(group.parked.begin()).value();
+  booting_.emplace(now + group.power.boot_delay, node);
+  switches.push_back({node, false});
+}
+
+void NodePower::provide_for(Time now, const Task& gang, std::vector<Switch>& switches) {
+  std::int64_t left = gang.instances;
+  for (Group& group : groups_) {
+    if (left <= 0) return;
+    const std::int64_t each = times_on_empty_node(gang.demand, nodes_.capacity(group.first), left);
+    if (each == 0 || !matches(gang.selector, nodes_.labels(group.first))) continue;
+    const std::int64_t size = group.end - group.first;
+    const std::int64_t needed = std::min(size, (left + each - 1) / each);
+    left -= needed * each;
+    group.floor = std::max(group.floor, needed);
+    while (size - std::ssize(group.parked) < needed) wake_one(now, group, switches);
+  }
+}
+
+void NodePower::forget_gangs() {
+  for (Group& group : groups_) group.floor = 1;
 }
 
 void NodePower::park(std::int64_t nodes, std::vector<Switch>& switches) {
   for (std::size_t i = groups_.size(); i-- > 0;) {
     Group& group = groups_[i];
-    for (NodeId node = group.end; nodes > 0 && group.awake > 1 && node-- > group.first;) {
+    for (NodeId node = group.end; nodes > 0 && group.awake > group.floor && node-- > group.first;) {
       if (!is_empty(node)) continue;
       nodes_.close(node);
       group.parked.insert(node);
@@ -56,7 +76,7 @@ PowerState NodePower::state() const {
     for (NodeId node = group.first; node < group.end; ++node) empty += is_empty(node) ? 1 : 0;
     state.parked += nodes_.capacity(group.first) * parked;
     state.parked_nodes += parked;
-    state.spare_nodes += std::min(empty, group.awake - 1);
+    state.spare_nodes += std::clamp<std::int64_t>(group.awake - group.floor, 0, empty);
     state.idle_watts += group.power.idle_watts * static_cast<double>(group.end - group.first - parked);
   }
   return state;

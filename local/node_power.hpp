@@ -15,8 +15,8 @@ struct Switch {
   bool parked = false;
 };
 
-/// Parks and wakes a cluster's nodes. One node of each group always stays awake, so whatever the cluster
-/// could hold can still run.
+/// Parks and wakes a cluster's nodes. One node of each group always stays awake, and more while a gang
+/// needs them, so whatever the cluster could hold can still run.
 class NodePower {
  public:
   /// `nodes` must outlive it.
@@ -27,6 +27,9 @@ class NodePower {
             std::vector<Switch>& switches);
   /// Parks up to so many spare nodes, from the last.
   void park(std::int64_t nodes, std::vector<Switch>& switches);
+  /// Wakes enough nodes to hold the gang, and parks none of them until `forget_gangs`.
+  void provide_for(Time now, const Task& gang, std::vector<Switch>& switches);
+  void forget_gangs();
   /// Opens the nodes that have booted.
   void advance(Time now);
   [[nodiscard]] Time next_boot() const { return booting_.empty() ? kNever : booting_.begin()->first; }
@@ -40,8 +43,11 @@ class NodePower {
     /// Neither parked nor booting.
     std::int64_t awake;
     std::set<NodeId> parked;
+    /// The fewest that stay awake.
+    std::int64_t floor = 1;
   };
 
+  void wake_one(Time now, Group& group, std::vector<Switch>& switches);
   [[nodiscard]] bool is_empty(NodeId node) const { return nodes_.is_open(node) && nodes_.running(node) == 0; }
 
   NodePool& nodes_;

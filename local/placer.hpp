@@ -43,6 +43,11 @@ class Placer {
   [[nodiscard]] virtual bool fell_back() const { return false; }
 
   [[nodiscard]] virtual bool reads_monitor() const { return false; }
+  /// Called for each task that comes to the cluster.
+  virtual void note_arrival(const Task& /*task*/) {}
+  /// Only in a packing test, and before any arrives: all the tasks of its list.
+  virtual void foresee(std::span<const Task> /*tasks*/) {}
+
   /// Adds what it has counted so far.
   virtual void count(Counts& /*counts*/) const {}
   /// From now on, a placer that can explain its choices appends a note for each to `notes`, which must

@@ -10,7 +10,7 @@ bool Placing::begin(Time now, const Task& task, std::int32_t instances, const st
   demand_ = task.demand;
   remaining_ = instances_ = instances;
   slots_.clear();
-  nodes_.find_room(demand_, among, candidates_);
+  nodes_->find_room(demand_, among, candidates_);
   return !candidates_.empty();
 }
 
@@ -18,7 +18,7 @@ bool Placing::takes_all_room() const {
   if (std::ssize(candidates_) > remaining_) return false;
   std::int32_t spare = remaining_;
   for (const NodeId node : candidates_) {
-    spare -= nodes_.count_that_fit(node, demand_, spare + 1);
+    spare -= nodes_->count_that_fit(node, demand_, spare + 1);
     if (spare < 0) return false;
   }
   return true;
@@ -27,14 +27,14 @@ bool Placing::takes_all_room() const {
 void Placing::fill(NodeId node) {
   if (demand_.gpu > 0) {
     while (remaining_ > 0 && fits(node)) take(node);
-  } else if (const std::int32_t count = nodes_.count_that_fit(node, demand_, remaining_); count > 0) {
+  } else if (const std::int32_t count = nodes_->count_that_fit(node, demand_, remaining_); count > 0) {
     put({node, count, 0});
   }
 }
 
 void Placing::put(const Slot& slot) {
   require(slot.count <= remaining_, "a placer places no more instances than there are");
-  nodes_.reserve(slot, demand_);
+  nodes_->reserve(slot, demand_);
   remaining_ -= slot.count;
   std::uint32_t& position = slot_of_[slot.node];
   if (demand_.gpu == 0 && position < slots_.size() && slots_[position].node == slot.node) {

@@ -16,28 +16,34 @@ class Placing {
  public:
   /// Both must outlive it.
   Placing(NodePool& nodes, const Monitor& monitor)
-      : nodes_(nodes), monitor_(monitor), slot_of_(nodes.size()) {}
+      : nodes_(&nodes), monitor_(monitor), slot_of_(nodes.size()) {}
 
   [[nodiscard]] Time now() const { return now_; }
-  [[nodiscard]] const NodePool& nodes() const { return nodes_; }
+  [[nodiscard]] const NodePool& nodes() const { return *nodes_; }
   /// Of each instance.
   [[nodiscard]] const Resources& demand() const { return demand_; }
   [[nodiscard]] const Rates& rates() const { return task_->rates; }
+  [[nodiscard]] const Task& task() const { return *task_; }
   /// It has readings only for a placer that `reads_monitor`.
   [[nodiscard]] const Monitor& monitor() const { return monitor_; }
   /// The nodes that had room when the turn began, ascending. Never empty.
   [[nodiscard]] std::span<const NodeId> candidates() const { return candidates_; }
   /// The instances that are still to be placed.
   [[nodiscard]] std::int32_t remaining() const { return remaining_; }
-  [[nodiscard]] bool fits(NodeId node) const { return demand_.fits_in(nodes_.room(node)); }
+  [[nodiscard]] bool fits(NodeId node) const { return demand_.fits_in(nodes_->room(node)); }
 
   /// Puts one instance on a node, on the tightest devices if it needs a GPU.
-  void take(NodeId node) { put({node, 1, demand_.gpu > 0 ? nodes_.tightest_devices(node, demand_.gpu) : 0}); }
+  void take(NodeId node) {
+    put({node, 1, demand_.gpu > 0 ? nodes_->tightest_devices(node, demand_.gpu) : 0});
+  }
   void take(NodeId node, DeviceSet devices) { put({node, 1, devices}); }
   /// Puts as many of the remaining instances on a node as fit there.
   void fill(NodeId node);
 
   // For the agent:
+
+  /// Later turns are taken on this pool of the same cluster, which must outlast them.
+  void use(NodePool& nodes) { nodes_ = &nodes; }
 
   /// Starts a turn among the nodes `among`, which are ascending. False if none of them has room. The task
   /// must outlast the turn.
@@ -50,7 +56,7 @@ class Placing {
  private:
   void put(const Slot& slot);
 
-  NodePool& nodes_;
+  NodePool* nodes_;
   const Monitor& monitor_;
   const Task* task_ = nullptr;
   Time now_ = 0;

@@ -9,7 +9,8 @@ TaskQueue::TaskQueue(const Resources& capacity, const Resources& largest_node, s
     : capacity_(capacity),
       largest_node_(largest_node),
       order_(std::move(order)),
-      chooses_(order_->chooses()) {}
+      chooses_(order_->chooses()),
+      queues_(capacity) {}
 
 void TaskQueue::set_outlook(double backlog, const Outlook& outlook) {
   // Each call pays for a few jobs, so that a backlog that swings to and fro costs no pass over a long queue
@@ -26,7 +27,8 @@ void TaskQueue::set_outlook(double backlog, const Outlook& outlook) {
   for (const auto& [id, number] : number_of_) rerank(number);  // ranks do not depend on the order of this
 }
 
-void TaskQueue::add(Time now, JobPtr job, std::span<const InstanceRange> remaining) {
+void TaskQueue::add(Time now, JobPtr job, std::span<const InstanceRange> remaining, Time max_wait,
+                    Time overtaken) {
   require(!number_of_.contains(job->id), "a job is assigned to a cluster once");
   const std::uint32_t number = number_of_[job->id] = jobs_.acquire();
   allowance_ += 2;
@@ -39,6 +41,12 @@ void TaskQueue::add(Time now, JobPtr job, std::span<const InstanceRange> remaini
   state.unfinished_tasks = 0;
   state.started = false;
   state.due = 0;
+  state.queue = queues_.number_of(state.job->queue);
+  ++queues_[state.queue].jobs;
+  state.max_wait = max_wait;
+  state.overtaken = overtaken;
+  state.has_gang = std::ranges::any_of(tasks, [](const Task& task) { return task.unit() > 1; });
+  gang_jobs_ += state.has_gang ? 1 : 0;
   state.unstarted_work = {};
   state.tasks.clear();
   for (TaskIndex i = 0; i < tasks.size(); ++i) {
@@ -51,6 +59,7 @@ void TaskQueue::add(Time now, JobPtr job, std::span<const InstanceRange> remaini
     if (count == 0) continue;
     ++state.unfinished_tasks;
     state.unstarted_work += tasks[i].work(count);
+    count_unstarted({number, i}, count);
     for (const TaskIndex child : state.children[i]) ++state.tasks[child].parents_left;
     if (!remaining.empty()) begin_next_range({number, i});
   }
@@ -92,12 +101,14 @@ void TaskQueue::begin_next_range(TaskRef ref) {
 void TaskQueue::remove(std::uint32_t job) {
   JobState& state = jobs_[job];
   while (!state.lanes.empty()) {
-    const TaskRef ref = ref_at(state.lanes.begin()->second.first);
+    const TaskRef ref = ref_at({state.queue, state.lanes.begin()->second.first});
     count_ready(ref, -unstarted(ref));
     leave_lane(ref);
   }
-  for (TaskIndex i = 0; i < state.tasks.size(); ++i)
+  for (TaskIndex i = 0; i < state.tasks.size(); ++i) {
     early_.erase({state.job->tasks[i].not_before, state.job->id, i});
+    count_unstarted({job, i}, -state.tasks[i].unstarted);
+  }
   unstarted_work_ = at_least_zero(unstarted_work_ - state.unstarted_work);
   forget(job);
 }
@@ -109,27 +120,26 @@ void TaskQueue::advance(Time now) {
     early_.erase(early_.begin());
     unblock(now, {number_of_.at(id), task});
   }
+  while (overtaking_.next_due() <= now) {
+    JobState& state = jobs_[number_of_.at(overtaking_.pop_due())];
+    state.starving = true;
+    for (const auto& [name, lane] : state.lanes)
+      queues_[state.queue].ready.set_tier(lane.first, state.tier());
+  }
 }
 
-std::optional<TaskRef> TaskQueue::front() const {
-  return chooses_ ? std::nullopt : std::optional(ref_at(ready_.front()));
-}
-
-std::optional<TaskRef> TaskQueue::next(const Frontier& rooms, const Amounts& idle) {
-  const auto fits = [&](const Resources& demand) { return rooms.holds(demand); };
-  if (!chooses_) {
-    const auto first = ready_.first(fits, [](WaitingIndex::Handle /*handle*/) { return true; });
-    return first ? std::optional(ref_at(*first)) : std::nullopt;
-  }
-  heads_.clear();
-  ready_.for_each_head(fits, [&](WaitingIndex::Handle head) { heads_.push_back(head); });
-  if (heads_.empty()) return std::nullopt;
-  std::ranges::sort(heads_, std::less<>(), [&](WaitingIndex::Handle head) { return ready_.key(head); });
-  candidates_.clear();
-  for (const WaitingIndex::Handle head : heads_) {
-    candidates_.push_back({facts(ref_at(head)), to_seconds(now_ - job(ref_at(head)).submit)});
-  }
-  return ref_at(heads_.at(order_->choose(candidates_, idle)));
+void TaskQueue::requeue(Time now, TaskRef ref, std::int32_t first_instance, std::int32_t count) {
+  now_ = now;
+  JobState& state = jobs_[ref.job];
+  TaskState& progress = state.tasks[ref.task];
+  const InstanceRange range{ref.task, first_instance, count};
+  state.later_ranges.insert(std::ranges::lower_bound(state.later_ranges, range), range);
+  const bool was_ready = progress.unstarted > 0;
+  progress.unstarted += count;
+  if (!was_ready) begin_next_range(ref);
+  count_unstarted(ref, count);
+  change_work(ref.job, work_of(ref, count));
+  was_ready ? count_ready(ref, count) : make_ready(ref);
 }
 
 bool TaskQueue::start(Time now, TaskRef ref, std::int32_t count) {
@@ -143,6 +153,9 @@ bool TaskQueue::start(Time now, TaskRef ref, std::int32_t count) {
     state.due = std::max(state.due, to_seconds(now) + state.tasks[ref.task].path);
   }
   count_ready(ref, -count);
+  count_unstarted(ref, -count);
+  queues_[state.queue].used += task(ref).demand * count;
+  overtaking_.note_start(now, state.job->submit);
   const bool first = !std::exchange(state.started, true);
   change_work(ref.job, work_of(ref, -count));
   if (state.tasks[ref.task].scouting) rerank(ref.job);
@@ -189,15 +202,16 @@ bool TaskQueue::finish(Time now, TaskRef ref, std::int32_t count, Time started) 
   return true;
 }
 
-TaskRef TaskQueue::ref_at(WaitingIndex::Handle handle) const {
-  const std::uint64_t item = ready_.item(handle);
+TaskRef TaskQueue::ref_at(FairQueues::Entry entry) const {
+  const std::uint64_t item = queues_[entry.queue].ready.item(entry.handle);
   return {static_cast<std::uint32_t>(item >> 32), static_cast<TaskIndex>(item)};
 }
 
 OrderFacts TaskQueue::facts(TaskRef ref) const {
   const JobState& state = jobs_[ref.job];
   OrderFacts result{.work = dominant_share(state.unstarted_work, capacity_),
-                    .path = state.tasks[ref.task].path};
+                    .path = state.tasks[ref.task].path,
+                    .arrival = static_cast<double>(state.job->id)};
   if (chooses_) result.demand = shares(task(ref).demand, capacity_);
   if (!order_->plans()) return result;
   result.job_path = std::max(*state.ready_paths.rbegin(), state.due - to_seconds(now_));
@@ -215,7 +229,7 @@ OrderFacts TaskQueue::facts(TaskRef ref) const {
 double TaskQueue::rank(TaskRef ref) {
   const OrderFacts known = facts(ref);
   bool& scouting = jobs_[ref.job].tasks[ref.task].scouting;
-  scouting = known.instances == task(ref).instances && order_->scouts(known);
+  scouting = known.instances == task(ref).instances && !task(ref).gang && order_->scouts(known);
   return scouting ? std::numeric_limits<double>::lowest() : order_->rank(known);
 }
 
@@ -225,14 +239,23 @@ void TaskQueue::unblock(Time now, TaskRef ref) {
     early_.emplace(spec.not_before, job(ref).id, ref.task);
     return;
   }
-  JobState& state = jobs_[ref.job];
   now_ = now;
-  state.tasks[ref.task].sequence = readied_++;
+  jobs_[ref.job].tasks[ref.task].sequence = readied_++;
+  make_ready(ref);
+}
+
+void TaskQueue::make_ready(TaskRef ref) {
+  JobState& state = jobs_[ref.job];
+  state.tasks[ref.task].behind = kNoTask;
   if (order_->plans()) state.ready_paths.insert(state.tasks[ref.task].path);
   const auto [lane, added] = state.lanes.try_emplace(lane_of(ref));
   if (added) {
     lane->second.first = enter_index(ref);
-    if (state.lanes.size() == 1) ++waiting_jobs_;
+    if (state.lanes.size() == 1) {
+      ++waiting_jobs_;
+      queues_.count_waiting(state.queue, state.job->priority, 1);
+      overtaking_.begin_wait(*state.job, state.max_wait, std::exchange(state.overtaken, kNever));
+    }
   } else {
     state.tasks[lane->second.last].behind = ref.task;
   }
@@ -241,24 +264,29 @@ void TaskQueue::unblock(Time now, TaskRef ref) {
 }
 
 TaskQueue::LaneName TaskQueue::lane_of(TaskRef ref) const {
-  return {task(ref).demand, order_->follows_work() ? kNoTask : ref.task};
+  return {{task(ref).demand, task(ref).kind()}, order_->follows_work() ? kNoTask : ref.task};
 }
 
 WaitingIndex::Handle TaskQueue::enter_index(TaskRef ref) {
-  const OrderKey key{rank(ref), jobs_[ref.job].tasks[ref.task].sequence};
-  return ready_.insert({task(ref).demand, 0}, key, (std::uint64_t{ref.job} << 32) | ref.task);
+  const OrderKey key{rank(ref), jobs_[ref.job].tasks[ref.task].sequence, jobs_[ref.job].tier()};
+  return queues_[queue_of(ref)].ready.insert({task(ref).demand, task(ref).kind()}, key,
+                                             (std::uint64_t{ref.job} << 32) | ref.task);
 }
 
 void TaskQueue::leave_lane(TaskRef ref) {
   JobState& state = jobs_[ref.job];
   const auto lane = state.lanes.find(lane_of(ref));
-  ready_.erase(lane->second.first);
+  queues_[state.queue].ready.erase(lane->second.first);
   if (order_->plans()) state.ready_paths.erase(state.ready_paths.find(state.tasks[ref.task].path));
   if (const TaskIndex behind = state.tasks[ref.task].behind; behind != kNoTask) {
     lane->second.first = enter_index({ref.job, behind});
   } else {
     state.lanes.erase(lane);
-    if (state.lanes.empty()) --waiting_jobs_;
+    if (!state.lanes.empty()) return;
+    --waiting_jobs_;
+    queues_.count_waiting(state.queue, state.job->priority, -1);
+    overtaking_.end_wait(*state.job);
+    state.starving = false;
   }
 }
 
@@ -267,9 +295,17 @@ void TaskQueue::leave_lane(TaskRef ref) {
 void TaskQueue::count_ready(TaskRef ref, std::int32_t change) {
   ready_instances_ += change;
   ready_demand_ = ready_instances_ > 0 ? ready_demand_ + to_amounts(task(ref).demand) * change : Amounts{};
+  queues_[queue_of(ref)].ready_demand += to_amounts(task(ref).demand) * change;
+}
+
+void TaskQueue::count_unstarted(TaskRef ref, std::int32_t change) {
+  queues_[queue_of(ref)].unstarted_demand += to_amounts(task(ref).demand) * change;
 }
 
 void TaskQueue::forget(std::uint32_t job) {
+  FairQueues::Queue& queue = queues_[jobs_[job].queue];
+  if (--queue.jobs == 0) queue.ready_demand = queue.unstarted_demand = {};
+  gang_jobs_ -= jobs_[job].has_gang ? 1 : 0;
   number_of_.erase(jobs_[job].job->id);
   jobs_[job].job.reset();
   jobs_.release(job);
@@ -281,8 +317,8 @@ void TaskQueue::rerank(std::uint32_t job) {
   if (order_->plans()) state.ranked_work = dominant_share(state.unstarted_work, capacity_);
   std::optional<double> latest;
   for (const auto& [name, lane] : state.lanes) {
-    if (!latest || order_->plans()) latest = rank(ref_at(lane.first));
-    ready_.set_rank(lane.first, *latest);
+    if (!latest || order_->plans()) latest = rank(ref_at({state.queue, lane.first}));
+    queues_[state.queue].ready.set_rank(lane.first, *latest);
   }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <limits>
 #include <map>
 #include <optional>
@@ -11,8 +12,10 @@
 #include "common/frontier.hpp"
 #include "common/messages.hpp"
 #include "common/order.hpp"
+#include "common/overtaking.hpp"
 #include "common/slab.hpp"
 #include "common/waiting_index.hpp"
+#include "local/fair_queues.hpp"
 
 namespace fedsched {
 
@@ -24,7 +27,8 @@ struct TaskRef {
   friend bool operator==(const TaskRef&, const TaskRef&) = default;
 };
 
-/// A cluster's jobs, how far each has come, and its ready tasks in the order's sense.
+/// A cluster's jobs, how far each has come, and its ready tasks: by tier, then by their queues'
+/// standing, then in the order's sense.
 ///
 /// A task is ready once its parents have ended and its own submit time has come, until its last instance
 /// starts.
@@ -38,41 +42,63 @@ class TaskQueue {
   void set_outlook(double backlog, const Outlook& outlook);
 
   /// With `remaining`, which is sorted, only those instances are still to run.
-  void add(Time now, JobPtr job, std::span<const InstanceRange> remaining = {});
+  void add(Time now, JobPtr job, std::span<const InstanceRange> remaining = {},
+           Time max_wait = kDefaultMaxWait, Time overtaken = kNever);
   /// Removes the job and returns true, unless it is unknown or has started.
   bool withdraw(JobId id);
   /// Removes the job whether or not it has started, and returns its unstarted instances. Nothing if it is
   /// unknown.
   std::optional<std::vector<InstanceRange>> evict(JobId id);
-  /// Readies the tasks whose submit time has come.
+  /// Readies the tasks whose submit time has come, and moves up the jobs that starve.
   void advance(Time now);
   [[nodiscard]] Time next_submit() const { return early_.empty() ? kNever : std::get<0>(*early_.begin()); }
 
-  [[nodiscard]] bool has_ready() const { return !ready_.empty(); }
+  void set_shares(const Shares& shares) { queues_.set_shares(shares); }
+  [[nodiscard]] const FairQueues& queues() const { return queues_; }
+  /// Appends the queues that have jobs.
+  void describe_queues(std::vector<QueueLoad>& loads) const;
+
+  [[nodiscard]] bool has_ready() const { return ready_instances_ > 0; }
   /// Whether some ready task fits that room.
-  [[nodiscard]] bool has_ready_for(const Resources& room) const {
-    return ready_
-        .first([&](const Resources& demand) { return demand.fits_in(room); },
-               [](WaitingIndex::Handle /*handle*/) { return true; })
-        .has_value();
-  }
+  [[nodiscard]] bool has_ready_for(const Resources& room) const;
   /// No ready task needs less of any resource. Needs a ready task.
-  [[nodiscard]] const Resources& least_demand() const { return ready_.least_demand(); }
-  /// The task that goes next if it fits, when the order can tell without seeing the others. Needs a ready
-  /// task.
-  [[nodiscard]] std::optional<TaskRef> front() const;
-  /// The task that goes next among those that fit `rooms`. `idle` is the cluster's unreserved shares.
-  [[nodiscard]] std::optional<TaskRef> next(const Frontier& rooms, const Amounts& idle);
+  [[nodiscard]] Resources least_demand() const { return queues_.least_demand(); }
+
+  /// The first ready task that its queue's quota lets start.
+  [[nodiscard]] std::optional<TaskRef> head() const;
+  /// The same if it goes next whenever it fits, which an order that `chooses` cannot tell.
+  [[nodiscard]] std::optional<TaskRef> front() const { return chooses_ ? std::nullopt : head(); }
+
+  using Judge = std::function<Verdict(TaskRef)>;
+  /// The task that goes next among those that fit `rooms` and their quota, and that the judge, if any, takes.
+  /// `idle` is the cluster's unreserved shares.
+  [[nodiscard]] std::optional<TaskRef> next(const Frontier& rooms, const Amounts& idle,
+                                            const Judge& judge = {});
+
+  /// Whether a rule, or the order, forbids that `other` delays `head`.
+  [[nodiscard]] bool protects(TaskRef head, TaskRef other) const;
+  [[nodiscard]] bool starves(TaskRef ref) const { return jobs_[ref.job].starving; }
+  /// How many of a ready task's instances, up to `most`, its queue's allowance has room for.
+  [[nodiscard]] std::int32_t within_quota(TaskRef ref, std::int32_t most) const;
+
+  /// Ascending.
+  [[nodiscard]] std::vector<JobId> job_ids() const;
+  /// A job's first ready task, or else its first with unstarted instances.
+  [[nodiscard]] std::optional<TaskRef> waiting_task(JobId id) const;
+  /// Those of the task's parents that have not ended.
+  [[nodiscard]] std::vector<std::string> parents_left(TaskRef ref) const;
+  [[nodiscard]] FairQueues::Number queue_of(TaskRef ref) const { return jobs_[ref.job].queue; }
+  [[nodiscard]] bool has_gangs() const { return gang_jobs_ > 0; }
 
   [[nodiscard]] const Job& job(TaskRef ref) const { return *jobs_[ref.job].job; }
   [[nodiscard]] const Task& task(TaskRef ref) const { return job(ref).tasks[ref.task]; }
   [[nodiscard]] std::int32_t unstarted(TaskRef ref) const { return jobs_[ref.job].tasks[ref.task].unstarted; }
 
-  /// How many instances its next turn may start.
-  [[nodiscard]] std::int32_t turn_size(TaskRef ref) const {
-    const TaskState& state = jobs_[ref.job].tasks[ref.task];
-    return state.scouting ? 1 : state.in_range;
-  }
+  /// The fewest instances that its next turn may start, and the most.
+  [[nodiscard]] std::int32_t unit(TaskRef ref) const { return task(ref).gang ? unstarted(ref) : 1; }
+  [[nodiscard]] std::int32_t turn_size(TaskRef ref) const;
+  /// How many unstarted instances are numbered on from the next.
+  [[nodiscard]] std::int32_t in_range(TaskRef ref) const { return jobs_[ref.job].tasks[ref.task].in_range; }
   /// The number of the instance that starts next.
   [[nodiscard]] std::int32_t next_instance(TaskRef ref) const {
     return jobs_[ref.job].tasks[ref.task].next_instance;
@@ -81,8 +107,12 @@ class TaskQueue {
   [[nodiscard]] OrderFacts facts(TaskRef ref) const;
   [[nodiscard]] Time estimate(TaskRef ref) const { return jobs_[ref.job].tasks[ref.task].estimate; }
 
-  /// Returns whether these are the job's first instances.
+  /// At most those `in_range`. Returns whether these are the job's first instances.
   bool start(Time now, TaskRef ref, std::int32_t count);
+  /// For instances that no longer run, before `finish`, `requeue` or `evict`.
+  void release(TaskRef ref, std::int32_t count) { queues_[queue_of(ref)].used -= task(ref).demand * count; }
+  /// Instances that were lost wait again, in the place that their task had.
+  void requeue(Time now, TaskRef ref, std::int32_t first_instance, std::int32_t count);
   /// Returns whether these were the job's last instances. They started at `started`.
   bool finish(Time now, TaskRef ref, std::int32_t count, Time started);
 
@@ -109,19 +139,19 @@ class TaskQueue {
     TaskIndex behind = kNoTask;
     bool scouting = false;
   };
-  /// A job's ready tasks of one demand and one rank, as they became ready. Only the first is in the index.
+  /// A job's ready tasks of one shape and one rank, as they became ready. Only the first is in the index.
   struct Lane {
     WaitingIndex::Handle first = 0;
     TaskIndex last = 0;
   };
-  /// Its demand and, unless the order gives a job's tasks one rank, its only task.
-  using LaneName = std::pair<Resources, TaskIndex>;
+  /// Its shape and, unless the order gives a job's tasks one rank, its only task.
+  using LaneName = std::pair<WaitingIndex::Shape, TaskIndex>;
   struct JobState {
     JobPtr job;
     std::vector<TaskState> tasks;
     std::vector<std::vector<TaskIndex>> children;
     std::map<LaneName, Lane> lanes;
-    /// For a job that has run elsewhere: the ranges that its tasks have not begun, sorted.
+    /// For a job that has run elsewhere or lost instances: the ranges that its tasks have not begun, sorted.
     std::vector<InstanceRange> later_ranges;
     Amounts unstarted_work;
     std::size_t unfinished_tasks = 0;
@@ -131,9 +161,23 @@ class TaskQueue {
     bool started = false;
     /// For an order that plans: when the paths of the tasks that have wholly started are expected to end.
     double due = 0;
+    FairQueues::Number queue = 0;
+    Time max_wait = 0;
+    /// As it was assigned; only for its first wait.
+    Time overtaken = kNever;
+    /// Until none of its tasks is ready.
+    bool starving = false;
+    bool has_gang = false;
+
+    [[nodiscard]] Tier tier() const {
+      return starving ? starving_tier(job->id) : priority_tier(job->priority);
+    }
   };
 
-  [[nodiscard]] TaskRef ref_at(WaitingIndex::Handle handle) const;
+  [[nodiscard]] TaskRef ref_at(FairQueues::Entry entry) const;
+  [[nodiscard]] Verdict judge_quota(TaskRef ref) const;
+  /// Lets the order choose among the heads that are as entitled as `first`.
+  TaskRef choose(FairQueues::Entry first, const Frontier& rooms, const Amounts& idle, const Judge& judge);
   /// Also settles whether it scouts.
   double rank(TaskRef ref);
   [[nodiscard]] Amounts work_of(TaskRef ref, std::int32_t count) const;
@@ -143,6 +187,8 @@ class TaskQueue {
   void correct_estimate(TaskRef ref, Time seen);
   [[nodiscard]] LaneName lane_of(TaskRef ref) const;
   void unblock(Time now, TaskRef ref);
+  void make_ready(TaskRef ref);
+  void count_unstarted(TaskRef ref, std::int32_t change);
   WaitingIndex::Handle enter_index(TaskRef ref);
   void leave_lane(TaskRef ref);
   void count_ready(TaskRef ref, std::int32_t change);
@@ -160,7 +206,9 @@ class TaskQueue {
   bool chooses_;
   Slab<JobState> jobs_;
   std::unordered_map<JobId, std::uint32_t> number_of_;
-  WaitingIndex ready_;
+  FairQueues queues_;
+  Overtaking overtaking_;
+  std::int64_t gang_jobs_ = 0;
   std::uint64_t readied_ = 0;
   /// Tasks that wait only for their own submit time.
   std::set<std::tuple<Time, JobId, TaskIndex>> early_;

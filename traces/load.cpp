@@ -7,8 +7,11 @@
 
 #include "common/federation_file.hpp"
 #include "common/text.hpp"
+#include "traces/alibaba_gpu.hpp"
 #include "traces/alibaba_machines.hpp"
+#include "traces/header.hpp"
 #include "traces/native.hpp"
+#include "traces/swf.hpp"
 
 namespace fedsched {
 namespace {
@@ -17,49 +20,49 @@ namespace fs = std::filesystem;
 
 TextReader open_tasks(const fs::path& path) { return {path, {"batch_task.csv"}}; }
 
-bool has_job_column(const std::vector<Cells>& sample) {
-  const auto is = [](std::string_view name) {
-    return [name](std::string_view cell) { return lower_case(cell) == name; };
-  };
-  return !sample.empty() && std::ranges::any_of(sample[0], is("job")) &&
-         std::ranges::any_of(sample[0], is("duration"));
-}
+bool has_job_column(const std::vector<Cells>& sample) { return has_columns(sample, {"job", "duration"}); }
 
 bool looks_like_federation(std::string_view text) {
   const std::vector<Cells> sample = sample_rows(text);
-  if (has_job_column(sample)) return false;
-  return recognise_alibaba_machines(sample) || text.find("clusters:") != std::string_view::npos ||
+  if (has_job_column(sample) || recognise_swf(text)) return false;
+  return recognise_alibaba_machines(sample) || recognise_gpu_nodes(sample) ||
+         text.find("clusters:") != std::string_view::npos ||
          text.find("\"clusters\"") != std::string_view::npos;
 }
 
-Workload read_any(const fs::path& path, const Window& window) {
+Workload read_any(const fs::path& path, const Selection& selection) {
   TextReader text = open_tasks(path);
   if (looks_like_federation(text.peek())) {
     throw InputError(text.name() + ": this describes machines, not jobs; pass it as --federation");
   }
   const std::vector<Cells> sample = sample_rows(text.peek());
-  const std::optional<AlibabaYear> year =
-      has_job_column(sample) ? std::nullopt : recognise_alibaba_tasks(sample);
+  if (has_job_column(sample)) return read_native(text);
+  if (recognise_swf(text.peek())) return read_swf(text);
+  if (recognise_gpu_pods(sample)) return read_gpu_pods(text, selection.untimed);
+  const std::optional<AlibabaYear> year = recognise_alibaba_tasks(sample);
   if (!year) return read_native(text);
   std::function<TextReader()> reopen;
   if (fs::is_regular_file(path)) reopen = [&] { return open_tasks(path); };
-  return read_alibaba_tasks(text, *year, window, reopen);
+  return read_alibaba_tasks(text, *year, selection.window, reopen);
 }
 
-Cluster cluster_of(std::string name, std::span<const Resources> machines) {
+Cluster cluster_of(std::string name, std::span<const NodeGroup> machines) {
   Cluster cluster{std::move(name), {}};
-  for (const Resources& capacity : machines) {
-    const auto group = std::ranges::find(cluster.groups, capacity, &NodeGroup::capacity);
+  for (const NodeGroup& machine : machines) {
+    const auto group = std::ranges::find_if(cluster.groups, [&](const NodeGroup& each) {
+      return each.capacity == machine.capacity && each.labels == machine.labels;
+    });
     if (group != cluster.groups.end()) {
       ++group->count;
     } else {
-      cluster.groups.push_back({fmt::format("g{}", cluster.groups.size()), 1, capacity});
+      cluster.groups.push_back(machine);
+      cluster.groups.back().name = fmt::format("g{}", cluster.groups.size() - 1);
     }
   }
   return cluster;
 }
 
-Federation cut_machines(std::span<const Resources> machines, const MachineCut& cut, const std::string& file) {
+Federation cut_machines(std::span<const NodeGroup> machines, const MachineCut& cut, const std::string& file) {
   const auto nodes = static_cast<std::size_t>(cut.nodes.value_or(std::ssize(machines)));
   if (nodes > machines.size()) {
     throw InputError(
@@ -83,7 +86,7 @@ Federation cut_machines(std::span<const Resources> machines, const MachineCut& c
 }  // namespace
 
 Workload load_workload(const fs::path& path, const Selection& selection) {
-  Workload workload = read_any(path, selection.window);
+  Workload workload = read_any(path, selection);
   if (workload.jobs.empty() && selection.window.is_everything()) {
     std::string skipped;
     for (const auto& [reason, rows] : workload.skipped)
@@ -103,9 +106,14 @@ Federation load_federation(const fs::path& path, const MachineCut& cut) {
   TextReader text(path, {"server_event.csv", "machine_meta.csv"});
   const std::vector<Cells> sample = sample_rows(text.peek());
   if (const std::optional<AlibabaYear> year = recognise_alibaba_machines(sample)) {
-    return cut_machines(read_alibaba_machines(text, *year), cut, text.name());
+    std::vector<NodeGroup> machines;
+    for (const Resources& capacity : read_alibaba_machines(text, *year))
+      machines.push_back({{}, 1, capacity});
+    return cut_machines(machines, cut, text.name());
   }
-  if (has_job_column(sample) || recognise_alibaba_tasks(sample)) {
+  if (recognise_gpu_nodes(sample)) return cut_machines(read_gpu_nodes(text), cut, text.name());
+  if (has_job_column(sample) || recognise_gpu_pods(sample) || recognise_swf(text.peek()) ||
+      recognise_alibaba_tasks(sample)) {
     throw InputError(text.name() + ": this describes jobs, not machines; pass it as --workload");
   }
   if (cut.clusters || cut.nodes) {

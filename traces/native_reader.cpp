@@ -5,9 +5,11 @@
 #include <span>
 #include <unordered_map>
 
+#include "common/job_fields.hpp"
 #include "common/quantity.hpp"
 #include "common/text.hpp"
 #include "traces/csv.hpp"
+#include "traces/header.hpp"
 #include "traces/native.hpp"
 
 namespace fedsched {
@@ -24,90 +26,72 @@ enum Column : std::uint8_t {
   kMemory,
   kGpu,
   kAfter,
-  kFirstRate
+  kFirstRate,
+  kGang = kFirstRate + kRateCount,
+  kNodeLabels,
+  kFirstJobField
 };
 constexpr auto kColumnNames = std::to_array<std::string_view>(
     {"job", "task", "submit", "duration", "estimate", "instances", "cpu", "memory", "gpu", "after",
-     kRateNames[0], kRateNames[1], kRateNames[2], kRateNames[3]});
+     kRateNames[0], kRateNames[1], kRateNames[2], kRateNames[3], "gang", "node_labels"});
 constexpr auto kRequired = std::to_array({kJob, kDuration, kCpu});
 
-/// Finds a row's cells by the header's names.
-class Table {
- public:
-  /// Reads the header. Columns that it does not know go into `notes`.
-  Table(CsvReader& csv, std::vector<std::string>& notes) : csv_(csv), width_(csv.cells().size()) {
-    std::vector<std::string> unknown;
-    for (std::size_t position = 0; position < width_; ++position) {
-      const std::string name = lower_case(csv.cells()[position]);
-      const auto column =
-          static_cast<std::size_t>(std::ranges::find(kColumnNames, name) - kColumnNames.begin());
-      if (column == kColumnNames.size()) {
-        if (!name.empty()) unknown.push_back(name);
-      } else if (positions_[column]) {
-        throw csv.error(fmt::format("the column {} stands twice; remove one", quote(name)));
-      } else {
-        positions_[column] = position;
-      }
+/// Columns that it does not know go into `notes`.
+Header read_header(const CsvReader& csv, std::vector<std::string>& notes) {
+  std::vector<std::string_view> names(kColumnNames.begin(), kColumnNames.end());
+  for (const JobField& field : job_fields()) names.emplace_back(field.name);
+  Header header(csv, names);
+  const auto absent = [&](std::size_t begin, std::size_t end) {
+    std::vector<std::string> words;
+    for (std::size_t column = begin; column < end; ++column) {
+      if (!header.has(column)) words.emplace_back(names[column]);
     }
-    check_header(unknown);
-    for (const std::string& name : unknown)
-      notes.push_back(fmt::format("The column {} was ignored.", quote(name)));
+    return words;
+  };
+  for (const std::string& name : header.unknown()) {
+    if (const std::optional<std::string> meant = nearest_word(name, absent(0, kGang))) {
+      throw csv.error(fmt::format("unknown column {}; name it '{}', or something else to have it ignored",
+                                  quote(name), *meant));
+    }
+    // No error for the rules' columns: a file that was read without them must still be read.
+    const std::optional<std::string> meant = nearest_word(name, absent(kGang, names.size()));
+    notes.push_back(fmt::format("The column {} was ignored{}", quote(name),
+                                meant ? "; did you mean '" + *meant + "'?" : "."));
   }
-
-  void check_row() const {
-    const Cells& cells = csv_.cells();
-    if (cells.size() < width_ ||
-        !std::ranges::all_of(std::span(cells).subspan(width_), &std::string_view::empty)) {
-      throw csv_.error(
-          fmt::format("the row {} has {} cells and the header has {}; give each column one cell, and "
-                      "quote a cell that holds a comma",
-                      quote(fmt::format("{}", fmt::join(cells, ","))), cells.size(), width_));
-    }
-    for (const Column column : kRequired) {
-      if (cell(column).empty())
-        throw csv_.error(fmt::format("{} is empty; every row needs one", kColumnNames[column]));
-    }
+  for (const Column column : kRequired) {
+    if (header.has(column)) continue;
+    throw csv.error(
+        fmt::format("the header {} has no column '{}'; a workload is a CSV, separated by commas, with at "
+                    "least the columns job, duration and cpu, or a trace in one of Alibaba's formats or the "
+                    "Standard Workload Format",
+                    quote(fmt::format("{}", fmt::join(csv.cells(), ","))), kColumnNames[column]));
   }
+  return header;
+}
 
-  [[nodiscard]] std::string_view cell(Column column) const {
-    const std::optional<std::size_t> position = positions_[column];
-    return position ? csv_.cells()[*position] : std::string_view();
+void check_row(const CsvReader& csv, const Header& table) {
+  table.check_width();
+  for (const Column column : kRequired) {
+    if (table.cell(column).empty())
+      throw csv.error(fmt::format("{} is empty; every row needs one", kColumnNames[column]));
   }
+}
 
-  std::int64_t number(Column column, std::int64_t (*parser)(std::string_view), std::int64_t if_empty) const {
-    try {
-      return cell(column).empty() ? if_empty : parser(cell(column));
-    } catch (const InputError& problem) {
-      throw csv_.error(fmt::format("{} {}", kColumnNames[column], problem.what()));
+/// A field of the job may stand in any of its rows. `given` has a bit for each that has.
+void read_job_fields(const CsvReader& csv, const Header& table, Job& job, unsigned& given) {
+  for (std::size_t i = 0; i < job_fields().size(); ++i) {
+    const JobField& field = job_fields()[i];
+    if (table.cell(kFirstJobField + i).empty()) continue;
+    const std::string before = field.format(job);
+    table.read(kFirstJobField + i, [&](std::string_view text) { field.set(job, text); });
+    if ((given & (1U << i)) != 0 && field.format(job) != before) {
+      throw csv.error(
+          fmt::format("{} is {} here and {} in an earlier row of job {}; it is the whole job's, so give one",
+                      field.name, quote(field.format(job)), quote(before), quote(job.name)));
     }
+    given |= 1U << i;
   }
-
- private:
-  void check_header(const std::vector<std::string>& unknown) const {
-    std::vector<std::string> absent;
-    for (std::size_t column = 0; column < kColumnNames.size(); ++column) {
-      if (!positions_[column]) absent.emplace_back(kColumnNames[column]);
-    }
-    for (const std::string& name : unknown) {
-      if (const std::optional<std::string> meant = nearest_word(name, absent)) {
-        throw csv_.error(fmt::format("unknown column {}; name it '{}', or something else to have it ignored",
-                                     quote(name), *meant));
-      }
-    }
-    for (const Column column : kRequired) {
-      if (positions_[column]) continue;
-      throw csv_.error(
-          fmt::format("the header {} has no column '{}'; a workload is a CSV, separated by commas, with at "
-                      "least the columns "
-                      "job, duration and cpu, or an Alibaba batch_task table",
-                      quote(fmt::format("{}", fmt::join(csv_.cells(), ","))), kColumnNames[column]));
-    }
-  }
-
-  CsvReader& csv_;
-  std::size_t width_;
-  std::array<std::optional<std::size_t>, kColumnNames.size()> positions_;
-};
+}
 
 /// What is kept of a task's row until all of its job has been read.
 struct Origin {
@@ -115,18 +99,19 @@ struct Origin {
   std::string after;
 };
 
-Task read_task(const Table& table, std::size_t position) {
+Task read_task(const Header& table, std::size_t position) {
   Task task;
   task.name = table.cell(kTask);
   if (task.name.empty()) task.name = position == 0 ? "main" : fmt::format("main-{}", position + 1);
-  task.not_before = table.number(kSubmit, parse_time, 0);
-  task.estimate = table.number(kEstimate, parse_time, kNoEstimate);
+  task.not_before = table.read(kSubmit, parse_time, 0);
+  task.estimate = table.read(kEstimate, parse_time, kNoEstimate);
   task.instances = static_cast<std::int32_t>(
-      table.number(kInstances, [](std::string_view text) { return parse_count(text, 1, kMaxInstances); }, 1));
-  task.demand = {table.number(kCpu, parse_cpu, 0), table.number(kMemory, parse_memory, 0),
-                 table.number(kGpu, parse_gpu, 0)};
-  for (std::size_t r = 0; r < kRateCount; ++r)
-    task.rates[r] = table.number(static_cast<Column>(kFirstRate + r), parse_rate, 0);
+      table.read(kInstances, [](std::string_view text) { return parse_count(text, 1, kMaxInstances); }, 1));
+  task.demand = {table.read(kCpu, parse_cpu, 0), table.read(kMemory, parse_memory, 0),
+                 table.read(kGpu, parse_gpu, 0)};
+  for (std::size_t r = 0; r < kRateCount; ++r) task.rates[r] = table.read(kFirstRate + r, parse_rate, 0);
+  task.gang = table.read(kGang, parse_switch, false);
+  task.selector = table.read(kNodeLabels, parse_selector);
   return task;
 }
 
@@ -177,19 +162,22 @@ Workload read_native(TextReader& text) {
   workload.format = "native";
   CsvReader csv(text);
   if (!csv.next()) throw InputError(text.name() + ": the file is empty");
-  const Table table(csv, workload.notes);
+  const Header table = read_header(csv, workload.notes);
 
   std::unordered_map<std::string, std::size_t> position_of;
   std::vector<std::vector<Origin>> origins;
+  std::vector<unsigned> given;
   while (csv.next()) {
-    table.check_row();
+    check_row(csv, table);
     const auto [found, added] = position_of.try_emplace(std::string(table.cell(kJob)), workload.jobs.size());
     if (added) {
       workload.jobs.emplace_back().job = {0, found->first, kNever, {}};
       origins.emplace_back();
+      given.push_back(0);
     }
     TraceJob& entry = workload.jobs[found->second];
-    entry.durations.push_back(table.number(kDuration, parse_time, 0));
+    read_job_fields(csv, table, entry.job, given[found->second]);
+    entry.durations.push_back(table.read(kDuration, parse_time, 0));
     entry.job.tasks.push_back(read_task(table, entry.job.tasks.size()));
     entry.job.submit = std::min(entry.job.submit, entry.job.tasks.back().not_before);
     origins[found->second].push_back({csv.line(), std::string(table.cell(kAfter))});

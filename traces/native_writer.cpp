@@ -1,19 +1,36 @@
 #include <fmt/format.h>
 
 #include "common/files.hpp"
+#include "common/job_fields.hpp"
 #include "common/quantity.hpp"
 #include "common/text.hpp"
 #include "traces/csv.hpp"
 #include "traces/native.hpp"
 
 namespace fedsched {
+namespace {
+
+/// Each after a comma.
+std::string rule_cells(const Job& job, const Task& task) {
+  std::string text = fmt::format(",{},{}", task.gang, csv_cell(format_selector(task.selector)));
+  for (const JobField& field : job_fields()) text += "," + csv_cell(field.format(job));
+  return text;
+}
+
+}  // namespace
 
 void write_native(const Workload& workload, const std::filesystem::path& path) {
   constexpr std::size_t kBlock = std::size_t{1} << 20;
   PendingFile file(path);
   std::string text = "job,task,submit,duration,estimate,instances,cpu,memory,gpu,after";
   const bool has_rates = workload.has_rates();
-  text += has_rates ? fmt::format(",{}\n", fmt::join(kRateNames, ",")) : "\n";
+  if (has_rates) text += fmt::format(",{}", fmt::join(kRateNames, ","));
+  const bool ruled = std::ranges::any_of(workload.jobs, has_rules, &TraceJob::job);
+  if (ruled) {
+    text += ",gang,node_labels";
+    for (const JobField& field : job_fields()) text += fmt::format(",{}", field.name);
+  }
+  text += '\n';
   for (const auto& [job, durations] : workload.jobs) {
     for (std::size_t i = 0; i < job.tasks.size(); ++i) {
       const Task& task = job.tasks[i];
@@ -26,6 +43,7 @@ void write_native(const Workload& workload, const std::filesystem::path& path) {
                           format_milli(task.demand.cpu), format_memory(task.demand.memory),
                           format_milli(task.demand.gpu), csv_cell(join(parents, " ")));
       for (std::size_t r = 0; has_rates && r < kRateCount; ++r) text += "," + format_memory(task.rates[r]);
+      if (ruled) text += rule_cells(job, task);
       text += '\n';
     }
     if (text.size() < kBlock) continue;

@@ -17,6 +17,7 @@ InputError nothing_selected(const Selection& selection) {
   if (window.until != kNever) conditions += " until " + format_seconds(window.until) + " s";
   if (selection.max_instances)
     conditions += fmt::format(" with at most {} instances", *selection.max_instances);
+  if (selection.skip > 0) conditions += fmt::format(" after the first {}", selection.skip);
   if (selection.max_cpu || selection.max_memory) conditions += " within the limits on CPU and memory";
   return InputError(
       fmt::format("no job is submitted {}; `fedsched trace inspect` shows the workload's span", conditions));
@@ -25,12 +26,17 @@ InputError nothing_selected(const Selection& selection) {
 std::vector<TraceJob> tasks_as_jobs(const std::vector<TraceJob>& jobs) {
   std::vector<TraceJob> singles;
   for (const auto& [job, durations] : jobs) {
+    Job rules = job;
+    rules.tasks.clear();
     for (std::size_t i = 0; i < durations.size(); ++i) {
       Task task = job.tasks[i];
       task.instances = 1;
       task.after.clear();
       task.not_before = job.submit;
-      singles.push_back({{0, job.name + "/" + task.name, job.submit, {task}}, {durations[i]}});
+      Job single = rules;
+      single.name += "/" + task.name;
+      single.tasks = {task};
+      singles.push_back({std::move(single), {durations[i]}});
     }
   }
   return singles;
@@ -63,12 +69,13 @@ void retime(Workload& workload, const Selection& selection) {
 Workload select_jobs(Workload workload, const Selection& selection) {
   if (selection.as_tasks) workload.jobs = tasks_as_jobs(workload.jobs);
   std::vector<TraceJob> kept;
-  std::int64_t seen = 0;
+  std::int64_t seen = -selection.skip;
   for (TraceJob& entry : workload.jobs) {
     if (selection.jobs && std::ssize(kept) == *selection.jobs) break;
     if (!selection.window.contains(entry.job.submit) || wants_too_much(entry.job, selection)) continue;
     if (selection.max_instances && entry.job.instances() > *selection.max_instances) continue;
-    if (seen++ % selection.every == 0) kept.push_back(std::move(entry));
+    if (seen >= 0 && seen % selection.every == 0) kept.push_back(std::move(entry));
+    ++seen;
   }
   if (kept.empty()) throw nothing_selected(selection);
   workload.jobs = std::move(kept);

@@ -36,6 +36,11 @@ struct Selection {
   /// Divides the time since the first submission, so 2 doubles the load.
   double load_scale = 1;
 
+  /// Leaves out so many, from the first, before `every` and `jobs` apply.
+  std::int64_t skip = 0;
+  /// Only the demands matter, so a reader keeps what never ran.
+  bool untimed = false;
+
   friend bool operator==(const Selection&, const Selection&) = default;
 };
 

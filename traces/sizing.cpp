@@ -27,6 +27,18 @@ Resources node_for(const Amounts& needed, const Resources& largest_task, std::in
           round_up_to(std::max(std::min(needed[2] * share, 8.0 * kDevice), largest[2]), kDevice)};
 }
 
+/// The fewest that hold any gang.
+double nodes_for_gangs(const Workload& workload, const Resources& node) {
+  double most = 1;
+  for (const TraceJob& entry : workload.jobs) {
+    for (const Task& task : entry.job.tasks) {
+      const auto each = static_cast<double>(times_on_empty_node(task.demand, node, task.unit()));
+      most = std::max(most, std::ceil(task.unit() / each));
+    }
+  }
+  return most;
+}
+
 }  // namespace
 
 Federation size_federation(const Workload& workload, std::int64_t clusters) {
@@ -51,6 +63,8 @@ Federation size_federation(const Workload& workload, std::int64_t clusters) {
     const auto size = static_cast<std::int32_t>(std::max(1.0, std::round(nodes * weight / (1.5 * count))));
     federation.clusters.push_back({fmt::format("c{}", i), {{"node", size, node}}});
   }
+  std::int32_t& first = federation.clusters.front().groups.front().count;
+  first = std::max(first, static_cast<std::int32_t>(std::min(nodes_for_gangs(workload, node), most_nodes)));
   return federation;
 }
 

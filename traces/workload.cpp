@@ -32,6 +32,10 @@ bool Workload::has_rates() const {
   });
 }
 
+bool Workload::has_queues() const {
+  return std::ranges::any_of(jobs, [](const TraceJob& entry) { return entry.job.queue != kDefaultQueue; });
+}
+
 std::int64_t Workload::tasks() const {
   std::int64_t total = 0;
   for (const TraceJob& entry : jobs) total += std::ssize(entry.job.tasks);

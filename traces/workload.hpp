@@ -30,7 +30,7 @@ struct TraceJob {
 struct Workload {
   /// By submit time, with each id its position; see `sort_jobs`.
   std::vector<TraceJob> jobs;
-  /// "native", "alibaba-2017", "alibaba-2018" or "generated".
+  /// "native", "alibaba-2017", "alibaba-2018", "alibaba-gpu-2023", "swf" or "generated".
   std::string format;
   /// Rows of the whole file that gave no task, by reason.
   std::map<std::string, std::int64_t> skipped;
@@ -40,6 +40,8 @@ struct Workload {
   [[nodiscard]] bool synthetic() const;
   /// Whether any task wants network or disk.
   [[nodiscard]] bool has_rates() const;
+  /// Whether any job is in another queue than the default.
+  [[nodiscard]] bool has_queues() const;
   [[nodiscard]] std::int64_t tasks() const;
   [[nodiscard]] std::int64_t instances() const;
   [[nodiscard]] std::int64_t skipped_rows() const;

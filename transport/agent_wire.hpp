@@ -3,6 +3,7 @@
 
 #include "common/federation.hpp"
 #include "common/messages.hpp"
+#include "common/reason.hpp"
 #include "transport/wire.hpp"
 
 namespace fedsched {
@@ -38,18 +39,32 @@ struct Wire<Frontier> {
 };
 
 template <>
+inline constexpr auto kWireFields<LabelRule> =
+    std::tuple{WireField{"key", &LabelRule::key}, WireField{"values", &LabelRule::values},
+               WireField{"excludes", &LabelRule::excludes}};
+
+template <>
 inline constexpr auto kWireFields<Task> = std::tuple{WireField{"name", &Task::name},
                                                      WireField{"demand", &Task::demand},
                                                      WireField{"instances", &Task::instances},
                                                      WireField{"estimate", &Task::estimate},
                                                      WireField{"not_before", &Task::not_before},
                                                      WireField{"after", &Task::after},
-                                                     WireField{"rates", &Task::rates}};
+                                                     WireField{"rates", &Task::rates},
+                                                     OptionalField{"gang", &Task::gang},
+                                                     OptionalField{"selector", &Task::selector}};
 
 template <>
 inline constexpr auto kWireFields<Job> =
-    std::tuple{WireField{"id", &Job::id}, WireField{"name", &Job::name}, WireField{"submit", &Job::submit},
-               WireField{"tasks", &Job::tasks}};
+    std::tuple{WireField{"id", &Job::id},
+               WireField{"name", &Job::name},
+               WireField{"submit", &Job::submit},
+               WireField{"tasks", &Job::tasks},
+               OptionalField{"priority", &Job::priority},
+               OptionalField{"queue", &Job::queue},
+               OptionalField{"allowed_clusters", &Job::allowed_clusters},
+               OptionalField{"preferred_clusters", &Job::preferred_clusters},
+               OptionalField{"max_wait", &Job::max_wait}};
 
 /// Only a job that the agents can run gets through.
 template <>
@@ -70,18 +85,39 @@ inline constexpr auto kWireFields<NodeGroup> = std::tuple{WireField{"name", &Nod
                                                           WireField{"rates", &NodeGroup::rates},
                                                           WireField{"idle_watts", &NodeGroup::idle_watts},
                                                           WireField{"busy_watts", &NodeGroup::busy_watts},
-                                                          WireField{"boot_delay", &NodeGroup::boot_delay}};
+                                                          WireField{"boot_delay", &NodeGroup::boot_delay},
+                                                          OptionalField{"labels", &NodeGroup::labels}};
 
 template <>
 inline constexpr auto kWireFields<Cluster> =
     std::tuple{WireField{"name", &Cluster::name}, WireField{"groups", &Cluster::groups}};
 
 template <>
+inline constexpr auto kWireFields<QueueSpec> =
+    std::tuple{WireField{"name", &QueueSpec::name}, WireField{"weight", &QueueSpec::weight},
+               WireField{"quota", &QueueSpec::quota}};
+
+template <>
+inline constexpr auto kWireFields<Rules> =
+    std::tuple{WireField{"queues", &Rules::queues}, WireField{"max_wait", &Rules::max_wait}};
+
+template <>
+inline constexpr auto kWireFields<Reason> =
+    std::tuple{WireField{"rule", &Reason::rule}, WireField{"cluster", &Reason::cluster},
+               WireField{"text", &Reason::text}};
+
+template <>
+inline constexpr auto kWireFields<NodeKind> =
+    std::tuple{WireField{"capacity", &NodeKind::capacity}, WireField{"count", &NodeKind::count},
+               WireField{"labels", &NodeKind::labels}};
+
+template <>
 inline constexpr std::string_view kWireName<Hello> = "hello";
 template <>
 inline constexpr auto kWireFields<Hello> =
     std::tuple{WireField{"name", &Hello::name}, WireField{"capacity", &Hello::capacity},
-               WireField{"shapes", &Hello::shapes}, WireField{"nodes", &Hello::nodes}};
+               WireField{"shapes", &Hello::shapes}, WireField{"nodes", &Hello::nodes},
+               OptionalField{"kinds", &Hello::kinds}};
 
 template <>
 inline constexpr auto kWireFields<PowerState> = std::tuple{
@@ -98,6 +134,23 @@ inline constexpr auto kWireFields<Remainder> =
     std::tuple{WireField{"job", &Remainder::job}, WireField{"instances", &Remainder::instances}};
 
 template <>
+inline constexpr auto kWireFields<QueueLoad> =
+    std::tuple{WireField{"name", &QueueLoad::name},
+               WireField{"used", &QueueLoad::used},
+               WireField{"ready", &QueueLoad::ready},
+               WireField{"unstarted", &QueueLoad::unstarted},
+               WireField{"waits", &QueueLoad::waits},
+               WireField{"lowest_priority", &QueueLoad::lowest_priority},
+               WireField{"first_tier", &QueueLoad::first_tier},
+               WireField{"first_job", &QueueLoad::first_job},
+               WireField{"first_need", &QueueLoad::first_need}};
+
+template <>
+inline constexpr auto kWireFields<Backfill> =
+    std::tuple{WireField{"until", &Backfill::until}, WireField{"rooms", &Backfill::rooms},
+               WireField{"total", &Backfill::total}, WireField{"holder", &Backfill::holder}};
+
+template <>
 inline constexpr auto kWireFields<Summary> =
     std::tuple{WireField{"time", &Summary::time},
                WireField{"used", &Summary::used},
@@ -110,7 +163,11 @@ inline constexpr auto kWireFields<Summary> =
                WireField{"waiting_jobs", &Summary::waiting_jobs},
                WireField{"network", &Summary::network},
                WireField{"power", &Summary::power},
-               WireField{"kept", &Summary::kept}};
+               WireField{"kept", &Summary::kept},
+               OptionalField{"down", &Summary::down},
+               OptionalField{"rooms_by_kind", &Summary::rooms_by_kind},
+               OptionalField{"backfill", &Summary::backfill},
+               OptionalField{"queues", &Summary::queues}};
 
 template <>
 inline constexpr std::string_view kWireName<Report> = "report";
@@ -127,7 +184,8 @@ template <>
 inline constexpr std::string_view kWireName<Assign> = "assign";
 template <>
 inline constexpr auto kWireFields<Assign> =
-    std::tuple{WireField{"job", &Assign::job}, WireField{"remaining", &Assign::remaining}};
+    std::tuple{WireField{"job", &Assign::job}, WireField{"remaining", &Assign::remaining},
+               OptionalField{"max_wait", &Assign::max_wait}, OptionalField{"overtaken", &Assign::overtaken}};
 
 template <>
 inline constexpr std::string_view kWireName<Recall> = "recall";
@@ -150,5 +208,16 @@ inline constexpr std::string_view kWireName<Scale> = "scale";
 template <>
 inline constexpr auto kWireFields<Scale> =
     std::tuple{WireField{"nodes", &Scale::nodes}, WireField{"wanted", &Scale::wanted}};
+
+template <>
+inline constexpr auto kWireFields<QueueShare> = std::tuple{
+    WireField{"name", &QueueShare::name}, WireField{"weight", &QueueShare::weight},
+    WireField{"elsewhere", &QueueShare::elsewhere}, WireField{"allowance", &QueueShare::allowance}};
+
+template <>
+inline constexpr std::string_view kWireName<Shares> = "shares";
+template <>
+inline constexpr auto kWireFields<Shares> =
+    std::tuple{WireField{"capacity", &Shares::capacity}, WireField{"queues", &Shares::queues}};
 
 }  // namespace fedsched

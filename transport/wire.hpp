@@ -1,12 +1,13 @@
 // Structs as msgpack maps with explicit keys.
 //
 // A struct takes part by specialising `kWireFields`, and a message also `kWireName`. A message is the map
-// {"v": version, "type": name, "body": {...}}. A missing field is an error; an unknown one is ignored, so a
-// later release can add fields without raising the version.
+// {"v": version, "type": name, "body": {...}}. A missing field is an error unless it is optional, and an
+// unknown one is ignored, so a later release can add optional fields without raising the version.
 #pragma once
 
 #include <array>
 #include <concepts>
+#include <map>
 #include <optional>
 #include <tuple>
 #include <utility>
@@ -27,7 +28,17 @@ struct WireField {
 template <class Struct, class Member>
 WireField(const char*, Member Struct::*) -> WireField<Struct, Member>;
 
-/// A tuple of WireFields.
+/// A field that is left out while it has its struct's default value.
+template <class Struct, class Member>
+struct OptionalField {
+  std::string_view key;
+  Member Struct::* member;
+};
+
+template <class Struct, class Member>
+OptionalField(const char*, Member Struct::*) -> OptionalField<Struct, Member>;
+
+/// A tuple of WireFields and OptionalFields.
 template <class Struct>
 inline constexpr std::nullptr_t kWireFields = nullptr;
 /// For a message, and for an alternative of a variant.
@@ -40,28 +51,40 @@ struct Wire {
   static void pack(Packer& out, const T& value) {
     std::apply(
         [&](const auto&... fields) {
-          out.begin_map(sizeof...(fields));
-          ((out.text(fields.key), pack_member(out, value.*fields.member)), ...);
+          out.begin_map((std::size_t{is_sent(value, fields)} + ... + 0));
+          (pack_field(out, value, fields), ...);
         },
         kWireFields<T>);
   }
 
   static T unpack([[maybe_unused]] const Packed& in) {
     T value{};
-    std::apply(
-        [&](const auto&... fields) { (unpack_member(in.field(fields.key), value.*fields.member), ...); },
-        kWireFields<T>);
+    std::apply([&](const auto&... fields) { (unpack_field(in, value, fields), ...); }, kWireFields<T>);
     return value;
   }
 
  private:
   template <class Member>
-  static void pack_member(Packer& out, const Member& member) {
-    Wire<Member>::pack(out, member);
+  static bool is_sent(const T& /*value*/, const WireField<T, Member>& /*field*/) {
+    return true;
   }
   template <class Member>
-  static void unpack_member(const Packed& in, Member& member) {
-    member = Wire<Member>::unpack(in);
+  static bool is_sent(const T& value, const OptionalField<T, Member>& field) {
+    static const T usual{};
+    return !(value.*field.member == usual.*field.member);
+  }
+
+  template <template <class, class> class Field, class Member>
+  static void pack_field(Packer& out, const T& value, const Field<T, Member>& field) {
+    if (!is_sent(value, field)) return;
+    out.text(field.key);
+    Wire<Member>::pack(out, value.*field.member);
+  }
+
+  template <template <class, class> class Field, class Member>
+  static void unpack_field(const Packed& in, T& value, const Field<T, Member>& field) {
+    if (std::is_same_v<Field<T, Member>, OptionalField<T, Member>> && !in.has(field.key)) return;
+    value.*field.member = Wire<Member>::unpack(in.field(field.key));
   }
 };
 
@@ -129,6 +152,28 @@ struct Wire<std::array<T, Size>> {
     std::array<T, Size> items{};
     for (std::size_t i = 0; i < Size; ++i) items[i] = Wire<T>::unpack(in.item(i));
     return items;
+  }
+};
+
+/// A list of [key, value].
+template <class Key, class Value>
+struct Wire<std::map<Key, Value>> {
+  static void pack(Packer& out, const std::map<Key, Value>& entries) {
+    out.begin_array(entries.size());
+    for (const auto& [key, value] : entries) {
+      out.begin_array(2);
+      Wire<Key>::pack(out, key);
+      Wire<Value>::pack(out, value);
+    }
+  }
+
+  static std::map<Key, Value> unpack(const Packed& in) {
+    std::map<Key, Value> entries;
+    for (std::size_t i = 0; i < in.size(); ++i) {
+      if (in.item(i).size() != 2) throw ProtocolError("a list has the wrong length");
+      entries[Wire<Key>::unpack(in.item(i).item(0))] = Wire<Value>::unpack(in.item(i).item(1));
+    }
+    return entries;
   }
 };
 

@@ -8,7 +8,7 @@ namespace fedsched {
 
 /// A figure under the name that a suite calls it by.
 struct NamedFigure {
-  enum class Needs : std::uint8_t { kNothing, kBalance, kNodeBalance };
+  enum class Needs : std::uint8_t { kNothing, kBalance, kNodeBalance, kPacking };
 
   const char* name;
   const char* label;

@@ -23,6 +23,7 @@ HistoryRecorder::HistoryRecorder(const Workload& workload, const Federation& fed
     : workload_(workload),
       origin_(workload.jobs.front().job.submit),
       scarcest_(scarcest_resource(workload, federation)),
+      capacity_(federation.capacity()),
       last_held_{origin_, 0},
       grid_(lay_out(federation), origin_) {}
 
@@ -43,14 +44,39 @@ std::size_t HistoryRecorder::lay_out(const Federation& federation) {
     }
     rows += 2 + bands;
   }
-  return rows;
+  return workload_.has_queues() ? lay_out_queues(rows) : rows;
+}
+
+std::size_t HistoryRecorder::lay_out_queues(std::size_t row) {
+  constexpr std::size_t kMostShown = 8;
+  std::map<std::string, double> work;
+  for (const TraceJob& entry : workload_.jobs)
+    work[entry.job.queue] += dominant_share(entry.work(), capacity_);
+  std::vector<std::pair<std::string, double>> largest(work.begin(), work.end());
+  if (largest.size() > kMostShown)
+    std::ranges::stable_sort(largest, std::greater<>(), [](const auto& queue) { return queue.second; });
+  std::map<std::string, std::size_t> row_of;
+  for (const auto& [name, size] : largest) {
+    if (queues_.size() < kMostShown) {
+      queues_.emplace_back(name, row);
+      row += kResourceCount;
+    } else {
+      queues_.back().first = std::to_string(largest.size() + 1 - kMostShown) + " others";
+    }
+    row_of[name] = queues_.back().second;
+  }
+  for (const TraceJob& entry : workload_.jobs)
+    queue_row_.push_back(static_cast<std::uint32_t>(row_of[entry.job.queue]));
+  return row;
 }
 
 void HistoryRecorder::add(const ReplayLog& log) {
   for (const std::vector<Run>* runs : {&log.runs, &log.extra.lost}) {
     for (const Run& run : *runs) {
-      const double demand = to_amounts(workload_.jobs[run.job].job.tasks[run.task].demand)[scarcest_];
-      grid_.add(clusters_[run.cluster].row_of_node[run.node], run.start, run.end, demand * run.count);
+      const Amounts demand = to_amounts(workload_.jobs[run.job].job.tasks[run.task].demand) * run.count;
+      grid_.add(clusters_[run.cluster].row_of_node[run.node], run.start, run.end, demand[scarcest_]);
+      for (std::size_t r = 0; r < kResourceCount && !queues_.empty(); ++r)
+        grid_.add(queue_row_[run.job] + r, run.start, run.end, shares(demand, capacity_)[r]);
     }
   }
   for (const ClusterSample& sample : log.samples) {
@@ -76,6 +102,13 @@ History HistoryRecorder::history(const std::vector<JobSpan>& spans) const {
       for (double& value : band) value = capacity > 0 ? value / capacity : 0;
       entry.bands.push_back(std::move(band));
     }
+  }
+  for (const auto& [name, row] : queues_) {
+    Series share = grid_.means(row);
+    for (std::size_t r = 1; r < kResourceCount; ++r)
+      std::ranges::transform(share, grid_.means(row + r), share.begin(),
+                             [](double a, double b) { return std::max(a, b); });
+    history.queues.push_back({name, std::move(share)});
   }
   const std::vector<double> times = completion_times(spans);
   for (int percent = 0; percent <= 100; ++percent)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <vector>
 
 #include "experiments/metrics/tally.hpp"
@@ -18,6 +19,12 @@ struct ClusterHistory {
   std::vector<Series> bands;
 };
 
+struct QueueHistory {
+  std::string name;
+  /// Its dominant share of the federation.
+  Series share;
+};
+
 /// How a replay went, for charts. Its size does not depend on the number of instances.
 struct History {
   /// The first submission, where the series begin.
@@ -31,6 +38,8 @@ struct History {
   std::vector<double> jct_percentiles;
   /// Jobs sampled evenly in the order of their submission.
   std::vector<JobSpan> lanes;
+  /// Empty if all jobs are in the default queue. Of many queues, the smallest are shown as one.
+  std::vector<QueueHistory> queues = {};
 };
 
 class HistoryRecorder {
@@ -54,11 +63,17 @@ class HistoryRecorder {
 
   static constexpr std::size_t kHeldRow = 0;
   std::size_t lay_out(const Federation& federation);
+  /// Returns the row after theirs.
+  std::size_t lay_out_queues(std::size_t row);
 
   const Workload& workload_;
   Time origin_;
   std::size_t scarcest_;
   std::vector<ClusterRows> clusters_;
+  Resources capacity_;
+  /// By job: the first of its queue's rows, one for each resource.
+  std::vector<std::uint32_t> queue_row_;
+  std::vector<std::pair<std::string, std::size_t>> queues_;
   HeldSample last_held_;
   TimeGrid grid_;
 };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "traces/statistics.hpp"
 
@@ -22,7 +23,10 @@ void Tally::add(const ReplayLog& log) {
   std::ranges::transform(counts_.of, log.counts.of, counts_.of.begin(),
                          [](std::int64_t a, std::int64_t b) { return std::max(a, b); });
   energy_.add(log);
-  for (const Run& run : log.extra.lost) spans_[run.job].start = std::min(spans_[run.job].start, run.start);
+  for (const Run& run : log.extra.lost) {
+    spans_[run.job].start = std::min(spans_[run.job].start, run.start);
+    lost_instances_ += run.count;
+  }
   for (const Run& run : log.runs) {
     JobSpan& span = spans_[run.job];
     span.start = std::min(span.start, run.start);
@@ -63,6 +67,7 @@ Metrics Tally::metrics() const {
   metrics.fell_back = fell_back_;
   metrics.counts = counts_;
   metrics.lost_work = energy_.lost_work();
+  metrics.lost_instances = lost_instances_;
   metrics.unschedulable = unschedulable_;
   std::vector<const TraceJob*> jobs;
   Amounts work;
@@ -75,20 +80,48 @@ Metrics Tally::metrics() const {
     last_end = std::max(last_end, span.end);
     metrics.mean_jct += to_seconds(span.end - span.submit);
     metrics.mean_wait += to_seconds(span.start - span.submit);
+    metrics.worst_wait = std::max(metrics.worst_wait, to_seconds(span.start - span.submit));
+    constexpr double kShortestCounted = 10;
+    metrics.bounded_slowdown +=
+        std::max(1.0, to_seconds(span.end - span.submit) /
+                          std::max(to_seconds(entry.least_completion()), kShortestCounted));
   }
   if (jobs.empty()) return metrics;
   metrics.jobs = std::ssize(jobs);
   metrics.mean_jct /= static_cast<double>(jobs.size());
   metrics.mean_wait /= static_cast<double>(jobs.size());
+  metrics.bounded_slowdown /= static_cast<double>(jobs.size());
   metrics.p99_jct = quantile(completion_times(spans()), 0.99);
   metrics.makespan = to_seconds(last_end - jobs.front()->job.submit);
   metrics.energy_kwh = energy_.kilowatt_hours(jobs.front()->job.submit, last_end);
   metrics.bounds = lower_bounds(jobs, federation_);
+  if (workload_.has_queues()) metrics.queues = by_queue(metrics.makespan);
   if (metrics.makespan > 0) {
     metrics.utilization = shares(work * (1 / metrics.makespan), federation_.capacity());
     metrics.imbalance = imbalance_seconds_ / metrics.makespan;
   }
   return metrics;
+}
+
+std::vector<QueueFigures> Tally::by_queue(double makespan) const {
+  std::map<std::string, std::pair<QueueFigures, Amounts>> sums;
+  for (const TraceJob& entry : workload_.jobs) {
+    const JobSpan& span = spans_[entry.job.id];
+    if (span.start == kNever) continue;
+    auto& [figures, work] = sums[entry.job.queue];
+    ++figures.jobs;
+    figures.mean_wait += to_seconds(span.start - span.submit);
+    figures.worst_wait = std::max(figures.worst_wait, to_seconds(span.start - span.submit));
+    work += entry.work();
+  }
+  std::vector<QueueFigures> queues;
+  for (const auto& [name, sum] : sums) {
+    QueueFigures& figures = queues.emplace_back(sum.first);
+    figures.name = name;
+    figures.mean_wait /= static_cast<double>(figures.jobs);
+    figures.share = makespan > 0 ? dominant_share(sum.second, federation_.capacity()) / makespan : 0;
+  }
+  return queues;
 }
 
 std::vector<double> completion_times(const std::vector<JobSpan>& spans) {

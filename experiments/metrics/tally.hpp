@@ -16,6 +16,26 @@ struct Unschedulable {
   std::string reason;
 };
 
+struct QueueFigures {
+  std::string name;
+  std::int64_t jobs = 0;
+  double mean_wait = 0;
+  double worst_wait = 0;
+  /// Its dominant share of the federation over the makespan.
+  double share = 0;
+};
+
+/// The result of a packing test. Shares are of the GPU capacity.
+struct Packing {
+  static constexpr double kStep = 0.02;
+
+  std::int64_t pods = 0;
+  std::int64_t dropped = 0;
+  double allocated = 0;
+  /// The same when each multiple of `kStep` had arrived, from 0.
+  std::vector<double> curve;
+};
+
 /// A replay's figures, over the jobs that ran. Times are seconds.
 struct Metrics {
   std::int64_t jobs = 0;
@@ -43,6 +63,16 @@ struct Metrics {
   /// These two are measured only when a figure needs them.
   std::optional<Balance> balance;
   std::optional<NodeBalance> node_balance;
+
+  double worst_wait = 0;
+  /// The mean of completion time over least completion time, with that at least 10 s and the ratio at
+  /// least 1.
+  double bounded_slowdown = 0;
+  std::int64_t lost_instances = 0;
+  /// By name; empty if all jobs are in the default queue.
+  std::vector<QueueFigures> queues = {};
+  /// A packing test has this and nothing else.
+  std::optional<Packing> packing = std::nullopt;
 };
 
 /// When and where a job ran.
@@ -68,12 +98,14 @@ class Tally {
 
  private:
   void add(const ClusterSample& sample);
+  [[nodiscard]] std::vector<QueueFigures> by_queue(double makespan) const;
 
   const Workload& workload_;
   const Federation& federation_;
   std::vector<JobSpan> spans_;
   std::vector<Unschedulable> unschedulable_;
   std::int64_t instances_ = 0;
+  std::int64_t lost_instances_ = 0;
   bool fell_back_ = false;
   Counts counts_;
   EnergyMeter energy_;

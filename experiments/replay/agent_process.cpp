@@ -81,10 +81,11 @@ void run_global(Socket& supervisor, const std::string& folder) {
   const auto setup = fetch<Setup>(supervisor);
   const Policy policy = policy_of(setup);
   SocketLinks links(global_endpoint(folder), setup.clusters);
-  run_lock_step(
-      fetch_all<JobPtr>(supervisor, setup.jobs),
-      {policy.make_router(setup.seed, setup.clusters), policy.make_order(), policy.make_controller()}, links,
-      [&](const ReplayLog& log) { supervisor.send(encode(log)); }, {.message_delay = setup.message_delay});
+  run_lock_step(fetch_all<JobPtr>(supervisor, setup.jobs),
+                {policy.make_router(setup.seed, setup.clusters), policy.make_order(),
+                 policy.make_controller(), setup.rules},
+                links, [&](const ReplayLog& log) { supervisor.send(encode(log)); },
+                {setup.message_delay, kNever, !setup.needs.outages.empty(), setup.needs.explain_at});
   supervisor.send(encode(Done{}));
 }
 

@@ -1,5 +1,6 @@
 #include <deque>
 
+#include "experiments/metrics/bounds.hpp"
 #include "experiments/replay/lock_step.hpp"
 #include "experiments/replay/replay.hpp"
 
@@ -31,6 +32,17 @@ class DirectLinks final : public ClusterLinks {
   std::deque<SimulatedCluster> clusters_;
 };
 
+/// They must not depend on the policy, and must stop some time, or a long gang might never end.
+std::vector<Outage> outages_for(const Case& input, std::uint64_t seed) {
+  constexpr double kBoundsCovered = 4;
+  std::vector<const TraceJob*> jobs;
+  jobs.reserve(input.workload.jobs.size());
+  for (const TraceJob& entry : input.workload.jobs) jobs.push_back(&entry);
+  const Time first = jobs.front()->job.submit;
+  const double span = std::min(kBoundsCovered * lower_bounds(jobs, input.federation).makespan, 1e11);
+  return draw_outages(input.federation, input.failures, first, first + from_seconds(span), seed);
+}
+
 }  // namespace
 
 ReplayInput make_replay_input(const Case& input, std::uint64_t seed) {
@@ -41,6 +53,9 @@ ReplayInput make_replay_input(const Case& input, std::uint64_t seed) {
                      {.rates = input.workload.has_rates()}};
   replay.durations.reserve(replay.jobs.size());
   for (const TraceJob& entry : input.workload.jobs) replay.durations.push_back(entry.durations);
+  replay.needs.outages = input.outages;
+  if (input.failures.any())
+    std::ranges::copy(outages_for(input, seed), std::back_inserter(replay.needs.outages));
   return replay;
 }
 
@@ -54,8 +69,10 @@ PolicyParts parts_of(const Policy& policy, std::uint64_t seed) {
 void replay_in_process(const ReplayInput& input, const PolicyParts& parts, const LogSink& sink, Time cut) {
   DirectLinks links(input, parts);
   run_lock_step(input.jobs,
-                {parts.router(input.federation.clusters.size()), parts.order(), parts.controller()}, links,
-                sink, {input.message_delay, cut});
+                {parts.router(input.federation.clusters.size()), parts.order(), parts.controller(),
+                 input.federation.rules},
+                links, sink,
+                {input.message_delay, cut, !input.needs.outages.empty(), input.needs.explain_at});
 }
 
 }  // namespace fedsched

@@ -21,20 +21,23 @@ class LockStep {
         counts_(hellos.size()),
         controlled_(parts.controller != nullptr),
         agent_(std::move(hellos), std::move(parts.router), std::move(parts.order),
-               std::move(parts.controller)),
+               std::move(parts.controller), parts.rules),
         links_(links),
         sink_(sink),
         delay_(delay) {}
 
-  void run(std::span<const JobPtr> jobs, Time cut) {
+  void run(std::span<const JobPtr> jobs, const Clock& clock) {
+    std::span<const Time> questions = clock.explain_at;
     // A controller must see the clusters before it acts, so each reports at the start.
-    if (controlled_ && !jobs.empty()) next_.assign(next_.size(), jobs.front()->submit);
+    if ((controlled_ || clock.has_outages) && !jobs.empty()) next_.assign(next_.size(), jobs.front()->submit);
     while (!jobs.empty() || agent_.unfinished_jobs() > 0) {
       const Time arrival = jobs.empty() ? kNever : jobs.front()->submit;
       const Time now = std::min({arrival, std::ranges::min(next_), agent_.wake_time(), commands_.next_time(),
                                  reports_.next_time()});
       require(now != kNever, "every job ends");
-      if (now > cut) break;
+      if (now > clock.cut) break;
+      for (; !questions.empty() && questions.front() < now; questions = questions.subspan(1))
+        explain(questions.front());
 
       for (ClusterId cluster = 0; cluster < next_.size(); ++cluster) {
         if (next_[cluster] == now) due_.push_back(cluster);
@@ -100,6 +103,20 @@ class LockStep {
     due_.clear();
   }
 
+  void explain(Time now) {
+    std::map<JobId, Reason> reasons;
+    for (const JobId job : agent_.jobs_to_explain())
+      reasons[job] = agent_.explain(now, job).value_or(Reason());
+    for (ClusterId cluster = 0; cluster < steps_.size(); ++cluster) {
+      links_.send(cluster, {.now = now, .commands = {}, .explains = true});
+      for (const WaitSample& wait : links_.receive(cluster).extra.waits) reasons[wait.job] = wait.reason;
+    }
+    for (auto& [job, reason] : reasons) {
+      if (!reason.rule.empty()) log_.extra.waits.push_back({now, job, std::move(reason)});
+      if (log_.size() >= kStretch) flush();
+    }
+  }
+
   void log_extra(const ExtraLog& extra) {
     append(log_.extra.lost, extra.lost);
     append(log_.extra.nodes, extra.nodes);
@@ -141,7 +158,7 @@ class LockStep {
 
 void run_lock_step(std::span<const JobPtr> jobs, GlobalParts parts, ClusterLinks& links, const LogSink& sink,
                    const Clock& clock) {
-  LockStep(links.greet(), std::move(parts), links, sink, clock.message_delay).run(jobs, clock.cut);
+  LockStep(links.greet(), std::move(parts), links, sink, clock.message_delay).run(jobs, clock);
 }
 
 }  // namespace fedsched

@@ -25,6 +25,10 @@ struct Clock {
   Time message_delay = 0;
   /// The replay ends early if the clock would pass this.
   Time cut = kNever;
+  /// Whether clusters have events before their first job.
+  bool has_outages = false;
+  /// When to log why each job waits, ascending. That is after all else at such a moment.
+  std::vector<Time> explain_at = {};
 };
 
 struct GlobalParts {
@@ -32,6 +36,7 @@ struct GlobalParts {
   std::unique_ptr<Order> order;
   /// May be null.
   std::unique_ptr<Controller> controller;
+  Rules rules = {};
 };
 
 /// Runs the global agent and the clock until every job has ended.

@@ -6,6 +6,7 @@
 
 #include "common/federation.hpp"
 #include "common/job.hpp"
+#include "common/reason.hpp"
 #include "local/placer.hpp"
 
 namespace fedsched {
@@ -66,6 +67,14 @@ struct PlacementSample {
   PlacementNote note;
 };
 
+struct WaitSample {
+  Time time = 0;
+  JobId job = 0;
+  Reason reason;
+
+  friend bool operator==(const WaitSample&, const WaitSample&) = default;
+};
+
 /// What only some replays have.
 struct ExtraLog {
   /// Instances that were stopped, and must run again.
@@ -73,9 +82,10 @@ struct ExtraLog {
   std::vector<NodeSample> nodes;
   std::vector<PowerSample> power;
   std::vector<PlacementSample> placements;
+  std::vector<WaitSample> waits = {};
 
   [[nodiscard]] std::size_t size() const {
-    return lost.size() + nodes.size() + power.size() + placements.size();
+    return lost.size() + nodes.size() + power.size() + placements.size() + waits.size();
   }
 };
 

@@ -39,11 +39,18 @@ struct Setup {
   Cluster cluster;
   ReplayNeeds needs;
   ServiceAddress service;
+  Rules rules = {};
 };
 template <>
-inline constexpr auto kWireFields<ReplayNeeds> =
-    std::tuple{WireField{"rates", &ReplayNeeds::rates}, WireField{"node_samples", &ReplayNeeds::node_samples},
-               WireField{"placement_samples", &ReplayNeeds::placement_samples}};
+inline constexpr auto kWireFields<Outage> =
+    std::tuple{WireField{"cluster", &Outage::cluster}, WireField{"node", &Outage::node},
+               WireField{"start", &Outage::start}, WireField{"end", &Outage::end}};
+
+template <>
+inline constexpr auto kWireFields<ReplayNeeds> = std::tuple{
+    WireField{"rates", &ReplayNeeds::rates}, WireField{"node_samples", &ReplayNeeds::node_samples},
+    WireField{"placement_samples", &ReplayNeeds::placement_samples},
+    OptionalField{"outages", &ReplayNeeds::outages}, OptionalField{"explain_at", &ReplayNeeds::explain_at}};
 template <>
 inline constexpr auto kWireFields<ServiceAddress> = std::tuple{
     WireField{"endpoint", &ServiceAddress::endpoint}, WireField{"deadline", &ServiceAddress::deadline}};
@@ -55,7 +62,7 @@ inline constexpr auto kWireFields<Setup> =
                WireField{"seed", &Setup::seed},       WireField{"clusters", &Setup::clusters},
                WireField{"jobs", &Setup::jobs},       WireField{"message_delay", &Setup::message_delay},
                WireField{"cluster", &Setup::cluster}, WireField{"needs", &Setup::needs},
-               WireField{"service", &Setup::service}};
+               WireField{"service", &Setup::service}, OptionalField{"rules", &Setup::rules}};
 
 /// Something for each of the next jobs.
 template <class Item>
@@ -90,7 +97,8 @@ inline constexpr std::string_view kWireName<Step> = "step";
 template <>
 inline constexpr auto kWireFields<Step> =
     std::tuple{WireField{"now", &Step::now}, WireField{"commands", &Step::commands},
-               WireField{"wants_rooms", &Step::wants_rooms}, WireField{"controlled", &Step::controlled}};
+               WireField{"wants_rooms", &Step::wants_rooms}, WireField{"controlled", &Step::controlled},
+               OptionalField{"explains", &Step::explains}};
 
 template <>
 inline constexpr auto kWireFields<Run> = std::tuple{WireField{"job", &Run::job},
@@ -128,9 +136,15 @@ inline constexpr auto kWireFields<PlacementSample> =
                WireField{"note", &PlacementSample::note}};
 
 template <>
+inline constexpr auto kWireFields<WaitSample> =
+    std::tuple{WireField{"time", &WaitSample::time}, WireField{"job", &WaitSample::job},
+               WireField{"reason", &WaitSample::reason}};
+
+template <>
 inline constexpr auto kWireFields<ExtraLog> =
     std::tuple{WireField{"lost", &ExtraLog::lost}, WireField{"nodes", &ExtraLog::nodes},
-               WireField{"power", &ExtraLog::power}, WireField{"placements", &ExtraLog::placements}};
+               WireField{"power", &ExtraLog::power}, WireField{"placements", &ExtraLog::placements},
+               OptionalField{"waits", &ExtraLog::waits}};
 
 template <>
 inline constexpr std::string_view kWireName<StepReply> = "step_reply";

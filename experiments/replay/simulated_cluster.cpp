@@ -1,6 +1,7 @@
 #include "experiments/replay/simulated_cluster.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 namespace fedsched {
 
@@ -15,15 +16,28 @@ SimulatedCluster::SimulatedCluster(ClusterId id, const Cluster& cluster, std::un
       contention_(cluster),
       uncertain_(needs.rates || needs.node_samples || agent_.placer().reads_monitor()) {
   if (needs.placement_samples) agent_.placer().take_notes(notes_);
+  for (const Outage& outage : needs.outages) {
+    if (outage.cluster == id)
+      faults_.insert(faults_.end(), {{outage.start, true, outage.node}, {outage.end, false, outage.node}});
+  }
+  std::ranges::stable_sort(faults_, std::greater<>(), &Fault::time);
+  if (faults_.empty()) return;
+  uncertain_ = true;
+  agent_.set_grain(Grain::kSlot);
 }
 
 void SimulatedCluster::step(const Step& step) {
   if (step.now > kNever / 4)
     throw InputError("the replay runs past 70,000 years; check the units of the durations and rates");
-  uncertain_ |= step.controlled;  // the same from the first step on
   reply_.runs.clear();
   if (reply_.extra.size() > 0) reply_.extra = {};
+  if (step.explains) {
+    explain(step.now);
+    return;
+  }
+  uncertain_ |= step.controlled;  // the same from the first step on
   finish_due(step.now);
+  switch_due(step.now);
   for (const Command& command : step.commands) agent_.receive(step.now, command);
   while (carry_out(step.now, agent_.decide(step.now))) {
   }
@@ -41,7 +55,22 @@ void SimulatedCluster::step(const Step& step) {
   agent_.set_reports_rooms(step.wants_rooms);
   agent_.set_controlled(step.controlled);
   agent_.report(step.now, reply_.report);
-  reply_.next = std::min({ends_.next_time(), contention_.next_end(), agent_.wake_time()});
+  reply_.next = std::min({ends_.next_time(), contention_.next_end(), agent_.wake_time(),
+                          faults_.empty() ? kNever : faults_.back().time});
+}
+
+void SimulatedCluster::explain(Time now) {
+  for (const JobId job : agent_.jobs())
+    reply_.extra.waits.push_back({now, job, agent_.explain(now, job).value_or(Reason())});
+}
+
+void SimulatedCluster::switch_due(Time now) {
+  for (; !faults_.empty() && faults_.back().time <= now; faults_.pop_back()) {
+    const Fault& fault = faults_.back();
+    std::vector<NodeId> nodes(fault.node ? 1 : static_cast<std::size_t>(hello().nodes));
+    std::iota(nodes.begin(), nodes.end(), fault.node.value_or(0));
+    fault.begins ? agent_.fail(now, nodes) : agent_.repair(nodes);
+  }
 }
 
 void SimulatedCluster::finish_due(Time now) {

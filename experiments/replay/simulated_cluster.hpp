@@ -6,6 +6,7 @@
 #include "experiments/replay/contention.hpp"
 #include "experiments/replay/log.hpp"
 #include "local/local_agent.hpp"
+#include "traces/outages.hpp"
 #include "transport/score_link.hpp"
 
 namespace fedsched {
@@ -19,6 +20,8 @@ struct Step {
   std::vector<Command> commands;
   bool wants_rooms = true;
   bool controlled = false;
+  /// Only asks why its jobs wait, and changes nothing. The reply's `waits` has them all, some without a rule.
+  bool explains = false;
 };
 
 struct StepReply {
@@ -38,6 +41,10 @@ struct ReplayNeeds {
   bool rates = false;
   bool node_samples = false;
   bool placement_samples = false;
+  /// Of all clusters.
+  std::vector<Outage> outages = {};
+  /// When to ask why jobs wait, ascending.
+  std::vector<Time> explain_at = {};
 };
 
 /// A local agent, with an event queue as its executor. The true durations stop here.
@@ -54,7 +61,16 @@ class SimulatedCluster {
   [[nodiscard]] const StepReply& reply() const { return reply_; }
 
  private:
+  /// The start or the end of an outage.
+  struct Fault {
+    Time time;
+    bool begins;
+    std::optional<NodeId> node;
+  };
+
   void finish_due(Time now);
+  void switch_due(Time now);
+  void explain(Time now);
   /// Returns whether an answer has come, so that the agent has more to decide.
   bool carry_out(Time now, const LocalDecision& decision);
   void log_runs(const Launch& launch, Time start, Time end, std::vector<Run>& runs) const;
@@ -68,6 +84,8 @@ class SimulatedCluster {
   EventQueue<LaunchId> ends_;
   Contention contention_;
   bool uncertain_;
+  /// The next is last.
+  std::vector<Fault> faults_;
   std::vector<PlacementNote> notes_;
   Counts switched_;
   StepReply reply_;

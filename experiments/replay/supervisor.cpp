@@ -40,7 +40,8 @@ class Supervisor {
                input.message_delay,
                {},
                input.needs,
-               policy.service},
+               policy.service,
+               input.federation.rules},
         folder_(std::make_unique<TemporaryFolder>()),
         socket_(Socket::listen(supervisor_endpoint(folder_->path()))) {
     for (const auto& [name, model] : policy.models) setup_.models.push_back(encode_model(*model));

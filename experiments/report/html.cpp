@@ -56,7 +56,7 @@ std::string definitions(const Table& table) {
 
 std::string answers_html(const Comparison& comparison) {
   std::string html;
-  if (comparison.ran_nothing()) return html;
+  if (comparison.packs() || comparison.ran_nothing()) return html;
   for (const Answer& answer : answers(comparison)) {
     const std::string label = comparison.policies.size() > 1 ? "Lowest " + answer.figure : answer.figure;
     html += fmt::format(R"(<div class="answer">{}{}{}</div>)", element("span", label),
@@ -90,7 +90,9 @@ std::string warnings_html(const Comparison& comparison) {
 }
 
 std::string tables_html(const Comparison& comparison) {
+  if (comparison.packs()) return {};
   std::string html = table_html(standings_table(comparison, standings(comparison)));
+  if (const Table queues = queues_table(comparison); !queues.empty()) html += table_html(queues);
   for (const auto& [family, cases] : families(comparison)) {
     html += folded(fmt::format("Family {}: {}", family, counted(std::ssize(cases), "case")),
                    table_html(standings_table(comparison, standings(comparison, cases))));
@@ -107,7 +109,7 @@ std::string tables_html(const Comparison& comparison) {
 std::string study_html(const Comparison& comparison) {
   std::string html;
   for (const auto& [title, table] : study_tables(comparison)) {
-    const bool leads = html.empty();
+    const bool leads = html.empty() || comparison.packs();
     html += leads ? element("h2", title) + table_html(table) : folded(title, table_html(table));
   }
   return html;
@@ -150,8 +152,8 @@ std::string report_html(const Comparison& comparison) {
       fmt::arg("style", report_style()), fmt::arg("answers", answers_html(comparison)),
       fmt::arg("study", study_html(comparison)), fmt::arg("warnings", warnings_html(comparison)),
       fmt::arg("tables", tables_html(comparison)), fmt::arg("method", escape(describe_method(comparison))),
-      fmt::arg("seed", comparison.seeds.front()), fmt::arg("reproduction", reproduction_html(comparison)),
-      fmt::arg("data", chart_json(comparison)),
+      fmt::arg("replays", comparison.packs() ? "hidden" : ""), fmt::arg("seed", comparison.seeds.front()),
+      fmt::arg("reproduction", reproduction_html(comparison)), fmt::arg("data", chart_json(comparison)),
       fmt::arg("library", library.substr(0, library.find("//# sourceMappingURL"))),
       fmt::arg("script", report_script()));
 }

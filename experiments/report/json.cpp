@@ -17,6 +17,18 @@ std::string text_of(const Json& value, int indent) {
 
 Json summary(const Comparison& comparison, const Case& input, const Policy& policy, const Trial& trial) {
   const Metrics& metrics = trial.metrics;
+  if (const std::optional<Packing>& packing = metrics.packing) {
+    return {{"case", input.name},          {"policy", policy.name},
+            {"seed", trial.seed},          {"pods", packing->pods},
+            {"dropped", packing->dropped}, {"gpu_allocated", 100 * packing->allocated}};
+  }
+  Json queues = Json::array();
+  for (const auto& [name, jobs, mean_wait, worst_wait, share] : metrics.queues)
+    queues.push_back({{"name", name},
+                      {"jobs", jobs},
+                      {"mean_wait", mean_wait},
+                      {"worst_wait", worst_wait},
+                      {"share", share}});
   Json refused = Json::array();
   for (const Unschedulable& job : metrics.unschedulable)
     refused.push_back({{"job", job.job}, {"reason", job.reason}});
@@ -41,10 +53,14 @@ Json summary(const Comparison& comparison, const Case& input, const Policy& poli
                  {"mean_jct_bound", metrics.bounds.mean_jct},
                  {"p99_jct", metrics.p99_jct},
                  {"mean_wait", metrics.mean_wait},
+                 {"worst_wait", metrics.worst_wait},
+                 {"bounded_slowdown", metrics.bounded_slowdown},
                  {"utilization", metrics.utilization.largest()},
                  {"imbalance", metrics.imbalance},
                  {"energy_kwh", metrics.energy_kwh},
                  {"lost_work", metrics.lost_work},
+                 {"lost_instances", metrics.lost_instances},
+                 {"queues", queues},
                  {"counts", counts},
                  {"estimate_scale", input.estimate_scale},
                  {"message_delay", to_seconds(input.message_delay)},
@@ -73,6 +89,7 @@ Json to_json(const Figure& figure) {
 
 Json standings_json(const Comparison& comparison, const std::vector<std::size_t>& cases) {
   Json rows = Json::array();
+  if (comparison.packs()) return rows;
   for (const Standing& standing : standings(comparison, cases)) {
     rows.push_back({{"policy", comparison.policies[rows.size()].name},
                     {"makespan", to_json(standing.makespan)},
@@ -139,6 +156,9 @@ Json history_json(const History& history) {
                         {"ready", rounded(cluster.ready_instances, 10)},
                         {"bands", bands}});
   }
+  Json queues = Json::array();
+  for (const QueueHistory& queue : history.queues)
+    queues.push_back({{"name", queue.name}, {"share", rounded(queue.share, 1000)}});
   Json lanes = Json::array();
   for (const JobSpan& job : history.lanes) {
     lanes.push_back({to_seconds(job.submit - history.origin), to_seconds(job.start - history.origin),
@@ -149,7 +169,8 @@ Json history_json(const History& history) {
           {"clusters", clusters},
           {"held", rounded(history.held_jobs, 10)},
           {"percentiles", history.jct_percentiles},
-          {"lanes", lanes}};
+          {"lanes", lanes},
+          {"queues", queues}};
 }
 
 }  // namespace
@@ -163,8 +184,9 @@ std::string summary_json(const Comparison& comparison) {
 
 std::string results_json(const Comparison& comparison) {
   Json verdicts = Json::array();
-  for (const Answer& answer : answers(comparison)) {
-    verdicts.push_back({{"figure", answer.figure}, {"winner", answer.winner}, {"text", answer.text}});
+  if (!comparison.packs()) {
+    for (const Answer& answer : answers(comparison))
+      verdicts.push_back({{"figure", answer.figure}, {"winner", answer.winner}, {"text", answer.text}});
   }
   Json by_family = Json::object();
   for (const auto& [family, cases] : families(comparison))
@@ -191,6 +213,7 @@ std::string results_json(const Comparison& comparison) {
 std::string chart_json(const Comparison& comparison) {
   Json cases = Json::array();
   for (const Case& input : comparison.cases) {
+    if (comparison.packs()) break;
     Json clusters = Json::array();
     for (const Cluster& cluster : input.federation.clusters) {
       clusters.push_back({{"name", cluster.name}, {"nodes", cluster.node_count()}});

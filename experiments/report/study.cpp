@@ -15,9 +15,10 @@ std::string describe(const Interval& value, int decimals) {
 
 Table claims_table(const Comparison& comparison) {
   Table table = {
-      {"figure", "ratio", "in", "published", "target", "ours [95% CI]", "holds", "strongest heuristic"}};
+      {"figure", "of", "in", "published", "target", "ours [95% CI]", "holds", "strongest heuristic"}};
   for (const Finding& finding : findings(comparison)) {
     const Claim& claim = finding.claim;
+    const int decimals = claim.against.empty() ? find_figure(claim.figure).decimals : 3;
     std::vector<std::string> limits;
     if (claim.at_least) limits.push_back(fmt::format(">= {}", *claim.at_least));
     if (claim.at_most) limits.push_back(fmt::format("<= {}", *claim.at_most));
@@ -27,13 +28,13 @@ Table claims_table(const Comparison& comparison) {
     const std::string outcome =
         fmt::format("{}{}", finding.holds.value_or(false) ? "yes" : "no",
                     straddles(claim.at_least) || straddles(claim.at_most) ? ", not clearly" : "");
-    table.push_back({claim.figure, claim.policy + " : " + claim.against,
+    table.push_back({claim.figure, claim.policy + (claim.against.empty() ? "" : " : " + claim.against),
                      claim.in.empty() ? "all" : printable(join(claim.in, ", ")), printable(claim.published),
-                     join(limits, ", "), finding.ours ? describe(*finding.ours, 3) : "undefined",
+                     join(limits, ", "), finding.ours ? describe(*finding.ours, decimals) : "undefined",
                      finding.holds ? outcome : "",
-                     finding.strongest.empty()
-                         ? ""
-                         : fmt::format("{:.3f} {}", finding.strongest_ratio.mean, finding.strongest)});
+                     finding.strongest.empty() ? ""
+                                               : fmt::format("{:.{}f} {}", finding.strongest_ratio.mean,
+                                                             decimals, finding.strongest)});
   }
   return table;
 }
@@ -80,6 +81,26 @@ Plot plot_along_axis(const Comparison& comparison, const std::string& title, con
   return plot;
 }
 
+/// The placers differ only once the cluster is nearly full.
+Plot plot_packing(const Comparison& comparison, std::size_t input) {
+  const Case& source = comparison.cases[input];
+  Plot plot{source.name, "GPU demand that has arrived (% of capacity)", "GPU allocated (%)", {}};
+  for (std::size_t policy = 0; policy < comparison.policies.size(); ++policy) {
+    std::vector<std::vector<double>> by_step;
+    for (std::size_t seed = 0; seed < comparison.seeds.size(); ++seed) {
+      const std::vector<double> curve =
+          comparison.trial(input, policy, seed).metrics.packing.value_or(Packing()).curve;
+      by_step.resize(curve.size());
+      for (std::size_t step = 0; step < curve.size(); ++step) by_step[step].push_back(100 * curve[step]);
+    }
+    PlotLine& line = plot.lines.emplace_back(PlotLine{comparison.policies[policy].name, policy, {}});
+    for (std::size_t step = source.pack > 1 ? 40 : 0; step < by_step.size(); ++step)
+      line.points.emplace_back(std::round(100 * Packing::kStep * static_cast<double>(step)),
+                               mean_interval(by_step[step]));
+  }
+  return plot;
+}
+
 Plot plot_curve(const Comparison& comparison, const LearningCurve& curve) {
   Plot plot{curve.title, "training episodes", "reward on the validation episodes", {}};
   for (std::size_t policy = 0; policy < comparison.policies.size(); ++policy) {
@@ -121,6 +142,8 @@ std::vector<Plot> study_plots(const Comparison& comparison) {
     for (const std::string& figure : comparison.study.figures)
       plots.push_back(plot_along_axis(comparison, title, find_figure(figure), cases_by_x));
   }
+  for (std::size_t i = 0; comparison.packs() && i < comparison.cases.size(); ++i)
+    plots.push_back(plot_packing(comparison, i));
   for (const LearningCurve& curve : comparison.curves) plots.push_back(plot_curve(comparison, curve));
   return plots;
 }

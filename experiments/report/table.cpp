@@ -10,6 +10,29 @@
 namespace fedsched {
 namespace {
 
+std::string describe_outages(const Case& input) {
+  const FailureRates& rates = input.failures;
+  std::vector<std::string> parts;
+  if (!input.outages.empty()) parts.push_back(with_commas(std::ssize(input.outages)) + " given");
+  if (rates.node_mtbf != kNever)
+    parts.push_back("each node fails every " + describe_seconds(to_seconds(rates.node_mtbf)));
+  if (rates.cluster_mtbf != kNever)
+    parts.push_back("each cluster fails every " + describe_seconds(to_seconds(rates.cluster_mtbf)));
+  if (rates.any())
+    parts.back() += " for " + describe_seconds(to_seconds(rates.repair)) + " on average, drawn from the seed";
+  return join(parts, "; ");
+}
+
+std::string packing_csv(const Comparison& comparison) {
+  std::string text = "case,policy,seed,pods,dropped,gpu_allocated\n";
+  comparison.for_each_trial([&](const Case& input, const Policy& policy, const Trial& trial) {
+    const Packing packing = trial.metrics.packing.value_or(Packing());
+    text += fmt::format("{},{},{},{},{},{}\n", csv_cell(input.name), csv_cell(policy.name), trial.seed,
+                        packing.pods, packing.dropped, 100 * packing.allocated);
+  });
+  return text;
+}
+
 std::string describe_change(const Interval& ratio) {
   const auto percent = [](double value) { return 100 * (value - 1); };
   if (!ratio.known) return fmt::format("{:+.1f}%", percent(ratio.mean));
@@ -31,6 +54,8 @@ Table standings_table(const Comparison& comparison, const std::vector<Standing>&
   const bool shows_energy = std::ranges::any_of(
       comparison.policies, [](const Policy& policy) { return !policy.controller.empty(); });
   if (shows_energy) table[0].emplace_back("energy");
+  const bool shows_losses = std::ranges::any_of(comparison.cases, &Case::has_outages);
+  if (shows_losses) table[0].emplace_back("lost work");
   for (std::size_t policy = 0; policy < standings.size(); ++policy) {
     const Standing& standing = standings[policy];
     std::vector<std::string> row = {comparison.policies[policy].name};
@@ -43,7 +68,33 @@ Table standings_table(const Comparison& comparison, const std::vector<Standing>&
     row.push_back(describe_seconds(standing.p99_jct.mean));
     row.push_back(fmt::format("{:.1f}%", 100 * standing.utilization.mean));
     if (shows_energy) row.push_back(fmt::format("{:.1f} kWh", standing.energy_kwh.mean));
+    if (shows_losses) row.push_back(with_commas(std::llround(standing.lost_work.mean)) + " core-s");
     table.push_back(std::move(row));
+  }
+  return table;
+}
+
+Table queues_table(const Comparison& comparison) {
+  constexpr std::size_t kMostShown = 20;
+  Table table;
+  for (std::size_t policy = 0; comparison.cases.size() == 1 && policy < comparison.policies.size();
+       ++policy) {
+    std::vector<QueueFigures> queues = comparison.trial(0, policy, 0).metrics.queues;
+    if (queues.size() > kMostShown) std::ranges::stable_sort(queues, std::greater<>(), &QueueFigures::share);
+    queues.resize(std::min(queues.size(), kMostShown));
+    for (const auto& [name, jobs, mean_wait, worst_wait, share] : queues) {
+      table.push_back(
+          {printable(name) +
+               (comparison.policies.size() > 1 ? " under " + comparison.policies[policy].name : ""),
+           with_commas(jobs), fmt::format("{:.1f}%", 100 * share), describe_seconds(mean_wait),
+           describe_seconds(worst_wait)});
+    }
+  }
+  if (!table.empty()) {
+    table.insert(
+        table.begin(),
+        {comparison.seeds.size() > 1 ? fmt::format("queue, with seed {}", comparison.seeds.front()) : "queue",
+         "jobs", "mean share", "mean wait", "worst wait"});
   }
   return table;
 }
@@ -54,6 +105,10 @@ Table input_table(const Case& input) {
                  {"Estimates", describe_estimates(input.workload, input.estimates)}};
   if (input.estimate_scale != 1)
     table.back().back() += fmt::format(", then multiplied by {}", input.estimate_scale);
+  if (input.pack > 0)
+    table.back() = {"Packing", fmt::format("pods arrive until they want {:g}% of the GPUs, and none leaves",
+                                           100 * input.pack)};
+  if (input.has_outages()) table.push_back({"Outages", describe_outages(input)});
   if (input.message_delay > 0)
     table.push_back({"Messages", "take " + format_seconds(input.message_delay) + " s each way"});
   if (!input.workload.skipped.empty()) table.push_back({"Skipped", describe_skipped(input.workload)});
@@ -80,18 +135,20 @@ std::string align(const Table& table, std::size_t text_columns) {
 }
 
 std::string results_csv(const Comparison& comparison) {
+  if (comparison.packs()) return packing_csv(comparison);
   std::string text =
       "case,synthetic,estimates,policy,seed,jobs,instances,skipped_rows,unschedulable,makespan,makespan_"
       "bound,mean_jct,"
-      "mean_jct_bound,p99_jct,mean_wait,utilization,imbalance,energy_kwh,lost_work\n";
+      "mean_jct_bound,p99_jct,mean_wait,utilization,imbalance,energy_kwh,lost_work,worst_wait,bounded_"
+      "slowdown,lost_instances\n";
   comparison.for_each_trial([&](const Case& input, const Policy& policy, const Trial& trial) {
     const Metrics& m = trial.metrics;
-    text +=
-        fmt::format("{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{}\n", csv_cell(input.name),
-                    input.workload.synthetic(), name_of(input.estimates), csv_cell(policy.name), trial.seed,
-                    m.jobs, m.instances, input.workload.skipped_rows(), m.unschedulable.size(), m.makespan,
-                    m.bounds.makespan, m.mean_jct, m.bounds.mean_jct, m.p99_jct, m.mean_wait,
-                    m.utilization.largest(), m.imbalance, m.energy_kwh, m.lost_work);
+    text += fmt::format("{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{}\n",
+                        csv_cell(input.name), input.workload.synthetic(), name_of(input.estimates),
+                        csv_cell(policy.name), trial.seed, m.jobs, m.instances, input.workload.skipped_rows(),
+                        m.unschedulable.size(), m.makespan, m.bounds.makespan, m.mean_jct, m.bounds.mean_jct,
+                        m.p99_jct, m.mean_wait, m.utilization.largest(), m.imbalance, m.energy_kwh,
+                        m.lost_work, m.worst_wait, m.bounded_slowdown, m.lost_instances);
   });
   return text;
 }

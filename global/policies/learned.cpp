@@ -94,11 +94,12 @@ class LearnedRouter final : public Router {
     std::size_t taken = 0;
     for (const ClusterId id : open_) {
       const auto may_go = [&](const RoutedJob& job, const Resources& /*demand*/) {
-        return std::ranges::binary_search(*job.eligible, id);
+        return std::ranges::binary_search(*job.eligible, id) ? clusters[id].judge_room(job.profile)
+                                                             : Verdict::kNoneOfItsShape;
       };
-      if (held.first_that_fits(clusters[id].rooms(), may_go) == nullptr) continue;
+      if (held.first_judged(clusters[id].rooms(), may_go) == nullptr) continue;
       for (std::size_t view = kSmallest; view < kViewsEnd; ++view)
-        enlist(held.first_that_fits(clusters[id].rooms(), may_go, view));
+        enlist(held.first_judged(clusters[id].rooms(), may_go, view));
       if (++taken == kMostOpenClusters) break;
     }
     if (jobs_.empty() && !changed) return;

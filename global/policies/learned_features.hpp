@@ -6,11 +6,6 @@
 
 namespace fedsched {
 
-/// Whether a cluster would start the job at once: its load is below 1 and a node has room.
-inline bool is_open_to(const ClusterView& cluster, const RoutedJob& job) {
-  return cluster.load() < 1 && cluster.has_room_for(job.profile);
-}
-
 /// Describes (job, cluster) pairs for the route of `learned`. Nothing in a row depends on the cluster's
 /// position.
 class PairFeatures {

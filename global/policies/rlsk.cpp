@@ -44,8 +44,7 @@ class RlskRouter final : public Router {
     for (const ClusterView& cluster : clusters) {
       capacity += cluster.capacity();
       // What waits there counts too, or all full clusters would look alike.
-      for (const double share :
-           shares(cluster.used() + cluster.ready(), cluster.capacity() - cluster.power().parked).of)
+      for (const double share : shares(cluster.used() + cluster.ready(), cluster.usable()).of)
         question_.state.push_back(static_cast<float>(share <= 1 ? share : 1 + (std::log(share) / 2)));
     }
     const double mean_cluster = 1 / static_cast<double>(clusters.size());

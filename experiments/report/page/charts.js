@@ -7,7 +7,7 @@
  * @typedef {{utilization: number[], ready: number[], bands: string[]}} ClusterHistory
  * @typedef {[submit: number, start: number, end: number, cluster: number]} Lane
  * @typedef {{step: number, scarcest: string, clusters: ClusterHistory[], held: number[], percentiles: number[],
- *            lanes: Lane[]}} RunHistory
+ *            lanes: Lane[], queues: {name: string, share: number[]}[]}} RunHistory
  * @typedef {{name: string, clusters: {name: string, nodes: number}[], histories: RunHistory[]}} Case
  * @typedef {{standings: Standing[], baseline: number, cases: Case[], plots: Plot[]}} Report
  * @typedef {{seconds: number, unit: string, unitSeconds: number}} TimeAxis
@@ -159,6 +159,14 @@ const BLANK_RIGHT = axis('', {...RIGHT, ticks: {display: false}});
 function drawUtilization(canvas, input, history, time) {
   const datasets = history.clusters.map((cluster, index) =>
     line(input.clusters[index].name, overTime(cluster.utilization.map((share) => 100 * share), history, time), index));
+  return draw(canvas, datasets,
+      {x: timeAxis(time), y: axis('% reserved', {min: 0, max: 100, ...LEFT}), right: BLANK_RIGHT}, {legend: 'top'});
+}
+
+/** @type {(canvas: HTMLCanvasElement, history: RunHistory, time: TimeAxis) => Drawn} */
+function drawShares(canvas, history, time) {
+  const datasets = history.queues.map(({name, share}, index) =>
+    line(name, overTime(share.map((value) => 100 * value), history, time), index));
   return draw(canvas, datasets,
       {x: timeAxis(time), y: axis('% reserved', {min: 0, max: 100, ...LEFT}), right: BLANK_RIGHT}, {legend: 'top'});
 }

@@ -32,7 +32,9 @@ function drawRun(input, policy, shown, section) {
       `Timeline of the nodes, in bands: the deeper the colour, the more of their ${history.scarcest} is reserved`;
   find('.jobs-title', section).textContent =
       `Timeline of ${history.lanes.length} evenly picked jobs: grey until the first start, then the cluster's colour`;
+  find('.fairness', section).hidden = history.queues.length === 0;
   return [
+    ...(history.queues.length > 0 ? [drawShares(find('.shares', section), history, time)] : []),
     drawUtilization(find('.utilization', section), input, history, time),
     drawQueues(find('.queues', section), input, history, time, shown),
     drawNodes(find('.nodes', section), input, history, time),
@@ -65,8 +67,10 @@ const rightMenu = menu('#right', names, rivals[0] ?? 0, redraw);
 find('#case-controls').hidden = report.cases.length === 1;
 find('#policy-controls').hidden = names.length === 1;
 
-drawTradeoff(find('#tradeoff'), report.standings);
-redraw();
+if (report.cases.length > 0) {
+  drawTradeoff(find('#tradeoff'), report.standings);
+  redraw();
+}
 
 /** @type {HTMLElement[]} */
 const plotSections = report.plots.map(() => find('#plot').content.firstElementChild.cloneNode(true));

@@ -1,0 +1,42 @@
+#include "common/job_fields.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "common/quantity.hpp"
+#include "common/text.hpp"
+
+namespace fedsched {
+namespace {
+
+/// Between bars, since a cluster's name may have a space.
+std::vector<std::string> parse_names(std::string_view text) {
+  std::vector<std::string> names = split(text, "|");
+  for (std::string& name : names) name = std::string(trim(name));
+  std::ranges::sort(names);
+  return names;
+}
+
+constexpr auto kFields = std::to_array<JobField>({
+    {"priority",
+     [](Job& job, std::string_view text) {
+       using Limits = std::numeric_limits<std::int32_t>;
+       job.priority = static_cast<std::int32_t>(parse_count(text, Limits::min(), Limits::max()));
+     },
+     [](const Job& job) { return std::to_string(job.priority); }},
+    {"queue", [](Job& job, std::string_view text) { job.queue = text; },
+     [](const Job& job) { return job.queue; }},
+    {"allowed_clusters", [](Job& job, std::string_view text) { job.allowed_clusters = parse_names(text); },
+     [](const Job& job) { return join(job.allowed_clusters, "|"); }},
+    {"preferred_clusters",
+     [](Job& job, std::string_view text) { job.preferred_clusters = parse_names(text); },
+     [](const Job& job) { return join(job.preferred_clusters, "|"); }},
+    {"max_wait", [](Job& job, std::string_view text) { job.max_wait = parse_time_or_never(text); },
+     [](const Job& job) { return job.max_wait ? format_time_or_never(*job.max_wait) : ""; }},
+});
+
+}  // namespace
+
+std::span<const JobField> job_fields() { return kFields; }
+
+}  // namespace fedsched

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "common/files.hpp"
+#include "experiments/replay/log.hpp"
+#include "traces/workload.hpp"
+
+namespace fedsched {
+
+/// Writes waiting.csv: why each job waited at the moments that were asked for.
+class WaitWriter {
+ public:
+  /// Both must outlive it.
+  WaitWriter(const Workload& workload, PendingFile& file);
+  void add(const ReplayLog& log);
+
+ private:
+  const Workload& workload_;
+  PendingFile& file_;
+};
+
+}  // namespace fedsched

@@ -1,0 +1,84 @@
+#include "global/explanation.hpp"
+
+#include <fmt/format.h>
+
+#include "common/quantity.hpp"
+#include "common/text.hpp"
+
+namespace fedsched {
+namespace {
+
+const Task& first_task(const RoutedJob& job) {
+  if (!job.profile.first_tasks.empty()) return job.profile.first_tasks.front();
+  return *std::ranges::find(job.job->tasks, job.profile.first_shapes.front(), &Task::demand);
+}
+
+/// Why one cluster would not start it now.
+Reason explain_in(const FederationState& state, const ClusterView& cluster, const RoutedJob& job) {
+  const std::string& name = cluster.hello().name;
+  const Task& task = first_task(job);
+  const Verdict room = cluster.judge_room(job.profile);
+  if (const std::optional<Backfill>& backfill = cluster.backfill(); backfill && room == Verdict::kNotThis) {
+    return {
+        hold::kReservation, name,
+        fmt::format("its free room is reserved for job {}, and only work that ends within {} may backfill",
+                    quote(backfill->holder),
+                    describe_seconds(to_seconds(std::max<Time>(backfill->until - state.now, 0))))};
+  }
+  if (room == Verdict::kTake) {
+    return {hold::kPolicy, name,
+            cluster.load() < 1
+                ? "it has room, and the route chooses to wait"
+                : fmt::format("it has room, but the route waits while its load is {:.2f}", cluster.load())};
+  }
+  const Frontier rooms = cluster.rooms_for(task.selector);
+  if (!rooms.holds(task.demand))
+    return {shortage_rule(task), name, describe_shortage(task.demand, rooms) + " free"};
+  const Amounts free = cluster.unreserved();
+  const Resources total{std::llround(free[0]), std::llround(free[1]), std::llround(free[2])};
+  return {hold::kGang, name, fmt::format("at most {} fit", times_within(task.demand, total, task.unit()))};
+}
+
+Reason explain_room(const FederationState& state, const RoutedJob& job) {
+  constexpr std::size_t kMostListed = 3;
+  std::vector<ClusterId> nearest = *job.eligible;
+  std::ranges::stable_sort(nearest, {}, [&](ClusterId id) {
+    return std::pair(state.clusters[id].judge_room(job.profile), state.clusters[id].load());
+  });
+  const Task& task = first_task(job);
+  Reason reason = explain_in(state, state.clusters[nearest.front()], job);
+  reason.text = fmt::format("task {} needs {}", quote(task.name), describe_need(task, task.unit()));
+  for (std::size_t i = 0; i < std::min(nearest.size(), kMostListed); ++i) {
+    const Reason there = explain_in(state, state.clusters[nearest[i]], job);
+    reason.text += fmt::format("; cluster {}: {}", quote(there.cluster), there.text);
+  }
+  if (nearest.size() > kMostListed)
+    reason.text += fmt::format("; the other {} are no nearer", nearest.size() - kMostListed);
+  if (!job.job->allowed_clusters.empty()) reason.text += "; it is allowed in no other";
+  return reason;
+}
+
+}  // namespace
+
+Reason explain_hold(const FederationState& state, const RoutedJob& job) {
+  const Job& own = *job.job;
+  if (job.stranded) {
+    return {hold::kOutage, state.clusters[job.eligible->front()].hello().name,
+            "every cluster that could run it is out of service"};
+  }
+  if (state.precedence.over_quota(job)) {
+    return {hold::kQuota,
+            {},
+            fmt::format("the running and waiting instances of queue {} take its whole quota of {}",
+                        quote(own.queue), describe_quota(state.ledger.spec(job.queue).quota))};
+  }
+  Reason reason =
+      state.knows_rooms ? explain_room(state, job) : Reason{hold::kPolicy, {}, "the route chooses to wait"};
+  const RoutedJob* const first = state.precedence.first();
+  if (first == nullptr || first == &job) return reason;
+  add_precedence(reason, {*first->job, state.ledger.standing(first->queue)},
+                 {own, state.ledger.standing(job.queue)});
+  return reason;
+}
+
+}  // namespace fedsched

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "common/reason.hpp"
+#include "global/precedence.hpp"
+
+namespace fedsched {
+
+/// The global agent between two rounds.
+struct FederationState {
+  Time now;
+  std::span<const ClusterView> clusters;
+  const Precedence& precedence;
+  const QueueLedger& ledger;
+  /// Whether the clusters list their rooms.
+  bool knows_rooms;
+};
+
+Reason explain_hold(const FederationState& state, const RoutedJob& job);
+
+}  // namespace fedsched

@@ -1,0 +1,107 @@
+#include "local/explanation.hpp"
+
+#include <fmt/format.h>
+
+#include "common/quantity.hpp"
+#include "common/text.hpp"
+
+namespace fedsched {
+namespace {
+
+std::string describe_time(const ClusterState& state) {
+  const Time left = state.reservation.time() - state.now;
+  return left > 0 ? "in " + describe_seconds(to_seconds(left))
+                  : "once work that has overrun its estimate ends";
+}
+
+/// Whether the nodes that are in service could hold it if they were empty.
+bool could_fit(const NodePool& nodes, const std::vector<NodeId>& allowed, const Resources& demand,
+               std::int32_t unit) {
+  std::int64_t count = 0;
+  for (const NodeId node : allowed) {
+    if (nodes.is_open(node)) count += times_on_empty_node(demand, nodes.capacity(node), unit);
+  }
+  return count >= unit;
+}
+
+/// Adds who gets the next room.
+Reason with_precedence(const ClusterState& state, TaskRef ref, Reason reason) {
+  const TaskQueue& queue = state.queue;
+  const TaskRef head = queue.head().value_or(ref);
+  const Job& first = queue.job(head);
+  if (head.job == ref.job) {
+    if (state.reservation.holder() == ref) reason.text += "; room is reserved for it " + describe_time(state);
+  } else if (queue.starves(head)) {
+    reason.rule = hold::kReservation;
+    reason.text +=
+        fmt::format("; job {} goes first, since it has been overtaken for max_wait", quote(first.name));
+  } else {
+    add_precedence(reason, {first, queue.queues().standing(queue.queue_of(head))},
+                   {queue.job(ref), queue.queues().standing(queue.queue_of(ref))});
+  }
+  return reason;
+}
+
+Reason explain_ready(const ClusterState& state, TaskRef ref) {
+  const TaskQueue& queue = state.queue;
+  const Task& task = queue.task(ref);
+  const std::int32_t unit = queue.unit(ref);
+  const std::string need = fmt::format("task {} needs {}", quote(task.name), describe_need(task, unit));
+  if (queue.within_quota(ref, unit) < unit) {
+    const FairQueues::Queue& own = queue.queues()[queue.queue_of(ref)];
+    return {
+        hold::kQuota,
+        {},
+        fmt::format("{}, and queue {} is at its quota: this cluster's part of it is {}, and it uses {}", need,
+                    quote(own.terms.name), describe_quota(own.terms.allowance), describe(own.used))};
+  }
+  std::vector<NodeId> allowed;
+  state.nodes.find_matching(task.selector, state.nodes.all(), allowed);
+  if (!could_fit(state.nodes, allowed, task.demand, unit))
+    return {hold::kOutage, {}, need + ", and the nodes for that are down or booting"};
+  if (const std::int32_t fitting = state.nodes.count_among(allowed, task.demand, unit); fitting < unit) {
+    Frontier rooms;
+    state.nodes.find_frontier(allowed, rooms);
+    const std::string lack =
+        fitting > 0 ? fmt::format("only {} fit", fitting) : describe_shortage(task.demand, rooms) + " free";
+    return with_precedence(state, ref, {shortage_rule(task), {}, need + ", and " + lack});
+  }
+  if (state.awaits_scores)
+    return {hold::kPolicy, {}, "the placer waits for an answer from the policy service"};
+  if (const std::optional<TaskRef>& holder = state.reservation.holder()) {
+    return {hold::kReservation,
+            {},
+            fmt::format("{}, and the free room is reserved for job {}, which starts {}; its own estimate of "
+                        "{} ends too late to backfill",
+                        need, quote(queue.job(*holder).name), describe_time(state),
+                        describe_seconds(to_seconds(queue.estimate(ref))))};
+  }
+  if (const auto& claim = state.kept.claim()) {
+    return {hold::kPolicy,
+            {},
+            fmt::format("{}, and the order keeps the node with room for job {}", need,
+                        quote(queue.job(claim->ref).name))};
+  }
+  return with_precedence(state, ref, {hold::kPolicy, {}, need + ", and its turn has not come"});
+}
+
+}  // namespace
+
+Reason explain_wait(const ClusterState& state, TaskRef ref) {
+  const Task& task = state.queue.task(ref);
+  if (const std::vector<std::string> parents = state.queue.parents_left(ref); !parents.empty()) {
+    return {hold::kAfter,
+            {},
+            fmt::format("task {} comes after {}{}", quote(task.name), quote(parents.front()),
+                        parents.size() > 1 ? fmt::format(" and {} more", parents.size() - 1) : "")};
+  }
+  if (task.not_before > state.now) {
+    return {hold::kSubmit,
+            {},
+            fmt::format("task {} is submitted in {}", quote(task.name),
+                        describe_seconds(to_seconds(task.not_before - state.now)))};
+  }
+  return explain_ready(state, ref);
+}
+
+}  // namespace fedsched
