@@ -136,7 +136,8 @@ Claim read_claim(const Document& entry, const Suite& suite) {
 }
 
 TrainingSpec read_training(const Document& entry, const Suite& suite, const fs::path& folder) {
-  entry.allow_keys({"policy", "for", "on", "episodes", "episode_jobs", "online", "objective"});
+  entry.allow_keys(
+      {"policy", "for", "on", "episodes", "episode_jobs", "online", "objective", "from_scratch"});
   TrainingSpec spec;
   spec.policy = one_of(entry.at("policy"), "policy", suite.policies);
   spec.serves = read_case_names(entry, "for", suite);
@@ -146,8 +147,12 @@ TrainingSpec read_training(const Document& entry, const Suite& suite, const fs::
     throw on.error("`on` is a list of cases, or the word itself");
   }
   if (const auto objective = entry.find("objective")) spec.objective = objective->text();
-  if (const auto online = entry.find("online"))
-    spec.online = one_of(*online, "switch", {"true", "false"}) == "true";
+  const auto is_on = [&](const char* key) {
+    const std::optional<Document> value = entry.find(key);
+    return value && one_of(*value, "switch", {"true", "false"}) == "true";
+  };
+  spec.online = is_on("online");
+  spec.from_scratch = is_on("from_scratch");
   spec.episodes = read_count(entry, "episodes", spec.online ? 0 : 1, 1'000'000, spec.episodes);
   spec.episode_jobs = read_count(entry, "episode_jobs", 1, 1'000'000, spec.episode_jobs);
   return spec;

@@ -26,6 +26,8 @@ struct TrainingSpec {
   bool online = false;
   /// For `learned`; if empty, the balanced one.
   std::string objective = {};
+  /// For `learned`: it starts from a heuristic and not from a shipped model.
+  bool from_scratch = false;
 };
 
 /// What a source says of one policy against another, to be set beside our result.

@@ -66,11 +66,15 @@ Reason explain_hold(const FederationState& state, const RoutedJob& job) {
     return {hold::kOutage, state.clusters[job.eligible->front()].hello().name,
             "every cluster that could run it is out of service"};
   }
-  if (state.precedence.over_quota(job)) {
+  const Resources& quota = state.ledger.spec(job.queue).quota;
+  const Task& task = first_task(job);
+  const Amounts wanted = state.ledger.taken(job.queue) + (to_amounts(task.demand) * task.unit());
+  if (state.precedence.over_quota(job) || (wanted - to_amounts(quota)).largest() > 0) {
     return {hold::kQuota,
             {},
-            fmt::format("the running and waiting instances of queue {} take its whole quota of {}",
-                        quote(own.queue), describe_quota(state.ledger.spec(job.queue).quota))};
+            fmt::format(
+                "task {} needs {}, and the other work of queue {} leaves too little of its quota of {}",
+                quote(task.name), describe_need(task, task.unit()), quote(own.queue), describe_quota(quota))};
   }
   Reason reason =
       state.knows_rooms ? explain_room(state, job) : Reason{hold::kPolicy, {}, "the route chooses to wait"};

@@ -17,14 +17,6 @@ Resources capacity_of(const std::vector<ClusterView>& clusters) {
   return capacity;
 }
 
-/// A cluster that the job prefers and that could start it now, or else the one that was chosen.
-ClusterId preferred_to(ClusterId chosen, const RoutedJob& job, const std::vector<ClusterView>& clusters) {
-  const auto starts_it = [&](ClusterId id) { return is_open_to(clusters[id], job); };
-  if (std::ranges::count(job.preferred, chosen) > 0 && starts_it(chosen)) return chosen;
-  const auto found = std::ranges::find_if(job.preferred, starts_it);
-  return found != job.preferred.end() ? *found : chosen;
-}
-
 }  // namespace
 
 GlobalAgent::GlobalAgent(std::vector<Hello> clusters, std::unique_ptr<Router> router,
@@ -304,7 +296,7 @@ void GlobalAgent::send(const RoutedJob& job, ClusterId cluster) {
   Tracked& tracked = jobs_.at(job.id());
   require(std::ranges::binary_search(*tracked.routed.eligible, cluster),
           "a router picks an eligible cluster");
-  cluster = preferred_to(cluster, job, clusters_);
+  cluster = precedence_.target_for(job, cluster, clusters_);
   if (order_->plans() && clusters_[cluster].idle()) advise(cluster, outlook());
   if (precedence_.divided()) share(cluster);
   precedence_.release(job);

@@ -64,6 +64,28 @@ void Precedence::release(const RoutedJob& job) {
   if (jobs.empty()) emptied_.push_back(class_of(job));
 }
 
+ClusterId Precedence::target_for(const RoutedJob& job, ClusterId chosen,
+                                 std::span<const ClusterView> clusters) const {
+  // With jobs on their way there, a view's rooms err on the low side. A preference then goes by the totals.
+  const auto starts_it = [&](ClusterId id) {
+    const ClusterView& cluster = clusters[id];
+    return is_open_to(cluster, job) || (!cluster.up_to_date() && is_open(cluster) &&
+                                        (job.profile.first_demand - cluster.unreserved()).largest() <= 0);
+  };
+  if (std::ranges::count(job.preferred, chosen) > 0 && starts_it(chosen)) return chosen;
+  if (const auto found = std::ranges::find_if(job.preferred, starts_it); found != job.preferred.end())
+    return *found;
+  if (!contested_ || is_open_to(clusters[chosen], job)) return chosen;
+  if (const std::optional<ClusterId> open = open_cluster_for(job, clusters)) return *open;
+  // Else one cluster could run out of the class, and serve others, while it piles up in another.
+  const auto supply = [&](ClusterId id) {
+    return dominant_share(queued_with_right(class_of(job), id), clusters[id].capacity());
+  };
+
+  const ClusterId neediest = *std::ranges::min_element(*job.eligible, {}, supply);
+  return supply(chosen) >= supply(neediest) + 1 ? neediest : chosen;
+}
+
 void Precedence::note_assign(const RoutedJob& job, ClusterId cluster) {
   last_target_ = cluster;
   if (!divided_) return;
@@ -125,13 +147,14 @@ void Precedence::route_classes(Router& router, Enforcing& agent) {
         passed_over != nullptr && first_startable(jobs, agent.clusters(), is_open) != nullptr;
     if (may_overtake && claim(*passed_over, agent)) return;
     if (reserves_ && router.reads_rooms() && claim_for_first(jobs, agent)) return;
-    const std::size_t so_far = agent.actions();
+    contested_ = entry != line.back() || (line.size() > 1 && line[line.size() - 2]->first.tier == key.tier);
     agent.show(&jobs);
     router.route(agent);
     agent.show(nullptr);
+    contested_ = false;
     // A router that sends every job at once goes on, so that the clusters get all classes together.
     if (jobs.empty()) continue;
-    if (agent.actions() > so_far) return;
+    if (agent.actions() > before) return;
     // A router may hold a job back from free room only if no other class could take that room.
     const RoutedJob* const startable =
         entry != line.back() ? first_startable(jobs, agent.clusters(), is_open) : nullptr;
@@ -213,12 +236,17 @@ std::optional<double> Precedence::contest(const Class& key, ClusterId id, const 
     }
   }
   if (!outranks) return std::nullopt;
-  Amounts sent;
-  for (const auto& [other, queued] : queued_[id]) {
+  return std::max(dominant_share(reported, cluster.capacity()),
+                  dominant_share(queued_with_right(key, id), cluster.capacity()));
+}
+
+Amounts Precedence::queued_with_right(const Class& key, ClusterId cluster) const {
+  Amounts demand;
+  for (const auto& [other, queued] : queued_[cluster]) {
     if (other.first > key.tier) break;
-    if (other.first < key.tier || other.second == key.queue) sent += queued.demand;
+    if (other.first < key.tier || other.second == key.queue) demand += queued.demand;
   }
-  return std::max(dominant_share(reported, cluster.capacity()), dominant_share(sent, cluster.capacity()));
+  return demand;
 }
 
 // A cluster serves its own queue before it hears from the global agent, and may empty all at once. So it gets

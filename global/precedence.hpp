@@ -37,6 +37,10 @@ class Precedence {
   /// A held job's facts may change only between a `release` and a `hold`.
   void hold(const RoutedJob& job);
   void release(const RoutedJob& job);
+  /// Where a job goes that is sent to `chosen`: rather to a cluster that it prefers, or to one that a less
+  /// entitled job would else get.
+  [[nodiscard]] ClusterId target_for(const RoutedJob& job, ClusterId chosen,
+                                     std::span<const ClusterView> clusters) const;
   void note_assign(const RoutedJob& job, ClusterId cluster);
   /// It has started, or has come back.
   void note_dequeue(const RoutedJob& job, ClusterId cluster);
@@ -90,6 +94,8 @@ class Precedence {
   /// The share of the cluster that waits there with at least this class's right; nothing if none has less.
   [[nodiscard]] std::optional<double> contest(const Class& key, ClusterId id,
                                               const ClusterView& cluster) const;
+  /// What a cluster's unstarted jobs of this class or a higher priority want.
+  [[nodiscard]] Amounts queued_with_right(const Class& key, ClusterId cluster) const;
   void push(const RoutedJob& job, ClusterId cluster, bool claims, Enforcing& agent);
 
   const QueueLedger& ledger_;
@@ -98,6 +104,8 @@ class Precedence {
   HeldJobs all_;
   HeldJobs none_;
   bool divided_ = false;
+  /// Whether another held class could take what is due to the one that the router is shown.
+  bool contested_ = false;
   Classes classes_;
   /// Those that have been emptied in this round.
   std::vector<Class> emptied_;

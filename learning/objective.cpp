@@ -77,6 +77,8 @@ Model heuristic_start(const Objective& objective, std::uint64_t seed) {
     kJobUrgency = 5,
     kJobBulk = 6,
     kLater = 8,
+    kSlower = 10,
+    kStretch = 13,
     kArriving = 20,
     kOvertakes = 21
   };
@@ -90,6 +92,10 @@ Model heuristic_start(const Objective& objective, std::uint64_t seed) {
   if (objective.makespan > 10 * objective.mean_jct) {  // `late/longest/best-fit`
     route = {{{kOpen, 4}, {kJobPath, 1}, {kLoad, -0.2}, {kLater, -2}}, -1.5};
     order = {{{kPath, 1}}};
+  }
+  if (objective.bounded_slowdown >
+      0) {  // short jobs that have waited long, each to the smallest cluster with room
+    route = {{{kOpen, 8}, {kJobSize, -1}, {kJobPath, -1}, {kStretch, 2}, {kSlower, 0.5}}, -4};
   }
   Random random(seed);
   Model model{kLearned, {}, {}, "the heuristic start"};

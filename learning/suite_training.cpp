@@ -61,6 +61,7 @@ Graduate teach(const Comparison& comparison, const Pupil& pupil, const std::vect
   plan.seed = comparison.seeds[pupil.seed];
   plan.command = comparison.command;
   plan.online = spec.online;
+  plan.from_scratch = spec.from_scratch;
   const std::string method = method_to_train(plan.policy);
   if (!spec.objective.empty()) {
     if (method != kLearned) throw InputError(quote(spec.policy) + " takes no objective; only learned does");

@@ -78,15 +78,17 @@ class Ranking {
   /// `chosen(node)` is called before each instance is placed.
   template <class FirstScore, class Score, class Chosen>
   void place_each(Placing& placing, const FirstScore& first_score, const Score& score, const Chosen& chosen) {
-    rank(placing, first_score);
-    while (placing.remaining() > 0 && !heap_.empty()) {
-      const NodeId node = pop();
+    take_each(placing, first_score, score, [&](NodeId node) {
       chosen(node);
       placing.take(node);
-      if (placing.remaining() == 0 || !placing.fits(node)) continue;
-      heap_.push_back({score(node), node});
-      std::push_heap(heap_.begin(), heap_.end());
-    }
+    });
+  }
+
+  /// The same as the first, on the devices that `devices(node)` names.
+  template <class Score, class Devices>
+  void place_each_on_devices(Placing& placing, const Score& score, const Devices& devices) {
+    take_each(placing, by_position(placing, score), score,
+              [&](NodeId node) { placing.take(node, devices(node)); });
   }
 
   /// Fills node after node. That is the same as `place_each` if placing an instance never lowers a node's
@@ -106,6 +108,18 @@ class Ranking {
       return score != other.score ? score < other.score : node > other.node;
     }
   };
+
+  template <class FirstScore, class Score, class Take>
+  void take_each(Placing& placing, const FirstScore& first_score, const Score& score, const Take& take) {
+    rank(placing, first_score);
+    while (placing.remaining() > 0 && !heap_.empty()) {
+      const NodeId node = pop();
+      take(node);
+      if (placing.remaining() == 0 || !placing.fits(node)) continue;
+      heap_.push_back({score(node), node});
+      std::push_heap(heap_.begin(), heap_.end());
+    }
+  }
 
   /// Scores the candidates in turn. Neighbours are often alike, most of all when empty, and then share a
   /// score.

@@ -64,9 +64,9 @@ void Reservation::set_aside(const Resources& demand, std::int32_t instances) {
   }
 }
 
-void Reservation::note_start(std::span<const Slot> slots, const Resources& demand, bool in_time) {
+void Reservation::note_start(std::span<const Slot> slots, const Resources& demand) {
   for (const Slot& slot : slots) {
-    if (!in_time) later().reserve(slot, demand);
+    later().reserve(slot, demand);
     spare().set_to_least(slot.node, nodes_, later());
   }
 }

@@ -33,8 +33,8 @@ class Reservation {
   }
   [[nodiscard]] NodePool& spare() { return pools_.back(); }
   [[nodiscard]] const NodePool& spare() const { return pools_.back(); }
-  /// For backfilled instances, once the cluster's own pool has them.
-  void note_start(std::span<const Slot> slots, const Resources& demand, bool in_time);
+  /// For instances in the spare room, once the cluster's own pool has them.
+  void note_start(std::span<const Slot> slots, const Resources& demand);
 
  private:
   /// Releases launches from `later()` until the instances fit, and sets the time.

@@ -73,8 +73,7 @@ std::optional<TaskRef> Turns::backfill(Time now, const Amounts& idle) {
     }
     return in_time(ref) ? Verdict::kTake : Verdict::kNotThis;
   });
-  return next && begin(now, *next, in_time(*next) ? Room::kInTime : Room::kSpare, open_) ? next
-                                                                                         : std::nullopt;
+  return next && begin(now, *next, in_time(*next) ? Room::kAll : Room::kSpare, open_) ? next : std::nullopt;
 }
 
 void Turns::end_turn() {
@@ -83,12 +82,13 @@ void Turns::end_turn() {
     require(placing_.remaining() == 0, "a gang starts whole");
   }
   require(placing_.placed() > 0, "a placer places at least one instance");
-  if (room_ == Room::kSpare) {
-    for (const Slot& slot : placing_.slots()) nodes_.reserve(slot, placing_.demand());
+  if (room_ != Room::kSpare) {
+    // The turn may have taken spare room. Planned anew, the reservation leaves as much spare elsewhere.
+    reservation_.drop();
+    return;
   }
-  if (room_ == Room::kAll) reservation_.drop();
-  if (reservation_.holder())
-    reservation_.note_start(placing_.slots(), placing_.demand(), room_ == Room::kInTime);
+  for (const Slot& slot : placing_.slots()) nodes_.reserve(slot, placing_.demand());
+  if (reservation_.holder()) reservation_.note_start(placing_.slots(), placing_.demand());
 }
 
 const Reservation& Turns::reserve_for_head(Time now) {

@@ -33,7 +33,7 @@ class Turns {
   void drop_reservation() { reservation_.drop(); }
 
  private:
-  enum class Room : std::uint8_t { kAll, kInTime, kSpare };
+  enum class Room : std::uint8_t { kAll, kSpare };
 
   /// Those of `among` that its labels allow.
   const std::vector<NodeId>& allowed(TaskRef ref, const std::vector<NodeId>& among);

@@ -26,10 +26,11 @@ fedsched_tests(core
   common/files_test.cpp common/model_test.cpp common/quantity_test.cpp common/queues_test.cpp
   experiments/contention_test.cpp experiments/controller_test.cpp experiments/learned_test.cpp
   experiments/plain_scheduler_test.cpp experiments/properties_test.cpp experiments/results_test.cpp
+  experiments/packing_test.cpp experiments/rule_properties_test.cpp experiments/rules_test.cpp
   experiments/study_test.cpp
   global/global_agent_test.cpp
   local/local_agent_test.cpp local/placers_test.cpp
-  traces/alibaba_test.cpp traces/native_test.cpp traces/workload_test.cpp
+  traces/alibaba_test.cpp traces/native_test.cpp traces/rules_input_test.cpp traces/workload_test.cpp
   transport/wire_test.cpp)
 
 fedsched_tests(e2e e2e/commands_test.cpp e2e/processes_test.cpp)

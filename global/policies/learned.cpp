@@ -46,7 +46,14 @@ class LearnedRouter final : public Router {
     if (follow_up_recall(routing)) return;
     const bool changed = take_stock(routing);
     shortlist(routing, changed);
-    if (const std::optional<Pair> best = choose(routing, [](const Pair& /*pair*/) { return true; })) {
+    // A gang that waited in a cluster would count as its load, and keep out the small jobs that could run
+    // there.
+    const auto allowed = [&](const Pair& pair) {
+      const auto is_gang = [](const Task& task) { return task.unit() > 1; };
+      return std::ranges::none_of(pair.job->profile.first_tasks, is_gang) ||
+             is_open_to(routing.clusters()[pair.cluster], *pair.job);
+    };
+    if (const std::optional<Pair> best = choose(routing, allowed)) {
       routing.send(*best->job, best->cluster);
     } else if (routing.open_recalls() == 0) {
       consider_recall(routing);
@@ -62,8 +69,9 @@ class LearnedRouter final : public Router {
     const auto [id, target] = *recalled_;
     recalled_.reset();
     const RoutedJob* const job = routing.held().find(id);
-    if (job != nullptr) routing.send(*job, target);
-    return job != nullptr;
+    if (job == nullptr || !std::ranges::binary_search(*job->eligible, target)) return false;
+    routing.send(*job, target);
+    return true;
   }
 
   /// Returns whether any job has come, gone or started since the last round.

@@ -37,6 +37,25 @@ TEST_F(Program, BothTransportsGiveTheSameScheduleByteForByte) {
   }
 }
 
+TEST_F(Program, BothTransportsAgreeUnderEveryRuleOnOutagesAndOnWhyJobsWait) {
+  std::uint64_t seed = 0;
+  for (const char* policy : {"learned", "easy", "least-load", "ray", "late/shortest/least-waste"}) {
+    const Case input = ruled_case(++seed, 60);
+    write_native(input.workload, scratch.path("w.csv"));
+    scratch.write("f.yaml", format_federation(input.federation));
+    const std::string command =
+        "fedsched replay --workload w.csv --federation f.yaml --node-mtbf 300 --cluster-mtbf 900 "
+        "--repair-time 20 --explain-at 25 --explain-at 1m --policy " +
+        std::string(policy) + (seed % 2 == 1 ? " --message-delay 2s" : "");
+    succeed(command + " --out a");
+    succeed(command + " --out b --transport zmq");
+    for (const std::string name : {"/schedule.csv", "/waiting.csv"}) {
+      EXPECT_GT(file("a" + name).size(), 500) << policy << name;
+      EXPECT_TRUE(file("a" + name) == file("b" + name)) << policy << name;
+    }
+  }
+}
+
 TEST_F(Program, ALowLimitOnOpenFilesMeansFewerReplaysAtATimeOrAClearError) {
   scratch.write("w.csv", "job,duration,cpu\na,1,1\n");
   const std::string compare =

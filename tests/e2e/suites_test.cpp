@@ -26,6 +26,46 @@ TEST_P(MethodSuite, TrainsComparesAndReportsWithOneCommand) {
   EXPECT_THAT(file("o/report.html"), HasSubstr("strongest heuristic"));
 }
 
+TEST_F(Program, TheKthSuiteTrainsOnTheFirstHalfAndJudgesOnTheSecond) {
+  std::string log = "; Version: 2.2\n";
+  for (int job = 1; job <= 14'300; ++job) {
+    const std::string processors = std::to_string(1 + (job * 7 % 40));
+    log += join({std::to_string(job), std::to_string(job * 40), "0", std::to_string(10 + (job * 13 % 200)),
+                 processors, "-1 -1", processors, "300 -1 1 1 1 -1 -1 -1 -1 -1\n"},
+                " ");
+  }
+  scratch.write("traces/swf/KTH-SP2-1996.swf.gz", log);
+  succeed("env FEDSCHED_TRACES=traces fedsched compare " +
+          shell_word(std::filesystem::absolute("experiments/suites/kth.yaml").string()) +
+          " --seeds 1 --episodes 1 --out o");
+  const auto results = nlohmann::json::parse(file("o/results.json"));
+  EXPECT_EQ(results["runs"][0]["jobs"], 55);
+  EXPECT_EQ(results["claims"][0]["figure"], "bounded_slowdown");
+  EXPECT_THAT(succeed("fedsched model o/models/train1-seed1.model"),
+              AllOf(HasSubstr("slowdown"), HasSubstr("14,245 jobs")));
+}
+
+TEST_F(Program, ThePackingSuiteReportsEachList) {
+  std::string pods =
+      "name,cpu_milli,memory_mib,num_gpu,gpu_milli,gpu_spec,qos,pod_phase,creation_time,deletion_time,"
+      "scheduled_time\n";
+  for (int pod = 0; pod < 4040; ++pod)
+    pods += "p" + std::to_string(pod) + ",1000,1024,1," + std::to_string(100 * (1 + (pod % 10))) +
+            ",,LS,Running,0,9,0\n";
+  for (const std::string list : {"default", "gpuspec33", "multigpu50"})
+    scratch.write("traces/alibaba-gpu-v2023/openb_pod_list_" + list + ".csv", pods);
+  std::string nodes = "sn,cpu_milli,memory_mib,gpu,model\n";
+  for (int node = 0; node < 250; ++node) nodes += "n" + std::to_string(node) + ",96000,393216,8,G2\n";
+  scratch.write("traces/alibaba-gpu-v2023/openb_node_list_gpu_node.csv", nodes);
+  succeed("env FEDSCHED_TRACES=traces fedsched compare " +
+          shell_word(std::filesystem::absolute("experiments/suites/packing.yaml").string()) +
+          " --seeds 1 --out o");
+  const auto runs = nlohmann::json::parse(file("o/results.json"))["runs"];
+  EXPECT_EQ(runs.size(), 4 * 5);
+  for (const auto& each : runs)
+    EXPECT_THAT(each["gpu_allocated"].get<double>(), AllOf(testing::Gt(70), testing::Le(100))) << each;
+}
+
 TEST_F(Program, ASuitesModelsCanBeUsedAgain) {
   scratch.write("s.yaml", R"(
 policies: [least-load, drs]

@@ -36,12 +36,6 @@ void for_every_policy(const std::string& route,
   }
 }
 
-std::vector<std::string> all_routes() {
-  std::vector<std::string> names;
-  for (const auto& route : route_registry()) names.push_back(route.name);
-  return names;
-}
-
 class AnyPolicy : public testing::TestWithParam<std::string> {};
 INSTANTIATE_TEST_SUITE_P(Route, AnyPolicy, testing::ValuesIn(all_routes()),
                          [](const auto& route) { return join(split(route.param, "-"), "_"); });

@@ -60,6 +60,59 @@ Case random_case(std::uint64_t seed, std::size_t jobs) {
   return input;
 }
 
+Case ruled_case(std::uint64_t seed, std::size_t jobs) {
+  Case input = random_case((4 * seed) + 1, jobs);
+  Random random(derive_seed(seed, "rules"));
+  const auto sometimes = [&](std::size_t one_in) { return random.below(one_in) == 0; };
+  const auto any = [&](std::initializer_list<const char*> words) {
+    return std::string(std::data(words)[random.below(words.size())]);
+  };
+  Federation& federation = input.federation;
+  federation.rules.max_wait = from_seconds(one_of(random, {0, 5, 30, 1e5}));
+  federation.rules.queues = {
+      {"a", 2},
+      {"b", 1, {amount(one_of(random, {3, 8})).cpu, kUnlimited, sometimes(2) ? kDevice : kUnlimited}}};
+  if (sometimes(3)) federation.rules.queues.clear();
+  for (ClusterId id = 0; id < federation.clusters.size(); ++id) {
+    for (NodeGroup& group : federation.clusters[id].groups) {
+      if (!sometimes(4)) group.labels["zone"] = any({"x", "y"});
+    }
+    while (sometimes(2)) {
+      const Time start = from_seconds(5 * static_cast<double>(random.below(20)));
+      const auto node = static_cast<NodeId>(random.below(federation.clusters[id].node_count()));
+      input.outages.push_back({id, sometimes(3) ? std::nullopt : std::optional(node), start,
+                               start + from_seconds(one_of(random, {1, 10, 60}))});
+    }
+  }
+  const bool has_classes = !sometimes(4);
+  for (auto& [job, durations] : input.workload.jobs) {
+    if (has_classes) job.priority = static_cast<std::int32_t>(one_of(random, {-1, 0, 0, 0, 5}));
+    if (has_classes) job.queue = any({"a", "b", "b", kDefaultQueue});
+    if (sometimes(6)) job.allowed_clusters = {any({"c1", "c2"}), any({"c1", "c3"})};
+    if (has_classes && sometimes(5)) job.preferred_clusters = {any({"c1", "c2"})};
+    if (sometimes(8)) job.max_wait = sometimes(2) ? kNever : kSecond;
+    for (Task& each : job.tasks) {
+      each.gang = sometimes(3);
+      if (sometimes(6)) each.selector = parse_selector(any({"zone=x", "zone=x|y", "zone!=y"}));
+    }
+  }
+  return input;
+}
+
+std::vector<std::string> policies_with(const std::string& route) {
+  std::vector<std::string> names;
+  for (const auto& order : order_registry()) {
+    for (const auto& place : place_registry()) names.push_back(route + "/" + order.name + "/" + place.name);
+  }
+  return names;
+}
+
+std::vector<std::string> all_routes() {
+  std::vector<std::string> names;
+  for (const auto& route : route_registry()) names.push_back(route.name);
+  return names;
+}
+
 void even_out_nodes(Federation& federation) {
   std::size_t most = 0;
   for (const Cluster& each : federation.clusters) most = std::max(most, each.node_count());
@@ -94,11 +147,15 @@ Policy policy_with_random_models(const std::string& name, const Federation& fede
   return parse_policy(name, models);
 }
 
-ReplayLog replay_log(const Case& input, const Policy& policy, std::uint64_t seed) {
+ReplayLog replay_log(const Case& input, const Policy& policy, std::uint64_t seed,
+                     const std::vector<Time>& explain_at) {
   ReplayLog whole;
-  replay_in_process(make_replay_input(input, seed), parts_of(policy, seed), [&](const ReplayLog& log) {
+  ReplayInput replay = make_replay_input(input, seed);
+  replay.needs.explain_at = explain_at;
+  replay_in_process(replay, parts_of(policy, seed), [&](const ReplayLog& log) {
     std::ranges::copy(log.runs, std::back_inserter(whole.runs));
     whole.counts = log.counts;
+    std::ranges::copy(log.extra.waits, std::back_inserter(whole.extra.waits));
     std::ranges::copy(log.extra.lost, std::back_inserter(whole.extra.lost));
     std::ranges::copy(log.extra.power, std::back_inserter(whole.extra.power));
     std::ranges::copy(log.refusals, std::back_inserter(whole.refusals));

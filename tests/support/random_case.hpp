@@ -12,6 +12,14 @@ namespace fedsched {
 /// One seed in four gives clusters of up to some hundred nodes.
 Case random_case(std::uint64_t seed, std::size_t jobs);
 
+/// A small one in which jobs have priorities, queues, gangs and constraints, queues have quotas, waits are
+/// short, and nodes and clusters fail.
+Case ruled_case(std::uint64_t seed, std::size_t jobs);
+
+/// Every ROUTE/ORDER/PLACE with this route.
+std::vector<std::string> policies_with(const std::string& route);
+std::vector<std::string> all_routes();
+
 /// The policy, with random weights for its learned parts: the rules must hold whatever a model says.
 Policy policy_with_random_models(const std::string& name, const Federation& federation, std::uint64_t seed);
 
@@ -19,7 +27,8 @@ Policy policy_with_random_models(const std::string& name, const Federation& fede
 void even_out_nodes(Federation& federation);
 
 /// The whole log of a replay in process.
-ReplayLog replay_log(const Case& input, const Policy& policy, std::uint64_t seed);
+ReplayLog replay_log(const Case& input, const Policy& policy, std::uint64_t seed,
+                     const std::vector<Time>& explain_at = {});
 
 /// A case from the text of a workload CSV.
 Case case_of(const std::string& csv, Federation federation);

@@ -8,20 +8,80 @@
 namespace fedsched {
 namespace {
 
-Resources node_capacity(const Cluster& cluster, NodeId node) {
+const NodeGroup& group_of(const Cluster& cluster, NodeId node) {
+  static const NodeGroup none{"none", 0, {-1, -1, -1}};
   auto rest = static_cast<std::int32_t>(node);
   for (const NodeGroup& group : cluster.groups) {
     rest -= group.count;
-    if (rest < 0) return group.capacity;
+    if (rest < 0) return group;
   }
-  return {-1, -1, -1};
+  return none;
 }
 
-bool can_hold(const Cluster& cluster, const Job& job) {
-  return std::ranges::all_of(job.tasks, [&](const Task& task) {
-    return std::ranges::any_of(cluster.groups,
-                               [&](const NodeGroup& group) { return task.demand.fits_in(group.capacity); });
-  });
+Resources quota_of(const Case& input, const Job& job) {
+  const auto& queues = input.federation.rules.queues;
+  const auto queue = std::ranges::find(queues, job.queue, &QueueSpec::name);
+  return queue != queues.end() ? queue->quota : kNoQuota;
+}
+
+bool is_allowed(const Job& job, const Cluster& cluster) {
+  return job.allowed_clusters.empty() || std::ranges::count(job.allowed_clusters, cluster.name) > 0;
+}
+
+bool holds(const NodeGroup& node, const Resources& demand, std::int64_t count) {
+  const bool shares_device = demand.gpu > 0 && demand.gpu < kDevice;
+  return (demand * count).fits_in(node.capacity) &&
+         (!shares_device || count <= node.capacity.gpu / kDevice * (kDevice / demand.gpu));
+}
+
+bool can_hold(const Cluster& cluster, const Job& job, const Resources& quota) {
+  return is_allowed(job, cluster) && std::ranges::all_of(job.tasks, [&](const Task& task) {
+           const std::int64_t needed = task.gang ? task.instances : 1;
+           std::int64_t room = 0;
+           for (const NodeGroup& group : cluster.groups) {
+             for (std::int64_t count = 1;
+                  count <= needed && matches(task.selector, group.labels) && holds(group, task.demand, count);
+                  ++count)
+               room += group.count;
+           }
+           return room >= needed && (task.demand * needed).fits_in(quota);
+         });
+}
+
+std::string check_rules(const Case& input, const std::vector<Run>& runs, const Run& run) {
+  const Job& job = input.workload.jobs[run.job].job;
+  const Task& task = job.tasks[run.task];
+  const Cluster& cluster = input.federation.clusters.at(run.cluster);
+  if (!is_allowed(job, cluster)) return "a job runs in a cluster that it does not allow";
+  if (!matches(task.selector, group_of(cluster, run.node).labels))
+    return "a task runs on a node without its labels";
+  for (const Outage& outage : input.outages) {
+    if (outage.cluster == run.cluster && outage.node.value_or(run.node) == run.node &&
+        run.start < outage.end && outage.start < run.end)
+      return "a node runs something while it is down";
+  }
+  const Resources quota = quota_of(input, job);
+  if (!task.gang && quota == kNoQuota) return "";
+  std::int32_t together = 0;
+  Resources held;
+  for (const Run& other : runs) {
+    if (other.job == run.job && other.task == run.task && other.start == run.start && other.end == run.end)
+      together += other.count;
+    const Job& owner = input.workload.jobs[other.job].job;
+    if (owner.queue == job.queue && other.start <= run.start && run.start < other.end)
+      held += owner.tasks[other.task].demand * other.count;
+  }
+  if (task.gang && together % task.instances != 0) return "a gang is split";
+  return held.fits_in(quota) ? "" : "a queue exceeds its quota";
+}
+
+std::string check_all_rules(const Case& input, const ReplayLog& log) {
+  std::vector<Run> runs = log.runs;
+  runs.insert(runs.end(), log.extra.lost.begin(), log.extra.lost.end());
+  for (const Run& run : runs) {
+    if (std::string rule = check_rules(input, runs, run); !rule.empty()) return rule;
+  }
+  return "";
 }
 
 std::string check_task(const TraceJob& entry, TaskIndex index, const std::vector<Run>& runs, bool may_move) {
@@ -59,7 +119,7 @@ bool is_awake(const Case& input, const ReplayLog& log, const Run& run) {
 }
 
 std::string check_node(const Case& input, const std::vector<Run>& runs) {
-  const Resources capacity = node_capacity(input.federation.clusters.at(runs[0].cluster), runs[0].node);
+  const Resources capacity = group_of(input.federation.clusters.at(runs[0].cluster), runs[0].node).capacity;
   for (const Run& starting : runs) {
     Resources used;
     std::map<int, std::int64_t> devices;
@@ -92,8 +152,9 @@ std::string broken_rule(const Case& input, const ReplayLog& log) {
   }
   for (const Run& run : log.extra.lost) by_node[{run.cluster, run.node}].push_back(run);
   for (const TraceJob& entry : input.workload.jobs) {
-    const bool possible = std::ranges::any_of(input.federation.clusters,
-                                              [&](const Cluster& c) { return can_hold(c, entry.job); });
+    const bool possible = std::ranges::any_of(input.federation.clusters, [&](const Cluster& c) {
+      return can_hold(c, entry.job, quota_of(input, entry.job));
+    });
     if (std::ranges::count(log.refusals, entry.job.id, &Refusal::job) != (possible ? 0 : 1))
       return "wrongly refused or accepted";
     if (!possible && by_job.contains(entry.job.id)) return "a refused job runs";
@@ -108,7 +169,7 @@ std::string broken_rule(const Case& input, const ReplayLog& log) {
     if (std::ranges::any_of(runs, [&](const Run& run) { return !is_awake(input, log, run); }))
       return "a node runs something while it is parked or booting";
   }
-  return "";
+  return check_all_rules(input, log);
 }
 
 }  // namespace fedsched

@@ -58,6 +58,21 @@ TEST(Wire, JobsAndReportsSurviveExactly) {
   EXPECT_THAT(report.finished, ElementsAre(2, 3));
 }
 
+TEST(Wire, EveryRuleOfAJobSurvives) {
+  Job sent = *job(4, {task(amount(1), 3)});
+  sent.priority = -2;
+  sent.queue = "q";
+  sent.allowed_clusters = {"a", "b"};
+  sent.preferred_clusters = {"b"};
+  sent.max_wait = kNever;
+  sent.tasks[0].gang = true;
+  sent.tasks[0].selector = parse_selector("zone=x|y gpu_model!=T4");
+  const auto got = decode<Assign>(encode(Assign{std::make_shared<const Job>(sent), {}, 5, 7}));
+  EXPECT_TRUE(*got.job == sent);
+  EXPECT_EQ(got.max_wait, 5);
+  EXPECT_EQ(got.overtaken, 7);
+}
+
 TEST(Wire, AnUnknownFieldIsIgnoredSoThatLaterReleasesCanAddSome) {
   EXPECT_EQ(decode<Recall>("\x83\xa1v\x01\xa4type\xa6recall\xa4"
                            "body\x82\xa3new\xc3\xa3job\x05")

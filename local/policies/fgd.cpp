@@ -1,0 +1,107 @@
+// Fragmentation gradient descent (Weng et al., USENIX ATC 2023): the node and device where fragmentation
+// grows least.
+#include "local/policies/fgd.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "common/random.hpp"
+#include "local/placer.hpp"
+
+namespace fedsched {
+
+double fragmentation(const FreeState& node, std::span<const Expected> typical) {
+  const std::int64_t idle = node.idle_gpu();
+  double sum = 0;
+  for (const auto& [demand, weight, allowed] : typical) {
+    const std::int64_t each = std::min(demand.gpu, kDevice);
+    std::int64_t too_small = 0;
+    std::int64_t usable = 0;
+    for (const std::int64_t free : node.devices) (free < each ? too_small : usable) += std::min(free, each);
+    const bool runs = demand.gpu > 0 && demand.gpu <= usable && demand.cpu <= node.cpu && allowed[node.kind];
+    sum += weight * static_cast<double>(runs ? too_small : idle);
+  }
+  return sum;
+}
+
+namespace {
+
+class FgdPlacer final : public Placer {
+ public:
+  explicit FgdPlacer(std::uint64_t seed) : random_(seed) {}
+
+  void note_arrival(const Task& task) override {
+    if (!foreseen_) seen_.add({task.demand.cpu, 0, task.demand.gpu}, task.selector, task.instances);
+  }
+
+  void foresee(std::span<const Task> tasks) override {
+    for (const Task& task : tasks) note_arrival(task);
+    foreseen_ = true;
+  }
+
+  void place(Placing& placing) override {
+    const NodePool& nodes = placing.nodes();
+    if (seen_.has_news()) find_typical(nodes);
+    while (luck_.size() < nodes.size()) luck_.push_back(random_.uniform());
+    cache_.begin(nodes, placing.demand());
+    const auto best_on = [&](NodeId node) {
+      return cache_.of(node, [&](const FreeState& state) { return score(placing, node, state); });
+    };
+    ranking_.place_each_on_devices(
+        placing, [&](NodeId node) { return best_on(node).value + luck_[node]; },
+        [&](NodeId node) { return best_on(node).devices; });
+  }
+
+ private:
+  /// The commonest shapes that cover 95% of the instances.
+  void find_typical(const NodePool& nodes) {
+    typical_.clear();
+    cache_.clear();
+    double all = 0;
+    for (const auto& [key, seen] : seen_.shapes()) {
+      typical_.emplace_back(key.first, seen.selector, seen.instances, nodes);
+      all += seen.instances;
+    }
+    std::ranges::stable_sort(typical_, std::greater<>(), &Expected::weight);
+    double covered = 0;
+    auto end = typical_.begin();
+    while (covered < 0.95 * all) covered += end++->weight;
+    typical_.erase(end, typical_.end());
+    for (Expected& shape : typical_) shape.weight /= covered;
+  }
+
+  /// A whole number from 0 to 100, as a Kubernetes scheduler's are. The published figures need this rounding:
+  /// without it, differences too small to matter scatter the pods.
+  [[nodiscard]] NodeScore score(const Placing& placing, NodeId node, const FreeState& state) const {
+    const Resources& demand = placing.demand();
+    const double before = fragmentation(state, typical_);
+    const auto on = [&](DeviceSet devices) {
+      const double growth = (fragmentation(state.after(demand, devices), typical_) - before) / kDevice;
+      return NodeScore{std::floor(100 / (1 + std::exp(growth))), devices};
+    };
+    if (demand.gpu % kDevice == 0) return on(placing.nodes().tightest_devices(node, demand.gpu));
+    NodeScore best{-1, 0};
+    for (std::size_t device = 0; device < state.devices.size(); ++device) {
+      if (state.devices[device] < demand.gpu) continue;
+      if (const NodeScore tried = on(DeviceSet{1} << device); tried.value > best.value) best = tried;
+    }
+    return best;
+  }
+
+  Random random_;
+  /// By node, below 1: it breaks ties, the same way all through a run.
+  std::vector<double> luck_;
+  SeenShapes seen_;
+  bool foreseen_ = false;
+  std::vector<Expected> typical_;
+  ScoreCache cache_;
+  Ranking ranking_;
+};
+
+}  // namespace
+
+Registered<Placer> fgd_place() {
+  return {"fgd", "Where the GPU that typical tasks could not use grows least", make_seeded<FgdPlacer>};
+}
+
+}  // namespace fedsched
