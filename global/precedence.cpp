@@ -147,7 +147,8 @@ void Precedence::route_classes(Router& router, Enforcing& agent) {
         passed_over != nullptr && first_startable(jobs, agent.clusters(), is_open) != nullptr;
     if (may_overtake && claim(*passed_over, agent)) return;
     if (reserves_ && router.reads_rooms() && claim_for_first(jobs, agent)) return;
-    contested_ = entry != line.back() || (line.size() > 1 && line[line.size() - 2]->first.tier == key.tier);
+    contested_ = entry != line.back() || (line.size() > 1 && line[line.size() - 2]->first.tier == key.tier) ||
+                 has_queued_rival(key);
     agent.show(&jobs);
     router.route(agent);
     agent.show(nullptr);
@@ -238,6 +239,13 @@ std::optional<double> Precedence::contest(const Class& key, ClusterId id, const 
   if (!outranks) return std::nullopt;
   return std::max(dominant_share(reported, cluster.capacity()),
                   dominant_share(queued_with_right(key, id), cluster.capacity()));
+}
+
+bool Precedence::has_queued_rival(const Class& key) const {
+  return std::ranges::any_of(queued_, [&](const auto& classes) {
+    return std::any_of(classes.lower_bound({key.tier, 0}), classes.end(),
+                       [&](const auto& other) { return other.first != std::pair(key.tier, key.queue); });
+  });
 }
 
 Amounts Precedence::queued_with_right(const Class& key, ClusterId cluster) const {

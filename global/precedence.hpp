@@ -94,6 +94,8 @@ class Precedence {
   /// The share of the cluster that waits there with at least this class's right; nothing if none has less.
   [[nodiscard]] std::optional<double> contest(const Class& key, ClusterId id,
                                               const ClusterView& cluster) const;
+  /// Whether jobs of a lower priority or another queue wait in some cluster.
+  [[nodiscard]] bool has_queued_rival(const Class& key) const;
   /// What a cluster's unstarted jobs of this class or a higher priority want.
   [[nodiscard]] Amounts queued_with_right(const Class& key, ClusterId cluster) const;
   void push(const RoutedJob& job, ClusterId cluster, bool claims, Enforcing& agent);
@@ -104,7 +106,7 @@ class Precedence {
   HeldJobs all_;
   HeldJobs none_;
   bool divided_ = false;
-  /// Whether another held class could take what is due to the one that the router is shown.
+  /// Whether another class could take what is due to the one that the router is shown.
   bool contested_ = false;
   Classes classes_;
   /// Those that have been emptied in this round.

@@ -11,7 +11,7 @@ train:
   - policy: learned
     objective: slowdown
     from_scratch: true
-    episodes: 40
+    episodes: 100
     episode_jobs: 700
     on:
       - name: first half
