@@ -6,6 +6,7 @@ project(fedsched VERSION ${version} LANGUAGES C CXX)
 
 option(FEDSCHED_TRAINING "Build the trainer, which needs libtorch" ON)
 option(FEDSCHED_TESTS "Build the tests" ON)
+option(FEDSCHED_FUZZ "Build the fuzzer, which needs clang" OFF)
 option(FEDSCHED_WERROR "Treat warnings as errors" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -31,13 +32,14 @@ endif()
 
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 include(packaging/cmake/folders.cmake)
 
 add_subdirectory(common)
+add_subdirectory(transport)
 add_subdirectory(global)
 add_subdirectory(local)
-add_subdirectory(transport)
 add_subdirectory(traces)
 add_subdirectory(experiments)
 if(FEDSCHED_TRAINING)

@@ -3,11 +3,15 @@ find_package(CLI11 REQUIRED)
 fedsched_folder(cli
   command.cpp interrupt.cpp options.cpp progress.cpp running.cpp
   compare.cpp demo.cpp model.cpp policies.cpp replay.cpp serve_policy.cpp
-  trace_convert.cpp trace_generate.cpp trace_inspect.cpp train.cpp)
-target_link_libraries(fedsched_cli PUBLIC fedsched::experiments PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
+  trace_convert.cpp trace_generate.cpp trace_inspect.cpp train.cpp
+  live/agent_options.cpp live/client.cpp live/kept_agent.cpp live/printing.cpp
+  live/backup.cpp live/cancel.cpp live/cluster.cpp live/explain.cpp live/global.cpp live/key.cpp live/local.cpp
+  live/logs.cpp live/play.cpp live/reload.cpp live/status.cpp live/submit.cpp live/up.cpp live/wait.cpp)
+target_link_libraries(fedsched_cli PUBLIC fedsched::live PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
 
 add_executable(fedsched main.cpp)
 target_link_libraries(fedsched PRIVATE fedsched::cli)
+add_dependencies(fedsched fedsched-run)
 
 if(FEDSCHED_TRAINING)
   add_executable(fedsched-learn learn_main.cpp training.cpp)

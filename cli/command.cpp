@@ -31,7 +31,9 @@ void add_option(CLI::App& app, const Option& option) {
   };
   CLI::Option* added = app.add_option(option.name, set_each, option.help)->type_name(option.value);
   added->required(option.occurs == Occurs::kRequired);
-  if (option.occurs == Occurs::kRepeated) added->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+  if (option.occurs != Occurs::kRepeated) return;
+  added->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+  if (!option.name.starts_with('-')) added->expected(1, -1)->allow_extra_args();
 }
 
 void describe_to(CLI::App& app, const CliCommand& command) {
@@ -63,7 +65,7 @@ std::pair<const CliCommand*, std::string> find_command(const CliCommand& program
 /// CLI11 would first complain that a required option is missing, when it is only misspelt.
 void suggest_options(const CliCommand& command, const Arguments& arguments) {
   std::vector<std::string> known = {"--help", "--version"};
-  for (const Option& option : command.options) known.push_back(option.name);
+  for (const Option& option : command.options) known.push_back(split(option.name, ",").back());
   for (const std::string& argument : arguments) {
     const std::string name = argument.substr(0, argument.find('='));
     if (!name.starts_with("--") || std::ranges::count(known, name) > 0) continue;
@@ -82,13 +84,16 @@ void run_command(const CliCommand& program, const Arguments& arguments) {
   CLI::App app(program.summary, program.name);
   app.set_version_flag("--version", fmt::format("{} {}", program.name, kVersion));
   describe_to(app, program);
+  const auto mark = command->rest ? std::ranges::find(arguments, "--") : arguments.end();
+  const Arguments own(arguments.begin(), mark);
+  if (mark != arguments.end()) command->rest({mark + 1, arguments.end()});
   try {
-    app.parse(Arguments(arguments.rbegin(), arguments.rend()));
+    app.parse(Arguments(own.rbegin(), own.rend()));
   } catch (const CLI::Success& request) {
     app.exit(request);
     return;
   } catch (const CLI::ParseError& problem) {
-    suggest_options(*command, arguments);
+    suggest_options(*command, own);
     throw InputError(fmt::format("{}; see `{} --help`", problem.what(), words));
   }
   if (!command->run) throw InputError("name a command\n\n" + app.help());

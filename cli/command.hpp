@@ -34,6 +34,9 @@ struct CliCommand {
   std::function<void(const Arguments&)> run;
   std::vector<CliCommand> subcommands;
 
+  /// If set, it gets all that follows `--`, as it is.
+  std::function<void(Arguments)> rest = {};
+
   void add(std::vector<Option> more);
 };
 

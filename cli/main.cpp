@@ -1,4 +1,5 @@
 #include "cli/commands.hpp"
+#include "cli/live/commands.hpp"
 #include "cli/serve_policy.hpp"
 #include "cli/train.hpp"
 #include "experiments/replay/replay.hpp"
@@ -21,8 +22,28 @@ void run(const Arguments& arguments) {
                "fedsched demo",
                {},
                {},
-               {demo_command(), replay_command(), compare_command(), train_command(hand_over),
-                serve_policy_command(hand_over), trace, policies_command(), model_command()}},
+               {demo_command(),
+                replay_command(),
+                compare_command(),
+                train_command(hand_over),
+                serve_policy_command(hand_over),
+                trace,
+                policies_command(),
+                model_command(),
+                up_command(),
+                submit_command(),
+                status_command(),
+                wait_command(),
+                logs_command(),
+                explain_command(),
+                cancel_command(),
+                cluster_command(),
+                reload_command(),
+                play_command(),
+                global_command(),
+                local_command(),
+                key_command(),
+                backup_command()}},
               arguments);
 }
 

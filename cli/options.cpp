@@ -100,6 +100,13 @@ std::vector<Option> case_flags(CaseSpec& target, Occurs workload) {
   return flags;
 }
 
+std::vector<Option> workload_flags(CaseSpec& target) {
+  std::vector<Option> flags = {case_flags(target, Occurs::kRequired).front()};
+  add_flags(selection_options(), target, flags);
+  add_flags(knowledge_options().first(1), target, flags);
+  return flags;
+}
+
 std::vector<Option> trace_flags(CaseSpec& target) {
   std::vector<Option> flags = {path_option("file", "FILE",
                                            "A workload or a machine table, plain or compressed",

@@ -26,6 +26,8 @@ std::vector<Option> service_options(ServiceAddress& target);
 
 /// The workload, the federation, and all that selects from them.
 std::vector<Option> case_flags(CaseSpec& target, Occurs workload);
+/// A workload, all that selects from it, and its estimates.
+std::vector<Option> workload_flags(CaseSpec& target);
 /// One file of jobs or of machines, which goes into `target.workload`, and all that selects from it.
 std::vector<Option> trace_flags(CaseSpec& target);
 

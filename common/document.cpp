@@ -1,42 +1,31 @@
 #include "common/document.hpp"
 
 #include <fmt/format.h>
-#include <yaml-cpp/yaml.h>
 
 #include <algorithm>
 #include <set>
 
+#include "common/document_node.hpp"
 #include "common/text.hpp"
 
 namespace fedsched {
 
-Document::Document(const YAML::Node& node, std::string file, std::string key)
-    : node_(std::make_shared<const YAML::Node>(node)), file_(std::move(file)), key_(std::move(key)) {}
+using Kind = DocumentNode::Kind;
 
-Document Document::parse(const std::string& text, const std::string& file) {
-  try {
-    std::vector<YAML::Node> documents = YAML::LoadAll(text);
-    while (!documents.empty() && documents.back().IsNull()) documents.pop_back();
-    if (documents.size() > 1)
-      throw Document(documents[1], file, "").error("a second YAML document begins; join them into one");
-    return {documents.empty() ? YAML::Node() : documents[0], file, "the file"};
-  } catch (const YAML::Exception& problem) {
-    throw InputError(file, problem.mark.line + 1,
-                     fmt::format("not valid YAML or JSON ({}); check the brackets, quotes and indentation",
-                                 printable(problem.msg)));
-  }
-}
+Document::Document(std::shared_ptr<const DocumentNode> node, std::string file, std::string key)
+    : node_(std::move(node)), file_(std::move(file)), key_(std::move(key)) {}
 
 InputError Document::error(std::string_view message) const {
-  return {file_, std::max(node_->Mark().line, 0) + 1, message};
+  if (node_->line() == 0) return InputError(fmt::format("{}: {}", file_, message));
+  return {file_, node_->line(), message};
 }
 
 std::vector<std::string> Document::keys() const {
-  if (!node_->IsMap()) throw error(fmt::format("{} must hold `key: value` pairs", key_));
+  if (node_->kind() != Kind::kMap) throw error(fmt::format("{} must hold `key: value` pairs", key_));
   std::vector<std::string> names;
   std::set<std::string> seen;
-  for (const auto& pair : *node_) {
-    const Document key(pair.first, file_, "a key");
+  for (const DocumentNode::Ptr& node : node_->keys()) {
+    const Document key(node, file_, "a key");
     names.push_back(key.text());
     if (!seen.insert(names.back()).second) {
       throw key.error(fmt::format("the key {} stands twice; remove one", quote(names.back())));
@@ -47,20 +36,17 @@ std::vector<std::string> Document::keys() const {
 
 void Document::allow_keys(const std::vector<std::string>& known) const {
   const std::vector<std::string> names = keys();
-  auto pair = node_->begin();
-  for (const std::string& name : names) {
-    if (std::ranges::find(known, name) == known.end()) {
-      throw Document(pair->first, file_, name).error(unknown_word("key", name, known));
-    }
-    ++pair;
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    if (std::ranges::find(known, names[i]) == known.end())
+      throw Document(node_->keys()[i], file_, names[i]).error(unknown_word("key", names[i], known));
   }
 }
 
 std::optional<Document> Document::find(const std::string& key) const {
-  if (!node_->IsMap()) throw error(fmt::format("{} must hold `key: value` pairs", key_));
-  const YAML::Node value = (*node_)[key];
-  if (!value.IsDefined() || value.IsNull()) return std::nullopt;
-  return Document(value, file_, key);
+  if (node_->kind() != Kind::kMap) throw error(fmt::format("{} must hold `key: value` pairs", key_));
+  DocumentNode::Ptr value = node_->find(key);
+  if (!value || value->kind() == Kind::kNull) return std::nullopt;
+  return Document(std::move(value), file_, key);
 }
 
 Document Document::at(const std::string& key) const {
@@ -68,27 +54,31 @@ Document Document::at(const std::string& key) const {
   throw error(fmt::format("'{}' is missing; add it", key));
 }
 
-bool Document::is_single() const { return node_->IsScalar(); }
+bool Document::is_single() const { return node_->kind() == Kind::kSingle; }
 
 std::vector<Document> Document::items() const {
-  if (!node_->IsSequence() || node_->size() == 0) {
+  std::vector<Document> result = any_items();
+  if (result.empty()) throw error(fmt::format("{} must be a list with at least one item", key_));
+  return result;
+}
+
+std::vector<Document> Document::any_items() const {
+  if (node_->kind() != Kind::kList)
     throw error(fmt::format("{} must be a list with at least one item", key_));
-  }
   std::vector<Document> result;
-  for (const auto& item : *node_) result.push_back({item, file_, "an item of " + key_});
+  for (const DocumentNode::Ptr& item : node_->items()) result.push_back({item, file_, "an item of " + key_});
   return result;
 }
 
 std::string Document::text() const {
-  if (!node_->IsScalar() || node_->Scalar().empty())
-    throw error(fmt::format("{} must be a single value", key_));
-  return node_->Scalar();
+  std::string value = any_text();
+  if (value.empty()) throw error(fmt::format("{} must be a single value", key_));
+  return value;
 }
 
-std::string yaml_scalar(const std::string& text) {
-  YAML::Emitter out;
-  out << YAML::Flow << YAML::BeginSeq << text << YAML::EndSeq;
-  return std::string(out.c_str()).substr(1, out.size() - 2);
+std::string Document::any_text() const {
+  if (!is_single()) throw error(fmt::format("{} must be a single value", key_));
+  return node_->text();
 }
 
 }  // namespace fedsched

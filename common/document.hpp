@@ -8,17 +8,17 @@
 
 #include "common/error.hpp"
 
-namespace YAML {  // NOLINT(readability-identifier-naming): yaml-cpp's name
-class Node;
-}
-
 namespace fedsched {
+
+class DocumentNode;
 
 /// A value in a YAML or JSON file that knows where it stands. Every failure is an InputError with the file,
 /// the line and the key.
 class Document {
  public:
   static Document parse(const std::string& text, const std::string& file);
+  /// Only JSON, and many times as fast, but its errors name no line.
+  static Document parse_json(std::string_view text, const std::string& source);
 
   /// Requires a mapping with no other keys than these, each at most once.
   void allow_keys(const std::vector<std::string>& known) const;
@@ -31,13 +31,21 @@ class Document {
   [[nodiscard]] bool is_single() const;
   /// Requires a list with at least one item.
   [[nodiscard]] std::vector<Document> items() const;
+  /// The same, and it may be empty.
+  [[nodiscard]] std::vector<Document> any_items() const;
   /// Requires a single value that is not empty.
   [[nodiscard]] std::string text() const;
+  /// The same, and it may be empty.
+  [[nodiscard]] std::string any_text() const;
 
   /// `parser(text())`, with this place added to the parser's InputError.
   template <class Parser>
   auto read(const Parser& parser) const {
-    const std::string value = text();
+    return read(text(), parser);
+  }
+  /// The same for a text that was made of this value.
+  template <class Parser>
+  auto read(const std::string& value, const Parser& parser) const {
     try {
       return parser(value);
     } catch (const InputError& problem) {
@@ -48,9 +56,9 @@ class Document {
   [[nodiscard]] InputError error(std::string_view message) const;
 
  private:
-  Document(const YAML::Node& node, std::string file, std::string key);
+  Document(std::shared_ptr<const DocumentNode> node, std::string file, std::string key);
 
-  std::shared_ptr<const YAML::Node> node_;
+  std::shared_ptr<const DocumentNode> node_;
   std::string file_;
   std::string key_;
 };

@@ -67,6 +67,8 @@ struct Job {
   std::vector<std::string> preferred_clusters = {};
   /// Instead of the federation's.
   std::optional<Time> max_wait = std::nullopt;
+  /// Whether it may be stopped, to run again in another cluster.
+  bool movable = true;
 
   [[nodiscard]] std::int64_t instances() const;
   friend bool operator==(const Job&, const Job&) = default;

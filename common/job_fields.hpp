@@ -15,6 +15,9 @@ struct JobField {
   void (*set)(Job& job, std::string_view text);
   /// What `set` reads back; empty if it is not set.
   std::string (*format)(const Job& job);
+  /// For the flag of the same name.
+  const char* value = "";
+  const char* help = "";
 };
 
 std::span<const JobField> job_fields();

@@ -30,6 +30,7 @@ inline constexpr const char* kReservation = "reservation";
 inline constexpr const char* kOutage = "outage";
 inline constexpr const char* kPolicy = "policy";
 inline constexpr const char* kTransit = "transit";
+inline constexpr const char* kBacklog = "backlog";
 }  // namespace hold
 
 struct Job;

@@ -18,6 +18,9 @@ std::string join(const std::vector<std::string>& words, std::string_view separat
 std::string printable(std::string_view text);
 /// The same in single quotes, and shortened if it is long.
 std::string quote(std::string_view text);
+/// Safe as one part of a path or an address: all but letters, digits, -, _ and inner dots become %NN.
+std::string percent_encoded(std::string_view text);
+std::string percent_decoded(std::string_view text);
 /// A word as a POSIX shell needs it.
 std::string shell_word(std::string_view word);
 

@@ -1,6 +1,3 @@
-find_file(CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js /usr/local/share/javascript/chart.js REQUIRED
-  DOC "Chart.js 3, which is embedded in reports")
-
 fedsched_folder(experiments
   case.cpp claims.cpp comparison.cpp packing.cpp policy.cpp shipped_models.cpp standings.cpp suite.cpp trial.cpp
   metrics/balance.cpp metrics/bounds.cpp metrics/energy.cpp metrics/figures.cpp
@@ -13,12 +10,14 @@ fedsched_folder(experiments
 fedsched_embed(fedsched_experiments report_page report/page/report.html)
 fedsched_embed(fedsched_experiments report_style report/page/report.css)
 fedsched_embed(fedsched_experiments report_script report/page/charts.js report/page/study.js report/page/page.js)
-fedsched_embed(fedsched_experiments chart_library "${CHART_JS}")
 foreach(model balanced makespan jct hierrl)
   fedsched_embed(fedsched_experiments ${model}_model_text "${PROJECT_SOURCE_DIR}/learning/models/${model}.json")
 endforeach()
 target_link_libraries(fedsched_experiments
   PUBLIC fedsched::global fedsched::local fedsched::traces fedsched::transport Threads::Threads
   PRIVATE nlohmann_json::nlohmann_json)
+
+fedsched_extra(live live/live_policy.cpp live/past_jobs.cpp)
+target_link_libraries(fedsched_live PUBLIC fedsched::experiments fedsched::global_daemon fedsched::local_daemon)
 
 add_subdirectory(benchmarks)

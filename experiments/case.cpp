@@ -85,27 +85,37 @@ constexpr auto kConditionOptions = std::to_array<CaseOption>({
      [](CaseSpec& spec, std::string_view text) { spec.failures.repair = parse_span(text); }},
 });
 
+void note_names(Workload& workload, const std::set<std::string>& names, std::string_view text) {
+  constexpr std::size_t kMostNoted = 5;
+  std::vector<std::string> shown;
+  for (const std::string& name : names) {
+    if (shown.size() <= kMostNoted) shown.push_back(shown.size() < kMostNoted ? quote(name) : "...");
+  }
+  if (!shown.empty()) workload.notes.push_back(fmt::format("{}: {}.", text, join(shown, ", ")));
+}
+
 /// A misspelt name would else pass unseen: the job runs, only without its preference or quota.
 void note_unknown_names(Workload& workload, const Federation& federation) {
-  constexpr std::size_t kMostNoted = 5;
   std::set<std::string> clusters;
   std::set<std::string> queues;
+  std::set<std::string> labels;
   for (const TraceJob& entry : workload.jobs) {
     clusters.insert(entry.job.allowed_clusters.begin(), entry.job.allowed_clusters.end());
     clusters.insert(entry.job.preferred_clusters.begin(), entry.job.preferred_clusters.end());
     if (!federation.rules.queues.empty() && entry.job.queue != kDefaultQueue) queues.insert(entry.job.queue);
-  }
-  for (const Cluster& cluster : federation.clusters) clusters.erase(cluster.name);
-  for (const QueueSpec& queue : federation.rules.queues) queues.erase(queue.name);
-  const auto note = [&](const std::set<std::string>& names, std::string_view text) {
-    std::vector<std::string> shown;
-    for (const std::string& name : names) {
-      if (shown.size() <= kMostNoted) shown.push_back(shown.size() < kMostNoted ? quote(name) : "...");
+    for (const Task& task : entry.job.tasks) {
+      for (const LabelRule& rule : task.selector) labels.insert(rule.key);
     }
-    if (!shown.empty()) workload.notes.push_back(fmt::format("{}: {}.", text, join(shown, ", ")));
-  };
-  note(clusters, "Jobs name clusters that the federation lacks (put | between two names)");
-  note(queues, "Queues that the federation does not list have weight 1 and no quota");
+  }
+  for (const Cluster& cluster : federation.clusters) {
+    clusters.erase(cluster.name);
+    for (const NodeGroup& group : cluster.groups)
+      std::erase_if(labels, [&](const std::string& key) { return group.labels.contains(key); });
+  }
+  for (const QueueSpec& queue : federation.rules.queues) queues.erase(queue.name);
+  note_names(workload, clusters, "Jobs name clusters that the federation lacks (put | between two names)");
+  note_names(workload, labels, "Tasks name labels that no node has");
+  note_names(workload, queues, "Queues that the federation does not list have weight 1 and no quota");
 }
 
 void add_conditions(Case& loaded, const CaseSpec& spec) {

@@ -51,6 +51,14 @@ std::string model_name(const std::string& policy, const std::string& part) {
 
 }  // namespace
 
+void add_model(Models& models, const std::string& name, Model model) {
+  if (model.method != (shipped_model(name) ? shipped_model(name)->method : name)) {
+    throw InputError(fmt::format("{}: this model was trained for {}, not for '{}'; pass one that was",
+                                 model.source, quote(model.method), name));
+  }
+  models[name] = std::make_shared<const Model>(std::move(model));
+}
+
 Models load_models(const std::map<std::string, std::filesystem::path>& files) {
   std::vector<std::string> learned = names_in(route_registry(), true);
   for (const std::vector<std::string>& more :
@@ -62,11 +70,7 @@ Models load_models(const std::map<std::string, std::filesystem::path>& files) {
   for (const auto& [name, file] : files) {
     if (std::ranges::count(learned, name) == 0)
       throw InputError(unknown_word("learned policy", name, learned));
-    const auto& model = models[name] = std::make_shared<const Model>(load_model(file));
-    if (model->method != (shipped_model(name) ? shipped_model(name)->method : name)) {
-      throw InputError(fmt::format("{}: this model was trained for {}, not for '{}'; pass one that was",
-                                   file.string(), quote(model->method), name));
-    }
+    add_model(models, name, load_model(file));
   }
   return models;
 }

@@ -21,6 +21,9 @@ using Models = std::map<std::string, std::shared_ptr<const Model>>;
 /// Throws InputError for a name that is no learned part, a damaged file, or a model made for another part.
 Models load_models(const std::map<std::string, std::filesystem::path>& files);
 
+/// Throws InputError for a model that was made for another part.
+void add_model(Models& models, const std::string& name, Model model);
+
 struct Preset {
   std::string name;
   /// ROUTE/ORDER/PLACE.

@@ -21,6 +21,13 @@ ClusterView::ClusterView(Hello hello)
   for (const NodeKind& kind : hello_.kinds) rooms_by_kind_.push_back({{kind.capacity}});
 }
 
+void ClusterView::renew(Hello hello) {
+  ClusterView fresh(std::move(hello));
+  fresh.accepts_ = accepts_;
+  fresh.queued_ = std::move(queued_);
+  *this = std::move(fresh);
+}
+
 Amounts ClusterView::utilization() const {
   Amounts result = shares(used_ + unreported_demand_, usable());
   for (double& share : result.of) share = std::min(share, 1.0);
@@ -84,7 +91,7 @@ bool ClusterView::can_ever_hold(const Job& job) const {
 void ClusterView::note_assign(const RoutedJob& job) {
   count(unreported_.emplace_back(Unreported{++commands_sent_, job.profile.first_demand, job.profile.work}));
   update_load();
-  queued_[{job.size, job.id()}] = &job;
+  note_queued(job);
 }
 
 void ClusterView::update(const Report& report) {

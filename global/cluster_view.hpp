@@ -23,7 +23,13 @@ class ClusterView {
   [[nodiscard]] Resources usable() const { return most_of(capacity() - power_.parked - down_, {}); }
   /// Whether it takes new jobs.
   [[nodiscard]] bool in_service() const { return accepts_ && (down_ != capacity() || down_ == Resources()); }
+  [[nodiscard]] bool accepts() const { return accepts_; }
   void set_accepts(bool accepts) { accepts_ = accepts; }
+  /// Whether commands reach it.
+  [[nodiscard]] bool connected() const { return connected_; }
+  void disconnect() { connected_ = false; }
+  /// Starts over as an empty, connected cluster, but for `accepts` and `queued`.
+  void renew(Hello hello);
 
   /// The reserved share of each resource, with what the jobs on their way may take, up to 1.
   [[nodiscard]] Amounts utilization() const;
@@ -74,6 +80,8 @@ class ClusterView {
 
   /// The job must last until it is dequeued.
   void note_assign(const RoutedJob& job);
+  /// The same for one that its summaries will include.
+  void note_queued(const RoutedJob& job) { queued_[{job.size, job.id()}] = &job; }
   /// The job has started, or has come back.
   void note_dequeue(const RoutedJob& job) { queued_.erase({job.size, job.id()}); }
   void note_command() { ++commands_sent_; }
@@ -109,6 +117,7 @@ class ClusterView {
   std::vector<Frontier> rooms_by_kind_;
   std::optional<Backfill> backfill_;
   bool accepts_ = true;
+  bool connected_ = true;
   Time now_ = 0;
 
   std::deque<Unreported> unreported_;

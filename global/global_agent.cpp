@@ -54,17 +54,30 @@ bool GlobalAgent::find_eligible(RoutedJob& job) {
   return true;
 }
 
-std::optional<std::string> GlobalAgent::submit(JobPtr job) {
-  RoutedJob routed;
-  routed.job = job;
-  if (!find_eligible(routed)) return explain_refusal(*job, clusters_);
-  const std::optional<QueueLedger::Number> queue = ledger_.number_of(job->queue);
+std::optional<std::string> GlobalAgent::examine(RoutedJob& job) {
+  if (!find_eligible(job)) return explain_refusal(*job.job, clusters_);
+  const std::optional<QueueLedger::Number> queue = ledger_.number_of(job.job->queue);
   if (!queue)
     return "its queue would be one more than the limit of " + std::to_string(kMaxQueues) +
            "; use a queue that exists";
-  if (std::optional<std::string> excess = explain_excess(*job, ledger_.spec(*queue).quota)) return excess;
-  if (job->priority != 0 || *queue != 0 || !job->preferred_clusters.empty() || routed.stranded)
-    precedence_.divide(clusters_);
+  job.queue = *queue;
+  return explain_excess(*job.job, ledger_.spec(*queue).quota);
+}
+
+void GlobalAgent::measure(RoutedJob& job) {
+  job.size = dominant_share(job.profile.work, capacity_);
+  job.rank = order_->rank(
+      {.work = job.size,
+       .path = to_seconds(job.profile.critical_path),
+       .demand = shares(job.profile.first_shapes.front(), capacity_) * static_cast<double>(clusters_.size()),
+       .arrival = static_cast<double>(job.id())});
+}
+
+std::optional<std::string> GlobalAgent::submit(JobPtr job) {
+  RoutedJob routed;
+  routed.job = job;
+  if (std::optional<std::string> refusal = examine(routed)) return refusal;
+  if (needs_classes(routed)) precedence_.divide(clusters_);
 
   constexpr std::size_t kArrivalsKept = 16;
   if (arrivals_.empty() || job->submit > arrivals_.back()) arrivals_.push_back(job->submit);
@@ -73,13 +86,7 @@ std::optional<std::string> GlobalAgent::submit(JobPtr job) {
   const auto [entry, added] = jobs_.try_emplace(job->id);
   require(added, "a job is submitted once");
   routed.profile = profile_of(*job);
-  routed.queue = *queue;
-  routed.size = dominant_share(routed.profile.work, capacity_);
-  routed.rank = order_->rank({.work = routed.size,
-                              .path = to_seconds(routed.profile.critical_path),
-                              .demand = shares(routed.profile.first_shapes.front(), capacity_) *
-                                        static_cast<double>(clusters_.size()),
-                              .arrival = static_cast<double>(job->id)});
+  measure(routed);
   precedence_.hold(entry->second.routed = std::move(routed));
   overtaking_.begin_wait(*job, max_wait(*job));
   return std::nullopt;
@@ -141,6 +148,7 @@ const std::vector<Dispatch>& GlobalAgent::decide(Time now) {
   now_ = now;
   wake_time_ = kNever;
   dispatches_.clear();
+  if (keeps_ratings_) ratings_.clear();
   for (ClusterView& cluster : clusters_) cluster.set_time(now);
   if (std::exchange(service_changed_, false)) review_eligibility();
   mark_starving();
@@ -153,29 +161,14 @@ const std::vector<Dispatch>& GlobalAgent::decide(Time now) {
   }
   for (const auto& [id, target] : migrating_) {
     const RoutedJob* const job = precedence_.all().find(id);
-    if (job != nullptr && clusters_[target].in_service()) send(*job, target);
+    if (job != nullptr && !job->stranded && std::ranges::binary_search(*job->eligible, target))
+      send(*job, target);
   }
   migrating_.clear();
   precedence_.route(*router_, *this);
   if (dispatches_.empty() && held_jobs() > 0 && federation_idle()) break_idleness();
   if (control_ && dispatches_.empty()) control_->run(*this, !jobs_.empty());
   return dispatches_;
-}
-
-void GlobalAgent::review_eligibility() {
-  precedence_.divide(clusters_);
-  std::vector<JobId> ids;
-  ids.reserve(jobs_.size());
-  for (const auto& [id, job] : jobs_) ids.push_back(id);
-  std::ranges::sort(ids);
-  for (const JobId id : ids) {
-    Tracked& job = jobs_.at(id);
-    if (job.stage == Stage::kHeld) precedence_.release(job.routed);
-    find_eligible(job.routed);
-    if (job.stage == Stage::kHeld) precedence_.hold(job.routed);
-    if (job.stage == Stage::kSent && !job.routed.stranded && !clusters_[job.cluster].in_service())
-      ask_back(job);
-  }
 }
 
 void GlobalAgent::mark_starving() {
@@ -241,7 +234,7 @@ void GlobalAgent::command(ClusterId cluster, Command command) {
 std::optional<Time> GlobalAgent::migrate(ClusterId from, ClusterId to) {
   Tracked* latest = nullptr;
   for (auto& [id, job] : jobs_) {
-    if (job.stage != Stage::kStarted || job.cluster != from || job.migration ||
+    if (job.stage != Stage::kStarted || job.cluster != from || job.migration || !job.routed.job->movable ||
         !std::ranges::binary_search(*job.routed.eligible, to))
       continue;
     if (latest == nullptr || std::pair(job.started, id) > std::pair(latest->started, latest->routed.id()))
@@ -272,7 +265,10 @@ void GlobalAgent::advise(ClusterId cluster, const Outlook& outlook) {
   command(cluster, outlook);
 }
 
-bool GlobalAgent::federation_idle() const { return std::ranges::all_of(clusters_, &ClusterView::idle); }
+bool GlobalAgent::federation_idle() const {
+  return std::ranges::all_of(clusters_,
+                             [](const ClusterView& cluster) { return cluster.idle() || !cluster.accepts(); });
+}
 
 void GlobalAgent::break_idleness() {
   const RoutedJob* const first = precedence_.first();
@@ -296,7 +292,8 @@ void GlobalAgent::send(const RoutedJob& job, ClusterId cluster) {
   Tracked& tracked = jobs_.at(job.id());
   require(std::ranges::binary_search(*tracked.routed.eligible, cluster),
           "a router picks an eligible cluster");
-  cluster = precedence_.target_for(job, cluster, clusters_);
+  const ClusterId chosen = std::exchange(cluster, precedence_.target_for(job, cluster, clusters_));
+  if (keeps_ratings_) note_rating(job, cluster != chosen || precedence_.pushing());
   if (order_->plans() && clusters_[cluster].idle()) advise(cluster, outlook());
   if (precedence_.divided()) share(cluster);
   precedence_.release(job);
@@ -326,6 +323,7 @@ void GlobalAgent::move(const RoutedJob& job, ClusterId to) {
 }
 
 void GlobalAgent::ask_back(Tracked& job) {
+  if (!clusters_[job.cluster].connected()) return;
   job.stage = Stage::kRecalled;
   ++open_recalls_;
   command(job.cluster, Recall{job.routed.id()});

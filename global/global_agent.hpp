@@ -59,6 +59,36 @@ class GlobalAgent final : private Enforcing {
   /// As of the last round. Nothing for a job that its cluster must explain.
   [[nodiscard]] std::optional<Reason> explain(Time now, JobId id) const;
 
+  // For a live federation, whose clusters come and go.
+
+  /// Why `submit` would refuse the job.
+  [[nodiscard]] std::optional<std::string> refusal(const JobPtr& job);
+  /// Adds a cluster, whose id is the number so far, or renews one. It is connected then, and its commands are
+  /// counted from 0. After adding one, call `set_policy`.
+  void join(ClusterId cluster, Hello hello);
+  /// No command will reach it, and its jobs stay its own. It takes none until it joins again and
+  /// `set_accepts` says so.
+  void disconnect(ClusterId cluster);
+  /// For a disconnected cluster without jobs: it no longer counts as using anything.
+  void vacate(ClusterId cluster);
+  /// A cluster that does not accept jobs gives back those that have not started.
+  void set_accepts(ClusterId cluster, bool accepts);
+  /// The router must have the same views as the one before.
+  void set_policy(std::unique_ptr<Router> router, std::unique_ptr<Order> order,
+                  std::unique_ptr<Controller> controller);
+  /// For a job that a disconnected cluster already has.
+  void adopt(JobPtr job, ClusterId cluster, bool started);
+  /// Holds a job again, whole, that its cluster no longer has.
+  void take_back(JobId id);
+  /// Forgets a job, wherever it is.
+  void remove(JobId id);
+  /// From now on, `rating` says how a job's cluster was chosen.
+  void keep_ratings() { keeps_ratings_ = true; }
+  /// For a job that the last round sent.
+  [[nodiscard]] const Rating& rating(JobId id) const { return ratings_.at(id); }
+  [[nodiscard]] const ClusterView& view(ClusterId cluster) const { return clusters_.at(cluster); }
+  [[nodiscard]] const QueueLedger& ledger() const { return ledger_; }
+
  private:
   enum class Stage : std::uint8_t { kHeld, kSent, kRecalled, kStarted };
   struct Tracked {
@@ -92,6 +122,7 @@ class GlobalAgent final : private Enforcing {
   void wake_at(Time time) override;
   std::optional<Time> migrate(ClusterId from, ClusterId to) override;
   void scale(ClusterId cluster, const Scale& change) override;
+  Rating* next_rating() override { return keeps_ratings_ ? &next_rating_ : nullptr; }
   void show(const HeldJobs* jobs) override { shown_ = jobs; }
   [[nodiscard]] std::size_t actions() const override { return dispatches_.size(); }
   void move(const RoutedJob& job, ClusterId to) override;
@@ -101,6 +132,15 @@ class GlobalAgent final : private Enforcing {
   void break_idleness();
   /// False if no cluster can ever hold it.
   bool find_eligible(RoutedJob& job);
+  /// Fills in where it may go, or returns why it can never run.
+  std::optional<std::string> examine(RoutedJob& job);
+  /// Against the federation's capacity.
+  void measure(RoutedJob& job);
+  /// Both of these, for a job that is about to be held again.
+  void reconsider(RoutedJob& job);
+  void note_rating(const RoutedJob& job, bool overruled);
+  /// Takes it out of wherever it waits.
+  void detach(Tracked& job);
   /// After a cluster has gone out of service or come back.
   void review_eligibility();
   void hold_again(Tracked& job);
@@ -143,6 +183,10 @@ class GlobalAgent final : private Enforcing {
   Time now_ = 0;
   Time wake_time_ = kNever;
   std::vector<Dispatch> dispatches_;
+
+  bool keeps_ratings_ = false;
+  Rating next_rating_;
+  std::unordered_map<JobId, Rating> ratings_;
 };
 
 }  // namespace fedsched

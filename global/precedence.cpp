@@ -69,8 +69,9 @@ ClusterId Precedence::target_for(const RoutedJob& job, ClusterId chosen,
   // With jobs on their way there, a view's rooms err on the low side. A preference then goes by the totals.
   const auto starts_it = [&](ClusterId id) {
     const ClusterView& cluster = clusters[id];
-    return is_open_to(cluster, job) || (!cluster.up_to_date() && is_open(cluster) &&
-                                        (job.profile.first_demand - cluster.unreserved()).largest() <= 0);
+    return is_open_to(cluster, job) ||
+           (!cluster.up_to_date() && is_open(cluster) && job.profile.first_tasks.empty() &&
+            (job.profile.first_demand - cluster.unreserved()).largest() <= 0);
   };
   if (std::ranges::count(job.preferred, chosen) > 0 && starts_it(chosen)) return chosen;
   if (const auto found = std::ranges::find_if(job.preferred, starts_it); found != job.preferred.end())
@@ -200,7 +201,9 @@ bool Precedence::claim(const RoutedJob& job, Enforcing& agent) {
 }
 
 void Precedence::push(const RoutedJob& job, ClusterId cluster, bool claims, Enforcing& agent) {
+  pushing_ = true;
   agent.send(job, cluster);
+  pushing_ = false;
   pushed_[job.id()] = {&job, last_target_};
   if (claims) claims_[last_target_].push_back(&job);
 }
@@ -212,7 +215,7 @@ bool Precedence::move_to_room(Enforcing& agent) {
   std::size_t seen = 0;
   for (auto& [id, pushed] : pushed_) {
     if (seen++ == kMostSeen) break;
-    if (pushed.moved || !clusters[pushed.cluster].up_to_date() ||
+    if (pushed.moved || !clusters[pushed.cluster].up_to_date() || !clusters[pushed.cluster].connected() ||
         agent.unstarted_at(id, pushed.cluster) == nullptr)
       continue;
     const std::optional<ClusterId> target = open_cluster_for(*pushed.job, clusters);

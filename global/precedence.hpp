@@ -20,6 +20,11 @@ class Enforcing : public Controlling {
   virtual void move(const RoutedJob& job, ClusterId to) = 0;
 };
 
+/// Whether a Precedence must be divided before it holds this job.
+inline bool needs_classes(const RoutedJob& job) {
+  return job.job->priority != 0 || job.queue != 0 || !job.job->preferred_clusters.empty() || job.stranded;
+}
+
 /// Makes priority, fair share and reservations hold at the global level, whatever the router does.
 ///
 /// The router is shown the held jobs one *class*, a priority and a queue, at a time, in the order of their
@@ -33,6 +38,10 @@ class Precedence {
   [[nodiscard]] const HeldJobs& all() const { return all_; }
   [[nodiscard]] bool divided() const { return divided_; }
   void divide(std::span<const ClusterView> clusters);
+  void add_cluster() {
+    claims_.emplace_back();
+    queued_.emplace_back();
+  }
 
   /// A held job's facts may change only between a `release` and a `hold`.
   void hold(const RoutedJob& job);
@@ -44,6 +53,9 @@ class Precedence {
   void note_assign(const RoutedJob& job, ClusterId cluster);
   /// It has started, or has come back.
   void note_dequeue(const RoutedJob& job, ClusterId cluster);
+
+  /// Whether the job that is being sent goes over the router's head.
+  [[nodiscard]] bool pushing() const { return pushing_; }
 
   /// One round.
   void route(Router& router, Enforcing& agent);
@@ -77,7 +89,7 @@ class Precedence {
 
   [[nodiscard]] Class class_of(const RoutedJob& job) const;
   [[nodiscard]] bool over_quota(const Class& key) const {
-    return (ledger_.exhausted(key.queue) & key.limited) != 0;
+    return (ledger_.exhausted(key.queue, key.tier) & key.limited) != 0;
   }
   /// The first classes that have jobs, in the order of their precedence.
   [[nodiscard]] std::vector<const Classes::value_type*> line_up() const;
@@ -108,6 +120,7 @@ class Precedence {
   bool divided_ = false;
   /// Whether another class could take what is due to the one that the router is shown.
   bool contested_ = false;
+  bool pushing_ = false;
   Classes classes_;
   /// Those that have been emptied in this round.
   std::vector<Class> emptied_;

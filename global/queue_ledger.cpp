@@ -56,6 +56,25 @@ std::optional<QueueLedger::Number> QueueLedger::number_of(const std::string& nam
   return numbers_[name] = static_cast<Number>(specs_.size() - 1);
 }
 
+void QueueLedger::renew(ClusterId cluster, const Resources& federation) {
+  capacity_ = federation;
+  if (cluster == books_.size()) books_.emplace_back();
+  Book& book = books_[cluster];
+  book.due.resize(limited_.size());
+  for (std::size_t limit = 0; limit < limited_.size(); ++limit) book.due[limit] = charge(book, limit);
+  book.grants.assign(1, {0, book.due});
+  book.heard.reset();
+  for (const Sent& sent : book.unreported)
+    unreported_[sent.queue] = at_least_zero(unreported_[sent.queue] - sent.demand);
+  book.unreported.clear();
+}
+
+void QueueLedger::vacate(ClusterId cluster) {
+  update(cluster, {});
+  books_[cluster].grants.clear();
+  renew(cluster, capacity_);
+}
+
 void QueueLedger::update(ClusterId cluster, const Report& report) {
   Book& book = books_[cluster];
   for (const auto& [queue, load] : book.loads) used_[queue] -= load.used;
@@ -85,10 +104,19 @@ const QueueLoad& QueueLedger::load_of(const Book& book, Number queue) {
 
 Amounts QueueLedger::taken(Number queue) const { return to_amounts(used_[queue]) + unreported_[queue]; }
 
-unsigned QueueLedger::exhausted(Number queue) const {
+unsigned QueueLedger::exhausted(Number queue, Tier tier) const {
   if (specs_[queue].quota == kNoQuota) return 0;
-  Amounts wanted = taken(queue);
-  for (const Book& book : books_) wanted += load_of(book, queue).ready;
+  Amounts wanted = unreported_[queue];
+  bool outranks = false;
+  for (const Book& book : books_) {
+    const QueueLoad& load = load_of(book, queue);
+    const bool is_lower = load.waits && priority_tier(load.lowest_priority) > tier;
+    outranks |= is_lower;
+    if (!is_lower) wanted += load.ready;
+  }
+  // Work of a lower priority would take each part of the quota as it comes free, unless the job is in line by
+  // then.
+  if (!outranks) wanted += to_amounts(used_[queue]);
   const Amounts quota = to_amounts(specs_[queue].quota);
   unsigned bits = 0;
   for (std::size_t r = 0; r < kResourceCount; ++r) bits |= wanted[r] >= quota[r] ? 1U << r : 0;
@@ -124,7 +152,7 @@ void QueueLedger::allot(std::size_t limit, std::span<const ClusterView> clusters
     for (const ClusterId id : line) {
       const QueueLoad& own = load(id);
       Amounts wanted = urgent ? lesser(own.ready, clusters[id].unreserved() + own.first_need) : own.unstarted;
-      if (clusters[id].usable() == Resources()) wanted = {};
+      if (clusters[id].usable() == Resources() || !clusters[id].connected()) wanted = {};
       const Amounts more = lesser(left, at_least_zero(to_amounts(own.used) + wanted - targets[id]));
       targets[id] += more;
       left -= more;

@@ -27,6 +27,13 @@ class QueueLedger {
   [[nodiscard]] const QueueSpec& spec(Number queue) const { return specs_[queue]; }
   [[nodiscard]] bool has_quotas() const { return !limited_.empty(); }
 
+  [[nodiscard]] Number size() const { return static_cast<Number>(specs_.size()); }
+
+  /// For a cluster that is new, or whose commands are counted from 0 again. It stays charged for what it may
+  /// hold.
+  void renew(ClusterId cluster, const Resources& federation);
+  /// It holds nothing any more.
+  void vacate(ClusterId cluster);
   void update(ClusterId cluster, const Report& report);
   /// `command` is the number of its Assign.
   void note_assign(ClusterId cluster, std::uint64_t command, const RoutedJob& job);
@@ -41,8 +48,8 @@ class QueueLedger {
   [[nodiscard]] double standing(Number queue) const {
     return dominant_share(taken(queue), capacity_) / specs_[queue].weight;
   }
-  /// A bit for each resource of which its running and ready instances want the whole quota.
-  [[nodiscard]] unsigned exhausted(Number queue) const;
+  /// A bit for each resource of which what goes before a job of this tier wants the whole quota.
+  [[nodiscard]] unsigned exhausted(Number queue, Tier tier) const;
 
   /// Divides the quotas anew.
   void allot(std::span<const ClusterView> clusters);

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "common/counts.hpp"
+#include "common/rating.hpp"
 #include "common/registry.hpp"
 #include "global/cluster_view.hpp"
 #include "global/held_jobs.hpp"
@@ -36,6 +37,16 @@ class Routing {
   virtual void recall(const RoutedJob& job) = 0;
   /// Asks for a round at a later time, even if nothing happens until then. Each round must ask anew.
   virtual void wake_at(Time time) = 0;
+
+  /// Just before a `send`: tells people why. `score(position in the job's eligible clusters)` is called only
+  /// if anyone asks.
+  template <class Score>
+  void rate(const RoutedJob& job, const char* meaning, Rating::Wins wins, const Score& score) {
+    if (Rating* const wanted = next_rating()) *wanted = Rating::of(meaning, wins, *job.eligible, score);
+  }
+
+ private:
+  virtual Rating* next_rating() { return nullptr; }
 };
 
 /// The part of a policy that says which job goes to which cluster, or that it waits.

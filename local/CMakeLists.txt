@@ -1,5 +1,5 @@
-fedsched_folder(local explanation.cpp fair_queues.cpp kept_node.cpp local_agent.cpp monitor.cpp node_pool.cpp
-  node_power.cpp placing.cpp reservation.cpp task_queue.cpp task_queue_search.cpp turns.cpp
+fedsched_folder(local explanation.cpp fair_queues.cpp kept_node.cpp local_agent.cpp local_agent_changes.cpp monitor.cpp
+  node_pool.cpp node_power.cpp placing.cpp reservation.cpp task_queue.cpp task_queue_search.cpp turns.cpp
   policies/gpu_packing.cpp policies/hole_prices.cpp policies/ppo_service.cpp)
 fedsched_parts(fedsched_local place Placer local/placer.hpp policies
   random
@@ -15,3 +15,14 @@ fedsched_parts(fedsched_local place Placer local/placer.hpp policies
   drs
   learned)
 target_link_libraries(fedsched_local PUBLIC fedsched::common)
+
+fedsched_extra(local_daemon executor.cpp
+  daemon/cluster_jobs.cpp daemon/cluster_runner.cpp daemon/cluster_store.cpp daemon/job_progress.cpp daemon/local_daemon.cpp
+  executors/cgroup.cpp executors/emulated.cpp executors/host_meter.cpp executors/proc.cpp executors/process.cpp
+  executors/run_file.cpp executors/run_folder.cpp)
+target_link_libraries(fedsched_local_daemon PUBLIC fedsched::local fedsched::storage fedsched::transport)
+
+# One runs beside each command, so it loads only the libraries that it uses.
+add_executable(fedsched-run executors/supervisor.cpp)
+target_link_libraries(fedsched-run PRIVATE fedsched::local_daemon)
+target_link_options(fedsched-run PRIVATE LINKER:--as-needed)

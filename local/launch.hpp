@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "common/rating.hpp"
 #include "common/slab.hpp"
 #include "local/node_pool.hpp"
 #include "local/task_queue.hpp"
@@ -20,6 +21,8 @@ struct Launch {
   std::vector<Slot> slots;
   /// Valid until the launch ends.
   const Task* spec = nullptr;
+  /// If the agent keeps ratings, and the placer had a choice and scores.
+  Rating rating = {};
 };
 
 /// How much of a turn one launch covers. Instances that share rates get one for each slot at least, since
@@ -33,6 +36,10 @@ struct RunningLaunch {
   std::int32_t count = 0;
   Time start = 0;
   Time expected_end = 0;
+  /// The same, unless it has been extended.
+  Time corrected_end = 0;
+  /// Its job has been abandoned, so `ref` means nothing.
+  bool orphaned = false;
 };
 
 using Launches = Slab<RunningLaunch>;

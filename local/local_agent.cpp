@@ -68,81 +68,13 @@ void LocalAgent::forget(JobId job) {
   if (const auto& claim = kept_.claim(); claim && claim->job == job) kept_.give_up();
 }
 
-void LocalAgent::lose(Time now, LaunchId id) {
-  lose_where(now, [&](LaunchId each) { return each == id; });
-}
-
-void LocalAgent::fail(Time now, std::span<const NodeId> nodes) {
-  lose_where(now, [&](LaunchId id) {
-    return std::ranges::any_of(launches_[id].launch.slots, [&](const Slot& slot) {
-      return std::ranges::binary_search(nodes, slot.node);
-    });
-  });
-  for (const NodeId node : nodes) {
-    if (outages_.at(node)++ == 0) down_ += nodes_.capacity(node);
-    nodes_.close(node);
-  }
-  kept_.give_up();
-}
-
-void LocalAgent::repair(std::span<const NodeId> nodes) {
-  for (const NodeId node : nodes) {
-    require(outages_.at(node) > 0, "a node fails before it is repaired");
-    if (--outages_[node] == 0) down_ -= nodes_.capacity(node);
-    nodes_.open(node);
-  }
-}
-
-void LocalAgent::lose_where(Time now, const std::function<bool(LaunchId)>& hit) {
-  paused_.reset();
-  turns_.drop_reservation();
-  std::set<std::pair<JobId, TaskIndex>> gangs;
-  for (LaunchId id = 0; id < launches_.limit(); ++id) {
-    const auto& [launch, ref, count, start, end] = launches_[id];
-    if (count > 0 && launch.spec->gang && hit(id)) gangs.emplace(launch.job, launch.task);
-  }
-  for (LaunchId id = 0; id < launches_.limit(); ++id) {
-    const RunningLaunch& running = launches_[id];
-    const std::int32_t count = running.count;
-    if (count == 0 || (!hit(id) && !gangs.contains({running.launch.job, running.launch.task}))) continue;
-    release(now, id);
-    stops_.push_back(id);
-    queue_.requeue(now, running.ref, running.launch.first_instance, count);
-  }
-}
-
-void LocalAgent::evict(Time now, JobId job) {
-  std::vector<InstanceRange> left;
-  for (LaunchId id = 0; id < launches_.limit(); ++id) {
-    const RunningLaunch& running = launches_[id];
-    if (running.count == 0 || running.launch.job != job) continue;
-    left.push_back({running.launch.task, running.launch.first_instance, running.count});
-    release(now, id);
-    stops_.push_back(id);
-  }
-  const std::optional<std::vector<InstanceRange>> unstarted = queue_.evict(job);
-  if (!unstarted) return;
-  forget(job);
-  left.insert(left.end(), unstarted->begin(), unstarted->end());
-  std::ranges::sort(left);
-  std::vector<InstanceRange>& joined = news_.evicted.emplace_back(Remainder{job, {}}).instances;
-  for (const InstanceRange& range : left) {
-    if (!joined.empty() && joined.back().task == range.task &&
-        joined.back().first + joined.back().count == range.first) {
-      joined.back().count += range.count;
-    } else {
-      joined.push_back(range);
-    }
-  }
-}
-
 void LocalAgent::release(Time now, LaunchId id) {
   RunningLaunch& running = launches_[id];
   const Resources demand = running.launch.spec->demand;
   for (const Slot& slot : running.launch.slots) nodes_.release(slot, demand);
   if (queue_.order().plans()) kept_.note_finish(running.launch.slots);
-  running_work_.finish(now, running.expected_end, to_amounts(demand) * running.count);
-  queue_.release(running.ref, running.count);
+  running_work_.finish(now, running.corrected_end, to_amounts(demand) * running.count);
+  if (!running.orphaned) queue_.release(running.ref, running.count);
   running.count = 0;
   launches_.release(id);
 }
@@ -152,7 +84,8 @@ void LocalAgent::finish(Time now, LaunchId id) {
   const std::int32_t count = running.count;
   require(count > 0, "a launch finishes once");
   release(now, id);
-  if (queue_.finish(now, running.ref, count, running.start)) news_.finished.push_back(running.launch.job);
+  if (!running.orphaned && queue_.finish(now, running.ref, count, running.start))
+    news_.finished.push_back(running.launch.job);
 }
 
 void LocalAgent::answer(std::uint64_t request, std::vector<float> scores) {
@@ -204,6 +137,7 @@ bool LocalAgent::follow_plan(Time now) {
 }
 
 bool LocalAgent::take_turn(Time now, TaskRef ref) {
+  if (grain_ == Grain::kInstance) rating_ = {};
   if (placing_.takes_all_room()) {
     for (const NodeId node : placing_.candidates()) placing_.fill(node);
   } else if (std::optional<ScoreQuery> query = placer_->ask(placing_)) {
@@ -244,6 +178,14 @@ void LocalAgent::end_turn(Time now, TaskRef ref) {
 }
 
 void LocalAgent::launch_slots(Time now, TaskRef ref, std::span<const Slot> slots) {
+  const LaunchId id = track(now, ref, slots, now);
+  RunningLaunch& running = launches_[id];
+  if (grain_ == Grain::kInstance) running.launch.rating = rating_;
+  if (queue_.start(now, ref, running.count)) news_.started.push_back(running.launch.job);
+  decision_.launches.push_back(id);
+}
+
+LaunchId LocalAgent::track(Time now, TaskRef ref, std::span<const Slot> slots, Time start) {
   const Task& task = queue_.task(ref);
   std::int32_t count = 0;
   for (const Slot& slot : slots) count += slot.count;
@@ -257,12 +199,12 @@ void LocalAgent::launch_slots(Time now, TaskRef ref, std::span<const Slot> slots
   running.launch.spec = &task;
   running.ref = ref;
   running.count = count;
-  running.start = now;
-  running.expected_end = now + queue_.estimate(ref);
+  running.start = start;
+  running.corrected_end = running.expected_end = start + queue_.estimate(ref);
+  running.orphaned = false;
   if (queue_.order().plans()) kept_.note_start(slots, running.expected_end);
   running_work_.start(now, running.expected_end, to_amounts(task.demand) * count);
-  if (queue_.start(now, ref, count)) news_.started.push_back(running.launch.job);
-  decision_.launches.push_back(id);
+  return id;
 }
 
 Time LocalAgent::wake_time() const {

@@ -67,6 +67,22 @@ class LocalAgent {
   /// As of the last round. Nothing if the job is unknown or all its instances have started.
   [[nodiscard]] std::optional<Reason> explain(Time now, JobId job) const;
 
+  // For a live cluster, whose instances take time to stop and outlive their agent.
+
+  /// Nothing more of the job starts, and it is forgotten. Its launches keep their nodes until they `finish`.
+  void abandon(JobId job);
+  /// Takes on a job that has come some way. By task: the instances that wait, and those that run. `resume`
+  /// must follow for each that runs.
+  void restore(Time now, const Assign& assign, std::span<const std::int32_t> waiting,
+               std::span<const std::int32_t> running);
+  LaunchId resume(Time now, JobId job, TaskIndex task, const Slot& slot, Time start);
+  /// For a launch that has run past its estimate: expects it to take as long again, and the task's unstarted
+  /// instances as long in all. Returns the new end. Reservations keep to the first estimate, so that an
+  /// overrun cannot put them off.
+  Time extend(Time now, LaunchId id);
+  /// From now on, a launch says how its node was chosen.
+  void keep_ratings() { placing_.rate_into(rating_); }
+
   /// Only a failure of a node needs less than a turn, so that the instances on other nodes run on.
   void set_grain(Grain grain) { grain_ = grain; }
   /// Whether summaries list their rooms. They do unless this says otherwise.
@@ -97,6 +113,8 @@ class LocalAgent {
   bool resume_turn(Time now, const Paused& paused);
   void end_turn(Time now, TaskRef ref);
   void launch_slots(Time now, TaskRef ref, std::span<const Slot> slots);
+  /// For instances that have their nodes.
+  LaunchId track(Time now, TaskRef ref, std::span<const Slot> slots, Time start);
   /// Frees what a launch holds.
   void release(Time now, LaunchId id);
   /// Stops the launches that are `hit`, and the rest of their gangs, and queues their instances again.
@@ -117,6 +135,8 @@ class LocalAgent {
   RunningWork running_work_;
   KeptNode kept_;
 
+  /// Of the turn under way.
+  Rating rating_;
   Outlook outlook_;
   std::optional<Paused> paused_;
   std::uint64_t last_request_ = 0;

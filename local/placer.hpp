@@ -139,6 +139,7 @@ class Ranking {
     const std::span<const NodeId> candidates = placing.candidates();
     const std::size_t wanted = std::min(candidates.size(), static_cast<std::size_t>(placing.remaining()));
     const auto better = [](const Scored& a, const Scored& b) { return b < a; };
+    placing.rate(first_score);
     heap_.resize(wanted);
     for (std::size_t i = 0; i < wanted; ++i) heap_[i] = {first_score(i), candidates[i]};
     if (wanted < candidates.size()) std::make_heap(heap_.begin(), heap_.end(), better);

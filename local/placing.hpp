@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "common/job.hpp"
+#include "common/rating.hpp"
 #include "common/time.hpp"
 #include "local/monitor.hpp"
 #include "local/node_pool.hpp"
@@ -40,7 +41,18 @@ class Placing {
   /// Puts as many of the remaining instances on a node as fit there.
   void fill(NodeId node);
 
+  /// Tells people why. `score(position in candidates)`, of which the highest wins, is called only if anyone
+  /// asks.
+  template <class Score>
+  void rate(const Score& score) const {
+    if (rating_ != nullptr)
+      *rating_ = Rating::of("the placer's score", Rating::Wins::kHighest, candidates_, score);
+  }
+
   // For the agent:
+
+  /// From now on, ratings go there. It must outlast this.
+  void rate_into(Rating& rating) { rating_ = &rating; }
 
   /// Later turns are taken on this pool of the same cluster, which must outlast them.
   void use(NodePool& nodes) { nodes_ = &nodes; }
@@ -59,6 +71,7 @@ class Placing {
   NodePool* nodes_;
   const Monitor& monitor_;
   const Task* task_ = nullptr;
+  Rating* rating_ = nullptr;
   Time now_ = 0;
   Resources demand_;
   std::int32_t instances_ = 0;

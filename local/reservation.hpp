@@ -17,7 +17,7 @@ class Reservation {
   /// Both must outlive it.
   Reservation(const NodePool& nodes, const Launches& launches) : nodes_(nodes), launches_(launches) {}
 
-  /// For a task that does not fit now. False, and no reservation, if the open nodes could never hold it.
+  /// For a task that cannot start now. False, and no reservation, if the open nodes could never hold it.
   ///
   /// A `strict` one that is overdue leaves nothing spare on any node that suits the task. It cannot know
   /// which overrun ends first, and whichever does must bring the task nearer.

@@ -28,7 +28,7 @@ void TaskQueue::set_outlook(double backlog, const Outlook& outlook) {
 }
 
 void TaskQueue::add(Time now, JobPtr job, std::span<const InstanceRange> remaining, Time max_wait,
-                    Time overtaken) {
+                    Time overtaken, std::span<const std::int32_t> running) {
   require(!number_of_.contains(job->id), "a job is assigned to a cluster once");
   const std::uint32_t number = number_of_[job->id] = jobs_.acquire();
   allowance_ += 2;
@@ -50,24 +50,30 @@ void TaskQueue::add(Time now, JobPtr job, std::span<const InstanceRange> remaini
   state.unstarted_work = {};
   state.tasks.clear();
   for (TaskIndex i = 0; i < tasks.size(); ++i) {
-    const std::int32_t whole = remaining.empty() ? tasks[i].instances : 0;
+    const std::int32_t whole = remaining.empty() && running.empty() ? tasks[i].instances : 0;
     state.tasks.push_back({whole, 0, 0, tasks[i].estimate, to_seconds(paths[i]), 0, whole});
   }
   for (const InstanceRange& range : remaining) state.tasks.at(range.task).unstarted += range.count;
-  for (TaskIndex i = 0; i < tasks.size(); ++i) {
-    const std::int32_t count = state.tasks[i].unfinished = state.tasks[i].unstarted;
-    if (count == 0) continue;
-    ++state.unfinished_tasks;
-    state.unstarted_work += tasks[i].work(count);
-    count_unstarted({number, i}, count);
-    for (const TaskIndex child : state.children[i]) ++state.tasks[child].parents_left;
-    if (!remaining.empty()) begin_next_range({number, i});
-  }
+  for (TaskIndex i = 0; i < tasks.size(); ++i) count_task({number, i}, running.empty() ? 0 : running[i]);
   unstarted_work_ += state.unstarted_work;
   for (TaskIndex i = 0; i < tasks.size(); ++i) {
     if (state.tasks[i].unstarted > 0 && state.tasks[i].parents_left == 0) unblock(now, {number, i});
   }
   if (order_->plans()) rerank(number);  // the first tasks were ranked before the job's longest path was known
+}
+
+void TaskQueue::count_task(TaskRef ref, std::int32_t running) {
+  JobState& state = jobs_[ref.job];
+  TaskState& progress = state.tasks[ref.task];
+  progress.unfinished = progress.unstarted + running;
+  if (progress.unfinished == 0) return;
+  ++state.unfinished_tasks;
+  state.started |= running > 0;
+  queues_[state.queue].used += task(ref).demand * running;
+  state.unstarted_work += task(ref).work(progress.unstarted);
+  count_unstarted(ref, progress.unstarted);
+  for (const TaskIndex child : state.children[ref.task]) ++state.tasks[child].parents_left;
+  if (progress.unstarted > progress.in_range) begin_next_range(ref);
 }
 
 bool TaskQueue::withdraw(JobId id) {
@@ -180,9 +186,9 @@ void TaskQueue::correct_estimate(TaskRef ref, Time seen) {
   JobState& state = jobs_[ref.job];
   TaskState& progress = state.tasks[ref.task];
   const Amounts before = work_of(ref, progress.unstarted);
-  state.ready_paths.erase(state.ready_paths.find(progress.path));
+  if (order_->plans()) state.ready_paths.erase(state.ready_paths.find(progress.path));
   progress.path += to_seconds(seen - progress.estimate);
-  state.ready_paths.insert(progress.path);
+  if (order_->plans()) state.ready_paths.insert(progress.path);
   progress.estimate = seen;
   change_work(ref.job, work_of(ref, progress.unstarted) - before);
 }

@@ -41,9 +41,11 @@ class TaskQueue {
   /// outlook.
   void set_outlook(double backlog, const Outlook& outlook);
 
-  /// With `remaining`, which is sorted, only those instances are still to run.
+  /// With `remaining`, which is sorted, or `running`, which is by task, only those instances are still to
+  /// end.
   void add(Time now, JobPtr job, std::span<const InstanceRange> remaining = {},
-           Time max_wait = kDefaultMaxWait, Time overtaken = kNever);
+           Time max_wait = kDefaultMaxWait, Time overtaken = kNever,
+           std::span<const std::int32_t> running = {});
   /// Removes the job and returns true, unless it is unknown or has started.
   bool withdraw(JobId id);
   /// Removes the job whether or not it has started, and returns its unstarted instances. Nothing if it is
@@ -64,7 +66,7 @@ class TaskQueue {
   /// No ready task needs less of any resource. Needs a ready task.
   [[nodiscard]] Resources least_demand() const { return queues_.least_demand(); }
 
-  /// The first ready task that its queue's quota lets start.
+  /// The first ready task that starves, or that its queue's quota lets start.
   [[nodiscard]] std::optional<TaskRef> head() const;
   /// The same if it goes next whenever it fits, which an order that `chooses` cannot tell.
   [[nodiscard]] std::optional<TaskRef> front() const { return chooses_ ? std::nullopt : head(); }
@@ -81,6 +83,8 @@ class TaskQueue {
   /// How many of a ready task's instances, up to `most`, its queue's allowance has room for.
   [[nodiscard]] std::int32_t within_quota(TaskRef ref, std::int32_t most) const;
 
+  [[nodiscard]] bool over_quota(TaskRef ref) const { return within_quota(ref, unit(ref)) < unit(ref); }
+
   /// Ascending.
   [[nodiscard]] std::vector<JobId> job_ids() const;
   /// A job's first ready task, or else its first with unstarted instances.
@@ -90,6 +94,7 @@ class TaskQueue {
   [[nodiscard]] FairQueues::Number queue_of(TaskRef ref) const { return jobs_[ref.job].queue; }
   [[nodiscard]] bool has_gangs() const { return gang_jobs_ > 0; }
 
+  [[nodiscard]] TaskRef ref_of(JobId id, TaskIndex task) const { return {number_of_.at(id), task}; }
   [[nodiscard]] const Job& job(TaskRef ref) const { return *jobs_[ref.job].job; }
   [[nodiscard]] const Task& task(TaskRef ref) const { return job(ref).tasks[ref.task]; }
   [[nodiscard]] std::int32_t unstarted(TaskRef ref) const { return jobs_[ref.job].tasks[ref.task].unstarted; }
@@ -115,6 +120,11 @@ class TaskQueue {
   void requeue(Time now, TaskRef ref, std::int32_t first_instance, std::int32_t count);
   /// Returns whether these were the job's last instances. They started at `started`.
   bool finish(Time now, TaskRef ref, std::int32_t count, Time started);
+
+  /// For a task that has started: its unstarted instances, if any, will take at least this long.
+  void raise_estimate(TaskRef ref, Time least) {
+    if (unstarted(ref) > 0 && least > estimate(ref)) correct_estimate(ref, least);
+  }
 
   /// Those with a ready task.
   [[nodiscard]] std::int64_t waiting_jobs() const { return waiting_jobs_; }
@@ -181,6 +191,8 @@ class TaskQueue {
   /// Also settles whether it scouts.
   double rank(TaskRef ref);
   [[nodiscard]] Amounts work_of(TaskRef ref, std::int32_t count) const;
+  /// For a task of a job that is being added.
+  void count_task(TaskRef ref, std::int32_t running);
   void begin_next_range(TaskRef ref);
   void remove(std::uint32_t job);
   void change_work(std::uint32_t job, const Amounts& change);

@@ -18,7 +18,7 @@ std::int32_t TaskQueue::within_quota(TaskRef ref, std::int32_t most) const {
 }
 
 Verdict TaskQueue::judge_quota(TaskRef ref) const {
-  return within_quota(ref, unit(ref)) == unit(ref) ? Verdict::kTake : Verdict::kNoneOfItsShape;
+  return over_quota(ref) ? Verdict::kNoneOfItsShape : Verdict::kTake;
 }
 
 std::int32_t TaskQueue::turn_size(TaskRef ref) const {
@@ -39,7 +39,7 @@ bool TaskQueue::has_ready_for(const Resources& room) const {
 std::optional<TaskRef> TaskQueue::head() const {
   const auto first = queues_.first([&](FairQueues::Number number) -> std::optional<WaitingIndex::Handle> {
     const FairQueues::Queue& queue = queues_[number];
-    if (!queue.has_quota()) return queue.ready.front();
+    if (!queue.has_quota() || starves(ref_at({number, queue.ready.front()}))) return queue.ready.front();
     return queue.ready.first_judged(
         [&](const Resources& demand) { return demand.fits_in(queue.headroom()); },
         [&](WaitingIndex::Handle handle) { return judge_quota(ref_at({number, handle})); });

@@ -41,7 +41,8 @@ std::optional<TaskRef> Turns::begin_turn(Time now) {
   if (open_.empty()) return std::nullopt;
   const std::optional<TaskRef> head = queue_.head();
   if (!head) return std::nullopt;
-  if (!queue_.order().chooses() && begin(now, *head, Room::kAll, open_)) return head;
+  if (!queue_.order().chooses() && !queue_.over_quota(*head) && begin(now, *head, Room::kAll, open_))
+    return head;
 
   nodes_.find_frontier(open_, open_rooms_);
   const Resources& capacity = nodes_.total_capacity();
@@ -55,8 +56,10 @@ std::optional<TaskRef> Turns::begin_turn(Time now) {
 }
 
 bool Turns::reserve(Time now, TaskRef head) {
-  return reservation_.holder() == head ||
-         reservation_.plan(now, head, queue_.task(head), queue_.unit(head), queue_.starves(head));
+  if (reservation_.holder() == head) return true;
+  // One that waits only for its quota needs no more than its own room kept.
+  const bool strict = queue_.starves(head) && !fits(head, nodes_, nodes_.all());
+  return reservation_.plan(now, head, queue_.task(head), queue_.unit(head), strict);
 }
 
 std::optional<TaskRef> Turns::backfill(Time now, const Amounts& idle) {
@@ -93,7 +96,8 @@ void Turns::end_turn() {
 
 const Reservation& Turns::reserve_for_head(Time now) {
   const std::optional<TaskRef> head = queue_.has_ready() ? queue_.head() : std::nullopt;
-  if (head && (queue_.starves(*head) || queue_.order().reserves()) && !fits(*head, nodes_, nodes_.all()))
+  if (head && (queue_.starves(*head) || queue_.order().reserves()) &&
+      (queue_.over_quota(*head) || !fits(*head, nodes_, nodes_.all())))
     reserve(now, *head);
   return reservation_;
 }

@@ -4,11 +4,11 @@ include(GoogleTest)
 
 # Tests may include any folder.
 add_library(test_support STATIC
-  e2e/program.cpp support/builders.cpp support/plain_cluster.cpp support/plain_scheduler.cpp
+  e2e/live_federation.cpp e2e/program.cpp support/builders.cpp support/plain_cluster.cpp support/plain_scheduler.cpp
   support/random_case.cpp support/referee.cpp)
 target_include_directories(test_support PUBLIC "${PROJECT_BINARY_DIR}/include/tests")
 fedsched_view(tests)
-target_link_libraries(test_support PUBLIC fedsched::experiments GTest::gmock_main nlohmann_json::nlohmann_json rapidcheck)
+target_link_libraries(test_support PUBLIC fedsched::live GTest::gmock_main nlohmann_json::nlohmann_json rapidcheck)
 # Optimising tests would double their compile time for nothing.
 target_compile_options(test_support PUBLIC -O0)
 target_precompile_headers(test_support PRIVATE <gmock/gmock.h> <gtest/gtest.h> <algorithm> <filesystem> <map> <span>)
@@ -23,17 +23,21 @@ function(fedsched_tests name)
 endfunction()
 
 fedsched_tests(core
-  common/files_test.cpp common/model_test.cpp common/quantity_test.cpp common/queues_test.cpp
+  common/files_test.cpp common/job_spec_test.cpp common/model_test.cpp common/quantity_test.cpp common/queues_test.cpp
   experiments/contention_test.cpp experiments/controller_test.cpp experiments/learned_test.cpp
   experiments/plain_scheduler_test.cpp experiments/properties_test.cpp experiments/results_test.cpp
   experiments/packing_test.cpp experiments/rule_properties_test.cpp experiments/rules_test.cpp
   experiments/study_test.cpp
   global/global_agent_test.cpp
+  live/coordinator_test.cpp live/promises.cpp live/simulated_host.cpp live/simulation.cpp live/simulation_test.cpp
   local/local_agent_test.cpp local/placers_test.cpp
   traces/alibaba_test.cpp traces/native_test.cpp traces/rules_input_test.cpp traces/workload_test.cpp
-  transport/wire_test.cpp)
+  transport/channel_test.cpp transport/wire_test.cpp)
+add_subdirectory(fuzz)
+target_link_libraries(core_tests PRIVATE fuzz_targets)
 
-fedsched_tests(e2e e2e/commands_test.cpp e2e/processes_test.cpp)
+fedsched_tests(e2e e2e/commands_test.cpp e2e/processes_test.cpp
+  e2e/live_api_test.cpp e2e/live_failures_test.cpp e2e/live_jobs_test.cpp e2e/live_operation_test.cpp)
 add_dependencies(e2e_tests fedsched)
 
 if(FEDSCHED_TRAINING)

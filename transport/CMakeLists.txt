@@ -3,6 +3,8 @@ find_package(cppzmq REQUIRED)
 find_package(msgpack NAMES msgpackc-cxx msgpack-cxx CONFIGS msgpack-config.cmake msgpack-cxx-config.cmake
   REQUIRED)
 
-fedsched_folder(transport msgpack_io.cpp score_link.cpp socket.cpp)
-target_link_libraries(fedsched_transport PUBLIC fedsched::common PRIVATE cppzmq
+pkg_check_modules(HTTPLIB REQUIRED IMPORTED_TARGET cpp-httplib)
+
+fedsched_folder(transport channel.cpp http.cpp live_codec.cpp msgpack_io.cpp score_link.cpp secure_link.cpp socket.cpp)
+target_link_libraries(fedsched_transport PUBLIC fedsched::common PRIVATE cppzmq nlohmann_json::nlohmann_json PkgConfig::HTTPLIB
   $<TARGET_NAME_IF_EXISTS:msgpackc-cxx> $<TARGET_NAME_IF_EXISTS:msgpack-cxx>)

@@ -64,7 +64,8 @@ inline constexpr auto kWireFields<Job> =
                OptionalField{"queue", &Job::queue},
                OptionalField{"allowed_clusters", &Job::allowed_clusters},
                OptionalField{"preferred_clusters", &Job::preferred_clusters},
-               OptionalField{"max_wait", &Job::max_wait}};
+               OptionalField{"max_wait", &Job::max_wait},
+               OptionalField{"movable", &Job::movable}};
 
 /// Only a job that the agents can run gets through.
 template <>

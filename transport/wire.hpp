@@ -113,6 +113,18 @@ struct Wire<T> {
   }
 };
 
+/// As its number. It must have `kLast`.
+template <class T>
+  requires std::is_enum_v<T>
+struct Wire<T> {
+  static void pack(Packer& out, T value) { out.natural(static_cast<std::uint64_t>(value)); }
+
+  static T unpack(const Packed& in) {
+    if (in.natural() > static_cast<std::uint64_t>(T::kLast)) throw ProtocolError("a number is out of range");
+    return static_cast<T>(in.natural());
+  }
+};
+
 template <std::floating_point T>
 struct Wire<T> {
   static void pack(Packer& out, T value) { out.real(value); }

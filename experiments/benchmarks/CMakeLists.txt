@@ -1,5 +1,4 @@
 # SimGrid is optional: only `./dev bench` needs the peer.
-find_package(PkgConfig REQUIRED)
 pkg_check_modules(SIMGRID QUIET IMPORTED_TARGET simgrid)
 if(SIMGRID_FOUND)
   add_executable(fedsched-simgrid-peer EXCLUDE_FROM_ALL simgrid_peer.cpp)

@@ -24,6 +24,8 @@ class HierrlRouter final : public Router {
     const std::size_t target =
         chooser_ ? chooser_(choice_, values) : best_allowed_action(values, choice_.allowed);
     ++assigned_[target];
+    routing.rate(*job, "Q-value", Rating::Wins::kHighest,
+                 [&](std::size_t i) { return values[(*job->eligible)[i]]; });
     routing.send(*job, static_cast<ClusterId>(target));
   }
 

@@ -22,6 +22,9 @@ constexpr std::size_t kMostRecallable = 4;
 struct Pair {
   const RoutedJob* job;
   ClusterId cluster;
+  /// The job's, for each of its eligible clusters, until the next are computed. Empty if the model has
+  /// failed.
+  std::span<const float> scores = {};
 };
 
 class LearnedRouter final : public Router {
@@ -54,6 +57,9 @@ class LearnedRouter final : public Router {
              is_open_to(routing.clusters()[pair.cluster], *pair.job);
     };
     if (const std::optional<Pair> best = choose(routing, allowed)) {
+      if (!best->scores.empty())
+        routing.rate(*best->job, "the network's score", Rating::Wins::kHighest,
+                     [&](std::size_t i) { return best->scores[i]; });
       routing.send(*best->job, best->cluster);
     } else if (routing.open_recalls() == 0) {
       consider_recall(routing);
@@ -149,12 +155,13 @@ class LearnedRouter final : public Router {
     double highest = 0;
     std::size_t row = 0;
     for (const RoutedJob* job : jobs_) {
+      const std::span<const float> own = scores.empty() ? scores : scores.subspan(row, job->eligible->size());
       for (const ClusterId cluster : *job->eligible) {
         const double score =
             scores.empty() ? fallback_score(routing.clusters()[cluster], *job) : scores[row++];
         if (score <= highest || !allowed(Pair{job, cluster})) continue;
         highest = score;
-        best = {job, cluster};
+        best = {job, cluster, own};
       }
     }
     return best;

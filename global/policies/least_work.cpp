@@ -22,6 +22,8 @@ class LeastWorkRouter final : public Router {
         return dominant_share(clusters[id].outstanding_work(routing.now()) + job->profile.work,
                               clusters[id].capacity());
       };
+      routing.rate(*job, "seconds of outstanding work", Rating::Wins::kLowest,
+                   [&](std::size_t i) { return time_to_drain((*job->eligible)[i]); });
       routing.send(*job, *std::ranges::min_element(*job->eligible, {}, time_to_drain));
     }
   }

@@ -41,6 +41,8 @@ class RayRouter final : public Router {
     const RoutedJob& job = routing.held().oldest();
     const ClusterId target = pick(job, routing.clusters());
     queues_[{target, job.profile.first_shapes}].push_back(job.id());
+    routing.rate(job, "utilisation, as 0 below a half", Rating::Wins::kLowest,
+                 [&](std::size_t i) { return score(routing.clusters()[(*job.eligible)[i]]); });
     routing.send(job, target);
   }
 

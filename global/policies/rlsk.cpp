@@ -13,15 +13,22 @@ namespace {
 class RlskRouter final : public Router {
  public:
   explicit RlskRouter(std::function<std::size_t(const RlskQuestion&)> choose) : choose_(std::move(choose)) {}
+  explicit RlskRouter(Network network) : network_(std::move(network)) {}
 
   void route(Routing& routing) override {
     if (routing.held().empty()) return;
     if (routing.now() >= delayed_until_ || routing.federation_idle()) {
       const RoutedJob& job = routing.held().first();
       observe(job, routing);
-      const std::size_t action = choose_(question_);
+      const std::span<const float> values =
+          choose_ ? std::span<const float>() : inference_.run(network_, question_.state);
+      const std::size_t action =
+          choose_ ? choose_(question_) : best_allowed_action(values, question_.allowed);
       if (action < routing.clusters().size()) {
         delayed_until_ = 0;
+        if (!values.empty())
+          routing.rate(job, "Q-value", Rating::Wins::kHighest,
+                       [&](std::size_t i) { return values[(*job.eligible)[i]]; });
         routing.send(job, static_cast<ClusterId>(action));
         return;
       }
@@ -58,7 +65,10 @@ class RlskRouter final : public Router {
     question_.allowed.back() = !routing.federation_idle();
   }
 
+  /// A trainer's, or else the network decides.
   std::function<std::size_t(const RlskQuestion&)> choose_;
+  Network network_;
+  Inference inference_;
   RlskQuestion question_;
   Time delayed_until_ = 0;
   std::int64_t delays_ = 0;
@@ -73,11 +83,8 @@ std::unique_ptr<Router> make_trained(const PartContext& context) {
                     "on this federation",
                     model.source, trained_for, context.clusters));
   }
-  const Network& network =
-      model.network(kRlskNetwork, rlsk_state_size(context.clusters), rlsk_action_count(context.clusters));
-  return make_rlsk_router([network, inference = Inference()](const RlskQuestion& question) mutable {
-    return best_allowed_action(inference.run(network, question.state), question.allowed);
-  });
+  return std::make_unique<RlskRouter>(
+      model.network(kRlskNetwork, rlsk_state_size(context.clusters), rlsk_action_count(context.clusters)));
 }
 
 }  // namespace

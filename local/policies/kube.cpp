@@ -35,6 +35,7 @@ class KubePlacer final : public Placer {
     feasible_.assign(placing.candidates().begin(), placing.candidates().end());
     scores_.clear();
     for (const NodeId node : feasible_) scores_.push_back(score(placing, node));
+    placing.rate([&](std::size_t position) { return scores_[position]; });
     const std::size_t sample = kube_sample_size(placing.nodes().size());
     while (placing.remaining() > 0 && !feasible_.empty()) {
       const std::size_t chosen = choose(sample);

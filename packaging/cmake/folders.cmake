@@ -19,6 +19,14 @@ function(fedsched_folder name)
   endif()
 endfunction()
 
+# fedsched_extra(NAME sources...) makes a second library of the current folder, with dependencies that the first must not have.
+function(fedsched_extra name)
+  add_library(fedsched_${name} STATIC ${ARGN})
+  add_library(fedsched::${name} ALIAS fedsched_${name})
+  target_link_libraries(fedsched_${name} PRIVATE fmt::fmt)
+  target_precompile_headers(fedsched_${name} REUSE_FROM fedsched_common)
+endfunction()
+
 # fedsched_parts(TARGET KIND CLASS HEADER FOLDER files...) compiles each FOLDER/FILE.cpp, which defines
 # `Registered<CLASS> FILE_KIND()`, and writes the `KIND_registry()` that lists them in this order.
 function(fedsched_parts target kind class header folder)

@@ -1,5 +1,4 @@
 #include <nlohmann/json.hpp>
-#include <unistd.h>
 
 #include "tests/e2e/program.hpp"
 
@@ -144,10 +143,7 @@ TEST_F(Commands, GeneratedJobsStayLabelledThroughConvertInspectAndCompare) {
 TEST_F(Commands, TheReportDrawsEveryChartInABrowserWithoutAnError) {
   succeed("fedsched trace generate --jobs 40 --max-instances 50 --out g.csv");
   succeed("fedsched compare --workload g.csv --policies least-load,ray --out o");
-  const Outcome browser =
-      run(std::string("chromium --headless --disable-gpu --disable-quic --no-first-run --disable-sync ") +
-          "--disable-background-networking --disable-component-update --user-data-dir=profile " +
-          (::geteuid() == 0 ? "--no-sandbox " : "") + "--enable-logging=stderr --dump-dom o/report.html");
+  const Outcome browser = run(browser_command("o/report.html"));
   ASSERT_EQ(browser.status, 0) << browser.err;
   EXPECT_THAT(browser.err, Not(HasSubstr("CONSOLE")));
   int drawn = 0;  // Chart.js sets the size of each canvas that it takes

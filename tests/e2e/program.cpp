@@ -1,5 +1,7 @@
 #include "tests/e2e/program.hpp"
 
+#include <unistd.h>
+
 #include <fstream>
 #include <thread>
 
@@ -57,6 +59,12 @@ bool eventually(const std::function<bool()>& condition) {
 bool is_running(pid_t process) {
   const std::string stat = first_line("/proc/" + std::to_string(process) + "/stat");
   return !stat.empty() && stat.find(") Z ") == std::string::npos;
+}
+
+std::string browser_command(const std::string& arguments) {
+  return std::string("chromium --headless --disable-gpu --disable-quic --no-first-run --disable-sync ") +
+         "--disable-background-networking --disable-component-update --user-data-dir=profile " +
+         (::geteuid() == 0 ? "--no-sandbox " : "") + "--enable-logging=stderr --dump-dom " + arguments;
 }
 
 std::string Program::succeed(const std::string& command) {

@@ -38,6 +38,10 @@ bool eventually(const std::function<bool()>& condition);
 /// False for a zombie too.
 bool is_running(pid_t process);
 
+/// Chromium, without a network of its own. It prints the page as its scripts have left it, and their
+/// complaints.
+std::string browser_command(const std::string& arguments);
+
 class Program : public testing::Test {
  protected:
   Outcome run(const std::string& command) { return Launched(scratch, command).wait(); }

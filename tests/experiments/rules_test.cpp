@@ -240,6 +240,37 @@ TEST(Quota, IsSavedUpForAStarvingJob) {
     EXPECT_THAT(starts(input, policy), testing::ContainsRegex("wide@(15|65) ")) << policy;
 }
 
+TEST(Quota, GoesToAHigherPriorityInAnotherCluster) {
+  const Case input = given(
+      "job,submit,duration,estimate,cpu,instances,queue,priority,allowed_clusters\n"
+      "low,0,10,10,1,400,q,0,a\nhigh,1,10,10,1,1,q,10,b\n",
+      two_clusters + "queues: [{name: q, quota: {cpu: 4}}]");
+  for (const char* policy : {"learned", "least-load", "easy", "ray"})
+    EXPECT_EQ(starts(input, policy), "low@0 high@10") << policy;
+}
+
+TEST(Quota, DoesNotCostAStarvingJobItsReservation) {
+  const Case input = given(
+      "job,submit,duration,estimate,cpu,queue\nfirst,0,100,100,1,q\nwide,1,10,10,4,q\npasses,2,5,5,1,r\nlate,"
+      "60,1000,1000,1,r\n",
+      four_cores + "max_wait: 10\nqueues: [{name: q, quota: {cpu: 4}}]");
+  for (const char* policy : {"learned", "least-load", "easy", "ray"})
+    EXPECT_EQ(starts(input, policy), "first@0 wide@100 passes@2 late@110") << policy;
+}
+
+TEST(Preference, IsNotWaitedForWhereOnlyOtherNodesHaveRoom) {
+  const Case input = given(
+      "job,duration,estimate,cpu,node_labels,preferred_clusters\nr,1000,1000,4,z=a,b\np,10,10,4,z=a,b\n",
+      "clusters: [{name: a, nodes: [&n {cpu: 4, labels: {z: a}}]}, {name: b, nodes: [*n, {name: big, cpu: "
+      "16}]}]");
+  EXPECT_EQ(starts(input, "least-load"), "r@0 p@0");
+}
+
+TEST(Refusal, OfAPriorityNamesItsRange) {
+  EXPECT_THAT(input_error([] { given("job,duration,cpu,priority\nj,1,1,high\n", four_cores); }),
+              HasSubstr("from -2,147,483,648 to 2,147,483,647"));
+}
+
 TEST(Refusal, SaysWhichRuleCanNeverBeMet) {
   const Case input = given(
       "job,duration,estimate,instances,cpu,gang,node_labels,allowed_clusters,queue\n"

@@ -1,0 +1,58 @@
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "cli/live/client.hpp"
+#include "cli/live/commands.hpp"
+#include "cli/live/printing.hpp"
+#include "common/text.hpp"
+
+namespace fedsched {
+namespace {
+
+struct ClusterRequest {
+  Client client;
+  std::string name;
+};
+
+/// `list` has no cluster's name.
+CliCommand action(const std::string& name, std::string summary) {
+  const auto request = std::make_shared<ClusterRequest>();
+  const bool lists = name == "list";
+  const auto run = [request, name, lists](const Arguments& /*arguments*/) {
+    Client& client = request->client;
+    const Json answer = Json::parse(
+        lists
+            ? client.get("/v1/clusters")
+            : client.send({"POST", fmt::format("/v1/clusters/{}/{}", percent_encoded(request->name), name)}));
+    client.wants_json() ? print_json(answer) : fmt::print("{}", clusters_table(answer.at("clusters")));
+  };
+  CliCommand command{name,
+                     std::move(summary),
+                     "fedsched cluster " + name + (lists ? "" : " east"),
+                     request->client.options(),
+                     run,
+                     {}};
+  command.add({request->client.json_option()});
+  if (!lists)
+    command.add({{"name", "CLUSTER", "Its name", [request](const std::string& text) { request->name = text; },
+                  Occurs::kRequired}});
+  return command;
+}
+
+}  // namespace
+
+CliCommand cluster_command() {
+  return {"cluster",
+          "List clusters, and take them out of service or back in",
+          "fedsched cluster drain east",
+          {},
+          {},
+          {action("list", "List the clusters"),
+           action("drain", "Send it no more jobs, and let those that have started finish"),
+           action("evict",
+                  "Give it up: its jobs are stopped, and run again elsewhere from their start. If it is "
+                  "silent, be sure that it is dead"),
+           action("resume", "Send a drained or evicted cluster jobs again")}};
+}
+
+}  // namespace fedsched

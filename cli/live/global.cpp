@@ -1,0 +1,50 @@
+#include <fmt/format.h>
+
+#include "cli/interrupt.hpp"
+#include "cli/live/agent_options.hpp"
+#include "cli/live/client.hpp"
+#include "cli/live/commands.hpp"
+#include "cli/options.hpp"
+#include "experiments/live/live_policy.hpp"
+
+namespace fedsched {
+namespace {
+
+struct GlobalRequest {
+  std::filesystem::path state;
+  std::filesystem::path federation;
+  GlobalSettings settings;
+};
+
+void run_global(const GlobalRequest& request) {
+  const bool under_up = become_agent();
+  GlobalDaemonOptions options = request.settings.daemon;
+  options.coordinator.policy = request.settings.policy_text();
+  options.coordinator.make_parts = make_global_parts;
+  options.load_model = with_model;
+  if (!request.federation.empty()) options.coordinator.rules = load_federation(request.federation).rules;
+  const auto serving = [&](const std::string& url) {
+    if (!under_up) fmt::print(stderr, "The global agent serves {}\n", url);
+  };
+  run_global_daemon(state_folder(request.state), options, serving, was_interrupted);
+}
+
+}  // namespace
+
+CliCommand global_command() {
+  const auto request = std::make_shared<GlobalRequest>();
+  CliCommand command{
+      "global",
+      "Run only the global agent",
+      "fedsched global --state /var/lib/fedsched --agents tcp://0.0.0.0:7401",
+      {state_option(request->state),
+       path_option("--federation", "FILE", "For its queues and max_wait; clusters describe themselves",
+                   request->federation),
+       model_option(request->settings.models)},
+      [request](const Arguments& /*arguments*/) { run_global(*request); },
+      {}};
+  command.add(global_options(request->settings));
+  return command;
+}
+
+}  // namespace fedsched

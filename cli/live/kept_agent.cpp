@@ -1,0 +1,35 @@
+#include "cli/live/kept_agent.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <csignal>
+
+#include "cli/interrupt.hpp"
+#include "common/clock.hpp"
+#include "common/error.hpp"
+
+namespace fedsched {
+
+void KeptAgent::look_after(bool strict) {
+  const Time now = boot_time();
+  if (const std::optional<std::string> ending = process_ ? process_->ending() : std::nullopt) {
+    process_.reset();
+    if (was_interrupted()) return;  // Ctrl-C reaches the agents too
+    if (strict && ending == "exited with status 2") throw InputError(title_ + " could not start");
+    if (strict && ending->starts_with("exited")) throw std::runtime_error(title_ + " " + *ending);
+    const Time longest = ending->starts_with("exited") ? 10 * kSecond : kSecond / 4;
+    delay_ = now > started_ + (30 * kSecond) ? 0 : std::min((2 * delay_) + (kSecond / 50), longest);
+    start_at_ = now + delay_;
+    fmt::print(stderr, "fedsched: {} {}; starting it again\n", title_, *ending);
+  }
+  if (process_ || now < start_at_) return;
+  process_ = std::make_unique<ChildProcess>(program_, arguments_);
+  started_ = now;
+}
+
+void KeptAgent::ask_to_stop() {
+  if (!has_stopped()) ::kill(process_->id(), SIGTERM);
+}
+
+}  // namespace fedsched

@@ -1,0 +1,100 @@
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "cli/live/client.hpp"
+#include "cli/live/commands.hpp"
+#include "cli/live/printing.hpp"
+#include "cli/options.hpp"
+#include "common/clock.hpp"
+#include "common/job_spec.hpp"
+#include "common/quantity.hpp"
+
+namespace fedsched {
+namespace {
+
+struct PlayRequest {
+  Client client;
+  CaseSpec input;
+  double speed = 1;
+  std::uint64_t seed = 1;
+};
+
+std::string emulated_job(const Job& job, const std::vector<Time>& durations, double speed) {
+  const auto quicker = [&](Time time) { return std::llround(static_cast<double>(time) / speed); };
+  JobSpec spec{job, {}, {}, {}};
+  spec.job.movable = false;
+  if (job.max_wait && job.max_wait != kNever) spec.job.max_wait = quicker(*job.max_wait);
+  for (std::size_t i = 0; i < durations.size(); ++i) {
+    spec.job.tasks[i].estimate = quicker(job.tasks[i].estimate);
+    spec.programs.push_back({{}, {}, kNever, 0, quicker(durations[i]), true});
+  }
+  return format_job_spec(spec);
+}
+
+/// Returns how many were accepted.
+std::int64_t submit_all(Client& client, const std::vector<std::string>& jobs) {
+  try {
+    client.send({"POST",
+                 "/v1/batches",
+                 R"({"jobs":[)" + join(jobs, ",") + "]}",
+                 {{"Idempotency-Key", random_word()}}});
+    return std::ssize(jobs);
+  } catch (const InputError& problem) {
+    if (jobs.size() == 1) fmt::print(stderr, "fedsched: left out: {}\n", problem.what());
+  }
+  std::int64_t accepted = 0;
+  for (std::size_t i = 0; i < jobs.size() && jobs.size() > 1; ++i) accepted += submit_all(client, {jobs[i]});
+  return accepted;
+}
+
+void play(PlayRequest& request) {
+  constexpr std::size_t kLargestBatch = 200;
+  const Workload workload = load_workload(request.input.workload, request.input.selection);
+  const std::vector<JobPtr> jobs =
+      jobs_with_estimates(workload, settle_estimates(workload, request.input.estimates), request.seed);
+  const Json clusters = Json::parse(request.client.get("/v1/clusters")).at("clusters");
+  if (std::ranges::any_of(clusters, [](const Json& cluster) {
+        return cluster.at("executor") != "emulated" && cluster.at("state") == "active";
+      }))
+    throw InputError("a trace has no commands to run; start the federation with --executor emulated");
+  const Time start = boot_time();
+  const auto due = [&](std::size_t i) {
+    return start + std::llround(std::min(
+                       static_cast<double>(jobs[i]->submit - jobs.front()->submit) / request.speed, 1e18));
+  };
+  std::int64_t accepted = 0;
+  for (std::size_t next = 0; next < jobs.size();) {
+    pause_for(due(next) - boot_time());
+    std::vector<std::string> batch;
+    for (const Time now = boot_time(); next < jobs.size() && due(next) <= now && batch.size() < kLargestBatch;
+         ++next)
+      batch.push_back(emulated_job(*jobs[next], workload.jobs[next].durations, request.speed));
+    if (!batch.empty()) accepted += submit_all(request.client, batch);
+  }
+  if (accepted == 0) throw InputError("no job of the workload can run in this federation");
+  fmt::print("Submitted {} in {}. `fedsched wait` waits for the rest.\n", counted(accepted, "job"),
+             describe_seconds(to_seconds(boot_time() - start)));
+}
+
+}  // namespace
+
+CliCommand play_command() {
+  const auto request = std::make_shared<PlayRequest>();
+  CliCommand command{"play",
+                     "Submit a workload's jobs at their times to a federation of emulated clusters",
+                     "fedsched play --workload jobs.csv --speed 100",
+                     request->client.options(),
+                     [request](const Arguments& /*arguments*/) { play(*request); },
+                     {}};
+  const auto set_speed = [request](const std::string& text) {
+    request->speed = parse_number(text);
+    if (request->speed < 1e-3)
+      throw InputError(quote(text) + " is not allowed; write a number from 0.001 up");
+  };
+  command.add(workload_flags(request->input));
+  command.add({{"--speed", "X", "Divides all times and durations (default 1)", set_speed},
+               seed_option(request->seed, "Seeds the noisy estimates (default 1)")});
+  return command;
+}
+
+}  // namespace fedsched

@@ -1,0 +1,24 @@
+// The API's answers for a terminal. All text that a user chose is made printable.
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+
+#include <string>
+
+namespace fedsched {
+
+using Json = nlohmann::json;
+
+/// "" for null.
+std::string text_of(const Json& value);
+bool has_ended(const Json& job);
+/// "job 7 'train' failed in east: task 'train' exited with status 3".
+std::string describe_job(const Json& job);
+
+std::string jobs_table(const Json& jobs, double now);
+std::string clusters_table(const Json& clusters);
+std::string queues_table(const Json& queues);
+/// JSON on one line.
+void print_json(const Json& value);
+
+}  // namespace fedsched

@@ -1,0 +1,109 @@
+#include <fmt/format.h>
+
+#include "cli/live/client.hpp"
+#include "cli/live/commands.hpp"
+#include "common/document.hpp"
+#include "common/files.hpp"
+#include "common/job_fields.hpp"
+#include "common/job_spec.hpp"
+#include "common/text.hpp"
+
+namespace fedsched {
+namespace {
+
+struct SubmitRequest {
+  Client client;
+  std::filesystem::path file;
+  std::optional<Arguments> command;
+  /// From flags.
+  std::vector<std::function<void(JobSpec&)>> changes;
+  std::string key;
+};
+
+JobSpec spec_of(const SubmitRequest& request) {
+  if (request.file.empty() == !request.command || (request.command && request.command->empty()))
+    throw InputError("give a job file, or a command after --, as in `fedsched submit -- echo hello`");
+  JobSpec spec = request.command
+                     ? JobSpec::of_command(*request.command)
+                     : read_job_spec(Document::parse(read_file(request.file), request.file.string()));
+  for (const auto& change : request.changes) change(spec);
+  if (request.command) spec.job.tasks.front().name = spec.job.name;
+  std::error_code gone;
+  if (spec.submitted_from.empty()) spec.submitted_from = std::filesystem::current_path(gone);
+  check_job_spec(spec);
+  return spec;
+}
+
+void submit(SubmitRequest& request) {
+  const std::string body = format_job_spec(spec_of(request));
+  // With a key of its own, it can repeat the request if the answer is lost.
+  const std::string key = request.key.empty() ? random_word() : percent_encoded(request.key);
+  const std::string answer = request.client.send({"POST", "/v1/jobs", body, {{"Idempotency-Key", key}}});
+  fmt::print("{}", request.client.wants_json()
+                       ? answer
+                       : Document::parse_json(answer, "the answer").at("id").text() + "\n");
+}
+
+using Change = std::function<void(JobSpec&, const std::string&)>;
+
+/// The flag for a job file's key. It is tried at once, so that a bad value is told under the flag's name.
+Option flag_for(SubmitRequest& request, const char* key, const char* value, const char* help,
+                const Change& change) {
+  const auto set = [&request, change](const std::string& text) {
+    JobSpec trial = JobSpec::of_command({});
+    change(trial, text);
+    request.changes.emplace_back([change, text](JobSpec& spec) { change(spec, text); });
+  };
+  return {"--" + join(split(key, "_"), "-"), value, help, set};
+}
+
+void set_variable(JobSpec& spec, const std::string& text) {
+  const std::size_t mark = text.find('=');
+  if (mark == std::string::npos) throw InputError(quote(text) + " is not NAME=VALUE");
+  for (TaskProgram& program : spec.programs) program.env[text.substr(0, mark)] = text.substr(mark + 1);
+}
+
+std::vector<Option> field_flags(SubmitRequest& request) {
+  std::vector<Option> flags;
+  for (const auto fields : {spec_fields_of_job(), spec_fields_of_task()}) {
+    for (const SpecField& field : fields) {
+      const auto change = [&field](JobSpec& spec, const std::string& text) {
+        const bool is_path = std::string_view(field.name) == "directory";
+        for (std::size_t task = 0; task < spec.programs.size(); ++task)
+          field.set(spec, task, is_path ? std::filesystem::absolute(text).string() : text);
+      };
+      if (field.help != nullptr)
+        flags.push_back(flag_for(request, field.name, field.value, field.help, change));
+    }
+  }
+  for (const JobField& field : job_fields())
+    flags.push_back(
+        flag_for(request, field.name, field.value, field.help,
+                 [&field](JobSpec& spec, const std::string& text) { field.set(spec.job, text); }));
+  flags.push_back(
+      flag_for(request, "env", "NAME=VALUE", "An environment variable; may be repeated", set_variable));
+  flags.back().occurs = Occurs::kRepeated;
+  return flags;
+}
+
+}  // namespace
+
+CliCommand submit_command() {
+  const auto request = std::make_shared<SubmitRequest>();
+  CliCommand command{"submit",
+                     "Submit a job file, or a command after --, and print the job's id",
+                     "fedsched submit --name greeting --cpu 500m -- echo hello",
+                     request->client.options(),
+                     [request](const Arguments& /*arguments*/) { submit(*request); },
+                     {},
+                     [request](Arguments words) { request->command = std::move(words); }};
+  command.add({{"file", "FILE", "A job in YAML or JSON. Flags override it, for all its tasks",
+                [request](const std::string& text) { request->file = text; }}});
+  command.add(field_flags(*request));
+  command.add({{"--key", "KEY", "An idempotency key: submitting the same job with it again gives the same id",
+                [request](const std::string& text) { request->key = text; }},
+               request->client.json_option()});
+  return command;
+}
+
+}  // namespace fedsched

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <utility>
+#include <variant>
+#include <vector>
+
+namespace fedsched {
+
+/// Something that an operator may want to know.
+struct LogEvent {
+  enum class Level : std::uint8_t { kInfo, kWarning };
+  using Value = std::variant<std::string, std::uint64_t>;
+
+  Level level = Level::kInfo;
+  /// Such as "job_ended". Programs may rely on it.
+  const char* name = "";
+  std::vector<std::pair<const char*, Value>> fields;
+};
+
+/// Writes events as lines of JSON to a file that is rotated at 64 MiB, with three older ones kept. Warnings
+/// also go to standard error. Any thread may call it, and a failure to write is ignored.
+class EventLog {
+ public:
+  explicit EventLog(const std::filesystem::path& file);
+
+  void write(const std::vector<LogEvent>& events) const;
+
+ private:
+  struct State;
+  std::shared_ptr<State> state_;
+};
+
+}  // namespace fedsched

@@ -1,0 +1,38 @@
+#include "global/daemon/desk.hpp"
+
+#include <sys/eventfd.h>
+
+namespace fedsched {
+
+Desk::Desk() : bell_(checked(::eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK), "cannot make an event descriptor")) {}
+
+void Desk::call(Call::Kind kind, Work work) {
+  std::future<void> done;
+  {
+    Call entry{kind, std::move(work)};  // one that is dropped breaks its promise
+    done = entry.done.get_future();
+    const std::scoped_lock lock(mutex_);
+    if (!closed_) calls_.push_back(std::move(entry));
+  }
+  ::eventfd_write(bell_.get(), 1);
+  try {
+    done.get();
+  } catch (const std::future_error&) {
+    throw Rejection(Rejection::Kind::kUnavailable, "the global agent is stopping; try again");
+  }
+}
+
+std::vector<Desk::Call> Desk::take() {
+  eventfd_t rings = 0;
+  ::eventfd_read(bell_.get(), &rings);
+  const std::scoped_lock lock(mutex_);
+  return std::exchange(calls_, {});
+}
+
+void Desk::close() {
+  const std::scoped_lock lock(mutex_);
+  closed_ = true;
+  calls_.clear();
+}
+
+}  // namespace fedsched

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <functional>
+#include <future>
+#include <mutex>
+#include <vector>
+
+#include "common/descriptor.hpp"
+#include "global/daemon/coordinator.hpp"
+
+namespace fedsched {
+
+/// Where other threads hand work to the one that has the Coordinator. Changes that come together share a
+/// commit.
+class Desk {
+ public:
+  using Work = std::function<void(Coordinator&, Time now)>;
+
+  struct Call {
+    enum class Kind : std::uint8_t { kRead, kChange, kSubmission };
+
+    Kind kind;
+    Work work;
+    std::promise<void> done = {};
+  };
+
+  Desk();
+
+  /// Returns once the work is done and, unless it only reads, committed. Throws what the work throws, or a
+  /// Rejection.
+  void call(Call::Kind kind, Work work);
+
+  // For the coordinator's thread:
+
+  /// It can be read while there are calls.
+  [[nodiscard]] int descriptor() const { return bell_.get(); }
+  std::vector<Call> take();
+  /// Refuses all calls from now on.
+  void close();
+
+ private:
+  Descriptor bell_;
+  std::mutex mutex_;
+  std::vector<Call> calls_;
+  bool closed_ = false;
+};
+
+}  // namespace fedsched

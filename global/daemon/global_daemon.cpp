@@ -1,0 +1,285 @@
+#include "global/daemon/global_daemon.hpp"
+
+#include <fmt/format.h>
+
+#include "common/clock.hpp"
+#include "common/files.hpp"
+#include "common/text.hpp"
+#include "transport/msgpack_io.hpp"
+#include "transport/secure_link.hpp"
+
+namespace fedsched {
+namespace {
+
+namespace fs = std::filesystem;
+using Call = Desk::Call;
+
+/// The clusters whose public keys are in the state folder. It looks anew at each connection, so a cluster can
+/// be allowed at any time.
+class AllowedKeys {
+ public:
+  AllowedKeys(const StateFolder& state, const EventLog& log) : state_(state), log_(log) {}
+
+  bool admits(const std::string& key) {
+    std::error_code ignored;
+    for (const fs::directory_entry& file : fs::directory_iterator(state_.allowed_keys(), ignored)) {
+      if (!holds(file.path(), key)) continue;
+      clusters_[key] = percent_decoded(file.path().filename().string());
+      return true;
+    }
+    if (std::exchange(last_refused_, key) != key)
+      log_.write(
+          {{LogEvent::Level::kWarning,
+            "key_refused",
+            {{"key", key},
+             {"advice", "to allow it, write it to " + (state_.allowed_keys() / "CLUSTER").string()}}}});
+    return false;
+  }
+
+  /// For a key that has been admitted. From now on, the cluster's frames go to this key.
+  const std::string& cluster_of(const std::string& key) {
+    const std::string& cluster = clusters_.at(key);
+    keys_[cluster] = key;
+    return cluster;
+  }
+
+  [[nodiscard]] const std::string& key_of(const std::string& cluster) const { return keys_.at(cluster); }
+
+ private:
+  static bool holds(const fs::path& file, const std::string& key) {
+    try {
+      return !file.filename().string().starts_with('.') && trim(read_file(file)) == key;
+    } catch (const InputError&) {
+      return false;
+    }
+  }
+
+  const StateFolder& state_;
+  const EventLog& log_;
+  std::map<std::string, std::string> clusters_;
+  std::map<std::string, std::string> keys_;
+  std::string last_refused_;
+};
+
+/// Owns the coordinator, and keeps it the same as what is committed. While the store cannot be written, it
+/// only answers questions.
+class GlobalDaemon {
+ public:
+  GlobalDaemon(const StateFolder& state, const GlobalDaemonOptions& options, const EventLog& log, Desk& desk,
+               Api& api)
+      : state_(state),
+        options_(options),
+        log_(log),
+        desk_(desk),
+        api_(api),
+        database_(state.store(), kJobSchema),
+        keys_(state, log),
+        link_(endpoints(state, options), keep_key_pair(state.secret_key("global")),
+              [this](const std::string& key) { return keys_.admits(key); }) {
+    reload();
+    database_.commit();
+  }
+
+  [[nodiscard]] const std::vector<std::string>& endpoints() const { return link_.endpoints(); }
+
+  void turn() {
+    link_.wait(failure_ ? kSecond : coordinator_->wake_time() - clock_.now(), desk_.descriptor());
+    std::vector<Call> changes;
+    for (Call& call : desk_.take()) {
+      if (call.kind != Call::Kind::kRead) {
+        changes.push_back(std::move(call));
+      } else if (attempt(call)) {
+        call.done.set_value();
+      }
+    }
+    try {
+      if (failure_) probe(!changes.empty());
+      if (!failure_) work(changes);
+    } catch (const StoreError& problem) {
+      fail(problem);
+    }
+    if (!failure_) return;
+    while (link_.receive()) {
+    }
+    for (Call& call : changes)
+      refuse(call, "the store cannot be written, so nothing was changed (" + failure_.value_or("") +
+                       "); free some space on its disk");
+  }
+
+ private:
+  static std::vector<std::string> endpoints(const StateFolder& state, const GlobalDaemonOptions& options) {
+    std::vector<std::string> all = options.endpoints;
+    all.push_back(state.own_endpoint());
+    return all;
+  }
+
+  void reload() {
+    coordinator_.reset();
+    coordinator_ =
+        std::make_unique<Coordinator>(clock_.now(), database_, options_.coordinator, random_word());
+  }
+
+  /// False if it has been answered with an exception. One that may have left a change half made goes on up.
+  bool attempt(Call& call) {
+    try {
+      call.work(*coordinator_, clock_.now());
+      return true;
+    } catch (const std::exception& problem) {
+      const bool harmless = dynamic_cast<const Rejection*>(&problem) != nullptr ||
+                            dynamic_cast<const InputError*>(&problem) != nullptr;
+      if (!harmless && call.kind != Call::Kind::kRead) throw;
+      call.done.set_exception(std::current_exception());
+    }
+    call.work = nullptr;
+    return false;
+  }
+
+  static void refuse(Call& call, const std::string& why) {
+    if (std::exchange(call.work, nullptr))
+      call.done.set_exception(std::make_exception_ptr(Rejection(Rejection::Kind::kDiskFull, why)));
+  }
+
+  void work(std::vector<Call>& changes) {
+    receive_frames();
+    for (Call& call : changes) {
+      if (call.kind == Call::Kind::kSubmission && is_nearly_full()) {
+        refuse(call, "the store's disk is nearly full, so the job was not accepted; free some space");
+      } else {
+        attempt(call);
+      }
+    }
+    for (const auto& [cluster, frame] : coordinator_->settle(clock_.now()))
+      link_.send(keys_.key_of(cluster), encode_frame(frame));
+    for (Call& call : changes) {
+      if (call.work) call.done.set_value();
+    }
+    const std::vector<LogEvent> events = std::exchange(coordinator_->events(), {});
+    log_.write(events);
+    if (std::ranges::any_of(events, [](const LogEvent& event) {
+          return std::string_view(event.name).starts_with("cluster_");
+        }))
+      list_connected();
+  }
+
+  void list_connected() const {
+    std::string names;
+    for (const ClusterOverview& cluster : coordinator_->overview(clock_.now()).clusters) {
+      if (cluster.connected) names += percent_encoded(cluster.record.hello.name) + "\n";
+    }
+    try {
+      write_file(state_.connected(), names);
+    } catch (const std::runtime_error& problem) {
+      log_.write({{LogEvent::Level::kWarning, "write_failed", {{"reason", problem.what()}}}});
+    }
+  }
+
+  void receive_frames() {
+    constexpr int kMostAtOnce = 4096;
+    std::optional<Incoming> incoming;
+    for (int count = 0; count < kMostAtOnce && (incoming = link_.receive()); ++count) {
+      const std::string& cluster = keys_.cluster_of(incoming->peer);
+      Frame frame;
+      try {
+        frame = decode_frame(incoming->bytes);
+      } catch (const ProtocolError& problem) {
+        log_.write(
+            {{LogEvent::Level::kWarning, "bad_message", {{"cluster", cluster}, {"reason", problem.what()}}}});
+        continue;
+      }
+      coordinator_->receive(clock_.now(), cluster, std::move(frame));
+    }
+  }
+
+  /// The last of the space is kept for the jobs that there are.
+  [[nodiscard]] bool is_nearly_full() const {
+    constexpr std::uintmax_t kReserve = std::uintmax_t{64} << 20;
+    std::error_code error;
+    const fs::space_info space = fs::space(state_.root(), error);
+    return !error && space.available < std::min(kReserve, space.capacity / 16);
+  }
+
+  void fail(const StoreError& problem) {
+    database_.roll_back();
+    probe_at_ = clock_.now() + kSecond;
+    if (std::exchange(failure_, problem.what())) return;
+    api_.set_writable(false);
+    log_.write({{LogEvent::Level::kWarning, "store_failed", {{"reason", problem.what()}}}});
+    reload();
+  }
+
+  void probe(bool at_once) {
+    constexpr std::size_t kProbeBytes = std::size_t{256} << 10;
+    if (!at_once && clock_.now() < probe_at_) return;
+    database_.put("probe", std::string(kProbeBytes, 'x'));
+    database_.commit();
+    database_.put("probe", "");
+    failure_.reset();
+    api_.set_writable(true);
+    log_.write({{LogEvent::Level::kWarning, "store_recovered", {}}});
+  }
+
+  const StateFolder& state_;
+  const GlobalDaemonOptions& options_;
+  const EventLog& log_;
+  Desk& desk_;
+  Api& api_;
+  AgentClock clock_;
+  Database database_;
+  AllowedKeys keys_;
+  AgentListener link_;
+  std::unique_ptr<Coordinator> coordinator_;
+  /// While the store cannot be written: why.
+  std::optional<std::string> failure_;
+  Time probe_at_ = 0;
+};
+
+std::unique_ptr<HttpServer> serve(const Api& api, const GlobalDaemonOptions& options,
+                                  const std::string& last_url) {
+  const auto at = [&](const HttpAddress& address) {
+    return std::make_unique<HttpServer>(
+        address, options.tls, [&api](const HttpRequest& request) { return api.guard(request); },
+        [&api](const HttpRequest& request) { return api.handle(request); });
+  };
+  try {
+    if (options.listen.port == 0 && !last_url.empty())
+      return at({options.listen.host, HttpAddress::parse(last_url).port});
+  } catch (const InputError&) {
+    return at(options.listen);
+  }
+  return at(options.listen);
+}
+
+}  // namespace
+
+void run_global_daemon(const StateFolder& state, const GlobalDaemonOptions& options,
+                       const std::function<void(const std::string&)>& serving,
+                       const std::function<bool()>& should_stop) {
+  state.create();
+  const AgentLock lock(state, "global");
+  // A client must not send its token to a port that another program may have taken.
+  const std::string last_url(fs::exists(state.server()) ? trim(read_file(state.server())) : "");
+  fs::remove(state.server());
+  fs::remove(state.connected());
+  const EventLog log(state.log("global"));
+  Desk desk;
+  Api api(desk, keep_secret(state.token(), random_word() + random_word()), options.load_model);
+  GlobalDaemon daemon(state, options, log, desk, api);
+  const std::unique_ptr<HttpServer> server = serve(api, options, last_url);
+  // However this ends, the server's threads must not wait for an answer.
+  const std::unique_ptr<Desk, void (*)(Desk*)> closing(&desk, [](Desk* open) { open->close(); });
+
+  fs::remove(state.certificate());
+  if (!options.tls.certificate.empty())
+    write_file(state.certificate(), fs::absolute(options.tls.certificate).string() + "\n");
+  write_file(state.server(), server->url() + "\n");
+  log.write({{LogEvent::Level::kInfo,
+              "started",
+              {{"api", server->url()},
+               {"endpoints", join(daemon.endpoints(), " ")},
+               {"policy", options.coordinator.policy.name}}}});
+  serving(server->url());
+  while (!should_stop()) daemon.turn();
+  log.write({{LogEvent::Level::kInfo, "stopped", {}}});
+}
+
+}  // namespace fedsched

@@ -1,0 +1,172 @@
+#include "global/daemon/job_store.hpp"
+
+#include "transport/live_codec.hpp"
+
+namespace fedsched {
+
+// Times are microseconds since 1970, and blobs are msgpack.
+const Schema kJobSchema = {"job store", 0x46534a53, 1, R"(
+  CREATE TABLE jobs (id INTEGER PRIMARY KEY, name TEXT NOT NULL, queue TEXT NOT NULL, priority INTEGER NOT NULL,
+    state INTEGER NOT NULL, cluster TEXT NOT NULL, attempt INTEGER NOT NULL, starts INTEGER NOT NULL,
+    submitted INTEGER NOT NULL, started INTEGER NOT NULL, ended INTEGER NOT NULL, cancelling INTEGER NOT NULL,
+    exit_code INTEGER NOT NULL, message TEXT NOT NULL);
+  CREATE INDEX jobs_by_state ON jobs (state);
+  CREATE TABLE specs (id INTEGER PRIMARY KEY, spec BLOB NOT NULL);
+  CREATE TABLE details (id INTEGER PRIMARY KEY, rating BLOB NOT NULL, ending BLOB NOT NULL);
+  CREATE TABLE receipts (key TEXT PRIMARY KEY, first INTEGER NOT NULL, count INTEGER NOT NULL,
+    digest INTEGER NOT NULL) WITHOUT ROWID;
+  CREATE TABLE queues (name TEXT PRIMARY KEY, queued INTEGER NOT NULL, running INTEGER NOT NULL,
+    succeeded INTEGER NOT NULL, failed INTEGER NOT NULL, cancelled INTEGER NOT NULL) WITHOUT ROWID;
+  CREATE TABLE clusters (id INTEGER PRIMARY KEY, hello BLOB NOT NULL, executor TEXT NOT NULL, origin TEXT NOT NULL,
+    session INTEGER NOT NULL, lease INTEGER NOT NULL, mode INTEGER NOT NULL);
+  CREATE TABLE durations (task TEXT, job TEXT, latest INTEGER NOT NULL, earlier INTEGER NOT NULL,
+    PRIMARY KEY (task, job)) WITHOUT ROWID;)"};
+
+namespace {
+
+JobRecord record_of(const SqlRow& row) {
+  const auto small = [&](int column) { return static_cast<std::int32_t>(row.integer(column)); };
+  return {row.natural(0),
+          row.bytes(1),
+          row.bytes(2),
+          small(3),
+          static_cast<JobState>(row.integer(4)),
+          row.bytes(5),
+          row.natural(6),
+          small(7),
+          row.integer(8),
+          row.integer(9),
+          row.integer(10),
+          row.integer(11) != 0,
+          small(12),
+          row.bytes(13)};
+}
+
+int number_of(JobState state) { return static_cast<int>(state); }
+
+}  // namespace
+
+JobId JobStore::last_id() const {
+  JobId id = 0;
+  database_.query("SELECT max(id) FROM jobs", {}, [&](const SqlRow& row) { id = row.natural(0); });
+  return id;
+}
+
+void JobStore::add(const JobRecord& job, const JobSpecPtr& spec) {
+  database_.change("INSERT INTO jobs VALUES (?, ?, ?, ?, 0, '', 0, 0, ?, 0, 0, 0, -1, '')",
+                   {job.id, job.name, job.queue, job.priority, job.submitted});
+  database_.change("INSERT INTO specs VALUES (?, ?)", {job.id, Blob{to_bytes(spec)}});
+}
+
+void JobStore::update(const JobRecord& job) {
+  database_.change(
+      "UPDATE jobs SET state = ?, cluster = ?, attempt = ?, starts = ?, started = ?, ended = ?, cancelling = "
+      "?, exit_code = ?, message = ? WHERE id = ?",
+      {number_of(job.state), job.cluster, job.attempt, job.starts, job.started, job.ended, job.cancelling,
+       job.exit_code, job.message, job.id});
+}
+
+void JobStore::set_details(JobId id, const JobDetails& details) {
+  database_.change(
+      "REPLACE INTO details VALUES (?, ?, ?)",
+      {id, Blob{to_bytes(details.rating)}, Blob{details.ending ? to_bytes(*details.ending) : ""}});
+}
+
+std::optional<JobRecord> JobStore::find(JobId id) const {
+  std::optional<JobRecord> job;
+  database_.query("SELECT * FROM jobs WHERE id = ?", {id}, [&](const SqlRow& row) { job = record_of(row); });
+  return job;
+}
+
+JobSpecPtr JobStore::spec(JobId id) const {
+  std::string bytes;
+  database_.query("SELECT spec FROM specs WHERE id = ?", {id},
+                  [&](const SqlRow& row) { bytes = row.bytes(0); });
+  return from_bytes<JobSpecPtr>(bytes);
+}
+
+JobDetails JobStore::details(JobId id) const {
+  JobDetails details;
+  database_.query("SELECT rating, ending FROM details WHERE id = ?", {id}, [&](const SqlRow& row) {
+    details.rating = from_bytes<Rating>(row.bytes(0));
+    if (const std::string ending = row.bytes(1); !ending.empty()) details.ending = from_bytes<Ending>(ending);
+  });
+  return details;
+}
+
+std::vector<JobRecord> JobStore::list(std::optional<JobState> state, JobId before, std::int64_t limit) const {
+  std::vector<JobRecord> jobs;
+  const auto add = [&](const SqlRow& row) { jobs.push_back(record_of(row)); };
+  if (state) {
+    database_.query("SELECT * FROM jobs WHERE state = ? AND id < ? ORDER BY id DESC LIMIT ?",
+                    {number_of(*state), before, limit}, add);
+  } else {
+    database_.query("SELECT * FROM jobs WHERE id < ? ORDER BY id DESC LIMIT ?", {before, limit}, add);
+  }
+  return jobs;
+}
+
+void JobStore::for_each(JobState state, const std::function<void(const JobRecord&)>& visit) const {
+  database_.query("SELECT * FROM jobs WHERE state = ? ORDER BY id", {number_of(state)},
+                  [&](const SqlRow& row) { visit(record_of(row)); });
+}
+
+std::optional<Receipt> JobStore::find_receipt(const std::string& key) const {
+  std::optional<Receipt> receipt;
+  database_.query("SELECT first, count, digest FROM receipts WHERE key = ?", {key},
+                  [&](const SqlRow& row) { receipt = {row.natural(0), row.natural(1), row.natural(2)}; });
+  return receipt;
+}
+
+void JobStore::add_receipt(const std::string& key, const Receipt& receipt) {
+  database_.change("INSERT INTO receipts VALUES (?, ?, ?, ?)",
+                   {key, receipt.first, receipt.count, receipt.digest});
+}
+
+std::map<std::string, JobCounts> JobStore::counts() const {
+  std::map<std::string, JobCounts> queues;
+  database_.query("SELECT * FROM queues", {}, [&](const SqlRow& row) {
+    queues[row.bytes(0)] = {row.integer(1), row.integer(2), row.integer(3), row.integer(4), row.integer(5)};
+  });
+  return queues;
+}
+
+void JobStore::set_counts(const std::string& queue, const JobCounts& counts) {
+  database_.change("REPLACE INTO queues VALUES (?, ?, ?, ?, ?, ?)",
+                   {queue, counts[0], counts[1], counts[2], counts[3], counts[4]});
+}
+
+std::vector<ClusterRecord> JobStore::clusters() const {
+  std::vector<ClusterRecord> all;
+  database_.query("SELECT * FROM clusters ORDER BY id", {}, [&](const SqlRow& row) {
+    all.push_back({from_bytes<Hello>(row.bytes(1)), row.bytes(2), row.bytes(3), row.natural(4),
+                   row.integer(5), static_cast<ClusterMode>(row.integer(6))});
+  });
+  return all;
+}
+
+void JobStore::set_cluster(ClusterId id, const ClusterRecord& cluster) {
+  database_.change("REPLACE INTO clusters VALUES (?, ?, ?, ?, ?, ?, ?)",
+                   {id, Blob{to_bytes(cluster.hello)}, cluster.executor, cluster.origin, cluster.session,
+                    cluster.lease, static_cast<int>(cluster.mode)});
+}
+
+// The mean of the last two predicts about as well as longer histories (Tsafrir, Etsion and Feitelson, TPDS
+// 2007). The job's name is empty for "any".
+std::optional<Time> JobStore::estimate(const std::string& job, const std::string& task) const {
+  std::optional<Time> mean;
+  database_.query(
+      "SELECT (latest + earlier) / 2 FROM durations WHERE task = ? AND job IN (?, '') ORDER BY job DESC "
+      "LIMIT 1",
+      {task, job}, [&](const SqlRow& row) { mean = row.integer(0); });
+  return mean;
+}
+
+void JobStore::note_duration(const std::string& job, const std::string& task, Time duration) {
+  database_.change(
+      "INSERT INTO durations VALUES (?1, ?2, ?3, ?3), (?1, '', ?3, ?3) ON CONFLICT DO UPDATE SET earlier = "
+      "latest, latest = ?3",
+      {task, job, duration});
+}
+
+}  // namespace fedsched

@@ -1,0 +1,148 @@
+// The part of GlobalAgent for changes that no report brings: clusters that come and go, and jobs that leave
+// early.
+#include <algorithm>
+#include <utility>
+
+#include "global/global_agent.hpp"
+
+namespace fedsched {
+
+std::optional<std::string> GlobalAgent::refusal(const JobPtr& job) {
+  RoutedJob routed;
+  routed.job = job;
+  return examine(routed);
+}
+
+void GlobalAgent::join(ClusterId cluster, Hello hello) {
+  if (cluster == clusters_.size()) {
+    clusters_.emplace_back(Hello());
+    advised_.emplace_back();
+    precedence_.add_cluster();
+  }
+  capacity_ += hello.capacity - clusters_.at(cluster).capacity();
+  clusters_[cluster].renew(std::move(hello));
+  ledger_.renew(cluster, capacity_);
+  advised_[cluster] = {};
+  for (const auto& [key, job] : clusters_[cluster].queued()) jobs_.at(job->id()).command = 0;
+  service_changed_ = true;
+}
+
+void GlobalAgent::disconnect(ClusterId cluster) {
+  set_accepts(cluster, false);
+  clusters_[cluster].disconnect();
+  for (const auto& [key, routed] : clusters_[cluster].queued()) {
+    Tracked& job = jobs_.at(routed->id());
+    if (std::exchange(job.stage, Stage::kSent) == Stage::kRecalled) --open_recalls_;
+  }
+}
+
+void GlobalAgent::vacate(ClusterId cluster) {
+  clusters_.at(cluster).renew(clusters_[cluster].hello());
+  clusters_[cluster].disconnect();
+  ledger_.vacate(cluster);
+}
+
+void GlobalAgent::set_accepts(ClusterId cluster, bool accepts) {
+  service_changed_ |= clusters_.at(cluster).accepts() != accepts;
+  clusters_[cluster].set_accepts(accepts);
+}
+
+void GlobalAgent::set_policy(std::unique_ptr<Router> router, std::unique_ptr<Order> order,
+                             std::unique_ptr<Controller> controller) {
+  router_ = std::move(router);
+  order_ = std::move(order);
+  control_.reset();
+  if (controller) control_.emplace(std::move(controller));
+  cluster_fell_back_ = false;
+}
+
+void GlobalAgent::adopt(JobPtr job, ClusterId cluster, bool started) {
+  Tracked& tracked = jobs_[job->id];
+  RoutedJob& routed = tracked.routed;
+  routed.job = std::move(job);
+  // The rules may have changed since it was sent. If it no longer passes them, it stays where it is.
+  (void)examine(routed);
+  if (routed.eligible == nullptr) {
+    const auto own =
+        eligibilities_.try_emplace({cluster}, static_cast<std::uint32_t>(eligibilities_.size())).first;
+    routed.eligible = &own->first;
+    routed.eligibility = own->second;
+  }
+  routed.stranded = false;  // it is judged anew if it comes back
+  if (needs_classes(routed)) precedence_.divide(clusters_);
+  routed.profile = profile_of(*routed.job);
+  measure(routed);
+  tracked.cluster = cluster;
+  tracked.stage = started ? Stage::kStarted : Stage::kSent;
+  if (started) return;
+  clusters_[cluster].note_queued(routed);
+  precedence_.note_assign(routed, cluster);
+  overtaking_.begin_wait(*routed.job, max_wait(*routed.job));
+}
+
+void GlobalAgent::detach(Tracked& job) {
+  if (job.stage == Stage::kRecalled) --open_recalls_;
+  if (job.stage == Stage::kHeld) {
+    precedence_.release(job.routed);
+  } else if (job.stage != Stage::kStarted) {
+    dequeue(job);
+  }
+}
+
+void GlobalAgent::take_back(JobId id) {
+  Tracked& job = jobs_.at(id);
+  detach(job);
+  if (job.stage == Stage::kStarted) overtaking_.begin_wait(*job.routed.job, max_wait(*job.routed.job));
+  if (job.stage == Stage::kStarted && job.migration) {
+    migrating_.emplace_back(id, *job.migration);
+    ++migrated_;
+  }
+  if (const std::optional<ClusterId> to = std::exchange(job.destination, std::nullopt))
+    migrating_.emplace_back(id, *to);
+  reconsider(job.routed);
+  hold_again(job);
+}
+
+void GlobalAgent::remove(JobId id) {
+  Tracked& job = jobs_.at(id);
+  detach(job);
+  overtaking_.end_wait(*job.routed.job);
+  jobs_.erase(id);
+}
+
+void GlobalAgent::reconsider(RoutedJob& job) {
+  if (!find_eligible(job)) job.stranded = true;
+  if (job.stranded) precedence_.divide(clusters_);
+  measure(job);
+}
+
+void GlobalAgent::review_eligibility() {
+  std::vector<JobId> ids;
+  ids.reserve(jobs_.size());
+  for (const auto& [id, job] : jobs_) ids.push_back(id);
+  std::ranges::sort(ids);
+  for (const JobId id : ids) {
+    Tracked& job = jobs_.at(id);
+    if (job.stage == Stage::kHeld) {
+      precedence_.release(job.routed);
+      reconsider(job.routed);
+      precedence_.hold(job.routed);
+      continue;
+    }
+    if (!find_eligible(job.routed)) job.routed.stranded = true;
+    if (job.routed.stranded) precedence_.divide(clusters_);
+    if (job.stage == Stage::kSent && !job.routed.stranded && !clusters_[job.cluster].in_service())
+      ask_back(job);
+  }
+}
+
+void GlobalAgent::note_rating(const RoutedJob& job, bool overruled) {
+  if (overruled || next_rating_.meaning.empty()) {
+    rate(job, overruled ? "the rules chose, not the route; load" : "load", Rating::Wins::kLowest,
+         [&](std::size_t i) { return clusters_[(*job.eligible)[i]].load(); });
+  }
+  for (Rating::Score& score : next_rating_.scores) score.name = clusters_[score.candidate].hello().name;
+  ratings_[job.id()] = std::exchange(next_rating_, {});
+}
+
+}  // namespace fedsched

@@ -1,0 +1,95 @@
+#pragma once
+
+#include <map>
+#include <set>
+
+#include "common/event_log.hpp"
+#include "local/daemon/job_progress.hpp"
+#include "local/local_agent.hpp"
+#include "transport/score_link.hpp"
+
+namespace fedsched {
+
+struct LocalParts {
+  std::unique_ptr<Order> order;
+  std::unique_ptr<Placer> placer;
+  /// Null unless the placer asks one.
+  std::shared_ptr<ScoreLink> service;
+  bool controlled = false;
+};
+
+/// Throws InputError if the policy does not suit the cluster.
+using LocalPartsMaker = std::function<LocalParts(const PolicyText&, const Cluster&)>;
+
+/// A live cluster's jobs. It has the local agent decide, stores each decision, and has the executor carry it
+/// out once that is committed.
+class ClusterJobs {
+ public:
+  /// Goes on from what is stored. The database and the executor must outlive it. Throws InputError if the
+  /// cluster has changed under its jobs.
+  ClusterJobs(Time now, Cluster cluster, Database& database, Executor& executor, LocalPartsMaker make_parts);
+
+  void set_policy(Time now, const PolicyText& policy);
+  void deliver(Time now, const Deliver& order);
+  /// Any command but Assign.
+  void command(Time now, const Command& command);
+  void stop(Time now, const Stop& order);
+  void drop(Time now, const Attempt& attempt);
+
+  /// Takes in the runs that have ended, and decides what starts.
+  void decide(Time now);
+  // After the commit:
+  void carry_out_stops();
+  void carry_out_starts();
+  [[nodiscard]] Time wake_time() const;
+
+  /// For a new session, which then hears of every start and ending anew. `federation` is left empty.
+  Join introduce(Time now);
+  [[nodiscard]] bool has_news() const { return has_news_; }
+  /// `report.acknowledged` is left to the caller.
+  Update take_news(Time now);
+  [[nodiscard]] JobAnswer answer(Time now, const JobQuestion& question) const;
+
+  std::vector<LogEvent>& events() { return events_; }
+
+ private:
+  /// Makes a new agent, which knows just what the jobs' progress says.
+  void rebuild(Time now);
+  void resume(Time now, JobProgress& job);
+  void launch(Time now, LaunchId id);
+  void watch(JobProgress::Active& run, Time due);
+  void conclude(Time now, const RunEnd& end);
+  void set_verdict(JobProgress& job, const Ending& verdict);
+  void stop_runs(JobProgress& job);
+  void recall(JobId id);
+  void note_if_ended(const JobProgress& job);
+  void forget(const Attempt& attempt);
+  /// The attempt of this job that is not being stopped; null if there is none.
+  JobProgress* current(JobId id);
+  void do_chores(Time now);
+
+  Cluster cluster_;
+  std::vector<std::string> node_names_;
+  ClusterStore store_;
+  Executor& executor_;
+  LocalPartsMaker make_parts_;
+  PolicyText policy_;
+  std::optional<Shares> shares_;
+  Outlook outlook_;
+  std::unique_ptr<LocalAgent> agent_;
+  std::shared_ptr<ScoreLink> service_;
+
+  std::map<Attempt, JobProgress> jobs_;
+  std::set<std::pair<Time, RunId>> overruns_;
+  std::vector<RunId> to_start_;
+  std::vector<RunOrder> to_stop_;
+  Time next_measure_ = 0;
+  Time next_tidy_ = 0;
+
+  bool has_news_ = true;
+  Update news_;
+  std::set<Attempt> untold_endings_;
+  std::vector<LogEvent> events_;
+};
+
+}  // namespace fedsched

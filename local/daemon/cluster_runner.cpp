@@ -1,0 +1,120 @@
+#include "local/daemon/cluster_runner.hpp"
+
+#include <utility>
+
+#include "transport/live_codec.hpp"
+
+namespace fedsched {
+
+ClusterRunner::ClusterRunner(Time now, Cluster cluster, Database& database, Executor& executor,
+                             LocalPartsMaker make_parts, const std::string& fresh_origin,
+                             const DeliveryOptions& delivery)
+    : database_(database),
+      executor_(executor),
+      delivery_(delivery),
+      jobs_(now, std::move(cluster), database, executor, std::move(make_parts)),
+      origin_(database.get("origin").value_or(fresh_origin)),
+      federation_(database.get("federation").value_or("")),
+      session_(std::stoull(database.get("session").value_or("0"))),
+      channel_({}, 0, delivery) {
+  database.put("origin", origin_);
+}
+
+void ClusterRunner::receive(Time now, Frame frame) {
+  if (join_at_ != kNever || !channel_.carries(frame)) return;
+  if (frame.reset) {
+    end_session(now, frame);
+    return;
+  }
+  for (const std::string& message : channel_.receive(now, std::move(frame)))
+    obey(now, from_bytes<Downward>(message));
+}
+
+void ClusterRunner::end_session(Time now, const Frame& frame) {
+  const std::string refusal = frame.reset.value_or("");
+  if (!refusal.empty() && refusal != last_refusal_)
+    events().push_back({LogEvent::Level::kWarning, "join_refused", {{"reason", refusal}}});
+  last_refusal_ = refusal;
+  join_at_ = std::exchange(welcomed_, false) ? now : now + (4 * delivery_.heartbeat);
+  session_ = std::max(session_, frame.first);
+}
+
+void ClusterRunner::begin_session(Time now) {
+  database_.put("session", std::to_string(++session_));
+  channel_ = Channel(origin_, session_, delivery_);
+  Join join = jobs_.introduce(now);
+  join.federation = federation_;
+  channel_.send(to_bytes(Upward(std::move(join))));
+  join_at_ = kNever;
+  commands_ = 0;
+  questions_.clear();
+}
+
+void ClusterRunner::welcome(Time now, const Welcome& message) {
+  if (!std::exchange(welcomed_, true))
+    events().push_back({LogEvent::Level::kInfo, "joined", {{"session", session_}}});
+  if (std::exchange(federation_, message.federation) != message.federation)
+    database_.put("federation", federation_);
+  lease_ = message.lease;
+  for (const Attempt& attempt : message.stale) jobs_.drop(now, attempt);
+  jobs_.set_policy(now, message.policy);
+}
+
+void ClusterRunner::obey(Time now, const Downward& message) {
+  std::visit(
+      [&]<class Body>(const Body& body) {
+        if constexpr (std::is_same_v<Body, Welcome>) {
+          welcome(now, body);
+        } else if constexpr (std::is_same_v<Body, Stop>) {
+          jobs_.stop(now, body);
+        } else if constexpr (std::is_same_v<Body, Drop>) {
+          for (const Attempt& attempt : body.attempts) jobs_.drop(now, attempt);
+        } else if constexpr (std::is_same_v<Body, JobQuestion>) {
+          questions_.push_back(body);
+        } else if constexpr (std::is_same_v<Body, Deliver>) {
+          ++commands_;
+          jobs_.deliver(now, body);
+        } else {
+          ++commands_;
+          jobs_.command(now, body);
+        }
+      },
+      message);
+}
+
+// While the global agent is away, news gathers here and not in a queue of messages.
+bool ClusterRunner::may_report() const {
+  constexpr std::size_t kMostUnacknowledged = 64;
+  return welcomed_ && jobs_.has_news() && channel_.unacknowledged() < kMostUnacknowledged;
+}
+
+std::vector<Frame> ClusterRunner::settle(Time now) {
+  jobs_.decide(now);
+  if (now >= join_at_) begin_session(now);
+  if (may_report()) {
+    Update update = jobs_.take_news(now);
+    update.report.acknowledged = commands_;
+    channel_.send(to_bytes(Upward(std::move(update))));
+  }
+  for (const JobQuestion& question : std::exchange(questions_, {}))
+    channel_.send(to_bytes(Upward(jobs_.answer(now, question))));
+  database_.commit();
+
+  // An attempt that the global agent has given up is stopped before it could profit from a new lease.
+  jobs_.carry_out_stops();
+  if (const Time until = channel_.heard_by_peer() + lease_;
+      welcomed_ && until > leased_until_ + (delivery_.heartbeat / 2))
+    executor_.renew_lease(leased_until_ = until);
+  jobs_.carry_out_starts();
+
+  std::vector<Frame> frames;
+  while (std::optional<Frame> frame = join_at_ == kNever ? channel_.poll(now) : std::nullopt)
+    frames.push_back(std::move(*frame));
+  return frames;
+}
+
+Time ClusterRunner::wake_time() const {
+  return may_report() ? 0 : std::min(jobs_.wake_time(), join_at_ == kNever ? channel_.wake_time() : join_at_);
+}
+
+}  // namespace fedsched

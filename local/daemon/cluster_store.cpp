@@ -1,0 +1,50 @@
+#include "local/daemon/cluster_store.hpp"
+
+#include "transport/live_codec.hpp"
+
+namespace fedsched {
+
+const Schema kClusterSchema = {"cluster store", 0x46534c43, 1, R"(
+  CREATE TABLE attempts (job INTEGER, attempt INTEGER, received INTEGER NOT NULL, content BLOB NOT NULL, verdict BLOB,
+    PRIMARY KEY (job, attempt)) WITHOUT ROWID;
+  CREATE TABLE runs (job INTEGER, attempt INTEGER, task INTEGER, try INTEGER, instance INTEGER, record BLOB NOT NULL,
+    PRIMARY KEY (job, attempt, task, try, instance)) WITHOUT ROWID;)"};
+
+void ClusterStore::add(const Deliver& order, Time received) {
+  database_.change("INSERT INTO attempts VALUES (?, ?, ?, ?, NULL)",
+                   {order.attempt.job, order.attempt.number, received, Blob{to_bytes(order)}});
+}
+
+void ClusterStore::set_verdict(const Ending& verdict) {
+  database_.change("UPDATE attempts SET verdict = ? WHERE job = ? AND attempt = ?",
+                   {Blob{to_bytes(verdict)}, verdict.attempt.job, verdict.attempt.number});
+}
+
+void ClusterStore::save(const RunRecord& run) {
+  const auto& [attempt, task, instance, tries] = run.id;
+  database_.change("REPLACE INTO runs VALUES (?, ?, ?, ?, ?, ?)",
+                   {attempt.job, attempt.number, task, tries, instance, Blob{to_bytes(run)}});
+}
+
+void ClusterStore::remove(const Attempt& attempt) {
+  database_.change("DELETE FROM attempts WHERE job = ? AND attempt = ?", {attempt.job, attempt.number});
+  database_.change("DELETE FROM runs WHERE job = ? AND attempt = ?", {attempt.job, attempt.number});
+}
+
+std::vector<ClusterStore::Stored> ClusterStore::load() const {
+  std::vector<Stored> all;
+  database_.query(
+      "SELECT content, received, verdict FROM attempts ORDER BY job, attempt", {}, [&](const SqlRow& row) {
+        Stored& stored =
+            all.emplace_back(Stored{from_bytes<Deliver>(row.bytes(0)), row.integer(1), std::nullopt, {}});
+        if (const std::string verdict = row.bytes(2); !verdict.empty())
+          stored.verdict = from_bytes<Ending>(verdict);
+        database_.query("SELECT record FROM runs WHERE job = ? AND attempt = ? ORDER BY task, try, instance",
+                        {stored.order.attempt.job, stored.order.attempt.number}, [&](const SqlRow& run) {
+                          stored.runs.push_back(from_bytes<RunRecord>(run.bytes(0)));
+                        });
+      });
+  return all;
+}
+
+}  // namespace fedsched

@@ -1,0 +1,144 @@
+#include "local/daemon/job_progress.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "common/text.hpp"
+
+namespace fedsched {
+
+JobProgress::JobProgress(const ClusterStore::Stored& stored)
+    : order_(stored.order),
+      received_(stored.received),
+      verdict_(stored.verdict),
+      tasks_(job().tasks.size()),
+      unfinished_(job().instances()) {
+  // A gang's runs of one try start together, so each try is replayed as all its starts and then its ends.
+  for (auto first = stored.runs.begin(); first != stored.runs.end();) {
+    const auto last = std::find_if(first, stored.runs.end(), [&](const RunRecord& run) {
+      return run.id.task != first->id.task || run.id.tries != first->id.tries;
+    });
+    for (auto run = first; run != last; ++run) note_start(*run).record.result.reset();
+    for (; first != last; ++first) {
+      if (const std::optional<RunResult>& result = first->result) note_end(first->id, *result);
+    }
+  }
+}
+
+Assign JobProgress::assignment() const {
+  return {job_of(order_.spec),
+          {},
+          order_.max_wait,
+          order_.overtaken_for == kNever ? kNever : received_ - order_.overtaken_for};
+}
+
+JobProgress::Active* JobProgress::running(const RunId& id) {
+  const auto found = active_.find({id.task, id.instance});
+  return found != active_.end() && found->second.record.id == id && !found->second.record.result
+             ? &found->second
+             : nullptr;
+}
+
+std::vector<std::int32_t> JobProgress::waiting_counts() const {
+  std::vector<std::int32_t> counts(tasks_.size());
+  for (std::size_t i = 0; i < counts.size(); ++i)
+    counts[i] = job().tasks[i].instances - tasks_[i].succeeded - tasks_[i].active;
+  return counts;
+}
+
+std::vector<std::int32_t> JobProgress::active_counts() const {
+  std::vector<std::int32_t> counts(tasks_.size());
+  std::ranges::transform(tasks_, counts.begin(), &TaskState::active);
+  return counts;
+}
+
+RunId JobProgress::next_run(TaskIndex task) const {
+  const TaskState& state = tasks_[task];
+  if (state.again.empty()) return {order_.attempt, task, state.fresh, 1};
+  return {order_.attempt, task, state.again.begin()->first, state.again.begin()->second + 1};
+}
+
+JobProgress::Active& JobProgress::note_start(const RunRecord& run) {
+  TaskState& state = tasks_.at(run.id.task);
+  state.again.erase(run.id.instance);
+  state.fresh = std::max(state.fresh, run.id.instance + 1);
+  ++state.active;
+  ++state.running;
+  started_ = std::min(started_, run.start);
+  return active_[{run.id.task, run.id.instance}] = {run};
+}
+
+JobProgress::Consequence JobProgress::note_end(const RunId& id, const RunResult& result) {
+  TaskState& state = tasks_[id.task];
+  const auto run = active_.find({id.task, id.instance});
+  run->second.record.result = result;
+  --state.running;
+  last_end_ = std::max(last_end_, result.end);
+  if (past_.size() < kMostRunsListed) past_.push_back(run->second.record);
+  const bool succeeded = result.kind == RunResult::Kind::kSucceeded;
+  if (result.kind == RunResult::Kind::kFailed && !stopping()) culprit_ = run->second.record;
+  if (!job().tasks[id.task].gang) return free(run, std::next(run), succeeded);
+
+  const bool breaks = !succeeded && !std::exchange(state.broken, true);
+  if (state.running > 0) return {breaks ? Consequence::Kind::kStopGang : Consequence::Kind::kNone, {}};
+  return free(active_.lower_bound({id.task, 0}), active_.lower_bound({id.task + 1, 0}),
+              !std::exchange(state.broken, false));
+}
+
+JobProgress::Consequence JobProgress::free(Actives::iterator first, Actives::iterator last, bool succeeded) {
+  const RunId id = first->second.record.id;
+  TaskState& state = tasks_[id.task];
+  Consequence consequence{Consequence::Kind::kDone, {}};
+  if (!succeeded)
+    consequence.kind = id.tries <= order_.spec->programs[id.task].retries ? Consequence::Kind::kAgain
+                                                                          : Consequence::Kind::kFailed;
+  for (; first != last; first = active_.erase(first)) {
+    const RunRecord& run = first->second.record;
+    consequence.freed.push_back(first->second.launch);
+    --state.active;
+    if (succeeded) {
+      ++state.succeeded;
+      --unfinished_;
+      state.seconds += to_seconds(std::max<Time>(run.result.value_or(RunResult()).end - run.start, 0));
+    } else {
+      state.again[run.id.instance] = run.id.tries;
+    }
+  }
+  return consequence;
+}
+
+Ending JobProgress::failure() const {
+  const RunResult result = culprit_.result.value_or(stopped_result(last_end_));
+  const Task& task = job().tasks[culprit_.id.task];
+  const std::string message = fmt::format(
+      "{}task {} {}{}", task.instances > 1 ? fmt::format("instance {} of ", culprit_.id.instance) : "",
+      quote(task.name), result.text,
+      culprit_.id.tries > 1 ? fmt::format(" on try {}", culprit_.id.tries) : "");
+  return {order_.attempt, JobState::kFailed, message, result.exit_code, result.end, {}, {culprit_}};
+}
+
+std::vector<RunRecord> JobProgress::listed_runs() const {
+  std::vector<RunRecord> runs = verdict_ ? verdict_->runs : std::vector<RunRecord>();
+  const auto list = [&](const RunRecord& run) {
+    if (runs.size() < kMostRunsListed && std::ranges::count(runs, run.id, &RunRecord::id) == 0)
+      runs.push_back(run);
+  };
+  for (auto run = active_.begin(); run != active_.end() && runs.size() < kMostRunsListed; ++run)
+    list(run->second.record);
+  std::ranges::for_each(past_, list);
+  return runs;
+}
+
+Ending JobProgress::ending() const {
+  Ending ending =
+      verdict_ && !succeeded() ? *verdict_ : Ending{order_.attempt, JobState::kSucceeded, {}, 0, 0, {}, {}};
+  ending.end = std::max(ending.end, last_end_);
+  for (const TaskState& state : tasks_)
+    ending.durations.push_back(state.succeeded > 0 ? from_seconds(state.seconds / state.succeeded) : kNever);
+  ending.runs = listed_runs();
+  return ending;
+}
+
+}  // namespace fedsched

@@ -1,0 +1,70 @@
+#include "local/daemon/local_daemon.hpp"
+
+#include "common/files.hpp"
+#include "local/daemon/cluster_runner.hpp"
+#include "local/executors/emulated.hpp"
+#include "transport/secure_link.hpp"
+
+namespace fedsched {
+namespace {
+
+/// A link on which nothing comes for so long is made anew.
+constexpr Time kPatience = 10 * kSecond;
+
+AgentCaller connect(const StateFolder& state, const std::string& cluster, const LocalDaemonOptions& options) {
+  const KeyPair keys = keep_key_pair(state.secret_key(StateFolder::local_agent(cluster)));
+  if (!options.global.empty()) return {options.global, keys, read_public_key(options.global_key)};
+  // Whoever can write to the global agent's folder can allow a key anyway.
+  write_file(state.allowed_key(cluster), keys.open + "\n");
+  return {state.own_endpoint(), keys, keep_key_pair(state.secret_key("global")).open};
+}
+
+}  // namespace
+
+void run_local_daemon(const StateFolder& state, const Cluster& cluster, const LocalDaemonOptions& options,
+                      const LocalPartsMaker& make_parts, const std::function<bool()>& should_stop) {
+  constexpr int kMostFramesAtOnce = 256;
+  state.create();
+  const AgentLock lock(state, StateFolder::local_agent(cluster.name));
+  const EventLog log(state.log(StateFolder::local_agent(cluster.name)));
+  const std::filesystem::path folder = state.cluster(cluster.name);
+  std::filesystem::create_directories(folder);
+  const AgentClock clock;
+  const std::unique_ptr<Executor> executor =
+      options.executor == ExecutorKind::kProcess
+          ? make_process_executor(cluster, folder, clock, options.process)
+          : make_emulated_executor(cluster);
+  Database database(folder / "cluster.db", kClusterSchema);
+  ClusterRunner runner(clock.now(), cluster, database, *executor, make_parts, random_word());
+  AgentCaller link = connect(state, cluster.name, options);
+  log.write({{LogEvent::Level::kInfo,
+              "started",
+              {{"cluster", cluster.name},
+               {"executor", executor->name()},
+               {"cgroup", options.process.cgroup.string()}}}});
+
+  Time heard = clock.now();
+  for (bool warned = false; !should_stop();) {
+    for (const Frame& frame : runner.settle(clock.now())) link.send(encode_frame(frame));
+    log.write(std::exchange(runner.events(), {}));
+    link.wait(runner.wake_time() - clock.now(), executor->descriptor());
+    std::optional<std::string> bytes;
+    for (int count = 0; count < kMostFramesAtOnce && (bytes = link.receive()); ++count) {
+      runner.receive(heard = clock.now(), decode_frame(*bytes));
+      warned = false;
+    }
+    if (clock.now() < heard + kPatience) continue;
+    if (!std::exchange(warned, true))
+      log.write({{LogEvent::Level::kWarning,
+                  "global_silent",
+                  {{"cluster", cluster.name},
+                   {"advice",
+                    "check that the global agent runs, its endpoint and key, and that it allows this "
+                    "cluster's key"}}}});
+    link.reconnect();
+    heard = clock.now();
+  }
+  log.write({{LogEvent::Level::kInfo, "stopped", {}}});
+}
+
+}  // namespace fedsched

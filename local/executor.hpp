@@ -1,0 +1,64 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "common/live_messages.hpp"
+#include "local/monitor.hpp"
+
+namespace fedsched {
+
+struct RunOrder {
+  RunId id;
+  JobSpecPtr spec;
+  NodeId node = 0;
+  DeviceSet devices = 0;
+  Time start = 0;
+
+  [[nodiscard]] const Task& task() const { return spec->job.tasks[id.task]; }
+  [[nodiscard]] const TaskProgram& program() const { return spec->programs[id.task]; }
+};
+
+struct RunEnd {
+  RunId id;
+  RunResult result;
+};
+
+/// Runs a live cluster's instances. They may outlive the agent, whose successor then gives the same orders
+/// again. For one thread.
+class Executor : public UsageSource {
+ public:
+  [[nodiscard]] virtual const char* name() const = 0;
+
+  /// Starts it, unless it has ever been started: then it only finds it again. Either way, its end comes from
+  /// `collect`.
+  virtual void start(const RunOrder& order) = 0;
+  /// Has it end soon, or never start. Its end comes from `collect` too.
+  virtual void stop(const RunOrder& order) = 0;
+  /// No run of a movable job goes on beyond this time, even if the agent is dead by then.
+  virtual void renew_lease(Time until) = 0;
+
+  /// The runs of which nothing is left, each at least once. It never waits.
+  virtual std::vector<RunEnd> collect(Time now) = 0;
+  // When to call that: at this time, or when this descriptor, if it is not -1, can be read.
+  [[nodiscard]] virtual Time wake_time() const = 0;
+  [[nodiscard]] virtual int descriptor() const { return -1; }
+
+  /// Up to a page of them, after the first `skip`.
+  [[nodiscard]] virtual std::vector<LogStream> logs(const Attempt& /*attempt*/, std::int64_t /*skip*/) const {
+    return {};
+  }
+  /// Up to a chunk; empty at the end.
+  [[nodiscard]] virtual std::string read_log(const Attempt& /*attempt*/, const std::string& /*stream*/,
+                                             std::int64_t /*offset*/) const {
+    return {};
+  }
+  /// Called now and then. It may delete old traces of attempts that are not `in_use`.
+  virtual void tidy(const std::function<bool(const Attempt&)>& /*in_use*/) {}
+};
+
+RunResult stopped_result(Time end);
+RunResult lapsed_result(Time end);
+RunResult timed_out_result(Time end, Time limit);
+
+}  // namespace fedsched

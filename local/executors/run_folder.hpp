@@ -1,0 +1,29 @@
+#pragma once
+
+#include <filesystem>
+
+#include "local/executor.hpp"
+
+namespace fedsched {
+
+/// The files of a cluster's runs: JOB.ATTEMPT/TASK.INSTANCE.TRY with an extension. No name of a user's is in
+/// any path.
+class RunFolder {
+ public:
+  explicit RunFolder(std::filesystem::path root) : root_(std::move(root)) {}
+
+  [[nodiscard]] std::filesystem::path of(const Attempt& attempt) const;
+  [[nodiscard]] std::filesystem::path file(const RunId& run, const char* extension) const;
+
+  // As an Executor's.
+  [[nodiscard]] std::vector<LogStream> logs(const Attempt& attempt, std::int64_t skip) const;
+  [[nodiscard]] std::string read_log(const Attempt& attempt, const std::string& stream,
+                                     std::int64_t offset) const;
+  /// Deletes the attempts whose last run ended longer ago than `age`.
+  void tidy(Time age, const std::function<bool(const Attempt&)>& in_use) const;
+
+ private:
+  std::filesystem::path root_;
+};
+
+}  // namespace fedsched

@@ -1,0 +1,161 @@
+// The HTTP API and the dashboard.
+#include <nlohmann/json.hpp>
+
+#include "experiments/shipped_models.hpp"
+#include "tests/e2e/live_federation.hpp"
+#include "transport/http.hpp"
+
+namespace fedsched {
+namespace {
+
+using nlohmann::json;
+
+class LiveApi : public LiveFederation {
+ protected:
+  HttpResponse call(const std::string& method, const std::string& path, const std::string& body = "",
+                    std::map<std::string, std::string> headers = {}) {
+    headers.emplace("Authorization", "Bearer " + await_line("s/token"));
+    return HttpClient(url(), {}).send({method, path, body, headers});
+  }
+};
+
+/// What a value has that its schema does not allow; empty if it conforms.
+std::string departure(const json& value, const json& schema, const json& description) {
+  if (schema.contains("$ref"))
+    return departure(value, description.at(json::json_pointer(schema["$ref"].get<std::string>().substr(1))),
+                     description);
+  if (schema.contains("enum")) return std::ranges::count(schema["enum"], value) > 0 ? "" : value.dump();
+  const std::string types = schema["type"].dump();
+  if (types.find(value.type_name()) == std::string::npos &&
+      !(value.is_number_integer() && types.find("integer") != std::string::npos))
+    return value.dump() + " is no " + types;
+  std::string found;
+  if (value.is_array()) {
+    for (const json& item : value) found += departure(item, schema["items"], description);
+  } else if (value.is_object()) {
+    for (const auto& entry : value.items())
+      found += schema["properties"].contains(entry.key())
+                   ? departure(entry.value(), schema["properties"][entry.key()], description)
+                   : entry.key();
+  }
+  return found;
+}
+
+TEST_F(LiveApi, EveryDescribedRouteNeedsTheTokenAndAnswersAsDescribed) {
+  up();
+  EXPECT_EQ(std::filesystem::status(scratch.path("s/token")).permissions(),
+            std::filesystem::perms::owner_read | std::filesystem::perms::owner_write);
+  ask("wait " + submit("-- echo hello"));
+  const json description = json::parse(HttpClient(url(), {}).send({"GET", "/openapi.json"}).body);
+  const std::map<std::string, std::string> parts = {{"{id}", "1"}, {"{stream}", "0.0.1"}, {"{name}", "east"}};
+  const std::map<std::string, std::string> bodies = {
+      {"/v1/jobs", R"({"tasks": [{"command": ["true"]}]})"},
+      {"/v1/batches", R"({"jobs": [{"tasks": [{"command": "true"}]}]})"},
+      {"/v1/models/learned", encode_model(*shipped_model("learned"))}};
+  ASSERT_GT(description["paths"].size(), 15);
+  for (const auto& route : description["paths"].items()) {
+    std::string path;
+    for (const std::string& part : split(route.key(), "/"))
+      path += "/" + (parts.contains(part) ? parts.at(part) : part);
+    if (path.starts_with("/v1/models")) path = "/v1/models/learned";
+    for (const auto& operation : route.value().items()) {
+      const std::string method =
+          std::map<std::string, std::string>{{"get", "GET"}, {"post", "POST"}, {"put", "PUT"}}.at(
+              operation.key());
+      const std::string body = method != "GET" && bodies.contains(path) ? bodies.at(path) : "";
+      EXPECT_EQ(call(method, path, body, {{"Authorization", "Bearer wrong"}}).status,
+                path == "/healthz" ? 200 : 401)
+          << path;
+      const HttpResponse response = call(method, path, body);
+      const json& content =
+          operation.value()["responses"].at(std::to_string(response.status)).at("content").front();
+      EXPECT_EQ(content.contains("schema")
+                    ? departure(json::parse(response.body), content["schema"], description)
+                    : "",
+                "")
+          << path;
+    }
+  }
+  EXPECT_THAT(call("GET", "/metrics").body, AllOf(HasSubstr("fedsched_cluster_up{cluster=\"west\"} 1"),
+                                                  HasSubstr("# TYPE fedsched_jobs_ended_total counter")));
+}
+
+TEST_F(LiveApi, EachLimitAndMistakeHasItsStatusAndChangesNothing) {
+  up("--max-queued 3");
+  const std::string job = R"({"tasks": [{"command": ["true"]}]})";
+  EXPECT_EQ(call("POST", "/v1/jobs", job, {{"Idempotency-Key", "k"}}).body, "{\"id\":1,\"count\":1}\n");
+  EXPECT_EQ(submit("--key k -- true"), "1");
+  EXPECT_EQ(
+      call("POST", "/v1/jobs", R"({"tasks": [{"command": ["false"]}]})", {{"Idempotency-Key", "k"}}).status,
+      409);
+  EXPECT_EQ(call("POST", "/v1/jobs", "{").status, 400);
+  EXPECT_EQ(call("POST", "/v1/jobs", std::string(500'000, '[') + std::string(500'000, ']')).status, 400);
+  EXPECT_EQ(call("POST", "/v1/jobs", job + std::string(2 << 20, ' ')).status, 413);
+  EXPECT_EQ(call("POST", "/v1/batches", std::string(9 << 20, ' ')).status, 413);
+  EXPECT_EQ(
+      call("POST", "/v1/batches", R"({"jobs": [)" + job + R"(, {"tasks": [{"command": "x", "cpu": 99}]}]})")
+          .status,
+      422);
+  EXPECT_EQ(call("POST", "/v1/batches", R"({"jobs": [)" + join({job, job, job, job}, ",") + "]}").status,
+            429);
+  EXPECT_EQ(call("GET", "/v1/jobs?state=gone").status, 400);
+  EXPECT_EQ(call("GET", "/v1/jobs/2").status, 404);
+  ask("wait 1");
+  EXPECT_EQ(call("GET", "/v1/jobs/1/logs/..%2F..%2Flease").body, "");
+}
+
+TEST_F(LiveApi, StatusListsTheLatestThousandAndPagesBeyond) {
+  up("--executor emulated");
+  call("POST", "/v1/batches",
+       R"({"jobs": [)" + join(std::vector<std::string>(1200, R"({"tasks": [{"duration": 0}]})"), ",") + "]}");
+  ask("wait");
+  const json first = json::parse(ask("status --json"));
+  EXPECT_EQ(first["jobs"].size(), 1000);
+  EXPECT_EQ(first["jobs"][0]["id"], 1200);
+  EXPECT_EQ(first["queues"][0]["succeeded"], 1200);
+  const json rest = json::parse(ask("status --json --before " + first["next_before"].dump()));
+  EXPECT_EQ(rest["jobs"].size(), 200);
+  EXPECT_TRUE(rest["next_before"].is_null());
+}
+
+TEST_F(LiveApi, ServesTlsAndAClientTrustsOnlyTheRightCertificate) {
+  for (const std::string name : {"own", "other"})
+    succeed(
+        "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test -addext "
+        "subjectAltName=IP:127.0.0.1 -keyout " +
+        name + ".key -out " + name + ".pem");
+  up("--tls-certificate own.pem --tls-key own.key");
+  ASSERT_TRUE(url().starts_with("https://"));
+  ask("wait " + submit("-- true"));
+  const std::string remote = "fedsched status --token-file s/token --server " + url();
+  EXPECT_THAT(succeed(remote + " --certificate own.pem"), HasSubstr("succeeded"));
+  for (const char* trust : {"", " --certificate other.pem"})
+    EXPECT_THAT(run(remote + trust).err, HasSubstr("not trusted"));
+  EXPECT_THAT(input_error([] { const HttpClient unused("http://scheduler.example:7400", {}); }),
+              HasSubstr("use https"));
+}
+
+TEST_F(LiveApi, TheDashboardShowsClustersReasonsAndLogsAsText) {
+  up();
+  submit(
+      "--name '<img src=x>' --cpu 4 --allowed-clusters east -- sh -c 'echo \"<b>bold</b>\"; echo >up; sleep "
+      "600'");
+  await_line("up");
+  submit("--queue guests --allowed-clusters east -- true");
+  const auto page = [&](const std::string& fragment) {
+    const Outcome browser =
+        run(browser_command("--virtual-time-budget=3000 " + shell_word(url() + "/#" + fragment)));
+    EXPECT_EQ(browser.status, 0) << browser.err;
+    EXPECT_THAT(browser.err, Not(HasSubstr("CONSOLE")));
+    return browser.out;
+  };
+  EXPECT_THAT(page(""), AllOf(HasSubstr("<form id=\"login\">"), Not(HasSubstr("east"))));
+  EXPECT_THAT(page("job=1&token=" + await_line("s/token")),
+              AllOf(HasSubstr("<td>west</td>"), HasSubstr("<td>guests</td>"),
+                    HasSubstr("no node has more than cpu 0 free"), HasSubstr("Job 1: &lt;img src=x&gt;"),
+                    HasSubstr("<pre id=\"log\">&lt;b&gt;bold"), Not(HasSubstr("<img")),
+                    testing::ContainsRegex("<canvas id=\"reserved\" [^>]*width=")));
+}
+
+}  // namespace
+}  // namespace fedsched

@@ -1,0 +1,283 @@
+// Both live agents with the emulated executor, on a virtual clock and a perfect network.
+#include "common/document.hpp"
+#include "common/federation_file.hpp"
+#include "experiments/live/live_policy.hpp"
+#include "local/daemon/cluster_runner.hpp"
+#include "local/executors/emulated.hpp"
+#include "tests/support/builders.hpp"
+#include "transport/live_codec.hpp"
+
+namespace fedsched {
+namespace {
+
+class LiveAgents : public testing::Test {
+ protected:
+  struct Site {
+    Cluster cluster;
+    Database store{":memory:", kClusterSchema};
+    std::unique_ptr<Executor> executor;
+    std::unique_ptr<ClusterRunner> agent;
+    /// Who the transport says that it is.
+    std::string key;
+    bool cut = false;
+  };
+
+  void start(const std::string& text, const std::string& policy = "late/fifo/best-fit") {
+    const Federation federation = parse_federation(text, "f.yaml");
+    options.policy.name = policy;
+    options.rules = federation.rules;
+    restart_global();
+    for (const Cluster& cluster : federation.clusters) join(cluster);
+    pass(1);
+  }
+
+  void restart_global() { global = std::make_unique<Coordinator>(now, store, options, "federation"); }
+
+  Site& join(const Cluster& cluster) {
+    Site& site = sites.emplace_back();
+    site.cluster = cluster;
+    site.key = cluster.name;
+    site.executor = make_emulated_executor(cluster);
+    restart(site);
+    return site;
+  }
+
+  void restart(Site& site) {
+    site.agent = std::make_unique<ClusterRunner>(now, site.cluster, site.store, *site.executor,
+                                                 make_local_parts, "store " + std::to_string(sites.size()));
+  }
+
+  void exchange() {
+    for (Site& site : sites) {
+      for (const Frame& frame : site.agent->settle(now)) {
+        if (!site.cut) global->receive(now, site.key, frame);
+      }
+    }
+    for (const auto& [key, frame] : global->settle(now)) {
+      for (Site& site : sites) {
+        if (site.key == key && !site.cut) site.agent->receive(now, frame);
+      }
+    }
+  }
+
+  void pass(double seconds) {
+    for (const Time until = now + from_seconds(seconds); now < until; now += kSecond / 10) exchange();
+  }
+
+  JobId submit(const std::string& job, const std::string& key = "") {
+    return global->submit(now, {read_job_spec(Document::parse(job, "job.yaml"))}, key, stable_hash(job))
+        .first;
+  }
+
+  std::string where(JobId id) {
+    const JobRecord job = global->store().find(id).value_or(JobRecord());
+    return std::string(name_of(job.state)) + "@" + job.cluster;
+  }
+
+  std::string reason(JobId id) { return global->explain(now, id).reason.value_or(Reason()).text; }
+
+  static std::string refusal_to(Site& site) {
+    const auto event =
+        std::ranges::find(site.agent->events(), std::string_view("join_refused"), &LogEvent::name);
+    return event != site.agent->events().end() ? std::get<std::string>(event->fields.front().second) : "";
+  }
+
+  Time now = 1000 * kSecond;
+  Database store{":memory:", kJobSchema};
+  CoordinatorOptions options{{}, make_global_parts};
+  std::unique_ptr<Coordinator> global;
+  std::deque<Site> sites;
+};
+
+const char* const one = "clusters: [{name: a, nodes: [{cpu: 1}]}]\n";
+const char* const two = "clusters: [{name: a, nodes: [{cpu: 2}]}, {name: b, nodes: [{cpu: 2}]}]\n";
+
+TEST_F(LiveAgents, ASilentClusterGetsNoWorkAndItsJobsWaitUntilItIsEvicted) {
+  start(two);
+  const JobId waits = submit("{preferred_clusters: a, tasks: [{duration: 500}]}");
+  const JobId moves = submit("{preferred_clusters: a, on_lost: requeue, tasks: [{duration: 500}]}");
+  pass(1);
+  sites[0].cut = true;
+  pass(10);
+  const JobId later = submit("{preferred_clusters: a, tasks: [{duration: 1}]}");
+  pass(19);
+  EXPECT_EQ(where(later), "succeeded@b");
+  EXPECT_EQ(where(moves), "running@a") << "its lease has not lapsed";
+  pass(100);
+  EXPECT_EQ(where(moves), "running@b");
+  EXPECT_EQ(where(waits), "running@a");
+  EXPECT_THAT(reason(waits), AllOf(HasSubstr("silent"), HasSubstr("cluster evict")));
+
+  global->set_mode("a", ClusterMode::kEvicted);
+  pass(400);
+  sites[0].cut = false;
+  pass(5);
+  EXPECT_EQ(where(waits), "running@b") << "a has finished it meanwhile, in an attempt that no longer counts";
+  EXPECT_THAT(ClusterStore(sites[0].store).load(), IsEmpty());
+}
+
+TEST_F(LiveAgents, AClusterGoesThroughItsOwnQueueWhileTheGlobalAgentIsAway) {
+  start(one, "least-load");
+  submit("tasks: [{name: x, duration: 10}, {duration: 10, after: x}]");
+  const JobId last = submit("tasks: [{duration: 10}]");
+  pass(1);
+  sites[0].cut = true;
+  pass(100);
+  restart_global();
+  sites[0].cut = false;
+  pass(2);
+  EXPECT_EQ(where(1) + where(last), "succeeded@asucceeded@a");
+  EXPECT_NEAR(to_seconds(global->store().find(1).value_or(JobRecord()).ended), 1031, 1);
+}
+
+TEST_F(LiveAgents, ADrainedClusterFinishesWhatRunsAndGivesBackTheRest) {
+  start(two, "round-robin");
+  for (int i = 0; i < 4; ++i) submit("tasks: [{cpu: 2, duration: 10}]");
+  pass(1);
+  global->set_mode("a", ClusterMode::kDraining);
+  pass(40);
+  EXPECT_EQ(where(1) + " " + where(3), "succeeded@a succeeded@b");
+  EXPECT_STREQ(global->overview(now).clusters[0].state(), "drained");
+}
+
+TEST_F(LiveAgents, OneClusterCannotSpeakForAnother) {
+  start(two);
+  const JobId id = submit("{allowed_clusters: a, tasks: [{duration: 100}]}");
+  pass(1);
+  Site& impostor = join(sites[0].cluster);
+  impostor.key = "c";
+  pass(1);
+  EXPECT_THAT(refusal_to(impostor), HasSubstr("its key is allowed for cluster 'c'"));
+
+  Channel own("d's store", 1, {});
+  own.send(to_bytes(Upward(Join{{"d", amount(1), {{amount(1)}}}, "", "", {}, {}})));
+  global->receive(now, "d", own.poll(now).value_or(Frame()));
+  const Attempt attempt{id, global->store().find(id).value_or(JobRecord()).attempt};
+  own.send(to_bytes(Upward(Update{{}, {}, {{attempt, JobState::kFailed, "", 1, now, {}, {}}}, {}})));
+  global->receive(now, "d", own.poll(now).value_or(Frame()));
+  pass(1);
+  EXPECT_EQ(global->overview(now).clusters.size(), 3);
+  EXPECT_EQ(where(id), "running@a");
+}
+
+TEST_F(LiveAgents, AClusterThatHasLostItsStateMayJoinOnlyOnceItsJobsAreGivenUp) {
+  start(one);
+  const JobId id = submit("tasks: [{duration: 100}]");
+  pass(1);
+  sites[0].cut = true;
+  pass(10);
+  Site& fresh = join(sites[0].cluster);
+  pass(5);
+  EXPECT_THAT(refusal_to(fresh), HasSubstr("fedsched cluster evict a"));
+  global->set_mode("a", ClusterMode::kEvicted);
+  pass(5);
+  global->set_mode("a", ClusterMode::kActive);
+  pass(110);
+  EXPECT_EQ(where(id), "succeeded@a");
+}
+
+TEST_F(LiveAgents, NodesMayChangeOnlyWhileAClusterHasNoJobs) {
+  start(one);
+  submit("tasks: [{duration: 10}]");
+  pass(1);
+  sites[0].cluster = cluster("a", {amount(8)});
+  EXPECT_THAT(input_error([&] { restart(sites[0]); }), HasSubstr("have changed while it has jobs"));
+  pass(20);
+  restart(sites[0]);
+  pass(2);
+  submit("tasks: [{cpu: 8, duration: 1}]");
+  pass(3);
+  EXPECT_EQ(where(2), "succeeded@a");
+}
+
+TEST_F(LiveAgents, AKeyGivesTheSameJobAgainAndNoOther) {
+  start(one);
+  EXPECT_EQ(submit("tasks: [{duration: 1}]", "k"), 1);
+  pass(1);
+  restart_global();
+  EXPECT_EQ(submit("tasks: [{duration: 1}]", "k"), 1);
+  EXPECT_THROW(submit("tasks: [{duration: 2}]", "k"), Rejection);
+  EXPECT_EQ(submit("tasks: [{duration: 1}]"), 2);
+}
+
+TEST_F(LiveAgents, BehindAFullWindowAHigherPriorityStillGoesFirstAndAllRun) {
+  options.limits = {30, 4};
+  start(one);
+  for (int i = 0; i < 29; ++i) submit("tasks: [{duration: 1}]");
+  const JobId urgent = submit("{priority: 1, tasks: [{duration: 1}]}");
+  EXPECT_THROW(submit("tasks: [{duration: 1}]"), Rejection);
+  global->cancel(now, 20);
+  pass(2);
+  EXPECT_EQ(where(urgent), "succeeded@a");
+  EXPECT_THAT(reason(25), HasSubstr("the policy sees the first 4 jobs"));
+  pass(50);
+  EXPECT_EQ(global->store().counts().at("default"), (JobCounts{0, 0, 29, 0, 1}));
+}
+
+TEST_F(LiveAgents, AnEstimateComesFromTheLastTwoRunsOfThatName) {
+  start(one);
+  const auto estimate_after = [&](const std::string& job) {
+    const JobId id = submit(job);
+    const Time estimate = global->explain(now, id).spec->job.tasks[0].estimate;
+    pass(40);
+    return to_seconds(estimate);
+  };
+  EXPECT_EQ(estimate_after("{name: j, tasks: [{name: t, duration: 4}]}"), 60);
+  EXPECT_EQ(estimate_after("{name: j, tasks: [{name: t, duration: 10}]}"), 4);
+  EXPECT_EQ(estimate_after("{name: j, tasks: [{name: t, duration: 20, estimate: 3}]}"), 3);
+  EXPECT_EQ(estimate_after("{name: other, tasks: [{name: t, duration: 2}]}"), 15);
+  EXPECT_EQ(estimate_after("{name: j, tasks: [{name: t, duration: 1}]}"), 15)
+      << "its own job's runs come first";
+}
+
+TEST_F(LiveAgents, AnOverrunRaisesTheEstimateThatTheRouteSees) {
+  start(two, "least-work");
+  submit("{allowed_clusters: a, tasks: [{duration: 500, estimate: 1}]}");
+  pass(70);
+  submit("{allowed_clusters: b, tasks: [{duration: 20, estimate: 20}]}");
+  pass(1);
+  const JobId id = submit("tasks: [{duration: 5}]");
+  pass(1);
+  EXPECT_EQ(where(id), "running@b") << "the first is now expected to take until second 128";
+  EXPECT_THAT(global->explain(now, id).rating.meaning, HasSubstr("outstanding work"));
+}
+
+TEST_F(LiveAgents, AQuotaHoldsAcrossARestartOfEachAgent) {
+  start(two + std::string("queues: [{name: q, quota: {cpu: 1}}]"), "least-load");
+  for (int i = 0; i < 6; ++i) submit("{queue: q, tasks: [{duration: 5}]}");
+  for (int second = 0; second < 60; ++second) {
+    if (second == 7) restart(sites[0]);
+    if (second == 12) restart_global();
+    pass(1);
+    EXPECT_LE(global->store().counts().at("q")[1], 1) << "at second " << second;
+  }
+  EXPECT_EQ(global->store().counts().at("q")[2], 6);
+}
+
+TEST_F(LiveAgents, AControllerParksIdleNodesAndWakesThemForWork) {
+  start("clusters: [{name: a, nodes: [{cpu: 1, count: 4, boot_delay: 20}]}]", "late/fifo/best-fit+threshold");
+  submit("tasks: [{duration: 1}]");
+  pass(1500);
+  const JobId id = submit("tasks: [{instances: 4, duration: 200}]");
+  pass(5);
+  EXPECT_EQ(global->overview(now).clusters[0].reserved[0], kCore);
+  pass(190);
+  EXPECT_EQ(global->overview(now).clusters[0].reserved[0], 4 * kCore);
+  pass(300);
+  EXPECT_EQ(where(id), "succeeded@a");
+}
+
+TEST(Store, OfAnotherKindOrALaterReleaseIsRefusedAndLeftAlone) {
+  const Scratch scratch;
+  Database(scratch.path("later.db"), {kJobSchema.name, kJobSchema.application, 2, ""}).commit();
+  EXPECT_THAT(input_error([&] { Database(scratch.path("later.db"), kJobSchema).commit(); }),
+              HasSubstr("has version 2"));
+  EXPECT_THAT(input_error([&] { Database(scratch.path("later.db"), kClusterSchema).commit(); }),
+              HasSubstr("this is no cluster store"));
+  EXPECT_THAT(
+      input_error([&] { Database(scratch.write("text", std::string(999, 'x')), kJobSchema).commit(); }),
+      HasSubstr("no intact job store"));
+}
+
+}  // namespace
+}  // namespace fedsched

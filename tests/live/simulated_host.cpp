@@ -1,0 +1,107 @@
+#include "tests/live/simulated_host.hpp"
+
+#include <set>
+
+namespace fedsched {
+namespace {
+
+class HostExecutor final : public Executor {
+ public:
+  HostExecutor(SimulatedHost& host, const Time& now, Random& random, std::function<void()> may_crash)
+      : host_(host), now_(now), random_(random), may_crash_(std::move(may_crash)) {}
+
+  [[nodiscard]] const char* name() const override { return "simulated"; }
+
+  void start(const RunOrder& order) override {
+    may_crash_();
+    if (host_.latest.contains(order.id) && host_.remembers_starts) {
+      watched_.insert(order.id);
+    } else if (order.spec->job.movable && host_.keeps_lease && now_ >= host_.lease) {
+      unstarted_.push_back({order.id, lapsed_result(now_ + host_.skew)});
+    } else {
+      const bool fails = is_doomed(*order.spec, order.id.task, order.id.instance, order.id.tries);
+      host_.latest[order.id] = host_.runs.size();
+      host_.runs.push_back({order,
+                            now_,
+                            {fails ? RunResult::Kind::kFailed : RunResult::Kind::kSucceeded, fails ? 1 : 0,
+                             "ended", now_ + order.program().duration}});
+      watched_.insert(order.id);
+    }
+  }
+
+  void stop(const RunOrder& order) override {
+    may_crash_();
+    if (!host_.latest.contains(order.id)) {
+      unstarted_.push_back({order.id, stopped_result(now_ + host_.skew)});
+      return;
+    }
+    watched_.insert(order.id);
+    const Time end = now_ + static_cast<Time>(random_.below(kSecond));
+    if (RunResult& result = run(order.id).result; end < result.end) result = stopped_result(end);
+  }
+
+  void renew_lease(Time until) override {
+    may_crash_();
+    host_.lease = until - host_.skew;
+  }
+
+  std::vector<RunEnd> collect(Time /*now*/) override {
+    std::vector<RunEnd> ended = std::exchange(unstarted_, {});
+    std::erase_if(watched_, [&](const RunId& id) {
+      if (run(id).result.end > now_) return false;
+      ended.emplace_back(RunEnd{id, run(id).result}).result.end += host_.skew;
+      return true;
+    });
+    return ended;
+  }
+
+  [[nodiscard]] Time wake_time() const override {
+    Time next = unstarted_.empty() ? kNever : 0;
+    for (const RunId& id : watched_) next = std::min(next, run(id).result.end + host_.skew);
+    return next;
+  }
+
+  void measure(Time /*now*/, Monitor& /*monitor*/) override {}
+
+ private:
+  [[nodiscard]] SimulatedHost::Run& run(const RunId& id) const { return host_.runs[host_.latest.at(id)]; }
+
+  SimulatedHost& host_;
+  const Time& now_;
+  Random& random_;
+  std::function<void()> may_crash_;
+  std::set<RunId> watched_;
+  std::vector<RunEnd> unstarted_;
+};
+
+}  // namespace
+
+void SimulatedHost::advance(Time now) {
+  if (now < lease || !keeps_lease) return;
+  for (Run& run : runs) {
+    if (run.order.spec->job.movable && run.result.end > lease && run.start < lease)
+      run.result = lapsed_result(lease);
+  }
+}
+
+void SimulatedHost::reboot(Time now) {
+  for (Run& run : runs) {
+    if (run.result.end > now) run.result = {RunResult::Kind::kFailed, -1, "was lost", now};
+  }
+  lease = std::min(lease, now);
+}
+
+bool is_doomed(const JobSpec& spec, TaskIndex task, std::int32_t instance, std::int32_t tries) {
+  const auto which = static_cast<std::uint64_t>((instance * 100) + tries);
+  return derive_seed(static_cast<std::uint64_t>(spec.job.submit), spec.job.name,
+                     (std::uint64_t{task} << 32) + which) %
+             16 ==
+         0;
+}
+
+std::unique_ptr<Executor> attach_to(SimulatedHost& host, const Time& now, Random& random,
+                                    std::function<void()> may_crash) {
+  return std::make_unique<HostExecutor>(host, now, random, std::move(may_crash));
+}
+
+}  // namespace fedsched

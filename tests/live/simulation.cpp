@@ -1,0 +1,365 @@
+#include "tests/live/simulation.hpp"
+
+#include <algorithm>
+#include <list>
+
+#include "global/daemon/coordinator.hpp"
+#include "local/daemon/cluster_runner.hpp"
+#include "tests/live/promises.hpp"
+#include "tests/support/random_case.hpp"
+
+namespace fedsched {
+namespace {
+
+constexpr Time kStart = 1'000'000 * kSecond;
+constexpr Time kHealing = kStart + (40 * kSecond);
+constexpr Time kGivingUp = kHealing + (3000 * kSecond);
+constexpr Time kLease = 6 * kSecond;
+
+class Simulation {
+ public:
+  Simulation(std::uint64_t seed, PlantedBug bug)
+      : random_(seed),
+        bug_(bug),
+        input_(ruled_case(seed, 3 + random_.below(8))),
+        global_store_(":memory:", kJobSchema) {
+    even_out_nodes(input_.federation);
+    const auto any = [&](const auto& registry) { return registry[random_.below(registry.size())].name; };
+    std::string name = any(route_registry());
+    name += "/" + any(order_registry());
+    name += "/" + any(place_registry());
+    policy_ = policy_with_random_models(chance(0.1) ? name + "+" + any(controller_registry()) : name,
+                                        input_.federation, seed);
+    loss_ = random_.uniform(0, 0.3);
+    repeats_ = random_.uniform(0, 0.3);
+    crashes_ = random_.uniform(0, 0.03);
+    for (Cluster cluster : input_.federation.clusters) {
+      for (NodeGroup& group : cluster.groups) group.boot_delay = kSecond;
+      hosts_.push_back({cluster, span(200) - (100 * kSecond)});
+      hosts_.back().keeps_lease = bug != PlantedBug::kLeaseIgnored;
+      hosts_.back().remembers_starts = bug != PlantedBug::kNoAdoption;
+      sites_.emplace_back().restart_at = kStart + span(3);
+    }
+    plan_jobs();
+    for (std::size_t faults = random_.below(10); faults > 0; --faults) plan_fault();
+    for (const SimulatedHost& host : hosts_)
+      request(kHealing,
+              [&host](Coordinator& global) { global.set_mode(host.cluster.name, ClusterMode::kActive); });
+  }
+
+  SimulationResult run() {
+    try {
+      for (int steps = 0; result_.fault.empty() && !has_converged(); ++steps) {
+        if (now_ > kGivingUp || steps > 200'000) result_.fault = "the work does not end";
+        step();
+      }
+      const JobStore store(global_store_);
+      if (result_.fault.empty())
+        result_.fault = broken_promise({hosts_, store, acknowledged_, cancelled_, evicted_});
+    } catch (const std::exception& problem) {
+      result_.fault = problem.what();
+    }
+    if (!result_.fault.empty()) result_.fault += " (under " + policy_.name + ")";
+    for (const SimulatedHost& host : hosts_) {
+      for (const SimulatedHost::Run& run : host.runs)
+        result_.digest = derive_seed(result_.digest + run.order.node, host.cluster.name,
+                                     static_cast<std::uint64_t>(run.start));
+    }
+    return result_;
+  }
+
+ private:
+  struct Site {
+    Database store{":memory:", kClusterSchema};
+    std::unique_ptr<Executor> executor;
+    std::unique_ptr<ClusterRunner> agent;
+    Time restart_at = 0;
+    /// Up to the global agent, and down.
+    std::array<Time, 2> cut_until{};
+  };
+  struct Packet {
+    std::size_t site;
+    bool down;
+    std::string bytes;
+  };
+  /// It is repeated until it is acknowledged.
+  struct Request {
+    Time at;
+    std::function<void(Coordinator&)> make;
+    std::function<void()> acknowledge;
+  };
+
+  bool chance(double probability) { return random_.uniform() < probability; }
+  Time span(double seconds) { return from_seconds(random_.uniform(0, seconds)); }
+  [[nodiscard]] bool chaotic() const { return now_ < kHealing; }
+  void may_crash() {
+    if (chaotic() && chance(crashes_)) throw Crash();
+  }
+
+  void request(Time at, std::function<void(Coordinator&)> make, std::function<void()> acknowledge = [] {}) {
+    requests_.push_back({at, std::move(make), std::move(acknowledge)});
+  }
+
+  void plan_jobs() {
+    for (auto& [job, durations] : input_.workload.jobs) {
+      JobSpec spec{job, {}, {}, {}};
+      spec.job.movable = chance(0.4);
+      for (std::size_t i = 0; i < durations.size(); ++i) {
+        Task& task = spec.job.tasks[i];
+        task.instances = std::min(task.instances, 3);
+        task.not_before = 0;
+        task.estimate /= 10;
+        spec.programs.push_back({{"run"},
+                                 {},
+                                 kNever,
+                                 static_cast<std::int32_t>(random_.below(3)),
+                                 1 + (durations[i] / (chance(0.1) ? 2 : 10)),
+                                 chance(0.5)});
+      }
+      const auto id = std::make_shared<JobId>();
+      request(
+          kStart + span(30),
+          [this, spec, id](Coordinator& global) {
+            *id = global.submit(now_, {spec}, spec.job.name, 1).first;
+          },
+          [this, name = job.name, id] {
+            acknowledged_[name] = *id;
+            if (chance(0.15))
+              request(now_ + span(5), [this, id](Coordinator& global) {
+                global.cancel(now_, *cancelled_.insert(*id).first);
+              });
+          });
+    }
+  }
+
+  void plan_fault() {
+    const Time at = kStart + span(38);
+    const std::size_t site = random_.below(sites_.size());
+    const std::string& cluster = hosts_[site].cluster.name;
+    const std::size_t kind = random_.below(12);
+    if (kind < 2) {
+      const ClusterMode mode = kind == 0 ? ClusterMode::kEvicted : ClusterMode::kDraining;
+      if (kind == 0) evicted_.insert(cluster);
+      request(at, [this, &cluster, mode](Coordinator& global) {
+        global.set_mode(cluster, chaotic() ? mode : ClusterMode::kActive);
+      });
+      return;
+    }
+    faults_.emplace(at, [this, site, kind] {
+      if (kind < 7) {
+        ++result_.seen["partition"];
+        const Time until = now_ + span(20);
+        if (kind != 2) sites_[site].cut_until[0] = until;
+        if (kind != 3) sites_[site].cut_until[1] = until;
+      } else if (kind < 9) {
+        kill_global();
+      } else {
+        kill(sites_[site], 15);
+        if (kind == 9) hosts_[site].reboot(now_);
+      }
+    });
+  }
+
+  void kill_global() {
+    ++result_.seen["global crash"];
+    global_.reset();
+    global_store_.roll_back();
+    global_restart_at_ = now_ + span(chance(0.2) ? 10 : 1);
+    if (bug_ != PlantedBug::kSessionsForgotten) return;
+    global_store_.change("UPDATE clusters SET session = 0");
+    global_store_.commit();
+  }
+
+  void kill(Site& site, double longest) {
+    ++result_.seen["local crash"];
+    site.agent.reset();
+    site.store.roll_back();
+    site.restart_at = now_ + span(longest);
+  }
+
+  void transmit(std::size_t site, bool down, const Frame& frame) {
+    if (chaotic() && (now_ < sites_[site].cut_until.at(down ? 1 : 0) || chance(loss_))) return;
+    do {
+      const Time delay = chaotic() && chance(0.15) ? span(chance(0.3) ? 25 : 2) : span(0.01);
+      network_.emplace(now_ + delay, Packet{site, down, encode_frame(frame)});
+    } while (chaotic() && chance(repeats_));
+  }
+
+  void note(std::vector<LogEvent>& events) {
+    for (const LogEvent& event : std::exchange(events, {})) {
+      ++result_.seen[event.name];
+      if (std::string_view(event.name) == "bad_message")
+        result_.fault = "the protocol is broken: " + std::get<std::string>(event.fields.back().second);
+    }
+  }
+
+  [[nodiscard]] DeliveryOptions delivery() const { return {kSecond, bug_ != PlantedBug::kNoDeduplication}; }
+  [[nodiscard]] Policy policy_named(const PolicyText& text) const {
+    return text.name == policy_.name ? policy_ : parse_policy(text.name);
+  }
+
+  void start_global() {
+    const auto make = [this](const PolicyText& text, std::size_t clusters) {
+      const Policy policy = policy_named(text);
+      return GlobalPolicy{policy.make_router(1, clusters), policy.make_order(), policy.make_controller()};
+    };
+    const QueueLimits limits{1000, chance(0.3) ? 2U : 1000U};
+    global_ = std::make_unique<Coordinator>(
+        now_, global_store_,
+        CoordinatorOptions{
+            {policy_.name, {}, {}, 0}, make, input_.federation.rules, kLease, limits, delivery()},
+        std::to_string(random_.next()));
+  }
+
+  void start_local(Site& site, SimulatedHost& host) {
+    const auto make = [this](const PolicyText& text, const Cluster& cluster) {
+      const Policy policy = policy_named(text);
+      return LocalParts{policy.make_order(), policy.make_placer(1, 0, cluster.node_count()), nullptr,
+                        !policy.controller.empty()};
+    };
+    site.executor = attach_to(host, now_, random_, [this] { may_crash(); });
+    site.agent = std::make_unique<ClusterRunner>(now_ + host.skew, host.cluster, site.store, *site.executor,
+                                                 make, std::to_string(random_.next()), delivery());
+  }
+
+  /// Returns whether it was taken.
+  bool offer(Request& each) {
+    try {
+      each.make(*global_);
+      return true;
+    } catch (const Rejection& refusal) {
+      // Before all clusters have joined, a refusal may not be final.
+      each.at = global_->overview(now_).clusters.size() < sites_.size() ||
+                        refusal.kind() != Rejection::Kind::kCannotRun
+                    ? now_ + kSecond
+                    : kNever;
+      return false;
+    }
+  }
+
+  void step_global(const Packet* packet) {
+    if (!global_) start_global();
+    if (packet != nullptr)
+      global_->receive(now_, hosts_[packet->site].cluster.name, decode_frame(packet->bytes));
+    std::vector<Request*> taken;
+    for (Request& each : requests_) {
+      if (each.at <= now_ && offer(each)) taken.push_back(&each);
+    }
+    const auto acknowledge = [&] {
+      for (Request* const each : std::exchange(taken, {})) {
+        each->at = kNever;
+        each->acknowledge();
+      }
+    };
+    if (bug_ == PlantedBug::kEarlyAcknowledgement) acknowledge();
+    may_crash();
+    const std::vector<AddressedFrame> frames = global_->settle(now_);
+    note(global_->events());
+    may_crash();
+    for (const auto& [cluster, frame] : frames)
+      transmit(
+          static_cast<std::size_t>(std::ranges::find(input_.federation.clusters, cluster, &Cluster::name) -
+                                   input_.federation.clusters.begin()),
+          true, frame);
+    acknowledge();
+  }
+
+  void step_local(std::size_t number, const Packet* packet) {
+    Site& site = sites_[number];
+    const Time now = now_ + hosts_[number].skew;
+    if (!site.agent) start_local(site, hosts_[number]);
+    if (packet != nullptr) site.agent->receive(now, decode_frame(packet->bytes));
+    may_crash();
+    const std::vector<Frame> frames = site.agent->settle(now);
+    note(site.agent->events());
+    may_crash();
+    for (const Frame& frame : frames) transmit(number, false, frame);
+  }
+
+  [[nodiscard]] Time global_due() const {
+    if (!global_) return global_restart_at_;
+    Time due = global_->wake_time();
+    for (const Request& each : requests_) due = std::min(due, each.at);
+    return due;
+  }
+
+  [[nodiscard]] Time local_due(std::size_t site) const {
+    return sites_[site].agent ? sites_[site].agent->wake_time() - hosts_[site].skew : sites_[site].restart_at;
+  }
+
+  void step() {
+    Time next = std::min({global_due(), network_.empty() ? kNever : network_.begin()->first,
+                          faults_.empty() ? kNever : faults_.begin()->first});
+    for (std::size_t site = 0; site < sites_.size(); ++site) next = std::min(next, local_due(site));
+    now_ = std::max(now_ + 1, next);
+    for (SimulatedHost& host : hosts_) host.advance(now_);
+    if (!faults_.empty() && faults_.begin()->first <= now_) faults_.extract(faults_.begin()).mapped()();
+    const auto arrived = !network_.empty() && network_.begin()->first <= now_
+                             ? network_.extract(network_.begin())
+                             : decltype(network_)::node_type();
+    const Packet* const packet = arrived ? &arrived.mapped() : nullptr;
+    run_global(packet != nullptr && !packet->down && global_ ? packet : nullptr);
+    for (std::size_t site = 0; site < sites_.size(); ++site)
+      run_local(site, packet != nullptr && packet->down && packet->site == site && sites_[site].agent
+                          ? packet
+                          : nullptr);
+  }
+
+  void run_global(const Packet* packet) {
+    try {
+      if (packet != nullptr || global_due() <= now_) step_global(packet);
+    } catch (const Crash&) {
+      kill_global();
+    }
+  }
+
+  void run_local(std::size_t site, const Packet* packet) {
+    try {
+      if (packet != nullptr || local_due(site) <= now_) step_local(site, packet);
+    } catch (const Crash&) {
+      kill(sites_[site], 1);
+    }
+  }
+
+  /// Every job has ended, and the clusters have forgotten them all.
+  bool has_converged() {
+    if (chaotic() || now_ < next_check_ || !global_) return false;
+    next_check_ = now_ + kSecond;
+    if (std::ranges::any_of(requests_, [](const Request& each) { return each.at != kNever; })) return false;
+    for (const auto& [queue, counts] : global_->store().counts()) {
+      if (counts[0] + counts[1] > 0) return false;
+    }
+    return std::ranges::all_of(
+        sites_, [](Site& site) { return site.agent && ClusterStore(site.store).load().empty(); });
+  }
+
+  Random random_;
+  PlantedBug bug_;
+  Case input_;
+  Policy policy_;
+  double loss_ = 0;
+  double repeats_ = 0;
+  double crashes_ = 0;
+  Time now_ = kStart;
+  Time next_check_ = 0;
+
+  std::deque<SimulatedHost> hosts_;
+  std::deque<Site> sites_;
+  Database global_store_;
+  std::unique_ptr<Coordinator> global_;
+  Time global_restart_at_ = kStart;
+  std::multimap<Time, Packet> network_;
+  std::multimap<Time, std::function<void()>> faults_;
+  std::list<Request> requests_;
+
+  std::map<std::string, JobId> acknowledged_;
+  std::set<JobId> cancelled_;
+  std::set<std::string> evicted_;
+  SimulationResult result_;
+};
+
+}  // namespace
+
+SimulationResult simulate(std::uint64_t seed, PlantedBug bug) { return Simulation(seed, bug).run(); }
+
+}  // namespace fedsched

@@ -1,0 +1,75 @@
+#include "transport/channel.hpp"
+
+#include "common/random.hpp"
+#include "common/state_folder.hpp"
+#include "tests/support/builders.hpp"
+#include "transport/secure_link.hpp"
+
+namespace fedsched {
+namespace {
+
+TEST(Channel, DeliversEachMessageOnceAndInOrderThroughLossRepeatsAndDelays) {
+  Random random(1);
+  std::array<Channel, 2> ends = {Channel("o", 1, {}), Channel("o", 1, {})};
+  std::multimap<Time, std::pair<std::size_t, Frame>> network;
+  std::vector<std::string> sent;
+  std::vector<std::string> received;
+  for (Time now = 0; now < 100 * kSecond; now += kSecond / 100) {
+    if (sent.size() < 500) ends[0].send(sent.emplace_back(std::to_string(now)));
+    for (std::size_t from = 0; from < 2; ++from) {
+      const std::optional<Frame> frame = ends.at(from).poll(now);
+      for (std::size_t copies = random.below(3); frame && copies > 0; --copies)
+        network.emplace(now + static_cast<Time>(random.below(kSecond)), std::pair(1 - from, *frame));
+    }
+    for (; !network.empty() && network.begin()->first <= now; network.erase(network.begin())) {
+      const auto& [to, frame] = network.begin()->second;
+      std::ranges::copy(ends.at(to).receive(now, frame), std::back_inserter(received));
+    }
+  }
+  EXPECT_EQ(received, sent);
+  EXPECT_EQ(ends[0].unacknowledged(), 0);
+  EXPECT_GT(ends[0].heard_by_peer(), 95 * kSecond);
+}
+
+TEST(Channel, RefusesAMessageThatNoFrameCouldCarry) {
+  EXPECT_THROW(Channel("o", 1, {}).send(std::string(kMaxFrameBytes, 'x')), std::length_error);
+}
+
+TEST(SecureLink, KnowsAPeerByItsKeyAndAdmitsNoOther) {
+  const Scratch scratch;
+  const KeyPair global = keep_key_pair(scratch.path("global"));
+  const KeyPair east = keep_key_pair(scratch.path("east"));
+  const KeyPair stranger = keep_key_pair(scratch.path("stranger"));
+  EXPECT_EQ(keep_key_pair(scratch.path("east")).open, east.open);
+  std::set<std::string> asked;
+  AgentListener listener({"tcp://127.0.0.1:*"}, global,
+                         [&](const std::string& key) { return *asked.insert(key).first == east.open; });
+  AgentCaller outsider(listener.endpoints().front(), stranger, global.open);
+  AgentCaller member(listener.endpoints().front(), east, global.open);
+  std::optional<std::string> answer;
+  for (int round = 0; round < 10'000 && (!answer || asked.size() < 2 || round < 20); ++round) {
+    outsider.send("from outside");
+    member.send("from east");
+    listener.wait(kSecond / 100, -1);
+    while (const std::optional<Incoming> incoming = listener.receive()) {
+      EXPECT_EQ(incoming->bytes, "from east");
+      EXPECT_EQ(incoming->peer, east.open);
+      listener.send(east.open, "welcome");
+    }
+    if (!answer) answer = member.receive();
+  }
+  EXPECT_EQ(answer, "welcome");
+  EXPECT_EQ(asked.size(), 2);
+}
+
+TEST(Secret, ThatOthersCanReadIsRefused) {
+  const Scratch scratch;
+  EXPECT_EQ(keep_secret(scratch.path("token"), "first"), "first");
+  EXPECT_EQ(keep_secret(scratch.path("token"), "second"), "first");
+  std::filesystem::permissions(scratch.path("token"), std::filesystem::perms::others_read,
+                               std::filesystem::perm_options::add);
+  EXPECT_THAT(input_error([&] { keep_secret(scratch.path("token"), "third"); }), HasSubstr("chmod 600"));
+}
+
+}  // namespace
+}  // namespace fedsched
