@@ -11,6 +11,10 @@ std::int64_t minus(std::int64_t room, double taken) {
   return taken >= static_cast<double>(room) ? 0 : room - static_cast<std::int64_t>(taken);
 }
 
+Resources minus(const Resources& room, const Amounts& taken) {
+  return {minus(room.cpu, taken[0]), minus(room.memory, taken[1]), minus(room.gpu, taken[2])};
+}
+
 }  // namespace
 
 ClusterView::ClusterView(Hello hello)
@@ -19,6 +23,7 @@ ClusterView::ClusterView(Hello hello)
     for (const Resources& shape : hello_.shapes.rooms) hello_.kinds.push_back({shape, 1, {}});
   }
   for (const NodeKind& kind : hello_.kinds) rooms_by_kind_.push_back({{kind.capacity}});
+  bound_kinds();
 }
 
 void ClusterView::renew(Hello hello) {
@@ -89,7 +94,10 @@ bool ClusterView::can_ever_hold(const Job& job) const {
 }
 
 void ClusterView::note_assign(const RoutedJob& job) {
-  count(unreported_.emplace_back(Unreported{++commands_sent_, job.profile.first_demand, job.profile.work}));
+  const std::vector<Task>& tasks = job.profile.first_tasks;
+  const auto picky = std::ranges::find_if(tasks, [](const Task& task) { return !task.selector.empty(); });
+  count(unreported_.emplace_back(Unreported{++commands_sent_, job.profile.first_demand, job.profile.work,
+                                            picky != tasks.end() ? picky->selector : Selector()}));
   update_load();
   note_queued(job);
 }
@@ -110,6 +118,7 @@ void ClusterView::update(const Report& report) {
   acknowledged_ = report.acknowledged;
   down_ = summary.down;
   rooms_by_kind_ = summary.rooms_by_kind;
+  bound_kinds();
   backfill_ = summary.backfill;
   ample_ = most_of(summary.ample, rooms_.most());
   while (!unreported_.empty() && unreported_.front().command <= report.acknowledged) unreported_.pop_front();
@@ -122,13 +131,22 @@ void ClusterView::count(const Unreported& job) {
   ready_ += job.demand;
   unreported_demand_ += job.demand;
   unstarted_work_ += job.work;
-  ample_ = {minus(ample_.cpu, job.demand[0]), minus(ample_.memory, job.demand[1]),
-            minus(ample_.gpu, job.demand[2])};
+  ample_ = minus(ample_, job.demand);
   // Fractions of GPUs might each open a device of their own.
   if (job.demand[2] > 0) ample_.gpu -= ample_.gpu % kDevice;
   rooms_.limit_to(ample_);
   for (Frontier& rooms : rooms_by_kind_) rooms.limit_to(ample_);
+  for (std::size_t kind = 0; kind < free_by_kind_.size() && !job.selector.empty(); ++kind) {
+    if (matches(job.selector, hello_.kinds[kind].labels))
+      rooms_by_kind_[kind].limit_to(free_by_kind_[kind] = minus(free_by_kind_[kind], job.demand));
+  }
   if (backfill_) backfill_->rooms.limit_to(ample_);
+}
+
+void ClusterView::bound_kinds() {
+  free_by_kind_.clear();
+  for (std::size_t kind = 0; kind < std::min(rooms_by_kind_.size(), hello_.kinds.size()); ++kind)
+    free_by_kind_.push_back(rooms_by_kind_[kind].most() * hello_.kinds[kind].count);
 }
 
 void ClusterView::update_load() { load_ = dominant_share(used_ + ready_, usable()); }

@@ -94,9 +94,12 @@ class ClusterView {
     std::uint64_t command;
     Amounts demand;
     Amounts work;
+    /// That of its first task with one.
+    Selector selector;
   };
 
   void count(const Unreported& job);
+  void bound_kinds();
   void update_load();
 
   Hello hello_;
@@ -115,6 +118,8 @@ class ClusterView {
   double network_ = 0;
   Resources down_;
   std::vector<Frontier> rooms_by_kind_;
+  /// By kind: the most that its nodes can have free together.
+  std::vector<Resources> free_by_kind_;
   std::optional<Backfill> backfill_;
   bool accepts_ = true;
   bool connected_ = true;

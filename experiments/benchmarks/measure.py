@@ -1,4 +1,4 @@
-"""Times whole commands."""
+"""Times whole commands, and holds a figure to its target."""
 
 import os
 import subprocess
@@ -16,6 +16,24 @@ Command = Sequence[str | Path | int | float]
 class Cost:
     seconds: float
     megabytes: float
+
+
+@dataclass(frozen=True)
+class Result:
+    work: str
+    figure: float
+    unit: str
+    target: float | None
+    at_least: bool
+    detail: str
+
+    def met(self) -> bool:
+        return self.target is None or (self.figure >= self.target if self.at_least else self.figure <= self.target)
+
+    def line(self) -> str:
+        target = "no target" if self.target is None else f"{'at least' if self.at_least else 'at most'} {self.target:g}"
+        verdict = "" if self.target is None else "ok" if self.met() else "MISSED"
+        return f"{verdict:6} {self.work:62} {self.figure:7.2f} {self.unit:12} ({target}; {self.detail})"
 
 
 def output_of(command: Command) -> str:

@@ -8,33 +8,15 @@ import json
 import os
 import sys
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
 import inputs
-from measure import Command, once, output_of, side_by_side
+import live
+from measure import Command, Result, once, output_of, side_by_side
 
 FIRST_FIT = "least-load/fifo/first-fit"
 BEST_FIT = "least-load/fifo/best-fit"
 LATE = "late/shortest/best-fit"
-
-
-@dataclass(frozen=True)
-class Result:
-    work: str
-    figure: float
-    unit: str
-    target: float | None
-    at_least: bool
-    detail: str
-
-    def met(self) -> bool:
-        return self.target is None or (self.figure >= self.target if self.at_least else self.figure <= self.target)
-
-    def line(self) -> str:
-        target = "no target" if self.target is None else f"{'at least' if self.at_least else 'at most'} {self.target:g}"
-        verdict = "" if self.target is None else "ok" if self.met() else "MISSED"
-        return f"{verdict:6} {self.work:62} {self.figure:7.2f} {self.unit:12} ({target}; {self.detail})"
 
 
 class Bench:
@@ -142,10 +124,13 @@ class Bench:
         yield Result("compare on two cores", one.seconds / two.seconds, "x one core", 1.8, True,
                      f"{two.seconds:.2f} s against {one.seconds:.2f} s")
 
+    def live(self) -> Iterator[Result]:
+        return live.results(self.fedsched, self.folder, self.rounds)
+
 
 GROUPS: dict[str, Callable[[Bench], Iterator[Result]]] = {
     group.__name__: group
-    for group in (Bench.throughput, Bench.scaling, Bench.size, Bench.reading, Bench.inference, Bench.cores)
+    for group in (Bench.throughput, Bench.scaling, Bench.size, Bench.reading, Bench.inference, Bench.cores, Bench.live)
 }
 
 

@@ -71,13 +71,16 @@ Receipt JobBook::submit(Time now, std::vector<JobSpec> specs, const std::string&
 }
 
 JobSpecPtr JobBook::with_estimates(JobSpecPtr spec) const {
+  // Policies weigh work against the whole backlog, which must not come to nothing.
+  constexpr Time kLeastEstimate = kSecond / 1000;
   if (std::ranges::all_of(spec->programs, &TaskProgram::has_estimate)) return spec;
   JobSpec copy = *spec;
   for (std::size_t i = 0; i < copy.programs.size(); ++i) {
     Task& task = copy.job.tasks[i];
-    if (!copy.programs[i].has_estimate)
-      task.estimate = store_.estimate(copy.job.name, task.name)
-                          .value_or(std::min(kDefaultEstimate, copy.programs[i].time_limit));
+    if (copy.programs[i].has_estimate) continue;
+    task.estimate = std::max(store_.estimate(copy.job.name, task.name)
+                                 .value_or(std::min(kDefaultEstimate, copy.programs[i].time_limit)),
+                             kLeastEstimate);
   }
   return std::make_shared<const JobSpec>(std::move(copy));
 }

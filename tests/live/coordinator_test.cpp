@@ -231,7 +231,7 @@ TEST_F(LiveAgents, AnEstimateComesFromTheLastTwoRunsOfThatName) {
 }
 
 TEST_F(LiveAgents, AnOverrunRaisesTheEstimateThatTheRouteSees) {
-  start(two, "least-work");
+  start(two, "least-work/fifo/best-fit");
   submit("{allowed_clusters: a, tasks: [{duration: 500, estimate: 1}]}");
   pass(70);
   submit("{allowed_clusters: b, tasks: [{duration: 20, estimate: 20}]}");
