@@ -4,6 +4,7 @@
 #include <SQLiteCpp/Statement.h>
 #include <fmt/format.h>
 #include <sqlite3.h>
+#include <sys/stat.h>
 
 #include <unordered_map>
 
@@ -70,6 +71,8 @@ struct Database::State {
 };
 
 Database::Database(const std::string& path, const Schema& schema, Access access) {
+  // Jobs may hold secrets. SQLite gives its other files this one's permissions.
+  if (access == Access::kWrite && path != ":memory:") ::mknod(path.c_str(), S_IFREG | S_IRUSR | S_IWUSR, 0);
   try {
     state_ =
         std::make_unique<State>(path, access == Access::kWrite ? SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE

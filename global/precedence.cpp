@@ -176,6 +176,12 @@ void Precedence::route_classes(Router& router, Enforcing& agent) {
 }
 
 bool Precedence::claim_for_starving(Enforcing& agent) {
+  if (starving_.empty()) return false;
+  const auto is_claimed = [&](const std::vector<const RoutedJob*>& claims) {
+    return std::ranges::any_of(
+        claims, [&](const RoutedJob* other) { return other->tier() <= starving_.begin()->second->tier(); });
+  };
+  if (std::ranges::all_of(claims_, is_claimed)) return false;
   std::size_t seen = 0;
   for (auto entry = starving_.begin(); entry != starving_.end() && seen++ < kMostSeen; ++entry) {
     if (claim(*entry->second, agent)) return true;

@@ -25,10 +25,11 @@ struct RunEnd {
 };
 
 /// Runs a live cluster's instances. They may outlive the agent, whose successor then gives the same orders
-/// again. For one thread.
+/// again. For one thread. A fault of the machine, such as a full disk, is an exception and no run's failure.
 class Executor : public UsageSource {
  public:
   [[nodiscard]] virtual const char* name() const = 0;
+  [[nodiscard]] virtual bool runs_commands() const { return true; }
 
   /// Starts it, unless it has ever been started: then it only finds it again. Either way, its end comes from
   /// `collect`.

@@ -69,7 +69,8 @@ Amounts FairQueues::beyond_quota() const {
 void FairQueues::count_waiting(Number number, std::int32_t priority, std::int64_t change) {
   std::map<std::int32_t, std::int64_t>& waiting = queues_[number].waiting;
   // The usual priority keeps its entry, which saves an allocation for each job.
-  if ((waiting[priority] += change) == 0 && priority != 0) waiting.erase(priority);
+  const std::int64_t count = waiting[priority] += change;
+  if (count == 0 && priority != 0) waiting.erase(priority);
 }
 
 }  // namespace fedsched

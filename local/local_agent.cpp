@@ -75,6 +75,7 @@ void LocalAgent::release(Time now, LaunchId id) {
   if (queue_.order().plans()) kept_.note_finish(running.launch.slots);
   running_work_.finish(now, running.corrected_end, to_amounts(demand) * running.count);
   if (!running.orphaned) queue_.release(running.ref, running.count);
+  turns_.launch_ends().note_end(id);
   running.count = 0;
   launches_.release(id);
 }
@@ -202,6 +203,7 @@ LaunchId LocalAgent::track(Time now, TaskRef ref, std::span<const Slot> slots, T
   running.start = start;
   running.corrected_end = running.expected_end = start + queue_.estimate(ref);
   running.orphaned = false;
+  turns_.launch_ends().note_start(id);
   if (queue_.order().plans()) kept_.note_start(slots, running.expected_end);
   running_work_.start(now, running.expected_end, to_amounts(task.demand) * count);
   return id;
@@ -267,6 +269,7 @@ void LocalAgent::report_rooms(Time now, Summary& summary) {
   summary.kept = queue_.task(*holder).demand * queue_.unit(*holder);
   Backfill& backfill =
       summary.backfill.emplace(Backfill{reservation.time(), {}, {}, queue_.job(*holder).name});
+  if (reservation.leaves_nothing()) return;
   const NodePool& spare = reservation.spare();
   spare.find_frontier(spare.all(), backfill.rooms);
   backfill.rooms.thin_to(kMaxSummaryRooms);

@@ -1,18 +1,40 @@
 #include "local/reservation.hpp"
 
 #include <algorithm>
-#include <functional>
 
 namespace fedsched {
 
+bool Reservation::plan_to_drain(Time now, TaskRef ref, const Task& task) {
+  constexpr std::size_t kMostTried = 32;
+  const auto suits = [&](const NodeKind& kind) { return task.demand.fits_in(kind.capacity); };
+  if (!task.plain() || task.demand.gpu > 0 || !std::ranges::all_of(nodes_.kinds(), suits)) return false;
+  // Any overdue launch will do, so a few are tried as they lie.
+  for (std::size_t tried = 0; tried < std::min<std::size_t>(kMostTried, launches_.limit()); ++tried) {
+    cursor_ = cursor_ < launches_.limit() ? cursor_ : 0;
+    const RunningLaunch& running = launches_[cursor_];
+    const auto makes_room = [&](const Slot& slot) {
+      return task.demand.fits_in(nodes_.room(slot.node) + (running.launch.spec->demand * slot.count));
+    };
+    if (running.count > 0 && running.expected_end <= now &&
+        std::ranges::any_of(running.launch.slots, makes_room)) {
+      holder_ = ref;
+      time_ = now;
+      return leaves_nothing_ = true;
+    }
+    ++cursor_;
+  }
+  return false;
+}
+
 bool Reservation::plan(Time now, TaskRef ref, const Task& task, std::int32_t instances, bool strict) {
   holder_.reset();
+  leaves_nothing_ = false;
   nodes_.find_matching(task.selector, nodes_.all(), suited_);
   std::erase_if(suited_, [&](NodeId node) {
     return !nodes_.is_open(node) || !task.demand.fits_in(nodes_.capacity(node));
   });
   pools_.assign(2, nodes_);
-  if (!await_room(now, task.demand, instances)) return false;
+  if (!await_room(now, task.demand, instances, strict)) return false;
   holder_ = ref;
   if (strict && time_ == now) {
     for (const NodeId node : suited_) later().close(node);
@@ -23,23 +45,18 @@ bool Reservation::plan(Time now, TaskRef ref, const Task& task, std::int32_t ins
   return true;
 }
 
-bool Reservation::await_room(Time now, const Resources& demand, std::int32_t instances) {
-  ends_.clear();
-  for (LaunchId id = 0; id < launches_.limit(); ++id) {
-    if (launches_[id].count > 0) ends_.emplace_back(std::max(launches_[id].expected_end, now), id);
-  }
-  std::ranges::make_heap(ends_, std::greater<>());
+bool Reservation::await_room(Time now, const Resources& demand, std::int32_t instances, bool strict) {
   const auto count_on = [&](NodeId node) {
     return std::ranges::binary_search(suited_, node) ? later().count_that_fit(node, demand, instances) : 0;
   };
   std::int64_t fitting = 0;
   for (const NodeId node : suited_) fitting += later().count_that_fit(node, demand, instances);
   time_ = now;
-  while (!ends_.empty() && (fitting < instances || ends_.front().first == time_)) {
-    std::ranges::pop_heap(ends_, std::greater<>());
-    time_ = ends_.back().first;
-    const Launch& launch = launches_[ends_.back().second].launch;
-    ends_.pop_back();
+  for (const auto& [end, id] : ends_.sorted()) {
+    // All that ends at the same time adds to the spare room, unless there will be none.
+    if (fitting >= instances && (end > time_ || (strict && time_ == now))) break;
+    time_ = std::max(end, now);
+    const Launch& launch = launches_[id].launch;
     for (const Slot& slot : launch.slots) {
       fitting -= count_on(slot.node);
       later().release(slot, launch.spec->demand);

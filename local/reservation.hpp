@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "local/launch.hpp"
+#include "local/launch_ends.hpp"
 
 namespace fedsched {
 
@@ -15,13 +15,20 @@ namespace fedsched {
 class Reservation {
  public:
   /// Both must outlive it.
-  Reservation(const NodePool& nodes, const Launches& launches) : nodes_(nodes), launches_(launches) {}
+  Reservation(const NodePool& nodes, const Launches& launches)
+      : nodes_(nodes), launches_(launches), ends_(launches) {}
+
+  /// To be told of every launch.
+  LaunchEnds& ends() { return ends_; }
 
   /// For a task that cannot start now. False, and no reservation, if the open nodes could never hold it.
   ///
   /// A `strict` one that is overdue leaves nothing spare on any node that suits the task. It cannot know
   /// which overrun ends first, and whichever does must bring the task nearer.
   bool plan(Time now, TaskRef ref, const Task& task, std::int32_t instances, bool strict);
+  /// A quick way to the commonest strict plan, for one instance: an overdue one that leaves nothing. False if
+  /// it is not plainly that.
+  bool plan_to_drain(Time now, TaskRef ref, const Task& task);
   void drop() { holder_.reset(); }
 
   [[nodiscard]] const std::optional<TaskRef>& holder() const { return holder_; }
@@ -31,6 +38,8 @@ class Reservation {
   [[nodiscard]] bool ends_in_time(Time now, Time estimate) const {
     return now < time_ && estimate <= time_ - now;
   }
+  /// If so, `spare` means nothing.
+  [[nodiscard]] bool leaves_nothing() const { return leaves_nothing_; }
   [[nodiscard]] NodePool& spare() { return pools_.back(); }
   [[nodiscard]] const NodePool& spare() const { return pools_.back(); }
   /// For instances in the spare room, once the cluster's own pool has them.
@@ -38,7 +47,7 @@ class Reservation {
 
  private:
   /// Releases launches from `later()` until the instances fit, and sets the time.
-  bool await_room(Time now, const Resources& demand, std::int32_t instances);
+  bool await_room(Time now, const Resources& demand, std::int32_t instances, bool strict);
   /// Takes the room that is not free yet first, which leaves most to others now.
   void set_aside(const Resources& demand, std::int32_t instances);
   /// The nodes at that time, with the task on them.
@@ -52,7 +61,10 @@ class Reservation {
   std::vector<NodePool> pools_;
   /// The nodes that could hold an instance when empty, ascending.
   std::vector<NodeId> suited_;
-  std::vector<std::pair<Time, LaunchId>> ends_;
+  bool leaves_nothing_ = false;
+  /// Where `plan_to_drain` looks first.
+  LaunchId cursor_ = 0;
+  LaunchEnds ends_;
 };
 
 }  // namespace fedsched

@@ -47,6 +47,8 @@ void TaskQueue::add(Time now, JobPtr job, std::span<const InstanceRange> remaini
   state.overtaken = overtaken;
   state.has_gang = std::ranges::any_of(tasks, [](const Task& task) { return task.unit() > 1; });
   gang_jobs_ += state.has_gang ? 1 : 0;
+  state.picky = !std::ranges::all_of(tasks, &Task::plain);
+  picky_jobs_ += state.picky ? 1 : 0;
   state.unstarted_work = {};
   state.tasks.clear();
   for (TaskIndex i = 0; i < tasks.size(); ++i) {
@@ -312,6 +314,7 @@ void TaskQueue::forget(std::uint32_t job) {
   FairQueues::Queue& queue = queues_[jobs_[job].queue];
   if (--queue.jobs == 0) queue.ready_demand = queue.unstarted_demand = {};
   gang_jobs_ -= jobs_[job].has_gang ? 1 : 0;
+  picky_jobs_ -= jobs_[job].picky ? 1 : 0;
   number_of_.erase(jobs_[job].job->id);
   jobs_[job].job.reset();
   jobs_.release(job);

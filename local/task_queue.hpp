@@ -83,6 +83,8 @@ class TaskQueue {
   /// How many of a ready task's instances, up to `most`, its queue's allowance has room for.
   [[nodiscard]] std::int32_t within_quota(TaskRef ref, std::int32_t most) const;
 
+  /// For a ready task: whether its job has no other of another shape or rank.
+  [[nodiscard]] bool ready_alone(TaskRef ref) const { return jobs_[ref.job].lanes.size() == 1; }
   [[nodiscard]] bool over_quota(TaskRef ref) const { return within_quota(ref, unit(ref)) < unit(ref); }
 
   /// Ascending.
@@ -93,6 +95,8 @@ class TaskQueue {
   [[nodiscard]] std::vector<std::string> parents_left(TaskRef ref) const;
   [[nodiscard]] FairQueues::Number queue_of(TaskRef ref) const { return jobs_[ref.job].queue; }
   [[nodiscard]] bool has_gangs() const { return gang_jobs_ > 0; }
+  /// Whether every task is plain.
+  [[nodiscard]] bool all_plain() const { return picky_jobs_ == 0; }
 
   [[nodiscard]] TaskRef ref_of(JobId id, TaskIndex task) const { return {number_of_.at(id), task}; }
   [[nodiscard]] const Job& job(TaskRef ref) const { return *jobs_[ref.job].job; }
@@ -178,6 +182,7 @@ class TaskQueue {
     /// Until none of its tasks is ready.
     bool starving = false;
     bool has_gang = false;
+    bool picky = false;
 
     [[nodiscard]] Tier tier() const {
       return starving ? starving_tier(job->id) : priority_tier(job->priority);
@@ -221,6 +226,7 @@ class TaskQueue {
   FairQueues queues_;
   Overtaking overtaking_;
   std::int64_t gang_jobs_ = 0;
+  std::int64_t picky_jobs_ = 0;
   std::uint64_t readied_ = 0;
   /// Tasks that wait only for their own submit time.
   std::set<std::tuple<Time, JobId, TaskIndex>> early_;

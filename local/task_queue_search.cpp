@@ -52,10 +52,13 @@ std::optional<TaskRef> TaskQueue::next(const Frontier& rooms, const Amounts& idl
     const Verdict quota = judge_quota(ref);
     return quota == Verdict::kTake && judge ? judge(ref) : quota;
   };
+  const auto fits = [&](const Resources& demand) { return rooms.holds(demand); };
   const auto first = queues_.first([&](FairQueues::Number number) {
-    return queues_[number].ready.first_judged(
-        [&](const Resources& demand) { return rooms.holds(demand); },
-        [&](WaitingIndex::Handle handle) { return both(ref_at({number, handle})); });
+    const WaitingIndex& ready = queues_[number].ready;
+    if (!judge && !queues_[number].has_quota())
+      return ready.first(fits, [](WaitingIndex::Handle /*handle*/) { return true; });
+    return ready.first_judged(fits,
+                              [&](WaitingIndex::Handle handle) { return both(ref_at({number, handle})); });
   });
   if (!first) return std::nullopt;
   return chooses_ ? choose(*first, rooms, idle, both) : ref_at(*first);

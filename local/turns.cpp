@@ -41,28 +41,40 @@ std::optional<TaskRef> Turns::begin_turn(Time now) {
   if (open_.empty()) return std::nullopt;
   const std::optional<TaskRef> head = queue_.head();
   if (!head) return std::nullopt;
-  if (!queue_.order().chooses() && !queue_.over_quota(*head) && begin(now, *head, Room::kAll, open_))
-    return head;
+  if (!queue_.order().chooses() && !queue_.over_quota(*head)) {
+    if (begin(now, *head, Room::kAll, open_)) return head;
+    if (drains_for(now, *head)) return std::nullopt;
+  }
 
   nodes_.find_frontier(open_, open_rooms_);
   const Resources& capacity = nodes_.total_capacity();
   const Amounts idle = shares(capacity - nodes_.total_used(), capacity);
-  const std::optional<TaskRef> next = queue_.next(open_rooms_, idle, [this](TaskRef ref) {
+  const auto judge = [this](TaskRef ref) {
     return queue_.task(ref).plain() || fits(ref, nodes_, open_) ? Verdict::kTake : Verdict::kNoneOfItsShape;
-  });
+  };
+  const std::optional<TaskRef> next =
+      queue_.next(open_rooms_, idle, queue_.all_plain() ? TaskQueue::Judge() : judge);
   if (!next) return std::nullopt;
   if (queue_.protects(*head, *next) && reserve(now, *head)) return backfill(now, idle);
   return begin(now, *next, Room::kAll, open_) ? next : std::nullopt;
+}
+
+// Its job's other tasks may pass it, so they need the search.
+bool Turns::drains_for(Time now, TaskRef head) {
+  return queue_.starves(head) && queue_.ready_alone(head) &&
+         reservation_.plan_to_drain(now, head, queue_.task(head));
 }
 
 bool Turns::reserve(Time now, TaskRef head) {
   if (reservation_.holder() == head) return true;
   // One that waits only for its quota needs no more than its own room kept.
   const bool strict = queue_.starves(head) && !fits(head, nodes_, nodes_.all());
-  return reservation_.plan(now, head, queue_.task(head), queue_.unit(head), strict);
+  return (strict && reservation_.plan_to_drain(now, head, queue_.task(head))) ||
+         reservation_.plan(now, head, queue_.task(head), queue_.unit(head), strict);
 }
 
 std::optional<TaskRef> Turns::backfill(Time now, const Amounts& idle) {
+  if (reservation_.leaves_nothing()) return std::nullopt;
   const auto in_time = [&](TaskRef ref) { return reservation_.ends_in_time(now, queue_.estimate(ref)); };
   const bool overdue = !reservation_.ends_in_time(now, 0);
   // Tasks of one shape come one after another, and whether they fit is the same for all.

@@ -29,6 +29,7 @@ class Turns {
   /// Makes the reservation that holds against jobs which have not come yet, if there is one.
   const Reservation& reserve_for_head(Time now);
   [[nodiscard]] const Reservation& reservation() const { return reservation_; }
+  LaunchEnds& launch_ends() { return reservation_.ends(); }
   /// For when a job or a node has come or gone.
   void drop_reservation() { reservation_.drop(); }
 
@@ -39,6 +40,8 @@ class Turns {
   const std::vector<NodeId>& allowed(TaskRef ref, const std::vector<NodeId>& among);
   bool fits(TaskRef ref, const NodePool& pool, const std::vector<NodeId>& among);
   bool begin(Time now, TaskRef ref, Room room, const std::vector<NodeId>& among);
+  /// For a head that has been found not to fit: whether nothing at all may start before it.
+  bool drains_for(Time now, TaskRef head);
   bool reserve(Time now, TaskRef head);
   std::optional<TaskRef> backfill(Time now, const Amounts& idle);
 

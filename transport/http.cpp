@@ -14,7 +14,10 @@
 namespace fedsched {
 namespace {
 
+/// A connection has a thread for as long as it is open. So our client closes its own after each request, and
+/// no other's lasts long.
 constexpr std::size_t kThreads = 64;
+constexpr std::size_t kRequestsPerConnection = 10;
 
 HttpRequest head_of(const httplib::Request& from) {
   HttpRequest request{from.method == "HEAD" ? "GET" : from.method, from.path};
@@ -128,7 +131,7 @@ HttpServer::HttpServer(const HttpAddress& address, const TlsFiles& tls, Gate gat
   server.new_task_queue = [] { return new httplib::ThreadPool(kThreads); };
   server.set_payload_max_length(kMaxRequestBytes)
       .set_tcp_nodelay(true)
-      .set_keep_alive_max_count(1000)
+      .set_keep_alive_max_count(kRequestsPerConnection)
       .set_keep_alive_timeout(1);
   server.set_default_headers(
       {{"Cache-Control", "no-store"},
@@ -186,7 +189,7 @@ HttpClient::HttpClient(const std::string& url, const std::filesystem::path& auth
   }
   client.set_connection_timeout(5);
   client.set_read_timeout(60);
-  client.set_keep_alive(true);
+
   client.set_tcp_nodelay(true);
   client.set_url_encode(false);
 }

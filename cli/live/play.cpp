@@ -56,7 +56,9 @@ void play(PlayRequest& request) {
   if (std::ranges::any_of(clusters, [](const Json& cluster) {
         return cluster.at("executor") != "emulated" && cluster.at("state") == "active";
       }))
-    throw InputError("a trace has no commands to run; start the federation with --executor emulated");
+    throw InputError(
+        "a trace has no commands to run; start another federation, with its own --state and --executor "
+        "emulated");
   const Time start = boot_time();
   const auto due = [&](std::size_t i) {
     return start + std::llround(std::min(

@@ -73,13 +73,16 @@ class Up {
     fs::remove(state_.ready());
     fs::remove(state_.connected());
     // The agents read copies, so that one which restarts finds what the others found.
-    if (!has_copy && !same_file(request.federation, copy_)) write_file(copy_, format_federation(federation_));
+    if (has_copy || same_file(request.federation, copy_)) return;
+    if (fs::exists(copy_)) fs::rename(copy_, former());
+    write_file(copy_, format_federation(federation_));
   }
 
   ~Up() {
     constexpr Time kGrace = 10 * kSecond;
     std::error_code ignored;
     fs::remove(state_.ready(), ignored);
+    fs::rename(former(), copy_, ignored);
     std::ranges::for_each(agents_, &KeptAgent::ask_to_stop);
     for (const Time start = boot_time();
          !std::ranges::all_of(agents_, &KeptAgent::has_stopped) && boot_time() < start + kGrace;)
@@ -94,7 +97,9 @@ class Up {
     plan_agents();
     for (bool ready = false; !was_interrupted(); pause_for(kSecond / 50)) {
       for (KeptAgent& agent : agents_) agent.look_after(!ready);
-      if (!ready && (ready = all_have_joined())) announce();
+      if (ready || !all_have_joined()) continue;
+      ready = true;
+      announce();
     }
     fmt::print(
         stderr,
@@ -102,6 +107,9 @@ class Up {
   }
 
  private:
+  /// The federation before this one, which comes back unless all agents accept the new one.
+  [[nodiscard]] fs::path former() const { return copy_.string() + ".before"; }
+
   void plan_agents() {
     ::setenv(kParentVariable, std::to_string(::getpid()).c_str(), 1);
     const auto plan = [&](std::string title, Arguments arguments, const Arguments& more) {
@@ -133,6 +141,7 @@ class Up {
 
   void announce() const {
     const std::string url(trim(read_file(state_.server())));
+    fs::remove(former());
     write_file(state_.ready(), url + "\n");
     const std::string flag = request_.state.empty() ? "" : " --state " + shell_word(request_.state.string());
     // The token is shown only to a person, and never written to a log.

@@ -39,7 +39,8 @@ std::optional<JobId> Backlog::pop() {
 void Backlog::count(const JobRecord& job, std::int64_t change) {
   total_ += change;
   const auto entry = admitted_.try_emplace(class_of(job)).first;
-  if ((entry->second += change) == 0) admitted_.erase(entry);
+  entry->second += change;
+  if (entry->second == 0) admitted_.erase(entry);
 }
 
 }  // namespace fedsched

@@ -14,8 +14,7 @@ namespace {
 namespace fs = std::filesystem;
 using Call = Desk::Call;
 
-/// The clusters whose public keys are in the state folder. It looks anew at each connection, so a cluster can
-/// be allowed at any time.
+/// The clusters whose public keys are in the state folder. A key can be allowed or withdrawn at any time.
 class AllowedKeys {
  public:
   AllowedKeys(const StateFolder& state, const EventLog& log) : state_(state), log_(log) {}
@@ -24,7 +23,7 @@ class AllowedKeys {
     std::error_code ignored;
     for (const fs::directory_entry& file : fs::directory_iterator(state_.allowed_keys(), ignored)) {
       if (!holds(file.path(), key)) continue;
-      clusters_[key] = percent_decoded(file.path().filename().string());
+      holders_[key] = {percent_decoded(file.path().filename().string()), file.path()};
       return true;
     }
     if (std::exchange(last_refused_, key) != key)
@@ -36,16 +35,28 @@ class AllowedKeys {
     return false;
   }
 
-  /// For a key that has been admitted. From now on, the cluster's frames go to this key.
-  const std::string& cluster_of(const std::string& key) {
-    const std::string& cluster = clusters_.at(key);
-    keys_[cluster] = key;
-    return cluster;
+  /// For a key that has been admitted; null if it has been withdrawn since. From now on, the cluster's frames
+  /// go to this key.
+  const std::string* cluster_of(Time now, const std::string& key) {
+    Holder& holder = holders_.at(key);
+    if (now >= holder.look_at) {
+      holder.look_at = now + kSecond;
+      holder.allowed = holds(holder.file, key);
+    }
+    if (holder.allowed) keys_[holder.cluster] = key;
+    return holder.allowed ? &holder.cluster : nullptr;
   }
 
   [[nodiscard]] const std::string& key_of(const std::string& cluster) const { return keys_.at(cluster); }
 
  private:
+  struct Holder {
+    std::string cluster;
+    fs::path file;
+    bool allowed = true;
+    Time look_at = 0;
+  };
+
   static bool holds(const fs::path& file, const std::string& key) {
     try {
       return !file.filename().string().starts_with('.') && trim(read_file(file)) == key;
@@ -56,7 +67,7 @@ class AllowedKeys {
 
   const StateFolder& state_;
   const EventLog& log_;
-  std::map<std::string, std::string> clusters_;
+  std::map<std::string, Holder> holders_;
   std::map<std::string, std::string> keys_;
   std::string last_refused_;
 };
@@ -175,18 +186,21 @@ class GlobalDaemon {
 
   void receive_frames() {
     constexpr int kMostAtOnce = 4096;
-    std::optional<Incoming> incoming;
-    for (int count = 0; count < kMostAtOnce && (incoming = link_.receive()); ++count) {
-      const std::string& cluster = keys_.cluster_of(incoming->peer);
+    for (int count = 0; count < kMostAtOnce; ++count) {
+      const std::optional<Incoming> incoming = link_.receive();
+      if (!incoming) return;
+      const std::string* const cluster = keys_.cluster_of(clock_.now(), incoming->peer);
+      if (cluster == nullptr) continue;
       Frame frame;
       try {
         frame = decode_frame(incoming->bytes);
       } catch (const ProtocolError& problem) {
-        log_.write(
-            {{LogEvent::Level::kWarning, "bad_message", {{"cluster", cluster}, {"reason", problem.what()}}}});
+        log_.write({{LogEvent::Level::kWarning,
+                     "bad_message",
+                     {{"cluster", *cluster}, {"reason", problem.what()}}}});
         continue;
       }
-      coordinator_->receive(clock_.now(), cluster, std::move(frame));
+      coordinator_->receive(clock_.now(), *cluster, std::move(frame));
     }
   }
 

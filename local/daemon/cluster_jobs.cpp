@@ -36,13 +36,15 @@ ClusterJobs::ClusterJobs(Time now, Cluster cluster, Database& database, Executor
       policy_{plain_policy, {}, {}, 0} {
   for (const ClusterStore::Stored& stored : store_.load()) jobs_.try_emplace(stored.order.attempt, stored);
   const std::optional<std::string> before = database.get("cluster");
-  if (before && from_bytes<Cluster>(*before) != cluster_ &&
-      std::ranges::any_of(jobs_, [](const auto& job) { return !job.second.ended(); })) {
+  const bool changed =
+      before && (from_bytes<Cluster>(*before) != cluster_ || database.get("executor") != executor.name());
+  if (changed && std::ranges::any_of(jobs_, [](const auto& job) { return !job.second.ended(); })) {
     throw InputError(
-        fmt::format("the nodes of cluster {} have changed while it has jobs; start it with the old ones, "
-                    "drain it, and change them then",
+        fmt::format("the nodes or the executor of cluster {} have changed while it has jobs; start it as "
+                    "before, and change them once those have ended",
                     quote(cluster_.name)));
   }
+  database.put("executor", executor.name());
   database.put("cluster", to_bytes(cluster_));
   if (const auto policy = database.get("policy")) policy_ = from_bytes<PolicyText>(*policy);
   if (const auto shares = database.get("shares")) shares_ = from_bytes<Shares>(*shares);
@@ -320,6 +322,12 @@ Update ClusterJobs::take_news(Time now) {
         update.endings
             .emplace_back(jobs_.at(untold_endings_.extract(untold_endings_.begin()).value()).ending())
             .durations.size();
+  for (Ending& ending : update.endings) {
+    const auto has_command = [](const TaskProgram& program) { return !program.command.empty(); };
+    if (!executor_.runs_commands() && ending.state == JobState::kSucceeded &&
+        std::ranges::any_of(jobs_.at(ending.attempt).order().spec->programs, has_command))
+      ending.message = "it was only emulated, and no command ran";
+  }
   has_news_ = !untold_endings_.empty();
   return update;
 }

@@ -48,8 +48,9 @@ void run_local_daemon(const StateFolder& state, const Cluster& cluster, const Lo
     for (const Frame& frame : runner.settle(clock.now())) link.send(encode_frame(frame));
     log.write(std::exchange(runner.events(), {}));
     link.wait(runner.wake_time() - clock.now(), executor->descriptor());
-    std::optional<std::string> bytes;
-    for (int count = 0; count < kMostFramesAtOnce && (bytes = link.receive()); ++count) {
+    for (int count = 0; count < kMostFramesAtOnce; ++count) {
+      const std::optional<std::string> bytes = link.receive();
+      if (!bytes) break;
       runner.receive(heard = clock.now(), decode_frame(*bytes));
       warned = false;
     }

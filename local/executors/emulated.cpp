@@ -14,6 +14,7 @@ class EmulatedExecutor final : public Executor {
   explicit EmulatedExecutor(const Cluster& cluster) : usage_(cluster) {}
 
   [[nodiscard]] const char* name() const override { return "emulated"; }
+  [[nodiscard]] bool runs_commands() const override { return false; }
 
   void start(const RunOrder& order) override {
     if (!runs_.emplace(order.id, order).second) return;

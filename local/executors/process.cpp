@@ -77,12 +77,12 @@ class ProcessExecutor final : public Executor {
 
   void start(const RunOrder& order) override {
     if (find(order) != nullptr || has_begun(order.id)) return;
-    try {
+    if (order.program().command.empty()) {
+      ended_.push_back({order.id,
+                        {RunResult::Kind::kFailed, -1, "has no command, and this cluster emulates nothing",
+                         clock_.now()}});
+    } else {
       spawn(order);
-    } catch (const std::runtime_error& problem) {
-      ended_.push_back(
-          {order.id,
-           {RunResult::Kind::kFailed, -1, std::string("could not start: ") + problem.what(), clock_.now()}});
     }
   }
 
@@ -94,13 +94,7 @@ class ProcessExecutor final : public Executor {
     }
   }
 
-  void renew_lease(Time until) override {
-    try {
-      write_lease(lease_, clock_.to_boot_time(until));
-    } catch (const std::runtime_error&) {
-      return;  // on a full disk the lease lapses, which is safe
-    }
-  }
+  void renew_lease(Time until) override { write_lease(lease_, clock_.to_boot_time(until)); }
 
   std::vector<RunEnd> collect(Time now) override {
     while (::waitpid(-1, nullptr, WNOHANG) > 0) {
@@ -173,8 +167,6 @@ class ProcessExecutor final : public Executor {
   }
 
   void spawn(const RunOrder& order) {
-    if (order.program().command.empty())
-      throw std::runtime_error("it has no command, and this cluster emulates nothing");
     fs::create_directories(runs_.of(order.id.attempt));
     const fs::path file = runs_.file(order.id, ".run");
     const fs::path pipe = runs_.file(order.id, ".ctl");

@@ -118,6 +118,14 @@ TEST_F(LiveApi, StatusListsTheLatestThousandAndPagesBeyond) {
   EXPECT_TRUE(rest["next_before"].is_null());
 }
 
+TEST_F(LiveApi, ClientsThatPollHoldNoThread) {
+  up();
+  std::list<HttpClient> pollers;
+  for (int i = 0; i < 100; ++i)
+    EXPECT_EQ(pollers.emplace_back(url(), "").send({"GET", "/healthz"}).status, 200);
+  EXPECT_LT(scratch.list("/proc/" + await_line("s/global.pid") + "/fd").size(), 50);
+}
+
 TEST_F(LiveApi, ServesTlsAndAClientTrustsOnlyTheRightCertificate) {
   for (const std::string name : {"own", "other"})
     succeed(

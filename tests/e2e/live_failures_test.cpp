@@ -111,6 +111,16 @@ TEST_F(LiveFailures, AFullDiskRefusesSubmissionsAndDamagesNothing) {
   EXPECT_THAT(scratch.list(), Not(testing::Contains("refused")));
 }
 
+TEST_F(LiveFailures, AJobWaitsForAClusterThatCannotWriteItsFiles) {
+  up();
+  const std::string obstacle = scratch.write("s/clusters/east/runs", "");
+  submit("--allowed-clusters east -- true");
+  ASSERT_TRUE(
+      eventually([&] { return federation->err_so_far().find("exited with status 1") != std::string::npos; }));
+  std::filesystem::remove(obstacle);
+  ask("wait 1");
+}
+
 TEST_F(LiveFailures, ASecondAgentOnTheSameStateIsRefused) {
   up();
   const std::string global = await_line("s/global.pid");

@@ -46,8 +46,28 @@ TEST_F(LiveOperation, ABadSetUpEndsUpWithTheReason) {
   }
 }
 
+TEST_F(LiveOperation, AChangeUnderRunningJobsIsRefusedAndLeavesTheOldSetUp) {
+  std::filesystem::create_directory(scratch.path("s"));
+  up();
+  EXPECT_EQ(std::filesystem::status(scratch.path("s/global.db-wal")).permissions(),
+            std::filesystem::perms::owner_read | std::filesystem::perms::owner_write);
+  submit("--allowed-clusters east" + held_command("a"));
+  await_pid("a.pid");
+  down(SIGTERM);
+  const std::string before = file("s/federation.yaml");
+  scratch.write("new.yaml", "clusters: [{name: east, nodes: [{cpu: 1}]}]");
+  for (const std::string flags : {"--federation new.yaml", "--executor emulated"})
+    EXPECT_THAT(run("fedsched up --state s " + flags).err, HasSubstr("have changed while it has jobs"));
+  EXPECT_EQ(file("s/federation.yaml"), before);
+}
+
+TEST_F(LiveOperation, AnEmulatedCommandSaysThatItDidNotRun) {
+  up("--executor emulated");
+  EXPECT_THAT(ask("wait " + submit("--estimate 0.01 -- true")), HasSubstr("no command ran"));
+}
+
 TEST_F(LiveOperation, AClusterOfAnotherHostJoinsOnceItsKeyIsAllowed) {
-  up("--agents 'tcp://127.0.0.1:*'");
+  up("--lease 6 --agents 'tcp://127.0.0.1:*'");
   const std::string endpoint =
       split(nlohmann::json::parse(await_line("s/logs/global.log"))["endpoints"].get<std::string>(), " ")
           .front();
@@ -63,6 +83,10 @@ TEST_F(LiveOperation, AClusterOfAnotherHostJoinsOnceItsKeyIsAllowed) {
   EXPECT_THAT(ask("wait " + submit("--cpu 8 -- echo from afar")), HasSubstr("succeeded in far"));
   EXPECT_EQ(ask("logs 1"), "from afar\n");
   EXPECT_THAT(ask("cluster drain far"), testing::ContainsRegex("far +drained"));
+  ask("cluster resume far");
+  std::filesystem::remove(scratch.path("s/keys/allowed/far"));
+  EXPECT_TRUE(
+      eventually([&] { return testing::Value(ask("cluster list"), testing::ContainsRegex("far +silent")); }));
 }
 
 TEST_F(LiveOperation, ANewModelLoadsWithoutARestartAndSurvivesOneAndABadOneIsRefused) {
