@@ -2,7 +2,6 @@
 
 #include <vector>
 
-#include "common/rating.hpp"
 #include "common/slab.hpp"
 #include "local/node_pool.hpp"
 #include "local/task_queue.hpp"
@@ -21,8 +20,6 @@ struct Launch {
   std::vector<Slot> slots;
   /// Valid until the launch ends.
   const Task* spec = nullptr;
-  /// If the agent keeps ratings, and the placer had a choice and scores.
-  Rating rating = {};
 };
 
 /// How much of a turn one launch covers. Instances that share rates get one for each slot at least, since

@@ -180,8 +180,8 @@ void LocalAgent::end_turn(Time now, TaskRef ref) {
 
 void LocalAgent::launch_slots(Time now, TaskRef ref, std::span<const Slot> slots) {
   const LaunchId id = track(now, ref, slots, now);
-  RunningLaunch& running = launches_[id];
-  if (grain_ == Grain::kInstance) running.launch.rating = rating_;
+  const RunningLaunch& running = launches_[id];
+  if (grain_ == Grain::kInstance) ratings_[id] = rating_;
   if (queue_.start(now, ref, running.count)) news_.started.push_back(running.launch.job);
   decision_.launches.push_back(id);
 }

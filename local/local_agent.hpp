@@ -80,8 +80,10 @@ class LocalAgent {
   /// instances as long in all. Returns the new end. Reservations keep to the first estimate, so that an
   /// overrun cannot put them off.
   Time extend(Time now, LaunchId id);
-  /// From now on, a launch says how its node was chosen.
+  /// From now on, with `Grain::kInstance`, `rating` says how a launch's node was chosen, if the placer had a
+  /// choice and scores.
   void keep_ratings() { placing_.rate_into(rating_); }
+  [[nodiscard]] const Rating& rating(LaunchId id) const { return ratings_.at(id); }
 
   /// Only a failure of a node needs less than a turn, so that the instances on other nodes run on.
   void set_grain(Grain grain) { grain_ = grain; }
@@ -137,6 +139,7 @@ class LocalAgent {
 
   /// Of the turn under way.
   Rating rating_;
+  std::unordered_map<LaunchId, Rating> ratings_;
   Outlook outlook_;
   std::optional<Paused> paused_;
   std::uint64_t last_request_ = 0;

@@ -84,9 +84,9 @@ void Client::connect() {
   const std::string advice = "start one with `fedsched up" +
                              (state_.empty() ? "`" : " --state " + shell_word(state_.string()) + "`");
   std::error_code absent;
-  if (!fs::exists(state.root() / "locks", absent))
-    throw InputError(printable(state.root().string()) + ": no federation of yours has run here; " + advice);
-  if (!state.runs("global") || !fs::exists(state.server()))
+  if (state.runs("up") && !fs::exists(state.ready(), absent))
+    throw Unreachable(printable(state.root().string()) + ": `fedsched up` is not ready; see its output");
+  if (!state.runs("global") || !fs::exists(state.server(), absent))
     throw Unreachable(printable(state.root().string()) + ": no global agent runs here; " + advice);
   std::string url;
   try {
@@ -116,9 +116,13 @@ HttpResponse Client::exchange(const HttpRequest& request) {
       HttpResponse response = http_->send(signed_request);
       reached_ = true;
       return response;
-    } catch (const Unreachable&) {
+    } catch (const Unreachable& problem) {
       http_.reset();
-      if (boot_time() > start + patience()) throw;
+      if (boot_time() <= start + patience()) continue;
+      std::error_code absent;
+      if (server_.empty() && !fs::exists(state_folder(state_).store(), absent))
+        throw InputError(problem.what());  // most likely a wrong path
+      throw;
     }
   }
 }

@@ -32,7 +32,7 @@ std::vector<Option> passed_on(std::vector<Option> options, Arguments& arguments)
   for (Option& option : options) {
     option.set = [&arguments, name = option.name, set = option.set](const std::string& text) {
       set(text);
-      arguments.push_back(name + "=" + text);
+      arguments.push_back(fmt::format("{}={}", name, text));
     };
   }
   return options;
@@ -60,6 +60,7 @@ class Up {
                       ? divide_host()
                       : load_federation(has_copy ? copy_ : request.federation);
     std::vector<Hello> clusters;
+    clusters.reserve(federation_.clusters.size());
     for (const Cluster& cluster : federation_.clusters)
       clusters.push_back({cluster.name, {}, {}, static_cast<std::int64_t>(cluster.node_count())});
     policy_ = request.global.policy_text();

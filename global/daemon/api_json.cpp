@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
 #include <cmath>
 
 namespace fedsched {
@@ -85,6 +86,13 @@ Json list_of(const std::vector<Item>& items) {
   return list;
 }
 
+Json by_name(std::vector<ClusterOverview> clusters) {
+  std::ranges::sort(clusters, {}, [](const ClusterOverview& cluster) -> const std::string& {
+    return cluster.record.hello.name;
+  });
+  return list_of(clusters);
+}
+
 Json of(const JobPage& page) {
   return {{"jobs", list_of(page.jobs)}, {"next_before", page.has_more ? Json(page.jobs.back().id) : Json()}};
 }
@@ -103,12 +111,12 @@ std::string receipt_json(const Receipt& receipt) {
 std::string job_json(const JobRecord& job) { return text_of(of(job)); }
 std::string page_json(const JobPage& page) { return text_of(of(page)); }
 std::string clusters_json(const Overview& overview) {
-  return text_of({{"clusters", list_of(overview.clusters)}});
+  return text_of({{"clusters", by_name(overview.clusters)}});
 }
 
 std::string status_json(const Overview& overview, const JobPage& page) {
   Json status = of(page);
-  status.update({{"clusters", list_of(overview.clusters)},
+  status.update({{"clusters", by_name(overview.clusters)},
                  {"queues", list_of(overview.queues)},
                  {"policy", overview.policy},
                  {"fell_back", overview.fell_back},

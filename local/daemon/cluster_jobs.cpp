@@ -204,13 +204,8 @@ void ClusterJobs::launch(Time now, LaunchId id) {
   JobProgress* const job = current(launch.job);
   require(job != nullptr, "only a current attempt starts");
   const Slot& slot = launch.slots.front();
-  RunRecord record{job->next_run(launch.task),
-                   slot.node,
-                   node_names_[slot.node],
-                   slot.devices,
-                   now,
-                   launch.rating,
-                   std::nullopt};
+  RunRecord record{job->next_run(launch.task), slot.node,   node_names_[slot.node], slot.devices, now,
+                   agent_->rating(id),         std::nullopt};
   for (Rating::Score& score : record.rating.scores) score.name = node_names_[score.candidate];
   if (job->started() == kNever) news_.starts.push_back({record.id.attempt, now});
   store_.save(record);

@@ -26,8 +26,8 @@ std::string departure(const json& value, const json& schema, const json& descrip
                      description);
   if (schema.contains("enum")) return std::ranges::count(schema["enum"], value) > 0 ? "" : value.dump();
   const std::string types = schema["type"].dump();
-  if (types.find(value.type_name()) == std::string::npos &&
-      !(value.is_number_integer() && types.find("integer") != std::string::npos))
+  const auto allows = [&](const char* type) { return types.find(type) != std::string::npos; };
+  if (!allows(value.type_name()) && (!value.is_number_integer() || !allows("integer")))
     return value.dump() + " is no " + types;
   std::string found;
   if (value.is_array()) {
@@ -127,11 +127,14 @@ TEST_F(LiveApi, ClientsThatPollHoldNoThread) {
 }
 
 TEST_F(LiveApi, ServesTlsAndAClientTrustsOnlyTheRightCertificate) {
-  for (const std::string name : {"own", "other"})
+  const auto make_certificate = [&](const std::string& name) {
     succeed(
         "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test -addext "
         "subjectAltName=IP:127.0.0.1 -keyout " +
         name + ".key -out " + name + ".pem");
+  };
+  make_certificate("own");
+  make_certificate("other");
   up("--tls-certificate own.pem --tls-key own.key");
   ASSERT_TRUE(url().starts_with("https://"));
   ask("wait " + submit("-- true"));

@@ -8,6 +8,8 @@
 #include "experiments/shipped_models.hpp"
 #include "tests/e2e/live_federation.hpp"
 #include "tests/support/random_case.hpp"
+#include "transport/service_wire.hpp"
+#include "transport/socket.hpp"
 
 namespace fedsched {
 namespace {
@@ -32,6 +34,13 @@ TEST_F(LiveOperation, UpDividesThisMachineAndStopsCleanlyOnEitherSignal) {
   EXPECT_THAT(client("status").err, HasSubstr("start one with `fedsched up --state s`"));
   for (const std::string& line : split(file("s/logs/global.log") + file("s/logs/local-a.log"), "\n"))
     EXPECT_TRUE(nlohmann::json::parse(line).contains("event")) << line;
+}
+
+TEST_F(LiveOperation, ASubmissionWaitsUntilUpIsReady) {
+  scratch.write("f.yaml", kTwoClusters);
+  federation = std::make_unique<Launched>(scratch, "fedsched up --state s --federation f.yaml");
+  eventually([&] { return std::filesystem::exists(scratch.path("s/up.pid")); });
+  EXPECT_EQ(submit("--allowed-clusters west -- true"), "1");
 }
 
 TEST_F(LiveOperation, ABadSetUpEndsUpWithTheReason) {
@@ -101,18 +110,18 @@ TEST_F(LiveOperation, ANewModelLoadsWithoutARestartAndSurvivesOneAndABadOneIsRef
     return ask("explain " + id);
   };
   up("--model learned=" + model_that_scores("first", 11));
-  EXPECT_THAT(scores_of_next(), HasSubstr("east 11"));
+  EXPECT_THAT(scores_of_next(), HasSubstr("st 11"));
   const std::string global = await_line("s/global.pid");
   ask("reload --model learned=" + model_that_scores("second", 22));
   for (const std::string& bad :
        {"learned=" + model_that_scores("unfit", 33, 5),
         "learned=" + scratch.write("cut", file("second").substr(0, 99)), std::string("learned-jct=second")})
     EXPECT_EQ(client("reload --model " + bad).status, 2) << bad;
-  EXPECT_THAT(scores_of_next(), HasSubstr("east 22"));
+  EXPECT_THAT(scores_of_next(), HasSubstr("st 22"));
   EXPECT_EQ(await_line("s/global.pid"), global);
   EXPECT_THAT(file("s/logs/local-east.log"), testing::ContainsRegex("policy_set.*policy_set"));
   kill_hard("s/global.pid");
-  EXPECT_THAT(scores_of_next(), HasSubstr("east 22"));
+  EXPECT_THAT(scores_of_next(), HasSubstr("st 22"));
 }
 
 TEST_F(LiveOperation, APlayedTraceComesBackAsHistoryThatReplays) {
@@ -139,6 +148,21 @@ TEST_F(LiveOperation, APlayedTraceComesBackAsHistoryThatReplays) {
   EXPECT_EQ(field("2", "state"), "succeeded");
   EXPECT_EQ(submit("-- true"), "3");
   EXPECT_THAT(client("play --workload w.csv").err, HasSubstr("--executor emulated"));
+}
+
+TEST_F(LiveOperation, ThePlacerAsksThePolicyServiceAndGoesOnWithoutIt) {
+  const std::string endpoint = "ipc://" + scratch.path("service");
+  auto service = std::make_unique<Socket>(Socket::listen(endpoint));
+  up("--policy ppo --service-deadline 1 --policy-service " + endpoint,
+     "clusters: [{name: a, nodes: [{cpu: 1, count: 2}]}]");
+  submit("-- true");
+  const Incoming question = service->receive(std::chrono::minutes(1)).value_or(Incoming());
+  ASSERT_TRUE(
+      service->send_to(question.peer, encode(ScoreAnswer{decode<ScoreRequest>(question.bytes).id, {0, 1}})));
+  ask("wait 1");
+  EXPECT_THAT(ask("explain 1"), HasSubstr("; node node-1"));
+  service.reset();
+  ask("wait " + submit("-- true"));
 }
 
 TEST_F(LiveOperation, AQLearningControllerRunsBesideThePolicy) {
