@@ -74,21 +74,22 @@ void GlobalAgent::measure(RoutedJob& job) {
 }
 
 std::optional<std::string> GlobalAgent::submit(JobPtr job) {
+  const Job& own = *job;
   RoutedJob routed;
-  routed.job = job;
+  routed.job = std::move(job);
   if (std::optional<std::string> refusal = examine(routed)) return refusal;
   if (needs_classes(routed)) precedence_.divide(clusters_);
 
   constexpr std::size_t kArrivalsKept = 16;
-  if (arrivals_.empty() || job->submit > arrivals_.back()) arrivals_.push_back(job->submit);
+  if (arrivals_.empty() || own.submit > arrivals_.back()) arrivals_.push_back(own.submit);
   if (arrivals_.size() > kArrivalsKept) arrivals_.pop_front();
 
-  const auto [entry, added] = jobs_.try_emplace(job->id);
+  const auto [entry, added] = jobs_.try_emplace(own.id);
   require(added, "a job is submitted once");
-  routed.profile = profile_of(*job);
+  routed.profile = profile_of(own);
   measure(routed);
   precedence_.hold(entry->second.routed = std::move(routed));
-  overtaking_.begin_wait(*job, max_wait(*job));
+  overtaking_.begin_wait(own, max_wait(own));
   return std::nullopt;
 }
 

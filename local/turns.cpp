@@ -12,9 +12,8 @@ void Turns::begin_round(const std::vector<NodeId>& among) {
 
 const std::vector<NodeId>& Turns::allowed(TaskRef ref, const std::vector<NodeId>& among) {
   const Selector& selector = queue_.task(ref).selector;
-  if (selector.empty()) return among;
-  nodes_.find_matching(selector, among, allowed_);
-  return allowed_;
+  if (!selector.empty()) nodes_.find_matching(selector, among, allowed_);
+  return selector.empty() ? among : allowed_;
 }
 
 bool Turns::fits(TaskRef ref, const NodePool& pool, const std::vector<NodeId>& among) {

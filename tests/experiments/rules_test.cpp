@@ -51,6 +51,16 @@ TEST(Easy, BackfillsWhatEndsInTimeOrUsesSpareRoomAndNothingElse) {
   EXPECT_EQ(starts(input, "least-load"), "first@0 head@502 long@2 spare@3 short@100");
 }
 
+/// When so many more processors will be free, and how many beyond those.
+std::pair<Time, std::int32_t> shadow_and_extra(const std::map<Time, std::int32_t>& releases,
+                                               std::int32_t missing) {
+  for (const auto& [time, count] : releases) {
+    missing -= count;
+    if (missing <= 0) return {time, -missing};
+  }
+  throw std::logic_error("a job can never start");
+}
+
 /// EASY as it is usually written, on a count of processors.
 std::map<JobId, Time> textbook_easy(const Workload& workload, std::int32_t processors) {
   std::map<JobId, Time> started;
@@ -72,13 +82,8 @@ std::map<JobId, Time> textbook_easy(const Workload& workload, std::int32_t proce
     for (const auto& [job, durations] : workload.jobs) {
       if (job.submit > now || started.contains(job.id)) continue;
       const Task& next = only(job.id);
-      if (shadow < 0 && next.instances > free) {
-        extra = free - next.instances;
-        for (auto release = releases.begin(); extra < 0; ++release) {
-          extra += release->second;
-          shadow = release->first;
-        }
-      }
+      if (shadow < 0 && next.instances > free)
+        std::tie(shadow, extra) = shadow_and_extra(releases, next.instances - free);
       const bool in_time = shadow < 0 || now + next.estimate <= shadow;
       if (next.instances > free || (!in_time && next.instances > extra)) continue;
       if (!in_time) extra -= next.instances;

@@ -92,7 +92,7 @@ void SimulatedHost::reboot(Time now) {
 }
 
 bool is_doomed(const JobSpec& spec, TaskIndex task, std::int32_t instance, std::int32_t tries) {
-  const auto which = static_cast<std::uint64_t>((instance * 100) + tries);
+  const auto which = (static_cast<std::uint64_t>(instance) * 100) + static_cast<std::uint64_t>(tries);
   return derive_seed(static_cast<std::uint64_t>(spec.job.submit), spec.job.name,
                      (std::uint64_t{task} << 32) + which) %
              16 ==

@@ -60,42 +60,59 @@ Case random_case(std::uint64_t seed, std::size_t jobs) {
   return input;
 }
 
-Case ruled_case(std::uint64_t seed, std::size_t jobs) {
-  Case input = random_case((4 * seed) + 1, jobs);
-  Random random(derive_seed(seed, "rules"));
-  const auto sometimes = [&](std::size_t one_in) { return random.below(one_in) == 0; };
-  const auto any = [&](std::initializer_list<const char*> words) {
-    return std::string(std::data(words)[random.below(words.size())]);
-  };
+namespace {
+
+bool sometimes(Random& random, std::size_t one_in) { return random.below(one_in) == 0; }
+
+std::string any(Random& random, std::initializer_list<const char*> words) {
+  return std::data(words)[random.below(words.size())];
+}
+
+void add_cluster_rules(Case& input, Random& random) {
   Federation& federation = input.federation;
   federation.rules.max_wait = from_seconds(one_of(random, {0, 5, 30, 1e5}));
   federation.rules.queues = {
       {"a", 2},
-      {"b", 1, {amount(one_of(random, {3, 8})).cpu, kUnlimited, sometimes(2) ? kDevice : kUnlimited}}};
-  if (sometimes(3)) federation.rules.queues.clear();
+      {"b",
+       1,
+       {amount(one_of(random, {3, 8})).cpu, kUnlimited, sometimes(random, 2) ? kDevice : kUnlimited}}};
+  if (sometimes(random, 3)) federation.rules.queues.clear();
   for (ClusterId id = 0; id < federation.clusters.size(); ++id) {
     for (NodeGroup& group : federation.clusters[id].groups) {
-      if (!sometimes(4)) group.labels["zone"] = any({"x", "y"});
+      if (!sometimes(random, 4)) group.labels["zone"] = any(random, {"x", "y"});
     }
-    while (sometimes(2)) {
+    while (sometimes(random, 2)) {
       const Time start = from_seconds(5 * static_cast<double>(random.below(20)));
       const auto node = static_cast<NodeId>(random.below(federation.clusters[id].node_count()));
-      input.outages.push_back({id, sometimes(3) ? std::nullopt : std::optional(node), start,
+      input.outages.push_back({id, sometimes(random, 3) ? std::nullopt : std::optional(node), start,
                                start + from_seconds(one_of(random, {1, 10, 60}))});
     }
   }
-  const bool has_classes = !sometimes(4);
+}
+
+void add_job_rules(Case& input, Random& random) {
+  const bool has_classes = !sometimes(random, 4);
   for (auto& [job, durations] : input.workload.jobs) {
     if (has_classes) job.priority = static_cast<std::int32_t>(one_of(random, {-1, 0, 0, 0, 5}));
-    if (has_classes) job.queue = any({"a", "b", "b", kDefaultQueue});
-    if (sometimes(6)) job.allowed_clusters = {any({"c1", "c2"}), any({"c1", "c3"})};
-    if (has_classes && sometimes(5)) job.preferred_clusters = {any({"c1", "c2"})};
-    if (sometimes(8)) job.max_wait = sometimes(2) ? kNever : kSecond;
+    if (has_classes) job.queue = any(random, {"a", "b", "b", kDefaultQueue});
+    if (sometimes(random, 6)) job.allowed_clusters = {any(random, {"c1", "c2"}), any(random, {"c1", "c3"})};
+    if (has_classes && sometimes(random, 5)) job.preferred_clusters = {any(random, {"c1", "c2"})};
+    if (sometimes(random, 8)) job.max_wait = sometimes(random, 2) ? kNever : kSecond;
     for (Task& each : job.tasks) {
-      each.gang = sometimes(3);
-      if (sometimes(6)) each.selector = parse_selector(any({"zone=x", "zone=x|y", "zone!=y"}));
+      each.gang = sometimes(random, 3);
+      if (sometimes(random, 6))
+        each.selector = parse_selector(any(random, {"zone=x", "zone=x|y", "zone!=y"}));
     }
   }
+}
+
+}  // namespace
+
+Case ruled_case(std::uint64_t seed, std::size_t jobs) {
+  Case input = random_case((4 * seed) + 1, jobs);
+  Random random(derive_seed(seed, "rules"));
+  add_cluster_rules(input, random);
+  add_job_rules(input, random);
   return input;
 }
 

@@ -39,10 +39,9 @@ bool can_hold(const Cluster& cluster, const Job& job, const Resources& quota) {
            const std::int64_t needed = task.gang ? task.instances : 1;
            std::int64_t room = 0;
            for (const NodeGroup& group : cluster.groups) {
-             for (std::int64_t count = 1;
-                  count <= needed && matches(task.selector, group.labels) && holds(group, task.demand, count);
-                  ++count)
-               room += group.count;
+             if (!matches(task.selector, group.labels)) continue;
+             for (std::int64_t count = 1; count <= needed; ++count)
+               room += holds(group, task.demand, count) ? group.count : 0;
            }
            return room >= needed && (task.demand * needed).fits_in(quota);
          });
