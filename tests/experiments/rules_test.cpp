@@ -85,8 +85,9 @@ std::map<JobId, Time> textbook_easy(const Workload& workload, std::int32_t proce
       if (shadow < 0 && next.instances > free)
         std::tie(shadow, extra) = shadow_and_extra(releases, next.instances - free);
       const bool in_time = shadow < 0 || now + next.estimate <= shadow;
-      if (next.instances > free || (!in_time && next.instances > extra)) continue;
-      if (!in_time) extra -= next.instances;
+      const std::int32_t borrowed = next.instances * static_cast<std::int32_t>(!in_time);
+      if (next.instances > free || borrowed > extra) continue;
+      extra -= borrowed;
       started[job.id] = now;
       moments.insert(now + durations[0]);
       occupy(job.id);

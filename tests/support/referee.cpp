@@ -34,14 +34,19 @@ bool holds(const NodeGroup& node, const Resources& demand, std::int64_t count) {
          (!shares_device || count <= node.capacity.gpu / kDevice * (kDevice / demand.gpu));
 }
 
+/// How many instances a group holds, counting up to `most` on each node.
+std::int64_t room_in(const NodeGroup& group, const Resources& demand, std::int64_t most) {
+  std::int64_t room = 0;
+  for (std::int64_t count = 1; count <= most; ++count) room += holds(group, demand, count) ? group.count : 0;
+  return room;
+}
+
 bool can_hold(const Cluster& cluster, const Job& job, const Resources& quota) {
   return is_allowed(job, cluster) && std::ranges::all_of(job.tasks, [&](const Task& task) {
            const std::int64_t needed = task.gang ? task.instances : 1;
            std::int64_t room = 0;
            for (const NodeGroup& group : cluster.groups) {
-             if (!matches(task.selector, group.labels)) continue;
-             for (std::int64_t count = 1; count <= needed; ++count)
-               room += holds(group, task.demand, count) ? group.count : 0;
+             if (matches(task.selector, group.labels)) room += room_in(group, task.demand, needed);
            }
            return room >= needed && (task.demand * needed).fits_in(quota);
          });
