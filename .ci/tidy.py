@@ -26,6 +26,7 @@ CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "feds
 INCLUDE = re.compile(r'^#include "([^"]+)"', re.MULTILINE)
 UNNAMED_NAMESPACE = re.compile(r"^namespace \{$(.*?)^\}  // namespace$", re.MULTILINE | re.DOTALL)
 DECLARED = re.compile(r"^(?!template|TEST|INSTANTIATE|RC_)\w[^(={;\n]*?(\w+)(?:\(| =| ?\{| final| : |;)", re.MULTILINE)
+PLAIN_ENUM = re.compile(r"^enum (?!class)[^{]*\{([^}]*)", re.MULTILINE)
 LARGEST_BATCH = 16
 
 
@@ -84,7 +85,8 @@ def flags_of(command: str) -> tuple[str, ...]:
 def make_batches(flags: dict[Path, tuple[str, ...]]) -> list[Batch]:
     batches: list[Batch] = []
     for source, own in flags.items():
-        names = {name for block in UNNAMED_NAMESPACE.findall(source.read_text()) for name in DECLARED.findall(block)}
+        unnamed = "".join(UNNAMED_NAMESPACE.findall(source.read_text()))
+        names = {*DECLARED.findall(unnamed), *re.findall(r"\w+", " ".join(PLAIN_ENUM.findall(unnamed)))}
         suited = (each for each in batches if each.flags == own and len(each.sources) < LARGEST_BATCH and not each.names & names)
         batch = next(suited, None)
         if batch is None:

@@ -13,27 +13,40 @@ namespace {
 
 struct ConvertRequest {
   CaseSpec input;
+  std::vector<std::filesystem::path> more;
   std::filesystem::path out;
 };
 
-void convert(const ConvertRequest& request) {
+std::variant<Workload, Federation> load_input(const ConvertRequest& request,
+                                              std::vector<std::string>& notes) {
   const CaseSpec& input = request.input;
-  refuse_overwriting(input.workload, request.out);
-  const bool is_store = is_job_store(input.workload);
-  if (is_store) refuse_overwriting(StateFolder(input.workload).store(), request.out);
-  const std::variant<Workload, Federation> loaded =
-      is_store ? select_jobs(read_past_jobs(input.workload), input.selection)
-               : load_either(input.workload, input.selection, input.cut);
+  std::vector<std::filesystem::path> files = request.more;
+  files.insert(files.begin(), input.workload);
+  for (const std::filesystem::path& file : files) refuse_overwriting(file, request.out);
+  const bool cuts = input.cut.clusters || input.cut.nodes;
+  if (files.size() > 1 && cuts)
+    throw InputError("each file is one cluster; leave out --clusters and --nodes");
+  if (files.size() > 1 || (!cuts && is_kubectl_list(input.workload)))
+    return load_kubectl_lists(files, input.selection, notes);
+  if (!is_job_store(input.workload)) return load_either(input.workload, input.selection, input.cut);
+  refuse_overwriting(StateFolder(input.workload).store(), request.out);
+  return select_jobs(read_past_jobs(input.workload), input.selection);
+}
+
+void convert(const ConvertRequest& request) {
+  std::vector<std::string> notes;
+  const std::variant<Workload, Federation> loaded = load_input(request, notes);
   if (const auto* federation = std::get_if<Federation>(&loaded)) {
     write_file(request.out, format_federation(*federation));
     fmt::print(stderr, "Wrote {}: {}\n", request.out.string(), describe(*federation));
-    return;
+  } else {
+    const auto& workload = std::get<Workload>(loaded);
+    write_native(workload, request.out);
+    fmt::print(stderr, "Wrote {}: {}\n", request.out.string(), describe(workload));
+    if (!workload.skipped.empty()) fmt::print(stderr, "{}\n", describe_skipped(workload));
+    notes = workload.notes;
   }
-  const auto& workload = std::get<Workload>(loaded);
-  write_native(workload, request.out);
-  fmt::print(stderr, "Wrote {}: {}\n", request.out.string(), describe(workload));
-  if (!workload.skipped.empty()) fmt::print(stderr, "{}\n", describe_skipped(workload));
-  for (const std::string& note : workload.notes) fmt::print(stderr, "Note: {}\n", note);
+  for (const std::string& note : notes) fmt::print(stderr, "Note: {}\n", note);
 }
 
 }  // namespace
@@ -47,7 +60,9 @@ CliCommand trace_convert_command() {
       trace_flags(request->input),
       [request](const Arguments& /*arguments*/) { convert(*request); },
       {}};
-  command.add({path_option("--out", "FILE", "The workload CSV or federation YAML to write", request->out,
+  command.add({{"more", "FILE", "Further lists from kubectl, one for each cluster",
+                [request](const std::string& text) { request->more.emplace_back(text); }, Occurs::kRepeated},
+               path_option("--out", "FILE", "The workload CSV or federation YAML to write", request->out,
                            Occurs::kRequired)});
   return command;
 }

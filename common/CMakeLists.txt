@@ -5,9 +5,10 @@ find_package(SQLiteCpp REQUIRED)
 find_package(yaml-cpp REQUIRED)
 
 fedsched_folder(common
-  document.cpp document_json.cpp document_yaml.cpp federation.cpp federation_file.cpp
+  dates.cpp document.cpp document_json.cpp document_yaml.cpp federation.cpp federation_file.cpp
   files.cpp inference.cpp job.cpp job_fields.cpp job_spec.cpp job_spec_fields.cpp labels.cpp model.cpp network.cpp
-  overtaking.cpp process.cpp quantity.cpp reason.cpp state_folder.cpp text.cpp waiting_index.cpp)
+  overtaking.cpp process.cpp quantity.cpp reason.cpp state_folder.cpp text.cpp waiting_index.cpp
+  kubernetes/manifest.cpp kubernetes/objects.cpp kubernetes/pod_spec.cpp)
 fedsched_parts(fedsched_common order Order common/order.hpp orders
   fifo
   easy

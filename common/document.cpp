@@ -54,6 +54,22 @@ Document Document::at(const std::string& key) const {
   throw error(fmt::format("'{}' is missing; add it", key));
 }
 
+std::optional<Document> Document::find_path(std::initializer_list<const char*> keys) const {
+  std::optional<Document> value = *this;
+  for (const char* key : keys) value = value ? value->find(key) : std::nullopt;
+  return value;
+}
+
+std::string Document::text_at(std::initializer_list<const char*> keys) const {
+  const std::optional<Document> value = find_path(keys);
+  return value ? value->any_text() : "";
+}
+
+std::vector<Document> Document::items_at(std::initializer_list<const char*> keys) const {
+  const std::optional<Document> value = find_path(keys);
+  return value ? value->any_items() : std::vector<Document>();
+}
+
 bool Document::is_single() const { return node_->kind() == Kind::kSingle; }
 
 std::vector<Document> Document::items() const {

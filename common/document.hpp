@@ -26,6 +26,12 @@ class Document {
   /// Nothing when the key is absent or has no value.
   [[nodiscard]] std::optional<Document> find(const std::string& key) const;
   [[nodiscard]] Document at(const std::string& key) const;
+  /// The same through several mappings.
+  [[nodiscard]] std::optional<Document> find_path(std::initializer_list<const char*> keys) const;
+  /// The value there; empty if there is none.
+  [[nodiscard]] std::string text_at(std::initializer_list<const char*> keys) const;
+  /// The list there; empty if there is none.
+  [[nodiscard]] std::vector<Document> items_at(std::initializer_list<const char*> keys) const;
 
   /// Whether it is one value, and not a list or a mapping.
   [[nodiscard]] bool is_single() const;
@@ -37,6 +43,8 @@ class Document {
   [[nodiscard]] std::string text() const;
   /// The same, and it may be empty.
   [[nodiscard]] std::string any_text() const;
+  /// As JSON of at most so many bytes. Unquoted values get the types that kubectl gives them.
+  [[nodiscard]] std::string to_json(std::size_t most_bytes) const;
 
   /// `parser(text())`, with this place added to the parser's InputError.
   template <class Parser>

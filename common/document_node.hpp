@@ -20,6 +20,8 @@ class DocumentNode {
   /// From 1; 0 if the parser does not tell.
   [[nodiscard]] virtual std::int64_t line() const = 0;
   [[nodiscard]] virtual std::string text() const = 0;
+  /// Whether it is text whatever it looks like.
+  [[nodiscard]] virtual bool is_quoted() const = 0;
   [[nodiscard]] virtual std::vector<Ptr> items() const = 0;
   [[nodiscard]] virtual std::vector<Ptr> keys() const = 0;
   /// Null if there is no such key.

@@ -3,6 +3,7 @@
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>
+#include <set>
 #include <sstream>
 
 #include "common/document.hpp"
@@ -23,6 +24,7 @@ class YamlNode final : public DocumentNode {
   }
   [[nodiscard]] std::int64_t line() const override { return std::max(node_.Mark().line, 0) + 1; }
   [[nodiscard]] std::string text() const override { return node_.Scalar(); }
+  [[nodiscard]] bool is_quoted() const override { return node_.Tag() != "?"; }
 
   [[nodiscard]] std::vector<Ptr> items() const override {
     std::vector<Ptr> result;
@@ -32,16 +34,50 @@ class YamlNode final : public DocumentNode {
 
   [[nodiscard]] std::vector<Ptr> keys() const override {
     std::vector<Ptr> result;
-    for (const auto& pair : node_) result.push_back(std::make_shared<YamlNode>(pair.first));
+    std::set<std::string> overridden;
+    for (const YAML::Node& mapping : with_merged()) {
+      const std::size_t first = result.size();
+      for (const auto& pair : mapping) {
+        if (!is_merge(pair.first) && !overridden.contains(pair.first.Scalar()))
+          result.push_back(std::make_shared<YamlNode>(pair.first));
+      }
+      for (std::size_t i = first; i < result.size(); ++i) overridden.insert(result[i]->text());
+    }
     return result;
   }
 
   [[nodiscard]] Ptr find(const std::string& key) const override {
-    const YAML::Node value = node_[key];
-    return value.IsDefined() ? std::make_shared<YamlNode>(value) : nullptr;
+    for (const YAML::Node& mapping : with_merged()) {
+      if (const YAML::Node value = mapping[key]; value.IsDefined()) return std::make_shared<YamlNode>(value);
+    }
+    return nullptr;
   }
 
  private:
+  static bool is_merge(const YAML::Node& key) { return key.Tag() == "?" && key.Scalar() == "<<"; }
+
+  /// This mapping, and then those that its `<<` names, and theirs.
+  [[nodiscard]] std::vector<YAML::Node> with_merged() const {
+    std::vector<YAML::Node> mappings;
+    gather(node_, mappings);
+    return mappings;
+  }
+
+  static void gather(const YAML::Node& mapping, std::vector<YAML::Node>& mappings) {
+    constexpr std::size_t kMostMerged = 32;
+    if (!mapping.IsMap() || mappings.size() == kMostMerged)
+      throw InputError(fmt::format("line {}: << must name mappings, and fewer than {} in all",
+                                   mapping.Mark().line + 1, kMostMerged));
+    mappings.push_back(mapping);
+    for (const auto& pair : mapping) {
+      if (!is_merge(pair.first)) continue;
+      if (!pair.second.IsSequence()) {
+        gather(pair.second, mappings);
+        continue;
+      }
+      for (const auto& each : pair.second) gather(each, mappings);
+    }
+  }
   YAML::Node node_;
 };
 

@@ -37,7 +37,8 @@ std::size_t Cluster::node_count() const {
 std::vector<std::string> Cluster::node_names() const {
   std::vector<std::string> names;
   for (const NodeGroup& group : groups) {
-    for (std::int32_t i = 0; i < group.count; ++i) names.push_back(fmt::format("{}-{}", group.name, i));
+    for (std::int32_t i = 0; i < group.count; ++i)
+      names.push_back(group.is_one_node ? group.name : fmt::format("{}-{}", group.name, i));
   }
   return names;
 }
@@ -55,6 +56,13 @@ std::size_t Federation::node_count() const {
 }
 
 std::string describe(const Federation& federation) {
+  const std::int64_t remote = std::ranges::count_if(
+      federation.clusters, [](const Cluster& cluster) { return cluster.kubernetes.has_value(); });
+  if (remote > 0) {
+    Federation rest = federation;
+    std::erase_if(rest.clusters, [](const Cluster& cluster) { return cluster.kubernetes.has_value(); });
+    return counted(remote, "Kubernetes cluster") + (rest.clusters.empty() ? "" : ", and " + describe(rest));
+  }
   const Amounts total = shares(federation.capacity(), {kCore, kGibibyte, kDevice});
   std::string text =
       fmt::format("{}, {}, {}, {} GiB", counted(std::ssize(federation.clusters), "cluster"),

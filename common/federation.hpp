@@ -39,14 +39,39 @@ struct NodeGroup {
   std::optional<double> busy_watts = std::nullopt;
   std::optional<Time> boot_delay = std::nullopt;
   Labels labels = {};
+  /// The most instances that one node runs at once.
+  std::int32_t max_instances = kAnyNumber;
+  /// It is one node, named just NAME.
+  bool is_one_node = false;
 
   [[nodiscard]] Power power() const;
   friend bool operator==(const NodeGroup&, const NodeGroup&) = default;
 };
 
+/// How to reach a Kubernetes cluster, and how to use it.
+struct KubernetesCluster {
+  /// In place of a kubeconfig: the service account of the agent's own pod.
+  static constexpr const char* kInCluster = "in-cluster";
+
+  // Where these are empty, they are what kubectl would take.
+  std::string kubeconfig;
+  std::string context;
+  std::string space;
+  /// For jobs that name none.
+  std::string image;
+  /// Whether its own scheduler picks the nodes.
+  bool places_itself = false;
+  /// How long a pod may fail to pull its image or to find its configuration.
+  Time start_timeout = 900 * kSecond;
+
+  friend bool operator==(const KubernetesCluster&, const KubernetesCluster&) = default;
+};
+
 struct Cluster {
   std::string name;
   std::vector<NodeGroup> groups;
+  /// If so, its nodes are known only to its live local agent.
+  std::optional<KubernetesCluster> kubernetes = std::nullopt;
 
   [[nodiscard]] Resources capacity() const;
   [[nodiscard]] std::size_t node_count() const;

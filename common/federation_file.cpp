@@ -21,8 +21,10 @@ Labels read_labels(const Document& entry) {
   Labels labels;
 
   for (const std::string& key : entry.keys()) {
-    entry.at(key).read(
-        [&](std::string_view value) { labels[parse_label_word(key)] = parse_label_word(value); });
+    const Document label = entry.at(key);
+    label.read(label.any_text(), [&](std::string_view value) {
+      labels[parse_label_word(key)] = value.empty() ? "" : parse_label_word(value);
+    });
   }
   return labels;
 }
@@ -77,8 +79,9 @@ std::string format_rules(const Rules& rules) {
 }
 
 NodeGroup read_group(const Document& entry) {
-  std::vector<std::string> keys = {"name",       "count",      "cpu",        "memory", "gpu",
-                                   "idle_watts", "busy_watts", "boot_delay", "labels"};
+  std::vector<std::string> keys = {"name",   "count",      "cpu",          "memory",
+                                   "gpu",    "idle_watts", "busy_watts",   "boot_delay",
+                                   "labels", "taints",     "max_instances"};
   keys.insert(keys.end(), kRateNames.begin(), kRateNames.end());
   entry.allow_keys(keys);
   NodeGroup group;
@@ -101,6 +104,12 @@ NodeGroup read_group(const Document& entry) {
   if (const auto watts = entry.find("busy_watts")) group.busy_watts = watts->read(parse_number);
   if (const auto delay = entry.find("boot_delay")) group.boot_delay = delay->read(parse_time);
   if (const auto labels = entry.find("labels")) group.labels = read_labels(*labels);
+  const std::optional<Document> taints = entry.find("taints");
+  for (const Document& taint : taints ? taints->any_items() : std::vector<Document>())
+    taint.read([&](std::string_view text) { add_taint(group.labels, text); });
+  if (const auto most = entry.find("max_instances"))
+    group.max_instances = static_cast<std::int32_t>(
+        most->read([](std::string_view text) { return parse_count(text, 1, kAnyNumber); }));
   if (group.power().busy_watts < group.power().idle_watts)
     throw entry.error("busy_watts is below idle_watts; give the node's whole draw when it is busy");
   return group;
@@ -116,10 +125,66 @@ std::string format_extras(const NodeGroup& group) {
   if (group.busy_watts) text += fmt::format(", busy_watts: {}", *group.busy_watts);
   if (group.boot_delay) text += ", boot_delay: " + format_seconds(*group.boot_delay);
   std::vector<std::string> labels;
-  labels.reserve(group.labels.size());
-  for (const auto& [key, value] : group.labels)
-    labels.push_back(yaml_scalar(key) + ": " + yaml_scalar(value));
+  for (const auto& label : group.labels) {
+    if (!is_taint(label)) labels.push_back(yaml_scalar(label.first) + ": " + yaml_scalar(label.second));
+  }
+  if (group.max_instances != kAnyNumber) text += fmt::format(", max_instances: {}", group.max_instances);
   if (!labels.empty()) text += ", labels: {" + join(labels, ", ") + "}";
+  std::vector<std::string> taints = taints_of(group.labels);
+  std::ranges::transform(taints, taints.begin(), yaml_scalar);
+  if (!taints.empty()) text += ", taints: [" + join(taints, ", ") + "]";
+  return text;
+}
+
+bool parse_scheduler(std::string_view text) {
+  if (text != "fedsched" && text != "kubernetes")
+    throw InputError(unknown_word("scheduler", text, {"fedsched", "kubernetes"}));
+  return text == "kubernetes";
+}
+
+std::string parse_namespace(std::string_view text) {
+  if (text.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-") != std::string_view::npos)
+    throw InputError(quote(text) + " cannot name a namespace; write lower-case letters, digits and -");
+  return std::string(text);
+}
+
+/// Nothing if the entry lists its nodes.
+std::optional<KubernetesCluster> read_kubernetes(const Document& entry) {
+  if (entry.find("nodes")) {
+    for (const std::string& key : entry.keys()) {
+      if (key != "name" && key != "nodes")
+        throw entry.error(fmt::format(
+            "{} is for a Kubernetes cluster, which lists no nodes; remove one of the two", quote(key)));
+    }
+    return std::nullopt;
+  }
+  if (!entry.find("kubeconfig") && !entry.find("context"))
+    throw entry.error("'nodes' is missing; add it, or a 'kubeconfig' for a Kubernetes cluster");
+  KubernetesCluster cluster;
+  if (const auto file = entry.find("kubeconfig")) cluster.kubeconfig = file->text();
+  if (const auto context = entry.find("context")) cluster.context = context->text();
+  if (const auto space = entry.find("namespace")) cluster.space = space->read(parse_namespace);
+  if (const auto image = entry.find("image")) cluster.image = image->text();
+  if (const auto scheduler = entry.find("scheduler"))
+    cluster.places_itself = scheduler->read(parse_scheduler);
+  if (const auto timeout = entry.find("start_timeout"))
+    cluster.start_timeout = timeout->read(parse_time_or_never);
+  return cluster;
+}
+
+std::string format_kubernetes(const KubernetesCluster& cluster) {
+  const bool usual_timeout = cluster.start_timeout == KubernetesCluster().start_timeout;
+  const std::vector<std::pair<const char*, std::string>> values = {
+      {"kubeconfig", cluster.kubeconfig},
+      {"context", cluster.context},
+      {"namespace", cluster.space},
+      {"image", cluster.image},
+      {"scheduler", cluster.places_itself ? "kubernetes" : ""},
+      {"start_timeout", usual_timeout ? "" : format_time_or_never(cluster.start_timeout)}};
+  std::string text;
+  for (const auto& [key, value] : values) {
+    if (!value.empty()) text += fmt::format("    {}: {}\n", key, yaml_scalar(value));
+  }
   return text;
 }
 
@@ -136,12 +201,15 @@ Federation read_federation(const Document& root) {
   std::int64_t nodes = 0;
   Amounts total;
   for (const Document& entry : root.at("clusters").items()) {
-    entry.allow_keys({"name", "nodes"});
+    entry.allow_keys(
+        {"name", "nodes", "kubeconfig", "context", "namespace", "image", "scheduler", "start_timeout"});
     Cluster& cluster = federation.clusters.emplace_back();
     cluster.name = entry.at("name").text();
     if (!cluster_names.insert(cluster.name).second) {
       throw entry.error(fmt::format("two clusters are named {}; rename one", quote(cluster.name)));
     }
+    cluster.kubernetes = read_kubernetes(entry);
+    if (cluster.kubernetes) continue;
     std::set<std::string> group_names;
     for (const Document& group_entry : entry.at("nodes").items()) {
       const NodeGroup& group = cluster.groups.emplace_back(read_group(group_entry));
@@ -162,10 +230,18 @@ Federation read_federation(const Document& root) {
   return federation;
 }
 
+std::string describe_missing_nodes(const Cluster& cluster, std::string_view purpose) {
+  return fmt::format(
+      "cluster {} is a live Kubernetes cluster; {}, make a federation with `kubectl get nodes -o json` and "
+      "`fedsched trace convert`",
+      quote(cluster.name), purpose);
+}
+
 std::string format_federation(const Federation& federation) {
   std::string text = "clusters:\n";
   for (const Cluster& cluster : federation.clusters) {
-    text += fmt::format("  - name: {}\n    nodes:\n", yaml_scalar(cluster.name));
+    text += fmt::format("  - name: {}\n{}", yaml_scalar(cluster.name),
+                        cluster.kubernetes ? format_kubernetes(*cluster.kubernetes) : "    nodes:\n");
     for (const NodeGroup& group : cluster.groups) {
       text += fmt::format("      - {{name: {}, count: {}, cpu: {}, memory: {}, gpu: {}{}}}\n",
                           yaml_scalar(group.name), group.count, format_milli(group.capacity.cpu),

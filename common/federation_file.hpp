@@ -16,4 +16,7 @@ Federation parse_federation(const std::string& text, const std::string& file);
 /// YAML that `parse_federation` reads back to the same federation.
 std::string format_federation(const Federation& federation);
 
+/// For a Kubernetes cluster where its nodes must be listed. `purpose` is such as "to replay it".
+std::string describe_missing_nodes(const Cluster& cluster, std::string_view purpose);
+
 }  // namespace fedsched

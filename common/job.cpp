@@ -66,7 +66,8 @@ bool well_formed(const Job& job) {
   const auto sound = [&](const Task& task) {
     const std::int64_t gpu = task.demand.gpu;
     return Resources{}.fits_in(task.demand) && (gpu < kDevice || gpu % kDevice == 0) && task.instances >= 1 &&
-           task.instances <= kMaxInstances && task.estimate >= 0 && std::ranges::min(task.rates) >= 0 &&
+           task.instances <= kMaxInstances && task.parallelism >= task.unit() && task.estimate >= 0 &&
+           std::ranges::min(task.rates) >= 0 &&
            std::ranges::all_of(task.after, [&](TaskIndex parent) { return parent < job.tasks.size(); });
   };
   return !job.tasks.empty() && !job.queue.empty() && job.max_wait.value_or(0) >= 0 &&
@@ -111,7 +112,7 @@ JobProfile profile_of(const Job& job) {
     profile.most_instances = std::max(profile.most_instances, task.instances);
     if (!is_first(task)) continue;
     profile.first_estimate = std::min(profile.first_estimate, task.estimate);
-    profile.first_demand += to_amounts(task.demand) * task.instances;
+    profile.first_demand += to_amounts(task.demand) * std::min(task.instances, task.parallelism);
     auto& shapes = profile.first_shapes;
     if (std::ranges::any_of(shapes, [&](const Resources& shape) { return shape.fits_in(task.demand); }))
       continue;

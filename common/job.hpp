@@ -38,6 +38,8 @@ struct Task {
   bool gang = false;
   /// The nodes that it may run on.
   Selector selector = {};
+  /// The most of its instances that run at once. Only a live job has a limit, and then it is no gang.
+  std::int32_t parallelism = kAnyNumber;
 
   /// The fewest instances that can start.
   [[nodiscard]] std::int32_t unit() const { return gang ? instances : 1; }
@@ -69,6 +71,8 @@ struct Job {
   std::optional<Time> max_wait = std::nullopt;
   /// Whether it may be stopped, to run again in another cluster.
   bool movable = true;
+  /// Whether its tasks name container images.
+  bool has_images = false;
 
   [[nodiscard]] std::int64_t instances() const;
   friend bool operator==(const Job&, const Job&) = default;

@@ -7,12 +7,15 @@
 
 #include "common/document.hpp"
 #include "common/job_fields.hpp"
+#include "common/kubernetes/manifest.hpp"
 #include "common/text.hpp"
 
 namespace fedsched {
 namespace {
 
 using Names = std::vector<std::string>;
+
+constexpr const char* kTooLarge = "the job is larger than 1 MiB; put long scripts in files";
 
 template <class Fields>
 Names with_names_of(const Fields& fields, Names names) {
@@ -38,11 +41,7 @@ class Reader {
     for (const Document& task : tasks) read_task(task);
     name_tasks(tasks);
     for (std::size_t i = 0; i < tasks.size(); ++i) link(tasks[i], spec_.job.tasks[i]);
-    try {
-      check_job_spec(spec_);
-    } catch (const InputError& problem) {
-      throw root.error(problem.what());
-    }
+
     return std::move(spec_);
   }
 
@@ -50,7 +49,7 @@ class Reader {
   std::string counted_text(const Document& value) {
     std::string text = value.any_text();
     bytes_ += text.size() + 1;
-    if (bytes_ > kMaxJobBytes) throw value.error("the job is larger than 1 MiB; put long scripts in files");
+    if (bytes_ > kMaxJobBytes) throw value.error(kTooLarge);
     return text;
   }
 
@@ -70,17 +69,25 @@ class Reader {
   }
 
   void read_task(const Document& entry) {
-    static const Names known = with_names_of(spec_fields_of_task(), {"name", "command", "env", "after"});
+    static const Names known =
+        with_names_of(spec_fields_of_task(), {"name", "command", "env", "after", "pod"});
     entry.allow_keys(known);
     Task& task = spec_.job.tasks.emplace_back(JobSpec::of_command({}).job.tasks.front());
     TaskProgram& program = spec_.programs.emplace_back();
+    if (const auto pod = entry.find("pod")) {
+      kubernetes::read_template(*pod, spec_);
+      bytes_ += program.pod.size();
+      if (bytes_ > kMaxJobBytes) throw pod->error(kTooLarge);
+      if (entry.find("node_labels") && std::ranges::any_of(task.selector, &LabelRule::picks_nodes))
+        throw entry.error("both the pod and node_labels pick nodes; keep one");
+    }
     read_fields(entry, spec_fields_of_task(), spec_.programs.size() - 1);
     if (const auto name = entry.find("name")) task.name = counted_text(*name);
     if (const auto command = entry.find("command")) {
       program.command = words(*command);
       if (command->is_single()) program.command.insert(program.command.begin(), {"sh", "-c"});
     }
-    if (program.command.empty() && program.duration == kNever)
+    if (program.command.empty() && program.duration == kNever && program.image.empty() && program.pod.empty())
       throw entry.error("a task needs a `command`; add one, such as [echo, hello]");
     const std::optional<Document> env = entry.find("env");
     for (const std::string& key : env ? env->keys() : Names()) {
@@ -148,6 +155,17 @@ void check_program(const TaskProgram& program) {
   }
 }
 
+void check_task(const Job& job, const Task& task, const TaskProgram& program) {
+  check_text(program.image);
+  if (task.parallelism < task.unit())
+    throw InputError(fmt::format("task {} is a gang, whose instances all run at once; remove its parallelism",
+                                 quote(task.name)));
+  if (job.has_images && program.image.empty() && program.pod.empty())
+    throw InputError(
+        fmt::format("task {} has no image, and another has; give each task one", quote(task.name)));
+  if (!program.pod.empty()) kubernetes::check_template(task, program);
+}
+
 nlohmann::json with_fields(const JobSpec& spec, std::span<const SpecField> fields, std::size_t task) {
   nlohmann::json object = nlohmann::json::object();
   for (const SpecField& field : fields) {
@@ -158,7 +176,15 @@ nlohmann::json with_fields(const JobSpec& spec, std::span<const SpecField> field
 
 }  // namespace
 
-JobSpec read_job_spec(const Document& root) { return Reader().read(root); }
+JobSpec read_job_spec(const Document& root) {
+  JobSpec spec = kubernetes::is_manifest(root) ? kubernetes::read_manifest(root) : Reader().read(root);
+  try {
+    check_job_spec(spec);
+  } catch (const InputError& problem) {
+    throw root.error(problem.what());
+  }
+  return spec;
+}
 
 void check_job_spec(const JobSpec& spec) {
   const Job& job = spec.job;
@@ -170,6 +196,7 @@ void check_job_spec(const JobSpec& spec) {
   if (job.instances() > kMaxJobInstances)
     throw InputError(fmt::format("a job has at most {} instances; split it", with_commas(kMaxJobInstances)));
   if (spec.programs.size() != job.tasks.size()) throw InputError("each task needs one program");
+  for (std::size_t i = 0; i < job.tasks.size(); ++i) check_task(job, job.tasks[i], spec.programs[i]);
   if (well_formed(job)) return;
   const auto is_linked = [&](const Task& task) {
     return std::ranges::all_of(task.after, [&](TaskIndex parent) { return parent < job.tasks.size(); });
@@ -192,6 +219,7 @@ std::string format_job_spec(const JobSpec& spec) {
     task["name"] = spec.job.tasks[i].name;
     if (!spec.programs[i].command.empty()) task["command"] = spec.programs[i].command;
     if (!spec.programs[i].env.empty()) task["env"] = spec.programs[i].env;
+    if (!spec.programs[i].pod.empty()) task["pod"] = nlohmann::json::parse(spec.programs[i].pod);
     for (const TaskIndex parent : spec.job.tasks[i].after)
       task["after"].push_back(spec.job.tasks[parent].name);
     root["tasks"].push_back(std::move(task));

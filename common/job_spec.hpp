@@ -17,6 +17,7 @@ inline constexpr std::size_t kMaxJobBytes = std::size_t{1} << 20;
 inline constexpr std::size_t kMaxJobTasks = 10'000;
 inline constexpr std::int64_t kMaxJobInstances = 1'000'000;
 inline constexpr std::size_t kMaxNameBytes = 200;
+inline constexpr std::int32_t kMaxRetries = 1000;
 
 /// For a task that has none and has never run.
 inline constexpr Time kDefaultEstimate = 60 * kSecond;
@@ -32,6 +33,13 @@ struct TaskProgram {
   Time duration = kNever;
   /// Otherwise the task's estimate is the scheduler's to derive.
   bool has_estimate = false;
+  /// For a Kubernetes cluster: the command's container image, or else a whole pod template as JSON.
+  std::string image = {};
+  std::string pod = {};
+  /// Its pods get their numbers as those of an indexed Job do.
+  bool indexed = false;
+  /// `retries` is for all the instances together.
+  bool shares_retries = false;
 
   friend bool operator==(const TaskProgram&, const TaskProgram&) = default;
 };
@@ -45,6 +53,8 @@ struct JobSpec {
   std::string directory;
   /// Otherwise they run here if that exists, and else in a folder of the cluster's.
   std::string submitted_from;
+  /// It fails if it has not ended so long after its first instance started.
+  Time deadline = kNever;
 
   /// With one task, of one core.
   static JobSpec of_command(std::vector<std::string> command);
@@ -72,7 +82,7 @@ struct SpecField {
 std::span<const SpecField> spec_fields_of_job();
 std::span<const SpecField> spec_fields_of_task();
 
-/// From a job file's content. Throws InputError.
+/// From a job file's content, or a Kubernetes manifest's. Throws InputError.
 JobSpec read_job_spec(const Document& root);
 /// Throws InputError unless it is within the limits and can be run.
 void check_job_spec(const JobSpec& spec);

@@ -51,6 +51,11 @@ constexpr auto kJobFields = std::to_array<SpecField>({
     {"directory", "DIR", "Where it runs (default: where it is submitted, if the cluster has that folder)",
      [](JobSpec& spec, std::size_t, Text text) { spec.directory = parse_directory(text); },
      [](const JobSpec& spec, std::size_t) { return spec.directory; }},
+    {"deadline", "TIME", "It fails if it has not ended so long after its start",
+     [](JobSpec& spec, std::size_t, Text text) { spec.deadline = parse_time_limit(text); },
+     [](const JobSpec& spec, std::size_t) {
+       return spec.deadline == kNever ? "" : format_seconds(spec.deadline);
+     }},
     {"submitted_from", nullptr, nullptr,
      [](JobSpec& spec, std::size_t, Text text) { spec.submitted_from = parse_directory(text); },
      [](const JobSpec& spec, std::size_t) { return spec.submitted_from; }},
@@ -63,6 +68,13 @@ constexpr SpecField rate_field() {
           [](const JobSpec& spec, std::size_t i) {
             return unless(task_of(spec, i).rates[Rate] == 0, std::to_string(task_of(spec, i).rates[Rate]));
           }};
+}
+
+template <bool TaskProgram::* Member>
+constexpr SpecField switch_field(const char* name) {
+  return {name, nullptr, nullptr,
+          [](JobSpec& spec, std::size_t i, Text text) { spec.programs[i].*Member = parse_switch(text); },
+          [](const JobSpec& spec, std::size_t i) { return unless(!(spec.programs[i].*Member), "true"); }};
 }
 
 constexpr auto kTaskFields = std::to_array<SpecField>({
@@ -101,11 +113,25 @@ constexpr auto kTaskFields = std::to_array<SpecField>({
      }},
     {"retries", "N", "How often an instance that fails runs again (default 0)",
      [](JobSpec& spec, std::size_t i, Text text) {
-       spec.programs[i].retries = static_cast<std::int32_t>(parse_count(text, 0, 1000));
+       spec.programs[i].retries = static_cast<std::int32_t>(parse_count(text, 0, kMaxRetries));
      },
      [](const JobSpec& spec, std::size_t i) {
        return unless(spec.programs[i].retries == 0, std::to_string(spec.programs[i].retries));
      }},
+    {"parallelism", "N", "The most instances that run at once (default: all)",
+     [](JobSpec& spec, std::size_t i, Text text) {
+       task_of(spec, i).parallelism = static_cast<std::int32_t>(parse_count(text, 1, kMaxJobInstances));
+     },
+     [](const JobSpec& spec, std::size_t i) {
+       return unless(task_of(spec, i).parallelism == kAnyNumber,
+                     std::to_string(task_of(spec, i).parallelism));
+     }},
+    {"image", "IMAGE", "The container image. A job with one runs only in Kubernetes clusters",
+     [](JobSpec& spec, std::size_t i, Text text) {
+       spec.programs[i].image = text;
+       spec.job.has_images |= !text.empty();
+     },
+     [](const JobSpec& spec, std::size_t i) { return spec.programs[i].image; }},
     {"gang", "", "Start all instances together",
      [](JobSpec& spec, std::size_t i, Text text) { task_of(spec, i).gang = parse_switch(text); },
      [](const JobSpec& spec, std::size_t i) { return unless(!task_of(spec, i).gang, "true"); }},
@@ -117,6 +143,8 @@ constexpr auto kTaskFields = std::to_array<SpecField>({
      [](const JobSpec& spec, std::size_t i) {
        return spec.programs[i].duration == kNever ? "" : format_seconds(spec.programs[i].duration);
      }},
+    switch_field<&TaskProgram::indexed>("indexed"),
+    switch_field<&TaskProgram::shares_retries>("shares_retries"),
     rate_field<0>(),
     rate_field<1>(),
     rate_field<2>(),

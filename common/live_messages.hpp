@@ -51,7 +51,9 @@ struct RunResult {
     kStopped,
     /// Because the cluster's lease lapsed.
     kLapsed,
-    kLast = kLapsed
+    /// Through no fault of its own, such as a deleted node. It runs again without using up a retry.
+    kLost,
+    kLast = kLost
   };
 
   Kind kind = Kind::kSucceeded;
@@ -127,6 +129,10 @@ struct Update {
   std::vector<Ending> endings;
   /// The mean of what the nodes really use.
   Usage usage{};
+  /// What keeps the cluster, or some of it, from taking work; empty if nothing does.
+  std::string trouble = {};
+  /// Why `usage` is only what instances ask for; empty if it is measured.
+  std::string unmeasured = {};
 };
 
 struct LogStream {

@@ -17,11 +17,22 @@ struct NodeKind {
   Resources capacity;
   std::int64_t count = 0;
   Labels labels;
+  std::int32_t max_instances = kAnyNumber;
 
   friend bool operator==(const NodeKind&, const NodeKind&) = default;
 };
 
-/// Local to global, once: what the cluster is.
+/// What a cluster's executor can run.
+struct Abilities {
+  bool images = true;
+  /// Tasks without an image.
+  bool bare_commands = true;
+  bool gpu_fractions = true;
+
+  friend bool operator==(const Abilities&, const Abilities&) = default;
+};
+
+/// Local to global, once in a session: what the cluster is.
 struct Hello {
   std::string name;
   Resources capacity;
@@ -30,6 +41,7 @@ struct Hello {
   std::int64_t nodes = 1;
   /// Tells which gangs and constraints it can ever meet. If empty, each shape counts as one node.
   std::vector<NodeKind> kinds = {};
+  Abilities abilities = {};
 };
 
 /// The most rooms that a summary lists.
@@ -102,7 +114,7 @@ struct Summary {
   /// What room is kept for.
   Resources kept;
 
-  /// The capacity that is out of service.
+  /// The capacity that is out of service, or that other schedulers have taken.
   Resources down = {};
   /// If the cluster has labels, and lists its rooms: those of each kind of node.
   std::vector<Frontier> rooms_by_kind = {};

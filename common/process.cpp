@@ -18,21 +18,46 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Puts the program's name first. The result points into `arguments`.
-std::vector<char*> argument_vector(const fs::path& program, std::vector<std::string>& arguments) {
-  arguments.insert(arguments.begin(), program.string());
+std::vector<char*> pointers_to(std::vector<std::string>& words) {
   std::vector<char*> pointers;
-  pointers.reserve(arguments.size() + 1);
-  for (std::string& argument : arguments) pointers.push_back(argument.data());
+  pointers.reserve(words.size() + 1);
+  for (std::string& word : words) pointers.push_back(word.data());
   pointers.push_back(nullptr);
   return pointers;
 }
 
+std::vector<std::string> environment_with(const std::map<std::string, std::string>& more) {
+  std::vector<std::string> entries;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string text = *entry;
+    if (!more.contains(text.substr(0, text.find('=')))) entries.push_back(text);
+  }
+  for (const auto& [name, value] : more) entries.push_back(fmt::format("{}={}", name, value));
+  return entries;
+}
+
+/// Puts the program's name first. The result points into `arguments`.
+std::vector<char*> argument_vector(const fs::path& program, std::vector<std::string>& arguments) {
+  arguments.insert(arguments.begin(), program.string());
+  return pointers_to(arguments);
+}
+
 }  // namespace
 
-ChildProcess::ChildProcess(const fs::path& program, std::vector<std::string> arguments) {
-  const int error = ::posix_spawn(&id_, program.c_str(), nullptr, nullptr,
-                                  argument_vector(program, arguments).data(), environ);
+ChildProcess::ChildProcess(const fs::path& program, std::vector<std::string> arguments,
+                           const ChildOptions& options) {
+  std::vector<std::string> environment = environment_with(options.environment);
+  posix_spawn_file_actions_t actions{};
+  ::posix_spawn_file_actions_init(&actions);
+  for (const auto& [given, stream] :
+       {std::pair(options.input, STDIN_FILENO), std::pair(options.output, STDOUT_FILENO),
+        std::pair(options.errors, STDERR_FILENO)}) {
+    if (given >= 0) ::posix_spawn_file_actions_adddup2(&actions, given, stream);
+  }
+  const int error =
+      ::posix_spawnp(&id_, program.c_str(), &actions, nullptr, argument_vector(program, arguments).data(),
+                     pointers_to(environment).data());
+  ::posix_spawn_file_actions_destroy(&actions);
   if (error != 0) throw std::system_error(error, std::generic_category(), "cannot start " + program.string());
 }
 

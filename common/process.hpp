@@ -3,17 +3,28 @@
 #include <sys/types.h>
 
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
 namespace fedsched {
 
+struct ChildOptions {
+  /// On top of this process's.
+  std::map<std::string, std::string> environment;
+  /// Descriptors for its standard streams; -1 is this process's own.
+  int input = -1;
+  int output = -1;
+  int errors = -1;
+};
+
 /// A program that this one started. Destroying it kills the child and waits for it, so none is left behind.
 class ChildProcess {
  public:
-  /// Throws std::system_error if it cannot start.
-  ChildProcess(const std::filesystem::path& program, std::vector<std::string> arguments);
+  /// A program without a slash is looked for on the PATH. Throws std::system_error if it cannot start.
+  ChildProcess(const std::filesystem::path& program, std::vector<std::string> arguments,
+               const ChildOptions& options = {});
   ~ChildProcess();
   ChildProcess(const ChildProcess&) = delete;
   ChildProcess& operator=(const ChildProcess&) = delete;

@@ -112,6 +112,11 @@ Time parse_time(std::string_view text) {
       parse(text, {kTimeUnits, "seconds, or a time such as 90s, 15m or 2h", 9e9, "9e9 seconds"}));
 }
 
+std::int64_t parse_quantity(std::string_view text, std::int64_t scale) {
+  const double value = parse(text, {kQuantityUnits, "a quantity such as 2, 500m or 4Gi", 1e300, "1e300"});
+  return round_up(std::min(value * static_cast<double>(scale), 0x1p50));
+}
+
 std::int64_t parse_cpu(std::string_view text) {
   return round_up(parse(text, {kQuantityUnits, "cores, such as 2, 0.5 or 500m", 1e6, "1000000 cores"}) *
                   kCore);

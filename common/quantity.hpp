@@ -26,6 +26,8 @@ Time parse_time_or_never(std::string_view text);
 
 /// true or false; also yes or no, and 1 or 0.
 bool parse_switch(std::string_view text);
+/// A Kubernetes quantity times `scale`, rounded up, as its API would take it. It stops at 2^50.
+std::int64_t parse_quantity(std::string_view text, std::int64_t scale);
 /// A Kubernetes quantity of cores, as milli-cores. Excess precision rounds up, as it does there.
 std::int64_t parse_cpu(std::string_view text);
 /// A Kubernetes quantity of bytes. More than 0 and less than 1Mi is refused as a missing unit.

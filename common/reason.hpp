@@ -31,6 +31,7 @@ inline constexpr const char* kOutage = "outage";
 inline constexpr const char* kPolicy = "policy";
 inline constexpr const char* kTransit = "transit";
 inline constexpr const char* kBacklog = "backlog";
+inline constexpr const char* kCluster = "cluster";
 }  // namespace hold
 
 struct Job;

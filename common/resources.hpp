@@ -5,6 +5,7 @@
 #include <compare>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 
 namespace fedsched {
 
@@ -17,6 +18,9 @@ inline constexpr std::int64_t kDevice = 1000;
 /// The GPUs of one node, a bit for each device number.
 using DeviceSet = std::uint64_t;
 inline constexpr int kMaxDevices = 64;
+
+/// As a limit on instances: there is none.
+inline constexpr std::int32_t kAnyNumber = std::numeric_limits<std::int32_t>::max();
 
 /// A demand, a capacity or a room, in milli-cores, bytes and milli-GPUs.
 ///

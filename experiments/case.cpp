@@ -7,6 +7,7 @@
 #include <set>
 
 #include "common/error.hpp"
+#include "common/federation_file.hpp"
 #include "common/quantity.hpp"
 #include "common/text.hpp"
 #include "experiments/packing.hpp"
@@ -104,7 +105,9 @@ void note_unknown_names(Workload& workload, const Federation& federation) {
     clusters.insert(entry.job.preferred_clusters.begin(), entry.job.preferred_clusters.end());
     if (!federation.rules.queues.empty() && entry.job.queue != kDefaultQueue) queues.insert(entry.job.queue);
     for (const Task& task : entry.job.tasks) {
-      for (const LabelRule& rule : task.selector) labels.insert(rule.key);
+      for (const LabelRule& rule : task.selector) {
+        if (rule.picks_nodes()) labels.insert(rule.key);
+      }
     }
   }
   for (const Cluster& cluster : federation.clusters) {
@@ -151,6 +154,9 @@ Case load_case(const CaseSpec& spec) {
   if (!loaded.sized)
     loaded.federation =
         spec.own_federation ? *spec.own_federation : load_federation(spec.federation, spec.cut);
+  for (const Cluster& cluster : loaded.federation.clusters) {
+    if (cluster.kubernetes) throw InputError(describe_missing_nodes(cluster, "to replay it"));
+  }
   // A federation sized to the scaled load would cancel the scale.
   Selection unscaled = spec.selection;
   unscaled.untimed = spec.pack > 0;

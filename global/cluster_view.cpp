@@ -22,7 +22,10 @@ ClusterView::ClusterView(Hello hello)
   if (hello_.kinds.empty()) {
     for (const Resources& shape : hello_.shapes.rooms) hello_.kinds.push_back({shape, 1, {}});
   }
-  for (const NodeKind& kind : hello_.kinds) rooms_by_kind_.push_back({{kind.capacity}});
+  for (const NodeKind& kind : hello_.kinds) {
+    rooms_by_kind_.push_back({{kind.capacity}});
+    has_taints_ |= has_taints(kind.labels);
+  }
   bound_kinds();
 }
 
@@ -44,7 +47,7 @@ Amounts ClusterView::outstanding_work(Time now) const {
 }
 
 Frontier ClusterView::rooms_for(const Selector& selector) const {
-  if (selector.empty()) return rooms_;
+  if (suits_all(selector)) return rooms_;
   if (rooms_by_kind_.size() != hello_.kinds.size()) return matches(selector, {}) ? rooms_ : Frontier();
   Frontier rooms;
   for (std::size_t kind = 0; kind < rooms_by_kind_.size(); ++kind) {
@@ -66,12 +69,12 @@ Verdict ClusterView::judge_room(const JobProfile& job) const {
     best = std::min(best, may_start ? Verdict::kTake : Verdict::kNotThis);
   };
   for (const Task& task : job.first_tasks) {
-    if (task.selector.empty() ? rooms_.holds(task.demand) : rooms_for(task.selector).holds(task.demand))
+    if (suits_all(task.selector) ? rooms_.holds(task.demand) : rooms_for(task.selector).holds(task.demand))
       consider(task.demand, task.unit(), task.estimate);
   }
   if (!job.first_tasks.empty()) return best;
   for (const Resources& shape : job.first_shapes) {
-    if (!rooms_.holds(shape)) continue;
+    if (!rooms_.holds(shape) || (has_taints_ && !rooms_for({}).holds(shape))) continue;
     if (!backfill_) return Verdict::kTake;
     consider(shape, 1, job.first_estimate);
   }
@@ -79,17 +82,31 @@ Verdict ClusterView::judge_room(const JobProfile& job) const {
 }
 
 std::int64_t ClusterView::ever_fitting(const Task& task) const {
-  if (task.plain()) return hello_.shapes.holds(task.demand) ? 1 : 0;
+  if (task.plain() && !has_taints_) return hello_.shapes.holds(task.demand) ? 1 : 0;
   std::int64_t count = 0;
   for (const NodeKind& kind : hello_.kinds) {
     if (matches(task.selector, kind.labels))
-      count += kind.count * times_on_empty_node(task.demand, kind.capacity, task.unit());
+      count += kind.count *
+               times_on_empty_node(task.demand, kind.capacity, std::min(task.unit(), kind.max_instances));
   }
   return std::min<std::int64_t>(count, task.unit());
 }
 
+const char* ClusterView::inability(const Job& job) const {
+  const Abilities& can = hello_.abilities;
+  if (job.has_images && !can.images) return "it runs in containers, and only a Kubernetes cluster has those";
+  if (!job.has_images && !can.bare_commands)
+    return "a Kubernetes cluster needs an image; give the job one with --image, or the cluster one in the "
+           "federation file";
+  const auto wants_fraction = [](const Task& task) { return task.demand.gpu % kDevice != 0; };
+  if (!can.gpu_fractions && std::ranges::any_of(job.tasks, wants_fraction))
+    return "it wants a fractional GPU, and Kubernetes gives only whole ones";
+  return nullptr;
+}
+
 bool ClusterView::can_ever_hold(const Job& job) const {
-  return (job.allowed_clusters.empty() || std::ranges::count(job.allowed_clusters, hello_.name) > 0) &&
+  return inability(job) == nullptr &&
+         (job.allowed_clusters.empty() || std::ranges::count(job.allowed_clusters, hello_.name) > 0) &&
          std::ranges::all_of(job.tasks, [&](const Task& task) { return ever_fitting(task) == task.unit(); });
 }
 
@@ -136,7 +153,7 @@ void ClusterView::count(const Unreported& job) {
   if (job.demand[2] > 0) ample_.gpu -= ample_.gpu % kDevice;
   rooms_.limit_to(ample_);
   for (Frontier& rooms : rooms_by_kind_) rooms.limit_to(ample_);
-  for (std::size_t kind = 0; kind < free_by_kind_.size() && !job.selector.empty(); ++kind) {
+  for (std::size_t kind = 0; kind < free_by_kind_.size() && !suits_all(job.selector); ++kind) {
     if (matches(job.selector, hello_.kinds[kind].labels))
       rooms_by_kind_[kind].limit_to(free_by_kind_[kind] = minus(free_by_kind_[kind], job.demand));
   }

@@ -64,7 +64,9 @@ class ClusterView {
   [[nodiscard]] const std::optional<Backfill>& backfill() const { return backfill_; }
   void set_time(Time now) { now_ = now; }
 
-  /// Whether the empty nodes hold every task of the job.
+  /// Why its executor cannot run the job; null if it can.
+  [[nodiscard]] const char* inability(const Job& job) const;
+  /// Whether it can, and the empty nodes hold every task.
   [[nodiscard]] bool can_ever_hold(const Job& job) const;
   /// How many instances of the task they hold, up to its unit.
   [[nodiscard]] std::int64_t ever_fitting(const Task& task) const;
@@ -98,6 +100,7 @@ class ClusterView {
     Selector selector;
   };
 
+  [[nodiscard]] bool suits_all(const Selector& selector) const { return selector.empty() && !has_taints_; }
   void count(const Unreported& job);
   void bound_kinds();
   void update_load();
@@ -123,6 +126,7 @@ class ClusterView {
   std::optional<Backfill> backfill_;
   bool accepts_ = true;
   bool connected_ = true;
+  bool has_taints_ = false;
   Time now_ = 0;
 
   std::deque<Unreported> unreported_;

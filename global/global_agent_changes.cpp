@@ -131,7 +131,8 @@ void GlobalAgent::review_eligibility() {
     }
     if (!find_eligible(job.routed)) job.routed.stranded = true;
     if (job.routed.stranded) precedence_.divide(clusters_);
-    if (job.stage == Stage::kSent && !job.routed.stranded && !clusters_[job.cluster].in_service())
+    if (job.stage == Stage::kSent && !job.routed.stranded &&
+        !std::ranges::binary_search(*job.routed.eligible, job.cluster))
       ask_back(job);
   }
 }

@@ -8,6 +8,19 @@
 namespace fedsched {
 namespace {
 
+/// Of a node that would hold the task otherwise; empty if there is none.
+std::string barring_taint(const Task& task, const std::vector<const ClusterView*>& clusters) {
+  Selector tolerant = task.selector;
+  tolerant.push_back({{}, {}, false, LabelRule::Test::kTolerates});
+  for (const ClusterView* cluster : clusters) {
+    for (const NodeKind& kind : cluster->hello().kinds) {
+      if (has_taints(kind.labels) && task.demand.fits_in(kind.capacity) && matches(tolerant, kind.labels))
+        return join(taints_of(kind.labels), " and ");
+    }
+  }
+  return {};
+}
+
 std::optional<std::string> shortage(const Task& task, const std::vector<const ClusterView*>& clusters) {
   std::int64_t most = 0;
   Frontier shapes;
@@ -19,6 +32,8 @@ std::optional<std::string> shortage(const Task& task, const std::vector<const Cl
   }
   if (most == task.unit()) return std::nullopt;
   if (most > 0) return fmt::format("no cluster holds more than {} of them", with_commas(most));
+  if (const std::string taint = barring_taint(task, clusters); !taint.empty())
+    return "the nodes for that have taints which it does not tolerate, such as " + printable(taint);
   return shapes.rooms.empty() ? "no node has those labels" : describe_shortage(task.demand, shapes);
 }
 
@@ -35,6 +50,11 @@ std::string explain_refusal(const Job& job, std::span<const ClusterView> cluster
   if (clusters.empty()) return "the federation has no cluster";
   if (allowed.empty())
     return "it is allowed only in an " + unknown_word("cluster", job.allowed_clusters.front(), names);
+  const char* const inability = allowed.front()->inability(job);
+  std::erase_if(allowed, [&](const ClusterView* cluster) { return cluster->inability(job) != nullptr; });
+  if (allowed.empty()) return inability;
+  if (std::ranges::all_of(allowed, [](const ClusterView* cluster) { return cluster->hello().nodes == 0; }))
+    return "no cluster for it has any node";
   const char* const where = allowed.size() < clusters.size() ? " in its allowed clusters" : "";
   for (const Task& task : job.tasks) {
     if (const std::optional<std::string> lack = shortage(task, allowed))

@@ -1,5 +1,5 @@
 fedsched_folder(local explanation.cpp fair_queues.cpp kept_node.cpp local_agent.cpp local_agent_changes.cpp monitor.cpp
-  node_pool.cpp node_power.cpp placing.cpp reservation.cpp task_queue.cpp task_queue_search.cpp turns.cpp
+  node_pool.cpp node_power.cpp placing.cpp reservation.cpp summary_kinds.cpp task_queue.cpp task_queue_search.cpp turns.cpp
   policies/gpu_packing.cpp policies/hole_prices.cpp policies/ppo_service.cpp)
 fedsched_parts(fedsched_local place Placer local/placer.hpp policies
   random
@@ -17,10 +17,17 @@ fedsched_parts(fedsched_local place Placer local/placer.hpp policies
 target_link_libraries(fedsched_local PUBLIC fedsched::common)
 
 fedsched_extra(local_daemon executor.cpp
-  daemon/cluster_jobs.cpp daemon/cluster_runner.cpp daemon/cluster_store.cpp daemon/job_progress.cpp daemon/local_daemon.cpp
+  daemon/cluster_jobs.cpp daemon/cluster_jobs_agent.cpp daemon/cluster_nodes.cpp daemon/cluster_runner.cpp
+  daemon/cluster_store.cpp daemon/job_progress.cpp daemon/local_daemon.cpp
   executors/cgroup.cpp executors/emulated.cpp executors/host_meter.cpp executors/proc.cpp executors/process.cpp
   executors/run_file.cpp executors/run_folder.cpp)
-target_link_libraries(fedsched_local_daemon PUBLIC fedsched::local fedsched::storage fedsched::transport)
+foreach(file api credentials executor inventory kubeconfig node_metrics own_pod pod_creator pod_logs pod_manifest pod_reaper
+    pod_runs watch)
+  target_sources(fedsched_local_daemon PRIVATE executors/kubernetes/${file}.cpp)
+endforeach()
+find_package(OpenSSL REQUIRED)
+target_link_libraries(fedsched_local_daemon PUBLIC fedsched::local fedsched::storage fedsched::transport
+  PRIVATE nlohmann_json::nlohmann_json OpenSSL::Crypto)
 
 # One runs beside each command, so it loads only the libraries that it uses.
 add_executable(fedsched-run executors/supervisor.cpp)

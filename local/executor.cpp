@@ -4,6 +4,21 @@
 
 namespace fedsched {
 
+std::map<std::string, std::string> environment_of(const RunOrder& order, const std::string& cluster) {
+  const Job& job = order.spec->job;
+  std::map<std::string, std::string> variables = {
+      {"FEDSCHED_JOB", std::to_string(job.id)},
+      {"FEDSCHED_JOB_NAME", job.name},
+      {"FEDSCHED_TASK", order.task().name},
+      {"FEDSCHED_INSTANCE", std::to_string(order.id.instance)},
+      {"FEDSCHED_INSTANCES", std::to_string(order.task().instances)},
+      {"FEDSCHED_TRY", std::to_string(order.id.tries)},
+      {"FEDSCHED_CLUSTER", cluster},
+      {"FEDSCHED_NODE", order.node_name}};
+  variables.insert(order.program().env.begin(), order.program().env.end());
+  return variables;
+}
+
 RunResult stopped_result(Time end) { return {RunResult::Kind::kStopped, -1, "was stopped", end}; }
 
 RunResult lapsed_result(Time end) {

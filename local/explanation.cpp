@@ -19,7 +19,7 @@ bool could_fit(const NodePool& nodes, const std::vector<NodeId>& allowed, const 
                std::int32_t unit) {
   std::int64_t count = 0;
   for (const NodeId node : allowed) {
-    if (nodes.is_open(node)) count += times_on_empty_node(demand, nodes.capacity(node), unit);
+    if (nodes.is_open(node)) count += nodes.count_when_empty(node, demand, unit);
   }
   return count >= unit;
 }
@@ -58,12 +58,21 @@ Reason explain_ready(const ClusterState& state, TaskRef ref) {
   std::vector<NodeId> allowed;
   state.nodes.find_matching(task.selector, state.nodes.all(), allowed);
   if (!could_fit(state.nodes, allowed, task.demand, unit))
-    return {hold::kOutage, {}, need + ", and the nodes for that are down or booting"};
+    return {
+        hold::kOutage,
+        {},
+        need + (state.nodes.has_bounds()
+                    ? ", and the nodes for that are out of service, gone or taken by other schedulers' pods"
+                    : ", and the nodes for that are down or booting")};
   if (const std::int32_t fitting = state.nodes.count_among(allowed, task.demand, unit); fitting < unit) {
     Frontier rooms;
     state.nodes.find_frontier(allowed, rooms);
-    const std::string lack =
+    std::string lack =
         fitting > 0 ? fmt::format("only {} fit", fitting) : describe_shortage(task.demand, rooms) + " free";
+    if (std::ranges::any_of(allowed, [&](NodeId node) {
+          return state.nodes.is_full(node) && task.demand.fits_in(state.nodes.idle(node));
+        }))
+      lack += ", but for nodes that run as many instances as they may";
     return with_precedence(state, ref, {shortage_rule(task), {}, need + ", and " + lack});
   }
   if (state.awaits_scores)

@@ -15,11 +15,19 @@ void KeptNode::note_finish(std::span<const Slot> slots) {
 }
 
 void KeptNode::keep(const Claim& claim, const Resources& demand) {
-  claim_ = claim;
+  demand_ = demand;
   others_ = nodes_.all();
-  others_.erase(std::ranges::min_element(others_, {}, [&](NodeId node) {
-    return nodes_.is_open(node) && demand.fits_in(nodes_.capacity(node)) ? busy_until_[node] : kNever;
-  }));
+  const auto kept = std::ranges::min_element(
+      others_, {}, [&](NodeId node) { return suits(node) ? busy_until_[node] : kNever; });
+  if (kept == others_.end() || !suits(*kept)) return;
+  claim_ = claim;
+  node_ = *kept;
+  others_.erase(kept);
+}
+
+bool KeptNode::suits(NodeId node) const {
+  return nodes_.is_open(node) && nodes_.count_when_empty(node, demand_, 1) > 0 &&
+         !has_taints(nodes_.labels(node));
 }
 
 }  // namespace fedsched

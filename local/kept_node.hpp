@@ -27,15 +27,22 @@ class KeptNode {
 
   void note_start(std::span<const Slot> slots, Time expected_end);
   void note_finish(std::span<const Slot> slots);
-  /// Of the nodes that are large enough, keeps the one that is expected to be empty first.
+  /// Of the nodes that are large enough, if any, keeps the one that is expected to be empty first.
   void keep(const Claim& claim, const Resources& demand);
   void give_up() { claim_.reset(); }
+  /// Gives up if others have taken too much of the node.
+  void review() {
+    if (claim_ && !suits(node_)) give_up();
+  }
 
  private:
+  [[nodiscard]] bool suits(NodeId node) const;
   const NodePool& nodes_;
   /// By node: the latest expected end of what has started there since it was last empty.
   std::vector<Time> busy_until_;
   std::optional<Claim> claim_;
+  Resources demand_;
+  NodeId node_ = 0;
   std::vector<NodeId> others_;
 };
 

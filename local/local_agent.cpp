@@ -9,6 +9,7 @@ namespace fedsched {
 LocalAgent::LocalAgent(const Cluster& cluster, std::unique_ptr<Order> order, std::unique_ptr<Placer> placer)
     : hello_{cluster.name, cluster.capacity(), {}, static_cast<std::int64_t>(cluster.node_count())},
       nodes_(cluster),
+      kinds_(nodes_.kinds()),
       monitor_(cluster),
       power_(cluster, nodes_),
       queue_(cluster.capacity(), cluster.largest_node(), std::move(order)),
@@ -17,7 +18,7 @@ LocalAgent::LocalAgent(const Cluster& cluster, std::unique_ptr<Order> order, std
       turns_(nodes_, queue_, placing_, launches_),
       kept_(nodes_),
       outages_(nodes_.size()) {
-  hello_.kinds = nodes_.kinds();
+  hello_.kinds = kinds_.kinds;
   labelled_ = std::ranges::any_of(hello_.kinds, [](const NodeKind& kind) { return !kind.labels.empty(); });
   nodes_.find_frontier(nodes_.all(), hello_.shapes);
 }
@@ -228,7 +229,7 @@ void LocalAgent::report(Time now, Report& report) {
 
   const std::optional<KeptNode::Claim>& claim = kept_.claim();
   summary.kept = claim ? queue_.task(claim->ref).demand : Resources();
-  summary.down = down_;
+  summary.down = down_ + nodes_.total_occupied();
   summary.ready_instances = queue_.ready_instances();
   summary.unstarted_work = queue_.unstarted_work();
   summary.running_work = running_work_.left(now);
@@ -256,11 +257,13 @@ void LocalAgent::report_rooms(Time now, Summary& summary) {
   summary.ample = nodes_.ample_room(kept_.others(), summary.rooms.most());
   summary.rooms.thin_to(kMaxSummaryRooms);
   if (labelled_) {
-    summary.rooms_by_kind.resize(nodes_.kinds().size());
-    for (const NodeId node : kept_.others())
-      summary.rooms_by_kind[nodes_.kind_of(node)].add(nodes_.room(node));
+    summary.rooms_by_kind.resize(kinds_.kinds.size());
+    for (const NodeId node : kept_.others()) {
+      if (!nodes_.is_full(node))
+        summary.rooms_by_kind[kinds_.of[nodes_.kind_of(node)]].add(nodes_.room(node));
+    }
     for (Frontier& rooms : summary.rooms_by_kind)
-      rooms.thin_to(std::max<std::size_t>(2, kMaxSummaryRooms / nodes_.kinds().size()));
+      rooms.thin_to(std::max<std::size_t>(2, kMaxSummaryRooms / kinds_.kinds.size()));
   }
   if (paused_) return;  // its turn may be on the reservation's nodes
   const Reservation& reservation = turns_.reserve_for_head(now);

@@ -11,6 +11,7 @@
 #include "local/node_power.hpp"
 #include "local/placer.hpp"
 #include "local/running_work.hpp"
+#include "local/summary_kinds.hpp"
 #include "local/task_queue.hpp"
 #include "local/turns.hpp"
 
@@ -75,7 +76,14 @@ class LocalAgent {
   /// must follow for each that runs.
   void restore(Time now, const Assign& assign, std::span<const std::int32_t> waiting,
                std::span<const std::int32_t> running);
-  LaunchId resume(Time now, JobId job, TaskIndex task, const Slot& slot, Time start);
+  /// A slot without devices gets the usual ones.
+  LaunchId resume(Time now, JobId job, TaskIndex task, Slot slot, Time start);
+  /// When a later arrival first started past a waiting job; kNever if none has.
+  [[nodiscard]] Time overtaken_at(JobId job) const { return queue_.overtaken_at(job); }
+  /// Replaces what other schedulers have of a node.
+  void occupy(NodeId node, const Occupancy& others);
+  /// For a launch of one instance that runs on another node than was planned. False if that has no room.
+  bool move(LaunchId id, NodeId node);
   /// For a launch that has run past its estimate: expects it to take as long again, and the task's unstarted
   /// instances as long in all. Returns the new end. Reservations keep to the first estimate, so that an
   /// overrun cannot put them off.
@@ -127,6 +135,7 @@ class LocalAgent {
 
   Hello hello_;
   NodePool nodes_;
+  SummaryKinds kinds_;
   Monitor monitor_;
   NodePower power_;
   TaskQueue queue_;

@@ -97,10 +97,32 @@ void LocalAgent::restore(Time now, const Assign& assign, std::span<const std::in
   queue_.add(now, assign.job, remaining, assign.max_wait, assign.overtaken, running);
 }
 
-LaunchId LocalAgent::resume(Time now, JobId job, TaskIndex task, const Slot& slot, Time start) {
+LaunchId LocalAgent::resume(Time now, JobId job, TaskIndex task, Slot slot, Time start) {
   const TaskRef ref = queue_.ref_of(job, task);
+  if (slot.devices == 0) slot.devices = nodes_.tightest_devices(slot.node, queue_.task(ref).demand.gpu);
   nodes_.reserve(slot, queue_.task(ref).demand);
   return track(now, ref, {&slot, 1}, start);
+}
+
+void LocalAgent::occupy(NodeId node, const Occupancy& others) {
+  paused_.reset();
+  turns_.drop_reservation();
+  nodes_.occupy(node, others);
+  kept_.review();
+}
+
+bool LocalAgent::move(LaunchId id, NodeId node) {
+  Launch& launch = launches_[id].launch;
+  const Resources& demand = launch.spec->demand;
+  if (!demand.fits_in(nodes_.room(node))) return false;
+  paused_.reset();
+  turns_.drop_reservation();
+  nodes_.release(launch.slots.front(), demand);
+  kept_.note_finish(launch.slots);
+  launch.slots.front() = {node, 1, nodes_.tightest_devices(node, demand.gpu)};
+  nodes_.reserve(launch.slots.front(), demand);
+  kept_.note_start(launch.slots, launches_[id].expected_end);
+  return true;
 }
 
 Time LocalAgent::extend(Time now, LaunchId id) {

@@ -40,7 +40,7 @@ double Monitor::network() const {
     in += readings.back().usage[2];
     out += readings.back().usage[3];
   }
-  return std::max(in, out) / static_cast<double>(size());
+  return std::max(in, out) / static_cast<double>(std::max<std::size_t>(size(), 1));
 }
 
 }  // namespace fedsched

@@ -15,10 +15,12 @@ DeviceSet only(std::size_t device) { return DeviceSet{1} << device; }
 
 NodePool::NodePool(const Cluster& cluster) : total_capacity_(cluster.capacity()) {
   Layout layout;
-  std::map<std::pair<Resources, Labels>, std::size_t> kind_numbers;
+  std::map<std::tuple<Resources, Labels, std::int32_t>, std::size_t> kind_numbers;
   for (const NodeGroup& group : cluster.groups) {
-    const auto [kind, added] = kind_numbers.try_emplace({group.capacity, group.labels}, layout.kinds.size());
-    if (added) layout.kinds.push_back({group.capacity, 0, group.labels});
+    const auto [kind, added] =
+        kind_numbers.try_emplace({group.capacity, group.labels, group.max_instances}, layout.kinds.size());
+    if (added) layout.kinds.push_back({group.capacity, 0, group.labels, group.max_instances});
+    has_taints_ |= fedsched::has_taints(group.labels);
     layout.kinds[kind->second].count += group.count;
     layout.kind_of.insert(layout.kind_of.end(), static_cast<std::size_t>(group.count), kind->second);
     for (std::int32_t i = 0; i < group.count; ++i) {
@@ -32,6 +34,9 @@ NodePool::NodePool(const Cluster& cluster) : total_capacity_(cluster.capacity())
   rooms_ = capacities_;
   running_.resize(size());
   closings_.resize(size());
+  if (std::ranges::any_of(layout.kinds,
+                          [](const NodeKind& kind) { return kind.max_instances != kAnyNumber; }))
+    bounds_.resize(size());
   layout_ = std::make_shared<const Layout>(std::move(layout));
 }
 
@@ -42,7 +47,8 @@ std::int64_t NodePool::idle_gpu(NodeId node) const {
 
 std::int32_t NodePool::count_that_fit(NodeId node, const Resources& demand, std::int32_t most) const {
   const Resources& room = rooms_[node];
-  std::int64_t count = most;
+  std::int64_t count = has_bounds() ? std::min(most, places(node)) : most;
+  if (count == 0) return 0;
   if (demand.cpu > 0) count = std::min(count, room.cpu / demand.cpu);
   if (demand.memory > 0) count = std::min(count, room.memory / demand.memory);
   if (demand.gpu >= kDevice) {
@@ -105,7 +111,9 @@ std::int32_t NodePool::count_among(const std::vector<NodeId>& among, const Resou
 
 void NodePool::find_frontier(const std::vector<NodeId>& among, Frontier& frontier) const {
   frontier.rooms.clear();
-  for (const NodeId node : among) frontier.add(rooms_[node]);
+  for (const NodeId node : among) {
+    if (rooms_[node].gpu >= 0) frontier.add(rooms_[node]);
+  }
 }
 
 Resources NodePool::ample_room(const std::vector<NodeId>& among, const Resources& most) const {
@@ -113,6 +121,7 @@ Resources NodePool::ample_room(const std::vector<NodeId>& among, const Resources
   Resources sum;
   for (const NodeId node : among) {
     const Resources& room = rooms_[node];
+    if (room.gpu < 0) continue;
     sum += {if_ample(room.cpu, most.cpu), if_ample(room.memory, most.memory), if_ample(room.gpu, most.gpu)};
   }
   return sum;
@@ -130,7 +139,8 @@ bool NodePool::devices_suit(const Slot& slot, std::int64_t gpu) const {
 
 void NodePool::reserve(const Slot& slot, const Resources& demand) {
   const Resources total = demand * slot.count;
-  require(slot.node < size() && slot.count > 0 && total.fits_in(rooms_[slot.node]),
+  require(slot.node < size() && slot.count > 0 && total.fits_in(rooms_[slot.node]) &&
+              (!has_bounds() || slot.count <= places(slot.node)),
           "a placement fits its node");
   require(demand.gpu > 0 ? devices_suit(slot, demand.gpu) : slot.devices == 0,
           "a placement fits its devices");
@@ -139,6 +149,7 @@ void NodePool::reserve(const Slot& slot, const Resources& demand) {
   total_used_ += total;
   running_[slot.node] += slot.count;
   if (demand.gpu > 0) change_devices(slot, -std::min(demand.gpu, kDevice));
+  if (has_bounds()) update_gpu_room(slot.node);
 }
 
 void NodePool::release(const Slot& slot, const Resources& demand) {
@@ -148,6 +159,50 @@ void NodePool::release(const Slot& slot, const Resources& demand) {
   total_used_ -= total;
   running_[slot.node] -= slot.count;
   if (demand.gpu > 0) change_devices(slot, std::min(demand.gpu, kDevice));
+  if (has_bounds()) settle(slot.node);
+}
+
+std::int32_t NodePool::places(NodeId node) const {
+  const std::int64_t taken = std::int64_t{running_[node]} + bounds_[node].wanted.instances;
+  return static_cast<std::int32_t>(std::max<std::int64_t>(kinds()[kind_of(node)].max_instances - taken, 0));
+}
+
+std::int64_t NodePool::count_when_empty(NodeId node, const Resources& demand, std::int64_t most) const {
+  if (!has_bounds()) return times_on_empty_node(demand, capacities_[node], most);
+  const Occupancy& others = bounds_[node].wanted;
+  return times_on_empty_node(
+      demand, most_of(capacities_[node] - others.amounts, {}),
+      std::clamp<std::int64_t>(kinds()[kind_of(node)].max_instances - others.instances, 0, most));
+}
+
+void NodePool::occupy(NodeId node, const Occupancy& others) {
+  bounds_.resize(size());
+  bounds_[node].wanted = others;
+  settle(node);
+}
+
+void NodePool::settle(NodeId node) {
+  if (!is_open(node)) return;
+  Bounds& bounds = bounds_[node];
+  Resources& room = rooms_[node];
+  room += bounds.held;
+  total_occupied_ -= bounds.held;
+  change_devices({node, 1, bounds.devices}, kDevice);
+  const std::int64_t whole = std::ranges::count(devices(node), kDevice) * kDevice;
+  bounds.held = least_of(bounds.wanted.amounts, {room.cpu, room.memory, whole});
+  bounds.held.gpu -= bounds.held.gpu % kDevice;
+  bounds.devices = tightest_devices(node, bounds.held.gpu);
+  room -= bounds.held;
+  total_occupied_ += bounds.held;
+  change_devices({node, 1, bounds.devices}, -kDevice);
+}
+
+void NodePool::open(NodeId node) {
+  if (--closings_[node] > 0) return;
+  rooms_[node] = capacities_[node];
+  if (!has_bounds()) return;
+  rooms_[node] -= bounds_[node].held;
+  settle(node);
 }
 
 void NodePool::change_devices(const Slot& slot, std::int64_t by) {
@@ -160,11 +215,13 @@ void NodePool::change_devices(const Slot& slot, std::int64_t by) {
 void NodePool::update_gpu_room(NodeId node) {
   const std::span<const std::int64_t> idle = devices(node);
   const std::int64_t whole = std::ranges::count(idle, kDevice);
-  rooms_[node].gpu = whole > 0 ? whole * kDevice : std::ranges::max(idle);
+  rooms_[node].gpu = whole > 0 || idle.empty() ? whole * kDevice : std::ranges::max(idle);
+  if (is_full(node)) rooms_[node].gpu = -1;
 }
 
 void NodePool::set_to_least(NodeId node, const NodePool& a, const NodePool& b) {
   rooms_[node] = least_of(a.rooms_[node], b.rooms_[node]);
+  if (has_bounds()) running_[node] = std::max(a.running_[node], b.running_[node]);
   for (std::size_t device = first_device_[node]; device < first_device_[node + 1]; ++device)
     device_idle_[device] = std::min(a.device_idle_[device], b.device_idle_[device]);
   if (is_open(node) && capacities_[node].gpu > 0) update_gpu_room(node);

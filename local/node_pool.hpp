@@ -18,6 +18,20 @@ struct Slot {
   DeviceSet devices = 0;
 };
 
+/// What is not the agent's to give on a node.
+struct Occupancy {
+  Resources amounts;
+  std::int32_t instances = 0;
+
+  void add(const Occupancy& more) {
+    amounts += more.amounts;
+    instances += more.instances;
+  }
+  /// Of a node that takes nothing new.
+  static Occupancy whole() { return {kNoQuota, kAnyNumber}; }
+  friend bool operator==(const Occupancy&, const Occupancy&) = default;
+};
+
 /// A cluster's nodes and what is reserved on them. No call can over-commit a node or a device.
 class NodePool {
  public:
@@ -36,6 +50,7 @@ class NodePool {
   [[nodiscard]] const std::vector<NodeKind>& kinds() const { return layout_->kinds; }
   /// A position in `kinds`.
   [[nodiscard]] std::size_t kind_of(NodeId node) const { return layout_->kind_of[node]; }
+  [[nodiscard]] bool has_taints() const { return has_taints_; }
   /// How many instances it has.
   [[nodiscard]] std::int32_t running(NodeId node) const { return running_[node]; }
   /// All that is unreserved, with the GPU summed over the devices.
@@ -76,6 +91,17 @@ class NodePool {
   void reserve(const Slot& slot, const Resources& demand);
   void release(const Slot& slot, const Resources& demand);
 
+  /// Replaces what others have of a node. If less than that is free, they get the rest as it is released.
+  void occupy(NodeId node, const Occupancy& others);
+  /// What they have now.
+  [[nodiscard]] const Resources& total_occupied() const { return total_occupied_; }
+  /// Whether any node has a limit on instances, or has been occupied.
+  [[nodiscard]] bool has_bounds() const { return !bounds_.empty(); }
+  /// How many instances, up to `most`, a node would hold if nothing of the agent's ran there.
+  [[nodiscard]] std::int64_t count_when_empty(NodeId node, const Resources& demand, std::int64_t most) const;
+  /// Whether it has as many instances as it may. Its room then has a GPU amount of -1, so that nothing fits.
+  [[nodiscard]] bool is_full(NodeId node) const { return has_bounds() && places(node) == 0; }
+
   /// Gives a node just the room that it has in both of two pools of the same cluster.
   void set_to_least(NodeId node, const NodePool& a, const NodePool& b);
 
@@ -85,9 +111,7 @@ class NodePool {
     ++closings_[node];
     rooms_[node] = {-1, -1, -1};
   }
-  void open(NodeId node) {
-    if (--closings_[node] == 0) rooms_[node] = capacities_[node];
-  }
+  void open(NodeId node);
   [[nodiscard]] bool is_open(NodeId node) const { return rooms_[node].cpu >= 0; }
 
  private:
@@ -96,6 +120,17 @@ class NodePool {
     std::vector<std::size_t> kind_of;
   };
 
+  struct Bounds {
+    Occupancy wanted;
+    /// What others have got of that.
+    Resources held;
+    DeviceSet devices = 0;
+  };
+
+  /// How many more instances it may have.
+  [[nodiscard]] std::int32_t places(NodeId node) const;
+  /// Lets others have as much as they want and is free.
+  void settle(NodeId node);
   [[nodiscard]] std::int64_t idle_gpu(NodeId node) const;
   [[nodiscard]] bool devices_suit(const Slot& slot, std::int64_t gpu) const;
   void change_devices(const Slot& slot, std::int64_t by);
@@ -113,6 +148,10 @@ class NodePool {
   std::vector<std::size_t> first_device_{0};
   Resources total_capacity_;
   Resources total_used_;
+  /// By node, or empty.
+  std::vector<Bounds> bounds_;
+  Resources total_occupied_;
+  bool has_taints_ = false;
 };
 
 }  // namespace fedsched

@@ -32,7 +32,7 @@ void NodePower::provide_for(Time now, const Task& gang, std::vector<Switch>& swi
   std::int64_t left = gang.instances;
   for (Group& group : groups_) {
     if (left <= 0) return;
-    const std::int64_t each = times_on_empty_node(gang.demand, nodes_.capacity(group.first), left);
+    const std::int64_t each = nodes_.count_when_empty(group.first, gang.demand, left);
     if (each == 0 || !matches(gang.selector, nodes_.labels(group.first))) continue;
     const std::int64_t size = group.end - group.first;
     const std::int64_t needed = std::min(size, (left + each - 1) / each);

@@ -7,7 +7,9 @@ namespace fedsched {
 bool Reservation::plan_to_drain(Time now, TaskRef ref, const Task& task) {
   constexpr std::size_t kMostTried = 32;
   const auto suits = [&](const NodeKind& kind) { return task.demand.fits_in(kind.capacity); };
-  if (!task.plain() || task.demand.gpu > 0 || !std::ranges::all_of(nodes_.kinds(), suits)) return false;
+  if (!task.plain() || task.demand.gpu > 0 || nodes_.has_taints() || nodes_.has_bounds() ||
+      !std::ranges::all_of(nodes_.kinds(), suits))
+    return false;
   // Any overdue launch will do, so a few are tried as they lie.
   for (std::size_t tried = 0; tried < std::min<std::size_t>(kMostTried, launches_.limit()); ++tried) {
     cursor_ = cursor_ < launches_.limit() ? cursor_ : 0;
@@ -31,7 +33,7 @@ bool Reservation::plan(Time now, TaskRef ref, const Task& task, std::int32_t ins
   leaves_nothing_ = false;
   nodes_.find_matching(task.selector, nodes_.all(), suited_);
   std::erase_if(suited_, [&](NodeId node) {
-    return !nodes_.is_open(node) || !task.demand.fits_in(nodes_.capacity(node));
+    return !nodes_.is_open(node) || nodes_.count_when_empty(node, task.demand, 1) == 0;
   });
   pools_.assign(2, nodes_);
   if (!await_room(now, task.demand, instances, strict)) return false;

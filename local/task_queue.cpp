@@ -73,9 +73,12 @@ void TaskQueue::count_task(TaskRef ref, std::int32_t running) {
   state.started |= running > 0;
   queues_[state.queue].used += task(ref).demand * running;
   state.unstarted_work += task(ref).work(progress.unstarted);
-  count_unstarted(ref, progress.unstarted);
   for (const TaskIndex child : state.children[ref.task]) ++state.tasks[child].parents_left;
   if (progress.unstarted > progress.in_range) begin_next_range(ref);
+  progress.deferred = std::clamp(progress.unfinished - task(ref).parallelism, 0, progress.unstarted);
+  progress.unstarted -= progress.deferred;
+  progress.in_range = std::min(progress.in_range, progress.unstarted);
+  count_unstarted(ref, progress.unstarted);
 }
 
 bool TaskQueue::withdraw(JobId id) {
@@ -201,6 +204,11 @@ bool TaskQueue::finish(Time now, TaskRef ref, std::int32_t count, Time started) 
   if (order_->plans() && unstarted(ref) > 0 && now - started != estimate(ref))
     correct_estimate(ref, now - started);
   state.tasks[ref.task].unfinished -= count;
+  if (const std::int32_t next = std::min(count, state.tasks[ref.task].deferred); next > 0) {
+    state.tasks[ref.task].deferred -= next;
+    requeue(now, ref, task(ref).instances - state.tasks[ref.task].deferred - next, next);
+    change_work(ref.job, work_of(ref, -next));
+  }
   if (state.tasks[ref.task].unfinished > 0) return false;
   for (const TaskIndex child : state.children[ref.task]) {
     if (--state.tasks[child].parents_left == 0) unblock(now, {ref.job, child});

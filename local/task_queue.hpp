@@ -80,6 +80,7 @@ class TaskQueue {
   /// Whether a rule, or the order, forbids that `other` delays `head`.
   [[nodiscard]] bool protects(TaskRef head, TaskRef other) const;
   [[nodiscard]] bool starves(TaskRef ref) const { return jobs_[ref.job].starving; }
+  [[nodiscard]] Time overtaken_at(JobId id) const { return overtaking_.overtaken_at(id); }
   /// How many of a ready task's instances, up to `most`, its queue's allowance has room for.
   [[nodiscard]] std::int32_t within_quota(TaskRef ref, std::int32_t most) const;
 
@@ -152,6 +153,8 @@ class TaskQueue {
     std::uint64_t sequence = 0;
     TaskIndex behind = kNoTask;
     bool scouting = false;
+    /// Beyond its parallelism. They are not among the `unstarted`, but their work counts.
+    std::int32_t deferred = 0;
   };
   /// A job's ready tasks of one shape and one rank, as they became ready. Only the first is in the index.
   struct Lane {

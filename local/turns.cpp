@@ -12,8 +12,9 @@ void Turns::begin_round(const std::vector<NodeId>& among) {
 
 const std::vector<NodeId>& Turns::allowed(TaskRef ref, const std::vector<NodeId>& among) {
   const Selector& selector = queue_.task(ref).selector;
-  if (!selector.empty()) nodes_.find_matching(selector, among, allowed_);
-  return selector.empty() ? among : allowed_;
+  const bool any = selector.empty() && !nodes_.has_taints();
+  if (!any) nodes_.find_matching(selector, among, allowed_);
+  return any ? among : allowed_;
 }
 
 bool Turns::fits(TaskRef ref, const NodePool& pool, const std::vector<NodeId>& among) {
@@ -32,7 +33,7 @@ bool Turns::begin(Time now, TaskRef ref, Room room, const std::vector<NodeId>& a
 bool Turns::begin_turn(Time now, TaskRef ref) {
   room_ = Room::kAll;
   placing_.use(nodes_);
-  return placing_.begin(now, queue_.task(ref), 1, nodes_.all());
+  return placing_.begin(now, queue_.task(ref), 1, allowed(ref, nodes_.all()));
 }
 
 std::optional<TaskRef> Turns::begin_turn(Time now) {
@@ -49,10 +50,12 @@ std::optional<TaskRef> Turns::begin_turn(Time now) {
   const Resources& capacity = nodes_.total_capacity();
   const Amounts idle = shares(capacity - nodes_.total_used(), capacity);
   const auto judge = [this](TaskRef ref) {
-    return queue_.task(ref).plain() || fits(ref, nodes_, open_) ? Verdict::kTake : Verdict::kNoneOfItsShape;
+    return (queue_.task(ref).plain() && !nodes_.has_taints()) || fits(ref, nodes_, open_)
+               ? Verdict::kTake
+               : Verdict::kNoneOfItsShape;
   };
   const std::optional<TaskRef> next =
-      queue_.next(open_rooms_, idle, queue_.all_plain() ? TaskQueue::Judge() : judge);
+      queue_.next(open_rooms_, idle, queue_.all_plain() && !nodes_.has_taints() ? TaskQueue::Judge() : judge);
   if (!next) return std::nullopt;
   if (queue_.protects(*head, *next) && reserve(now, *head)) return backfill(now, idle);
   return begin(now, *next, Room::kAll, open_) ? next : std::nullopt;

@@ -36,7 +36,7 @@ class Turns {
  private:
   enum class Room : std::uint8_t { kAll, kSpare };
 
-  /// Those of `among` that its labels allow.
+  /// Those of `among` that its labels and their taints allow.
   const std::vector<NodeId>& allowed(TaskRef ref, const std::vector<NodeId>& among);
   bool fits(TaskRef ref, const NodePool& pool, const std::vector<NodeId>& among);
   bool begin(Time now, TaskRef ref, Room room, const std::vector<NodeId>& among);

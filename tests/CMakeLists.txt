@@ -23,15 +23,15 @@ function(fedsched_tests name)
 endfunction()
 
 fedsched_tests(core
-  common/files_test.cpp common/job_spec_test.cpp common/model_test.cpp common/quantity_test.cpp common/queues_test.cpp
+  common/files_test.cpp common/job_spec_test.cpp common/kubernetes_test.cpp common/model_test.cpp common/quantity_test.cpp common/queues_test.cpp
   experiments/contention_test.cpp experiments/controller_test.cpp experiments/learned_test.cpp
   experiments/plain_scheduler_test.cpp experiments/properties_test.cpp experiments/results_test.cpp
   experiments/packing_test.cpp experiments/rule_properties_test.cpp experiments/rules_test.cpp
   experiments/study_test.cpp
   global/global_agent_test.cpp
-  live/coordinator_test.cpp live/promises.cpp live/simulated_host.cpp live/simulation.cpp live/simulation_test.cpp
+  live/coordinator_test.cpp live/promises.cpp live/shared_cluster_test.cpp live/simulated_host.cpp live/simulation.cpp live/simulation_test.cpp
   local/local_agent_test.cpp local/placers_test.cpp
-  traces/alibaba_test.cpp traces/native_test.cpp traces/rules_input_test.cpp traces/workload_test.cpp
+  traces/alibaba_test.cpp traces/kubectl_test.cpp traces/native_test.cpp traces/rules_input_test.cpp traces/workload_test.cpp
   transport/channel_test.cpp transport/wire_test.cpp)
 add_subdirectory(fuzz)
 target_link_libraries(core_tests PRIVATE fuzz_targets)
@@ -39,6 +39,10 @@ target_link_libraries(core_tests PRIVATE fuzz_targets)
 fedsched_tests(e2e e2e/commands_test.cpp e2e/processes_test.cpp
   e2e/live_api_test.cpp e2e/live_failures_test.cpp e2e/live_jobs_test.cpp e2e/live_operation_test.cpp)
 add_dependencies(e2e_tests fedsched)
+
+# For `./dev test-kubernetes`.
+add_executable(best-nodes EXCLUDE_FROM_ALL kubernetes/best_nodes.cpp)
+target_link_libraries(best-nodes PRIVATE fedsched::experiments)
 
 if(FEDSCHED_TRAINING)
   add_library(torch_tests OBJECT learning/inference_test.cpp)

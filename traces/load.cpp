@@ -10,6 +10,7 @@
 #include "traces/alibaba_gpu.hpp"
 #include "traces/alibaba_machines.hpp"
 #include "traces/header.hpp"
+#include "traces/kubectl.hpp"
 #include "traces/native.hpp"
 #include "traces/swf.hpp"
 
@@ -23,6 +24,8 @@ TextReader open_tasks(const fs::path& path) { return {path, {"batch_task.csv"}};
 bool has_job_column(const std::vector<Cells>& sample) { return has_columns(sample, {"job", "duration"}); }
 
 bool looks_like_federation(std::string_view text) {
+  if (const KubectlList list = recognise_kubectl(text); list != KubectlList::kNone)
+    return list == KubectlList::kNodes;
   const std::vector<Cells> sample = sample_rows(text);
   if (has_job_column(sample) || recognise_swf(text)) return false;
   return recognise_alibaba_machines(sample) || recognise_gpu_nodes(sample) ||
@@ -35,6 +38,8 @@ Workload read_any(const fs::path& path, const Selection& selection) {
   if (looks_like_federation(text.peek())) {
     throw InputError(text.name() + ": this describes machines, not jobs; pass it as --federation");
   }
+  if (recognise_kubectl(text.peek()) == KubectlList::kPods)
+    return join_pod_histories({read_kubectl_pods(text)});
   const std::vector<Cells> sample = sample_rows(text.peek());
   if (has_job_column(sample)) return read_native(text);
   if (recognise_swf(text.peek())) return read_swf(text);
@@ -50,7 +55,8 @@ Cluster cluster_of(std::string name, std::span<const NodeGroup> machines) {
   Cluster cluster{std::move(name), {}};
   for (const NodeGroup& machine : machines) {
     const auto group = std::ranges::find_if(cluster.groups, [&](const NodeGroup& each) {
-      return each.capacity == machine.capacity && each.labels == machine.labels;
+      return each.capacity == machine.capacity && each.labels == machine.labels &&
+             each.max_instances == machine.max_instances;
     });
     if (group != cluster.groups.end()) {
       ++group->count;
@@ -83,10 +89,22 @@ Federation cut_machines(std::span<const NodeGroup> machines, const MachineCut& c
   return federation;
 }
 
-}  // namespace
+std::string kubeconfig_beside(const fs::path& federation, const std::string& name) {
+  if (name.empty() || name == KubernetesCluster::kInCluster) return name;
+  const char* const home = std::getenv("HOME");
+  if (name.starts_with("~/") && home != nullptr) return home + name.substr(1);
+  return fs::absolute(federation).parent_path() / name;
+}
 
-Workload load_workload(const fs::path& path, const Selection& selection) {
-  Workload workload = read_any(path, selection);
+/// As "east" for east-nodes.json.gz.
+std::string cluster_name_of(const fs::path& path) {
+  std::vector<std::string> words =
+      split(path.filename().string().substr(0, path.filename().string().find('.')), "-_");
+  std::erase(words, "nodes");
+  return words.empty() ? "cluster" : join(words, "-");
+}
+
+Workload select_loaded(Workload workload, const fs::path& path, const Selection& selection) {
   if (workload.jobs.empty() && selection.window.is_everything()) {
     std::string skipped;
     for (const auto& [reason, rows] : workload.skipped)
@@ -101,6 +119,12 @@ Workload load_workload(const fs::path& path, const Selection& selection) {
   }
 }
 
+}  // namespace
+
+Workload load_workload(const fs::path& path, const Selection& selection) {
+  return select_loaded(read_any(path, selection), path, selection);
+}
+
 Federation load_federation(const fs::path& path, const MachineCut& cut) {
   constexpr std::size_t kLargest = std::size_t{64} << 20;
   TextReader text(path, {"server_event.csv", "machine_meta.csv"});
@@ -112,8 +136,15 @@ Federation load_federation(const fs::path& path, const MachineCut& cut) {
     return cut_machines(machines, cut, text.name());
   }
   if (recognise_gpu_nodes(sample)) return cut_machines(read_gpu_nodes(text), cut, text.name());
-  if (has_job_column(sample) || recognise_gpu_pods(sample) || recognise_swf(text.peek()) ||
-      recognise_alibaba_tasks(sample)) {
+  const KubectlList list = recognise_kubectl(text.peek());
+  if (list == KubectlList::kNodes) {
+    std::vector<std::string> notes;
+    const std::vector<NodeGroup> nodes = read_kubectl_nodes(text, notes);
+    return cut.clusters || cut.nodes ? cut_machines(nodes, {cut.clusters.value_or(1), cut.nodes}, text.name())
+                                     : Federation{{cluster_of(cluster_name_of(path), nodes)}};
+  }
+  if (list == KubectlList::kPods || has_job_column(sample) || recognise_gpu_pods(sample) ||
+      recognise_swf(text.peek()) || recognise_alibaba_tasks(sample)) {
     throw InputError(text.name() + ": this describes jobs, not machines; pass it as --workload");
   }
   if (cut.clusters || cut.nodes) {
@@ -126,7 +157,43 @@ Federation load_federation(const fs::path& path, const MachineCut& cut) {
     if (whole.size() > kLargest)
       throw InputError(text.name() + ": larger than 64 MiB; put equal nodes in groups");
   }
-  return parse_federation(whole, text.name());
+  Federation federation = parse_federation(whole, text.name());
+  for (Cluster& cluster : federation.clusters) {
+    if (cluster.kubernetes)
+      cluster.kubernetes->kubeconfig = kubeconfig_beside(path, cluster.kubernetes->kubeconfig);
+  }
+  return federation;
+}
+
+bool is_kubectl_list(const fs::path& path) {
+  return fs::is_regular_file(path) && recognise_kubectl(open_tasks(path).peek()) != KubectlList::kNone;
+}
+
+std::variant<Workload, Federation> load_kubectl_lists(const std::vector<fs::path>& paths,
+                                                      const Selection& selection,
+                                                      std::vector<std::string>& notes) {
+  std::vector<Workload> histories;
+  Federation federation;
+  for (const fs::path& path : paths) {
+    TextReader text = open_tasks(path);
+    const KubectlList list = recognise_kubectl(text.peek());
+    if (list == KubectlList::kNone)
+      throw InputError(text.name() + ": only kubectl's lists can be joined; convert this file alone");
+    if (list == KubectlList::kPods) {
+      histories.push_back(read_kubectl_pods(text));
+      continue;
+    }
+    std::string name = cluster_name_of(path);
+    if (std::ranges::count(federation.clusters, name, &Cluster::name) > 0)
+      name += fmt::format("-{}", federation.clusters.size() + 1);
+    federation.clusters.push_back(cluster_of(name, read_kubectl_nodes(text, notes)));
+  }
+  if (federation.clusters.empty())
+    return select_loaded(join_pod_histories(std::move(histories)), paths.front(), selection);
+  if (!histories.empty()) throw InputError("some files list pods and some nodes; convert each kind apart");
+  if (selection != Selection())
+    throw InputError(paths.front().string() + ": it holds machines; leave out the flags that select jobs");
+  return federation;
 }
 
 std::variant<Workload, Federation> load_either(const fs::path& path, const Selection& selection,

@@ -25,6 +25,13 @@ struct MachineCut {
 /// Reads YAML, JSON or a machine table. Only a machine table can be cut.
 Federation load_federation(const std::filesystem::path& path, const MachineCut& cut = {});
 
+bool is_kubectl_list(const std::filesystem::path& path);
+/// One workload of all the lists of pods, or a cluster of each list of nodes. `notes` gets the nodes that
+/// were left out.
+std::variant<Workload, Federation> load_kubectl_lists(const std::vector<std::filesystem::path>& paths,
+                                                      const Selection& selection,
+                                                      std::vector<std::string>& notes);
+
 /// Whichever of the two a file holds; a pipe is taken to hold a workload. Options for the other are an error.
 std::variant<Workload, Federation> load_either(const std::filesystem::path& path, const Selection& selection,
                                                const MachineCut& cut);

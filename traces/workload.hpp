@@ -30,7 +30,7 @@ struct TraceJob {
 struct Workload {
   /// By submit time, with each id its position; see `sort_jobs`.
   std::vector<TraceJob> jobs;
-  /// "native", "alibaba-2017", "alibaba-2018", "alibaba-gpu-2023", "swf" or "generated".
+  /// "native", "alibaba-2017", "alibaba-2018", "alibaba-gpu-2023", "swf", "kubectl" or "generated".
   std::string format;
   /// Rows of the whole file that gave no task, by reason.
   std::map<std::string, std::int64_t> skipped;

@@ -41,7 +41,8 @@ struct Wire<Frontier> {
 template <>
 inline constexpr auto kWireFields<LabelRule> =
     std::tuple{WireField{"key", &LabelRule::key}, WireField{"values", &LabelRule::values},
-               WireField{"excludes", &LabelRule::excludes}};
+               WireField{"excludes", &LabelRule::excludes}, OptionalField{"test", &LabelRule::test},
+               OptionalField{"effect", &LabelRule::effect}};
 
 template <>
 inline constexpr auto kWireFields<Task> = std::tuple{WireField{"name", &Task::name},
@@ -52,7 +53,8 @@ inline constexpr auto kWireFields<Task> = std::tuple{WireField{"name", &Task::na
                                                      WireField{"after", &Task::after},
                                                      WireField{"rates", &Task::rates},
                                                      OptionalField{"gang", &Task::gang},
-                                                     OptionalField{"selector", &Task::selector}};
+                                                     OptionalField{"selector", &Task::selector},
+                                                     OptionalField{"parallelism", &Task::parallelism}};
 
 template <>
 inline constexpr auto kWireFields<Job> =
@@ -65,7 +67,8 @@ inline constexpr auto kWireFields<Job> =
                OptionalField{"allowed_clusters", &Job::allowed_clusters},
                OptionalField{"preferred_clusters", &Job::preferred_clusters},
                OptionalField{"max_wait", &Job::max_wait},
-               OptionalField{"movable", &Job::movable}};
+               OptionalField{"movable", &Job::movable},
+               OptionalField{"has_images", &Job::has_images}};
 
 /// Only a job that the agents can run gets through.
 template <>
@@ -80,14 +83,17 @@ struct Wire<JobPtr> {
 };
 
 template <>
-inline constexpr auto kWireFields<NodeGroup> = std::tuple{WireField{"name", &NodeGroup::name},
-                                                          WireField{"count", &NodeGroup::count},
-                                                          WireField{"capacity", &NodeGroup::capacity},
-                                                          WireField{"rates", &NodeGroup::rates},
-                                                          WireField{"idle_watts", &NodeGroup::idle_watts},
-                                                          WireField{"busy_watts", &NodeGroup::busy_watts},
-                                                          WireField{"boot_delay", &NodeGroup::boot_delay},
-                                                          OptionalField{"labels", &NodeGroup::labels}};
+inline constexpr auto kWireFields<NodeGroup> =
+    std::tuple{WireField{"name", &NodeGroup::name},
+               WireField{"count", &NodeGroup::count},
+               WireField{"capacity", &NodeGroup::capacity},
+               WireField{"rates", &NodeGroup::rates},
+               WireField{"idle_watts", &NodeGroup::idle_watts},
+               WireField{"busy_watts", &NodeGroup::busy_watts},
+               WireField{"boot_delay", &NodeGroup::boot_delay},
+               OptionalField{"labels", &NodeGroup::labels},
+               OptionalField{"max_instances", &NodeGroup::max_instances},
+               OptionalField{"is_one_node", &NodeGroup::is_one_node}};
 
 template <>
 inline constexpr auto kWireFields<Cluster> =
@@ -108,17 +114,22 @@ inline constexpr auto kWireFields<Reason> =
                WireField{"text", &Reason::text}};
 
 template <>
-inline constexpr auto kWireFields<NodeKind> =
-    std::tuple{WireField{"capacity", &NodeKind::capacity}, WireField{"count", &NodeKind::count},
-               WireField{"labels", &NodeKind::labels}};
+inline constexpr auto kWireFields<NodeKind> = std::tuple{
+    WireField{"capacity", &NodeKind::capacity}, WireField{"count", &NodeKind::count},
+    WireField{"labels", &NodeKind::labels}, OptionalField{"max_instances", &NodeKind::max_instances}};
+
+template <>
+inline constexpr auto kWireFields<Abilities> =
+    std::tuple{WireField{"images", &Abilities::images}, WireField{"bare_commands", &Abilities::bare_commands},
+               WireField{"gpu_fractions", &Abilities::gpu_fractions}};
 
 template <>
 inline constexpr std::string_view kWireName<Hello> = "hello";
 template <>
 inline constexpr auto kWireFields<Hello> =
-    std::tuple{WireField{"name", &Hello::name}, WireField{"capacity", &Hello::capacity},
-               WireField{"shapes", &Hello::shapes}, WireField{"nodes", &Hello::nodes},
-               OptionalField{"kinds", &Hello::kinds}};
+    std::tuple{WireField{"name", &Hello::name},       WireField{"capacity", &Hello::capacity},
+               WireField{"shapes", &Hello::shapes},   WireField{"nodes", &Hello::nodes},
+               OptionalField{"kinds", &Hello::kinds}, OptionalField{"abilities", &Hello::abilities}};
 
 template <>
 inline constexpr auto kWireFields<PowerState> = std::tuple{

@@ -8,15 +8,23 @@
 namespace fedsched {
 
 template <>
-inline constexpr auto kWireFields<TaskProgram> = std::tuple{
-    WireField{"command", &TaskProgram::command},       WireField{"env", &TaskProgram::env},
-    WireField{"time_limit", &TaskProgram::time_limit}, WireField{"retries", &TaskProgram::retries},
-    WireField{"duration", &TaskProgram::duration},     WireField{"has_estimate", &TaskProgram::has_estimate}};
+inline constexpr auto kWireFields<TaskProgram> =
+    std::tuple{WireField{"command", &TaskProgram::command},
+               WireField{"env", &TaskProgram::env},
+               WireField{"time_limit", &TaskProgram::time_limit},
+               WireField{"retries", &TaskProgram::retries},
+               WireField{"duration", &TaskProgram::duration},
+               WireField{"has_estimate", &TaskProgram::has_estimate},
+               OptionalField{"image", &TaskProgram::image},
+               OptionalField{"pod", &TaskProgram::pod},
+               OptionalField{"indexed", &TaskProgram::indexed},
+               OptionalField{"shares_retries", &TaskProgram::shares_retries}};
 
 template <>
 inline constexpr auto kWireFields<JobSpec> = std::tuple{
     WireField{"job", &JobSpec::job}, WireField{"programs", &JobSpec::programs},
-    WireField{"directory", &JobSpec::directory}, WireField{"submitted_from", &JobSpec::submitted_from}};
+    WireField{"directory", &JobSpec::directory}, WireField{"submitted_from", &JobSpec::submitted_from},
+    OptionalField{"deadline", &JobSpec::deadline}};
 
 /// Only a job that can be run gets through.
 template <>
@@ -96,8 +104,9 @@ template <>
 inline constexpr std::string_view kWireName<Update> = "update";
 template <>
 inline constexpr auto kWireFields<Update> =
-    std::tuple{WireField{"report", &Update::report}, WireField{"starts", &Update::starts},
-               WireField{"endings", &Update::endings}, WireField{"usage", &Update::usage}};
+    std::tuple{WireField{"report", &Update::report},       WireField{"starts", &Update::starts},
+               WireField{"endings", &Update::endings},     WireField{"usage", &Update::usage},
+               OptionalField{"trouble", &Update::trouble}, OptionalField{"unmeasured", &Update::unmeasured}};
 
 template <>
 inline constexpr std::string_view kWireName<JobAnswer> = "job_answer";

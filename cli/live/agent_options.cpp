@@ -55,17 +55,18 @@ std::vector<Option> local_options(LocalSettings& target) {
       throw InputError(unknown_word("executor", text, {"process", "emulated"}));
     daemon.executor = text == "process" ? ExecutorKind::kProcess : ExecutorKind::kEmulated;
   };
-  return {
-      {"--executor", "KIND",
-       "process (default) runs commands; emulated only lets time pass, for `fedsched play`", set_executor},
-      {"--log-limit", "AMOUNT", "How much of each instance's output is kept (default 16Mi)",
-       [&daemon](const std::string& text) { daemon.process.log_limit = parse_memory(text); }},
-      {"--keep-logs", "TIME", "How long the output of ended jobs is kept (default 7d)",
-       [&daemon](const std::string& text) { daemon.process.keep_logs = parse_time(text); }},
-      {"--cgroup", "DIR",
-       "The control group that enforces CPU and memory, or none (default: the agent's own, if it is "
-       "delegated)",
-       [&target](const std::string& text) { target.cgroup = text; }}};
+  return {{"--executor", "KIND",
+           "process (default) runs commands, or pods in a Kubernetes cluster; emulated only lets time pass, "
+           "for `fedsched play`",
+           set_executor},
+          {"--log-limit", "AMOUNT", "How much of each instance's output is kept (default 16Mi)",
+           [&daemon](const std::string& text) { daemon.process.log_limit = parse_memory(text); }},
+          {"--keep-logs", "TIME", "How long the output of ended jobs is kept (default 7d)",
+           [&daemon](const std::string& text) { daemon.process.keep_logs = parse_time(text); }},
+          {"--cgroup", "DIR",
+           "The control group that enforces CPU and memory, or none (default: the agent's own, if it is "
+           "delegated)",
+           [&target](const std::string& text) { target.cgroup = text; }}};
 }
 
 bool become_agent() {

@@ -35,7 +35,7 @@ void run_local(const LocalRequest& request) {
   LocalDaemonOptions options = request.settings.daemon;
   if (options.global.empty() != options.global_key.empty())
     throw InputError("give both --global and --global-key");
-  if (options.executor == ExecutorKind::kProcess) {
+  if (options.executor == ExecutorKind::kProcess && !cluster.kubernetes) {
     if (!under_up) warn_if_beyond_host(cluster.capacity());
     const std::string& cgroup = request.settings.cgroup;
     if (cgroup != "none")
@@ -55,8 +55,8 @@ CliCommand local_command() {
       "Run only one cluster's local agent",
       "fedsched local --federation east.yaml --global tcp://scheduler.example:7401 --global-key global.pub",
       {state_option(request->state),
-       path_option("--federation", "FILE", "Describes the cluster's nodes", request->federation,
-                   Occurs::kRequired),
+       path_option("--federation", "FILE", "Describes the cluster's nodes, or names its kubeconfig",
+                   request->federation, Occurs::kRequired),
        {"--cluster", "NAME", "Which of its clusters this is, if it has several",
         [request](const std::string& text) { request->cluster = text; }},
        {"--global", "ENDPOINT", "The global agent's --agents (default: the one with the same state folder)",

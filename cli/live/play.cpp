@@ -17,16 +17,19 @@ struct PlayRequest {
   CaseSpec input;
   double speed = 1;
   std::uint64_t seed = 1;
+  std::string image;
 };
 
-std::string emulated_job(const Job& job, const std::vector<Time>& durations, double speed) {
-  const auto quicker = [&](Time time) { return std::llround(static_cast<double>(time) / speed); };
+std::string emulated_job(const Job& job, const std::vector<Time>& durations, const PlayRequest& request) {
+  const auto quicker = [&](Time time) { return std::llround(static_cast<double>(time) / request.speed); };
   JobSpec spec{job, {}, {}, {}};
   spec.job.movable = false;
   if (job.max_wait && job.max_wait != kNever) spec.job.max_wait = quicker(*job.max_wait);
   for (std::size_t i = 0; i < durations.size(); ++i) {
     spec.job.tasks[i].estimate = quicker(job.tasks[i].estimate);
-    spec.programs.push_back({{}, {}, kNever, 0, quicker(durations[i]), true});
+    spec.programs.push_back({{}, {}, kNever, 0, quicker(durations[i]), true, request.image});
+    if (!request.image.empty())
+      spec.programs.back().command = {"sleep", format_seconds(quicker(durations[i]))};
   }
   return format_job_spec(spec);
 }
@@ -53,12 +56,12 @@ void play(PlayRequest& request) {
   const std::vector<JobPtr> jobs =
       jobs_with_estimates(workload, settle_estimates(workload, request.input.estimates), request.seed);
   const Json clusters = Json::parse(request.client.get("/v1/clusters")).at("clusters");
-  if (std::ranges::any_of(clusters, [](const Json& cluster) {
+  if (request.image.empty() && std::ranges::any_of(clusters, [](const Json& cluster) {
         return cluster.at("executor") != "emulated" && cluster.at("state") == "active";
       }))
     throw InputError(
         "a trace has no commands to run; start another federation, with its own --state and --executor "
-        "emulated");
+        "emulated, or give Kubernetes clusters an --image");
   const Time start = boot_time();
   const auto due = [&](std::size_t i) {
     return start + std::llround(std::min(
@@ -70,7 +73,7 @@ void play(PlayRequest& request) {
     std::vector<std::string> batch;
     for (const Time now = boot_time(); next < jobs.size() && due(next) <= now && batch.size() < kLargestBatch;
          ++next)
-      batch.push_back(emulated_job(*jobs[next], workload.jobs[next].durations, request.speed));
+      batch.push_back(emulated_job(*jobs[next], workload.jobs[next].durations, request));
     if (!batch.empty()) accepted += submit_all(request.client, batch);
   }
   if (accepted == 0) throw InputError("no job of the workload can run in this federation");
@@ -83,7 +86,7 @@ void play(PlayRequest& request) {
 CliCommand play_command() {
   const auto request = std::make_shared<PlayRequest>();
   CliCommand command{"play",
-                     "Submit a workload's jobs at their times to a federation of emulated clusters",
+                     "Submit a workload's jobs at their times to emulated clusters, or as pods that sleep",
                      "fedsched play --workload jobs.csv --speed 100",
                      request->client.options(),
                      [request](const Arguments& /*arguments*/) { play(*request); },
@@ -95,6 +98,9 @@ CliCommand play_command() {
   };
   command.add(workload_flags(request->input));
   command.add({{"--speed", "X", "Divides all times and durations (default 1)", set_speed},
+               {"--image", "IMAGE",
+                "For Kubernetes clusters: each instance is a real pod of this image that runs `sleep`",
+                [request](const std::string& text) { request->image = text; }},
                seed_option(request->seed, "Seeds the noisy estimates (default 1)")});
   return command;
 }

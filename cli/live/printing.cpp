@@ -61,6 +61,7 @@ std::string jobs_table(const Json& jobs, double now) {
 std::string clusters_table(const Json& clusters) {
   Table table = {{"cluster", "state", "executor", "nodes", "jobs", "cores reserved", "GiB reserved",
                   "GPUs reserved", "load", "CPU in use"}};
+  std::string notes;
   for (const Json& cluster : clusters) {
     table.push_back({text_of(cluster.at("name")), text_of(cluster.at("state")),
                      text_of(cluster.at("executor")), text_of(cluster.at("nodes")),
@@ -68,8 +69,13 @@ std::string clusters_table(const Json& clusters) {
                      part_of(cluster, "memory", kGibibyte), part_of(cluster, "gpu", 1),
                      fmt::format("{:.2f}", cluster.at("load").get<double>()),
                      fmt::format("{:.0f}%", 100 * cluster.at("usage").at("cpu").get<double>())});
+    const std::string name = text_of(cluster.at("name"));
+    if (const std::string trouble = text_of(cluster.value("trouble", Json())); !trouble.empty())
+      notes += fmt::format("{}: {}\n", name, trouble);
+    if (const std::string lack = text_of(cluster.value("unmeasured", Json())); !lack.empty())
+      notes += fmt::format("{}: {}, so its CPU in use is what pods ask for\n", name, lack);
   }
-  return align(table, 3);
+  return align(table, 3) + notes;
 }
 
 std::string queues_table(const Json& queues) {

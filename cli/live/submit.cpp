@@ -97,7 +97,8 @@ CliCommand submit_command() {
                      [request](const Arguments& /*arguments*/) { submit(*request); },
                      {},
                      [request](Arguments words) { request->command = std::move(words); }};
-  command.add({{"file", "FILE", "A job in YAML or JSON. Flags override it, for all its tasks",
+  command.add({{"file", "FILE",
+                "A job in YAML or JSON, or a Kubernetes Job or Pod. Flags override it, for all its tasks",
                 [request](const std::string& text) { request->file = text; }}});
   command.add(field_flags(*request));
   command.add({{"--key", "KEY", "An idempotency key: submitting the same job with it again gives the same id",

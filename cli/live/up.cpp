@@ -140,6 +140,12 @@ class Up {
     });
   }
 
+  [[nodiscard]] bool needs_image() const {
+    return std::ranges::all_of(federation_.clusters, [](const Cluster& cluster) {
+      return cluster.kubernetes && cluster.kubernetes->image.empty();
+    });
+  }
+
   void announce() const {
     const std::string url(trim(read_file(state_.server())));
     fs::remove(former());
@@ -149,10 +155,12 @@ class Up {
     const std::string dashboard = ::isatty(STDOUT_FILENO) != 0
                                       ? fmt::format("{}/#token={}", url, trim(read_file(state_.token())))
                                       : fmt::format("{} (the token is in {})", url, state_.token().string());
-    fmt::print("Ready: {}, under the policy {}.\nDashboard: {}\nTry:       fedsched submit{} -- echo hello\n",
-               describe(federation_), policy_.name, dashboard, flag);
+    fmt::print(
+        "Ready: {}, under the policy {}.\nDashboard: {}\nTry:       fedsched submit{}{} -- echo hello\n",
+        describe(federation_), policy_.name, dashboard, flag, needs_image() ? " --image busybox" : "");
     const LocalSettings& local = request_.local;
-    if (local.daemon.executor == ExecutorKind::kProcess && local.cgroup.empty() && delegated_cgroup().empty())
+    if (local.daemon.executor == ExecutorKind::kProcess && federation_.node_count() > 0 &&
+        local.cgroup.empty() && delegated_cgroup().empty())
       fmt::print(
           "CPU and memory are reserved but not enforced, since no control group is delegated to this "
           "process.\n");

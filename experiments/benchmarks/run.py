@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import inputs
+import kubernetes
 import live
 from measure import Command, Result, once, output_of, side_by_side
 
@@ -127,10 +128,14 @@ class Bench:
     def live(self) -> Iterator[Result]:
         return live.results(self.fedsched, self.folder, self.rounds)
 
+    def kubernetes(self) -> Iterator[Result]:
+        return kubernetes.results(self.rounds)
+
 
 GROUPS: dict[str, Callable[[Bench], Iterator[Result]]] = {
     group.__name__: group
-    for group in (Bench.throughput, Bench.scaling, Bench.size, Bench.reading, Bench.inference, Bench.cores, Bench.live)
+    for group in (Bench.throughput, Bench.scaling, Bench.size, Bench.reading, Bench.inference, Bench.cores, Bench.live,
+                  Bench.kubernetes)
 }
 
 

@@ -7,6 +7,7 @@
 
 #include "common/error.hpp"
 #include "common/files.hpp"
+#include "common/kubernetes/pod_spec.hpp"
 #include "common/state_folder.hpp"
 #include "global/daemon/job_store.hpp"
 
@@ -25,6 +26,8 @@ TraceJob trace_job(const JobSpec& spec, const std::vector<Time>& durations, Time
   for (std::size_t i = 0; i < job.tasks.size(); ++i) {
     Task& task = job.tasks[i];
     task.not_before = job.submit;
+    task.parallelism = kAnyNumber;
+    kubernetes::drop_rules_on(kubernetes::kNamespaceLabel, task.selector);
     if (!spec.programs[i].has_estimate) task.estimate = kNoEstimate;
     if (task.name.find_first_of(" \t\r\n") == std::string::npos) continue;
     std::ranges::replace_if(
@@ -53,10 +56,13 @@ Workload read_past_jobs(const fs::path& path) {
   Workload workload;
   workload.format = "job store";
   std::optional<Time> first;
+  bool limited = false;
   store.for_each(JobState::kSucceeded, [&](const JobRecord& job) {
     const JobSpecPtr spec = store.spec(job.id);
     const std::vector<Time> durations = store.details(job.id).ending.value_or(Ending()).durations;
     first = first.value_or(job.submitted);
+    limited |= std::ranges::any_of(spec->job.tasks,
+                                   [](const Task& task) { return task.parallelism < task.instances; });
     if (durations.size() == spec->programs.size())
       workload.jobs.push_back(trace_job(*spec, durations, *first));
   });
@@ -67,6 +73,8 @@ Workload read_past_jobs(const fs::path& path) {
         workload.skipped[name_of(state)] += count;
     }
   }
+  if (limited)
+    workload.notes.emplace_back("A workload has no parallelism, so all instances of a task may run at once.");
   if (workload.jobs.empty())
     throw InputError(path.string() + ": no job has succeeded yet, so there is no history");
   sort_jobs(workload);

@@ -53,7 +53,9 @@ Json of(const ClusterOverview& cluster) {
           {"capacity", amounts(to_amounts(hello.capacity))},
           {"reserved", amounts(cluster.reserved)},
           {"load", rounded(cluster.load)},
-          {"usage", {{"cpu", rounded(cluster.usage[0])}, {"memory", rounded(cluster.usage[1])}}}};
+          {"usage", {{"cpu", rounded(cluster.usage[0])}, {"memory", rounded(cluster.usage[1])}}},
+          {"trouble", unless(cluster.trouble.empty(), cluster.trouble)},
+          {"unmeasured", unless(cluster.unmeasured.empty(), cluster.unmeasured)}};
 }
 
 Json of(const QueueOverview& queue) {

@@ -154,6 +154,8 @@ void Coordinator::apply(Time now, ClusterId id, Update update) {
   }
   agent_->receive(id, report);
   members_[id].usage = update.usage;
+  members_[id].trouble = std::move(update.trouble);
+  members_[id].unmeasured = std::move(update.unmeasured);
   for (const JobId returned : update.report.returned) {
     JobBook::Entry* const job = jobs_.find(returned);
     if (job != nullptr && job->cluster == id && job->record.state == JobState::kQueued)
@@ -246,7 +248,14 @@ std::optional<Reason> Coordinator::reason_for(Time now, const JobBook::Entry* en
                   {},
                   fmt::format("the policy sees the first {} of the queue, and this one is behind those",
                               counted(static_cast<std::int64_t>(options_.limits.window), "job"))};
-  if (!entry->cluster || members_[*entry->cluster].channel) return agent_->explain(now, entry->record.id);
+  if (!entry->cluster || members_[*entry->cluster].channel) {
+    std::optional<Reason> reason = agent_->explain(now, entry->record.id);
+    const auto meant = reason ? member_ids_.find(reason->cluster) : member_ids_.end();
+    if (reason && meant != member_ids_.end() && !members_[meant->second].trouble.empty())
+      reason->text +=
+          fmt::format("; in cluster {}, {}", quote(meant->first), members_[meant->second].trouble);
+    return reason;
+  }
   const char* const fate = entry->spec->job.movable
                                ? "it goes elsewhere once the cluster's lease has lapsed"
                                : "it waits for it, unless an operator runs `fedsched cluster evict`";
@@ -263,7 +272,8 @@ Overview Coordinator::overview(Time now) const {
     const Member& member = members_[id];
     const ClusterView& view = agent_->view(id);
     result.clusters.push_back({member.record, member.channel.has_value(), now - member.heard,
-                               jobs_.at(id).size(), view.used(), view.load(), member.usage});
+                               jobs_.at(id).size(), view.used(), view.load(), member.usage, member.trouble,
+                               member.unmeasured});
     capacity += view.capacity();
     reserved += view.used();
   }

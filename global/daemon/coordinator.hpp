@@ -79,6 +79,9 @@ class Coordinator {
     std::optional<Channel> channel = std::nullopt;
     std::map<std::uint64_t, Listener> listeners = {};
     Usage usage = {};
+    /// As its last Update said.
+    std::string trouble = {};
+    std::string unmeasured = {};
     /// When to look again at the jobs that it has kept while silent.
     Time review_at = 0;
 

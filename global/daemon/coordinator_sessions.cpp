@@ -86,7 +86,7 @@ std::string Coordinator::objection(const std::string& cluster, const Frame& fram
     return "its state belongs to another global agent's store; give it a new state folder";
   constexpr Resources kLargest = {std::int64_t{1} << 48, std::int64_t{1} << 59, std::int64_t{1} << 48};
   if (!Resources().fits_in(join.hello.capacity) || !join.hello.capacity.fits_in(kLargest) ||
-      join.hello.nodes < 1)
+      join.hello.nodes < 0)
     return "its capacity is not sound";
   const auto known = member_ids_.find(cluster);
   if (known == member_ids_.end())

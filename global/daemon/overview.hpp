@@ -16,6 +16,8 @@ struct ClusterOverview {
   Amounts reserved;
   double load = 0;
   Usage usage{};
+  std::string trouble = {};
+  std::string unmeasured = {};
 
   [[nodiscard]] const char* state() const {
     if (record.mode == ClusterMode::kEvicted) return "evicted";

@@ -5,13 +5,19 @@
 #include <algorithm>
 #include <utility>
 
+#include "common/quantity.hpp"
 #include "transport/live_codec.hpp"
 
 namespace fedsched {
 namespace {
 
-/// Until the global agent has named one, and when that does not suit this cluster.
-const char* const plain_policy = "least-load";
+/// A Kubernetes cluster begins with the nodes that it had, since its API server may be away.
+Cluster with_last_nodes(Cluster cluster, const Database& database, const Executor& executor) {
+  const std::optional<std::string> before = database.get("cluster");
+  if (cluster.kubernetes && before && database.get("executor") == executor.site())
+    cluster.groups = from_bytes<Cluster>(*before).groups;
+  return cluster;
+}
 
 bool same_allowances(const Shares& a, const Shares& b) {
   const auto limits = [](const Shares& shares) {
@@ -28,69 +34,44 @@ bool same_allowances(const Shares& a, const Shares& b) {
 
 ClusterJobs::ClusterJobs(Time now, Cluster cluster, Database& database, Executor& executor,
                          LocalPartsMaker make_parts)
-    : cluster_(std::move(cluster)),
-      node_names_(cluster_.node_names()),
-      store_(database),
+    : store_(database),
       executor_(executor),
       make_parts_(std::move(make_parts)),
-      policy_{plain_policy, {}, {}, 0} {
+      policy_{kPlainLocalPolicy, {}, {}, 0},
+      nodes_(with_last_nodes(std::move(cluster), database, executor)) {
   for (const ClusterStore::Stored& stored : store_.load()) jobs_.try_emplace(stored.order.attempt, stored);
+  const Cluster& listed = nodes_.listed();
   const std::optional<std::string> before = database.get("cluster");
+  const std::string site = database.get("executor").value_or("");
   const bool changed =
-      before && (from_bytes<Cluster>(*before) != cluster_ || database.get("executor") != executor.name());
+      before && (from_bytes<Cluster>(*before).groups != listed.groups || site != executor.site());
   if (changed && std::ranges::any_of(jobs_, [](const auto& job) { return !job.second.ended(); })) {
     throw InputError(
         fmt::format("the nodes or the executor of cluster {} have changed while it has jobs; start it as "
-                    "before, and change them once those have ended",
-                    quote(cluster_.name)));
+                    "before ({}), and change them once those have ended",
+                    quote(listed.name), printable(site)));
   }
-  database.put("executor", executor.name());
-  database.put("cluster", to_bytes(cluster_));
+  database.put("executor", executor.site());
+  database.put("cluster", to_bytes(listed));
   if (const auto policy = database.get("policy")) policy_ = from_bytes<PolicyText>(*policy);
   if (const auto shares = database.get("shares")) shares_ = from_bytes<Shares>(*shares);
   rebuild(now);
   for (auto& [attempt, job] : jobs_) {
     stop_runs(job);
+    watch_deadline(job);
     for (const auto& [key, run] : job.active()) to_start_.push_back(run.record.id);
   }
 }
 
-void ClusterJobs::rebuild(Time now) {
-  LocalParts parts;
-  try {
-    parts = make_parts_(policy_, cluster_);
-  } catch (const InputError& problem) {
-    events_.push_back({LogEvent::Level::kWarning,
-                       "policy_unsuited",
-                       {{"reason", problem.what()}, {"instead", plain_policy}}});
-    parts = make_parts_({plain_policy, {}, {}, 0}, cluster_);
-  }
-  agent_ = std::make_unique<LocalAgent>(cluster_, std::move(parts.order), std::move(parts.placer));
-  service_ = std::move(parts.service);
-  agent_->set_grain(Grain::kInstance);
-  agent_->set_controlled(parts.controlled);
-  agent_->keep_ratings();
-  agent_->receive(now, outlook_);
-  if (shares_) agent_->receive(now, *shares_);
-  overruns_.clear();
-  // The agent can have only one attempt of a job at a time, and forgets those that are stopping.
-  for (const bool stopping : {true, false}) {
-    for (auto& [attempt, job] : jobs_) {
-      if (job.stopping() == stopping && !job.ended()) resume(now, job);
-    }
-  }
-  has_news_ = true;
+JobProgress::Active* ClusterJobs::running(const RunId& id) {
+  const auto job = jobs_.find(id.attempt);
+  return job != jobs_.end() ? job->second.running(id) : nullptr;
 }
 
-void ClusterJobs::resume(Time now, JobProgress& job) {
-  agent_->restore(now, job.assignment(), job.waiting_counts(), job.active_counts());
-  for (auto& [key, run] : job.active()) {
-    const RunRecord& record = run.record;
-    run.launch = agent_->resume(now, job.job().id, record.id.task, {record.node, 1, record.devices},
-                                std::min(record.start, now));
-    if (!record.result) watch(run, record.start + job.job().tasks[record.id.task].estimate);
-  }
-  if (job.stopping()) agent_->abandon(job.job().id);
+void ClusterJobs::watch_deadline(const JobProgress& job) {
+  const Time deadline = job.order().spec->deadline;
+  if (job.started() != kNever && deadline != kNever)
+    deadlines_.emplace(job.started() + deadline, job.order().attempt);
 }
 
 void ClusterJobs::watch(JobProgress::Active& run, Time due) {
@@ -187,6 +168,7 @@ void ClusterJobs::note_if_ended(const JobProgress& job) {
 
 void ClusterJobs::decide(Time now) {
   for (const RunEnd& end : executor_.collect(now)) conclude(now, end);
+  follow_survey(now);
   do_chores(now);
   has_news_ |= agent_->wake_time() <= now;
   for (bool answered = true; answered;) {
@@ -204,13 +186,15 @@ void ClusterJobs::launch(Time now, LaunchId id) {
   JobProgress* const job = current(launch.job);
   require(job != nullptr, "only a current attempt starts");
   const Slot& slot = launch.slots.front();
-  RunRecord record{job->next_run(launch.task), slot.node,   node_names_[slot.node], slot.devices, now,
+  RunRecord record{job->next_run(launch.task), slot.node,   nodes_.name(slot.node), slot.devices, now,
                    agent_->rating(id),         std::nullopt};
-  for (Rating::Score& score : record.rating.scores) score.name = node_names_[score.candidate];
+  for (Rating::Score& score : record.rating.scores) score.name = nodes_.name(score.candidate);
+  if (const auto& site = nodes_.listed().kubernetes; site && site->places_itself) record.rating = {};
   if (job->started() == kNever) news_.starts.push_back({record.id.attempt, now});
   store_.save(record);
   JobProgress::Active& run = job->note_start(record);
   run.launch = id;
+  watch_deadline(*job);
   watch(run, now + std::max(launch.spec->estimate, kSecond));
   to_start_.push_back(record.id);
   has_news_ = true;
@@ -218,10 +202,9 @@ void ClusterJobs::launch(Time now, LaunchId id) {
 
 void ClusterJobs::conclude(Time now, const RunEnd& end) {
   using Kind = JobProgress::Consequence::Kind;
-  const auto found = jobs_.find(end.id.attempt);
-  JobProgress::Active* const run = found != jobs_.end() ? found->second.running(end.id) : nullptr;
+  JobProgress::Active* const run = running(end.id);
   if (run == nullptr) return;
-  JobProgress& job = found->second;
+  JobProgress& job = jobs_.at(end.id.attempt);
   watch(*run, kNever);
   RunRecord record = run->record;
   record.result = end.result;
@@ -254,6 +237,13 @@ void ClusterJobs::do_chores(Time now) {
     watch(run, agent_->extend(now, run.launch));
     has_news_ = true;
   }
+  while (!deadlines_.empty() && deadlines_.begin()->first <= now) {
+    const auto job = jobs_.find(deadlines_.extract(deadlines_.begin()).value().second);
+    if (job == jobs_.end()) continue;
+    const std::string why =
+        fmt::format("it exceeded its deadline of {} s", format_seconds(job->second.order().spec->deadline));
+    set_verdict(job->second, {job->first, JobState::kFailed, why, -1, now, {}, {}});
+  }
   if (now >= next_tidy_) {
     next_tidy_ = now + (3600 * kSecond);
     executor_.tidy([&](const Attempt& attempt) { return jobs_.contains(attempt); });
@@ -280,6 +270,7 @@ void ClusterJobs::carry_out_starts() {
     const JobProgress::Active* const run = job != jobs_.end() ? job->second.running(id) : nullptr;
     if (run != nullptr && !job->second.must_stop(*run)) executor_.start(job->second.order_of(run->record));
   }
+  executor_.end_round();
 }
 
 Time ClusterJobs::wake_time() const {
@@ -291,6 +282,8 @@ Join ClusterJobs::introduce(Time now) {
   Report report;
   agent_->report(now, report);
   Join join{agent_->hello(), {}, executor_.name(), {}, report.summary};
+  join.hello.abilities = executor_.abilities();
+  reshaped_ = false;
   news_.starts.clear();
   news_.report.returned.clear();
   for (const auto& [attempt, job] : jobs_) {
@@ -306,7 +299,7 @@ Update ClusterJobs::take_news(Time now) {
   // These bound the message's size.
   constexpr std::size_t kMostEndings = 1000;
   constexpr std::size_t kMostDurations = 100'000;
-  Update update{{}, std::exchange(news_.starts, {}), {}, news_.usage};
+  Update update{{}, std::exchange(news_.starts, {}), {}, news_.usage, news_.trouble, news_.unmeasured};
   agent_->report(now, update.report);
   update.report.started.clear();
   update.report.finished.clear();
@@ -337,6 +330,9 @@ JobAnswer ClusterJobs::answer(Time now, const JobQuestion& question) const {
   if (const auto job = jobs_.find(question.attempt);
       job != jobs_.end() && question.kind == JobQuestion::Kind::kExplain) {
     if (!job->second.stopping()) answer.reason = agent_->explain(now, question.attempt.job);
+    if (answer.reason && !news_.trouble.empty()) answer.reason->text += "; in this cluster, " + news_.trouble;
+    if (std::string obstacle = executor_.obstacle(question.attempt); !obstacle.empty())
+      answer.reason = {hold::kCluster, nodes_.listed().name, std::move(obstacle)};
     answer.runs = job->second.listed_runs();
   }
   return answer;

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "common/event_log.hpp"
+#include "local/daemon/cluster_nodes.hpp"
 #include "local/daemon/job_progress.hpp"
 #include "local/local_agent.hpp"
 #include "transport/score_link.hpp"
@@ -17,6 +18,9 @@ struct LocalParts {
   std::shared_ptr<ScoreLink> service;
   bool controlled = false;
 };
+
+/// Until the global agent has named one, and when that does not suit the cluster.
+inline constexpr const char* kPlainLocalPolicy = "least-load";
 
 /// Throws InputError if the policy does not suit the cluster.
 using LocalPartsMaker = std::function<LocalParts(const PolicyText&, const Cluster&)>;
@@ -45,6 +49,8 @@ class ClusterJobs {
 
   /// For a new session, which then hears of every start and ending anew. `federation` is left empty.
   Join introduce(Time now);
+  /// Whether its nodes have changed since, so that it needs a new session.
+  [[nodiscard]] bool is_reshaped() const { return reshaped_; }
   [[nodiscard]] bool has_news() const { return has_news_; }
   /// `report.acknowledged` is left to the caller.
   Update take_news(Time now);
@@ -53,9 +59,19 @@ class ClusterJobs {
   std::vector<LogEvent>& events() { return events_; }
 
  private:
+  // In cluster_jobs_agent.cpp:
   /// Makes a new agent, which knows just what the jobs' progress says.
   void rebuild(Time now);
-  void resume(Time now, JobProgress& job);
+  void resume(Time now, JobProgress& job, Time overtaken);
+  void follow_survey(Time now);
+  /// Whether that has changed the nodes.
+  bool fit_nodes();
+  void note_move(const RunId& id, const std::string& node);
+  void bring_back_strays();
+
+  /// Null unless it runs.
+  JobProgress::Active* running(const RunId& id);
+  void watch_deadline(const JobProgress& job);
   void launch(Time now, LaunchId id);
   void watch(JobProgress::Active& run, Time due);
   void conclude(Time now, const RunEnd& end);
@@ -68,8 +84,6 @@ class ClusterJobs {
   JobProgress* current(JobId id);
   void do_chores(Time now);
 
-  Cluster cluster_;
-  std::vector<std::string> node_names_;
   ClusterStore store_;
   Executor& executor_;
   LocalPartsMaker make_parts_;
@@ -80,6 +94,10 @@ class ClusterJobs {
   std::shared_ptr<ScoreLink> service_;
 
   std::map<Attempt, JobProgress> jobs_;
+  ClusterNodes nodes_;
+  /// The runs that the agent has on other nodes than they are on.
+  std::set<RunId> strays_;
+  std::set<std::pair<Time, Attempt>> deadlines_;
   std::set<std::pair<Time, RunId>> overruns_;
   std::vector<RunId> to_start_;
   std::vector<RunOrder> to_stop_;
@@ -87,6 +105,7 @@ class ClusterJobs {
   Time next_tidy_ = 0;
 
   bool has_news_ = true;
+  bool reshaped_ = false;
   Update news_;
   std::set<Attempt> untold_endings_;
   std::vector<LogEvent> events_;

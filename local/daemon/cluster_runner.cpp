@@ -46,6 +46,7 @@ void ClusterRunner::begin_session(Time now) {
   join.federation = federation_;
   channel_.send(to_bytes(Upward(std::move(join))));
   join_at_ = kNever;
+  welcomed_ = false;
   commands_ = 0;
   questions_.clear();
 }
@@ -70,7 +71,9 @@ void ClusterRunner::obey(Time now, const Downward& message) {
         } else if constexpr (std::is_same_v<Body, Drop>) {
           for (const Attempt& attempt : body.attempts) jobs_.drop(now, attempt);
         } else if constexpr (std::is_same_v<Body, JobQuestion>) {
-          questions_.push_back(body);
+          if (body.kind == JobQuestion::Kind::kListLogs && body.offset == 0)
+            executor_.fetch_logs(body.attempt);
+          questions_.emplace_back(body, now + (3 * kSecond / 2));
         } else if constexpr (std::is_same_v<Body, Deliver>) {
           ++commands_;
           jobs_.deliver(now, body);
@@ -82,6 +85,17 @@ void ClusterRunner::obey(Time now, const Downward& message) {
       message);
 }
 
+void ClusterRunner::answer_questions(Time now) {
+  std::erase_if(questions_, [&](const std::pair<JobQuestion, Time>& entry) {
+    const auto& [question, deadline] = entry;
+    if (question.kind == JobQuestion::Kind::kListLogs && now < deadline &&
+        executor_.is_fetching_logs(question.attempt))
+      return false;
+    channel_.send(to_bytes(Upward(jobs_.answer(now, question))));
+    return true;
+  });
+}
+
 // While the global agent is away, news gathers here and not in a queue of messages.
 bool ClusterRunner::may_report() const {
   constexpr std::size_t kMostUnacknowledged = 64;
@@ -90,14 +104,13 @@ bool ClusterRunner::may_report() const {
 
 std::vector<Frame> ClusterRunner::settle(Time now) {
   jobs_.decide(now);
-  if (now >= join_at_) begin_session(now);
+  if (now >= join_at_ || (jobs_.is_reshaped() && join_at_ == kNever)) begin_session(now);
   if (may_report()) {
     Update update = jobs_.take_news(now);
     update.report.acknowledged = commands_;
     channel_.send(to_bytes(Upward(std::move(update))));
   }
-  for (const JobQuestion& question : std::exchange(questions_, {}))
-    channel_.send(to_bytes(Upward(jobs_.answer(now, question))));
+  answer_questions(now);
   database_.commit();
 
   // An attempt that the global agent has given up is stopped before it could profit from a new lease.

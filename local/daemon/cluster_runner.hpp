@@ -29,6 +29,7 @@ class ClusterRunner {
   void end_session(Time now, const Frame& frame);
   void welcome(Time now, const Welcome& message);
   void obey(Time now, const Downward& message);
+  void answer_questions(Time now);
   [[nodiscard]] bool may_report() const;
 
   Database& database_;
@@ -44,7 +45,8 @@ class ClusterRunner {
   Time join_at_ = 0;
   bool welcomed_ = false;
   std::uint64_t commands_ = 0;
-  std::vector<JobQuestion> questions_;
+  /// Each with the time by which it is answered, even if logs are still being fetched.
+  std::vector<std::pair<JobQuestion, Time>> questions_;
   std::string last_refusal_;
   Time lease_ = 0;
   Time leased_until_ = 0;

@@ -79,6 +79,8 @@ JobProgress::Consequence JobProgress::note_end(const RunId& id, const RunResult&
   if (past_.size() < kMostRunsListed) past_.push_back(run->second.record);
   const bool succeeded = result.kind == RunResult::Kind::kSucceeded;
   if (result.kind == RunResult::Kind::kFailed && !stopping()) culprit_ = run->second.record;
+  state.has_failed |= result.kind == RunResult::Kind::kFailed;
+  state.has_lost |= result.kind == RunResult::Kind::kLost;
   if (!job().tasks[id.task].gang) return free(run, std::next(run), succeeded);
 
   const bool breaks = !succeeded && !std::exchange(state.broken, true);
@@ -91,9 +93,13 @@ JobProgress::Consequence JobProgress::free(Actives::iterator first, Actives::ite
   const RunId id = first->second.record.id;
   TaskState& state = tasks_[id.task];
   Consequence consequence{Consequence::Kind::kDone, {}};
-  if (!succeeded)
-    consequence.kind = id.tries <= order_.spec->programs[id.task].retries ? Consequence::Kind::kAgain
-                                                                          : Consequence::Kind::kFailed;
+  if (!succeeded) {
+    const TaskProgram& program = order_.spec->programs[id.task];
+    const bool counts = state.has_failed || !state.has_lost;
+    const std::int32_t failures = state.failures[program.shares_retries ? 0 : id.instance] += counts ? 1 : 0;
+    consequence.kind = failures <= program.retries ? Consequence::Kind::kAgain : Consequence::Kind::kFailed;
+    state.has_failed = state.has_lost = false;
+  }
   for (; first != last; first = active_.erase(first)) {
     const RunRecord& run = first->second.record;
     consequence.freed.push_back(first->second.launch);

@@ -56,7 +56,7 @@ class JobProgress {
     return stopping() || tasks_[run.record.id.task].broken;
   }
   [[nodiscard]] RunOrder order_of(const RunRecord& run) const {
-    return {run.id, order_.spec, run.node, run.devices, run.start};
+    return {run.id, order_.spec, run.node, run.devices, run.start, run.node_name};
   }
   /// By task.
   [[nodiscard]] std::vector<std::int32_t> waiting_counts() const;
@@ -88,6 +88,11 @@ class JobProgress {
     double seconds = 0;
     /// For a gang: one of its present runs has not succeeded.
     bool broken = false;
+    /// Whether one of those has failed, and whether one was lost.
+    bool has_failed = false;
+    bool has_lost = false;
+    /// The tries that count against `retries`: by instance, or all under 0 if they share them.
+    std::map<std::int32_t, std::int32_t> failures;
   };
 
   Consequence free(Actives::iterator first, Actives::iterator last, bool succeeded);

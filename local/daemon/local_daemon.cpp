@@ -1,8 +1,10 @@
 #include "local/daemon/local_daemon.hpp"
 
+#include "common/federation_file.hpp"
 #include "common/files.hpp"
 #include "local/daemon/cluster_runner.hpp"
 #include "local/executors/emulated.hpp"
+#include "local/executors/kubernetes/executor.hpp"
 #include "transport/secure_link.hpp"
 
 namespace fedsched {
@@ -10,6 +12,17 @@ namespace {
 
 /// A link on which nothing comes for so long is made anew.
 constexpr Time kPatience = 10 * kSecond;
+
+std::unique_ptr<Executor> executor_for(const Cluster& cluster, const std::filesystem::path& folder,
+                                       const AgentClock& clock, const LocalDaemonOptions& options,
+                                       const std::function<bool()>& should_stop) {
+  if (options.executor == ExecutorKind::kProcess)
+    return cluster.kubernetes
+               ? kubernetes::make_executor(cluster, folder, clock, options.process, should_stop)
+               : make_process_executor(cluster, folder, clock, options.process);
+  if (cluster.kubernetes) throw InputError(describe_missing_nodes(cluster, "to emulate it"));
+  return make_emulated_executor(cluster);
+}
 
 AgentCaller connect(const StateFolder& state, const std::string& cluster, const LocalDaemonOptions& options) {
   const KeyPair keys = keep_key_pair(state.secret_key(StateFolder::local_agent(cluster)));
@@ -30,10 +43,7 @@ void run_local_daemon(const StateFolder& state, const Cluster& cluster, const Lo
   const std::filesystem::path folder = state.cluster(cluster.name);
   std::filesystem::create_directories(folder);
   const AgentClock clock;
-  const std::unique_ptr<Executor> executor =
-      options.executor == ExecutorKind::kProcess
-          ? make_process_executor(cluster, folder, clock, options.process)
-          : make_emulated_executor(cluster);
+  const std::unique_ptr<Executor> executor = executor_for(cluster, folder, clock, options, should_stop);
   Database database(folder / "cluster.db", kClusterSchema);
   ClusterRunner runner(clock.now(), cluster, database, *executor, make_parts, random_word());
   AgentCaller link = connect(state, cluster.name, options);

@@ -56,7 +56,7 @@ class ProcessExecutor final : public Executor {
   ProcessExecutor(const Cluster& cluster, const fs::path& folder, const AgentClock& clock,
                   ProcessOptions options)
       : cluster_(cluster.name),
-        nodes_(cluster.node_names()),
+
         lease_(folder / "lease"),
         runs_(folder / "runs"),
         clock_(clock),
@@ -74,6 +74,7 @@ class ProcessExecutor final : public Executor {
   }
 
   [[nodiscard]] const char* name() const override { return "process"; }
+  [[nodiscard]] Abilities abilities() const override { return {false, true, true}; }
 
   void start(const RunOrder& order) override {
     if (find(order) != nullptr || has_begun(order.id)) return;
@@ -201,19 +202,8 @@ class ProcessExecutor final : public Executor {
       if ((order.devices >> device & 1) != 0)
         devices.push_back(std::to_string(first_gpus_[order.node] + device));
     }
-    const std::map<std::string, std::string> own = {
-        {kRunVariable, file},
-        {"FEDSCHED_JOB", std::to_string(spec.job.id)},
-        {"FEDSCHED_JOB_NAME", spec.job.name},
-        {"FEDSCHED_TASK", order.task().name},
-        {"FEDSCHED_INSTANCE", std::to_string(order.id.instance)},
-        {"FEDSCHED_INSTANCES", std::to_string(order.task().instances)},
-        {"FEDSCHED_TRY", std::to_string(order.id.tries)},
-        {"FEDSCHED_CLUSTER", cluster_},
-        {"FEDSCHED_NODE", nodes_[order.node]},
-        {"FEDSCHED_GPUS", join(devices, ",")},
-        {"CUDA_VISIBLE_DEVICES", join(devices, ",")}};
-    for (const auto& [name, value] : own) result.env[name] = value;
+    result.env = environment_of(order, cluster_);
+    result.env["FEDSCHED_GPUS"] = result.env["CUDA_VISIBLE_DEVICES"] = join(devices, ",");
     return result;
   }
 
@@ -234,7 +224,7 @@ class ProcessExecutor final : public Executor {
   }
 
   std::string cluster_;
-  std::vector<std::string> nodes_;
+
   std::vector<std::int64_t> first_gpus_;
   fs::path lease_;
   RunFolder runs_;

@@ -26,7 +26,8 @@ std::vector<std::uint64_t> numbers_in(const std::string& name, std::size_t count
 }
 
 std::optional<RunId> run_named(const Attempt& attempt, const std::string& stream) {
-  const std::vector<std::uint64_t> numbers = numbers_in(stream, 3);
+  std::vector<std::uint64_t> numbers = numbers_in(stream, 3);
+  if (numbers.empty()) numbers = numbers_in(stream, 4);
   if (numbers.empty()) return std::nullopt;
   return RunId{attempt, static_cast<TaskIndex>(numbers[0]), static_cast<std::int32_t>(numbers[1]),
                static_cast<std::int32_t>(numbers[2])};
@@ -51,21 +52,21 @@ std::vector<LogStream> RunFolder::logs(const Attempt& attempt, std::int64_t skip
     if (const auto run = run_named(attempt, entry.path().stem()))
       streams.push_back({entry.path().stem(), *run, 0});
   }
-  std::ranges::sort(streams, {}, &LogStream::run);
+  std::ranges::sort(streams, {}, [](const LogStream& stream) { return std::tie(stream.run, stream.name); });
   streams.erase(streams.begin(), streams.begin() + std::clamp<std::int64_t>(skip, 0, std::ssize(streams)));
   streams.resize(std::min<std::size_t>(streams.size(), kPage));
   for (LogStream& stream : streams)
-    stream.bytes =
-        std::max<std::int64_t>(static_cast<std::int64_t>(fs::file_size(file(stream.run, ".log"), absent)), 0);
+    stream.bytes = std::max<std::int64_t>(
+        static_cast<std::int64_t>(fs::file_size(of(attempt) / (stream.name + ".log"), absent)), 0);
   return streams;
 }
 
 std::string RunFolder::read_log(const Attempt& attempt, const std::string& stream,
                                 std::int64_t offset) const {
   constexpr std::size_t kChunk = std::size_t{256} << 10;
-  const std::optional<RunId> run = run_named(attempt, stream);
-  if (!run) return {};
-  const Descriptor in(::open(file(*run, ".log").c_str(), O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK));
+  if (!run_named(attempt, stream)) return {};
+  const Descriptor in(
+      ::open((of(attempt) / (stream + ".log")).c_str(), O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK));
   std::string bytes(kChunk, '\0');
   bytes.resize(
       static_cast<std::size_t>(std::max<ssize_t>(::pread(in.get(), bytes.data(), bytes.size(), offset), 0)));

@@ -6,8 +6,8 @@
 
 namespace fedsched {
 
-/// The files of a cluster's runs: JOB.ATTEMPT/TASK.INSTANCE.TRY with an extension. No name of a user's is in
-/// any path.
+/// The files of a cluster's runs: JOB.ATTEMPT/TASK.INSTANCE.TRY with an extension. A run may have further
+/// logs, each with one more number. No name of a user's is in any path.
 class RunFolder {
  public:
   explicit RunFolder(std::filesystem::path root) : root_(std::move(root)) {}

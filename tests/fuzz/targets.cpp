@@ -29,6 +29,29 @@ tasks:
   - {command: echo hello, duration: 1.5, after: extract load}
 )";
 
+const char* const sample_manifest = R"(apiVersion: batch/v1
+kind: Job
+metadata: {name: shards, namespace: batch}
+spec:
+  completions: 4
+  parallelism: 2
+  completionMode: Indexed
+  activeDeadlineSeconds: 60
+  template:
+    metadata: {labels: {a: b}}
+    spec:
+      nodeSelector: {disk: ssd}
+      tolerations: [{key: spot, operator: Exists, effect: NoSchedule}, {key: team, value: ml}]
+      affinity:
+        nodeAffinity:
+          requiredDuringSchedulingIgnoredDuringExecution:
+            nodeSelectorTerms:
+              - matchExpressions: [{key: rank, operator: Gt, values: ["3"]}]
+              - matchFields: [{key: metadata.name, operator: NotIn, values: [n]}]
+      initContainers: [&side {name: s, image: i, restartPolicy: Always, resources: {limits: {memory: 1e9}}}]
+      containers: [{<<: *side, name: m, env: [{name: A, value: b}], resources: {requests: {cpu: 0.5}}}]
+)";
+
 JobSpec sample_spec() { return read_job_spec(Document::parse(sample_job, "job.yaml")); }
 
 template <class Message>
@@ -111,7 +134,7 @@ bool try_job(std::string_view input) {
 }
 
 std::vector<std::string> job_seeds() {
-  return {sample_job, format_job_spec(sample_spec()),
+  return {sample_job, sample_manifest, format_job_spec(sample_spec()),
           R"({"tasks": [{"command": ["true"], "cpu": 0.5, "gang": false}]})"};
 }
 

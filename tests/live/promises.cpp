@@ -5,23 +5,23 @@
 namespace fedsched {
 namespace {
 
-using Run = SimulatedHost::Run;
+using HostRun = SimulatedHost::Run;
 
 struct PlacedRun {
-  const Run* run;
+  const HostRun* run;
   bool evicted;
 };
 using Runs = std::vector<PlacedRun>;
 
-bool overlap(const Run& a, const Run& b) { return a.start < b.result.end && b.start < a.result.end; }
+bool overlap(const HostRun& a, const HostRun& b) { return a.start < b.result.end && b.start < a.result.end; }
 
 bool over_commits(const SimulatedHost& host) {
   std::vector<Resources> capacities;
   for (const NodeGroup& group : host.cluster.groups)
     capacities.insert(capacities.end(), static_cast<std::size_t>(group.count), group.capacity);
-  return std::ranges::any_of(host.runs, [&](const Run& run) {
+  return std::ranges::any_of(host.runs, [&](const HostRun& run) {
     Resources used;
-    for (const Run& other : host.runs) {
+    for (const HostRun& other : host.runs) {
       if (other.order.node == run.order.node && other.start <= run.start && run.start < other.result.end)
         used += other.order.task().demand;
     }
@@ -94,7 +94,7 @@ std::string broken_promise(const Aftermath& aftermath) {
   std::map<JobId, Runs> by_job;
   for (const SimulatedHost& host : aftermath.hosts) {
     if (over_commits(host)) return "a node is over-committed";
-    for (const Run& run : host.runs)
+    for (const HostRun& run : host.runs)
       by_job[run.order.id.attempt.job].push_back({&run, aftermath.evicted.contains(host.cluster.name)});
   }
   std::map<std::string, JobCounts> counts;

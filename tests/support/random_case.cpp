@@ -106,6 +106,20 @@ void add_job_rules(Case& input, Random& random) {
   }
 }
 
+void add_taints_and_limits(Case& input, Random& random) {
+  for (Cluster& each : input.federation.clusters) {
+    for (NodeGroup& group : each.groups) {
+      if (sometimes(random, 4)) add_taint(group.labels, "spot");
+      if (sometimes(random, 2)) group.max_instances = static_cast<std::int32_t>(1 + random.below(4));
+    }
+  }
+  for (TraceJob& entry : input.workload.jobs) {
+    for (Task& each : entry.job.tasks) {
+      if (sometimes(random, 2)) each.selector.push_back(parse_selector("tolerate:spot").front());
+    }
+  }
+}
+
 }  // namespace
 
 Case ruled_case(std::uint64_t seed, std::size_t jobs) {
@@ -113,6 +127,7 @@ Case ruled_case(std::uint64_t seed, std::size_t jobs) {
   Random random(derive_seed(seed, "rules"));
   add_cluster_rules(input, random);
   add_job_rules(input, random);
+  if (sometimes(random, 3)) add_taints_and_limits(input, random);
   return input;
 }
 

@@ -30,7 +30,7 @@ bool is_allowed(const Job& job, const Cluster& cluster) {
 
 bool holds(const NodeGroup& node, const Resources& demand, std::int64_t count) {
   const bool shares_device = demand.gpu > 0 && demand.gpu < kDevice;
-  return (demand * count).fits_in(node.capacity) &&
+  return count <= node.max_instances && (demand * count).fits_in(node.capacity) &&
          (!shares_device || count <= node.capacity.gpu / kDevice * (kDevice / demand.gpu));
 }
 
@@ -123,9 +123,11 @@ bool is_awake(const Case& input, const ReplayLog& log, const Run& run) {
 }
 
 std::string check_node(const Case& input, const std::vector<Run>& runs) {
-  const Resources capacity = group_of(input.federation.clusters.at(runs[0].cluster), runs[0].node).capacity;
+  const NodeGroup& node = group_of(input.federation.clusters.at(runs[0].cluster), runs[0].node);
+  const Resources capacity = node.capacity;
   for (const Run& starting : runs) {
     Resources used;
+    std::int32_t instances = 0;
     std::map<int, std::int64_t> devices;
     for (const Run& run : runs) {
       if (&run != &starting && (run.start > starting.start || run.end <= starting.start)) continue;
@@ -133,6 +135,7 @@ std::string check_node(const Case& input, const std::vector<Run>& runs) {
         continue;  // it may follow
       const Resources& demand = input.workload.jobs[run.job].job.tasks[run.task].demand;
       used += demand * run.count;
+      instances += run.count;
       for (DeviceSet rest = run.devices; rest != 0; rest &= rest - 1) {
         const int device = std::countr_zero(rest);
         devices[device] += std::min(demand.gpu, kDevice) * run.count;
@@ -140,7 +143,7 @@ std::string check_node(const Case& input, const std::vector<Run>& runs) {
           return "a GPU device is over-committed";
       }
     }
-    if (!used.fits_in(capacity)) return "a node is over-committed";
+    if (!used.fits_in(capacity) || instances > node.max_instances) return "a node is over-committed";
   }
   return "";
 }

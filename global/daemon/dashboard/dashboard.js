@@ -101,9 +101,10 @@ function showFederation(status, load) {
   /** @type {(cluster: any, resource: string, unit: number) => string} */
   const reserved = (cluster, resource, unit) => cluster.capacity[resource] === 0 ? '' :
     [cluster.reserved, cluster.capacity].map((each) => Number((each[resource] / unit).toFixed(1))).join(' / ');
-  showTable('clusters', ['cluster', 'state', 'executor', 'nodes', 'jobs', 'cores reserved', 'GiB reserved', 'GPUs reserved', 'load', 'CPU in use'],
+  showTable('clusters', ['cluster', 'state', 'executor', 'nodes', 'jobs', 'cores reserved', 'GiB reserved', 'GPUs reserved', 'load', 'CPU in use', 'note'],
     status.clusters.map((c) => [c.name, stateCell(c.state), c.executor, c.nodes, c.jobs, reserved(c, 'cpu', 1),
-      reserved(c, 'memory', 2 ** 30), reserved(c, 'gpu', 1), c.load.toFixed(2), percent(c.usage.cpu)]));
+      reserved(c, 'memory', 2 ** 30), reserved(c, 'gpu', 1), c.load.toFixed(2), percent(c.usage.cpu),
+      [c.trouble, c.unmeasured && `${c.unmeasured}, so its CPU in use is what pods ask for`].filter(Boolean).join('; ')]));
   const states = ['queued', 'running', 'succeeded', 'failed', 'cancelled'];
   /** @type {(quota: Record<string, number>) => string} */
   const limits = (quota) => Object.entries(quota).map(([key, n]) => `${key} ${key === 'memory' ? `${Number((n / 2 ** 30).toFixed(1))} GiB` : n}`).join(', ');

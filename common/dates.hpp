@@ -1,0 +1,14 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "common/time.hpp"
+
+namespace fedsched {
+
+/// The time since 1970 of an ISO 8601 date, such as 2024-03-01, 2024-03-01 12:30 or
+/// 2024-03-01T12:30:05.5+01:00. Without a zone it is taken as UTC. Nothing if the text is no such date.
+std::optional<Time> to_moment(std::string_view text);
+
+}  // namespace fedsched

@@ -1,0 +1,216 @@
+#include "common/kubernetes/manifest.hpp"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+
+#include "common/kubernetes/pod_spec.hpp"
+#include "common/quantity.hpp"
+#include "common/text.hpp"
+
+namespace fedsched::kubernetes {
+namespace {
+
+using nlohmann::json;
+
+constexpr const char* kRequired = "requiredDuringSchedulingIgnoredDuringExecution";
+constexpr std::int32_t kUsualBackoffLimit = 6;
+
+InputError refusal(const Document& where, std::string_view what, std::string_view advice = "remove it") {
+  return where.error(fmt::format("fedsched cannot honour {}; {}", what, advice));
+}
+
+std::optional<std::int32_t> count_at(const Document& parent, const char* key, std::int64_t least,
+                                     std::int64_t most) {
+  const std::optional<Document> value = parent.find(key);
+  if (!value) return std::nullopt;
+  return static_cast<std::int32_t>(
+      value->read([&](std::string_view text) { return parse_count(text, least, most); }));
+}
+
+Time deadline_of(const Document& spec) {
+  const std::optional<std::int32_t> seconds = count_at(spec, "activeDeadlineSeconds", 1, 315'360'000);
+  return seconds ? *seconds * kSecond : kNever;
+}
+
+void check_resources(const Document& owner) {
+  const std::optional<Document> resources = owner.find("resources");
+  if (!resources) return;
+  resources->allow_keys({"requests", "limits", "claims"});
+  for (const char* list : {"requests", "limits"}) {
+    const std::optional<Document> amounts = resources->find(list);
+    if (!amounts) continue;
+    for (const std::string& name : amounts->keys()) {
+      if (name != "cpu" && name != "memory" && name != kGpuResource)
+        throw refusal(*amounts, "the resource " + quote(name),
+                      "it counts only cpu, memory and nvidia.com/gpu");
+    }
+    if (resources_in(*amounts).gpu % kDevice != 0)
+      throw refusal(*amounts, "a fractional GPU", "Kubernetes gives only whole ones");
+  }
+}
+
+void check_container(const Document& container, bool on_host_network) {
+  check_resources(container);
+  (void)container.at("name").text();
+  (void)container.at("image").text();
+  for (const Document& variable : container.items_at({"env"})) (void)variable.at("name").text();
+  for (const Document& port : container.items_at({"ports"})) {
+    if (on_host_network || port.find("hostPort")) throw refusal(port, "a hostPort");
+  }
+}
+
+void check_placement(const Document& spec) {
+  if (const auto affinity = spec.find("affinity"))
+    affinity->allow_keys({"nodeAffinity", "podAffinity", "podAntiAffinity"});
+  if (const auto own = spec.find_path({"affinity", "nodeAffinity"}))
+    own->allow_keys({kRequired, "preferredDuringSchedulingIgnoredDuringExecution"});
+  for (const char* kind : {"podAffinity", "podAntiAffinity"}) {
+    if (const auto terms = spec.items_at({"affinity", kind, kRequired}); !terms.empty())
+      throw refusal(terms.front(), fmt::format("a required {}", kind));
+  }
+  for (const Document& spread : spec.items_at({"topologySpreadConstraints"})) {
+    if (spread.text_at({"whenUnsatisfiable"}) != "ScheduleAnyway")
+      throw refusal(spread, "topologySpreadConstraints");
+  }
+  for (const char* list : {"resourceClaims", "schedulingGates"}) {
+    if (const auto entries = spec.items_at({list}); !entries.empty()) throw refusal(entries.front(), list);
+  }
+  for (const Document& volume : spec.items_at({"volumes"})) {
+    if (volume.find("ephemeral"))
+      throw refusal(volume, "an ephemeral volume", "use an emptyDir, or a claim that is bound");
+  }
+  if (const auto name = spec.find("schedulerName"); name && name->text() != "default-scheduler")
+    throw refusal(*name, "a schedulerName");
+}
+
+void check_pod(const Document& spec) {
+  check_placement(spec);
+  check_resources(spec);
+  const bool on_host_network = spec.text_at({"hostNetwork"}) == "true";
+  for (const Document& container : spec.at("containers").items()) check_container(container, on_host_network);
+  for (const Document& container : spec.items_at({"initContainers"}))
+    check_container(container, on_host_network);
+  if (const auto policy = spec.find("restartPolicy");
+      policy && policy->text() != "Never" && policy->text() != "OnFailure")
+    throw refusal(*policy, "the restartPolicy " + quote(policy->text()),
+                  "a job must end, so write Never or OnFailure");
+}
+
+/// To each alternative.
+void add_rule(Selector& selector, const LabelRule& rule) {
+  for (std::size_t i = selector.size(); i-- > 0;) {
+    if (selector[i].test == LabelRule::Test::kOr)
+      selector.insert(selector.begin() + static_cast<std::ptrdiff_t>(i) + 1, rule);
+  }
+  selector.insert(selector.begin(), rule);
+}
+
+/// Without what the executor writes anew, or what a Job's controller has added to a manifest that was
+/// exported.
+std::string stored_form(const Document& pod) {
+  (void)pod.at("spec").keys();
+  json result = {{"spec", json::parse(pod.at("spec").to_json(kMaxJobBytes / 2))}};
+  json& spec = result["spec"];
+  for (const char* key : {"nodeName", "nodeSelector", "activeDeadlineSeconds", "restartPolicy"})
+    spec.erase(key);
+  if (pod.find_path({"spec", "affinity", "nodeAffinity", kRequired}))
+    spec["affinity"]["nodeAffinity"].erase(kRequired);
+  for (const char* part : {"labels", "annotations"}) {
+    const std::optional<Document> entries = pod.find_path({"metadata", part});
+    if (!entries) continue;
+    (void)entries->to_json(kMaxJobBytes / 4);
+    for (const std::string& key : entries->keys()) {
+      if (!key.ends_with("controller-uid") && !key.starts_with("kubectl.kubernetes.io/last-applied"))
+        result["metadata"][part][key] = entries->text_at({key.c_str()});
+    }
+  }
+  return result.dump();
+}
+
+void read_job(const Document& entry, JobSpec& spec) {
+  entry.allow_keys({"template", "parallelism", "completions", "completionMode", "backoffLimit",
+                    "activeDeadlineSeconds", "ttlSecondsAfterFinished", "selector", "manualSelector",
+                    "podReplacementPolicy", "suspend", "podFailurePolicy", "successPolicy",
+                    "backoffLimitPerIndex", "maxFailedIndexes", "managedBy"});
+  for (const char* key :
+       {"podFailurePolicy", "successPolicy", "backoffLimitPerIndex", "maxFailedIndexes", "managedBy"}) {
+    if (const auto value = entry.find(key)) throw refusal(*value, key);
+  }
+  if (const auto suspend = entry.find("suspend"); suspend && suspend->read(parse_switch))
+    throw refusal(*suspend, "suspend");
+  read_template(entry.at("template"), spec);
+  Task& task = spec.job.tasks.back();
+  TaskProgram& program = spec.programs.back();
+  const std::int32_t parallelism = count_at(entry, "parallelism", 1, kMaxJobInstances).value_or(1);
+  task.instances = count_at(entry, "completions", 1, kMaxJobInstances).value_or(parallelism);
+  if (parallelism < task.instances) task.parallelism = parallelism;
+  program.retries =
+      std::min(count_at(entry, "backoffLimit", 0, kAnyNumber).value_or(kUsualBackoffLimit), kMaxRetries);
+  program.shares_retries = true;
+  spec.deadline = deadline_of(entry);
+  const std::string mode = entry.text_at({"completionMode"});
+  program.indexed = mode == "Indexed";
+  if (!mode.empty() && !program.indexed && mode != "NonIndexed")
+    throw entry.at("completionMode").error(unknown_word("completionMode", mode, {"Indexed", "NonIndexed"}));
+
+  json pod = json::parse(program.pod);
+  for (const char* label : {"job-name", "batch.kubernetes.io/job-name"})
+    pod["metadata"]["labels"][label] = spec.job.name;
+  program.pod = pod.dump(-1, ' ', false, json::error_handler_t::replace);
+}
+
+}  // namespace
+
+bool is_manifest(const Document& root) { return root.find("apiVersion") || root.find("kind"); }
+
+JobSpec read_manifest(const Document& root) {
+  const std::string kind = root.at("apiVersion").text() + " " + root.at("kind").text();
+  if (kind != "batch/v1 Job" && kind != "v1 Pod")
+    throw root.error(fmt::format("this is a {}; submit a batch/v1 Job or a v1 Pod", quote(kind)));
+  root.allow_keys({"apiVersion", "kind", "metadata", "spec", "status"});
+  JobSpec spec = JobSpec::of_command({});
+  std::string name = root.text_at({"metadata", "name"});
+  if (name.empty()) name = root.text_at({"metadata", "generateName"});
+  name.erase(name.find_last_not_of('-') + 1);
+  spec.job.name = spec.job.tasks.back().name = name.empty() ? "job" : name;
+  if (kind == "v1 Pod") {
+    read_template(root, spec);
+    if (root.text_at({"spec", "restartPolicy"}) == "OnFailure")
+      spec.programs.back().retries = kUsualBackoffLimit;
+  } else {
+    read_job(root.at("spec"), spec);
+  }
+  if (const auto space = root.find_path({"metadata", "namespace"}))
+    add_rule(spec.job.tasks.back().selector, {kNamespaceLabel, {space->read(parse_label_word)}});
+  return spec;
+}
+
+void read_template(const Document& pod, JobSpec& spec) {
+  const Document own = pod.at("spec");
+  Task& task = spec.job.tasks.back();
+  TaskProgram& program = spec.programs.back();
+  program.pod = stored_form(pod);
+  check_pod(own);
+  program.time_limit = deadline_of(own);
+  task.demand = request_of(own);
+  if (!task.demand.fits_in({1'000'000 * kCore, std::int64_t{1} << 49, kMaxDevices * kDevice}))
+    throw own.error("the pod asks for more than any node has; check the units");
+  task.selector = selector_of(own);
+  if (const auto node = own.find("nodeName"))
+    add_rule(task.selector, {kNameLabel, {node->read(parse_label_word)}});
+  spec.job.has_images = true;
+}
+
+void check_template(const Task& task, const TaskProgram& program) {
+  if (!program.command.empty() || !program.image.empty())
+    throw InputError(
+        fmt::format("task {} has a pod template; set its command and image there", quote(task.name)));
+  const Resources request = request_of(Document::parse_json(program.pod, "the pod template").at("spec"));
+  if (request != task.demand)
+    throw InputError(fmt::format("task {} has a pod template that asks for {}; change its resources there",
+                                 quote(task.name), describe(request)));
+}
+
+}  // namespace fedsched::kubernetes

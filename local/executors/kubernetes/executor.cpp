@@ -1,0 +1,186 @@
+#include "local/executors/kubernetes/executor.hpp"
+
+#include <fmt/format.h>
+#include <poll.h>
+
+#include "common/state_folder.hpp"
+#include "common/text.hpp"
+#include "local/executors/kubernetes/node_metrics.hpp"
+#include "local/executors/kubernetes/pod_runs.hpp"
+#include "local/executors/kubernetes/watch.hpp"
+#include "local/executors/run_file.hpp"
+
+namespace fedsched::kubernetes {
+namespace {
+
+namespace fs = std::filesystem;
+
+class PodExecutor final : public Executor {
+ public:
+  PodExecutor(const Cluster& cluster, const Connection& connection, const std::string& owner,
+              const fs::path& folder, const AgentClock& clock, const ProcessOptions& options)
+      : site_(fmt::format("namespace {} of {}", connection.space, connection.server.url)),
+        has_image_(!cluster.kubernetes.value_or(KubernetesCluster()).image.empty()),
+        keep_logs_(options.keep_logs),
+        clock_(clock),
+        lease_file_(folder / "lease"),
+        lease_(clock.from_boot_time(read_lease(lease_file_))),
+        folder_(folder / "runs"),
+        api_(connection, clock),
+        inventory_(connection.space),
+        logs_(api_, folder_, options.log_limit),
+        runs_(api_, inventory_, logs_, cluster, owner),
+        metrics_(api_),
+        nodes_(api_, "nodes",
+               {[this](const Document& node) {
+                  inventory_.put_node(node.text_at({"metadata", "uid"}), read_node(node));
+                },
+                [this](const std::string& uid) { inventory_.remove_node(uid); }},
+               events_),
+        pods_(api_, "pods",
+              {[this](const Document& pod) { runs_.put(pod); },
+               [this](const std::string& uid) { runs_.remove(uid); }},
+              events_) {}
+
+  /// Returns why the lists have not come; empty if they have. An agent that `may_have_jobs` waits only
+  /// briefly.
+  std::string await_lists(bool may_have_jobs, const std::function<bool()>& should_stop) {
+    const Time start = api_.now();
+    while (!has_listed()) {
+      const Time waited = api_.now() - start;
+      if (should_stop()) throw Interrupted();
+      if (waited > 2 * kSecond && !outage().empty()) return outage();
+      if (waited > 2 * kSecond && may_have_jobs) return "it is slow to answer";
+      api_.poll();
+      pump_watches();
+      pollfd socket{api_.descriptor(), POLLIN, 0};
+      ::poll(&socket, 1, 5);
+    }
+    return {};
+  }
+
+  [[nodiscard]] const char* name() const override { return "kubernetes"; }
+  [[nodiscard]] std::string site() const override { return site_; }
+  [[nodiscard]] Abilities abilities() const override { return {true, has_image_, false}; }
+
+  void start(const RunOrder& order) override { runs_.start(order); }
+  void stop(const RunOrder& order) override { runs_.stop(order); }
+  void renew_lease(Time until) override { write_lease(lease_file_, clock_.to_boot_time(lease_ = until)); }
+
+  std::vector<RunEnd> collect(Time now) override {
+    api_.poll();
+    if (now >= next_review_) {
+      next_review_ = now + (kSecond / 2);
+      if (has_listed() && outage().empty()) runs_.review();
+      hindrances_ = has_listed() ? inventory_.hindrances() : "";
+    }
+    return runs_.collect();
+  }
+
+  Survey survey(Time now) override {
+    inventory_.set_closed(!has_listed() || !outage().empty() || !runs_.barrier().empty());
+    Survey result = has_listed() ? inventory_.survey(now) : Survey();
+    result.moved = runs_.take_moved();
+    result.events = std::exchange(events_, {});
+    result.trouble = first_of({outage(), runs_.barrier(), runs_.problem(), hindrances_});
+    result.unmeasured = metrics_.lack();
+    return result;
+  }
+
+  void end_round() override {
+    if (api_.now() >= lease_) runs_.lapse();
+    pump_watches();
+    if (!has_listed()) return;
+    runs_.act();
+    // While the server is away, a log would only use up its tries.
+    if (outage().empty()) logs_.pump();
+    metrics_.pump();
+  }
+
+  [[nodiscard]] Time wake_time() const override {
+    Time time = std::min({api_.wake_time(), next_review_, lease_ > api_.now() ? lease_ : kNever});
+    if (api_.ready()) time = std::min({time, nodes_.wake_time(), pods_.wake_time()});
+    if (api_.ready() && has_listed())
+      time = std::min({time, runs_.wake_time(), outage().empty() ? logs_.wake_time() : kNever});
+    return runs_.has_ended_runs() ? 0 : time;
+  }
+  [[nodiscard]] int descriptor() const override { return api_.descriptor(); }
+
+  void measure(Time now, Monitor& monitor) override { inventory_.measure(now, metrics_.readings(), monitor); }
+
+  [[nodiscard]] std::string obstacle(const Attempt& attempt) const override {
+    return first_of({outage(), runs_.obstacle(attempt)});
+  }
+
+  void fetch_logs(const Attempt& attempt) override {
+    if (logs_.is_stale(attempt)) runs_.copy_running_logs(attempt);
+  }
+  [[nodiscard]] bool is_fetching_logs(const Attempt& attempt) const override {
+    return logs_.is_copying(attempt);
+  }
+  [[nodiscard]] std::vector<LogStream> logs(const Attempt& attempt, std::int64_t skip) const override {
+    return folder_.logs(attempt, skip);
+  }
+  [[nodiscard]] std::string read_log(const Attempt& attempt, const std::string& stream,
+                                     std::int64_t offset) const override {
+    return folder_.read_log(attempt, stream, offset);
+  }
+  void tidy(const std::function<bool(const Attempt&)>& in_use) override { folder_.tidy(keep_logs_, in_use); }
+
+ private:
+  static std::string first_of(std::initializer_list<std::string> texts) {
+    const auto* const found = std::ranges::find_if_not(texts, &std::string::empty);
+    return found != texts.end() ? *found : "";
+  }
+
+  [[nodiscard]] bool has_listed() const { return nodes_.has_listed() && pods_.has_listed(); }
+  [[nodiscard]] std::string outage() const {
+    return first_of({api_.problem(), pods_.problem(), nodes_.problem()});
+  }
+
+  void pump_watches() {
+    nodes_.pump();
+    pods_.pump();
+  }
+
+  std::string site_;
+  bool has_image_;
+  Time keep_logs_;
+  AgentClock clock_;
+  fs::path lease_file_;
+  Time lease_;
+  RunFolder folder_;
+  std::vector<LogEvent> events_;
+  Api api_;
+  Inventory inventory_;
+  PodLogs logs_;
+  PodRuns runs_;
+  NodeMetrics metrics_;
+  Watch nodes_;
+  Watch pods_;
+  Time next_review_ = 0;
+  std::string hindrances_;
+};
+
+}  // namespace
+
+std::unique_ptr<Executor> make_executor(const Cluster& cluster, const fs::path& folder,
+                                        const AgentClock& clock, const ProcessOptions& options,
+                                        const std::function<bool()>& should_stop) {
+  const fs::path owner_file = folder / "owner";
+  const bool has_run = fs::exists(owner_file);
+  const std::string owner = has_run ? keep_secret(owner_file, {}) : random_word();
+  try {
+    auto executor = std::make_unique<PodExecutor>(
+        cluster, find_connection(cluster.kubernetes.value_or(KubernetesCluster())), owner, folder, clock,
+        options);
+    if (const std::string problem = executor->await_lists(has_run, should_stop); !problem.empty() && !has_run)
+      throw InputError(fmt::format("{} ({})", printable(problem), printable(executor->site())));
+    keep_secret(owner_file, owner);
+    return executor;
+  } catch (const InputError& problem) {
+    throw InputError(fmt::format("cluster {}: {}", quote(cluster.name), problem.what()));
+  }
+}
+
+}  // namespace fedsched::kubernetes

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <deque>
+
+#include "local/executor.hpp"
+#include "local/executors/kubernetes/api.hpp"
+
+namespace fedsched::kubernetes {
+
+/// Looks after each run's pod from the order to create it until the watch has seen it.
+///
+/// What the server cannot take just now waits in line. One of those is tried at a time, and each success lets
+/// two more follow, so a full quota or an outage costs few requests.
+class PodCreator {
+ public:
+  /// For a pod that does not exist and will not. With a result, that is why; without, it was withdrawn or
+  /// deleted.
+  using Absent = std::function<void(const std::string& name, std::optional<RunResult>)>;
+
+  /// The API must outlive it.
+  PodCreator(Api& api, Cluster cluster, std::string owner, Absent absent);
+  PodCreator(const PodCreator&) = delete;
+  PodCreator& operator=(const PodCreator&) = delete;
+
+  void create(const std::string& name, const RunOrder& order);
+  /// It is not created from now on. Unless it has been, that is told through `absent`.
+  void withdraw(const std::string& name);
+  void forget(const std::string& name) { entries_.erase(name); }
+
+  void pump();
+  [[nodiscard]] Time wake_time() const;
+  /// Asks after the pods that exist and that the watch is slow to see. For about once a second.
+  void review();
+
+  /// Why the pod has not been created; empty if nothing has gone wrong.
+  [[nodiscard]] std::string obstacle(const std::string& name) const;
+  /// Why no more pods should come for now; empty if they may. A quota counts only if it is `in_use` by pods
+  /// of ours, which will end, and only for the start timeout: one pod that is too large for it must not hold
+  /// up all.
+  [[nodiscard]] std::string barrier(bool in_use) const;
+
+ private:
+  enum class Stage : std::uint8_t { kInLine, kSent, kCreated };
+  enum class Block : std::uint8_t { kPassing, kQuota, kAccess };
+  struct Entry {
+    RunOrder order;
+    Stage stage = Stage::kInLine;
+    /// By the server's word; otherwise a request may have got through without an answer.
+    bool exists = false;
+    bool may_exist = false;
+    bool withdrawn = false;
+    Time answered = 0;
+    std::string obstacle = {};
+    Block block = Block::kPassing;
+  };
+
+  void send(const std::string& name);
+  void take_creation(const std::string& name, Entry& entry, const WebReply& reply);
+  void take_lookup(const std::string& name, Entry& entry, const WebReply& reply);
+  void note_created(Entry& entry);
+  void hold(const std::string& name, Entry& entry, std::string why, Block block);
+  void give_up(const std::string& name, std::optional<RunResult> why);
+
+  Api& api_;
+  Cluster cluster_;
+  std::string owner_;
+  Absent absent_;
+  std::map<std::string, Entry> entries_;
+  /// Both may have names that are forgotten.
+  std::deque<std::string> fresh_;
+  std::deque<std::string> held_;
+  Time next_try_ = 0;
+  int under_way_ = 0;
+};
+
+}  // namespace fedsched::kubernetes

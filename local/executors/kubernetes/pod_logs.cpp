@@ -1,0 +1,96 @@
+#include "local/executors/kubernetes/pod_logs.hpp"
+
+#include <fmt/format.h>
+
+#include <fstream>
+
+#include "common/text.hpp"
+
+namespace fedsched::kubernetes {
+namespace {
+
+constexpr std::size_t kMostCopies = 4;
+
+}  // namespace
+
+void PodLogs::copy(const OwnPod& own, std::function<void()> then) {
+  ++unfinished_[own.run.attempt];
+  advance({own.run, own.pod.name, own.status.containers, std::move(then)});
+}
+
+void PodLogs::advance(Copy copy) {
+  while (copy.next < copy.containers.size() && !copy.containers[copy.next].has_started) ++copy.next;
+  if (copy.next < copy.containers.size()) {
+    line_.push_back(std::move(copy));
+    return;
+  }
+  if (--unfinished_[copy.run.attempt] == 0) unfinished_.erase(copy.run.attempt);
+  if (copy.then) copy.then();
+}
+
+bool PodLogs::is_stale(const Attempt& attempt) const {
+  const auto fresh = fresh_until_.find(attempt);
+  return !is_copying(attempt) && (fresh == fresh_until_.end() || api_.now() >= fresh->second);
+}
+
+Time PodLogs::wake_time() const {
+  return line_.empty() || under_way_.size() >= kMostCopies ? kNever : not_before_;
+}
+
+void PodLogs::pump() {
+  while (api_.now() >= wake_time() && api_.ready()) {
+    Copy copy = std::move(line_.front());
+    line_.pop_front();
+    if (const auto [others, is_first] = under_way_.try_emplace(copy.pod); !is_first) {
+      others->second.push_back(std::move(copy));
+      continue;
+    }
+    const std::string path =
+        fmt::format("{}/log?container={}&limitBytes={}", api_.pod_path(copy.pod),
+                    percent_encoded(copy.containers[copy.next].name), std::max<std::int64_t>(limit_, 1));
+    api_.send({"GET", path, {}, 15 * kSecond}, [this, copy](const WebReply& reply) { take(copy, reply); });
+  }
+}
+
+void PodLogs::take(Copy copy, const WebReply& reply) {
+  constexpr int kMostFailures = 3;
+  const auto waiting = under_way_.extract(copy.pod);
+  line_.insert(line_.end(), waiting.mapped().begin(), waiting.mapped().end());
+  const bool may_pass =
+      reply.status == 0 || reply.status == 401 || reply.status == 429 || reply.status >= 500;
+  copy.failures += may_pass && reply.status != 429 ? 1 : 0;
+  if (may_pass && copy.failures < kMostFailures) {
+    if (reply.status != 500) not_before_ = api_.now() + kSecond;  // 500 is about one kubelet
+    line_.push_back(std::move(copy));
+    return;
+  }
+  save(copy,
+       reply.ok() ? reply.body
+                  : fmt::format("[fedsched: the log could not be read: {}]\n", describe_failure(reply)),
+       reply.ok());
+  const Time now = api_.now();
+  std::erase_if(fresh_until_, [&](const auto& entry) { return entry.second < now; });
+  Time& fresh = fresh_until_[copy.run.attempt];
+  fresh = std::min(std::max(fresh, now + (kSecond / 4)) + (std::ssize(reply.body) * kSecond / kMebibyte),
+                   now + (30 * kSecond));
+  ++copy.next;
+  copy.failures = 0;
+  advance(std::move(copy));
+}
+
+// On a full disk the log is lost, and the job goes on.
+void PodLogs::save(const Copy& copy, std::string_view text, bool replaces) const {
+  namespace fs = std::filesystem;
+  const fs::path file =
+      folder_.file(copy.run, copy.next == 0 ? ".log" : fmt::format(".{}.log", copy.next).c_str());
+  const fs::path draft = file.string() + ".part";
+  std::error_code ignored;
+  if (!replaces && fs::exists(file, ignored)) return;
+  fs::create_directories(file.parent_path(), ignored);
+  std::ofstream out(draft, std::ios::binary);
+  if (copy.containers.size() > 1) out << "[container " << copy.containers[copy.next].name << "]\n";
+  if (out << text << std::flush) fs::rename(draft, file, ignored);
+  fs::remove(draft, ignored);
+}
+
+}  // namespace fedsched::kubernetes

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <deque>
+
+#include "local/executors/kubernetes/api.hpp"
+#include "local/executors/kubernetes/own_pod.hpp"
+#include "local/executors/run_folder.hpp"
+
+namespace fedsched::kubernetes {
+
+/// Copies pods' logs into a RunFolder, so that they outlast the pods. A log that cannot be read gets a line
+/// that says why.
+class PodLogs {
+ public:
+  /// The API and the folder must outlive it. Of each container's log, `limit` bytes are kept.
+  PodLogs(Api& api, const RunFolder& folder, std::int64_t limit)
+      : api_(api), folder_(folder), limit_(limit) {}
+  PodLogs(const PodLogs&) = delete;
+  PodLogs& operator=(const PodLogs&) = delete;
+
+  /// Copies them as they are from now on, and calls `then`, if set, whether or not that has worked.
+  void copy(const OwnPod& own, std::function<void()> then);
+  [[nodiscard]] bool is_copying(const Attempt& attempt) const { return unfinished_.contains(attempt); }
+  /// Whether to copy a running attempt's once more. Each copy is whole, so long logs are copied seldom.
+  [[nodiscard]] bool is_stale(const Attempt& attempt) const;
+
+  void pump();
+  [[nodiscard]] Time wake_time() const;
+
+ private:
+  struct Copy {
+    RunId run;
+    std::string pod;
+    std::vector<Container> containers;
+    std::function<void()> then;
+    std::size_t next = 0;
+    int failures = 0;
+  };
+
+  /// Goes on to the next container that has a log, or ends the copy.
+  void advance(Copy copy);
+  void take(Copy copy, const WebReply& reply);
+  void save(const Copy& copy, std::string_view text, bool replaces) const;
+
+  Api& api_;
+  const RunFolder& folder_;
+  std::int64_t limit_;
+  std::deque<Copy> line_;
+  /// The pods with a request under way. A later copy of one waits, so that an earlier cannot overwrite it.
+  std::map<std::string, std::vector<Copy>> under_way_;
+  std::map<Attempt, std::int64_t> unfinished_;
+  std::map<Attempt, Time> fresh_until_;
+  Time not_before_ = 0;
+};
+
+}  // namespace fedsched::kubernetes

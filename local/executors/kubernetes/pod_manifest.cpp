@@ -1,0 +1,132 @@
+#include "local/executors/kubernetes/pod_manifest.hpp"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "common/quantity.hpp"
+#include "local/executors/kubernetes/own_pod.hpp"
+
+namespace fedsched::kubernetes {
+namespace {
+
+using nlohmann::json;
+using Test = LabelRule::Test;
+
+constexpr const char* kIndexMark = "batch.kubernetes.io/job-completion-index";
+
+/// Kubernetes would take `$(NAME)` for a variable, and `$$` for `$`.
+std::string verbatim(std::string_view text) {
+  std::string escaped;
+  for (const char c : text) escaped.append(c == '$' ? 2 : 1, c);
+  return escaped;
+}
+
+json plain_pod(const RunOrder& order, const std::string& usual_image) {
+  const TaskProgram& program = order.program();
+  const Resources& demand = order.task().demand;
+  json amounts = json::object();
+  if (demand.cpu > 0) amounts["cpu"] = fmt::format("{}m", demand.cpu);
+  if (demand.memory > 0) amounts["memory"] = format_memory(demand.memory);
+  if (demand.gpu > 0) amounts[kGpuResource] = format_milli(demand.gpu);
+  json container = {{"name", "main"},
+                    {"image", program.image.empty() ? usual_image : program.image},
+                    {"resources", {{"requests", amounts}, {"limits", amounts}}}};
+  for (const std::string& word : program.command) container["command"].push_back(verbatim(word));
+  return {{"spec", {{"containers", json::array({container})}, {"automountServiceAccountToken", false}}}};
+}
+
+json requirement_of(const LabelRule& rule) {
+  const char* name = rule.excludes ? "NotIn" : "In";
+  if (rule.test == Test::kPresent) name = rule.excludes ? "DoesNotExist" : "Exists";
+  if (rule.test == Test::kAbove || rule.test == Test::kBelow) name = rule.test == Test::kAbove ? "Gt" : "Lt";
+  return {{"key", rule.key}, {"operator", name}, {"values", rule.values}};
+}
+
+void add_toleration(json& spec, const LabelRule& rule) {
+  const auto is_same = [&](const json& given) {
+    const auto has = [&](const char* key, const std::string& value) {
+      return given.value(key, json("")) == value;
+    };
+    return given.is_object() && has("key", rule.key) && has("effect", rule.effect) &&
+           (rule.values.empty() ? has("operator", "Exists") : has("value", rule.values.front()));
+  };
+  json& list = spec["tolerations"];
+  if (std::any_of(list.begin(), list.end(), is_same)) return;
+  list.push_back({{"key", rule.key},
+                  {"operator", rule.values.empty() ? "Exists" : "Equal"},
+                  {"value", rule.values.empty() ? "" : rule.values.front()},
+                  {"effect", rule.effect}});
+}
+
+/// The cluster's own scheduler needs them, and a kubelet checks them once more.
+void add_node_rules(json& spec, const Selector& selector) {
+  std::vector<json> terms(1);
+  for (const LabelRule& rule : selector) {
+    if (rule.test == Test::kTolerates) {
+      add_toleration(spec, rule);
+    } else if (rule.test == Test::kOr) {
+      terms.emplace_back();
+    } else if (rule.key != kNamespaceLabel) {
+      terms.back()[rule.key == kNameLabel ? "matchFields" : "matchExpressions"].push_back(
+          requirement_of(rule));
+    }
+  }
+  if (std::ranges::none_of(terms, [](const json& term) { return term.is_null(); }))
+    spec["affinity"]["nodeAffinity"]["requiredDuringSchedulingIgnoredDuringExecution"]["nodeSelectorTerms"] =
+        terms;
+}
+
+/// Ours come first, so that the template's can refer to them.
+void add_variables(json& container, const std::map<std::string, std::string>& variables, bool knows_node) {
+  json list = json::array();
+  for (const auto& [name, value] : variables) list.push_back({{"name", name}, {"value", verbatim(value)}});
+  if (!knows_node)
+    list.push_back(
+        {{"name", "FEDSCHED_NODE"}, {"valueFrom", {{"fieldRef", {{"fieldPath", "spec.nodeName"}}}}}});
+  for (const json& entry : container["env"]) {
+    if (const json& name = entry.at("name");
+        !name.is_string() || !variables.contains(name.get<std::string>()))
+      list.push_back(entry);
+  }
+  container["env"] = std::move(list);
+}
+
+}  // namespace
+
+std::string pod_manifest(const RunOrder& order, const Cluster& cluster, const std::string& owner) {
+  const KubernetesCluster settings = cluster.kubernetes.value_or(KubernetesCluster());
+  const TaskProgram& program = order.program();
+  json pod = program.pod.empty() ? plain_pod(order, settings.image) : json::parse(program.pod);
+  pod.update({{"apiVersion", "v1"}, {"kind", "Pod"}});
+  json& metadata = pod["metadata"];
+  metadata["name"] = pod_name(order, owner);
+  metadata["labels"][kOwnerLabel] = owner;
+  metadata["labels"]["fedsched/job"] = std::to_string(order.id.attempt.job);
+  metadata["annotations"][kRunAnnotation] = run_mark(order.id);
+
+  json& spec = pod["spec"];
+  spec["restartPolicy"] = "Never";
+  if (!settings.places_itself) spec["nodeName"] = order.node_name;
+  if (program.time_limit != kNever)
+    spec["activeDeadlineSeconds"] = (program.time_limit + kSecond - 1) / kSecond;
+  add_node_rules(spec, order.task().selector);
+
+  std::map<std::string, std::string> variables = environment_of(order, cluster.name);
+  if (settings.places_itself) variables.erase("FEDSCHED_NODE");
+  if (program.indexed) {
+    const std::string index = std::to_string(order.id.instance);
+    metadata["labels"][kIndexMark] = metadata["annotations"][kIndexMark] = variables["JOB_COMPLETION_INDEX"] =
+        index;
+    if (spec.contains("subdomain")) spec["hostname"] = fmt::format("{}-{}", order.task().name, index);
+  }
+  for (const char* list : {"initContainers", "containers"}) {
+    if (!spec.contains(list)) continue;
+    for (json& container : spec[list]) {
+      add_variables(container, variables, !settings.places_itself);
+      if (!order.spec->directory.empty()) container["workingDir"] = order.spec->directory;
+    }
+  }
+  return pod.dump(-1, ' ', false, json::error_handler_t::replace);
+}
+
+}  // namespace fedsched::kubernetes

@@ -1,0 +1,232 @@
+#include "local/executors/kubernetes/pod_runs.hpp"
+
+#include <fmt/format.h>
+
+#include "common/quantity.hpp"
+
+namespace fedsched::kubernetes {
+namespace {
+
+/// The two watches do not keep step, so a node counts as deleted only once it has been unknown for so long.
+constexpr Time kNodePatience = 3 * kSecond;
+
+/// Calls `visit` with each of an attempt's runs, until that returns false.
+void visit_runs(auto& runs, const Attempt& attempt, const auto& visit) {
+  for (auto run = runs.lower_bound({attempt, 0, 0, 0}); run != runs.end() && run->first.attempt == attempt;
+       ++run) {
+    if (!run->second.ended && !visit(run->second)) return;
+  }
+}
+
+}  // namespace
+
+PodRuns::PodRuns(Api& api, Inventory& inventory, PodLogs& logs, const Cluster& cluster,
+                 const std::string& owner)
+    : api_(api),
+      inventory_(inventory),
+      logs_(logs),
+      owner_(owner),
+      start_timeout_(cluster.kubernetes.value_or(KubernetesCluster()).start_timeout),
+      creator_(api, cluster, owner,
+               [this](const std::string& name, const std::optional<RunResult>& why) {
+                 Run& run = runs_.at(run_ids_.at(name));
+                 end(run, run.fate.value_or(why.value_or(lost_result("had its pod deleted"))));
+               }),
+      reaper_(api) {}
+
+PodRuns::Run* PodRuns::run_for(const OwnPod& own) {
+  const auto found = runs_.find(own.run);
+  return found != runs_.end() && !found->second.ended && found->second.name == own.pod.name ? &found->second
+                                                                                            : nullptr;
+}
+
+PodRuns::Run& PodRuns::find_or_add(const RunOrder& order) {
+  const auto [entry, added] = runs_.try_emplace(order.id, Run{order, pod_name(order, owner_)});
+  Run& run = entry->second;
+  if (!added) return run;
+  run_ids_[run.name] = order.id;
+  if (const auto pod = pods_.find(run.name); pod != pods_.end()) {
+    follow(run, pod->second, false);
+  } else {
+    podless_.push_back(order.id);
+  }
+  return run;
+}
+
+void PodRuns::put(const Document& object) {
+  Pod pod = read_pod(object);
+  const std::optional<RunId> id = pod.space == api_.space() ? run_of(object, owner_) : std::nullopt;
+  if (!id) {
+    inventory_.put_pod(pod, std::nullopt);
+    // Someone may have taken our marks off.
+    if (!pod_names_.contains(pod.uid)) return;
+  }
+  if (const auto namesake = pods_.find(pod.name);
+      namesake != pods_.end() && namesake->second.own.pod.uid != pod.uid)
+    remove(std::string(namesake->second.own.pod.uid));
+  const bool is_news = !pod_names_.try_emplace(pod.uid, pod.name).second;
+  Tracked& tracked = pods_[pod.name];
+  tracked.own = {id.value_or(tracked.own.run), std::move(pod), read_pod_status(object)};
+  if (Run* const run = run_for(tracked.own)) {
+    follow(*run, tracked, is_news);
+  } else {
+    inventory_.put_pod(tracked.own.pod, std::nullopt);
+    unclaimed_.insert(tracked.own.pod.name);
+  }
+}
+
+void PodRuns::remove(const std::string& uid) {
+  inventory_.remove_pod(uid);
+  const auto name = pod_names_.extract(uid);
+  if (!name) return;
+  const auto pod = pods_.extract(name.mapped());
+  if (Run* const run = run_for(pod.mapped().own))
+    end(*run, run->fate.value_or(lost_result("had its pod deleted")));
+}
+
+void PodRuns::follow(Run& run, Tracked& tracked, bool is_news) {
+  const auto& [id, pod, status] = tracked.own;
+  const Time now = api_.now();
+  creator_.forget(run.name);
+  inventory_.put_pod(pod, run.order.task().demand);
+  if (!pod.node.empty() && std::exchange(run.order.node_name, pod.node) != pod.node)
+    moved_.emplace_back(id, pod.node);
+  run.stuck_since = status.stuck ? std::min(run.stuck_since, now) : kNever;
+  if (!pod.ended()) {
+    if (run.fate) reap(tracked);
+    return;
+  }
+  if (status.refused) inventory_.shun(now, pod.node);
+  // The pod's own times are in whole seconds, so they count only if we have not seen it end.
+  const Time time = is_news || status.end == 0
+                        ? now
+                        : std::clamp(status.end + kSecond, std::min(run.order.start, now), now);
+  end(run, run.fate && pod.terminating ? *run.fate : result_of(tracked.own, run.order, time));
+}
+
+void PodRuns::end(Run& run, RunResult result) {
+  if (result.end == 0) result.end = api_.now();
+  run.ended = true;
+  creator_.forget(run.name);
+  ended_.push_back({run.order.id, std::move(result)});
+}
+
+std::vector<RunEnd> PodRuns::collect() {
+  for (const RunEnd& each : ended_) {
+    const auto run = runs_.extract(each.id);
+    run_ids_.erase(run.mapped().name);
+    unclaimed_.insert(run.mapped().name);
+  }
+  return std::exchange(ended_, {});
+}
+
+void PodRuns::stop(const RunOrder& order) { doom(find_or_add(order), stopped_result(0)); }
+
+void PodRuns::lapse() {
+  for (auto& [id, run] : runs_) {
+    if (run.order.spec->job.movable) doom(run, lapsed_result(0), 1);
+  }
+}
+
+void PodRuns::doom(Run& run, RunResult fate, std::optional<int> grace_seconds) {
+  if (run.ended || run.fate) return;
+  run.fate = std::move(fate);
+  if (const auto pod = pods_.find(run.name); pod != pods_.end()) {
+    reap(pod->second, grace_seconds);
+  } else {
+    podless_.push_back(run.order.id);
+  }
+}
+
+void PodRuns::reap(Tracked& tracked, std::optional<int> grace_seconds) {
+  if (grace_seconds) {
+    reaper_.remove(tracked.own.pod, grace_seconds);
+  } else if (!tracked.doomed) {
+    logs_.copy(tracked.own, [this, pod = tracked.own.pod] { reaper_.remove(pod); });
+  }
+  tracked.doomed = true;
+}
+
+void PodRuns::act() {
+  for (const RunId& id : std::exchange(podless_, {})) {
+    const auto found = runs_.find(id);
+    if (found == runs_.end() || found->second.ended || pods_.contains(found->second.name)) continue;
+    const Run& run = found->second;
+    run.fate ? creator_.withdraw(run.name) : creator_.create(run.name, run.order);
+  }
+  for (const std::string& name : std::exchange(unclaimed_, {})) {
+    const auto pod = pods_.find(name);
+    if (pod != pods_.end() && !run_ids_.contains(name)) reap(pod->second);
+  }
+  creator_.pump();
+  reaper_.pump();
+}
+
+void PodRuns::review() {
+  creator_.review();
+  for (auto& [id, run] : runs_) review_run(run);
+  for (auto& [name, tracked] : pods_) review_pod(tracked);
+  barrier_ = creator_.barrier(!pods_.empty());
+}
+
+void PodRuns::review_run(Run& run) {
+  const Time now = api_.now();
+  if (run.ended || now - run.order.start < start_timeout_) return;
+  const auto pod = pods_.find(run.name);
+  const auto text = [&] {
+    return fmt::format("did not start within {} s: {}", format_seconds(start_timeout_), obstacle_of(run));
+  };
+  if (run.stuck_since != kNever && now - run.stuck_since >= start_timeout_) {
+    doom(run, {RunResult::Kind::kFailed, -1, text(), 0});
+  } else if (run.order.task().unit() > 1 && (pod == pods_.end() || pod->second.own.pod.node.empty())) {
+    // Two gangs that each have a part of a quota would wait for each other for ever.
+    doom(run, lost_result(text()));
+  }
+}
+
+void PodRuns::review_pod(Tracked& tracked) {
+  const Pod& pod = tracked.own.pod;
+  const Time now = api_.now();
+  const bool has_node = pod.node.empty() || inventory_.has_node(pod.node);
+  tracked.without_node_since = has_node ? kNever : std::min(tracked.without_node_since, now);
+  if (has_node || now - tracked.without_node_since < kNodePatience) return;
+  tracked.without_node_since = kNever;
+  if (Run* const run = run_for(tracked.own); run != nullptr && !run->fate)
+    run->fate = lost_result(fmt::format("lost its node {}, which was deleted", pod.node));
+  reap(tracked, 0);  // no kubelet is left to confirm it
+}
+
+void PodRuns::copy_running_logs(const Attempt& attempt) {
+  visit_runs(runs_, attempt, [&](const Run& run) {
+    if (const auto pod = pods_.find(run.name); pod != pods_.end()) logs_.copy(pod->second.own, {});
+    return true;
+  });
+}
+
+std::string PodRuns::obstacle_of(const Run& run) const {
+  const auto found = pods_.find(run.name);
+  if (found == pods_.end()) {
+    const std::string why = creator_.obstacle(run.name);
+    return why.empty() ? "" : fmt::format("pod {} cannot be created yet: {}", run.name, why);
+  }
+  const auto& [id, pod, status] = found->second.own;
+  if (pod.terminating)
+    return fmt::format("pod {} is being deleted, and node {} has not confirmed that", pod.name, pod.node);
+  if (pod.phase == "Running") return {};
+  return fmt::format("pod {} is {}{}{}", pod.name, pod.phase, status.reason.empty() ? "" : ": ",
+                     status.reason);
+}
+
+std::string PodRuns::obstacle(const Attempt& attempt) const {
+  std::string text;
+  // One that is in trouble says more than one that is just starting.
+  visit_runs(runs_, attempt, [&](const Run& run) {
+    const std::string own = obstacle_of(run);
+    const bool is_trouble = !own.empty() && (run.stuck_since != kNever || !pods_.contains(run.name));
+    if (is_trouble || text.empty()) text = own;
+    return !is_trouble;
+  });
+  return text;
+}
+
+}  // namespace fedsched::kubernetes

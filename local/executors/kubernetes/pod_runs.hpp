@@ -1,0 +1,102 @@
+#pragma once
+
+#include <set>
+
+#include "local/executors/kubernetes/inventory.hpp"
+#include "local/executors/kubernetes/pod_creator.hpp"
+#include "local/executors/kubernetes/pod_logs.hpp"
+#include "local/executors/kubernetes/pod_reaper.hpp"
+
+namespace fedsched::kubernetes {
+
+/// Brings the agent's pods in line with its runs. It stores nothing: after a restart the agent orders its
+/// runs again, and the watch lists the pods.
+///
+/// A run ends only when its pod has ended or is gone, so no two tries of an instance overlap. A pod without a
+/// run is deleted, and only once the run's end is stored, so no result is lost.
+class PodRuns {
+ public:
+  /// The API, the inventory and the logs must outlive it.
+  PodRuns(Api& api, Inventory& inventory, PodLogs& logs, const Cluster& cluster, const std::string& owner);
+  PodRuns(const PodRuns&) = delete;
+  PodRuns& operator=(const PodRuns&) = delete;
+
+  // From the watch, for every pod of the cluster.
+  void put(const Document& object);
+  void remove(const std::string& uid);
+
+  // As an Executor's.
+  void start(const RunOrder& order) { (void)find_or_add(order); }
+  void stop(const RunOrder& order);
+  std::vector<RunEnd> collect();
+  [[nodiscard]] std::string obstacle(const Attempt& attempt) const;
+  void copy_running_logs(const Attempt& attempt);
+  /// The runs that have turned up on other nodes than were planned.
+  std::vector<std::pair<RunId, std::string>> take_moved() { return std::exchange(moved_, {}); }
+
+  /// Creates and deletes. Only for when the pods are listed, all runs are ordered, and their ends stored.
+  void act();
+  [[nodiscard]] bool has_ended_runs() const { return !ended_.empty(); }
+  /// When `act` has something to send.
+  [[nodiscard]] Time wake_time() const { return std::min(creator_.wake_time(), reaper_.wake_time()); }
+
+  /// Stops the runs of movable jobs.
+  void lapse();
+  /// Gives up on runs that do not start, and on pods whose nodes are gone. For about once a second, while the
+  /// watches are up to date.
+  void review();
+  /// As of that: why no more should start; empty if they may.
+  [[nodiscard]] const std::string& barrier() const { return barrier_; }
+  [[nodiscard]] const std::string& problem() const { return reaper_.problem(); }
+
+ private:
+  struct Run {
+    RunOrder order;
+    /// The name of its pod.
+    std::string name;
+    /// What it ends as once its pod has stopped.
+    std::optional<RunResult> fate = std::nullopt;
+    bool ended = false;
+    Time stuck_since = kNever;
+  };
+  struct Tracked {
+    OwnPod own;
+    bool doomed = false;
+    Time without_node_since = kNever;
+  };
+
+  Run& find_or_add(const RunOrder& order);
+  /// Null unless the pod is that of a run which has not ended.
+  Run* run_for(const OwnPod& own);
+  void follow(Run& run, Tracked& tracked, bool is_news);
+  void doom(Run& run, RunResult fate, std::optional<int> grace_seconds = std::nullopt);
+  void reap(Tracked& tracked, std::optional<int> grace_seconds = std::nullopt);
+  void end(Run& run, RunResult result);
+  void review_run(Run& run);
+  void review_pod(Tracked& tracked);
+  [[nodiscard]] std::string obstacle_of(const Run& run) const;
+
+  Api& api_;
+  Inventory& inventory_;
+  PodLogs& logs_;
+  std::string owner_;
+  Time start_timeout_;
+  PodCreator creator_;
+  PodReaper reaper_;
+
+  std::map<RunId, Run> runs_;
+  // By the pod's name.
+  std::unordered_map<std::string, RunId> run_ids_;
+  std::unordered_map<std::string, Tracked> pods_;
+  /// By UID.
+  std::unordered_map<std::string, std::string> pod_names_;
+  /// For `act`: runs that may have no pod, and pods that may have no run.
+  std::vector<RunId> podless_;
+  std::set<std::string> unclaimed_;
+
+  std::vector<RunEnd> ended_;
+  std::vector<std::pair<RunId, std::string>> moved_;
+  std::string barrier_;
+};
+
+}  // namespace fedsched::kubernetes
