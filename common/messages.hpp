@@ -121,6 +121,9 @@ struct Summary {
   std::optional<Backfill> backfill = std::nullopt;
   /// Once it has been sent Shares: the queues that have jobs there.
   std::vector<QueueLoad> queues = {};
+  /// The first few jobs with a task that would not fit even if all of the agent's work had ended, since nodes
+  /// are cordoned, gone or other schedulers'. Such tasks do not count as `ready`.
+  std::vector<JobId> stuck = {};
 };
 
 /// What is left of a job that was evicted.

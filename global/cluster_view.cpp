@@ -137,6 +137,7 @@ void ClusterView::update(const Report& report) {
   rooms_by_kind_ = summary.rooms_by_kind;
   bound_kinds();
   backfill_ = summary.backfill;
+  stuck_ = summary.stuck;
   ample_ = most_of(summary.ample, rooms_.most());
   while (!unreported_.empty() && unreported_.front().command <= report.acknowledged) unreported_.pop_front();
   unreported_demand_ = {};

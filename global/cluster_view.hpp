@@ -62,6 +62,7 @@ class ClusterView {
     return at_least_zero(to_amounts(usable()) - used_ - unreported_demand_);
   }
   [[nodiscard]] const std::optional<Backfill>& backfill() const { return backfill_; }
+  [[nodiscard]] const std::vector<JobId>& stuck() const { return stuck_; }
   void set_time(Time now) { now_ = now; }
 
   /// Why its executor cannot run the job; null if it can.
@@ -124,6 +125,7 @@ class ClusterView {
   /// By kind: the most that its nodes can have free together.
   std::vector<Resources> free_by_kind_;
   std::optional<Backfill> backfill_;
+  std::vector<JobId> stuck_;
   bool accepts_ = true;
   bool connected_ = true;
   bool has_taints_ = false;

@@ -167,6 +167,7 @@ const std::vector<Dispatch>& GlobalAgent::decide(Time now) {
   }
   migrating_.clear();
   precedence_.route(*router_, *this);
+  if (dispatches_.empty() && open_recalls_ == 0) move_stuck();
   if (dispatches_.empty() && held_jobs() > 0 && federation_idle()) break_idleness();
   if (control_ && dispatches_.empty()) control_->run(*this, !jobs_.empty());
   return dispatches_;

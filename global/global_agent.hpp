@@ -143,6 +143,8 @@ class GlobalAgent final : private Enforcing {
   void detach(Tracked& job);
   /// After a cluster has gone out of service or come back.
   void review_eligibility();
+  /// Moves an unstarted job that is stuck in its cluster to one that can start it.
+  void move_stuck();
   void hold_again(Tracked& job);
   void dequeue(Tracked& job);
   void ask_back(Tracked& job);

@@ -137,6 +137,25 @@ void GlobalAgent::review_eligibility() {
   }
 }
 
+void GlobalAgent::move_stuck() {
+  // A summary can promise room that is not there, and the job would then go to and fro without a pause.
+  constexpr Time kPause = 5 * kSecond;
+  for (ClusterId home = 0; home < clusters_.size(); ++home) {
+    for (const JobId id : clusters_[home].stuck()) {
+      const RoutedJob* const job = unstarted_at(id, home);
+      if (job == nullptr || job->stranded || !clusters_[home].connected()) continue;
+      const auto target = std::ranges::find_if(*job->eligible, [&](ClusterId other) {
+        return other != home && is_open_to(clusters_[other], *job);
+      });
+      Time& recalled = jobs_.at(id).recalled;
+      if (target == job->eligible->end() || (recalled != kNever && now_ < recalled + kPause)) continue;
+      recalled = now_;
+      move(*job, *target);
+      return;
+    }
+  }
+}
+
 void GlobalAgent::note_rating(const RoutedJob& job, bool overruled) {
   if (overruled || next_rating_.meaning.empty()) {
     rate(job, overruled ? "the rules chose, not the route; load" : "load", Rating::Wins::kLowest,

@@ -14,16 +14,6 @@ std::string describe_time(const ClusterState& state) {
                   : "once work that has overrun its estimate ends";
 }
 
-/// Whether the nodes that are in service could hold it if they were empty.
-bool could_fit(const NodePool& nodes, const std::vector<NodeId>& allowed, const Resources& demand,
-               std::int32_t unit) {
-  std::int64_t count = 0;
-  for (const NodeId node : allowed) {
-    if (nodes.is_open(node)) count += nodes.count_when_empty(node, demand, unit);
-  }
-  return count >= unit;
-}
-
 /// Adds who gets the next room.
 Reason with_precedence(const ClusterState& state, TaskRef ref, Reason reason) {
   const TaskQueue& queue = state.queue;
@@ -57,7 +47,7 @@ Reason explain_ready(const ClusterState& state, TaskRef ref) {
   }
   std::vector<NodeId> allowed;
   state.nodes.find_matching(task.selector, state.nodes.all(), allowed);
-  if (!could_fit(state.nodes, allowed, task.demand, unit))
+  if (!state.nodes.could_hold(task, unit))
     return {
         hold::kOutage,
         {},

@@ -18,6 +18,7 @@ LocalAgent::LocalAgent(const Cluster& cluster, std::unique_ptr<Order> order, std
       turns_(nodes_, queue_, placing_, launches_),
       kept_(nodes_),
       outages_(nodes_.size()) {
+  shared_ = cluster.kubernetes.has_value();
   hello_.kinds = kinds_.kinds;
   labelled_ = std::ranges::any_of(hello_.kinds, [](const NodeKind& kind) { return !kind.labels.empty(); });
   nodes_.find_frontier(nodes_.all(), hello_.shapes);
@@ -245,6 +246,8 @@ void LocalAgent::report(Time now, Report& report) {
   if (reports_rooms_) report_rooms(now, summary);
   summary.ready = queue_.ready_demand();
   if (summary.kept != Resources()) summary.ready = at_least_zero(summary.ready - to_amounts(summary.kept));
+  summary.stuck.clear();
+  if (shared_) report_stuck(summary);
   summary.queues.clear();
   if (queue_.queues().has_shares()) {
     queue_.describe_queues(summary.queues);

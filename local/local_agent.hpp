@@ -117,6 +117,7 @@ class LocalAgent {
   void assign(Time now, const Assign& assign);
   void scale(Time now, const Scale& scale);
   void report_rooms(Time now, Summary& summary);
+  void report_stuck(Summary& summary) const;
   /// False if the turn was paused.
   bool take_turn(Time now, TaskRef ref);
   /// False if the turn stays paused.
@@ -161,6 +162,8 @@ class LocalAgent {
   bool controlled_ = false;
 
   bool labelled_ = false;
+  /// Whether others may use or take away its nodes.
+  bool shared_ = false;
   Grain grain_ = Grain::kTurn;
   /// By node: how many outages it is in.
   std::vector<std::int32_t> outages_;

@@ -175,6 +175,15 @@ std::int64_t NodePool::count_when_empty(NodeId node, const Resources& demand, st
       std::clamp<std::int64_t>(kinds()[kind_of(node)].max_instances - others.instances, 0, most));
 }
 
+bool NodePool::could_hold(const Task& task, std::int32_t instances) const {
+  std::int64_t count = 0;
+  for (NodeId node = 0; node < size() && count < instances; ++node) {
+    if (is_open(node) && matches(task.selector, labels(node)))
+      count += count_when_empty(node, task.demand, instances);
+  }
+  return count >= instances;
+}
+
 void NodePool::occupy(NodeId node, const Occupancy& others) {
   bounds_.resize(size());
   bounds_[node].wanted = others;

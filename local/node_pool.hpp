@@ -99,6 +99,8 @@ class NodePool {
   [[nodiscard]] bool has_bounds() const { return !bounds_.empty(); }
   /// How many instances, up to `most`, a node would hold if nothing of the agent's ran there.
   [[nodiscard]] std::int64_t count_when_empty(NodeId node, const Resources& demand, std::int64_t most) const;
+  /// Whether the open nodes that suit a task would then hold so many of its instances.
+  [[nodiscard]] bool could_hold(const Task& task, std::int32_t instances) const;
   /// Whether it has as many instances as it may. Its room then has a GPU amount of -1, so that nothing fits.
   [[nodiscard]] bool is_full(NodeId node) const { return has_bounds() && places(node) == 0; }
 

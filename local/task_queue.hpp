@@ -92,6 +92,8 @@ class TaskQueue {
   [[nodiscard]] std::vector<JobId> job_ids() const;
   /// A job's first ready task, or else its first with unstarted instances.
   [[nodiscard]] std::optional<TaskRef> waiting_task(JobId id) const;
+  /// In no particular order.
+  void for_each_ready(const std::function<void(TaskRef)>& visit) const;
   /// Those of the task's parents that have not ended.
   [[nodiscard]] std::vector<std::string> parents_left(TaskRef ref) const;
   [[nodiscard]] FairQueues::Number queue_of(TaskRef ref) const { return jobs_[ref.job].queue; }

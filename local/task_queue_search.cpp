@@ -135,6 +135,17 @@ std::optional<TaskRef> TaskQueue::waiting_task(JobId id) const {
   return std::nullopt;
 }
 
+void TaskQueue::for_each_ready(const std::function<void(TaskRef)>& visit) const {
+  for (const auto& [id, number] : number_of_) {
+    const JobState& state = jobs_[number];
+    for (const auto& [name, lane] : state.lanes) {
+      for (TaskIndex task = ref_at({state.queue, lane.first}).task; task != kNoTask;
+           task = state.tasks[task].behind)
+        visit({number, task});
+    }
+  }
+}
+
 std::vector<std::string> TaskQueue::parents_left(TaskRef ref) const {
   std::vector<std::string> names;
   for (const TaskIndex parent : task(ref).after) {

@@ -179,7 +179,8 @@ inline constexpr auto kWireFields<Summary> =
                OptionalField{"down", &Summary::down},
                OptionalField{"rooms_by_kind", &Summary::rooms_by_kind},
                OptionalField{"backfill", &Summary::backfill},
-               OptionalField{"queues", &Summary::queues}};
+               OptionalField{"queues", &Summary::queues},
+               OptionalField{"stuck", &Summary::stuck}};
 
 template <>
 inline constexpr std::string_view kWireName<Report> = "report";

@@ -92,7 +92,8 @@ std::vector<std::string> message_seeds() {
   Summary summary;
   summary.rooms_by_kind = {summary.rooms = {{some}}};
   summary.backfill = {5, summary.rooms, some, "wide"};
-  summary.queues.emplace_back().name = "q";
+  summary.queues.emplace_back().name = "queue";
+  summary.stuck = {7};
   std::vector<std::string> seeds;
   for (const Upward& message : std::vector<Upward>{
            Join{

@@ -47,11 +47,11 @@ class Faults(Case):
         job = self.submit("--instances", "2", command=HELD)
         victim = self.await_running(2)[0]
         with self.frozen():
-            self.admin.send("DELETE", f"{PODS}/{victim.name}")
-            eventually(lambda: len(self.pods()) == 1)
             self.server.kill()  # it keeps the history of events only in memory
             self.server.start()
             self.server.await_ready()
+            self.admin.send("DELETE", f"{PODS}/{victim.name}")
+            eventually(lambda: len(self.pods()) == 1)
         self.await_text("had its pod deleted", "explain", job)
         self.assertIn("watch_expired", self.federation.events("local-east"))
         self.release()
@@ -68,6 +68,10 @@ class Faults(Case):
                 "resourceRules": [{"verbs": ["create", "get"], "apiGroups": [""], "resources": ["pods"], "namespaces": ["*"]}]}]}})
 
         def is_throttled():
+            # That level serves one request at a time, and this one's body never comes.
+            stalled = self.admin.connect()
+            self.addCleanup(stalled.close)
+            stalled.request("POST", PODS, headers={"Authorization": "Bearer " + self.server.agent_token, "Content-Length": "9"})
             try:
                 return not Client(self.server.port, self.server.folder / "ca.crt", self.server.agent_token).send("GET", PODS + "/x")
             except Refused as refusal:

@@ -116,7 +116,7 @@ spec:
 
     def test_what_the_server_refuses_for_good_fails_the_job_in_its_words(self):
         self.up()
-        for change, words in (({"imagePullPolcy": "Always"}, "imagePullPolcy"), ({"securityContext": {"privileged": True}}, "PodSecurity")):
+        for change, words in (({"imagePullPolcy": "Always"}, "imagePullPolcy"), ({"securityContext": {"capabilities": {"add": ["NET_ADMIN"]}}}, "PodSecurity")):
             manifest = job_manifest("true", backoffLimit=0)
             manifest["spec"]["template"]["spec"]["containers"][0].update(change)
             self.assertIn(words, self.fail_with(1, "wait", self.ask("submit", self.write("j.json", manifest)).strip()))

@@ -67,11 +67,22 @@ class Nodes(Case):
         waiting = [self.submit("--cpu", "2"), self.submit("--gpu", "2")]
         self.admin.send("DELETE", OTHERS + "/busy")
         for job in waiting:
-            self.await_text("other schedulers' pods", "explain", job)
+            self.await_text("taken by other schedulers' pods", "explain", job)
         self.ask("wait", self.submit())
         self.assertEqual([self.job(job)["state"] for job in waiting], ["queued"] * 2)
         self.east.confirms_deletions = True
         self.ask("wait")
+
+    def test_a_job_that_others_keep_out_holds_up_nothing_and_moves_when_it_can(self):
+        for kubelet, cpu in ((self.east, 8), (self.west, 4)):
+            kubelet.add_node("a", cpu)
+            kubelet.server.admin.call("POST", OTHERS, pod("daemon", {"cpu": str(cpu - 1)}, "a"))
+        self.up(self.entry(self.east), self.entry(self.west), flags=("--policy", "late/fifo/best-fit"))
+        job = self.submit("--cpu", "3", "--priority", "9")
+        self.await_text("Cluster: east", "explain", job)
+        self.ask("wait", self.submit("--allowed-clusters", "east"))
+        self.west.server.admin.send("DELETE", OTHERS + "/daemon")
+        self.assertIn("in west", self.ask("wait", job))
 
     def test_a_node_gets_no_more_pods_than_it_allows(self):
         self.east.add_node("a", pods=3)
