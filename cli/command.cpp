@@ -8,6 +8,7 @@
 #include "common/error.hpp"
 #include "common/text.hpp"
 #include "common/version.hpp"
+#include "experiments/plugins.hpp"
 
 namespace fedsched {
 namespace {
@@ -102,6 +103,7 @@ void run_command(const CliCommand& program, const Arguments& arguments) {
 
 int run_main(std::span<char* const> argv, const std::function<void(const Arguments&)>& body) {
   try {
+    load_inherited_plugins();
     body(Arguments(argv.begin() + 1, argv.end()));
     if (std::fflush(stdout) != 0) throw std::runtime_error("cannot write to standard output");
     return 0;

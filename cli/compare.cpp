@@ -115,6 +115,7 @@ CliCommand compare_command(const SuiteTrainer& trainer) {
         [&request](const std::string& text) { request.suite.baseline = text; }},
        controller_option(flags->controller),
        model_option(request.suite.models),
+       plugin_option(),
        count_option("--episodes", "For each model that the suite trains, instead of its own number",
                     flags->episodes, 1, 1'000'000),
        count_option("--seeds", "How many seeds to run (default 5)", flags->seeds, 1, kMaxSeeds),

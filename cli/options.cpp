@@ -3,6 +3,7 @@
 #include "common/files.hpp"
 #include "common/quantity.hpp"
 #include "common/random.hpp"
+#include "experiments/plugins.hpp"
 
 namespace fedsched {
 namespace {
@@ -57,6 +58,11 @@ Option model_option(std::map<std::string, std::filesystem::path>& target) {
   return {"--model", "NAME=FILE", "The model of a learned part; give one for each", set, Occurs::kRepeated};
 }
 
+Option plugin_option() {
+  return {"--plugin", "FILE", "A shared library with routes, orders or places of your own; may be repeated",
+          load_plugin, Occurs::kRepeated};
+}
+
 Option controller_option(std::string& target) {
   return {"--controller", "NAME", "q-learning or threshold: moves jobs and parks nodes, beside the policy",
           [&target](const std::string& text) {
@@ -85,7 +91,8 @@ std::vector<Option> service_options(ServiceAddress& target) {
 
 std::vector<Option> case_flags(CaseSpec& target, Occurs workload) {
   std::vector<Option> flags = {
-      path_option("--workload", "FILE", "A workload CSV, an Alibaba table or an SWF log, plain or compressed",
+      path_option("--workload", "FILE",
+                  "A workload CSV, sacct's or kubectl's output, an Alibaba table or an SWF log",
                   target.workload, workload),
       path_option("--federation", "FILE",
                   "YAML, JSON or an Alibaba machine table (default: sized to the workload)",

@@ -15,6 +15,7 @@ Option path_option(std::string name, std::string value, std::string help, std::f
 Option count_option(std::string name, std::string help, std::int64_t& target, std::int64_t least,
                     std::int64_t most);
 Option switch_option(std::string name, std::string help, bool& target);
+Option plugin_option();
 Option seed_option(std::uint64_t& target, std::string help = "Seeds every random choice (default 1)");
 Option transport_option(Transport& target);
 Option model_option(std::map<std::string, std::filesystem::path>& target);

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "cli/commands.hpp"
+#include "cli/options.hpp"
 #include "experiments/policy.hpp"
 #include "experiments/report/table.hpp"
 #include "experiments/shipped_models.hpp"
@@ -37,7 +38,9 @@ void print_policies(const Arguments& /*arguments*/) {
 }  // namespace
 
 CliCommand policies_command() {
-  return {"policies", "List and describe the policies", "fedsched policies", {}, print_policies, {}};
+  return {"policies",          "List and describe the policies",
+          "fedsched policies", {plugin_option()},
+          print_policies,      {}};
 }
 
 }  // namespace fedsched

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <set>
 
 #include "cli/commands.hpp"
@@ -7,12 +9,14 @@
 #include "experiments/report/decision_writer.hpp"
 #include "experiments/report/json.hpp"
 #include "experiments/report/schedule_writer.hpp"
+#include "experiments/report/timeline_writer.hpp"
 #include "experiments/report/wait_writer.hpp"
 
 namespace fedsched {
 namespace {
 
 constexpr const char* kSchedule = "schedule.csv";
+constexpr const char* kSheet = "schedule-spreadsheet.csv";
 constexpr const char* kDecisions = "decisions.csv";
 constexpr const char* kWaiting = "waiting.csv";
 
@@ -26,6 +30,7 @@ struct ReplayRequest {
   ServiceAddress service;
   bool no_schedule = false;
   bool log_decisions = false;
+  bool timeline = false;
   std::set<Time> explain_at;
   std::filesystem::path out;
 };
@@ -50,6 +55,19 @@ void replay(const ReplayRequest& request, const Arguments& arguments) {
   } else {
     schedule.emplace(comparison.cases.front(), folder.add(kSchedule));
   }
+  std::optional<ScheduleWriter> sheet;
+  if (const Case& input = comparison.cases.front();
+      schedule && (has_formula_names(input.workload) || has_formula_names(input.federation))) {
+    sheet.emplace(input, folder.add(kSheet), spreadsheet_cell);
+    fmt::print(
+        stderr,
+        "fedsched: warning: a spreadsheet would take some names in {} for formulas; open {} there instead\n",
+        kSchedule, kSheet);
+  } else {
+    folder.retire(kSheet);
+  }
+  std::optional<TimelineWriter> timeline;
+  if (request.timeline) timeline.emplace(comparison.cases.front(), folder.add("timeline.json"));
   std::optional<DecisionWriter> decisions;
   options.placement_samples = request.log_decisions;
   if (request.log_decisions) {
@@ -62,11 +80,15 @@ void replay(const ReplayRequest& request, const Arguments& arguments) {
   if (!request.explain_at.empty()) waits.emplace(comparison.cases.front().workload, folder.add(kWaiting));
   options.observer = [&](const ReplayLog& log) {
     if (schedule) schedule->add(log);
+    if (sheet) sheet->add(log);
+    if (timeline) timeline->add(log);
     if (decisions) decisions->add(log);
     if (waits) waits->add(log);
   };
   run_for_user(comparison, options, 1);
   if (schedule) schedule->flush();
+  if (sheet) sheet->flush();
+  if (timeline) timeline->finish();
   summary.write(summary_json(comparison));
   folder.deliver(comparison);
 }
@@ -86,10 +108,13 @@ CliCommand replay_command() {
         [request](const std::string& text) { request->policy = text; }},
        controller_option(request->controller),
        model_option(request->models),
+       plugin_option(),
        seed_option(request->seed),
        transport_option(request->transport),
        switch_option("--no-schedule", "Write no schedule.csv, and remove an earlier run's",
                      request->no_schedule),
+       switch_option("--timeline", "Write timeline.json, a Chrome trace that Perfetto opens",
+                     request->timeline),
        switch_option("--log-decisions",
                      "Write decisions.csv: the source and the scores of each choice of ppo",
                      request->log_decisions),

@@ -6,6 +6,7 @@
 #include "common/files.hpp"
 #include "common/state_folder.hpp"
 #include "experiments/live/past_jobs.hpp"
+#include "experiments/report/schedule_writer.hpp"
 #include "traces/native.hpp"
 
 namespace fedsched {
@@ -23,12 +24,13 @@ std::variant<Workload, Federation> load_input(const ConvertRequest& request,
   std::vector<std::filesystem::path> files = request.more;
   files.insert(files.begin(), input.workload);
   for (const std::filesystem::path& file : files) refuse_overwriting(file, request.out);
+  const bool is_store = is_job_store(input.workload);
   const bool cuts = input.cut.clusters || input.cut.nodes;
   if (files.size() > 1 && cuts)
     throw InputError("each file is one cluster; leave out --clusters and --nodes");
-  if (files.size() > 1 || (!cuts && is_kubectl_list(input.workload)))
+  if (files.size() > 1 || (!cuts && !is_store && is_kubectl_list(input.workload)))
     return load_kubectl_lists(files, input.selection, notes);
-  if (!is_job_store(input.workload)) return load_either(input.workload, input.selection, input.cut);
+  if (!is_store) return load_either(input.workload, input.selection, input.cut);
   refuse_overwriting(StateFolder(input.workload).store(), request.out);
   return select_jobs(read_past_jobs(input.workload), input.selection);
 }
@@ -45,6 +47,8 @@ void convert(const ConvertRequest& request) {
     fmt::print(stderr, "Wrote {}: {}\n", request.out.string(), describe(workload));
     if (!workload.skipped.empty()) fmt::print(stderr, "{}\n", describe_skipped(workload));
     notes = workload.notes;
+    if (has_formula_names(workload))
+      notes.emplace_back("A spreadsheet would take some of its names for formulas; import it there as text.");
   }
   for (const std::string& note : notes) fmt::print(stderr, "Note: {}\n", note);
 }

@@ -25,6 +25,7 @@ CliCommand train_command(const std::function<void(const TrainRequest&, const Arg
         [request](const std::string& text) { request->policy = text; }},
        controller_option(request->controller),
        model_option(request->models),
+       plugin_option(),
        {"--objective", "KIND", "For learned: balanced, makespan, jct or slowdown (default: the preset's own)",
         [request](const std::string& text) { request->objective = text; }},
        switch_option(
@@ -46,8 +47,9 @@ CliCommand train_command(const std::function<void(const TrainRequest&, const Arg
 void hand_over_to_trainer(const Arguments& arguments) {
   const std::filesystem::path trainer = own_executable().replace_filename("fedsched-learn");
   if (!std::filesystem::exists(trainer)) {
-    throw std::runtime_error("this needs " + trainer.string() +
-                             ", which is built with libtorch; run `./dev build`");
+    throw std::runtime_error(
+        "this needs " + trainer.string() +
+        ", which is built with libtorch; install the package fedsched-train, or run `./dev build`");
   }
   become(trainer, arguments);
 }

@@ -1,8 +1,13 @@
 #include "common/dates.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
 #include <chrono>
 
 #include "common/quantity.hpp"
+#include "common/text.hpp"
 
 namespace fedsched {
 namespace {
@@ -43,12 +48,21 @@ class DateScanner {
 };
 
 Time time_of_day(DateScanner& text) {
-  Time time = text.number(2, 23) * (3600 * kSecond);
+  const int hour = text.number(2, 23);
+  Time time = hour * (3600 * kSecond);
   text.need(":");
   time += text.number(2, 59) * (60 * kSecond);
   if (text.take(":")) time += text.number(2, 60) * kSecond;
   if (text.take(".,")) time += text.fraction();
   text.take(" ");
+  if (const bool afternoon = text.take("Pp"); afternoon || text.take("Aa")) {
+    text.need(hour >= 1 && hour <= 12 ? "Mm" : "");
+    return time + (((afternoon ? 12 : 0) - (hour == 12 ? 12 : 0)) * (3600 * kSecond));
+  }
+  if (text.take("U")) {
+    text.need("T");
+    text.need("C");
+  }
   const bool ahead = text.take("+");
   if (!ahead && !text.take("-")) {
     text.take("Z");
@@ -59,20 +73,60 @@ Time time_of_day(DateScanner& text) {
   return ahead ? time - zone : time + zone;
 }
 
+/// "Mar 1, 2024" or "1-March-24" as "1.3.2024" or "1.3.24", with what follows; empty for any other text.
+std::string without_month_name(std::string_view text) {
+  constexpr auto kMonths =
+      std::to_array<std::string_view>({"january", "february", "march", "april", "may", "june", "july",
+                                       "august", "september", "october", "november", "december"});
+  std::vector<std::string> words = split(text, " ,-/");
+  for (std::size_t at = 0; at < 2 && words.size() >= 3; ++at) {
+    const std::string word = lower_case(words[at]);
+    const auto* const month = std::ranges::find_if(
+        kMonths, [&](std::string_view name) { return word.size() >= 3 && name.starts_with(word); });
+    if (month == kMonths.end()) continue;
+    const std::string date = fmt::format("{}.{}.{}", words[1 - at], month - kMonths.begin() + 1, words[2]);
+    const std::size_t time = text.find_last_of(' ', text.find(':'));
+    return words.size() > 3 ? date + std::string(text.substr(std::min(time, text.size() - 1))) : date;
+  }
+  return {};
+}
+
+/// Reads what follows the date.
+std::optional<Time> moment_on(int year, int month, int day, DateScanner& text) {
+  text.take(",");
+  const Time time = text.take("T ") ? time_of_day(text) : 0;
+  const std::chrono::year_month_day date{std::chrono::year(year),
+                                         std::chrono::month(static_cast<unsigned>(month)),
+                                         std::chrono::day(static_cast<unsigned>(day))};
+  if (!text.sound() || !date.ok() || year < 1970) return std::nullopt;
+  return (std::chrono::sys_days(date).time_since_epoch().count() * (86'400 * kSecond)) + time;
+}
+
 }  // namespace
 
 std::optional<Time> to_moment(std::string_view text) {
   DateScanner scanner(text);
   const int year = scanner.number(4, 9999);
-  scanner.need("-/");
-  const auto month = static_cast<unsigned>(scanner.number(2, 12));
-  scanner.need("-/");
-  const auto day = static_cast<unsigned>(scanner.number(2, 31));
-  const Time time = scanner.take("T ") ? time_of_day(scanner) : 0;
-  const std::chrono::year_month_day date{std::chrono::year(year), std::chrono::month(month),
-                                         std::chrono::day(day)};
-  if (!scanner.sound() || !date.ok() || year < 1970) return std::nullopt;
-  return (std::chrono::sys_days(date).time_since_epoch().count() * (86'400 * kSecond)) + time;
+  scanner.need("-/.");
+  const int month = scanner.number(2, 12);
+  scanner.need("-/.");
+  const int day = scanner.number(2, 31);
+  return moment_on(year, month, day, scanner);
+}
+
+std::optional<Time> to_moment(std::string_view text, DateOrder order) {
+  if (const std::optional<Time> iso = to_moment(text)) return iso;
+  const std::string numeric = without_month_name(text);
+  DateScanner scanner(numeric.empty() ? text : numeric);
+  const int first = scanner.number(2, 31);
+  const bool dotted = scanner.take(".");
+  if (!dotted) scanner.need("-/");
+  const int second = scanner.number(2, 31);
+  scanner.need(dotted ? "." : "-/");
+  int year = scanner.number(4, 9999);
+  if (year < 100) year += year < 70 ? 2000 : 1900;
+  return dotted || order == DateOrder::kDayFirst ? moment_on(year, second, first, scanner)
+                                                 : moment_on(year, first, second, scanner);
 }
 
 }  // namespace fedsched

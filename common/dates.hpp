@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string_view>
 
@@ -10,5 +11,11 @@ namespace fedsched {
 /// The time since 1970 of an ISO 8601 date, such as 2024-03-01, 2024-03-01 12:30 or
 /// 2024-03-01T12:30:05.5+01:00. Without a zone it is taken as UTC. Nothing if the text is no such date.
 std::optional<Time> to_moment(std::string_view text);
+
+enum class DateOrder : std::uint8_t { kDayFirst, kMonthFirst };
+
+/// The same, and also a date that ends in its year, such as 1/3/2024 2:30 PM or 1 Mar 2024. With dots, the
+/// day is always first.
+std::optional<Time> to_moment(std::string_view text, DateOrder order);
 
 }  // namespace fedsched

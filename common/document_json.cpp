@@ -60,7 +60,8 @@ json typed(const std::string& text) {
   if (word == "false" || word == "no" || word == "n" || word == "off") return false;
   char* end = nullptr;
   errno = 0;
-  const std::int64_t whole = std::strtoll(text.c_str(), &end, 0);
+  const bool is_octal = text.starts_with("0o");
+  const std::int64_t whole = std::strtoll(text.c_str() + (is_octal ? 2 : 0), &end, is_octal ? 8 : 0);
   if (!text.empty() && *end == '\0' && errno == 0) return whole;
   const std::optional<double> number = to_number(text);
   return number ? json(*number) : json(text);

@@ -81,6 +81,19 @@ class YamlNode final : public DocumentNode {
   YAML::Node node_;
 };
 
+/// yaml-cpp has a limit of its own, but reads ahead through all the open brackets before it applies that.
+void check_nesting(const std::string& text, const std::string& file) {
+  constexpr int kDeepest = 1000;
+  int depth = 0;
+  std::int64_t line = 1;
+  for (const char c : text) {
+    line += c == '\n' ? 1 : 0;
+    depth += c == '[' || c == '{' ? 1 : 0;
+    depth -= (c == ']' || c == '}') && depth > 0 ? 1 : 0;
+    if (depth > kDeepest) throw InputError(file, line, "more than 1,000 brackets are open; check the file");
+  }
+}
+
 /// At a stray comma, yaml-cpp finds one empty document after another, for ever. This stops it.
 class ProgressGuard final : public YAML::EventHandler {
  public:
@@ -107,6 +120,7 @@ class ProgressGuard final : public YAML::EventHandler {
 }  // namespace
 
 Document Document::parse(const std::string& text, const std::string& file) {
+  check_nesting(text, file);
   try {
     std::istringstream stream(text);
     ProgressGuard guard;

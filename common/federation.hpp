@@ -61,7 +61,7 @@ struct KubernetesCluster {
   std::string image;
   /// Whether its own scheduler picks the nodes.
   bool places_itself = false;
-  /// How long a pod may fail to pull its image or to find its configuration.
+  /// How long a pod may take to be created, and then to start.
   Time start_timeout = 900 * kSecond;
 
   friend bool operator==(const KubernetesCluster&, const KubernetesCluster&) = default;

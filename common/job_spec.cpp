@@ -178,6 +178,7 @@ nlohmann::json with_fields(const JobSpec& spec, std::span<const SpecField> field
 
 JobSpec read_job_spec(const Document& root) {
   JobSpec spec = kubernetes::is_manifest(root) ? kubernetes::read_manifest(root) : Reader().read(root);
+  if (spec.job.has_images) std::ranges::for_each(spec.job.tasks, kubernetes::tolerate_gpu_taint);
   try {
     check_job_spec(spec);
   } catch (const InputError& problem) {

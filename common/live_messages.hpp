@@ -53,7 +53,9 @@ struct RunResult {
     kLapsed,
     /// Through no fault of its own, such as a deleted node. It runs again without using up a retry.
     kLost,
-    kLast = kLost
+    /// The same, because the cluster will not take it. A job that has done nothing there goes back.
+    kBarred,
+    kLast = kBarred
   };
 
   Kind kind = Kind::kSucceeded;

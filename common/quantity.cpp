@@ -19,8 +19,20 @@ struct Unit {
 };
 
 constexpr auto kPlain = std::to_array<Unit>({{"", 1}});
-constexpr auto kTimeUnits = std::to_array<Unit>(
-    {{"", 1}, {"us", 1e-6}, {"ms", 1e-3}, {"s", 1}, {"m", 60}, {"min", 60}, {"h", 3600}, {"d", 86400}});
+constexpr auto kTimeUnits = std::to_array<Unit>({{"", 1},
+                                                 {"us", 1e-6},
+                                                 {"ms", 1e-3},
+                                                 {"s", 1},
+                                                 {"sec", 1},
+                                                 {"second", 1},
+                                                 {"m", 60},
+                                                 {"min", 60},
+                                                 {"minute", 60},
+                                                 {"h", 3600},
+                                                 {"hr", 3600},
+                                                 {"hour", 3600},
+                                                 {"d", 86400},
+                                                 {"day", 86400}});
 constexpr auto kQuantityUnits = std::to_array<Unit>({{"", 1},
                                                      {"n", 1e-9},
                                                      {"u", 1e-6},
@@ -44,7 +56,32 @@ struct Kind {
   std::string_view advice;
   double most;
   std::string_view most_text;
+  /// Turns other spellings of a unit into those in `units`.
+  std::string (*respell)(std::string_view unit) = nullptr;
 };
+
+/// "Hours" as "hour". A capital M alone could be months.
+std::string respell_time(std::string_view unit) {
+  std::string word = unit == "M" ? "M" : lower_case(unit);
+  if (word.size() > 2 && word.ends_with('s')) word.pop_back();
+  return word;
+}
+
+/// "GB" and "g" as "G", and "gib" as "Gi". A small m alone stays a thousandth.
+std::string respell_size(std::string_view unit) {
+  std::string word = lower_case(unit);
+  if (word == "b" || word == "bytes") return {};
+  if (word.ends_with('b')) word.pop_back();
+  if (unit == "m" || word.empty() || std::string_view("kmgtp").find(word.front()) == std::string_view::npos)
+    return std::string(unit);
+  if (word != "k") word.front() = static_cast<char>(word.front() - 'a' + 'A');
+  return word;
+}
+
+/// In a rate, a small b would be bits.
+std::string respell_rate(std::string_view unit) {
+  return unit.ends_with('B') ? respell_size(unit) : std::string(unit);
+}
 
 double parse(std::string_view text, const Kind& kind) {
   const auto refuse = [&](std::string_view problem) {
@@ -59,7 +96,9 @@ double parse(std::string_view text, const Kind& kind) {
   if (!std::isfinite(value)) throw refuse("is not finite");
   if (value < 0) throw refuse("is negative");
   const std::string_view suffix = trim(digits.substr(static_cast<std::size_t>(rest - digits.data())));
-  const auto unit = std::ranges::find(kind.units, suffix, &Unit::suffix);
+  auto unit = std::ranges::find(kind.units, suffix, &Unit::suffix);
+  if (unit == kind.units.end() && kind.respell != nullptr)
+    unit = std::ranges::find(kind.units, kind.respell(suffix), &Unit::suffix);
   if (unit == kind.units.end())
     throw refuse(kind.units.size() > 1 ? "has an unknown unit" : "is not a number");
   value *= unit->factor;
@@ -67,6 +106,40 @@ double parse(std::string_view text, const Kind& kind) {
     throw InputError(fmt::format("{} is too large; write at most {}", quote(text), kind.most_text));
   }
   return value;
+}
+
+constexpr Kind kTime = {kTimeUnits, "seconds, or a time such as 90s, 15m, 2h or 01:30:00", 9e9, "9e9 seconds",
+                        respell_time};
+
+/// Of "01:30:00", with or without days before it, as in "2-01:30:00" or "2 days, 01:30:00".
+double clock_seconds(std::string_view text) {
+  const std::size_t gap = text.find_last_of("- ", text.find(':'));
+  const std::string_view clock = gap == std::string_view::npos ? text : text.substr(gap + 1);
+  const std::vector<std::string> parts = split(clock, ":");
+  if (parts.size() == 2 && std::ranges::count(clock, ':') == 1)
+    throw InputError(quote(text) + " could be hours and minutes, or minutes and seconds; write HH:MM:SS");
+  const auto part = [&](std::size_t i) { return parts.size() == 3 ? to_number(parts[i]).value_or(-1) : -1; };
+  std::string_view days = gap == std::string_view::npos ? "0" : text.substr(0, gap);
+  for (const std::string_view ending : {",", "s", " day"})
+    days.remove_suffix(days.ends_with(ending) ? ending.size() : 0);
+  const double whole_days = to_number(days).value_or(-1);
+  if (std::min({whole_days, part(0), part(1), part(2)}) < 0 || part(1) >= 60 || part(2) >= 60)
+    throw InputError(fmt::format("{} is not a time; write {}", quote(text), kTime.advice));
+  return (whole_days * 86'400) + (part(0) * 3600) + (part(1) * 60) + part(2);
+}
+
+/// Of such a clock, or of "1h30m"; nothing for one number with one unit.
+std::optional<double> compound_seconds(std::string_view text) {
+  constexpr std::size_t kLongest = 64;
+  if (text.size() > kLongest) return std::nullopt;
+  if (text.find(':') != std::string_view::npos) return clock_seconds(text);
+  const std::size_t next = text.find_first_of("0123456789", text.find_first_of("dhms"));
+  if (next == std::string_view::npos) return std::nullopt;
+  const std::string_view rest = text.substr(next);
+  if (to_number(rest))
+    throw InputError(fmt::format("{} ends without a unit; write {}", quote(text), kTime.advice));
+  const std::optional<double> more = compound_seconds(rest);
+  return parse(text.substr(0, next), kTime) + (more ? *more : parse(rest, kTime));
 }
 
 /// Rounds up, but not for the noise that turns 0.07 x 1000 into 70.00000000000001.
@@ -108,8 +181,10 @@ std::int64_t parse_count(std::string_view text, std::int64_t least, std::int64_t
 }
 
 Time parse_time(std::string_view text) {
-  return from_seconds(
-      parse(text, {kTimeUnits, "seconds, or a time such as 90s, 15m or 2h", 9e9, "9e9 seconds"}));
+  const std::optional<double> compound = compound_seconds(trim(text));
+  if (compound && *compound > kTime.most)
+    throw InputError(fmt::format("{} is too large; write at most {}", quote(text), kTime.most_text));
+  return from_seconds(compound ? *compound : parse(text, kTime));
 }
 
 std::int64_t parse_quantity(std::string_view text, std::int64_t scale) {
@@ -123,9 +198,10 @@ std::int64_t parse_cpu(std::string_view text) {
 }
 
 std::int64_t parse_memory(std::string_view text) {
-  const double bytes = parse(text, {kQuantityUnits, "a size such as 512Mi or 4Gi", 0x1p50, "1Pi"});
-  if (bytes > 0 && bytes < kMebibyte && !trim(text).ends_with('i') && !trim(text).ends_with('k') &&
-      !trim(text).ends_with('M') && !trim(text).ends_with('G')) {
+  const double bytes =
+      parse(text, {kQuantityUnits, "a size such as 512Mi or 4Gi", 0x1p50, "1Pi", respell_size});
+  if (bytes > 0 && bytes < kMebibyte &&
+      std::string_view("ikKMGgBb").find(trim(text).back()) == std::string_view::npos) {
     throw InputError(
         fmt::format("{} means {:g} bytes, so the unit is missing; write a size such as 512Mi or 4Gi",
                     quote(text), bytes));
@@ -137,7 +213,7 @@ std::int64_t parse_rate(std::string_view text) {
   constexpr std::string_view kAdvice = "bytes a second, such as 40M or 1Gi/s";
   std::string_view size = trim(text);
   if (size.ends_with("/s")) size.remove_suffix(2);
-  const double bytes = parse(size, {kQuantityUnits, kAdvice, 0x1p50, "1Pi"});
+  const double bytes = parse(size, {kQuantityUnits, kAdvice, 0x1p50, "1Pi", respell_rate});
   if (bytes > 0 && bytes < 1000)
     throw InputError(fmt::format("{} means {:g} bytes a second, so the unit is missing; write {}",
                                  quote(text), bytes, kAdvice));

@@ -19,7 +19,7 @@ std::optional<double> to_number(std::string_view text);
 double parse_number(std::string_view text);
 /// A whole number from `least` to `most`. Spreadsheets' "371.0" is whole too.
 std::int64_t parse_count(std::string_view text, std::int64_t least, std::int64_t most);
-/// Seconds, or a number with us, ms, s, m, h or d.
+/// Seconds, numbers with units such as "1h 30min", or [DAYS-]HH:MM:SS.
 Time parse_time(std::string_view text);
 /// The same, or kNever for "never".
 Time parse_time_or_never(std::string_view text);
@@ -30,7 +30,8 @@ bool parse_switch(std::string_view text);
 std::int64_t parse_quantity(std::string_view text, std::int64_t scale);
 /// A Kubernetes quantity of cores, as milli-cores. Excess precision rounds up, as it does there.
 std::int64_t parse_cpu(std::string_view text);
-/// A Kubernetes quantity of bytes. More than 0 and less than 1Mi is refused as a missing unit.
+/// A Kubernetes quantity of bytes, or a size such as "4 GiB". More than 0 and less than 1Mi is refused as a
+/// missing unit.
 std::int64_t parse_memory(std::string_view text);
 /// A Kubernetes quantity of bytes a second, with or without "/s". More than 0 and less than 1k is refused.
 std::int64_t parse_rate(std::string_view text);

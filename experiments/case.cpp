@@ -24,6 +24,22 @@ double parse_scale(std::string_view text) {
   return scale;
 }
 
+void set_columns(CaseSpec& spec, std::string_view text) {
+  for (const std::string& pair : split(text, ",")) {
+    const std::vector<std::string> names = split(pair, "=");
+    if (names.size() != 2)
+      throw InputError(quote(pair) + " is not OURS=THEIRS; write, for example, duration=Elapsed");
+    if (!spec.selection.columns.try_emplace(lower_case(trim(names[0])), trim(names[1])).second)
+      throw InputError(quote(names[0]) + " is named twice; name it once");
+  }
+}
+
+void set_dates(CaseSpec& spec, std::string_view text) {
+  if (text != "day-first" && text != "month-first")
+    throw InputError(unknown_word("order", text, {"day-first", "month-first"}));
+  spec.selection.dates = text == "day-first" ? DateOrder::kDayFirst : DateOrder::kMonthFirst;
+}
+
 constexpr auto kSelectionOptions = std::to_array<CaseOption>({
     {"from", "TIME", "Only jobs submitted from this time on, on the workload's clock",
      [](CaseSpec& spec, std::string_view text) { spec.selection.window.from = parse_time(text); }},
@@ -49,6 +65,11 @@ constexpr auto kSelectionOptions = std::to_array<CaseOption>({
      [](CaseSpec& spec, std::string_view text) { spec.selection.at_once = parse_switch(text); }},
     {"load-scale", "X", "Submit the jobs X times as fast",
      [](CaseSpec& spec, std::string_view text) { spec.selection.load_scale = parse_scale(text); }},
+    {"columns", "OURS=THEIRS,...", "A workload's own column names, such as job=JobName,memory=Mem:MiB",
+     set_columns},
+    {"dates", "ORDER", "day-first or month-first, for dates such as 01/02/2024", set_dates},
+    {"run-times", "FILE", "Alibaba's batch_instance.csv, whose real run times replace the tasks' spans",
+     [](CaseSpec& spec, std::string_view text) { spec.selection.run_times = text; }},
 });
 
 constexpr auto kCutOptions = std::to_array<CaseOption>({

@@ -95,6 +95,7 @@ CaseSpec read_case(const Document& entry, const fs::path& folder) {
     if (const auto value = entry.find(option.first))
       value->read([&](std::string_view text) { option.second.set(spec, text); });
   }
+  if (const auto times = entry.find("run_times")) spec.selection.run_times = read_path(*times, folder);
   return spec;
 }
 

@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
+#include "common/kubernetes/pod_spec.hpp"
 #include "common/reason.hpp"
 #include "common/text.hpp"
 
@@ -34,6 +37,10 @@ std::optional<std::string> shortage(const Task& task, const std::vector<const Cl
   if (most > 0) return fmt::format("no cluster holds more than {} of them", with_commas(most));
   if (const std::string taint = barring_taint(task, clusters); !taint.empty())
     return "the nodes for that have taints which it does not tolerate, such as " + printable(taint);
+  if (shapes.rooms.empty() &&
+      std::ranges::count(task.selector, kubernetes::kNamespaceLabel, &LabelRule::key) > 0)
+    return "no node has those labels; if no cluster runs its pods in that namespace, remove "
+           "metadata.namespace";
   return shapes.rooms.empty() ? "no node has those labels" : describe_shortage(task.demand, shapes);
 }
 
@@ -50,9 +57,13 @@ std::string explain_refusal(const Job& job, std::span<const ClusterView> cluster
   if (clusters.empty()) return "the federation has no cluster";
   if (allowed.empty())
     return "it is allowed only in an " + unknown_word("cluster", job.allowed_clusters.front(), names);
-  const char* const inability = allowed.front()->inability(job);
-  std::erase_if(allowed, [&](const ClusterView* cluster) { return cluster->inability(job) != nullptr; });
-  if (allowed.empty()) return inability;
+  std::set<std::string> inabilities;
+  std::erase_if(allowed, [&](const ClusterView* cluster) {
+    const char* const inability = cluster->inability(job);
+    if (inability != nullptr) inabilities.insert(inability);
+    return inability != nullptr;
+  });
+  if (allowed.empty()) return join({inabilities.begin(), inabilities.end()}, "; ");
   if (std::ranges::all_of(allowed, [](const ClusterView* cluster) { return cluster->hello().nodes == 0; }))
     return "no cluster for it has any node";
   const char* const where = allowed.size() < clusters.size() ? " in its allowed clusters" : "";

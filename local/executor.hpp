@@ -35,6 +35,8 @@ struct Survey {
   std::vector<std::pair<std::string, Occupancy>> others;
   /// Runs, and the nodes that they are really on.
   std::vector<std::pair<RunId, std::string>> moved;
+  /// Runs that ask for more than their tasks say, since the cluster has added a sidecar or a default.
+  std::vector<std::pair<RunId, Resources>> grown;
   std::vector<LogEvent> events;
   /// As in an Update.
   std::string trouble;

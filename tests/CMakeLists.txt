@@ -31,14 +31,19 @@ fedsched_tests(core
   global/global_agent_test.cpp
   live/coordinator_test.cpp live/promises.cpp live/shared_cluster_test.cpp live/simulated_host.cpp live/simulation.cpp live/simulation_test.cpp
   local/local_agent_test.cpp local/placers_test.cpp
-  traces/alibaba_test.cpp traces/kubectl_test.cpp traces/native_test.cpp traces/rules_input_test.cpp traces/workload_test.cpp
+  traces/alibaba_test.cpp traces/kubectl_test.cpp traces/native_test.cpp traces/rules_input_test.cpp traces/saved_forms_test.cpp traces/workload_test.cpp
   transport/channel_test.cpp transport/wire_test.cpp)
 add_subdirectory(fuzz)
 target_link_libraries(core_tests PRIVATE fuzz_targets)
 
-fedsched_tests(e2e e2e/commands_test.cpp e2e/processes_test.cpp
+fedsched_tests(e2e e2e/commands_test.cpp e2e/extensions_test.cpp e2e/processes_test.cpp
   e2e/live_api_test.cpp e2e/live_failures_test.cpp e2e/live_jobs_test.cpp e2e/live_operation_test.cpp)
 add_dependencies(e2e_tests fedsched)
+
+add_library(example_plugin MODULE ../examples/plugin/my_policy.cpp)
+target_link_libraries(example_plugin PRIVATE fedsched::plugin)
+set_target_properties(example_plugin PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+add_dependencies(e2e_tests example_plugin)
 
 # For `./dev test-kubernetes`.
 add_executable(best-nodes EXCLUDE_FROM_ALL kubernetes/best_nodes.cpp)

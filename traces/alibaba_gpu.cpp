@@ -52,7 +52,6 @@ Workload read_gpu_pods(TextReader& text, bool untimed) {
   Workload workload;
   workload.format = "alibaba-gpu-2023";
   CsvReader csv(text);
-  csv.next();
   const Header table(csv, {"name", "cpu_milli", "memory_mib", "num_gpu", "gpu_milli", "gpu_spec",
                            "creation_time", "deletion_time", "scheduled_time"});
   const bool has_times = table.has(kDeleted) && table.has(kScheduled);
@@ -83,7 +82,6 @@ Workload read_gpu_pods(TextReader& text, bool untimed) {
 
 std::vector<NodeGroup> read_gpu_nodes(TextReader& text) {
   CsvReader csv(text);
-  csv.next();
   const Header table(csv, {"sn", "cpu_milli", "memory_mib", "gpu", "model"});
   std::vector<NodeGroup> nodes;
   while (csv.next()) {

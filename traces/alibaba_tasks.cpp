@@ -8,6 +8,7 @@
 
 #include "common/quantity.hpp"
 #include "traces/alibaba_graph.hpp"
+#include "traces/header.hpp"
 
 namespace fedsched {
 namespace {
@@ -47,15 +48,46 @@ constexpr Layout k2018 = {.width = 9,
 constexpr auto kStatuses = std::to_array<std::string_view>(
     {"Terminated", "Waiting", "Running", "Failed", "Ready", "Cancelled", "Interrupted"});
 
+/// The publisher's names for the columns, in the order of a Layout's.
+std::vector<std::string_view> published_names(AlibabaYear year) {
+  if (year == AlibabaYear::k2017)
+    return {"job_id",           "task_id",          "instance_num", "status",
+            "create_timestamp", "modify_timestamp", "plan_cpu",     "plan_mem"};
+  return {"job_name",   "task_name", "instance_num", "status",
+          "start_time", "end_time",  "plan_cpu",     "plan_mem"};
+}
+
+/// Where the file has a header with those names, its columns may stand in any order, among others.
+Layout layout_of(CsvReader& csv, AlibabaYear year) {
+  Layout layout = year == AlibabaYear::k2017 ? k2017 : k2018;
+  const std::array places = {&layout.job,   &layout.task, &layout.instances, &layout.status,
+                             &layout.start, &layout.end,  &layout.cpu,       &layout.memory};
+  if (has_columns(csv.sample(), published_names(year))) {
+    const Header table(csv, published_names(year));
+    layout.width = table.width();
+    for (std::size_t column = 0; column < places.size(); ++column)
+      *places.at(column) = table.position(column).value_or(0);
+  }
+  for (const std::size_t column : {layout.instances, layout.start, layout.end, layout.cpu, layout.memory})
+    csv.expect_numbers(column, "the number");
+  return layout;
+}
+
+bool is_figure(std::string_view cell) {
+  return !cell.empty() && cell.find_first_not_of("-0123456789.,") == std::string_view::npos;
+}
+
 bool looks_like(const Layout& layout, const Cells& cells) {
-  return cells.size() == layout.width && std::ranges::count(kStatuses, cells[layout.status]) > 0 &&
-         to_number(cells[layout.start]) && to_number(cells[layout.instances]);
+  // A row of batch_instance.csv begins alike, and may end in several empty cells.
+  return has_width(cells, layout.width) && cells.size() <= layout.width + 1 &&
+         std::ranges::count(kStatuses, cells[layout.status]) > 0 && is_figure(cells[layout.start]) &&
+         is_figure(cells[layout.instances]);
 }
 
 /// Fills in all but the name, or returns why the row gives no task.
 const char* parse_row(const Layout& layout, const Cells& cells, AlibabaTask& task) {
   constexpr const char* kMalformed = "malformed";
-  if (cells.size() != layout.width || cells[layout.job].empty() || cells[layout.task].empty())
+  if (!has_width(cells, layout.width) || cells[layout.job].empty() || cells[layout.task].empty())
     return kMalformed;
   if (cells[layout.status] != "Terminated") return "not Terminated";
   if (cells[layout.cpu].empty() || cells[layout.memory].empty()) return "without demands";
@@ -82,12 +114,14 @@ const char* parse_row(const Layout& layout, const Cells& cells, AlibabaTask& tas
 
 /// Calls `visit(job, task name, task)` for each row that gives a task, and counts the others.
 template <class Visit>
-std::map<std::string, std::int64_t> scan(TextReader& text, const Layout& layout, const Visit& visit) {
+std::map<std::string, std::int64_t> scan(TextReader& text, AlibabaYear year, const Visit& visit) {
   std::unordered_map<const char*, std::int64_t> skipped;
   CsvReader csv(text);
+  const Layout layout = layout_of(csv, year);
   AlibabaTask task;
-  for (bool first = true; csv.next(); first = false) {
-    if (first && is_header(csv.cells())) continue;
+  for (bool at_top = true; csv.next();) {
+    at_top = at_top && is_header(csv.cells());
+    if (at_top) continue;
     if (const char* const reason = parse_row(layout, csv.cells(), task)) {
       ++skipped[reason];
     } else {
@@ -116,6 +150,9 @@ class JobRows {
 }  // namespace
 
 std::optional<AlibabaYear> recognise_alibaba_tasks(const std::vector<Cells>& sample) {
+  for (const AlibabaYear year : {AlibabaYear::k2017, AlibabaYear::k2018}) {
+    if (has_columns(sample, published_names(year))) return year;
+  }
   for (const Cells& cells : sample) {
     if (looks_like(k2017, cells)) return AlibabaYear::k2017;
     if (looks_like(k2018, cells)) return AlibabaYear::k2018;
@@ -125,31 +162,26 @@ std::optional<AlibabaYear> recognise_alibaba_tasks(const std::vector<Cells>& sam
 
 Workload read_alibaba_tasks(TextReader& text, AlibabaYear year, const Window& window,
                             const std::function<TextReader()>& reopen) {
-  const Layout& layout = year == AlibabaYear::k2017 ? k2017 : k2018;
   Workload workload;
   workload.format = year == AlibabaYear::k2017 ? "alibaba-2017" : "alibaba-2018";
   JobRows rows;
   if (window.is_everything() || !reopen) {
     workload.skipped =
-        scan(text, layout, [&](auto job, auto name, const AlibabaTask& task) { rows.add(job, name, task); });
+        scan(text, year, [&](auto job, auto name, const AlibabaTask& task) { rows.add(job, name, task); });
   } else {
     // A hash that collides only brings in a job that the selection drops again.
     const std::hash<std::string_view> hash;
     std::unordered_set<std::size_t> wanted;
-    workload.skipped = scan(text, layout, [&](auto job, auto /*name*/, const AlibabaTask& task) {
+    workload.skipped = scan(text, year, [&](auto job, auto /*name*/, const AlibabaTask& task) {
       if (window.contains(task.start)) wanted.insert(hash(job));
     });
     TextReader again = reopen();
-    scan(again, layout, [&](auto job, auto name, const AlibabaTask& task) {
+    scan(again, year, [&](auto job, auto name, const AlibabaTask& task) {
       if (wanted.contains(hash(job))) rows.add(job, name, task);
     });
   }
   add_alibaba_jobs(rows.take(), year == AlibabaYear::k2018 ? TaskNames::kEncodeGraph : TaskNames::kPlain,
                    workload);
-  workload.notes.emplace_back(
-      "Alibaba's task table gives each task's span, which covers all its waves of instances. Every instance "
-      "runs for "
-      "that span here, which overstates the work (about 4 times in the 2017 trace).");
   sort_jobs(workload);
   return workload;
 }

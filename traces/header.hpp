@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -9,11 +10,21 @@
 
 namespace fedsched {
 
-/// Finds a row's cells by the names in its table's first row, in any letter case.
+/// Our names for columns, and what a file calls them: HEADING, or HEADING:UNIT.
+using ColumnNames = std::map<std::string, std::string>;
+
+/// Finds a row's cells by the names in its table's header. Letter case does not count, a space or a hyphen is
+/// an underscore, and a heading may end in a unit for its bare numbers, as in "Memory (GB)".
 class Header {
  public:
-  /// From the reader's present row. Throws InputError if one of `known` stands twice.
-  Header(const CsvReader& csv, std::vector<std::string_view> known);
+  /// Moves the reader to the header: the first row with two known names, or else the first row. Throws
+  /// InputError for an empty file, if one of `known` stands twice, or if one of `renamed` is missing.
+  Header(CsvReader& csv, std::vector<std::string_view> known, const ColumnNames& renamed = {});
+
+  /// See `CsvReader::expect_numbers`.
+  void expect_numbers(std::size_t column);
+  [[nodiscard]] std::size_t width() const { return width_; }
+  [[nodiscard]] std::optional<std::size_t> position(std::size_t column) const { return positions_[column]; }
 
   /// Columns are positions in `known`.
   [[nodiscard]] bool has(std::size_t column) const { return positions_[column].has_value(); }
@@ -31,7 +42,7 @@ class Header {
   template <class Parser>
   auto read(std::size_t column, const Parser& parser) const {
     try {
-      return parser(cell(column));
+      return units_[column].empty() ? parser(cell(column)) : parser(with_unit(column));
     } catch (const InputError& problem) {
       throw csv_.error(std::string(name(column)) + " " + problem.what());
     }
@@ -43,14 +54,20 @@ class Header {
   }
 
  private:
-  const CsvReader& csv_;
+  /// The column that a heading names, if any, and its unit.
+  [[nodiscard]] std::pair<std::size_t, std::string> identify(std::string_view heading,
+                                                             const ColumnNames& renamed) const;
+  [[nodiscard]] std::string with_unit(std::size_t column) const;
+
+  CsvReader& csv_;
   std::vector<std::string_view> known_;
-  std::size_t width_;
+  std::size_t width_ = 0;
+  std::vector<std::string> units_;
   std::vector<std::optional<std::size_t>> positions_;
   std::vector<std::string> unknown_;
 };
 
-/// Whether the first of the rows names all these columns.
+/// Whether one of the rows names all these columns.
 bool has_columns(const std::vector<Cells>& sample, const std::vector<std::string_view>& names);
 
 }  // namespace fedsched

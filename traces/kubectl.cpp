@@ -108,6 +108,7 @@ class PodHistory {
   static const char* objection(const kubernetes::Pod& pod, const kubernetes::PodStatus& status) {
     if (!pod.ended()) return "not ended";
     if (status.start == 0 || status.end == 0) return "never ran";
+    if (pod.request.gpu % kDevice != 0) return "with a fractional GPU";
     return pod.request.gpu > kMaxDevices * kDevice || pod.request.cpu > 1'000'000 * kCore
                ? "larger than any node"
                : nullptr;
@@ -172,13 +173,10 @@ Workload join_pod_histories(std::vector<Workload> histories) {
     std::ranges::copy_if(history.notes, std::back_inserter(all.notes),
                          [&](const std::string& note) { return std::ranges::count(all.notes, note) == 0; });
   }
-  sort_jobs(all);
-  const Time first = all.jobs.empty() ? 0 : all.jobs.front().job.submit;
+  start_at_zero(all);
   std::map<std::string, int> uses;
   for (auto& [job, durations] : all.jobs) {
     if (const int use = ++uses[job.name]; use > 1) job.name += fmt::format("#{}", use);
-    job.submit -= first;
-    for (Task& task : job.tasks) task.not_before -= first;
   }
   return all;
 }

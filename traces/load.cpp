@@ -8,10 +8,12 @@
 #include "common/federation_file.hpp"
 #include "common/text.hpp"
 #include "traces/alibaba_gpu.hpp"
+#include "traces/alibaba_instances.hpp"
 #include "traces/alibaba_machines.hpp"
 #include "traces/header.hpp"
 #include "traces/kubectl.hpp"
 #include "traces/native.hpp"
+#include "traces/slurm.hpp"
 #include "traces/swf.hpp"
 
 namespace fedsched {
@@ -33,22 +35,45 @@ bool looks_like_federation(std::string_view text) {
          text.find("\"clusters\"") != std::string_view::npos;
 }
 
-Workload read_any(const fs::path& path, const Selection& selection) {
-  TextReader text = open_tasks(path);
-  if (looks_like_federation(text.peek())) {
-    throw InputError(text.name() + ": this describes machines, not jobs; pass it as --federation");
-  }
-  if (recognise_kubectl(text.peek()) == KubectlList::kPods)
-    return join_pod_histories({read_kubectl_pods(text)});
-  const std::vector<Cells> sample = sample_rows(text.peek());
-  if (has_job_column(sample)) return read_native(text);
-  if (recognise_swf(text.peek())) return read_swf(text);
-  if (recognise_gpu_pods(sample)) return read_gpu_pods(text, selection.untimed);
-  const std::optional<AlibabaYear> year = recognise_alibaba_tasks(sample);
-  if (!year) return read_native(text);
+Workload read_alibaba(const fs::path& path, TextReader& text, AlibabaYear year, const Selection& selection) {
   std::function<TextReader()> reopen;
   if (fs::is_regular_file(path)) reopen = [&] { return open_tasks(path); };
-  return read_alibaba_tasks(text, *year, selection.window, reopen);
+  Workload workload = read_alibaba_tasks(text, year, selection.window, reopen);
+  if (selection.run_times.empty()) {
+    workload.notes.emplace_back(
+        "Alibaba's task table gives each task's span, which covers all its waves of instances. Every "
+        "instance runs for "
+        "that span here, which overstates the work (about 4 times in the 2017 trace). --run-times takes the "
+        "real ones.");
+  } else {
+    TextReader instances(selection.run_times, {"batch_instance.csv"});
+    apply_run_times(instances, year, workload);
+  }
+  return workload;
+}
+
+Workload read_any(const fs::path& path, const Selection& selection) {
+  TextReader text = open_tasks(path);
+  const std::vector<Cells> sample = sample_rows(text.peek());
+  const bool is_native = has_job_column(sample) || !selection.columns.empty();
+  if (const auto year = is_native ? std::nullopt : recognise_alibaba_tasks(sample))
+    return read_alibaba(path, text, *year, selection);
+  if (!selection.run_times.empty())
+    throw InputError(text.name() + ": --run-times is only for Alibaba's batch_task.csv");
+  if (is_native) return read_native(text, selection);
+  if (looks_like_federation(text.peek()))
+    throw InputError(text.name() + ": this describes machines, not jobs; pass it as --federation");
+  if (recognise_kubectl(text.peek()) == KubectlList::kPods)
+    return join_pod_histories({read_kubectl_pods(text)});
+  if (recognise_sacct(sample)) return read_sacct(text);
+  if (recognise_gpu_pods(sample)) return read_gpu_pods(text, selection.untimed);
+  if (recognise_swf(text.peek())) return read_swf(text);
+  if (recognise_alibaba_instances(sample))
+    throw InputError(text.name() +
+                     ": these are instances; pass them as --run-times, with batch_task.csv as the workload");
+  if (trim(text.peek()).starts_with("JobID "))
+    throw InputError(text.name() + ": sacct has cut this table to fit a screen; run it with --parsable2");
+  return read_native(text, selection);
 }
 
 Cluster cluster_of(std::string name, std::span<const NodeGroup> machines) {
@@ -143,8 +168,8 @@ Federation load_federation(const fs::path& path, const MachineCut& cut) {
     return cut.clusters || cut.nodes ? cut_machines(nodes, {cut.clusters.value_or(1), cut.nodes}, text.name())
                                      : Federation{{cluster_of(cluster_name_of(path), nodes)}};
   }
-  if (list == KubectlList::kPods || has_job_column(sample) || recognise_gpu_pods(sample) ||
-      recognise_swf(text.peek()) || recognise_alibaba_tasks(sample)) {
+  if (list == KubectlList::kPods || has_job_column(sample) || recognise_sacct(sample) ||
+      recognise_gpu_pods(sample) || recognise_swf(text.peek()) || recognise_alibaba_tasks(sample)) {
     throw InputError(text.name() + ": this describes jobs, not machines; pass it as --workload");
   }
   if (cut.clusters || cut.nodes) {

@@ -11,6 +11,7 @@
 #include "traces/csv.hpp"
 #include "traces/header.hpp"
 #include "traces/native.hpp"
+#include "traces/submit_times.hpp"
 
 namespace fedsched {
 namespace {
@@ -37,10 +38,13 @@ constexpr auto kColumnNames = std::to_array<std::string_view>(
 constexpr auto kRequired = std::to_array({kJob, kDuration, kCpu});
 
 /// Columns that it does not know go into `notes`.
-Header read_header(const CsvReader& csv, std::vector<std::string>& notes) {
+Header read_header(CsvReader& csv, const ColumnNames& renamed, std::vector<std::string>& notes) {
   std::vector<std::string_view> names(kColumnNames.begin(), kColumnNames.end());
   for (const JobField& field : job_fields()) names.emplace_back(field.name);
-  Header header(csv, names);
+  Header header(csv, names, renamed);
+  for (std::size_t column = kSubmit; column < kGang; ++column) {
+    if (column != kAfter) header.expect_numbers(column);
+  }
   const auto absent = [&](std::size_t begin, std::size_t end) {
     std::vector<std::string> words;
     for (std::size_t column = begin; column < end; ++column) {
@@ -60,11 +64,10 @@ Header read_header(const CsvReader& csv, std::vector<std::string>& notes) {
   }
   for (const Column column : kRequired) {
     if (header.has(column)) continue;
-    throw csv.error(
-        fmt::format("the header {} has no column '{}'; a workload is a CSV, separated by commas, with at "
-                    "least the columns job, duration and cpu, or a trace in one of Alibaba's formats or the "
-                    "Standard Workload Format",
-                    quote(fmt::format("{}", fmt::join(csv.cells(), ","))), kColumnNames[column]));
+    throw csv.error(fmt::format(
+        "the header {} has no column '{}'; a workload is a CSV with at least the columns job, duration and "
+        "cpu, or a trace in a known format. If it has another name, say --columns {}=NAME",
+        quote(fmt::format("{}", fmt::join(csv.cells(), ","))), kColumnNames[column], kColumnNames[column]));
   }
   return header;
 }
@@ -97,13 +100,14 @@ void read_job_fields(const CsvReader& csv, const Header& table, Job& job, unsign
 struct Origin {
   std::int64_t line = 0;
   std::string after;
+  std::size_t row = 0;
 };
 
 Task read_task(const Header& table, std::size_t position) {
   Task task;
   task.name = table.cell(kTask);
   if (task.name.empty()) task.name = position == 0 ? "main" : fmt::format("main-{}", position + 1);
-  task.not_before = table.read(kSubmit, parse_time, 0);
+
   task.estimate = table.read(kEstimate, parse_time, kNoEstimate);
   task.instances = static_cast<std::int32_t>(
       table.read(kInstances, [](std::string_view text) { return parse_count(text, 1, kMaxInstances); }, 1));
@@ -113,6 +117,30 @@ Task read_task(const Header& table, std::size_t position) {
   task.gang = table.read(kGang, parse_switch, false);
   task.selector = table.read(kNodeLabels, parse_selector);
   return task;
+}
+
+void set_submit_times(Job& job, const std::vector<Origin>& origins, const std::vector<Time>& times) {
+  for (std::size_t i = 0; i < job.tasks.size(); ++i) {
+    job.tasks[i].not_before = times[origins[i].row];
+    job.submit = std::min(job.submit, job.tasks[i].not_before);
+  }
+}
+
+/// A spreadsheet's last row may add up the others.
+void refuse_total(const Workload& workload, const std::vector<std::vector<Origin>>& origins,
+                  const std::string& file) {
+  if (workload.jobs.size() < 3) return;
+  const TraceJob& last = workload.jobs.back();
+  const std::string name = lower_case(last.job.name);
+  if (!name.starts_with("total") && !name.starts_with("sum") && !name.ends_with("total")) return;
+  double others = -to_seconds(last.durations.front());
+  for (const TraceJob& entry : workload.jobs) {
+    for (const Time duration : entry.durations) others += to_seconds(duration);
+  }
+  if (std::abs(others - to_seconds(last.durations.front())) < 1e-3 && last.job.tasks.size() == 1)
+    throw InputError(
+        file, origins.back().front().line,
+        quote(last.job.name) + " adds up the other rows; remove it, or rename it if it is a job");
 }
 
 void link_tasks(Job& job, const std::vector<Origin>& origins, const std::string& file) {
@@ -126,7 +154,11 @@ void link_tasks(Job& job, const std::vector<Origin>& origins, const std::string&
   }
   for (TaskIndex i = 0; i < job.tasks.size(); ++i) {
     std::vector<TaskIndex>& after = job.tasks[i].after;
-    for (const std::string& parent : split(origins[i].after, " \t")) {
+    // A name with spaces can stand only alone.
+    std::vector<std::string> parents = split(origins[i].after, " \t");
+    if (index_of.contains(origins[i].after) && !parents.empty() && !index_of.contains(parents.front()))
+      parents = {origins[i].after};
+    for (const std::string& parent : parents) {
       const auto found = index_of.find(parent);
       if (found == index_of.end()) {
         throw InputError(
@@ -157,12 +189,12 @@ void refuse_cycle(const Job& job, const std::vector<Origin>& origins, const std:
 
 }  // namespace
 
-Workload read_native(TextReader& text) {
+Workload read_native(TextReader& text, const Selection& how) {
   Workload workload;
   workload.format = "native";
   CsvReader csv(text);
-  if (!csv.next()) throw InputError(text.name() + ": the file is empty");
-  const Header table = read_header(csv, workload.notes);
+  const Header table = read_header(csv, how.columns, workload.notes);
+  SubmitTimes submits(how.dates);
 
   std::unordered_map<std::string, std::size_t> position_of;
   std::vector<std::vector<Origin>> origins;
@@ -179,10 +211,20 @@ Workload read_native(TextReader& text) {
     read_job_fields(csv, table, entry.job, given[found->second]);
     entry.durations.push_back(table.read(kDuration, parse_time, 0));
     entry.job.tasks.push_back(read_task(table, entry.job.tasks.size()));
-    entry.job.submit = std::min(entry.job.submit, entry.job.tasks.back().not_before);
-    origins[found->second].push_back({csv.line(), std::string(table.cell(kAfter))});
+    const std::size_t row = table.read(kSubmit, [&](std::string_view cell) { return submits.add(cell); });
+    origins[found->second].push_back({csv.line(), std::string(table.cell(kAfter)), row});
   }
+  refuse_total(workload, origins, text.name());
+  std::vector<Time> times;
+  try {
+    times = submits.finish(workload.notes);
+  } catch (const InputError& problem) {
+    throw InputError(text.name() + ": " + problem.what());
+  }
+  if (!table.has(kTask) && times.size() > workload.jobs.size())
+    workload.notes.emplace_back("Rows with the same `job` are tasks of one job, which runs in one cluster.");
   for (std::size_t i = 0; i < workload.jobs.size(); ++i) {
+    set_submit_times(workload.jobs[i].job, origins[i], times);
     link_tasks(workload.jobs[i].job, origins[i], text.name());
     refuse_cycle(workload.jobs[i].job, origins[i], text.name());
   }

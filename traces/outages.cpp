@@ -27,8 +27,9 @@ std::uint32_t position_of(std::string_view name, std::string_view kind,
 std::vector<Outage> load_outages(const std::filesystem::path& path, const Federation& federation) {
   TextReader text(path, {});
   CsvReader csv(text);
-  if (!csv.next()) throw InputError(text.name() + ": the file is empty");
-  const Header table(csv, {"cluster", "node", "start", "end"});
+  Header table(csv, {"cluster", "node", "start", "end"});
+  table.expect_numbers(kStart);
+  table.expect_numbers(kEnd);
   if (!table.unknown().empty())
     throw csv.error(unknown_word("column", table.unknown().front(), {"cluster", "node", "start", "end"}));
   if (!table.has(kCluster) || !table.has(kStart) || !table.has(kEnd))

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 
+#include "common/dates.hpp"
 #include "traces/workload.hpp"
 
 namespace fedsched {
@@ -40,6 +41,13 @@ struct Selection {
   std::int64_t skip = 0;
   /// Only the demands matter, so a reader keeps what never ran.
   bool untimed = false;
+
+  // How to read the file.
+  /// Our names for a workload's columns, and the file's.
+  std::map<std::string, std::string> columns = {};
+  std::optional<DateOrder> dates = std::nullopt;
+  /// Alibaba's batch_instance.csv.
+  std::string run_times = {};
 
   friend bool operator==(const Selection&, const Selection&) = default;
 };

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "common/text.hpp"
 
@@ -32,11 +33,27 @@ TextReader::TextReader(const std::filesystem::path& path, const std::vector<std:
   choose_member(members);
   while (end_ < kPeek && refill()) {
   }
-  if (peek().starts_with("\xEF\xBB\xBF")) begin_ = 3;
-  if (peek().starts_with("\xFF\xFE") || peek().starts_with("\xFE\xFF") ||
-      peek().find('\0') != std::string_view::npos) {
-    throw InputError(name_ + ": this is UTF-16 or not text at all; save it as UTF-8");
+  if (Utf16Decoder::has_mark(peek())) {
+    utf16_ = std::make_unique<Utf16Decoder>();
+    decode_from(0);
+    while (end_ < kPeek && refill()) {
+    }
   }
+  while (peek().starts_with("\xEF\xBB\xBF")) begin_ += 3;
+  if (peek().find('\0') != std::string_view::npos)
+    throw InputError(name_ +
+                     ": this is not text, or UTF-16 without a byte-order mark; save it as CSV in UTF-8");
+  ends_lines_with_return_ =
+      peek().find('\n') == std::string_view::npos && trim(peek()).find('\r') != std::string_view::npos;
+  if (ends_lines_with_return_) std::ranges::replace(buffer_, '\r', '\n');
+}
+
+void TextReader::decode_from(std::size_t first) {
+  const std::optional<std::string> text = utf16_->decode({buffer_.data() + first, end_ - first});
+  if (!text) throw InputError(name_ + ": its UTF-16 is damaged or cut short; save it again");
+  end_ = first + text->size();
+  buffer_.resize(std::max(buffer_.size(), end_));
+  std::ranges::copy(*text, buffer_.data() + first);
 }
 
 void TextReader::open() {
@@ -73,6 +90,8 @@ void TextReader::choose_member(const std::vector<std::string>& members) {
   }
   if (file_->fault() != nullptr) throw damaged();
   if (others.empty()) throw InputError(name_ + ": the file is empty");
+  if (std::ranges::count(others, "workbook.xml") + std::ranges::count(others, "content.xml") > 0)
+    throw InputError(name_ + ": this is a spreadsheet's own format; save the sheet as CSV");
   // The only file is found by reading the archive again, which a pipe does not allow.
   if (others.size() > 1 || !std::filesystem::is_regular_file(name_)) {
     throw InputError(fmt::format("{}: the archive holds {}, and none is named {}; extract the one to read",
@@ -97,7 +116,9 @@ bool TextReader::refill() {
   const la_ssize_t read = archive_read_data(archive_.get(), buffer_.data() + end_, buffer_.size() - end_);
   if (read == 0) file_->finish();
   if (read < 0 || file_->fault() != nullptr) throw damaged();
-  end_ += static_cast<std::size_t>(read);
+  const std::size_t first = std::exchange(end_, end_ + static_cast<std::size_t>(read));
+  if (utf16_) decode_from(first);
+  if (ends_lines_with_return_) std::replace(buffer_.data() + first, buffer_.data() + end_, '\r', '\n');
   exhausted_ = read == 0;
   return !exhausted_;
 }

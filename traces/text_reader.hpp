@@ -10,13 +10,15 @@
 
 #include "common/error.hpp"
 #include "traces/file_stream.hpp"
+#include "traces/utf16.hpp"
 
 struct archive;  // NOLINT(readability-identifier-naming): libarchive's name
 
 namespace fedsched {
 
 /// Reads a text file line by line in constant memory, whether it is plain, compressed (gzip, bzip2, xz, zstd)
-/// or inside a tar or zip archive. Every failure is an InputError that names the file.
+/// or inside a tar or zip archive. It may be UTF-8 or UTF-16, with any kind of line ending. Every failure is
+/// an InputError that names the file.
 class TextReader {
  public:
   static constexpr std::size_t kLongestLine = std::size_t{16} << 20;
@@ -44,6 +46,8 @@ class TextReader {
   void choose_member(const std::vector<std::string>& members);
   /// Keeps the unread text and appends more. False at the end.
   bool refill();
+  /// Turns what has just been read, from `first` on, into UTF-8.
+  void decode_from(std::size_t first);
   [[nodiscard]] InputError damaged() const;
 
   std::string name_;
@@ -53,6 +57,10 @@ class TextReader {
   std::size_t begin_ = 0;
   std::size_t end_ = 0;
   bool exhausted_ = false;
+  /// Null for UTF-8.
+  std::unique_ptr<Utf16Decoder> utf16_;
+  /// As old Macs and their spreadsheets end lines.
+  bool ends_lines_with_return_ = false;
   std::int64_t line_ = 0;
 };
 

@@ -59,4 +59,13 @@ void sort_jobs(Workload& workload) {
   for (JobId id = 0; id < workload.jobs.size(); ++id) workload.jobs[id].job.id = id;
 }
 
+void start_at_zero(Workload& workload) {
+  sort_jobs(workload);
+  const Time first = workload.jobs.empty() ? 0 : workload.jobs.front().job.submit;
+  for (TraceJob& entry : workload.jobs) {
+    entry.job.submit -= first;
+    for (Task& task : entry.job.tasks) task.not_before -= first;
+  }
+}
+
 }  // namespace fedsched

@@ -30,7 +30,7 @@ struct TraceJob {
 struct Workload {
   /// By submit time, with each id its position; see `sort_jobs`.
   std::vector<TraceJob> jobs;
-  /// "native", "alibaba-2017", "alibaba-2018", "alibaba-gpu-2023", "swf", "kubectl" or "generated".
+  /// "native", "alibaba-2017", "alibaba-2018", "alibaba-gpu-2023", "swf", "sacct", "kubectl" or "generated".
   std::string format;
   /// Rows of the whole file that gave no task, by reason.
   std::map<std::string, std::int64_t> skipped;
@@ -49,5 +49,7 @@ struct Workload {
 
 /// Puts the jobs in the order of their submission, ties as they stand, and numbers them.
 void sort_jobs(Workload& workload);
+/// Sorts them, and moves all times so that the first is submitted at 0.
+void start_at_zero(Workload& workload);
 
 }  // namespace fedsched

@@ -40,7 +40,7 @@ CliCommand global_command() {
       {state_option(request->state),
        path_option("--federation", "FILE", "For its queues and max_wait; clusters describe themselves",
                    request->federation),
-       model_option(request->settings.models)},
+       model_option(request->settings.models), plugin_option()},
       [request](const Arguments& /*arguments*/) { run_global(*request); },
       {}};
   command.add(global_options(request->settings));

@@ -62,6 +62,7 @@ CliCommand local_command() {
        {"--global", "ENDPOINT", "The global agent's --agents (default: the one with the same state folder)",
         [&daemon](const std::string& text) { daemon.global = text; }},
        path_option("--global-key", "FILE", "Its public key, from `fedsched key`", daemon.global_key),
+       plugin_option(),
        count_option("--first-gpu", "This machine's number for the cluster's first GPU (default 0)",
                     daemon.process.first_gpu, 0, kMaxNodes * kMaxDevices)},
       [request](const Arguments& /*arguments*/) { run_local(*request); },

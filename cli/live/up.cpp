@@ -192,7 +192,7 @@ CliCommand up_command() {
        path_option("--federation", "FILE",
                    "YAML or JSON (default: that of the last run, or this machine divided in two)",
                    request->federation),
-       model_option(request->global.models)},
+       model_option(request->global.models), plugin_option()},
       run,
       {}};
   command.add(passed_on(global_options(request->global), request->for_global));

@@ -198,9 +198,14 @@ void read_template(const Document& pod, JobSpec& spec) {
   if (!task.demand.fits_in({1'000'000 * kCore, std::int64_t{1} << 49, kMaxDevices * kDevice}))
     throw own.error("the pod asks for more than any node has; check the units");
   task.selector = selector_of(own);
-  if (const auto node = own.find("nodeName"))
-    add_rule(task.selector, {kNameLabel, {node->read(parse_label_word)}});
+  if (!own.text_at({"nodeName"}).empty())
+    add_rule(task.selector, {kNameLabel, {own.at("nodeName").read(parse_label_word)}});
   spec.job.has_images = true;
+}
+
+void tolerate_gpu_taint(Task& task) {
+  const LabelRule rule{kGpuResource, {}, false, LabelRule::Test::kTolerates, "NoSchedule"};
+  if (task.demand.gpu > 0 && std::ranges::count(task.selector, rule) == 0) task.selector.push_back(rule);
 }
 
 void check_template(const Task& task, const TaskProgram& program) {

@@ -15,4 +15,7 @@ void read_template(const Document& pod, JobSpec& spec);
 /// For a task with a template: nothing else in it may contradict that.
 void check_template(const Task& task, const TaskProgram& program);
 
+/// For a task that wants a GPU. Managed clusters add that toleration on admission, so manifests leave it out.
+void tolerate_gpu_taint(Task& task);
+
 }  // namespace fedsched::kubernetes

@@ -92,7 +92,9 @@ Pod read_pod(const Document& object) {
           spec.text_at({"nodeName"}),
           request_of(spec),
           object.text_at({"status", "phase"}),
-          metadata.find("deletionTimestamp").has_value()};
+          metadata.find("deletionTimestamp").has_value(),
+          from_seconds(std::clamp(to_number(spec.text_at({"terminationGracePeriodSeconds"})).value_or(0), 0.0,
+                                  3600.0))};
 }
 
 PodStatus read_pod_status(const Document& object) {

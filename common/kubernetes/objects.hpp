@@ -30,6 +30,8 @@ struct Pod {
   std::string phase;
   /// Its deletion has been asked for.
   bool terminating = false;
+  /// How long its containers get to stop.
+  Time grace = 0;
 
   [[nodiscard]] bool ended() const { return phase == "Succeeded" || phase == "Failed"; }
 };

@@ -154,8 +154,12 @@ void drop_rules_on(std::string_view key, Selector& selector) {
 }
 
 bool is_passing_taint(std::string_view key) {
-  return key.starts_with("node.kubernetes.io/") || key.starts_with("node.cloudprovider.kubernetes.io/") ||
-         key == "ToBeDeletedByClusterAutoscaler";
+  constexpr std::string_view kOwn = "node.kubernetes.io/";
+  constexpr auto kStates = std::to_array<std::string_view>(
+      {"not-ready", "unreachable", "unschedulable", "memory-pressure", "disk-pressure", "pid-pressure",
+       "network-unavailable", "out-of-service"});
+  return (key.starts_with(kOwn) && std::ranges::count(kStates, key.substr(kOwn.size())) > 0) ||
+         key.starts_with("node.cloudprovider.kubernetes.io/") || key == "ToBeDeletedByClusterAutoscaler";
 }
 
 }  // namespace fedsched::kubernetes

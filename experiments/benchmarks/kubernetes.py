@@ -73,13 +73,13 @@ def binding_race(folder: Path, rounds: int) -> Result:
 
 
 def write_workload(folder: Path) -> int:
-    """Alibaba-shaped jobs, all at once and 20 times as fast. Returns the number of instances."""
+    """Alibaba-shaped jobs, all at once and ten times as fast. Returns the number of instances."""
     fedsched(folder, "trace", "generate", "--jobs", 60, "--max-instances", 40, "--seed", 1, "--out", "generated.csv")
     with (folder / "generated.csv").open() as source, (folder / "workload.csv").open("w") as target:
         rows = list(csv.DictReader(source))
         writer = csv.DictWriter(target, list(rows[0]))
         writer.writeheader()
-        writer.writerows({**row, "submit": 0, "duration": float(row["duration"]) / 20} for row in rows)
+        writer.writerows({**row, "submit": 0, "duration": float(row["duration"]) / 10} for row in rows)
     return sum(int(row["instances"]) for row in rows)
 
 
@@ -96,7 +96,7 @@ def prediction(folder: Path) -> Result:
         fedsched(folder, "replay", "--workload", "workload.csv", "--federation", "nodes.yaml", "--policy", "learned", "--out", "replay")
         stack.callback(Up(folder, [entry_for(server, folder) for server in servers]).remove)
         fedsched(folder, "play", "--workload", "workload.csv", "--image", "busybox")
-        fedsched(folder, "wait")
+        fedsched(folder, "wait", seconds=900)
         jobs = json.loads(fedsched(folder, "status", "--json").stdout)["jobs"]
     real = max(job["ended"] for job in jobs) - min(job["submitted"] for job in jobs)
     replayed = json.loads((folder / "replay/summary.json").read_text())["makespan"]

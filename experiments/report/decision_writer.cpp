@@ -17,10 +17,10 @@ DecisionWriter::DecisionWriter(const Federation& federation, PendingFile& file)
 void DecisionWriter::add(const ReplayLog& log) {
   std::string text;
   for (const auto& [time, cluster, note] : log.extra.placements) {
-    text +=
-        fmt::format("{},{},{},{},{:.6g},{:.6g},{:.6g}\n", format_seconds(time),
-                    csv_cell(federation_.clusters[cluster].name), csv_cell(node_names_[cluster][note.node]),
-                    kScoreSourceNames.at(note.source), note.score, note.learned, fmt::join(note.parts, ","));
+    text += fmt::format("{},{},{},{},{:.6g},{:.6g},{:.6g}\n", format_seconds(time),
+                        spreadsheet_cell(federation_.clusters[cluster].name),
+                        spreadsheet_cell(node_names_[cluster][note.node]), kScoreSourceNames.at(note.source),
+                        note.score, note.learned, fmt::join(note.parts, ","));
   }
   file_.write(text);
 }

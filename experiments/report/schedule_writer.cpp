@@ -5,15 +5,17 @@
 #include <bit>
 
 #include "common/quantity.hpp"
-#include "traces/csv.hpp"
 
 namespace fedsched {
 
-ScheduleWriter::ScheduleWriter(const Case& input, PendingFile& file)
-    : workload_(input.workload), file_(file), text_("job,task,instance,cluster,node,start,end,gpus\n") {
+ScheduleWriter::ScheduleWriter(const Case& input, PendingFile& file, CellWriter cell)
+    : workload_(input.workload),
+      file_(file),
+      cell_(cell),
+      text_("job,task,instance,cluster,node,start,end,gpus\n") {
   for (const Cluster& cluster : input.federation.clusters) {
     std::vector<std::string>& places = places_.emplace_back(cluster.node_names());
-    for (std::string& place : places) place = fmt::format(",{},{},", csv_cell(cluster.name), csv_cell(place));
+    for (std::string& place : places) place = fmt::format(",{},{},", cell_(cluster.name), cell_(place));
   }
 }
 
@@ -29,7 +31,7 @@ void ScheduleWriter::add(const Run& run) {
   if (names_.empty() || run.job != previous_.job || run.task != previous_.task ||
       run.start != previous_.start) {
     const Job& job = workload_.jobs[run.job].job;
-    names_ = fmt::format("{},{},", csv_cell(job.name), csv_cell(job.tasks[run.task].name));
+    names_ = fmt::format("{},{},", cell_(job.name), cell_(job.tasks[run.task].name));
     times_ = fmt::format("{},{},", format_seconds(run.start), format_seconds(run.end));
     previous_ = run;
   }
@@ -48,6 +50,20 @@ void ScheduleWriter::add(const Run& run) {
 void ScheduleWriter::flush() {
   file_.write(text_);
   text_.clear();
+}
+
+bool has_formula_names(const Workload& workload) {
+  return std::ranges::any_of(workload.jobs, [](const TraceJob& entry) {
+    return looks_like_formula(entry.job.name) ||
+           std::ranges::any_of(entry.job.tasks, looks_like_formula, &Task::name);
+  });
+}
+
+bool has_formula_names(const Federation& federation) {
+  return std::ranges::any_of(federation.clusters, [](const Cluster& cluster) {
+    return looks_like_formula(cluster.name) ||
+           std::ranges::any_of(cluster.groups, looks_like_formula, &NodeGroup::name);
+  });
 }
 
 }  // namespace fedsched

@@ -6,14 +6,17 @@
 #include "common/files.hpp"
 #include "experiments/case.hpp"
 #include "experiments/replay/log.hpp"
+#include "traces/csv.hpp"
 
 namespace fedsched {
 
 /// Streams a replay's log into `schedule.csv`: a row for each instance, in the order in which they started.
 class ScheduleWriter {
  public:
-  /// Both must outlive it.
-  ScheduleWriter(const Case& input, PendingFile& file);
+  using CellWriter = std::string (*)(std::string_view);
+
+  /// The first two must outlive it. `cell` writes the names.
+  ScheduleWriter(const Case& input, PendingFile& file, CellWriter cell = csv_cell);
 
   void add(const ReplayLog& log);
   /// Writes what is still buffered. Call it once the log has ended.
@@ -24,6 +27,7 @@ class ScheduleWriter {
 
   const Workload& workload_;
   PendingFile& file_;
+  CellWriter cell_;
   /// ",cluster,node," by cluster and node.
   std::vector<std::vector<std::string>> places_;
   std::string text_;
@@ -34,5 +38,9 @@ class ScheduleWriter {
   std::string times_;
   std::string tail_;
 };
+
+/// Whether a spreadsheet could take a job's or a task's name for a formula; or a cluster's or a node's.
+bool has_formula_names(const Workload& workload);
+bool has_formula_names(const Federation& federation);
 
 }  // namespace fedsched

@@ -15,9 +15,9 @@ void WaitWriter::add(const ReplayLog& log) {
   std::string text;
   for (const auto& [time, id, reason] : log.extra.waits) {
     const Job& job = workload_.jobs[id].job;
-    text +=
-        fmt::format("{},{},{},{},{},{}\n", format_seconds(time), csv_cell(job.name),
-                    format_seconds(job.submit), reason.rule, csv_cell(reason.cluster), csv_cell(reason.text));
+    text += fmt::format("{},{},{},{},{},{}\n", format_seconds(time), spreadsheet_cell(job.name),
+                        format_seconds(job.submit), reason.rule, spreadsheet_cell(reason.cluster),
+                        spreadsheet_cell(reason.text));
   }
   file_.write(text);
 }

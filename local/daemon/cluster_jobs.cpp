@@ -217,7 +217,8 @@ void ClusterJobs::conclude(Time now, const RunEnd& end) {
                       {"node", record.node_name},
                       {"result", end.result.text}}});
 
-  if (end.result.kind == RunResult::Kind::kLapsed)
+  if (end.result.kind == RunResult::Kind::kLapsed ||
+      (end.result.kind == RunResult::Kind::kBarred && !job.has_results()))
     set_verdict(job, {end.id.attempt, JobState::kQueued, "it " + end.result.text, -1, now, {}, {}});
   const auto [kind, freed] = job.note_end(end.id, end.result);
   if (kind == Kind::kStopGang) stop_runs(job);

@@ -59,8 +59,7 @@ bool ClusterJobs::fit_nodes() {
   if (!nodes_.can_change()) return false;
   ClusterNodes::Loads loads;
   for (auto& [attempt, job] : jobs_) {
-    for (const auto& [key, run] : job.active())
-      loads[run.record.node_name].add({job.job().tasks[key.first].demand, 1});
+    for (const auto& [key, run] : job.active()) loads[run.record.node_name].add({job.demand(key.first), 1});
   }
   const bool changed = nodes_.fit(loads);
   reshaped_ |= changed;
@@ -77,11 +76,18 @@ void ClusterJobs::follow_survey(Time now) {
     events_.push_back({LogEvent::Level::kInfo, "usage_source", {{"unmeasured", survey.unmeasured}}});
   }
   for (const auto& [id, node] : survey.moved) note_move(id, node);
+  bool has_grown = false;
+  for (const auto& [id, request] : survey.grown) {
+    if (const auto job = jobs_.find(id.attempt); job != jobs_.end())
+      has_grown |= job->second.raise_demand(id.task, request);
+  }
   const bool relisted = survey.nodes.has_value();
   nodes_.take(std::move(survey));
   if (relisted) store_.database().put("cluster", to_bytes(nodes_.listed()));
   if ((relisted || (nodes_.is_padded() && now >= next_measure_)) && fit_nodes()) {
     events_.push_back({LogEvent::Level::kInfo, "nodes_changed", {{"nodes", nodes_.listed().groups.size()}}});
+    rebuild(now);
+  } else if (has_grown) {
     rebuild(now);
   }
   has_news_ |= nodes_.tell(*agent_);

@@ -11,6 +11,7 @@ namespace fedsched {
 
 JobProgress::JobProgress(const ClusterStore::Stored& stored)
     : order_(stored.order),
+      planned_(job_of(order_.spec)),
       received_(stored.received),
       verdict_(stored.verdict),
       tasks_(job().tasks.size()),
@@ -28,10 +29,18 @@ JobProgress::JobProgress(const ClusterStore::Stored& stored)
 }
 
 Assign JobProgress::assignment() const {
-  return {job_of(order_.spec),
+  return {planned_,
           {},
           order_.max_wait,
           order_.overtaken_for == kNever ? kNever : received_ - order_.overtaken_for};
+}
+
+bool JobProgress::raise_demand(TaskIndex task, const Resources& least) {
+  if (least.fits_in(demand(task))) return false;
+  Job raised = *planned_;
+  raised.tasks[task].demand = most_of(demand(task), least);
+  planned_ = std::make_shared<const Job>(std::move(raised));
+  return true;
 }
 
 JobProgress::Active* JobProgress::running(const RunId& id) {
@@ -80,7 +89,7 @@ JobProgress::Consequence JobProgress::note_end(const RunId& id, const RunResult&
   const bool succeeded = result.kind == RunResult::Kind::kSucceeded;
   if (result.kind == RunResult::Kind::kFailed && !stopping()) culprit_ = run->second.record;
   state.has_failed |= result.kind == RunResult::Kind::kFailed;
-  state.has_lost |= result.kind == RunResult::Kind::kLost;
+  state.has_lost |= result.kind == RunResult::Kind::kLost || result.kind == RunResult::Kind::kBarred;
   if (!job().tasks[id.task].gang) return free(run, std::next(run), succeeded);
 
   const bool breaks = !succeeded && !std::exchange(state.broken, true);

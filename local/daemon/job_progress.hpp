@@ -43,6 +43,13 @@ class JobProgress {
   [[nodiscard]] const Deliver& order() const { return order_; }
   [[nodiscard]] const Job& job() const { return order_.spec->job; }
   [[nodiscard]] Assign assignment() const;
+  /// What the agent reserves for an instance.
+  [[nodiscard]] const Resources& demand(TaskIndex task) const { return planned_->tasks[task].demand; }
+  /// Raises that, for the next `assignment`. False if it is as much already.
+  bool raise_demand(TaskIndex task, const Resources& least);
+  [[nodiscard]] bool has_results() const {
+    return unfinished_ < job().instances() || culprit_.result.has_value();
+  }
   /// kNever until a run has started.
   [[nodiscard]] Time started() const { return started_; }
   [[nodiscard]] bool succeeded() const { return unfinished_ == 0; }
@@ -98,6 +105,7 @@ class JobProgress {
   Consequence free(Actives::iterator first, Actives::iterator last, bool succeeded);
 
   Deliver order_;
+  JobPtr planned_;
   Time received_;
   std::optional<Ending> verdict_;
   std::vector<TaskState> tasks_;

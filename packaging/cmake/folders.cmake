@@ -28,7 +28,8 @@ function(fedsched_extra name)
 endfunction()
 
 # fedsched_parts(TARGET KIND CLASS HEADER FOLDER files...) compiles each FOLDER/FILE.cpp, which defines
-# `Registered<CLASS> FILE_KIND()`, and writes the `KIND_registry()` that lists them in this order.
+# `Registered<CLASS> FILE_KIND()`, and writes the `KIND_registry()` that lists them in this order, and
+# the `add_part` that appends to it.
 function(fedsched_parts target kind class header folder)
   set(declarations "")
   set(calls "")
@@ -41,10 +42,12 @@ function(fedsched_parts target kind class header folder)
 #include "@header@"
 namespace fedsched {
 @declarations@
-const Registry<@class@>& @kind@_registry() {
-  static const Registry<@class@> registry = {@calls@};
+static Registry<@class@>& parts() {
+  static Registry<@class@> registry = {@calls@};
   return registry;
 }
+const Registry<@class@>& @kind@_registry() { return parts(); }
+void add_part(Registered<@class@> part) { parts().push_back(std::move(part)); }
 }
 ]])
   target_sources(${target} PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/${kind}_registry.cpp")

@@ -207,6 +207,7 @@ TEST(Suite, EachFaultNamesItsLine) {
 }
 
 TEST(Suite, TheShippedOnesAreValid) {
+  const bool was_set = !real_traces().empty();
   ASSERT_EQ(::setenv("FEDSCHED_TRACES", "traces", /*overwrite=*/0), 0);
   int suites = 0;
   for (const auto& file : std::filesystem::directory_iterator("experiments/suites")) {
@@ -214,6 +215,7 @@ TEST(Suite, TheShippedOnesAreValid) {
     ++suites;
   }
   EXPECT_GT(suites, 0);
+  if (!was_set) ::unsetenv("FEDSCHED_TRACES");
 }
 
 }  // namespace

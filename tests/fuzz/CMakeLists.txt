@@ -1,6 +1,6 @@
 add_library(fuzz_targets STATIC targets.cpp)
 target_include_directories(fuzz_targets PUBLIC "${PROJECT_BINARY_DIR}/include/tests")
-target_link_libraries(fuzz_targets PUBLIC fedsched::transport)
+target_link_libraries(fuzz_targets PUBLIC fedsched::traces fedsched::transport)
 
 # Every build compiles it, and only one with libFuzzer links it.
 add_library(fuzzer_entry OBJECT fuzzer.cpp)

@@ -1,6 +1,11 @@
 #include "tests/fuzz/targets.hpp"
 
+#include <fstream>
+
 #include "common/document.hpp"
+#include "common/process.hpp"
+#include "traces/estimates.hpp"
+#include "traces/load.hpp"
 #include "transport/channel.hpp"
 #include "transport/live_codec.hpp"
 
@@ -139,11 +144,48 @@ std::vector<std::string> job_seeds() {
           R"({"tasks": [{"command": ["true"], "cpu": 0.5, "gang": false}]})"};
 }
 
+/// As a workload and as a federation, in whatever format it is taken for.
+bool try_file(std::string_view input) {
+  static const TemporaryFolder folder;
+  const std::filesystem::path file = folder.path() / "input";
+  std::ofstream(file, std::ios::binary) << input;
+  std::variant<Workload, Federation> loaded;
+  try {
+    loaded = load_either(file, {}, {});
+  } catch (const InputError&) {
+    return false;
+  }
+  if (const auto* workload = std::get_if<Workload>(&loaded)) {
+    for (const JobPtr& job : jobs_with_estimates(*workload, Estimates::kNone, 1))
+      require(well_formed(*job), "the agents can run what was read");
+  }
+  return true;
+}
+
+std::vector<std::string> file_seeds() {
+  return {
+      "Title\njob;task;submit;Duration (s);cpu;memory;after;node_labels\n\"a;\"\"b\";x;13/2/24 1:00 "
+      "PM;1.234,5;0,5;4 GiB;;a=b or c>1\n"
+      "c;y;2024-03-01T00:00:00+01:00;1-01:30:00;1;1G;;tolerate:*\nc;z;;1h30m;1;;y;\n",
+      "JobID|Submit|Elapsed|Timelimit|State|NCPUS|ReqMem|AllocTRES\n1_2|2024-03-01T10:00:00|1-00:00:10|30:00|"
+      "FAILED|2|2Gc|node=2,gres/gpu=2\n",
+      "100,200,7,1,3,Terminated,50,0.125\n",
+      "M1,1,j_1,1,Terminated,5,9,100,0.5\nR2_1,2,j_1,1,Terminated,6,19,50,0.5\n",
+      "0,1,add,,64,0.69,1\n",
+      "; A log\n1 0 5 10 4 -1 -1 4 20 -1 1 1 1 -1 -1 -1 -1 -1\n",
+      "name,cpu_milli,memory_mib,num_gpu,gpu_milli,gpu_spec,creation_time,deletion_time,scheduled_time\np,"
+      "1000,64,1,500,A|B,0,9,1\n",
+      R"({"apiVersion":"v1","items":[{"kind":"Pod","metadata":{"name":"p","creationTimestamp":"2024-03-01T00:00:00Z"},"spec":{"containers":[{"resources":{"limits":{"cpu":"1","nvidia.com/gpu":"1"}}}]},)"
+      R"("status":{"phase":"Failed","startTime":"2024-03-01T00:00:01Z","containerStatuses":[{"state":{"terminated":{"finishedAt":"2024-03-01T00:00:09Z"}}}]}}]})",
+      "clusters: [{name: a, nodes: [{cpu: 1, count: 2, taints: [a=b], labels: {c: d}}]}]\nqueues: [{name: q, "
+      "quota: {cpu: 1}}]\n"};
+}
+
 }  // namespace
 
 const std::vector<FuzzTarget>& fuzz_targets() {
-  static const std::vector<FuzzTarget> targets = {{"message", try_message, message_seeds},
-                                                  {"job", try_job, job_seeds}};
+  static const std::vector<FuzzTarget> targets = {
+      {"message", try_message, message_seeds}, {"job", try_job, job_seeds}, {"file", try_file, file_seeds}};
   return targets;
 }
 

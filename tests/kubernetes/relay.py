@@ -54,7 +54,7 @@ class Relay:
     def lets_through(self, request, data):
         if b"watch=true" in request:
             self.watches_flow.wait()
-        if not request.startswith(b"POST ") or not data.startswith(b"HTTP/"):
+        if not request.startswith(b"POST ") or b"dryRun" in request or not data.startswith(b"HTTP/"):
             return True
         self.statuses.append(int(data.split()[1]))
         self.replies_to_lose -= 1

@@ -95,3 +95,6 @@ class Credentials(Case):
                 ({"auth-provider": {"name": "gcp"}}, {}, "`auth-provider` is not supported")):
             with self.subTest(cause), self.assertRaisesRegex(NotUp, f"(?s)status 2: .*cluster 'east': .*{cause}"):
                 self.up_as(user, **cluster)
+        for space in ("bacth", "default"):
+            with self.assertRaisesRegex(NotUp, f"cannot create resource .*{space}"):
+                self.up(self.entry(self.east, namespace=space))

@@ -6,7 +6,7 @@ import signal
 from collections import Counter
 
 from case import HELD, Case
-from kube_rig.api import PODS, Client, Refused, eventually
+from kube_rig.api import PODS, Client, Refused, eventually, pod
 from kube_rig.control_plane import AGENT
 from relay import Relay
 
@@ -123,7 +123,9 @@ class Faults(Case):
     def test_a_node_is_deleted(self):
         self.east.add_node("b")
         self.up()
-        job = self.submit("--cpu", "3", "--instances", "2", command=HELD)
+        manifest = pod("p", {"cpu": "3"}, command=HELD)
+        manifest["spec"]["terminationGracePeriodSeconds"] = 1
+        job = self.ask("submit", self.write("pod.json", manifest), "--instances", "2").strip()
         self.await_running(2)
         self.east.delete_node("a")
         self.await_text("lost its node a, which was deleted", "explain", job)
@@ -153,6 +155,41 @@ class Faults(Case):
     def test_an_image_can_never_be_pulled(self):
         self.up(self.entry(self.east, start_timeout="1s"))
         self.assertRegex(self.fail_with(1, "wait", self.submit("--image", "missing:1")), "did not start within 1 s: .*ImagePullBackOff")
+        self.assertIn("ContainerCreating", self.fail_with(1, "wait", self.submit("--image", "missing-volume")))
+
+    def test_a_kubelet_serves_no_logs_for_a_while(self):
+        self.up()
+        self.east.serves_logs = False
+        job = self.submit(command=("echo", "kept"))
+        held = self.submit(command=HELD)
+        eventually(lambda: self.east.log_requests >= 2)
+        self.ask("cancel", held)
+        self.assertIn("was cancelled", self.fail_with(1, "wait", held))
+        self.east.serves_logs = True
+        self.await_text("kept", "logs", job)
+
+    def test_requests_that_admission_adds_are_planned_for_after_the_first_wave(self):
+        self.expects_refusals = True
+        self.create("/api/v1/namespaces/batch/limitranges", {
+            "metadata": {"name": "usual"}, "spec": {"limits": [{"type": "Container", "defaultRequest": {"cpu": "2"}}]}})
+        self.up()
+        self.ask("wait", self.submit("--cpu", "0", "--instances", "12", command=("sleep", "0.3")))
+        self.assertEqual({run.environment["FEDSCHED_TRY"] for run in self.runs() if run.refusal}, {"1"})
+
+    def test_a_job_that_a_whole_quota_cannot_hold_blocks_nothing_and_goes_back(self):
+        self.up(self.entry(self.east, start_timeout="3s"))
+        quotas = "/api/v1/namespaces/batch/resourcequotas"
+        self.create(quotas, {"metadata": {"name": "few"}, "spec": {"hard": {"cpu": "1500m"}}})
+        self.admin.call("PATCH", quotas + "/few/status", {"status": {"hard": {"cpu": "1500m"}, "used": {"cpu": "0"}}})
+        self.submit("--cpu", "500m", command=HELD)
+        large = self.submit("--cpu", "2")
+        self.await_text("exceeded quota", "explain", large)
+        self.ask("wait", self.submit("--cpu", "500m"))
+        self.assertNotIn("cannot be created", self.ask("cluster", "list"))
+        self.await_text("it started in cluster 'east' before, but it could not be created", "status", large)
+        self.admin.send("DELETE", quotas + "/few")
+        self.release()
+        self.ask("wait")
 
     def test_a_quota_refuses_pods_and_later_jobs_go_elsewhere(self):
         self.west.add_node("b", 1)
@@ -211,7 +248,7 @@ class Faults(Case):
         jobs = [self.submit("--on-lost", fate, command=HELD) for fate in ("wait", "requeue")]
         self.await_running(2)
         with self.frozen("global"):
-            eventually(lambda: [pod["metadata"]["labels"]["fedsched/job"] for pod in self.pods()] == jobs[:1])
+            eventually(lambda: [each["metadata"]["labels"]["fedsched/job"] for each in self.pods()] == jobs[:1])
         self.await_running(2)
         self.release()
         self.ask("wait")

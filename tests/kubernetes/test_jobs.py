@@ -76,6 +76,11 @@ class Jobs(Case):
         self.assertIn("was cancelled", self.fail_with(1, "wait", job))
         self.assertEqual(self.ask("logs", job), "waiting\n")
 
+    def test_a_log_beyond_the_limit_keeps_its_end(self):
+        self.up(flags=("--log-limit", "1Mi"))
+        self.ask("wait", self.submit(command=("seq", "300000")))
+        self.assertLess(len(self.await_text("\n300000\n", "logs", 1)), 1_100_000)
+
     def test_parallelism_bounds_the_pods_and_backoff_limit_counts_all_failures(self):
         self.up()
         self.ask("submit", self.write("j.json", job_manifest("sleep 0.3", completions=7, parallelism=3)))
@@ -122,11 +127,12 @@ spec:
             self.assertIn(words, self.fail_with(1, "wait", self.ask("submit", self.write("j.json", manifest)).strip()))
 
     def test_each_job_goes_to_a_kind_of_cluster_that_can_run_it(self):
-        self.east.add_node("g", gpu=1)
+        self.east.add_node("g", gpu=1, spec={"taints": [{"key": "nvidia.com/gpu", "value": "present", "effect": "NoSchedule"}]})
         self.up(self.entry(self.east, image=None), {"name": "host", "nodes": [{"cpu": 1}]})
         jobs = [self.submit(*flags) for flags in (("--image", "busybox"), ()) * 3]
         self.ask("wait")
         self.assertEqual([self.job(job)["cluster"] for job in jobs], ["east", "host"] * 3)
+        self.ask("wait", self.submit("--image", "busybox", "--gpu", "1"))
         self.assertIn("fractional GPU", self.fail_with(2, "submit", "--image", "busybox", "--gpu", "0.5", "--", "true"))
 
     def test_what_kubectl_lists_can_be_replayed(self):

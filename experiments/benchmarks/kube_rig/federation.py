@@ -19,9 +19,9 @@ def entry_for(server: ApiServer, folder: Path, **more: Any) -> Json:
     return {"name": server.name, "kubeconfig": kubeconfig.name, "context": server.name, "namespace": "batch", "image": "busybox", **more}
 
 
-def fedsched(folder: Path, *arguments: Any, check: bool = True) -> subprocess.CompletedProcess[str]:
+def fedsched(folder: Path, *arguments: Any, check: bool = True, seconds: float = 120) -> subprocess.CompletedProcess[str]:
     run = subprocess.run([FEDSCHED, *map(str, arguments)], cwd=folder, env={**os.environ, "FEDSCHED_STATE": "state"},
-                         capture_output=True, text=True, timeout=120, check=False)
+                         capture_output=True, text=True, timeout=seconds, check=False)
     if check and run.returncode != 0:
         raise RuntimeError(f"fedsched {arguments} exited with {run.returncode}\n{run.stdout}{run.stderr}")
     return run

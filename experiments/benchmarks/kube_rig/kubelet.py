@@ -1,7 +1,8 @@
 """Stands in for every kubelet of one cluster, since a real one changes the machine's kernel settings.
 
 It admits a bound pod only if it fits, runs its first container's command as a plain process (`sleep` is only a timer), reports
-the status, serves the log, and confirms deletions. An image whose name has "missing" in it cannot be pulled.
+the status, serves the log, and confirms deletions. An image whose name has "missing" in it cannot be pulled,
+or with "missing-volume" never gets its container made.
 """
 
 import json
@@ -70,6 +71,8 @@ class Kubelet:
         self.unseen: dict[str, Counter[str]] = {}
         self.can_pull_all = False
         self.confirms_deletions = True
+        self.serves_logs = True
+        self.log_requests = 0
         self.holders: dict[str, list[Run]] = {}
         self.closed = False
         self.logs = self.serve_logs()
@@ -95,7 +98,7 @@ class Kubelet:
         self.logs.server_close()
 
     def serve_logs(self) -> ThreadingHTTPServer:
-        folder = self.folder
+        kubelet, folder = self, self.folder
 
         class Handler(BaseHTTPRequestHandler):
             protocol_version = "HTTP/1.1"
@@ -104,8 +107,11 @@ class Kubelet:
             def do_GET(self) -> None:
                 log = folder / (self.path.split("/")[3] + ".log")
                 limit = re.search(r"limitBytes=(\d+)", self.path)
-                body = log.read_bytes()[:int(limit[1]) if limit else None] if log.exists() else b""
-                self.send_response(200)
+                tail = re.search(r"tailLines=(\d+)", self.path)
+                lines = log.read_bytes().splitlines(keepends=True) if log.exists() else []
+                body = b"".join(lines[-int(tail[1]):] if tail else lines)[:int(limit[1]) if limit else None]
+                kubelet.log_requests += 1
+                self.send_response(200 if kubelet.serves_logs else 500)
                 self.send_header("Content-Length", str(len(body)))
                 self.end_headers()
                 self.wfile.write(body)
@@ -177,7 +183,8 @@ class Kubelet:
             return
         image = run.pod["spec"]["containers"][0]["image"]
         if "missing" in image:
-            self.report(run, "Pending", {"waiting": {"reason": "ImagePullBackOff", "message": f'Back-off pulling image "{image}"'}})
+            backing_off = {"reason": "ImagePullBackOff", "message": f'Back-off pulling image "{image}"'}
+            self.report(run, "Pending", {"waiting": {"reason": "ContainerCreating"} if "volume" in image else backing_off})
             while not self.can_pull_all and not run.stop.wait(0.05):
                 pass
         if not run.stop.is_set():

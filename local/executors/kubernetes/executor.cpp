@@ -3,12 +3,13 @@
 #include <fmt/format.h>
 #include <poll.h>
 
+#include "common/files.hpp"
 #include "common/state_folder.hpp"
 #include "common/text.hpp"
 #include "local/executors/kubernetes/node_metrics.hpp"
 #include "local/executors/kubernetes/pod_runs.hpp"
 #include "local/executors/kubernetes/watch.hpp"
-#include "local/executors/run_file.hpp"
+#include "local/executors/proc.hpp"
 
 namespace fedsched::kubernetes {
 namespace {
@@ -22,9 +23,8 @@ class PodExecutor final : public Executor {
       : site_(fmt::format("namespace {} of {}", connection.space, connection.server.url)),
         has_image_(!cluster.kubernetes.value_or(KubernetesCluster()).image.empty()),
         keep_logs_(options.keep_logs),
-        clock_(clock),
         lease_file_(folder / "lease"),
-        lease_(clock.from_boot_time(read_lease(lease_file_))),
+        lease_(std::strtoll(read_small(lease_file_).c_str(), nullptr, 10)),
         folder_(folder / "runs"),
         api_(connection, clock),
         inventory_(connection.space),
@@ -42,7 +42,7 @@ class PodExecutor final : public Executor {
                [this](const std::string& uid) { runs_.remove(uid); }},
               events_) {}
 
-  /// Returns why the lists have not come; empty if they have. An agent that `may_have_jobs` waits only
+  /// Returns why the cluster cannot be used; empty if it can. An agent that `may_have_jobs` waits only
   /// briefly.
   std::string await_lists(bool may_have_jobs, const std::function<bool()>& should_stop) {
     const Time start = api_.now();
@@ -51,12 +51,10 @@ class PodExecutor final : public Executor {
       if (should_stop()) throw Interrupted();
       if (waited > 2 * kSecond && !outage().empty()) return outage();
       if (waited > 2 * kSecond && may_have_jobs) return "it is slow to answer";
-      api_.poll();
       pump_watches();
-      pollfd socket{api_.descriptor(), POLLIN, 0};
-      ::poll(&socket, 1, 5);
+      await_replies();
     }
-    return {};
+    return may_have_jobs ? "" : try_creating();
   }
 
   [[nodiscard]] const char* name() const override { return "kubernetes"; }
@@ -65,7 +63,8 @@ class PodExecutor final : public Executor {
 
   void start(const RunOrder& order) override { runs_.start(order); }
   void stop(const RunOrder& order) override { runs_.stop(order); }
-  void renew_lease(Time until) override { write_lease(lease_file_, clock_.to_boot_time(lease_ = until)); }
+  // By the wall clock, since the agent may come back on another machine.
+  void renew_lease(Time until) override { write_file(lease_file_, std::to_string(lease_ = until)); }
 
   std::vector<RunEnd> collect(Time now) override {
     api_.poll();
@@ -80,7 +79,7 @@ class PodExecutor final : public Executor {
   Survey survey(Time now) override {
     inventory_.set_closed(!has_listed() || !outage().empty() || !runs_.barrier().empty());
     Survey result = has_listed() ? inventory_.survey(now) : Survey();
-    result.moved = runs_.take_moved();
+    runs_.survey(result);
     result.events = std::exchange(events_, {});
     result.trouble = first_of({outage(), runs_.barrier(), runs_.problem(), hindrances_});
     result.unmeasured = metrics_.lack();
@@ -138,6 +137,23 @@ class PodExecutor final : public Executor {
     return first_of({api_.problem(), pods_.problem(), nodes_.problem()});
   }
 
+  void await_replies() {
+    pollfd socket{api_.descriptor(), POLLIN, 0};
+    ::poll(&socket, 1, 5);
+    api_.poll();
+  }
+
+  /// As a dry run, to find a misspelt namespace or a missing right.
+  std::string try_creating() {
+    std::optional<WebReply> answer;
+    api_.send(
+        {"POST", api_.pod_path() + "?dryRun=All",
+         R"({"metadata":{"name":"fedsched-trial"},"spec":{"containers":[{"name":"main","image":"none"}]}})"},
+        [&](WebReply reply) { answer = std::move(reply); });
+    while (!answer) await_replies();
+    return denies_all_pods(*answer) ? describe_failure(*answer) : "";
+  }
+
   void pump_watches() {
     nodes_.pump();
     pods_.pump();
@@ -146,7 +162,7 @@ class PodExecutor final : public Executor {
   std::string site_;
   bool has_image_;
   Time keep_logs_;
-  AgentClock clock_;
+
   fs::path lease_file_;
   Time lease_;
   RunFolder folder_;

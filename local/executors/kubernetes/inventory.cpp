@@ -33,13 +33,12 @@ void Inventory::remove_node(const std::string& uid) {
   reshaped_ = true;
 }
 
-void Inventory::put_pod(const Pod& pod, const std::optional<Resources>& planned) {
+void Inventory::put_pod(const Pod& pod, bool is_run) {
   if (pod.node.empty() || pod.ended()) {
     remove_pod(pod.uid);
     return;
   }
-  // Admission may have added to one of ours: a sidecar, a default request or an overhead.
-  const Charge own{pod.request, {most_of(pod.request - planned.value_or(Resources()), {}), planned ? 0 : 1}};
+  const Charge own{pod.request, is_run ? Occupancy() : Occupancy{pod.request, 1}};
   const auto before = pods_.find(pod.uid);
   if (before != pods_.end() && before->second.second.others == own.others &&
       before->second.second.request == own.request)

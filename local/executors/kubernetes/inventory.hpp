@@ -18,9 +18,9 @@ class Inventory {
   void remove_node(const std::string& uid);
   [[nodiscard]] bool has_node(const std::string& name) const { return nodes_.contains(name); }
 
-  /// Counts a pod against its node, in place of what it counted before. `planned` is what the agent has
-  /// reserved for it, if it is one of its runs.
-  void put_pod(const Pod& pod, const std::optional<Resources>& planned);
+  /// Counts a pod against its node, in place of what it counted before. The agent itself reserves room
+  /// for one that `is_run`.
+  void put_pod(const Pod& pod, bool is_run);
   void remove_pod(const std::string& uid);
 
   /// The node has refused a pod, so it gets none for a while: the longer, the more often that has just

@@ -58,7 +58,8 @@ class Kubeconfig {
  public:
   explicit Kubeconfig(const std::string& file) {
     std::vector<std::string> files = split(variable("KUBECONFIG"), ":");
-    std::erase_if(files, [](const std::string& each) { return !fs::exists(each); });
+    std::erase_if(files,
+                  [](const std::string& each) { return !fs::exists(each) || trim(read_file(each)).empty(); });
     if (!file.empty() || files.empty()) files = {file.empty() ? variable("HOME") + "/.kube/config" : file};
     for (const std::string& each : files)
       roots_.push_back({Document::parse(read_file(each), each), fs::absolute(each).parent_path()});

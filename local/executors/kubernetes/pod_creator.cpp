@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "common/quantity.hpp"
+#include "common/text.hpp"
 #include "local/executors/kubernetes/own_pod.hpp"
 #include "local/executors/kubernetes/pod_manifest.hpp"
 
@@ -18,7 +20,35 @@ std::string take_first(std::deque<std::string>& line) {
   return name;
 }
 
+/// Of "... requested: cpu=8,pods=1, used: cpu=1,pods=1, limited: cpu=4,pods=9", the list after `label`.
+std::map<std::string, std::int64_t> amounts_after(const std::string& message, std::string_view label) {
+  std::map<std::string, std::int64_t> amounts;
+  const std::vector<std::string> words =
+      split(message.substr(std::min(message.find(label), message.size())), " ");
+  for (const std::string& entry : split(words.size() > 1 ? words[1] : "", ",")) {
+    if (const std::vector<std::string> parts = split(entry, "="); parts.size() == 2)
+      amounts[parts[0]] = parse_quantity(parts[1], 1000);
+  }
+  return amounts;
+}
+
+bool exceeds_whole_quota(const std::string& message) {
+  try {
+    const std::map<std::string, std::int64_t> limits = amounts_after(message, "limited: ");
+    return std::ranges::any_of(amounts_after(message, "requested: "), [&](const auto& asked) {
+      return limits.contains(asked.first) && asked.second > limits.at(asked.first);
+    });
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
 }  // namespace
+
+bool denies_all_pods(const WebReply& reply) {
+  return reply.status == 404 || (reply.status == 403 && (says(reply.body, "cannot create resource") ||
+                                                         says(reply.body, "is being terminated")));
+}
 
 PodCreator::PodCreator(Api& api, Cluster cluster, std::string owner, Absent absent)
     : api_(api), cluster_(std::move(cluster)), owner_(std::move(owner)), absent_(std::move(absent)) {}
@@ -71,6 +101,7 @@ void PodCreator::send(const std::string& name) {
               --under_way_;
               for (int more = 0; more < 2 && reply.ok() && !held_.empty(); ++more)
                 fresh_.push_back(take_first(held_));
+              if (reply.ok() && !looks) denied_until_ = 0;
               const auto found = entries_.find(name);
               if (found == entries_.end()) return;
               looks ? take_lookup(name, found->second, reply) : take_creation(name, found->second, reply);
@@ -83,14 +114,16 @@ void PodCreator::take_creation(const std::string& name, Entry& entry, const WebR
     return;
   }
   std::string why = describe_failure(reply);
-  entry.may_exist |= reply.status == 0 || reply.status >= 500;
+  entry.may_exist |= reply.status == 0 || (reply.status >= 500 && !says(why, "failed calling webhook"));
   if (reply.status == 409 && says(reply.body, "AlreadyExists")) {
     entry.exists = entry.may_exist = true;
     entry.stage = Stage::kInLine;
     fresh_.push_back(name);
   } else if (reply.status == 403 && (says(why, "exceeded quota") || says(why, "status unknown for quota"))) {
-    hold(name, entry, std::move(why), Block::kQuota);
-  } else if (reply.status == 404 || says(why, "cannot create resource") || says(why, "is being terminated")) {
+    hold(name, entry, why, exceeds_whole_quota(why) ? Block::kOversize : Block::kQuota);
+  } else if (denies_all_pods(reply)) {
+    denial_ = why;
+    denied_until_ = api_.now() + (60 * kSecond);
     hold(name, entry, std::move(why), Block::kAccess);
   } else if (reply.status == 400 || reply.status == 403 || reply.status == 413 || reply.status == 422) {
     give_up(name, RunResult{RunResult::Kind::kFailed, -1, "could not be created: " + why, 0});
@@ -149,11 +182,21 @@ std::string PodCreator::obstacle(const std::string& name) const {
   return found != entries_.end() ? found->second.obstacle : "";
 }
 
+Time PodCreator::patience(const std::string& name) const {
+  const auto found = entries_.find(name);
+  return found != entries_.end() && found->second.block >= Block::kOversize ? 30 * kSecond : kNever;
+}
+
+bool PodCreator::may_exist(const std::string& name) const {
+  const auto found = entries_.find(name);
+  return found != entries_.end() && found->second.may_exist;
+}
+
 std::string PodCreator::barrier(bool in_use) const {
   const Time timeout = cluster_.kubernetes.value_or(KubernetesCluster()).start_timeout;
+  if (api_.now() < denied_until_) return "pods cannot be created: " + denial_;
   for (const auto& [name, entry] : entries_) {
-    if (entry.block == Block::kAccess ||
-        (entry.block == Block::kQuota && in_use && api_.now() - entry.order.start < timeout))
+    if (entry.block == Block::kQuota && in_use && api_.now() - entry.order.start < timeout)
       return "pods cannot be created: " + entry.obstacle;
   }
   return {};

@@ -34,14 +34,17 @@ class PodCreator {
 
   /// Why the pod has not been created; empty if nothing has gone wrong.
   [[nodiscard]] std::string obstacle(const std::string& name) const;
+  /// How long that is worth waiting for before the job tries elsewhere; kNever if it should pass by itself.
+  [[nodiscard]] Time patience(const std::string& name) const;
+  [[nodiscard]] bool may_exist(const std::string& name) const;
   /// Why no more pods should come for now; empty if they may. A quota counts only if it is `in_use` by pods
-  /// of ours, which will end, and only for the start timeout: one pod that is too large for it must not hold
-  /// up all.
+  /// of ours, which will end, and only for the start timeout.
   [[nodiscard]] std::string barrier(bool in_use) const;
 
  private:
   enum class Stage : std::uint8_t { kInLine, kSent, kCreated };
-  enum class Block : std::uint8_t { kPassing, kQuota, kAccess };
+  /// kOversize is a quota that is too small for the pod even when it is unused.
+  enum class Block : std::uint8_t { kPassing, kQuota, kOversize, kAccess };
   struct Entry {
     RunOrder order;
     Stage stage = Stage::kInLine;
@@ -71,6 +74,12 @@ class PodCreator {
   std::deque<std::string> held_;
   Time next_try_ = 0;
   int under_way_ = 0;
+  /// The last refusal of any pod whatever, which stands for a while after its job has gone.
+  std::string denial_;
+  Time denied_until_ = 0;
 };
+
+/// Whether the reply to a create says that the agent may create no pod in its namespace.
+bool denies_all_pods(const WebReply& reply);
 
 }  // namespace fedsched::kubernetes

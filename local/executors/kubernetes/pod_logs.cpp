@@ -3,13 +3,14 @@
 #include <fmt/format.h>
 
 #include <fstream>
+#include <utility>
 
 #include "common/text.hpp"
 
 namespace fedsched::kubernetes {
 namespace {
 
-constexpr std::size_t kMostCopies = 4;
+constexpr std::size_t kMostCopies = 8;
 
 }  // namespace
 
@@ -21,7 +22,7 @@ void PodLogs::copy(const OwnPod& own, std::function<void()> then) {
 void PodLogs::advance(Copy copy) {
   while (copy.next < copy.containers.size() && !copy.containers[copy.next].has_started) ++copy.next;
   if (copy.next < copy.containers.size()) {
-    line_.push_back(std::move(copy));
+    line_.emplace(0, std::move(copy));
     return;
   }
   if (--unfinished_[copy.run.attempt] == 0) unfinished_.erase(copy.run.attempt);
@@ -34,40 +35,54 @@ bool PodLogs::is_stale(const Attempt& attempt) const {
 }
 
 Time PodLogs::wake_time() const {
-  return line_.empty() || under_way_.size() >= kMostCopies ? kNever : not_before_;
+  return line_.empty() || under_way_.size() >= kMostCopies ? kNever : line_.begin()->first;
 }
 
 void PodLogs::pump() {
   while (api_.now() >= wake_time() && api_.ready()) {
-    Copy copy = std::move(line_.front());
-    line_.pop_front();
+    Copy copy = std::move(line_.extract(line_.begin()).mapped());
     if (const auto [others, is_first] = under_way_.try_emplace(copy.pod); !is_first) {
       others->second.push_back(std::move(copy));
       continue;
     }
-    const std::string path =
-        fmt::format("{}/log?container={}&limitBytes={}", api_.pod_path(copy.pod),
-                    percent_encoded(copy.containers[copy.next].name), std::max<std::int64_t>(limit_, 1));
+    const std::string part = copy.head.empty()
+                                 ? fmt::format("limitBytes={}", std::max<std::int64_t>(limit_, 1))
+                                 : "tailLines=200&limitBytes=65536";
+    const std::string path = fmt::format("{}/log?container={}&{}", api_.pod_path(copy.pod),
+                                         percent_encoded(copy.containers[copy.next].name), part);
     api_.send({"GET", path, {}, 15 * kSecond}, [this, copy](const WebReply& reply) { take(copy, reply); });
   }
 }
 
 void PodLogs::take(Copy copy, const WebReply& reply) {
-  constexpr int kMostFailures = 3;
+  // A kubelet that restarts has half a minute. Nobody waits as long for a running pod's log.
+  const int most_failures = copy.then ? 5 : 0;
   const auto waiting = under_way_.extract(copy.pod);
-  line_.insert(line_.end(), waiting.mapped().begin(), waiting.mapped().end());
+  for (Copy& later : waiting.mapped()) line_.emplace(0, std::move(later));
   const bool may_pass =
       reply.status == 0 || reply.status == 401 || reply.status == 429 || reply.status >= 500;
-  copy.failures += may_pass && reply.status != 429 ? 1 : 0;
-  if (may_pass && copy.failures < kMostFailures) {
-    if (reply.status != 500) not_before_ = api_.now() + kSecond;  // 500 is about one kubelet
-    line_.push_back(std::move(copy));
+  if (may_pass && copy.failures < most_failures) {
+    const Time due = api_.now() + (kSecond << copy.failures);
+    copy.failures += reply.status == 429 ? 0 : 1;
+    line_.emplace(due, std::move(copy));
     return;
   }
-  save(copy,
-       reply.ok() ? reply.body
-                  : fmt::format("[fedsched: the log could not be read: {}]\n", describe_failure(reply)),
-       reply.ok());
+  if (reply.ok() && copy.head.empty() && std::ssize(reply.body) >= limit_) {
+    copy.head = reply.body + "\n[fedsched: the log is beyond its limit]\n";
+    if (copy.then) {
+      line_.emplace(0, std::move(copy));
+      return;
+    }
+    save(copy, std::exchange(copy.head, {}), true);
+  } else {
+    const bool has_text = reply.ok() || !copy.head.empty();
+    save(copy,
+         std::exchange(copy.head, {}) +
+             (reply.ok()
+                  ? reply.body
+                  : fmt::format("[fedsched: the log could not be read: {}]\n", describe_failure(reply))),
+         has_text);
+  }
   const Time now = api_.now();
   std::erase_if(fresh_until_, [&](const auto& entry) { return entry.second < now; });
   Time& fresh = fresh_until_[copy.run.attempt];

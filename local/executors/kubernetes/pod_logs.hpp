@@ -1,6 +1,6 @@
 #pragma once
 
-#include <deque>
+#include <map>
 
 #include "local/executors/kubernetes/api.hpp"
 #include "local/executors/kubernetes/own_pod.hpp"
@@ -12,7 +12,8 @@ namespace fedsched::kubernetes {
 /// that says why.
 class PodLogs {
  public:
-  /// The API and the folder must outlive it. Of each container's log, `limit` bytes are kept.
+  /// The API and the folder must outlive it. Of each container's log, the first `limit` bytes are kept, and a
+  /// little of the end.
   PodLogs(Api& api, const RunFolder& folder, std::int64_t limit)
       : api_(api), folder_(folder), limit_(limit) {}
   PodLogs(const PodLogs&) = delete;
@@ -35,6 +36,8 @@ class PodLogs {
     std::function<void()> then;
     std::size_t next = 0;
     int failures = 0;
+    /// The start of a log that is beyond the limit, while its end is fetched.
+    std::string head = {};
   };
 
   /// Goes on to the next container that has a log, or ends the copy.
@@ -45,12 +48,12 @@ class PodLogs {
   Api& api_;
   const RunFolder& folder_;
   std::int64_t limit_;
-  std::deque<Copy> line_;
+  /// By when they may be tried.
+  std::multimap<Time, Copy> line_;
   /// The pods with a request under way. A later copy of one waits, so that an earlier cannot overwrite it.
   std::map<std::string, std::vector<Copy>> under_way_;
   std::map<Attempt, std::int64_t> unfinished_;
   std::map<Attempt, Time> fresh_until_;
-  Time not_before_ = 0;
 };
 
 }  // namespace fedsched::kubernetes

@@ -117,7 +117,10 @@ std::string pod_manifest(const RunOrder& order, const Cluster& cluster, const st
     const std::string index = std::to_string(order.id.instance);
     metadata["labels"][kIndexMark] = metadata["annotations"][kIndexMark] = variables["JOB_COMPLETION_INDEX"] =
         index;
-    if (spec.contains("subdomain")) spec["hostname"] = fmt::format("{}-{}", order.task().name, index);
+    const std::string host = fmt::format("{}-{}", order.task().name, index);
+    if (host.size() <= 63 &&
+        host.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-") == std::string::npos)
+      spec["hostname"] = host;
   }
   for (const char* list : {"initContainers", "containers"}) {
     if (!spec.contains(list)) continue;

@@ -10,6 +10,10 @@ namespace {
 /// The two watches do not keep step, so a node counts as deleted only once it has been unknown for so long.
 constexpr Time kNodePatience = 3 * kSecond;
 
+RunResult node_lost(const Pod& pod) {
+  return lost_result(fmt::format("lost its node {}, which was deleted", pod.node));
+}
+
 /// Calls `visit` with each of an attempt's runs, until that returns false.
 void visit_runs(auto& runs, const Attempt& attempt, const auto& visit) {
   for (auto run = runs.lower_bound({attempt, 0, 0, 0}); run != runs.end() && run->first.attempt == attempt;
@@ -57,7 +61,7 @@ void PodRuns::put(const Document& object) {
   Pod pod = read_pod(object);
   const std::optional<RunId> id = pod.space == api_.space() ? run_of(object, owner_) : std::nullopt;
   if (!id) {
-    inventory_.put_pod(pod, std::nullopt);
+    inventory_.put_pod(pod, false);
     // Someone may have taken our marks off.
     if (!pod_names_.contains(pod.uid)) return;
   }
@@ -70,7 +74,7 @@ void PodRuns::put(const Document& object) {
   if (Run* const run = run_for(tracked.own)) {
     follow(*run, tracked, is_news);
   } else {
-    inventory_.put_pod(tracked.own.pod, std::nullopt);
+    inventory_.put_pod(tracked.own.pod, false);
     unclaimed_.insert(tracked.own.pod.name);
   }
 }
@@ -88,15 +92,22 @@ void PodRuns::follow(Run& run, Tracked& tracked, bool is_news) {
   const auto& [id, pod, status] = tracked.own;
   const Time now = api_.now();
   creator_.forget(run.name);
-  inventory_.put_pod(pod, run.order.task().demand);
+  inventory_.put_pod(pod, true);
+  if (!pod.request.fits_in(run.order.task().demand)) grown_.emplace_back(id, pod.request);
   if (!pod.node.empty() && std::exchange(run.order.node_name, pod.node) != pod.node)
     moved_.emplace_back(id, pod.node);
-  run.stuck_since = status.stuck ? std::min(run.stuck_since, now) : kNever;
+  const bool is_stuck = status.stuck || std::ranges::none_of(status.containers, &Container::has_started);
+  run.stuck_since = is_stuck ? std::min(run.stuck_since, now) : kNever;
   if (!pod.ended()) {
     if (run.fate) reap(tracked);
     return;
   }
   if (status.refused) inventory_.shun(now, pod.node);
+  tracked.doomed = false;  // so that its last output is copied too
+  if (pod.phase == "Failed" && !run.fate && tracked.without_node_since != kNever) {
+    end(run, node_lost(pod));
+    return;
+  }
   // The pod's own times are in whole seconds, so they count only if we have not seen it end.
   const Time time = is_news || status.end == 0
                         ? now
@@ -143,6 +154,7 @@ void PodRuns::reap(Tracked& tracked, std::optional<int> grace_seconds) {
     reaper_.remove(tracked.own.pod, grace_seconds);
   } else if (!tracked.doomed) {
     logs_.copy(tracked.own, [this, pod = tracked.own.pod] { reaper_.remove(pod); });
+    if (!tracked.own.pod.ended()) tracked.delete_by = api_.now() + kSecond;
   }
   tracked.doomed = true;
 }
@@ -164,14 +176,19 @@ void PodRuns::act() {
 
 void PodRuns::review() {
   creator_.review();
-  for (auto& [id, run] : runs_) review_run(run);
+  Attempt last;
+  for (auto& [id, run] : runs_) review_run(run, std::exchange(last, id.attempt) != id.attempt);
   for (auto& [name, tracked] : pods_) review_pod(tracked);
   barrier_ = creator_.barrier(!pods_.empty());
 }
 
-void PodRuns::review_run(Run& run) {
+void PodRuns::review_run(Run& run, bool is_first) {
   const Time now = api_.now();
-  if (run.ended || now - run.order.start < start_timeout_) return;
+  if (run.ended) return;
+  if (is_first && now - run.order.start >= std::min(start_timeout_, creator_.patience(run.name)) &&
+      !creator_.obstacle(run.name).empty() && !has_pods(run.order.id.attempt))
+    doom(run, {RunResult::Kind::kBarred, -1, "could not be created: " + creator_.obstacle(run.name), 0});
+  if (now - run.order.start < start_timeout_) return;
   const auto pod = pods_.find(run.name);
   const auto text = [&] {
     return fmt::format("did not start within {} s: {}", format_seconds(start_timeout_), obstacle_of(run));
@@ -184,15 +201,28 @@ void PodRuns::review_run(Run& run) {
   }
 }
 
+bool PodRuns::has_pods(const Attempt& attempt) const {
+  bool found = false;
+  visit_runs(runs_, attempt, [&](const Run& run) {
+    found = pods_.contains(run.name) || creator_.may_exist(run.name);
+    return !found;
+  });
+  return found;
+}
+
 void PodRuns::review_pod(Tracked& tracked) {
   const Pod& pod = tracked.own.pod;
   const Time now = api_.now();
+  if (now >= tracked.delete_by) {
+    tracked.delete_by = kNever;
+    if (!pod.terminating && !pod.ended()) reaper_.remove(pod);
+  }
   const bool has_node = pod.node.empty() || inventory_.has_node(pod.node);
   tracked.without_node_since = has_node ? kNever : std::min(tracked.without_node_since, now);
-  if (has_node || now - tracked.without_node_since < kNodePatience) return;
+  // If its kubelet still lives, that needs the grace period to stop it.
+  if (has_node || now - tracked.without_node_since < kNodePatience + (pod.ended() ? 0 : pod.grace)) return;
   tracked.without_node_since = kNever;
-  if (Run* const run = run_for(tracked.own); run != nullptr && !run->fate)
-    run->fate = lost_result(fmt::format("lost its node {}, which was deleted", pod.node));
+  if (Run* const run = run_for(tracked.own); run != nullptr && !run->fate) run->fate = node_lost(pod);
   reap(tracked, 0);  // no kubelet is left to confirm it
 }
 
@@ -222,7 +252,8 @@ std::string PodRuns::obstacle(const Attempt& attempt) const {
   // One that is in trouble says more than one that is just starting.
   visit_runs(runs_, attempt, [&](const Run& run) {
     const std::string own = obstacle_of(run);
-    const bool is_trouble = !own.empty() && (run.stuck_since != kNever || !pods_.contains(run.name));
+    const bool is_trouble =
+        !own.empty() && (!pods_.contains(run.name) || pods_.at(run.name).own.status.stuck);
     if (is_trouble || text.empty()) text = own;
     return !is_trouble;
   });

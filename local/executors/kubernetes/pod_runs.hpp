@@ -31,8 +31,11 @@ class PodRuns {
   std::vector<RunEnd> collect();
   [[nodiscard]] std::string obstacle(const Attempt& attempt) const;
   void copy_running_logs(const Attempt& attempt);
-  /// The runs that have turned up on other nodes than were planned.
-  std::vector<std::pair<RunId, std::string>> take_moved() { return std::exchange(moved_, {}); }
+  /// Adds the runs that have moved or grown.
+  void survey(Survey& survey) {
+    survey.moved = std::exchange(moved_, {});
+    survey.grown = std::exchange(grown_, {});
+  }
 
   /// Creates and deletes. Only for when the pods are listed, all runs are ordered, and their ends stored.
   void act();
@@ -57,11 +60,14 @@ class PodRuns {
     /// What it ends as once its pod has stopped.
     std::optional<RunResult> fate = std::nullopt;
     bool ended = false;
+    /// Since when its pod has been stuck, or has not started.
     Time stuck_since = kNever;
   };
   struct Tracked {
     OwnPod own;
     bool doomed = false;
+    /// When it is deleted even if its log has not been copied.
+    Time delete_by = kNever;
     Time without_node_since = kNever;
   };
 
@@ -72,7 +78,9 @@ class PodRuns {
   void doom(Run& run, RunResult fate, std::optional<int> grace_seconds = std::nullopt);
   void reap(Tracked& tracked, std::optional<int> grace_seconds = std::nullopt);
   void end(Run& run, RunResult result);
-  void review_run(Run& run);
+  /// The first run of an attempt speaks for all in giving it back.
+  void review_run(Run& run, bool is_first);
+  [[nodiscard]] bool has_pods(const Attempt& attempt) const;
   void review_pod(Tracked& tracked);
   [[nodiscard]] std::string obstacle_of(const Run& run) const;
 
@@ -96,6 +104,7 @@ class PodRuns {
 
   std::vector<RunEnd> ended_;
   std::vector<std::pair<RunId, std::string>> moved_;
+  std::vector<std::pair<RunId, Resources>> grown_;
   std::string barrier_;
 };
 

@@ -1,0 +1,56 @@
+// What other programs give to a replay, and take from it.
+#include <nlohmann/json.hpp>
+
+#include "tests/e2e/program.hpp"
+
+namespace fedsched {
+namespace {
+
+using Extensions = Program;
+
+TEST_F(Extensions, APluginsPartsDecideInEveryProcess) {
+  const std::string plugin =
+      " --plugin " + shell_word(own_executable().replace_filename("libexample_plugin.so").string());
+  scratch.write("w.csv", "job,duration,cpu\nlong,100,2\nshort,1,2\nwide,1,8\n");
+  scratch.write("f.yaml", "clusters: [{name: a, nodes: [{name: big, cpu: 8}, {name: small, cpu: 2}]}]");
+  const std::string replay =
+      "fedsched replay --workload w.csv --federation f.yaml --policy soonest/small-or-old/snug";
+  EXPECT_THAT(run(replay + " --out x").err, HasSubstr("unknown route 'soonest'"));
+  succeed(replay + plugin + " --out one");
+  succeed(replay + plugin + " --transport zmq --out many");
+  EXPECT_THAT(
+      file("one/schedule.csv"),
+      HasSubstr("short,main,0,a,small-0,0,1,\nwide,main,0,a,big-0,0,1,\nlong,main,0,a,small-0,1,101,"));
+  EXPECT_EQ(file("many/schedule.csv"), file("one/schedule.csv"));
+  EXPECT_THAT(succeed("fedsched policies" + plugin), HasSubstr("fewest cores left over"));
+  EXPECT_THAT(run("fedsched policies --plugin w.csv").err, HasSubstr("a plugin is a shared library"));
+}
+
+TEST_F(Extensions, TheScheduleStaysExactAndSpreadsheetsGetACopy) {
+  scratch.write("f.yaml", "clusters: [{name: a, nodes: [{cpu: 2}]}]");
+  scratch.write("w.csv", "job,duration,cpu\nfirst,1,1\n<script>,2,1\n=1+1,3,1\n");
+  const std::string replay =
+      "fedsched replay --workload w.csv --federation f.yaml --policy least-load --out o --timeline "
+      "--explain-at 0.5";
+  EXPECT_THAT(run(replay).err, HasSubstr("open schedule-spreadsheet.csv"));
+  EXPECT_THAT(file("o/schedule.csv"), HasSubstr("\n=1+1,main"));
+  EXPECT_THAT(file("o/schedule-spreadsheet.csv"), HasSubstr("\n'=1+1,main"));
+  EXPECT_THAT(file("o/waiting.csv"), HasSubstr(",'=1+1,"));
+
+  std::vector<std::string> slices;
+  const nlohmann::json timeline = nlohmann::json::parse(file("o/timeline.json"));
+  for (const nlohmann::json& event : timeline.at("traceEvents")) {
+    if (event.at("ph") == "X")
+      slices.push_back(
+          nlohmann::json::array({event.at("name"), event.at("tid"), event.at("ts"), event.at("dur")}).dump());
+  }
+  EXPECT_THAT(slices, ElementsAre(R"(["first",2,0,1000000])", R"(["<script>",3,0,2000000])",
+                                  R"(["=1+1",2,1000000,3000000])"));
+
+  scratch.write("w.csv", "job,duration,cpu\nplain,1,1\n");
+  succeed(replay);
+  EXPECT_THAT(scratch.list("o"), Not(testing::Contains("schedule-spreadsheet.csv")));
+}
+
+}  // namespace
+}  // namespace fedsched
