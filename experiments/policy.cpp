@@ -52,7 +52,7 @@ std::string model_name(const std::string& policy, const std::string& part) {
 }  // namespace
 
 void add_model(Models& models, const std::string& name, Model model) {
-  if (model.method != (shipped_model(name) ? shipped_model(name)->method : name)) {
+  if (const auto shipped = shipped_model(name); model.method != (shipped ? shipped->method : name)) {
     throw InputError(fmt::format("{}: this model was trained for {}, not for '{}'; pass one that was",
                                  model.source, quote(model.method), name));
   }

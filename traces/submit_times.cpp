@@ -20,20 +20,24 @@ bool is_meant_as_date(std::string_view cell) {
 
 }  // namespace
 
+std::array<Time, 2> SubmitTimes::read_date(std::string_view cell) {
+  const std::optional<Time> day_first =
+      order_ != DateOrder::kMonthFirst ? to_moment(cell, DateOrder::kDayFirst) : std::nullopt;
+  const std::optional<Time> month_first =
+      order_ != DateOrder::kDayFirst ? to_moment(cell, DateOrder::kMonthFirst) : std::nullopt;
+  if (!day_first && !month_first)
+    throw InputError(fmt::format("{} is not a date{}; write one such as 2024-03-01 14:30:00", quote(cell),
+                                 order_ ? " with day and month in the order of the others" : ""));
+  if (!day_first || !month_first) order_ = day_first ? DateOrder::kDayFirst : DateOrder::kMonthFirst;
+  if (day_first != month_first && open_date_.empty()) open_date_ = cell;
+  if (date_.empty()) date_ = cell;
+  return {day_first.value_or(kNever), month_first.value_or(kNever)};
+}
+
 std::size_t SubmitTimes::add(std::string_view cell) {
   std::array<Time, 2> times = {kNever, kNever};
   if (!to_number(cell) && is_meant_as_date(cell)) {
-    const std::optional<Time> day_first =
-        order_ != DateOrder::kMonthFirst ? to_moment(cell, DateOrder::kDayFirst) : std::nullopt;
-    const std::optional<Time> month_first =
-        order_ != DateOrder::kDayFirst ? to_moment(cell, DateOrder::kMonthFirst) : std::nullopt;
-    if (!day_first && !month_first)
-      throw InputError(fmt::format("{} is not a date{}; write one such as 2024-03-01 14:30:00", quote(cell),
-                                   order_ ? " with day and month in the order of the others" : ""));
-    if (!day_first || !month_first) order_ = day_first ? DateOrder::kDayFirst : DateOrder::kMonthFirst;
-    if (day_first != month_first && open_date_.empty()) open_date_ = cell;
-    if (date_.empty()) date_ = cell;
-    times = {day_first.value_or(kNever), month_first.value_or(kNever)};
+    times = read_date(cell);
   } else if (!cell.empty()) {
     times.fill(parse_time(cell));
     if (span_.empty()) span_ = cell;

@@ -21,6 +21,9 @@ class SubmitTimes {
   std::vector<Time> finish(std::vector<std::string>& notes) const;
 
  private:
+  /// By DateOrder; kNever where that gives no date.
+  std::array<Time, 2> read_date(std::string_view cell);
+
   std::optional<DateOrder> order_;
   /// By DateOrder and row.
   std::array<std::vector<Time>, 2> readings_;

@@ -5,7 +5,7 @@ WORKDIR /source
 COPY . .
 RUN ./dev demo --out /tmp/demo
 # The packages that hold the libraries which it links.
-RUN objdump -p build/bin/fedsched | sed -n 's|^ *NEEDED *|*/|p' | xargs dpkg-query --search | cut -d: -f1 | sort -u >/packages
+RUN objdump -p build/bin/fedsched | sed -n 's|^ *NEEDED *|*-linux-gnu/|p' | xargs dpkg-query --search | cut -d: -f1 | sort -u >/packages
 
 FROM debian:12-slim
 COPY --from=build /packages /packages

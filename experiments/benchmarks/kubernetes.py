@@ -73,13 +73,17 @@ def binding_race(folder: Path, rounds: int) -> Result:
 
 
 def write_workload(folder: Path) -> int:
-    """Alibaba-shaped jobs, all at once and ten times as fast. Returns the number of instances."""
-    fedsched(folder, "trace", "generate", "--jobs", 60, "--max-instances", 40, "--seed", 1, "--out", "generated.csv")
+    """Alibaba-shaped jobs, all at once and five times as fast. Returns the number of instances.
+
+    Tasks over a minute are left out. Where one task fills much of the makespan, a few milliseconds can change when it
+    starts, and even two replays differ by several percent.
+    """
+    fedsched(folder, "trace", "generate", "--jobs", 120, "--max-instances", 40, "--seed", 1, "--out", "generated.csv")
     with (folder / "generated.csv").open() as source, (folder / "workload.csv").open("w") as target:
-        rows = list(csv.DictReader(source))
+        rows = [row for row in csv.DictReader(source) if float(row["duration"]) <= 60]
         writer = csv.DictWriter(target, list(rows[0]))
         writer.writeheader()
-        writer.writerows({**row, "submit": 0, "duration": float(row["duration"]) / 10} for row in rows)
+        writer.writerows({**row, "submit": 0, "duration": float(row["duration"]) / 5} for row in rows)
     return sum(int(row["instances"]) for row in rows)
 
 
@@ -90,7 +94,7 @@ def prediction(folder: Path) -> Result:
             kubelet = Kubelet(server, folder)
             stack.callback(kubelet.close)
             for number in range(nodes):
-                kubelet.add_node(f"node-{number}", 8, "64Gi")
+                kubelet.add_node(f"node-{number}", 4, "64Gi")
             (folder / f"{server.name}.json").write_text(server.kubectl("get", "nodes", "-o", "json"))
         fedsched(folder, "trace", "convert", *(f"{server.name}.json" for server in servers), "--out", "nodes.yaml")
         fedsched(folder, "replay", "--workload", "workload.csv", "--federation", "nodes.yaml", "--policy", "learned", "--out", "replay")
