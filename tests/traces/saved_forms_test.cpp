@@ -38,6 +38,7 @@ TEST_F(SavedForms, EachGivesTheJobsOfTheCleanFile) {
   const Workload clean = read("job,duration,cpu,memory\nÜber 任务😀,5400,0.5,4Gi\n\"1,5\",1234.5,2,2G\n");
   const std::u16string wide =
       u"\uFEFFjob\tduration\tcpu\tmemory\r\nÜber 任务😀\t5400\t0.5\t4Gi\r\n1,5\t1234.5\t2\t2G\r\n";
+  // NOLINTBEGIN(bugprone-suspicious-missing-comma): long ones go on in the next line
   const std::vector<std::string> forms = {
       "\xEF\xBB\xBFjob,duration,cpu,memory\r\nÜber 任务😀,01:30:00,0.5,4 "
       "GiB\r\n\"1,5\",\"1,234.5\",2,2GB\r\n",
@@ -50,6 +51,7 @@ TEST_F(SavedForms, EachGivesTheJobsOfTheCleanFile) {
       "234.5|2|2000 mb\n",
       as_utf16(wide, false),
       as_utf16(wide, true)};
+  // NOLINTEND(bugprone-suspicious-missing-comma)
   for (const std::string& form : forms) EXPECT_TRUE(read(form).jobs == clean.jobs) << printable(form);
 }
 
