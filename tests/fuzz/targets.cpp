@@ -162,6 +162,7 @@ bool try_file(std::string_view input) {
   return true;
 }
 
+// NOLINTBEGIN(bugprone-suspicious-missing-comma): long ones go on in the next line
 std::vector<std::string> file_seeds() {
   return {
       "Title\njob;task;submit;Duration (s);cpu;memory;after;node_labels\n\"a;\"\"b\";x;13/2/24 1:00 "
@@ -180,6 +181,7 @@ std::vector<std::string> file_seeds() {
       "clusters: [{name: a, nodes: [{cpu: 1, count: 2, taints: [a=b], labels: {c: d}}]}]\nqueues: [{name: q, "
       "quota: {cpu: 1}}]\n"};
 }
+// NOLINTEND(bugprone-suspicious-missing-comma)
 
 }  // namespace
 
