@@ -203,6 +203,7 @@ class ProcessExecutor final : public Executor {
         devices.push_back(std::to_string(first_gpus_[order.node] + device));
     }
     result.env = environment_of(order, cluster_);
+    result.env[kRunVariable] = file;
     result.env["FEDSCHED_GPUS"] = result.env["CUDA_VISIBLE_DEVICES"] = join(devices, ",");
     return result;
   }
@@ -214,12 +215,8 @@ class ProcessExecutor final : public Executor {
     if (!result) {
       const std::vector<pid_t> strays = processes_with(fmt::format("{}={}", kRunVariable, file.string()));
       for (const pid_t stray : strays) ::kill(stray, SIGKILL);
-      // A process shows no environment while it is in `exec`, so one look that finds none proves nothing.
-      Time& last_found = last_strays_.try_emplace(id, now).first->second;
-      if (!strays.empty()) last_found = now;
-      if (now < last_found + (kSecond / 10)) return false;
+      if (!strays.empty()) return false;
     }
-    last_strays_.erase(id);
     ::unlink(runs_.file(id, ".ctl").c_str());
     ended_.push_back(
         {id, result.value_or(RunResult{RunResult::Kind::kFailed, -1,
@@ -241,7 +238,7 @@ class ProcessExecutor final : public Executor {
   std::map<RunId, Supervised> supervised_;
   std::map<int, RunId> by_descriptor_;
   std::set<RunId> unattended_;
-  std::map<RunId, Time> last_strays_;
+
   Time next_look_ = 0;
   std::vector<RunEnd> ended_;
 };
