@@ -37,7 +37,8 @@ add_subdirectory(fuzz)
 target_link_libraries(core_tests PRIVATE fuzz_targets)
 
 fedsched_tests(e2e e2e/commands_test.cpp e2e/extensions_test.cpp e2e/processes_test.cpp
-  e2e/live_api_test.cpp e2e/live_failures_test.cpp e2e/live_jobs_test.cpp e2e/live_operation_test.cpp)
+  e2e/live_api_test.cpp e2e/live_failures_test.cpp e2e/live_jobs_test.cpp e2e/live_operation_test.cpp
+  e2e/released_state_test.cpp)
 add_dependencies(e2e_tests fedsched)
 
 add_library(example_plugin MODULE ../examples/plugin/my_policy.cpp)
