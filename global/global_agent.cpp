@@ -289,13 +289,18 @@ const RoutedJob* GlobalAgent::unstarted_at(JobId job, ClusterId cluster) const {
   return waits ? &found->second.routed : nullptr;
 }
 
-void GlobalAgent::send(const RoutedJob& job, ClusterId cluster) {
+void GlobalAgent::show(Router& router, const HeldJobs& jobs, bool contested) {
+  shown_ = {&jobs, contested};
+  router.route(*this);
+  shown_ = {};
+}
+
+ClusterId GlobalAgent::assign(const RoutedJob& job, ClusterId chosen, bool pushed) {
   require(precedence_.all().find(job.id()) != nullptr, "a router sends only held jobs");
   Tracked& tracked = jobs_.at(job.id());
-  require(std::ranges::binary_search(*tracked.routed.eligible, cluster),
-          "a router picks an eligible cluster");
-  const ClusterId chosen = std::exchange(cluster, precedence_.target_for(job, cluster, clusters_));
-  if (keeps_ratings_) note_rating(job, cluster != chosen || precedence_.pushing());
+  require(std::ranges::binary_search(*tracked.routed.eligible, chosen), "a router picks an eligible cluster");
+  const ClusterId cluster = precedence_.target_for(job, chosen, shown_.contested, clusters_);
+  if (keeps_ratings_) note_rating(job, cluster != chosen || pushed);
   if (order_->plans() && clusters_[cluster].idle()) advise(cluster, outlook());
   if (precedence_.divided()) share(cluster);
   precedence_.release(job);
@@ -307,6 +312,16 @@ void GlobalAgent::send(const RoutedJob& job, ClusterId cluster) {
   if (precedence_.divided()) ledger_.note_assign(cluster, tracked.command, job);
   dispatches_.push_back(
       {cluster, Assign{job.job, tracked.remaining, max_wait(*job.job), overtaking_.overtaken_at(job.id())}});
+  return cluster;
+}
+
+void GlobalAgent::note_rating(const RoutedJob& job, bool overruled) {
+  if (overruled || next_rating_.meaning.empty()) {
+    rate(job, overruled ? "the rules chose, not the route; load" : "load", Rating::Wins::kLowest,
+         [&](std::size_t i) { return clusters_[(*job.eligible)[i]].load(); });
+  }
+  for (Rating::Score& score : next_rating_.scores) score.name = clusters_[score.candidate].hello().name;
+  ratings_[job.id()] = std::exchange(next_rating_, {});
 }
 
 void GlobalAgent::recall(const RoutedJob& job) {

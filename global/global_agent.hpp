@@ -107,28 +107,36 @@ class GlobalAgent final : private Enforcing {
     Time recalled = kNever;
     std::int32_t recalls = 0;
   };
+  /// The arguments of the `show` under way.
+  struct Shown {
+    const HeldJobs* jobs = nullptr;
+    bool contested = false;
+  };
 
   [[nodiscard]] Time now() const override { return now_; }
   [[nodiscard]] std::span<const ClusterView> clusters() const override { return clusters_; }
   [[nodiscard]] const HeldJobs& held() const override {
-    return shown_ != nullptr ? *shown_ : precedence_.all();
+    return shown_.jobs != nullptr ? *shown_.jobs : precedence_.all();
   }
   [[nodiscard]] Outlook outlook() const override;
   [[nodiscard]] bool federation_idle() const override;
   [[nodiscard]] const RoutedJob* unstarted_at(JobId job, ClusterId cluster) const override;
   [[nodiscard]] std::size_t open_recalls() const override { return open_recalls_; }
-  void send(const RoutedJob& job, ClusterId cluster) override;
+  void send(const RoutedJob& job, ClusterId cluster) override { assign(job, cluster, false); }
   void recall(const RoutedJob& job) override;
   void wake_at(Time time) override;
   std::optional<Time> migrate(ClusterId from, ClusterId to) override;
   void scale(ClusterId cluster, const Scale& change) override;
   Rating* next_rating() override { return keeps_ratings_ ? &next_rating_ : nullptr; }
-  void show(const HeldJobs* jobs) override { shown_ = jobs; }
+  void show(Router& router, const HeldJobs& jobs, bool contested) override;
+  ClusterId push(const RoutedJob& job, ClusterId cluster) override { return assign(job, cluster, true); }
   [[nodiscard]] std::size_t actions() const override { return dispatches_.size(); }
   void move(const RoutedJob& job, ClusterId to) override;
 
   Tracked& tracked_at(JobId job, ClusterId cluster);
   void command(ClusterId cluster, Command command);
+  /// Returns the cluster that the rules make of the `chosen` one.
+  ClusterId assign(const RoutedJob& job, ClusterId chosen, bool pushed);
   void break_idleness();
   /// False if no cluster can ever hold it.
   bool find_eligible(RoutedJob& job);
@@ -169,7 +177,7 @@ class GlobalAgent final : private Enforcing {
   Time max_wait_;
   QueueLedger ledger_;
   Precedence precedence_;
-  const HeldJobs* shown_ = nullptr;
+  Shown shown_;
   /// Of the jobs that have not started.
   Overtaking overtaking_;
   bool service_changed_ = false;

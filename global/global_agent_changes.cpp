@@ -156,13 +156,4 @@ void GlobalAgent::move_stuck() {
   }
 }
 
-void GlobalAgent::note_rating(const RoutedJob& job, bool overruled) {
-  if (overruled || next_rating_.meaning.empty()) {
-    rate(job, overruled ? "the rules chose, not the route; load" : "load", Rating::Wins::kLowest,
-         [&](std::size_t i) { return clusters_[(*job.eligible)[i]].load(); });
-  }
-  for (Rating::Score& score : next_rating_.scores) score.name = clusters_[score.candidate].hello().name;
-  ratings_[job.id()] = std::exchange(next_rating_, {});
-}
-
 }  // namespace fedsched

@@ -64,7 +64,7 @@ void Precedence::release(const RoutedJob& job) {
   if (jobs.empty()) emptied_.push_back(class_of(job));
 }
 
-ClusterId Precedence::target_for(const RoutedJob& job, ClusterId chosen,
+ClusterId Precedence::target_for(const RoutedJob& job, ClusterId chosen, bool contested,
                                  std::span<const ClusterView> clusters) const {
   // With jobs on their way there, a view's rooms err on the low side. A preference then goes by the totals.
   const auto starts_it = [&](ClusterId id) {
@@ -76,19 +76,17 @@ ClusterId Precedence::target_for(const RoutedJob& job, ClusterId chosen,
   if (std::ranges::count(job.preferred, chosen) > 0 && starts_it(chosen)) return chosen;
   if (const auto found = std::ranges::find_if(job.preferred, starts_it); found != job.preferred.end())
     return *found;
-  if (!contested_ || is_open_to(clusters[chosen], job)) return chosen;
+  if (!contested || is_open_to(clusters[chosen], job)) return chosen;
   if (const std::optional<ClusterId> open = open_cluster_for(job, clusters)) return *open;
   // Else one cluster could run out of the class, and serve others, while it piles up in another.
   const auto supply = [&](ClusterId id) {
     return dominant_share(queued_with_right(class_of(job), id), clusters[id].capacity());
   };
-
   const ClusterId neediest = *std::ranges::min_element(*job.eligible, {}, supply);
   return supply(chosen) >= supply(neediest) + 1 ? neediest : chosen;
 }
 
 void Precedence::note_assign(const RoutedJob& job, ClusterId cluster) {
-  last_target_ = cluster;
   if (!divided_) return;
   Queued& queued = queued_[cluster][{priority_tier(job.job->priority), job.queue}];
   queued.demand += job.profile.first_demand;
@@ -148,12 +146,10 @@ void Precedence::route_classes(Router& router, Enforcing& agent) {
         passed_over != nullptr && first_startable(jobs, agent.clusters(), is_open) != nullptr;
     if (may_overtake && claim(*passed_over, agent)) return;
     if (reserves_ && router.reads_rooms() && claim_for_first(jobs, agent)) return;
-    contested_ = entry != line.back() || (line.size() > 1 && line[line.size() - 2]->first.tier == key.tier) ||
-                 has_queued_rival(key);
-    agent.show(&jobs);
-    router.route(agent);
-    agent.show(nullptr);
-    contested_ = false;
+    const bool contested = entry != line.back() ||
+                           (line.size() > 1 && line[line.size() - 2]->first.tier == key.tier) ||
+                           has_queued_rival(key);
+    agent.show(router, jobs, contested);
     // A router that sends every job at once goes on, so that the clusters get all classes together.
     if (jobs.empty()) continue;
     if (agent.actions() > before) return;
@@ -170,18 +166,15 @@ void Precedence::route_classes(Router& router, Enforcing& agent) {
   if (agent.actions() > before) return;
   for (const Classes::value_type* entry : line) join_queues(*entry, agent);
   if (agent.actions() > before) return;
-  agent.show(&none_);
-  router.route(agent);  // it may recall
-  agent.show(nullptr);
+  agent.show(router, none_, /*contested=*/false);  // it may recall
 }
 
 bool Precedence::claim_for_starving(Enforcing& agent) {
   if (starving_.empty()) return false;
-  const auto is_claimed = [&](const std::vector<const RoutedJob*>& claims) {
-    return std::ranges::any_of(
-        claims, [&](const RoutedJob* other) { return other->tier() <= starving_.begin()->second->tier(); });
-  };
-  if (std::ranges::all_of(claims_, is_claimed)) return false;
+  // A cluster that is claimed against the oldest is so against all, which saves trying each.
+  ClusterId unclaimed = 0;
+  while (unclaimed < claims_.size() && is_claimed(unclaimed, *starving_.begin()->second)) ++unclaimed;
+  if (unclaimed == claims_.size()) return false;
   std::size_t seen = 0;
   for (auto entry = starving_.begin(); entry != starving_.end() && seen++ < kMostSeen; ++entry) {
     if (claim(*entry->second, agent)) return true;
@@ -197,21 +190,25 @@ bool Precedence::claim_for_first(const HeldJobs& jobs, Enforcing& agent) {
 bool Precedence::claim(const RoutedJob& job, Enforcing& agent) {
   const std::span<const ClusterView> clusters = agent.clusters();
   const std::optional<ClusterId> target = cheapest_cluster(job, [&](ClusterId id) -> std::optional<double> {
-    if (std::ranges::any_of(claims_[id], [&](const RoutedJob* other) { return other->tier() <= job.tier(); }))
-      return std::nullopt;
+    if (is_claimed(id, job)) return std::nullopt;
     if (is_open_to(clusters[id], job)) return -1;
     return dominant_share(clusters[id].outstanding_work(agent.now()), clusters[id].capacity());
   });
-  if (target) push(job, *target, true, agent);
-  return target.has_value();
+  if (!target) return false;
+  const ClusterId cluster = push(job, *target, agent);
+  claims_[cluster].push_back(&job);
+  return true;
 }
 
-void Precedence::push(const RoutedJob& job, ClusterId cluster, bool claims, Enforcing& agent) {
-  pushing_ = true;
-  agent.send(job, cluster);
-  pushing_ = false;
-  pushed_[job.id()] = {&job, last_target_};
-  if (claims) claims_[last_target_].push_back(&job);
+bool Precedence::is_claimed(ClusterId cluster, const RoutedJob& job) const {
+  return std::ranges::any_of(claims_[cluster],
+                             [&](const RoutedJob* other) { return other->tier() <= job.tier(); });
+}
+
+ClusterId Precedence::push(const RoutedJob& job, ClusterId cluster, Enforcing& agent) {
+  const ClusterId target = agent.push(job, cluster);
+  pushed_[job.id()] = {&job, target};
+  return target;
 }
 
 // A job was pushed on a guess. If another cluster has room for it first, it goes there, but only once.
@@ -287,7 +284,7 @@ void Precedence::join_queues(const Classes::value_type& jobs, Enforcing& agent) 
       lowest = *share;
     }
     if (job == nullptr) return;
-    push(*job, target, false, agent);
+    push(*job, target, agent);
   }
 }
 

@@ -12,8 +12,11 @@ namespace fedsched {
 /// What the global agent lets the rules do, beyond what a router and a control loop may.
 class Enforcing : public Controlling {
  public:
-  /// From now on `held()` gives these jobs or, if null, all.
-  virtual void show(const HeldJobs* jobs) = 0;
+  /// Gives the router a round in which `held()` is just these jobs. They are `contested` if another class
+  /// could take what is due to them.
+  virtual void show(Router& router, const HeldJobs& jobs, bool contested) = 0;
+  /// Sends a job over the router's head. Returns where it went, which its preference may have changed.
+  virtual ClusterId push(const RoutedJob& job, ClusterId cluster) = 0;
   /// How many commands this round has.
   [[nodiscard]] virtual std::size_t actions() const = 0;
   /// Recalls an unstarted job, and sends it to that cluster if it comes back.
@@ -46,16 +49,13 @@ class Precedence {
   /// A held job's facts may change only between a `release` and a `hold`.
   void hold(const RoutedJob& job);
   void release(const RoutedJob& job);
-  /// Where a job goes that is sent to `chosen`: rather to a cluster that it prefers, or to one that a less
-  /// entitled job would else get.
-  [[nodiscard]] ClusterId target_for(const RoutedJob& job, ClusterId chosen,
+  /// Where a job goes that is sent to `chosen`: rather to a cluster that it prefers, or, if its class is
+  /// `contested`, to one that a less entitled job would else get.
+  [[nodiscard]] ClusterId target_for(const RoutedJob& job, ClusterId chosen, bool contested,
                                      std::span<const ClusterView> clusters) const;
   void note_assign(const RoutedJob& job, ClusterId cluster);
   /// It has started, or has come back.
   void note_dequeue(const RoutedJob& job, ClusterId cluster);
-
-  /// Whether the job that is being sent goes over the router's head.
-  [[nodiscard]] bool pushing() const { return pushing_; }
 
   /// One round.
   void route(Router& router, Enforcing& agent);
@@ -79,7 +79,6 @@ class Precedence {
   struct Pushed {
     const RoutedJob* job;
     ClusterId cluster;
-
     bool moved = false;
   };
   struct Queued {
@@ -100,6 +99,9 @@ class Precedence {
   bool claim_for_first(const HeldJobs& jobs, Enforcing& agent);
   /// Sends it to get a reservation, unless all its clusters have a claim that is as strong.
   bool claim(const RoutedJob& job, Enforcing& agent);
+
+  /// Whether a job of this job's tier or an earlier one is in that cluster for a reservation.
+  [[nodiscard]] bool is_claimed(ClusterId cluster, const RoutedJob& job) const;
   void route_classes(Router& router, Enforcing& agent);
   /// Sends jobs to wait in clusters whose own queues would else go first with less right.
   void join_queues(const Classes::value_type& jobs, Enforcing& agent);
@@ -110,7 +112,8 @@ class Precedence {
   [[nodiscard]] bool has_queued_rival(const Class& key) const;
   /// What a cluster's unstarted jobs of this class or a higher priority want.
   [[nodiscard]] Amounts queued_with_right(const Class& key, ClusterId cluster) const;
-  void push(const RoutedJob& job, ClusterId cluster, bool claims, Enforcing& agent);
+  /// Returns where it went.
+  ClusterId push(const RoutedJob& job, ClusterId cluster, Enforcing& agent);
 
   const QueueLedger& ledger_;
   std::vector<JobRank> views_;
@@ -118,9 +121,6 @@ class Precedence {
   HeldJobs all_;
   HeldJobs none_;
   bool divided_ = false;
-  /// Whether another class could take what is due to the one that the router is shown.
-  bool contested_ = false;
-  bool pushing_ = false;
   Classes classes_;
   /// Those that have been emptied in this round.
   std::vector<Class> emptied_;
@@ -130,8 +130,6 @@ class Precedence {
   std::vector<std::vector<const RoutedJob*>> claims_;
   /// By cluster: its unstarted jobs by tier and queue.
   std::vector<std::map<std::pair<Tier, QueueLedger::Number>, Queued>> queued_;
-  /// Where the last `send` went, which a job's preference may have changed.
-  ClusterId last_target_ = 0;
 };
 
 }  // namespace fedsched
