@@ -47,11 +47,15 @@ bool GlobalAgent::find_eligible(RoutedJob& job) {
   std::ranges::copy_if(eligible, std::back_inserter(job.preferred), [&](ClusterId id) {
     return std::ranges::count(job.job->preferred_clusters, clusters_[id].hello().name) > 0;
   });
+  set_eligible(job, std::move(eligible));
+  return true;
+}
+
+void GlobalAgent::set_eligible(RoutedJob& job, std::vector<ClusterId> eligible) {
   const auto number = static_cast<std::uint32_t>(eligibilities_.size());
   const auto eligibility = eligibilities_.try_emplace(std::move(eligible), number).first;
   job.eligible = &eligibility->first;
   job.eligibility = eligibility->second;
-  return true;
 }
 
 std::optional<std::string> GlobalAgent::examine(RoutedJob& job) {
@@ -89,7 +93,7 @@ std::optional<std::string> GlobalAgent::submit(JobPtr job) {
   routed.profile = profile_of(own);
   measure(routed);
   precedence_.hold(entry->second.routed = std::move(routed));
-  overtaking_.begin_wait(own, max_wait(own));
+  begin_wait(own);
   return std::nullopt;
 }
 
@@ -102,20 +106,15 @@ void GlobalAgent::receive(ClusterId cluster, const Report& report) {
   for (const JobId id : report.returned) {
     Tracked& job = tracked_at(id, cluster);
     require(job.stage == Stage::kRecalled, "a cluster returns only recalled jobs");
-    --open_recalls_;
-    dequeue(job);
+    detach(job);
     hold_again(job);
-    if (const std::optional<ClusterId> to = std::exchange(job.destination, std::nullopt))
-      migrating_.emplace_back(id, *to);
   }
   for (const JobId id : report.started) {
     Tracked& job = tracked_at(id, cluster);
-    if (job.stage == Stage::kRecalled) --open_recalls_;  // it came too late
-
+    detach(job);
     job.stage = Stage::kStarted;
     job.started = report.summary.time;
     job.destination.reset();
-    dequeue(job);
     job.routed.starving = false;
     overtaking_.end_wait(*job.routed.job);
     overtaking_.note_start(job.started, job.routed.job->submit);
@@ -125,9 +124,6 @@ void GlobalAgent::receive(ClusterId cluster, const Report& report) {
     require(job.stage == Stage::kStarted && job.migration, "a cluster evicts only on request");
     job.remaining = remainder.instances;
     hold_again(job);
-    overtaking_.begin_wait(*job.routed.job, max_wait(*job.routed.job));
-    migrating_.emplace_back(remainder.job, job.migration.value_or(cluster));
-    ++migrated_;
   }
   for (const JobId id : report.finished) {
     require(tracked_at(id, cluster).stage == Stage::kStarted, "a job starts before it finishes");
@@ -135,12 +131,24 @@ void GlobalAgent::receive(ClusterId cluster, const Report& report) {
   }
 }
 
-void GlobalAgent::dequeue(Tracked& job) {
-  clusters_[job.cluster].note_dequeue(job.routed);
-  precedence_.note_dequeue(job.routed, job.cluster);
+void GlobalAgent::detach(Tracked& job) {
+  if (job.stage == Stage::kRecalled) --open_recalls_;
+  if (job.stage == Stage::kHeld) {
+    precedence_.release(job.routed);
+  } else if (job.stage != Stage::kStarted) {
+    clusters_[job.cluster].note_dequeue(job.routed);
+    precedence_.note_dequeue(job.routed, job.cluster);
+  }
 }
 
 void GlobalAgent::hold_again(Tracked& job) {
+  if (job.stage == Stage::kStarted) begin_wait(*job.routed.job);
+  if (job.stage == Stage::kStarted && job.migration) {
+    moving_.emplace_back(job.routed.id(), *job.migration);
+    ++migrated_;
+  }
+  if (const std::optional<ClusterId> to = std::exchange(job.destination, std::nullopt))
+    moving_.emplace_back(job.routed.id(), *to);
   job.stage = Stage::kHeld;
   precedence_.hold(job.routed);
 }
@@ -160,12 +168,12 @@ const std::vector<Dispatch>& GlobalAgent::decide(Time now) {
       if (!clusters_[id].idle()) advise(id, current);
     }
   }
-  for (const auto& [id, target] : migrating_) {
+  for (const auto& [id, target] : moving_) {
     const RoutedJob* const job = precedence_.all().find(id);
     if (job != nullptr && !job->stranded && std::ranges::binary_search(*job->eligible, target))
       send(*job, target);
   }
-  migrating_.clear();
+  moving_.clear();
   precedence_.route(*router_, *this);
   if (dispatches_.empty() && open_recalls_ == 0) move_stuck();
   if (dispatches_.empty() && held_jobs() > 0 && federation_idle()) break_idleness();

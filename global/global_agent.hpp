@@ -140,27 +140,29 @@ class GlobalAgent final : private Enforcing {
   void break_idleness();
   /// False if no cluster can ever hold it.
   bool find_eligible(RoutedJob& job);
+  void set_eligible(RoutedJob& job, std::vector<ClusterId> eligible);
+  /// `find_eligible` for a job that has been accepted: where that fails, it is stranded.
+  void reconsider(RoutedJob& job);
   /// Fills in where it may go, or returns why it can never run.
   std::optional<std::string> examine(RoutedJob& job);
-  /// Against the federation's capacity.
+  /// Sets its size and rank, by which it is indexed while it is held or queued.
   void measure(RoutedJob& job);
-  /// Both of these, for a job that is about to be held again.
-  void reconsider(RoutedJob& job);
   void note_rating(const RoutedJob& job, bool overruled);
   /// Takes it out of wherever it waits.
   void detach(Tracked& job);
+  /// For a job that has left its cluster. If it left for another, the next round sends it there.
+  void hold_again(Tracked& job);
   /// After a cluster has gone out of service or come back.
   void review_eligibility();
   /// Moves an unstarted job that is stuck in its cluster to one that can start it.
   void move_stuck();
-  void hold_again(Tracked& job);
-  void dequeue(Tracked& job);
   void ask_back(Tracked& job);
   void mark_starving();
   /// Tells the clusters how the queues stand. Returns whether that may let something start.
   bool share_out();
   void share(ClusterId cluster);
   [[nodiscard]] Time max_wait(const Job& job) const { return job.max_wait.value_or(max_wait_); }
+  void begin_wait(const Job& job) { overtaking_.begin_wait(job, max_wait(job)); }
   /// Sends the outlook, if it has moved since that cluster last heard it.
   void advise(ClusterId cluster, const Outlook& outlook);
 
@@ -170,7 +172,7 @@ class GlobalAgent final : private Enforcing {
   std::unique_ptr<Order> order_;
   std::optional<ControlLoop> control_;
   /// Back from one cluster, and due at another.
-  std::vector<std::pair<JobId, ClusterId>> migrating_;
+  std::vector<std::pair<JobId, ClusterId>> moving_;
   std::int64_t migrated_ = 0;
 
   std::unordered_map<JobId, Tracked> jobs_;

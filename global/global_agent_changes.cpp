@@ -62,12 +62,7 @@ void GlobalAgent::adopt(JobPtr job, ClusterId cluster, bool started) {
   routed.job = std::move(job);
   // The rules may have changed since it was sent. If it no longer passes them, it stays where it is.
   (void)examine(routed);
-  if (routed.eligible == nullptr) {
-    const auto own =
-        eligibilities_.try_emplace({cluster}, static_cast<std::uint32_t>(eligibilities_.size())).first;
-    routed.eligible = &own->first;
-    routed.eligibility = own->second;
-  }
+  if (routed.eligible == nullptr) set_eligible(routed, {cluster});
   routed.stranded = false;  // it is judged anew if it comes back
   if (needs_classes(routed)) precedence_.divide(clusters_);
   routed.profile = profile_of(*routed.job);
@@ -77,29 +72,14 @@ void GlobalAgent::adopt(JobPtr job, ClusterId cluster, bool started) {
   if (started) return;
   clusters_[cluster].note_queued(routed);
   precedence_.note_assign(routed, cluster);
-  overtaking_.begin_wait(*routed.job, max_wait(*routed.job));
-}
-
-void GlobalAgent::detach(Tracked& job) {
-  if (job.stage == Stage::kRecalled) --open_recalls_;
-  if (job.stage == Stage::kHeld) {
-    precedence_.release(job.routed);
-  } else if (job.stage != Stage::kStarted) {
-    dequeue(job);
-  }
+  begin_wait(*routed.job);
 }
 
 void GlobalAgent::take_back(JobId id) {
   Tracked& job = jobs_.at(id);
   detach(job);
-  if (job.stage == Stage::kStarted) overtaking_.begin_wait(*job.routed.job, max_wait(*job.routed.job));
-  if (job.stage == Stage::kStarted && job.migration) {
-    migrating_.emplace_back(id, *job.migration);
-    ++migrated_;
-  }
-  if (const std::optional<ClusterId> to = std::exchange(job.destination, std::nullopt))
-    migrating_.emplace_back(id, *to);
   reconsider(job.routed);
+  measure(job.routed);
   hold_again(job);
 }
 
@@ -113,7 +93,6 @@ void GlobalAgent::remove(JobId id) {
 void GlobalAgent::reconsider(RoutedJob& job) {
   if (!find_eligible(job)) job.stranded = true;
   if (job.stranded) precedence_.divide(clusters_);
-  measure(job);
 }
 
 void GlobalAgent::review_eligibility() {
@@ -126,11 +105,11 @@ void GlobalAgent::review_eligibility() {
     if (job.stage == Stage::kHeld) {
       precedence_.release(job.routed);
       reconsider(job.routed);
+      measure(job.routed);
       precedence_.hold(job.routed);
       continue;
     }
-    if (!find_eligible(job.routed)) job.routed.stranded = true;
-    if (job.routed.stranded) precedence_.divide(clusters_);
+    reconsider(job.routed);
     if (job.stage == Stage::kSent && !job.routed.stranded &&
         !std::ranges::binary_search(*job.routed.eligible, job.cluster))
       ask_back(job);
