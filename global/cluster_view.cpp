@@ -92,6 +92,10 @@ std::int64_t ClusterView::ever_fitting(const Task& task) const {
   return std::min<std::int64_t>(count, task.unit());
 }
 
+bool ClusterView::is_allowed_by(const Job& job) const {
+  return job.allowed_clusters.empty() || std::ranges::count(job.allowed_clusters, hello_.name) > 0;
+}
+
 const char* ClusterView::inability(const Job& job) const {
   const Abilities& can = hello_.abilities;
   if (job.has_images && !can.images) return "it runs in containers, and only a Kubernetes cluster has those";
@@ -105,8 +109,7 @@ const char* ClusterView::inability(const Job& job) const {
 }
 
 bool ClusterView::can_ever_hold(const Job& job) const {
-  return inability(job) == nullptr &&
-         (job.allowed_clusters.empty() || std::ranges::count(job.allowed_clusters, hello_.name) > 0) &&
+  return inability(job) == nullptr && is_allowed_by(job) &&
          std::ranges::all_of(job.tasks, [&](const Task& task) { return ever_fitting(task) == task.unit(); });
 }
 
@@ -168,5 +171,11 @@ void ClusterView::bound_kinds() {
 }
 
 void ClusterView::update_load() { load_ = dominant_share(used_ + ready_, usable()); }
+
+Resources capacity_of(std::span<const ClusterView> clusters) {
+  Resources capacity;
+  for (const ClusterView& cluster : clusters) capacity += cluster.capacity();
+  return capacity;
+}
 
 }  // namespace fedsched

@@ -4,6 +4,7 @@
 #include <deque>
 #include <map>
 #include <optional>
+#include <span>
 
 #include "common/messages.hpp"
 #include "global/held_jobs.hpp"
@@ -65,9 +66,11 @@ class ClusterView {
   [[nodiscard]] const std::vector<JobId>& stuck() const { return stuck_; }
   void set_time(Time now) { now_ = now; }
 
+  /// Whether the job's `allowed_clusters` let it come here.
+  [[nodiscard]] bool is_allowed_by(const Job& job) const;
   /// Why its executor cannot run the job; null if it can.
   [[nodiscard]] const char* inability(const Job& job) const;
-  /// Whether it can, and the empty nodes hold every task.
+  /// Whether neither of those bars it, and the empty nodes hold every task.
   [[nodiscard]] bool can_ever_hold(const Job& job) const;
   /// How many instances of the task they hold, up to its unit.
   [[nodiscard]] std::int64_t ever_fitting(const Task& task) const;
@@ -137,5 +140,7 @@ class ClusterView {
   std::uint64_t acknowledged_ = 0;
   Queued queued_;
 };
+
+Resources capacity_of(std::span<const ClusterView> clusters);
 
 }  // namespace fedsched

@@ -129,7 +129,7 @@ bool ControlLoop::scale(std::int64_t nodes, Controlling& agent) {
   if (nodes > 0 && !agent.held().empty()) {
     const RoutedJob& job = agent.held().first();
     wanted = job.profile.first_shapes.front();
-    std::erase_if(by_load_, [&](ClusterId id) { return !std::ranges::binary_search(*job.eligible, id); });
+    std::erase_if(by_load_, [&](ClusterId id) { return !job.may_go_to(id); });
   }
   for (std::int64_t before = left + 1; left > 0 && left < before;) {
     before = left;

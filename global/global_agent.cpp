@@ -9,16 +9,6 @@
 
 namespace fedsched {
 
-namespace {
-
-Resources capacity_of(const std::vector<ClusterView>& clusters) {
-  Resources capacity;
-  for (const ClusterView& cluster : clusters) capacity += cluster.capacity();
-  return capacity;
-}
-
-}  // namespace
-
 GlobalAgent::GlobalAgent(std::vector<Hello> clusters, std::unique_ptr<Router> router,
                          std::unique_ptr<Order> order, std::unique_ptr<Controller> controller,
                          const Rules& rules)
@@ -170,8 +160,7 @@ const std::vector<Dispatch>& GlobalAgent::decide(Time now) {
   }
   for (const auto& [id, target] : moving_) {
     const RoutedJob* const job = precedence_.all().find(id);
-    if (job != nullptr && !job->stranded && std::ranges::binary_search(*job->eligible, target))
-      send(*job, target);
+    if (job != nullptr && !job->stranded && job->may_go_to(target)) send(*job, target);
   }
   moving_.clear();
   precedence_.route(*router_, *this);
@@ -245,7 +234,7 @@ std::optional<Time> GlobalAgent::migrate(ClusterId from, ClusterId to) {
   Tracked* latest = nullptr;
   for (auto& [id, job] : jobs_) {
     if (job.stage != Stage::kStarted || job.cluster != from || job.migration || !job.routed.job->movable ||
-        !std::ranges::binary_search(*job.routed.eligible, to))
+        !job.routed.may_go_to(to))
       continue;
     if (latest == nullptr || std::pair(job.started, id) > std::pair(latest->started, latest->routed.id()))
       latest = &job;
@@ -306,7 +295,7 @@ void GlobalAgent::show(Router& router, const HeldJobs& jobs, bool contested) {
 ClusterId GlobalAgent::assign(const RoutedJob& job, ClusterId chosen, bool pushed) {
   require(precedence_.all().find(job.id()) != nullptr, "a router sends only held jobs");
   Tracked& tracked = jobs_.at(job.id());
-  require(std::ranges::binary_search(*tracked.routed.eligible, chosen), "a router picks an eligible cluster");
+  require(tracked.routed.may_go_to(chosen), "a router picks an eligible cluster");
   const ClusterId cluster = precedence_.target_for(job, chosen, shown_.contested, clusters_);
   if (keeps_ratings_) note_rating(job, cluster != chosen || pushed);
   if (order_->plans() && clusters_[cluster].idle()) advise(cluster, outlook());

@@ -110,8 +110,7 @@ void GlobalAgent::review_eligibility() {
       continue;
     }
     reconsider(job.routed);
-    if (job.stage == Stage::kSent && !job.routed.stranded &&
-        !std::ranges::binary_search(*job.routed.eligible, job.cluster))
+    if (job.stage == Stage::kSent && !job.routed.stranded && !job.routed.may_go_to(job.cluster))
       ask_back(job);
   }
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <vector>
 
@@ -30,6 +31,9 @@ struct RoutedJob {
   std::vector<ClusterId> preferred = {};
 
   [[nodiscard]] JobId id() const { return job->id; }
+  [[nodiscard]] bool may_go_to(ClusterId cluster) const {
+    return std::ranges::binary_search(*eligible, cluster);
+  }
   [[nodiscard]] Tier tier() const { return starving ? starving_tier(id()) : priority_tier(job->priority); }
 };
 

@@ -9,14 +9,6 @@ namespace {
 /// A round looks at no more classes, starving jobs or pushed jobs than this, so its cost is bounded.
 constexpr std::size_t kMostSeen = 64;
 
-bool is_open(const ClusterView& cluster) { return cluster.load() < 1; }
-
-std::optional<ClusterId> open_cluster_for(const RoutedJob& job, std::span<const ClusterView> clusters) {
-  return cheapest_cluster(job, [&](ClusterId id) {
-    return is_open_to(clusters[id], job) ? std::optional(clusters[id].load()) : std::nullopt;
-  });
-}
-
 }  // namespace
 
 Precedence::Precedence(const QueueLedger& ledger, std::vector<JobRank> views, std::size_t clusters,
@@ -275,9 +267,8 @@ void Precedence::join_queues(const Classes::value_type& jobs, Enforcing& agent) 
       const std::optional<double> share = contest(jobs.first, id, clusters[id]);
       if (!share || *share >= lowest) continue;
       const RoutedJob* const first = jobs.second.first_that_fits(
-          clusters[id].hello().shapes, [&](const RoutedJob& each, const Resources& /*demand*/) {
-            return std::ranges::binary_search(*each.eligible, id);
-          });
+          clusters[id].hello().shapes,
+          [&](const RoutedJob& each, const Resources& /*demand*/) { return each.may_go_to(id); });
       if (first == nullptr) continue;
       job = first;
       target = id;

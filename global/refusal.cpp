@@ -51,8 +51,7 @@ std::string explain_refusal(const Job& job, std::span<const ClusterView> cluster
   std::vector<std::string> names;
   for (const ClusterView& cluster : clusters) {
     names.push_back(cluster.hello().name);
-    if (job.allowed_clusters.empty() || std::ranges::count(job.allowed_clusters, names.back()) > 0)
-      allowed.push_back(&cluster);
+    if (cluster.is_allowed_by(job)) allowed.push_back(&cluster);
   }
   if (clusters.empty()) return "the federation has no cluster";
   if (allowed.empty())

@@ -18,23 +18,30 @@ std::optional<ClusterId> cheapest_cluster(const RoutedJob& job,
   return best;
 }
 
-const RoutedJob* first_startable(const Routing& routing,
-                                 const std::function<bool(const ClusterView&)>& open) {
-  return first_startable(routing.held(), routing.clusters(), open);
+std::optional<ClusterId> open_cluster_for(const RoutedJob& job, std::span<const ClusterView> clusters) {
+  return cheapest_cluster(job, [&](ClusterId id) {
+    return is_open_to(clusters[id], job) ? std::optional(clusters[id].load()) : std::nullopt;
+  });
+}
+
+const RoutedJob* first_startable(const Routing& routing, ClusterFilter passes) {
+  return first_startable(routing.held(), routing.clusters(), passes);
 }
 
 const RoutedJob* first_startable(const HeldJobs& held, std::span<const ClusterView> clusters,
-                                 const std::function<bool(const ClusterView&)>& open) {
+                                 ClusterFilter passes) {
   if (held.empty()) return nullptr;
   Frontier rooms;
   for (const ClusterView& cluster : clusters) {
-    if (!open(cluster)) continue;
+    if (!passes(cluster)) continue;
     for (const Resources& room : cluster.rooms().rooms) rooms.add(room);
   }
   return held.first_judged(rooms, [&](const RoutedJob& job, const Resources& demand) {
     Verdict best = Verdict::kNoneOfItsShape;
     for (const ClusterId id : *job.eligible) {
-      if (open(clusters[id])) best = std::min(best, judge_start(clusters[id], job, demand));
+      const ClusterView& cluster = clusters[id];
+      if (passes(cluster) && cluster.rooms().holds(demand))
+        best = std::min(best, cluster.judge_room(job.profile));
       if (best == Verdict::kTake) break;
     }
     return best;

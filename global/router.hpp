@@ -74,22 +74,23 @@ const Registry<Router>& route_registry();
 std::optional<ClusterId> cheapest_cluster(const RoutedJob& job,
                                           const std::function<std::optional<double>(ClusterId)>& cost);
 
-/// The first held job in order that could start now in an eligible cluster which is `open`; else null.
-const RoutedJob* first_startable(const Routing& routing, const std::function<bool(const ClusterView&)>& open);
+/// Whether nothing queues there: its load is below 1.
+inline bool is_open(const ClusterView& cluster) { return cluster.load() < 1; }
 
-const RoutedJob* first_startable(const HeldJobs& held, std::span<const ClusterView> clusters,
-                                 const std::function<bool(const ClusterView&)>& open);
-
-/// For a search of held jobs: whether one of its eligible clusters has room for the job, found by this
-/// demand.
-inline Verdict judge_start(const ClusterView& cluster, const RoutedJob& job, const Resources& demand) {
-  return cluster.rooms().holds(demand) ? cluster.judge_room(job.profile) : Verdict::kNoneOfItsShape;
-}
-
-/// Whether a cluster would start the job at once: its load is below 1 and a node has room.
+/// Whether a cluster would start the job at once: it is open and a node has room.
 inline bool is_open_to(const ClusterView& cluster, const RoutedJob& job) {
-  return cluster.load() < 1 && cluster.has_room_for(job.profile);
+  return is_open(cluster) && cluster.has_room_for(job.profile);
 }
+
+/// The least loaded of the job's eligible clusters that are open to it.
+std::optional<ClusterId> open_cluster_for(const RoutedJob& job, std::span<const ClusterView> clusters);
+
+using ClusterFilter = bool (*)(const ClusterView&);
+
+/// The first held job in order that has room now in an eligible cluster which passes the filter; else null.
+const RoutedJob* first_startable(const HeldJobs& held, std::span<const ClusterView> clusters,
+                                 ClusterFilter passes);
+const RoutedJob* first_startable(const Routing& routing, ClusterFilter passes);
 
 /// A router that sends every job as it arrives.
 class ArrivalRouter : public Router {

@@ -6,16 +6,10 @@ namespace {
 class LateRouter final : public Router {
  public:
   void route(Routing& routing) override {
-    const auto open = [](const ClusterView& cluster) { return cluster.load() < 1; };
-    const RoutedJob* job = first_startable(routing, open);
+    const RoutedJob* job = first_startable(routing, is_open);
     if (job == nullptr) return;
-    const std::optional<ClusterId> target =
-        cheapest_cluster(*job, [&](ClusterId id) -> std::optional<double> {
-          const ClusterView& cluster = routing.clusters()[id];
-          if (!open(cluster) || !cluster.has_room_for(job->profile)) return std::nullopt;
-          return cluster.load();
-        });
-    if (target) routing.send(*job, *target);
+    if (const std::optional<ClusterId> target = open_cluster_for(*job, routing.clusters()))
+      routing.send(*job, *target);
   }
 };
 

@@ -75,7 +75,7 @@ class LearnedRouter final : public Router {
     const auto [id, target] = *recalled_;
     recalled_.reset();
     const RoutedJob* const job = routing.held().find(id);
-    if (job == nullptr || !std::ranges::binary_search(*job->eligible, target)) return false;
+    if (job == nullptr || !job->may_go_to(target)) return false;
     routing.send(*job, target);
     return true;
   }
@@ -102,14 +102,13 @@ class LearnedRouter final : public Router {
     const std::span<const ClusterView> clusters = routing.clusters();
     open_.clear();
     for (ClusterId id = 0; id < clusters.size(); ++id) {
-      if (clusters[id].load() < 1) open_.push_back(id);
+      if (is_open(clusters[id])) open_.push_back(id);
     }
     std::ranges::sort(open_, {}, [&](ClusterId id) { return std::pair(clusters[id].load(), id); });
     std::size_t taken = 0;
     for (const ClusterId id : open_) {
       const auto may_go = [&](const RoutedJob& job, const Resources& /*demand*/) {
-        return std::ranges::binary_search(*job.eligible, id) ? clusters[id].judge_room(job.profile)
-                                                             : Verdict::kNoneOfItsShape;
+        return job.may_go_to(id) ? clusters[id].judge_room(job.profile) : Verdict::kNoneOfItsShape;
       };
       if (held.first_judged(clusters[id].rooms(), may_go) == nullptr) continue;
       for (std::size_t view = kSmallest; view < kViewsEnd; ++view)
@@ -130,8 +129,8 @@ class LearnedRouter final : public Router {
       for (const auto& entry : home.queued()) {
         const RoutedJob* const job = entry.second;
         if (++seen > kMostRecallable) break;
-        const auto is_open = [&](ClusterId id) { return is_open_to(clusters[id], *job); };
-        if (!home.has_room_for(job->profile) && std::ranges::any_of(*job->eligible, is_open)) enlist(job);
+        const auto starts_it = [&](ClusterId id) { return is_open_to(clusters[id], *job); };
+        if (!home.has_room_for(job->profile) && std::ranges::any_of(*job->eligible, starts_it)) enlist(job);
       }
     }
     if (const auto best = choose(

@@ -10,8 +10,7 @@ class LeastWorkRouter final : public Router {
   void route(Routing& routing) override {
     if (routing.held().empty()) return;
     const std::span<const ClusterView> clusters = routing.clusters();
-    Resources capacity;
-    for (const ClusterView& cluster : clusters) capacity += cluster.capacity();
+    const Resources capacity = capacity_of(clusters);
 
     std::vector<const RoutedJob*> jobs = routing.held().by_arrival();
     std::ranges::stable_sort(jobs, std::greater<>(), [&](const RoutedJob* job) {

@@ -47,15 +47,13 @@ class RlskRouter final : public Router {
     const std::span<const ClusterView> clusters = routing.clusters();
     question_.now = routing.now();
     question_.state.clear();
-    Resources capacity;
     for (const ClusterView& cluster : clusters) {
-      capacity += cluster.capacity();
       // What waits there counts too, or all full clusters would look alike.
       for (const double share : shares(cluster.used() + cluster.ready(), cluster.usable()).of)
         question_.state.push_back(static_cast<float>(share <= 1 ? share : 1 + (std::log(share) / 2)));
     }
     const double mean_cluster = 1 / static_cast<double>(clusters.size());
-    for (const double share : shares(job.profile.first_demand, capacity).of) {
+    for (const double share : shares(job.profile.first_demand, capacity_of(clusters)).of) {
       question_.state.push_back(compress(share, mean_cluster));
     }
     question_.state.push_back(compress(to_seconds(job.profile.critical_path), 3600));
