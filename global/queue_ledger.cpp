@@ -8,11 +8,11 @@
 namespace fedsched {
 namespace {
 
-Amounts lesser(const Amounts& a, const Amounts& b) {
+Amounts least_of(const Amounts& a, const Amounts& b) {
   return {{std::min(a[0], b[0]), std::min(a[1], b[1]), std::min(a[2], b[2])}};
 }
 
-Amounts greater(const Amounts& a, const Amounts& b) {
+Amounts most_of(const Amounts& a, const Amounts& b) {
   return {{std::max(a[0], b[0]), std::max(a[1], b[1]), std::max(a[2], b[2])}};
 }
 
@@ -64,9 +64,7 @@ void QueueLedger::renew(ClusterId cluster, const Resources& federation) {
   for (std::size_t limit = 0; limit < limited_.size(); ++limit) book.due[limit] = charge(book, limit);
   book.grants.assign(1, {0, book.due});
   book.heard.reset();
-  for (const Sent& sent : book.unreported)
-    unreported_[sent.queue] = at_least_zero(unreported_[sent.queue] - sent.demand);
-  book.unreported.clear();
+  while (!book.unreported.empty()) pop_unreported(book);
 }
 
 void QueueLedger::vacate(ClusterId cluster) {
@@ -84,11 +82,14 @@ void QueueLedger::update(ClusterId cluster, const Report& report) {
     if (queue && book.loads.try_emplace(*queue, load).second) used_[*queue] += load.used;
   }
   while (book.grants.size() > 1 && book.grants[1].command <= report.acknowledged) book.grants.pop_front();
-  for (; !book.unreported.empty() && book.unreported.front().command <= report.acknowledged;
-       book.unreported.pop_front()) {
-    const Sent& sent = book.unreported.front();
-    unreported_[sent.queue] = at_least_zero(unreported_[sent.queue] - sent.demand);
-  }
+  while (!book.unreported.empty() && book.unreported.front().command <= report.acknowledged)
+    pop_unreported(book);
+}
+
+void QueueLedger::pop_unreported(Book& book) {
+  const Sent& sent = book.unreported.front();
+  unreported_[sent.queue] = at_least_zero(unreported_[sent.queue] - sent.demand);
+  book.unreported.pop_front();
 }
 
 void QueueLedger::note_assign(ClusterId cluster, std::uint64_t command, const RoutedJob& job) {
@@ -125,7 +126,7 @@ unsigned QueueLedger::exhausted(Number queue, Tier tier) const {
 
 Amounts QueueLedger::charge(const Book& book, std::size_t limit) const {
   Amounts most = to_amounts(load_of(book, limited_[limit]).used);
-  for (const Grant& grant : book.grants) most = greater(most, grant.allowances[limit]);
+  for (const Grant& grant : book.grants) most = most_of(most, grant.allowances[limit]);
   return most;
 }
 
@@ -151,9 +152,10 @@ void QueueLedger::allot(std::size_t limit, std::span<const ClusterView> clusters
   for (const bool urgent : {true, false}) {
     for (const ClusterId id : line) {
       const QueueLoad& own = load(id);
-      Amounts wanted = urgent ? lesser(own.ready, clusters[id].unreserved() + own.first_need) : own.unstarted;
+      Amounts wanted =
+          urgent ? least_of(own.ready, clusters[id].unreserved() + own.first_need) : own.unstarted;
       if (clusters[id].usable() == Resources() || !clusters[id].connected()) wanted = {};
-      const Amounts more = lesser(left, at_least_zero(to_amounts(own.used) + wanted - targets[id]));
+      const Amounts more = least_of(left, at_least_zero(to_amounts(own.used) + wanted - targets[id]));
       targets[id] += more;
       left -= more;
       if (urgent) uncharged -= charge(books_[id], limit);
@@ -162,7 +164,7 @@ void QueueLedger::allot(std::size_t limit, std::span<const ClusterView> clusters
   uncharged = at_least_zero(uncharged);
   for (const ClusterId id : line) {
     const Amounts charged = charge(books_[id], limit);
-    books_[id].due[limit] = lesser(targets[id], charged + uncharged);
+    books_[id].due[limit] = least_of(targets[id], charged + uncharged);
     uncharged -= at_least_zero(books_[id].due[limit] - charged);
   }
 }

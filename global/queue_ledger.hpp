@@ -80,6 +80,8 @@ class QueueLedger {
   };
 
   [[nodiscard]] static const QueueLoad& load_of(const Book& book, Number queue);
+  void pop_unreported(Book& book);
+  /// The most that the cluster may hold of the quota of queue `limited_[limit]`.
   [[nodiscard]] Amounts charge(const Book& book, std::size_t limit) const;
   void allot(std::size_t limit, std::span<const ClusterView> clusters);
 
