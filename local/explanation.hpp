@@ -3,6 +3,7 @@
 #include "common/reason.hpp"
 #include "local/kept_node.hpp"
 #include "local/reservation.hpp"
+#include "local/task_queue.hpp"
 
 namespace fedsched {
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "local/node_pool.hpp"
-#include "local/task_queue.hpp"
+#include "local/queued_job.hpp"
 
 namespace fedsched {
 

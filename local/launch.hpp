@@ -4,7 +4,7 @@
 
 #include "common/slab.hpp"
 #include "local/node_pool.hpp"
-#include "local/task_queue.hpp"
+#include "local/queued_job.hpp"
 
 namespace fedsched {
 

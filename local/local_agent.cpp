@@ -284,6 +284,28 @@ void LocalAgent::report_rooms(Time now, Summary& summary) {
   }
 }
 
+// If stuck tasks counted as load, the cluster would get no other job for as long as they wait, which may be
+// for ever.
+void LocalAgent::report_stuck(Summary& summary) const {
+  constexpr std::size_t kMostListed = 32;
+  std::map<WaitingIndex::Shape, bool> hopeless;
+  std::set<JobId> jobs;
+  Amounts others;
+  queue_.for_each_ready([&](TaskRef ref) {
+    const Task& task = queue_.task(ref);
+    const auto [shape, is_new] = hopeless.try_emplace(shape_of(task));
+    if (is_new) shape->second = !nodes_.could_hold(task, task.unit());
+    if (shape->second) {
+      jobs.insert(queue_.job(ref).id);
+    } else {
+      others += to_amounts(task.demand) * queue_.unstarted(ref);
+    }
+  });
+  if (jobs.empty()) return;
+  summary.ready = at_least_zero(others - to_amounts(summary.kept));
+  std::copy_n(jobs.begin(), std::min(jobs.size(), kMostListed), std::back_inserter(summary.stuck));
+}
+
 std::optional<Reason> LocalAgent::explain(Time now, JobId job) const {
   const std::optional<TaskRef> ref = queue_.waiting_task(job);
   if (!ref) return std::nullopt;

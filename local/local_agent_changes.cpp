@@ -111,28 +111,6 @@ void LocalAgent::occupy(NodeId node, const Occupancy& others) {
   kept_.review();
 }
 
-// If they counted as load, the cluster would get no other job for as long as they wait, which may be for
-// ever.
-void LocalAgent::report_stuck(Summary& summary) const {
-  constexpr std::size_t kMostListed = 32;
-  std::map<WaitingIndex::Shape, bool> hopeless;
-  std::set<JobId> jobs;
-  Amounts others;
-  queue_.for_each_ready([&](TaskRef ref) {
-    const Task& task = queue_.task(ref);
-    const auto [shape, is_new] = hopeless.try_emplace({task.demand, task.kind()});
-    if (is_new) shape->second = !nodes_.could_hold(task, task.unit());
-    if (shape->second) {
-      jobs.insert(queue_.job(ref).id);
-    } else {
-      others += to_amounts(task.demand) * queue_.unstarted(ref);
-    }
-  });
-  if (jobs.empty()) return;
-  summary.ready = at_least_zero(others - to_amounts(summary.kept));
-  std::copy_n(jobs.begin(), std::min(jobs.size(), kMostListed), std::back_inserter(summary.stuck));
-}
-
 bool LocalAgent::move(LaunchId id, NodeId node) {
   Launch& launch = launches_[id].launch;
   const Resources& demand = launch.spec->demand;

@@ -1,6 +1,7 @@
 #include "local/task_queue.hpp"
 
 #include <algorithm>
+#include <limits>
 #include <utility>
 
 namespace fedsched {
@@ -16,12 +17,12 @@ void TaskQueue::set_outlook(double backlog, const Outlook& outlook) {
   // Each call pays for a few jobs, so that a backlog that swings to and fro costs no pass over a long queue
   // each time.
   constexpr std::size_t kJobsPerCall = 32;
-  allowance_ = std::min(allowance_ + kJobsPerCall, 4 * std::max(jobs_.size(), kJobsPerCall));
+  rerank_budget_ = std::min(rerank_budget_ + kJobsPerCall, 4 * std::max(jobs_.size(), kJobsPerCall));
   const bool moved = has_moved(backlog_, backlog) ||
                      has_moved(outlook_.horizon_seconds, outlook.horizon_seconds) ||
                      outlook_.arriving != outlook.arriving;
-  if (!moved || allowance_ < jobs_.size()) return;
-  allowance_ -= jobs_.size();
+  if (!moved || rerank_budget_ < jobs_.size()) return;
+  rerank_budget_ -= jobs_.size();
   backlog_ = backlog;
   outlook_ = outlook;
   for (const auto& [id, number] : number_of_) rerank(number);  // ranks do not depend on the order of this
@@ -31,8 +32,8 @@ void TaskQueue::add(Time now, JobPtr job, std::span<const InstanceRange> remaini
                     Time overtaken, std::span<const std::int32_t> running) {
   require(!number_of_.contains(job->id), "a job is assigned to a cluster once");
   const std::uint32_t number = number_of_[job->id] = jobs_.acquire();
-  allowance_ += 2;
-  JobState& state = jobs_[number];
+  rerank_budget_ += 2;
+  QueuedJob& state = jobs_[number];
   state.job = std::move(job);
   const std::vector<Task>& tasks = state.job->tasks;
   const std::vector<Time> paths = estimated_paths(*state.job);
@@ -65,8 +66,8 @@ void TaskQueue::add(Time now, JobPtr job, std::span<const InstanceRange> remaini
 }
 
 void TaskQueue::count_task(TaskRef ref, std::int32_t running) {
-  JobState& state = jobs_[ref.job];
-  TaskState& progress = state.tasks[ref.task];
+  QueuedJob& state = jobs_[ref.job];
+  QueuedTask& progress = state.tasks[ref.task];
   progress.unfinished = progress.unstarted + running;
   if (progress.unfinished == 0) return;
   ++state.unfinished_tasks;
@@ -91,7 +92,7 @@ bool TaskQueue::withdraw(JobId id) {
 std::optional<std::vector<InstanceRange>> TaskQueue::evict(JobId id) {
   const auto found = number_of_.find(id);
   if (found == number_of_.end()) return std::nullopt;
-  const JobState& state = jobs_[found->second];
+  const QueuedJob& state = jobs_[found->second];
   std::vector<InstanceRange> ranges = state.later_ranges;
   for (TaskIndex i = 0; i < state.tasks.size(); ++i) {
     if (state.tasks[i].in_range > 0)
@@ -102,7 +103,7 @@ std::optional<std::vector<InstanceRange>> TaskQueue::evict(JobId id) {
 }
 
 void TaskQueue::begin_next_range(TaskRef ref) {
-  JobState& state = jobs_[ref.job];
+  QueuedJob& state = jobs_[ref.job];
   const auto range = std::ranges::lower_bound(state.later_ranges, ref.task, {}, &InstanceRange::task);
   state.tasks[ref.task].next_instance = range->first;
   state.tasks[ref.task].in_range = range->count;
@@ -110,7 +111,7 @@ void TaskQueue::begin_next_range(TaskRef ref) {
 }
 
 void TaskQueue::remove(std::uint32_t job) {
-  JobState& state = jobs_[job];
+  QueuedJob& state = jobs_[job];
   while (!state.lanes.empty()) {
     const TaskRef ref = ref_at({state.queue, state.lanes.begin()->second.first});
     count_ready(ref, -unstarted(ref));
@@ -132,7 +133,7 @@ void TaskQueue::advance(Time now) {
     unblock(now, {number_of_.at(id), task});
   }
   while (overtaking_.next_due() <= now) {
-    JobState& state = jobs_[number_of_.at(overtaking_.pop_due())];
+    QueuedJob& state = jobs_[number_of_.at(overtaking_.pop_due())];
     state.starving = true;
     for (const auto& [name, lane] : state.lanes)
       queues_[state.queue].ready.set_tier(lane.first, state.tier());
@@ -141,8 +142,8 @@ void TaskQueue::advance(Time now) {
 
 void TaskQueue::requeue(Time now, TaskRef ref, std::int32_t first_instance, std::int32_t count) {
   now_ = now;
-  JobState& state = jobs_[ref.job];
-  TaskState& progress = state.tasks[ref.task];
+  QueuedJob& state = jobs_[ref.job];
+  QueuedTask& progress = state.tasks[ref.task];
   const InstanceRange range{ref.task, first_instance, count};
   state.later_ranges.insert(std::ranges::lower_bound(state.later_ranges, range), range);
   const bool was_ready = progress.unstarted > 0;
@@ -154,14 +155,15 @@ void TaskQueue::requeue(Time now, TaskRef ref, std::int32_t first_instance, std:
 }
 
 bool TaskQueue::start(Time now, TaskRef ref, std::int32_t count) {
-  JobState& state = jobs_[ref.job];
-  state.tasks[ref.task].unstarted -= count;
-  state.tasks[ref.task].next_instance += count;
-  state.tasks[ref.task].in_range -= count;
-  if (state.tasks[ref.task].in_range == 0 && unstarted(ref) > 0) begin_next_range(ref);
+  QueuedJob& state = jobs_[ref.job];
+  QueuedTask& progress = state.tasks[ref.task];
+  progress.unstarted -= count;
+  progress.next_instance += count;
+  progress.in_range -= count;
+  if (progress.in_range == 0 && unstarted(ref) > 0) begin_next_range(ref);
   if (unstarted(ref) == 0) {
     leave_lane(ref);
-    state.due = std::max(state.due, to_seconds(now) + state.tasks[ref.task].path);
+    state.due = std::max(state.due, to_seconds(now) + progress.path);
   }
   count_ready(ref, -count);
   count_unstarted(ref, -count);
@@ -169,7 +171,7 @@ bool TaskQueue::start(Time now, TaskRef ref, std::int32_t count) {
   overtaking_.note_start(now, state.job->submit);
   const bool first = !std::exchange(state.started, true);
   change_work(ref.job, work_of(ref, -count));
-  if (state.tasks[ref.task].scouting) rerank(ref.job);
+  if (progress.scouting) rerank(ref.job);
   return first;
 }
 
@@ -178,7 +180,7 @@ Amounts TaskQueue::work_of(TaskRef ref, std::int32_t count) const {
 }
 
 void TaskQueue::change_work(std::uint32_t job, const Amounts& change) {
-  JobState& state = jobs_[job];
+  QueuedJob& state = jobs_[job];
   state.unstarted_work = at_least_zero(state.unstarted_work + change);
   unstarted_work_ = at_least_zero(unstarted_work_ + change);
   if (order_->follows_work() ||
@@ -188,8 +190,8 @@ void TaskQueue::change_work(std::uint32_t job, const Amounts& change) {
 }
 
 void TaskQueue::correct_estimate(TaskRef ref, Time seen) {
-  JobState& state = jobs_[ref.job];
-  TaskState& progress = state.tasks[ref.task];
+  QueuedJob& state = jobs_[ref.job];
+  QueuedTask& progress = state.tasks[ref.task];
   const Amounts before = work_of(ref, progress.unstarted);
   if (order_->plans()) state.ready_paths.erase(state.ready_paths.find(progress.path));
   progress.path += to_seconds(seen - progress.estimate);
@@ -200,16 +202,17 @@ void TaskQueue::correct_estimate(TaskRef ref, Time seen) {
 
 bool TaskQueue::finish(Time now, TaskRef ref, std::int32_t count, Time started) {
   now_ = now;
-  JobState& state = jobs_[ref.job];
+  QueuedJob& state = jobs_[ref.job];
+  QueuedTask& progress = state.tasks[ref.task];
   if (order_->plans() && unstarted(ref) > 0 && now - started != estimate(ref))
     correct_estimate(ref, now - started);
-  state.tasks[ref.task].unfinished -= count;
-  if (const std::int32_t next = std::min(count, state.tasks[ref.task].deferred); next > 0) {
-    state.tasks[ref.task].deferred -= next;
-    requeue(now, ref, task(ref).instances - state.tasks[ref.task].deferred - next, next);
+  progress.unfinished -= count;
+  if (const std::int32_t next = std::min(count, progress.deferred); next > 0) {
+    progress.deferred -= next;
+    requeue(now, ref, task(ref).instances - progress.deferred - next, next);
     change_work(ref.job, work_of(ref, -next));
   }
-  if (state.tasks[ref.task].unfinished > 0) return false;
+  if (progress.unfinished > 0) return false;
   for (const TaskIndex child : state.children[ref.task]) {
     if (--state.tasks[child].parents_left == 0) unblock(now, {ref.job, child});
   }
@@ -224,7 +227,7 @@ TaskRef TaskQueue::ref_at(FairQueues::Entry entry) const {
 }
 
 OrderFacts TaskQueue::facts(TaskRef ref) const {
-  const JobState& state = jobs_[ref.job];
+  const QueuedJob& state = jobs_[ref.job];
   OrderFacts result{.work = dominant_share(state.unstarted_work, capacity_),
                     .path = state.tasks[ref.task].path,
                     .arrival = static_cast<double>(state.job->id)};
@@ -244,7 +247,7 @@ OrderFacts TaskQueue::facts(TaskRef ref) const {
 
 double TaskQueue::rank(TaskRef ref) {
   const OrderFacts known = facts(ref);
-  bool& scouting = jobs_[ref.job].tasks[ref.task].scouting;
+  bool& scouting = progress_of(ref).scouting;
   scouting = known.instances == task(ref).instances && !task(ref).gang && order_->scouts(known);
   return scouting ? std::numeric_limits<double>::lowest() : order_->rank(known);
 }
@@ -256,12 +259,12 @@ void TaskQueue::unblock(Time now, TaskRef ref) {
     return;
   }
   now_ = now;
-  jobs_[ref.job].tasks[ref.task].sequence = readied_++;
+  progress_of(ref).sequence = readied_++;
   make_ready(ref);
 }
 
 void TaskQueue::make_ready(TaskRef ref) {
-  JobState& state = jobs_[ref.job];
+  QueuedJob& state = jobs_[ref.job];
   state.tasks[ref.task].behind = kNoTask;
   if (order_->plans()) state.ready_paths.insert(state.tasks[ref.task].path);
   const auto [lane, added] = state.lanes.try_emplace(lane_of(ref));
@@ -279,18 +282,18 @@ void TaskQueue::make_ready(TaskRef ref) {
   count_ready(ref, unstarted(ref));
 }
 
-TaskQueue::LaneName TaskQueue::lane_of(TaskRef ref) const {
-  return {{task(ref).demand, task(ref).kind()}, order_->follows_work() ? kNoTask : ref.task};
+QueuedJob::LaneName TaskQueue::lane_of(TaskRef ref) const {
+  return {shape_of(task(ref)), order_->follows_work() ? kNoTask : ref.task};
 }
 
 WaitingIndex::Handle TaskQueue::enter_index(TaskRef ref) {
-  const OrderKey key{rank(ref), jobs_[ref.job].tasks[ref.task].sequence, jobs_[ref.job].tier()};
-  return queues_[queue_of(ref)].ready.insert({task(ref).demand, task(ref).kind()}, key,
+  const OrderKey key{rank(ref), progress_of(ref).sequence, jobs_[ref.job].tier()};
+  return queues_[queue_of(ref)].ready.insert(shape_of(task(ref)), key,
                                              (std::uint64_t{ref.job} << 32) | ref.task);
 }
 
 void TaskQueue::leave_lane(TaskRef ref) {
-  JobState& state = jobs_[ref.job];
+  QueuedJob& state = jobs_[ref.job];
   const auto lane = state.lanes.find(lane_of(ref));
   queues_[state.queue].ready.erase(lane->second.first);
   if (order_->plans()) state.ready_paths.erase(state.ready_paths.find(state.tasks[ref.task].path));
@@ -330,7 +333,7 @@ void TaskQueue::forget(std::uint32_t job) {
 }
 
 void TaskQueue::rerank(std::uint32_t job) {
-  JobState& state = jobs_[job];
+  QueuedJob& state = jobs_[job];
   if (order_->plans()) state.ranked_work = dominant_share(state.unstarted_work, capacity_);
   std::optional<double> latest;
   for (const auto& [name, lane] : state.lanes) {

@@ -1,8 +1,6 @@
 #pragma once
 
 #include <functional>
-#include <limits>
-#include <map>
 #include <optional>
 #include <set>
 #include <tuple>
@@ -16,16 +14,9 @@
 #include "common/slab.hpp"
 #include "common/waiting_index.hpp"
 #include "local/fair_queues.hpp"
+#include "local/queued_job.hpp"
 
 namespace fedsched {
-
-/// A task of a job in a TaskQueue. Valid until the job finishes or is withdrawn.
-struct TaskRef {
-  std::uint32_t job = 0;
-  TaskIndex task = 0;
-
-  friend bool operator==(const TaskRef&, const TaskRef&) = default;
-};
 
 /// A cluster's jobs, how far each has come, and its ready tasks: by tier, then by their queues'
 /// standing, then in the order's sense.
@@ -79,13 +70,12 @@ class TaskQueue {
 
   /// Whether a rule, or the order, forbids that `other` delays `head`.
   [[nodiscard]] bool protects(TaskRef head, TaskRef other) const;
+  /// For a ready task: whether its job has no other of another shape or rank.
+  [[nodiscard]] bool ready_alone(TaskRef ref) const { return jobs_[ref.job].lanes.size() == 1; }
   [[nodiscard]] bool starves(TaskRef ref) const { return jobs_[ref.job].starving; }
   [[nodiscard]] Time overtaken_at(JobId id) const { return overtaking_.overtaken_at(id); }
   /// How many of a ready task's instances, up to `most`, its queue's allowance has room for.
   [[nodiscard]] std::int32_t within_quota(TaskRef ref, std::int32_t most) const;
-
-  /// For a ready task: whether its job has no other of another shape or rank.
-  [[nodiscard]] bool ready_alone(TaskRef ref) const { return jobs_[ref.job].lanes.size() == 1; }
   [[nodiscard]] bool over_quota(TaskRef ref) const { return within_quota(ref, unit(ref)) < unit(ref); }
 
   /// Ascending.
@@ -104,20 +94,18 @@ class TaskQueue {
   [[nodiscard]] TaskRef ref_of(JobId id, TaskIndex task) const { return {number_of_.at(id), task}; }
   [[nodiscard]] const Job& job(TaskRef ref) const { return *jobs_[ref.job].job; }
   [[nodiscard]] const Task& task(TaskRef ref) const { return job(ref).tasks[ref.task]; }
-  [[nodiscard]] std::int32_t unstarted(TaskRef ref) const { return jobs_[ref.job].tasks[ref.task].unstarted; }
+  [[nodiscard]] std::int32_t unstarted(TaskRef ref) const { return progress_of(ref).unstarted; }
 
   /// The fewest instances that its next turn may start, and the most.
   [[nodiscard]] std::int32_t unit(TaskRef ref) const { return task(ref).gang ? unstarted(ref) : 1; }
   [[nodiscard]] std::int32_t turn_size(TaskRef ref) const;
   /// How many unstarted instances are numbered on from the next.
-  [[nodiscard]] std::int32_t in_range(TaskRef ref) const { return jobs_[ref.job].tasks[ref.task].in_range; }
+  [[nodiscard]] std::int32_t in_range(TaskRef ref) const { return progress_of(ref).in_range; }
   /// The number of the instance that starts next.
-  [[nodiscard]] std::int32_t next_instance(TaskRef ref) const {
-    return jobs_[ref.job].tasks[ref.task].next_instance;
-  }
+  [[nodiscard]] std::int32_t next_instance(TaskRef ref) const { return progress_of(ref).next_instance; }
   /// Of a ready task.
   [[nodiscard]] OrderFacts facts(TaskRef ref) const;
-  [[nodiscard]] Time estimate(TaskRef ref) const { return jobs_[ref.job].tasks[ref.task].estimate; }
+  [[nodiscard]] Time estimate(TaskRef ref) const { return progress_of(ref).estimate; }
 
   /// At most those `in_range`. Returns whether these are the job's first instances.
   bool start(Time now, TaskRef ref, std::int32_t count);
@@ -140,60 +128,8 @@ class TaskQueue {
   [[nodiscard]] const Amounts& unstarted_work() const { return unstarted_work_; }
 
  private:
-  static constexpr TaskIndex kNoTask = std::numeric_limits<TaskIndex>::max();
-
-  struct TaskState {
-    std::int32_t unstarted = 0;
-    std::int32_t unfinished = 0;
-    std::size_t parents_left = 0;
-    Time estimate = 0;
-    double path = 0;
-    /// The unstarted instances that are numbered on from the next.
-    std::int32_t next_instance = 0;
-    std::int32_t in_range = 0;
-    /// While it is ready: when it became so, and the next task of its lane.
-    std::uint64_t sequence = 0;
-    TaskIndex behind = kNoTask;
-    bool scouting = false;
-    /// Beyond its parallelism. They are not among the `unstarted`, but their work counts.
-    std::int32_t deferred = 0;
-  };
-  /// A job's ready tasks of one shape and one rank, as they became ready. Only the first is in the index.
-  struct Lane {
-    WaitingIndex::Handle first = 0;
-    TaskIndex last = 0;
-  };
-  /// Its shape and, unless the order gives a job's tasks one rank, its only task.
-  using LaneName = std::pair<WaitingIndex::Shape, TaskIndex>;
-  struct JobState {
-    JobPtr job;
-    std::vector<TaskState> tasks;
-    std::vector<std::vector<TaskIndex>> children;
-    std::map<LaneName, Lane> lanes;
-    /// For a job that has run elsewhere or lost instances: the ranges that its tasks have not begun, sorted.
-    std::vector<InstanceRange> later_ranges;
-    Amounts unstarted_work;
-    std::size_t unfinished_tasks = 0;
-    /// For an order that plans: the paths of its ready tasks, and its work when they were last ranked.
-    std::multiset<double> ready_paths;
-    double ranked_work = 0;
-    bool started = false;
-    /// For an order that plans: when the paths of the tasks that have wholly started are expected to end.
-    double due = 0;
-    FairQueues::Number queue = 0;
-    Time max_wait = 0;
-    /// As it was assigned; only for its first wait.
-    Time overtaken = kNever;
-    /// Until none of its tasks is ready.
-    bool starving = false;
-    bool has_gang = false;
-    bool picky = false;
-
-    [[nodiscard]] Tier tier() const {
-      return starving ? starving_tier(job->id) : priority_tier(job->priority);
-    }
-  };
-
+  QueuedTask& progress_of(TaskRef ref) { return jobs_[ref.job].tasks[ref.task]; }
+  [[nodiscard]] const QueuedTask& progress_of(TaskRef ref) const { return jobs_[ref.job].tasks[ref.task]; }
   [[nodiscard]] TaskRef ref_at(FairQueues::Entry entry) const;
   [[nodiscard]] Verdict judge_quota(TaskRef ref) const;
   /// Lets the order choose among the heads that are as entitled as `first`.
@@ -207,7 +143,7 @@ class TaskQueue {
   void remove(std::uint32_t job);
   void change_work(std::uint32_t job, const Amounts& change);
   void correct_estimate(TaskRef ref, Time seen);
-  [[nodiscard]] LaneName lane_of(TaskRef ref) const;
+  [[nodiscard]] QueuedJob::LaneName lane_of(TaskRef ref) const;
   void unblock(Time now, TaskRef ref);
   void make_ready(TaskRef ref);
   void count_unstarted(TaskRef ref, std::int32_t change);
@@ -223,10 +159,10 @@ class TaskQueue {
   double backlog_ = 0;
   Outlook outlook_;
   /// How many jobs `set_outlook` may still rank anew.
-  std::size_t allowance_ = 0;
+  std::size_t rerank_budget_ = 0;
   std::unique_ptr<Order> order_;
   bool chooses_;
-  Slab<JobState> jobs_;
+  Slab<QueuedJob> jobs_;
   std::unordered_map<JobId, std::uint32_t> number_of_;
   FairQueues queues_;
   Overtaking overtaking_;

@@ -22,7 +22,7 @@ Verdict TaskQueue::judge_quota(TaskRef ref) const {
 }
 
 std::int32_t TaskQueue::turn_size(TaskRef ref) const {
-  const JobState& state = jobs_[ref.job];
+  const QueuedJob& state = jobs_[ref.job];
   if (task(ref).gang) return unstarted(ref);
   if (state.tasks[ref.task].scouting) return 1;
   return queues_.fair_turn(state.queue, state.tier(), task(ref).demand, within_quota(ref, in_range(ref)));
@@ -85,8 +85,8 @@ TaskRef TaskQueue::choose(FairQueues::Entry first, const Frontier& rooms, const 
 }
 
 bool TaskQueue::protects(TaskRef head, TaskRef other) const {
-  const JobState& first = jobs_[head.job];
-  const JobState& second = jobs_[other.job];
+  const QueuedJob& first = jobs_[head.job];
+  const QueuedJob& second = jobs_[other.job];
   return first.tier() != second.tier() || first.queue != second.queue ||
          (order_->reserves() && head != other);
 }
@@ -122,7 +122,7 @@ std::vector<JobId> TaskQueue::job_ids() const {
 std::optional<TaskRef> TaskQueue::waiting_task(JobId id) const {
   const auto found = number_of_.find(id);
   if (found == number_of_.end()) return std::nullopt;
-  const JobState& state = jobs_[found->second];
+  const QueuedJob& state = jobs_[found->second];
   if (!state.lanes.empty()) {
     const auto lane = std::ranges::min_element(state.lanes, std::less<>(), [&](const auto& each) {
       return queues_[state.queue].ready.key(each.second.first);
@@ -137,7 +137,7 @@ std::optional<TaskRef> TaskQueue::waiting_task(JobId id) const {
 
 void TaskQueue::for_each_ready(const std::function<void(TaskRef)>& visit) const {
   for (const auto& [id, number] : number_of_) {
-    const JobState& state = jobs_[number];
+    const QueuedJob& state = jobs_[number];
     for (const auto& [name, lane] : state.lanes) {
       for (TaskIndex task = ref_at({state.queue, lane.first}).task; task != kNoTask;
            task = state.tasks[task].behind)

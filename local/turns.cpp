@@ -82,7 +82,7 @@ std::optional<TaskRef> Turns::backfill(Time now, const Amounts& idle) {
   // Tasks of one shape come one after another, and whether they fit is the same for all.
   std::optional<WaitingIndex::Shape> without_spare;
   const std::optional<TaskRef> next = queue_.next(open_rooms_, idle, [&](TaskRef ref) {
-    const WaitingIndex::Shape shape{queue_.task(ref).demand, queue_.task(ref).kind()};
+    const WaitingIndex::Shape shape = shape_of(queue_.task(ref));
     if (shape != without_spare) {
       if (fits(ref, reservation_.spare(), open_)) return Verdict::kTake;
       if (overdue || !fits(ref, nodes_, open_)) return Verdict::kNoneOfItsShape;
