@@ -29,6 +29,7 @@ bool Reservation::plan_to_drain(Time now, TaskRef ref, const Task& task) {
 }
 
 bool Reservation::plan(Time now, TaskRef ref, const Task& task, std::int32_t instances, bool strict) {
+  if (strict && plan_to_drain(now, ref, task)) return true;
   holder_.reset();
   leaves_nothing_ = false;
   nodes_.find_matching(task.selector, nodes_.all(), suited_);

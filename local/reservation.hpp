@@ -26,8 +26,8 @@ class Reservation {
   /// A `strict` one that is overdue leaves nothing spare on any node that suits the task. It cannot know
   /// which overrun ends first, and whichever does must bring the task nearer.
   bool plan(Time now, TaskRef ref, const Task& task, std::int32_t instances, bool strict);
-  /// A quick way to the commonest strict plan, for one instance: an overdue one that leaves nothing. False if
-  /// it is not plainly that.
+  /// The quick part of a strict `plan`, which finds the commonest: an overdue one, for one instance, that
+  /// leaves nothing. False if it is not plainly that.
   bool plan_to_drain(Time now, TaskRef ref, const Task& task);
   void drop() { holder_.reset(); }
 

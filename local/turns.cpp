@@ -61,7 +61,7 @@ std::optional<TaskRef> Turns::begin_turn(Time now) {
   return begin(now, *next, Room::kAll, open_) ? next : std::nullopt;
 }
 
-// Its job's other tasks may pass it, so they need the search.
+// This spares the search for another task. Its job's other tasks may pass it, so they need that.
 bool Turns::drains_for(Time now, TaskRef head) {
   return queue_.starves(head) && queue_.ready_alone(head) &&
          reservation_.plan_to_drain(now, head, queue_.task(head));
@@ -71,8 +71,7 @@ bool Turns::reserve(Time now, TaskRef head) {
   if (reservation_.holder() == head) return true;
   // One that waits only for its quota needs no more than its own room kept.
   const bool strict = queue_.starves(head) && !fits(head, nodes_, nodes_.all());
-  return (strict && reservation_.plan_to_drain(now, head, queue_.task(head))) ||
-         reservation_.plan(now, head, queue_.task(head), queue_.unit(head), strict);
+  return reservation_.plan(now, head, queue_.task(head), queue_.unit(head), strict);
 }
 
 std::optional<TaskRef> Turns::backfill(Time now, const Amounts& idle) {

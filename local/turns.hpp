@@ -21,7 +21,7 @@ class Turns {
   void begin_round(const std::vector<NodeId>& among);
   /// Finds the next task that may start, and begins its turn in the Placing. Needs a ready task.
   std::optional<TaskRef> begin_turn(Time now);
-  /// Begins this task's turn on any node, if it fits.
+  /// Begins a turn for one instance of this task, on any node, if it fits.
   bool begin_turn(Time now, TaskRef ref);
   /// Once the placer has had its say: completes a gang, and puts the turn's slots on the cluster's nodes.
   void end_turn();
