@@ -23,7 +23,8 @@ std::vector<std::string> amounts_below(const Resources& shown, const Resources& 
 
 std::string describe_need(const Task& task, std::int32_t instances) {
   return fmt::format(
-      "{}{}{}", instances > 1 ? counted(instances, "instance") + " at once of " : "", describe(task.demand),
+      "task {} needs {}{}{}", quote(task.name),
+      instances > 1 ? counted(instances, "instance") + " at once of " : "", describe(task.demand),
       task.selector.empty() ? "" : " on nodes with " + printable(format_selector(task.selector)));
 }
 

@@ -39,7 +39,7 @@ struct Task;
 struct Frontier;
 struct Resources;
 
-/// "4 instances at once of cpu 2, memory 4Gi on nodes with gpu_model=T4".
+/// "task 'fit' needs 4 instances at once of cpu 2, memory 4Gi on nodes with gpu_model=T4".
 std::string describe_need(const Task& task, std::int32_t instances);
 
 /// "no node has more than cpu 2", or that none has all at once. `rooms` must not hold the demand.

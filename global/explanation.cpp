@@ -27,7 +27,7 @@ Reason explain_in(const FederationState& state, const ClusterView& cluster, cons
   }
   if (room == Verdict::kTake) {
     return {hold::kPolicy, name,
-            cluster.load() < 1
+            is_open(cluster)
                 ? "it has room, and the route chooses to wait"
                 : fmt::format("it has room, but the route waits while its load is {:.2f}", cluster.load())};
   }
@@ -47,7 +47,7 @@ Reason explain_room(const FederationState& state, const RoutedJob& job) {
   });
   const Task& task = first_task(job);
   Reason reason = explain_in(state, state.clusters[nearest.front()], job);
-  reason.text = fmt::format("task {} needs {}", quote(task.name), describe_need(task, task.unit()));
+  reason.text = describe_need(task, task.unit());
   for (std::size_t i = 0; i < std::min(nearest.size(), kMostListed); ++i) {
     const Reason there = explain_in(state, state.clusters[nearest[i]], job);
     reason.text += fmt::format("; cluster {}: {}", quote(there.cluster), there.text);
@@ -72,9 +72,8 @@ Reason explain_hold(const FederationState& state, const RoutedJob& job) {
   if (state.precedence.over_quota(job) || (wanted - to_amounts(quota)).largest() > 0) {
     return {hold::kQuota,
             {},
-            fmt::format(
-                "task {} needs {}, and the other work of queue {} leaves too little of its quota of {}",
-                quote(task.name), describe_need(task, task.unit()), quote(own.queue), describe_quota(quota))};
+            fmt::format("{}, and the other work of queue {} leaves too little of its quota of {}",
+                        describe_need(task, task.unit()), quote(own.queue), describe_quota(quota))};
   }
   Reason reason =
       state.knows_rooms ? explain_room(state, job) : Reason{hold::kPolicy, {}, "the route chooses to wait"};

@@ -68,8 +68,7 @@ std::string explain_refusal(const Job& job, std::span<const ClusterView> cluster
   const char* const where = allowed.size() < clusters.size() ? " in its allowed clusters" : "";
   for (const Task& task : job.tasks) {
     if (const std::optional<std::string> lack = shortage(task, allowed))
-      return fmt::format("task {} needs {}, and {}{}", quote(task.name), describe_need(task, task.unit()),
-                         *lack, where);
+      return fmt::format("{}, and {}{}", describe_need(task, task.unit()), *lack, where);
   }
   return "each task fits a node somewhere, but a job runs in one cluster, and no cluster has nodes for all "
          "of them";
@@ -78,8 +77,8 @@ std::string explain_refusal(const Job& job, std::span<const ClusterView> cluster
 std::optional<std::string> explain_excess(const Job& job, const Resources& quota) {
   for (const Task& task : job.tasks) {
     if (times_within(task.demand, quota, task.unit()) == task.unit()) continue;
-    return fmt::format("task {} needs {}, and the whole quota of queue {} is {}", quote(task.name),
-                       describe_need(task, task.unit()), quote(job.queue), describe_quota(quota));
+    return fmt::format("{}, and the whole quota of queue {} is {}", describe_need(task, task.unit()),
+                       quote(job.queue), describe_quota(quota));
   }
   return std::nullopt;
 }

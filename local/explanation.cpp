@@ -36,7 +36,7 @@ Reason explain_ready(const ClusterState& state, TaskRef ref) {
   const TaskQueue& queue = state.queue;
   const Task& task = queue.task(ref);
   const std::int32_t unit = queue.unit(ref);
-  const std::string need = fmt::format("task {} needs {}", quote(task.name), describe_need(task, unit));
+  const std::string need = describe_need(task, unit);
   if (queue.over_quota(ref)) {
     const FairQueues::Queue& own = queue.queues()[queue.queue_of(ref)];
     return {
