@@ -18,10 +18,10 @@ namespace fs = std::filesystem;
 
 class PodExecutor final : public Executor {
  public:
-  PodExecutor(const Cluster& cluster, const Connection& connection, const std::string& owner,
-              const fs::path& folder, const AgentClock& clock, const ProcessOptions& options)
-      : site_(fmt::format("namespace {} of {}", connection.space, connection.server.url)),
-        has_image_(!cluster.kubernetes.value_or(KubernetesCluster()).image.empty()),
+  PodExecutor(PodSettings settings, const Connection& connection, const fs::path& folder,
+              const AgentClock& clock, const ProcessOptions& options)
+      : settings_(std::move(settings)),
+        site_(fmt::format("namespace {} of {}", connection.space, connection.server.url)),
         keep_logs_(options.keep_logs),
         lease_file_(folder / "lease"),
         lease_(std::strtoll(read_small(lease_file_).c_str(), nullptr, 10)),
@@ -29,7 +29,7 @@ class PodExecutor final : public Executor {
         api_(connection, clock),
         inventory_(connection.space),
         logs_(api_, folder_, options.log_limit),
-        runs_(api_, inventory_, logs_, cluster, owner),
+        runs_(api_, inventory_, logs_, settings_),
         metrics_(api_),
         nodes_(api_, "nodes",
                {[this](const Document& node) {
@@ -59,7 +59,9 @@ class PodExecutor final : public Executor {
 
   [[nodiscard]] const char* name() const override { return "kubernetes"; }
   [[nodiscard]] std::string site() const override { return site_; }
-  [[nodiscard]] Abilities abilities() const override { return {true, has_image_, false}; }
+  [[nodiscard]] Abilities abilities() const override {
+    return {true, !settings_.kubernetes.image.empty(), false};
+  }
 
   void start(const RunOrder& order) override { runs_.start(order); }
   void stop(const RunOrder& order) override { runs_.stop(order); }
@@ -159,10 +161,9 @@ class PodExecutor final : public Executor {
     pods_.pump();
   }
 
+  PodSettings settings_;
   std::string site_;
-  bool has_image_;
   Time keep_logs_;
-
   fs::path lease_file_;
   Time lease_;
   RunFolder folder_;
@@ -185,14 +186,14 @@ std::unique_ptr<Executor> make_executor(const Cluster& cluster, const fs::path& 
                                         const std::function<bool()>& should_stop) {
   const fs::path owner_file = folder / "owner";
   const bool has_run = fs::exists(owner_file);
-  const std::string owner = has_run ? keep_secret(owner_file, {}) : random_word();
+  const PodSettings settings{cluster.name, cluster.kubernetes.value_or(KubernetesCluster()),
+                             has_run ? keep_secret(owner_file, {}) : random_word()};
   try {
-    auto executor = std::make_unique<PodExecutor>(
-        cluster, find_connection(cluster.kubernetes.value_or(KubernetesCluster())), owner, folder, clock,
-        options);
+    auto executor =
+        std::make_unique<PodExecutor>(settings, find_connection(settings.kubernetes), folder, clock, options);
     if (const std::string problem = executor->await_lists(has_run, should_stop); !problem.empty() && !has_run)
       throw InputError(fmt::format("{} ({})", printable(problem), printable(executor->site())));
-    keep_secret(owner_file, owner);
+    keep_secret(owner_file, settings.owner);
     return executor;
   } catch (const InputError& problem) {
     throw InputError(fmt::format("cluster {}: {}", quote(cluster.name), problem.what()));

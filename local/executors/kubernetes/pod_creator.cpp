@@ -5,7 +5,6 @@
 #include "common/quantity.hpp"
 #include "common/text.hpp"
 #include "local/executors/kubernetes/own_pod.hpp"
-#include "local/executors/kubernetes/pod_manifest.hpp"
 
 namespace fedsched::kubernetes {
 namespace {
@@ -50,8 +49,8 @@ bool denies_all_pods(const WebReply& reply) {
                                                          says(reply.body, "is being terminated")));
 }
 
-PodCreator::PodCreator(Api& api, Cluster cluster, std::string owner, Absent absent)
-    : api_(api), cluster_(std::move(cluster)), owner_(std::move(owner)), absent_(std::move(absent)) {}
+PodCreator::PodCreator(Api& api, const PodSettings& settings, Absent absent)
+    : api_(api), settings_(settings), absent_(std::move(absent)) {}
 
 void PodCreator::create(const std::string& name, const RunOrder& order) {
   if (entries_.try_emplace(name, Entry{order}).second) fresh_.push_back(name);
@@ -94,9 +93,8 @@ void PodCreator::send(const std::string& name) {
   ++under_way_;
   // A misspelt field of a user's template is an error, and not ignored.
   const char* const options = entry.order.program().pod.empty() ? "" : "?fieldValidation=Strict";
-  api_.send(looks
-                ? WebRequest{"GET", api_.pod_path(name)}
-                : WebRequest{"POST", api_.pod_path() + options, pod_manifest(entry.order, cluster_, owner_)},
+  api_.send(looks ? WebRequest{"GET", api_.pod_path(name)}
+                  : WebRequest{"POST", api_.pod_path() + options, pod_manifest(entry.order, settings_)},
             [this, name, looks](const WebReply& reply) {
               --under_way_;
               for (int more = 0; more < 2 && reply.ok() && !held_.empty(); ++more)
@@ -140,7 +138,7 @@ void PodCreator::take_lookup(const std::string& name, Entry& entry, const WebRep
   std::optional<RunId> run;
   try {
     if (!reply.ok()) throw InputError(describe_failure(reply));
-    run = run_of(Document::parse_json(reply.body, "the API server's answer"), owner_);
+    run = run_of(Document::parse_json(reply.body, "the API server's answer"), settings_.owner);
   } catch (const InputError& failure) {
     hold(name, entry, failure.what(), Block::kPassing);
     return;
@@ -193,7 +191,7 @@ bool PodCreator::may_exist(const std::string& name) const {
 }
 
 std::string PodCreator::barrier(bool in_use) const {
-  const Time timeout = cluster_.kubernetes.value_or(KubernetesCluster()).start_timeout;
+  const Time timeout = settings_.kubernetes.start_timeout;
   if (api_.now() < denied_until_) return "pods cannot be created: " + denial_;
   for (const auto& [name, entry] : entries_) {
     if (entry.block == Block::kQuota && in_use && api_.now() - entry.order.start < timeout)

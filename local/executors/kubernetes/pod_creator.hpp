@@ -2,8 +2,8 @@
 
 #include <deque>
 
-#include "local/executor.hpp"
 #include "local/executors/kubernetes/api.hpp"
+#include "local/executors/kubernetes/pod_manifest.hpp"
 
 namespace fedsched::kubernetes {
 
@@ -17,8 +17,8 @@ class PodCreator {
   /// deleted.
   using Absent = std::function<void(const std::string& name, std::optional<RunResult>)>;
 
-  /// The API must outlive it.
-  PodCreator(Api& api, Cluster cluster, std::string owner, Absent absent);
+  /// The API and the settings must outlive it.
+  PodCreator(Api& api, const PodSettings& settings, Absent absent);
   PodCreator(const PodCreator&) = delete;
   PodCreator& operator=(const PodCreator&) = delete;
 
@@ -29,7 +29,7 @@ class PodCreator {
 
   void pump();
   [[nodiscard]] Time wake_time() const;
-  /// Asks after the pods that exist and that the watch is slow to see. For about once a second.
+  /// Asks after the pods that exist and that the watch is slow to see. For about twice a second.
   void review();
 
   /// Why the pod has not been created; empty if nothing has gone wrong.
@@ -65,8 +65,7 @@ class PodCreator {
   void give_up(const std::string& name, std::optional<RunResult> why);
 
   Api& api_;
-  Cluster cluster_;
-  std::string owner_;
+  const PodSettings& settings_;
   Absent absent_;
   std::map<std::string, Entry> entries_;
   /// Both may have names that are forgotten.

@@ -93,26 +93,26 @@ void add_variables(json& container, const std::map<std::string, std::string>& va
 
 }  // namespace
 
-std::string pod_manifest(const RunOrder& order, const Cluster& cluster, const std::string& owner) {
-  const KubernetesCluster settings = cluster.kubernetes.value_or(KubernetesCluster());
+std::string pod_manifest(const RunOrder& order, const PodSettings& settings) {
+  const bool knows_node = !settings.kubernetes.places_itself;
   const TaskProgram& program = order.program();
-  json pod = program.pod.empty() ? plain_pod(order, settings.image) : json::parse(program.pod);
+  json pod = program.pod.empty() ? plain_pod(order, settings.kubernetes.image) : json::parse(program.pod);
   pod.update({{"apiVersion", "v1"}, {"kind", "Pod"}});
   json& metadata = pod["metadata"];
-  metadata["name"] = pod_name(order, owner);
-  metadata["labels"][kOwnerLabel] = owner;
+  metadata["name"] = pod_name(order, settings.owner);
+  metadata["labels"][kOwnerLabel] = settings.owner;
   metadata["labels"]["fedsched/job"] = std::to_string(order.id.attempt.job);
   metadata["annotations"][kRunAnnotation] = run_mark(order.id);
 
   json& spec = pod["spec"];
   spec["restartPolicy"] = "Never";
-  if (!settings.places_itself) spec["nodeName"] = order.node_name;
+  if (knows_node) spec["nodeName"] = order.node_name;
   if (program.time_limit != kNever)
     spec["activeDeadlineSeconds"] = (program.time_limit + kSecond - 1) / kSecond;
   add_node_rules(spec, order.task().selector);
 
-  std::map<std::string, std::string> variables = environment_of(order, cluster.name);
-  if (settings.places_itself) variables.erase("FEDSCHED_NODE");
+  std::map<std::string, std::string> variables = environment_of(order, settings.cluster);
+  if (!knows_node) variables.erase("FEDSCHED_NODE");
   if (program.indexed) {
     const std::string index = std::to_string(order.id.instance);
     metadata["labels"][kIndexMark] = metadata["annotations"][kIndexMark] = variables["JOB_COMPLETION_INDEX"] =
@@ -125,7 +125,7 @@ std::string pod_manifest(const RunOrder& order, const Cluster& cluster, const st
   for (const char* list : {"initContainers", "containers"}) {
     if (!spec.contains(list)) continue;
     for (json& container : spec[list]) {
-      add_variables(container, variables, !settings.places_itself);
+      add_variables(container, variables, knows_node);
       if (!order.spec->directory.empty()) container["workingDir"] = order.spec->directory;
     }
   }

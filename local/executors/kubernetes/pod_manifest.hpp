@@ -5,7 +5,16 @@
 
 namespace fedsched::kubernetes {
 
-/// The JSON that creates a run's pod in a Kubernetes cluster.
-std::string pod_manifest(const RunOrder& order, const Cluster& cluster, const std::string& owner);
+/// What is the same for all of an agent's pods.
+struct PodSettings {
+  /// Its name in the federation.
+  std::string cluster;
+  KubernetesCluster kubernetes;
+  /// The value of `kOwnerLabel`.
+  std::string owner;
+};
+
+/// The JSON that creates a run's pod.
+std::string pod_manifest(const RunOrder& order, const PodSettings& settings);
 
 }  // namespace fedsched::kubernetes

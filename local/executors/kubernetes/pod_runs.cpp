@@ -24,14 +24,12 @@ void visit_runs(auto& runs, const Attempt& attempt, const auto& visit) {
 
 }  // namespace
 
-PodRuns::PodRuns(Api& api, Inventory& inventory, PodLogs& logs, const Cluster& cluster,
-                 const std::string& owner)
+PodRuns::PodRuns(Api& api, Inventory& inventory, PodLogs& logs, const PodSettings& settings)
     : api_(api),
       inventory_(inventory),
       logs_(logs),
-      owner_(owner),
-      start_timeout_(cluster.kubernetes.value_or(KubernetesCluster()).start_timeout),
-      creator_(api, cluster, owner,
+      settings_(settings),
+      creator_(api, settings,
                [this](const std::string& name, const std::optional<RunResult>& why) {
                  Run& run = runs_.at(run_ids_.at(name));
                  end(run, run.fate.value_or(why.value_or(lost_result("had its pod deleted"))));
@@ -45,7 +43,7 @@ PodRuns::Run* PodRuns::run_for(const OwnPod& own) {
 }
 
 PodRuns::Run& PodRuns::find_or_add(const RunOrder& order) {
-  const auto [entry, added] = runs_.try_emplace(order.id, Run{order, pod_name(order, owner_)});
+  const auto [entry, added] = runs_.try_emplace(order.id, Run{order, pod_name(order, settings_.owner)});
   Run& run = entry->second;
   if (!added) return run;
   run_ids_[run.name] = order.id;
@@ -59,7 +57,7 @@ PodRuns::Run& PodRuns::find_or_add(const RunOrder& order) {
 
 void PodRuns::put(const Document& object) {
   Pod pod = read_pod(object);
-  const std::optional<RunId> id = pod.space == api_.space() ? run_of(object, owner_) : std::nullopt;
+  const std::optional<RunId> id = pod.space == api_.space() ? run_of(object, settings_.owner) : std::nullopt;
   if (!id) {
     inventory_.put_pod(pod, false);
     // Someone may have taken our marks off.
@@ -184,16 +182,17 @@ void PodRuns::review() {
 
 void PodRuns::review_run(Run& run, bool is_first) {
   const Time now = api_.now();
+  const Time timeout = settings_.kubernetes.start_timeout;
   if (run.ended) return;
-  if (is_first && now - run.order.start >= std::min(start_timeout_, creator_.patience(run.name)) &&
+  if (is_first && now - run.order.start >= std::min(timeout, creator_.patience(run.name)) &&
       !creator_.obstacle(run.name).empty() && !has_pods(run.order.id.attempt))
     doom(run, {RunResult::Kind::kBarred, -1, "could not be created: " + creator_.obstacle(run.name), 0});
-  if (now - run.order.start < start_timeout_) return;
+  if (now - run.order.start < timeout) return;
   const auto pod = pods_.find(run.name);
   const auto text = [&] {
-    return fmt::format("did not start within {} s: {}", format_seconds(start_timeout_), obstacle_of(run));
+    return fmt::format("did not start within {} s: {}", format_seconds(timeout), obstacle_of(run));
   };
-  if (run.stuck_since != kNever && now - run.stuck_since >= start_timeout_) {
+  if (run.stuck_since != kNever && now - run.stuck_since >= timeout) {
     doom(run, {RunResult::Kind::kFailed, -1, text(), 0});
   } else if (run.order.task().unit() > 1 && (pod == pods_.end() || pod->second.own.pod.node.empty())) {
     // Two gangs that each have a part of a quota would wait for each other for ever.

@@ -16,8 +16,8 @@ namespace fedsched::kubernetes {
 /// run is deleted, and only once the run's end is stored, so no result is lost.
 class PodRuns {
  public:
-  /// The API, the inventory and the logs must outlive it.
-  PodRuns(Api& api, Inventory& inventory, PodLogs& logs, const Cluster& cluster, const std::string& owner);
+  /// All four must outlive it.
+  PodRuns(Api& api, Inventory& inventory, PodLogs& logs, const PodSettings& settings);
   PodRuns(const PodRuns&) = delete;
   PodRuns& operator=(const PodRuns&) = delete;
 
@@ -45,8 +45,8 @@ class PodRuns {
 
   /// Stops the runs of movable jobs.
   void lapse();
-  /// Gives up on runs that do not start, and on pods whose nodes are gone. For about once a second, while the
-  /// watches are up to date.
+  /// Gives up on runs that do not start, and on pods whose nodes are gone. For about twice a second, while
+  /// the watches are up to date.
   void review();
   /// As of that: why no more should start; empty if they may.
   [[nodiscard]] const std::string& barrier() const { return barrier_; }
@@ -87,8 +87,7 @@ class PodRuns {
   Api& api_;
   Inventory& inventory_;
   PodLogs& logs_;
-  std::string owner_;
-  Time start_timeout_;
+  const PodSettings& settings_;
   PodCreator creator_;
   PodReaper reaper_;
 
