@@ -58,19 +58,19 @@ PodRuns::Run& PodRuns::find_or_add(const RunOrder& order) {
 void PodRuns::put(const Document& object) {
   Pod pod = read_pod(object);
   const std::optional<RunId> id = pod.space == api_.space() ? run_of(object, settings_.owner) : std::nullopt;
-  if (!id) {
+  // A pod stays ours even if someone takes our marks off.
+  if (!id && !pod_names_.contains(pod.uid)) {
     inventory_.put_pod(pod, false);
-    // Someone may have taken our marks off.
-    if (!pod_names_.contains(pod.uid)) return;
+    return;
   }
   if (const auto namesake = pods_.find(pod.name);
       namesake != pods_.end() && namesake->second.own.pod.uid != pod.uid)
     remove(std::string(namesake->second.own.pod.uid));
-  const bool is_news = !pod_names_.try_emplace(pod.uid, pod.name).second;
+  const bool was_known = !pod_names_.try_emplace(pod.uid, pod.name).second;
   Tracked& tracked = pods_[pod.name];
   tracked.own = {id.value_or(tracked.own.run), std::move(pod), read_pod_status(object)};
   if (Run* const run = run_for(tracked.own)) {
-    follow(*run, tracked, is_news);
+    follow(*run, tracked, was_known);
   } else {
     inventory_.put_pod(tracked.own.pod, false);
     unclaimed_.insert(tracked.own.pod.name);
@@ -86,7 +86,7 @@ void PodRuns::remove(const std::string& uid) {
     end(*run, run->fate.value_or(lost_result("had its pod deleted")));
 }
 
-void PodRuns::follow(Run& run, Tracked& tracked, bool is_news) {
+void PodRuns::follow(Run& run, Tracked& tracked, bool was_known) {
   const auto& [id, pod, status] = tracked.own;
   const Time now = api_.now();
   creator_.forget(run.name);
@@ -107,7 +107,7 @@ void PodRuns::follow(Run& run, Tracked& tracked, bool is_news) {
     return;
   }
   // The pod's own times are in whole seconds, so they count only if we have not seen it end.
-  const Time time = is_news || status.end == 0
+  const Time time = was_known || status.end == 0
                         ? now
                         : std::clamp(status.end + kSecond, std::min(run.order.start, now), now);
   end(run, run.fate && pod.terminating ? *run.fate : result_of(tracked.own, run.order, time));
@@ -175,19 +175,26 @@ void PodRuns::act() {
 void PodRuns::review() {
   creator_.review();
   Attempt last;
-  for (auto& [id, run] : runs_) review_run(run, std::exchange(last, id.attempt) != id.attempt);
+  for (auto& [id, run] : runs_) {
+    // The first run of an attempt speaks for all in giving it back.
+    if (std::exchange(last, id.attempt) != id.attempt && is_barred(run))
+      doom(run, {RunResult::Kind::kBarred, -1, "could not be created: " + creator_.obstacle(run.name), 0});
+    review_run(run);
+  }
   for (auto& [name, tracked] : pods_) review_pod(tracked);
   barrier_ = creator_.barrier(!pods_.empty());
 }
 
-void PodRuns::review_run(Run& run, bool is_first) {
+bool PodRuns::is_barred(const Run& run) const {
+  const Time patience = std::min(settings_.kubernetes.start_timeout, creator_.patience(run.name));
+  return api_.now() - run.order.start >= patience && !creator_.obstacle(run.name).empty() &&
+         !has_pods(run.order.id.attempt);
+}
+
+void PodRuns::review_run(Run& run) {
   const Time now = api_.now();
   const Time timeout = settings_.kubernetes.start_timeout;
-  if (run.ended) return;
-  if (is_first && now - run.order.start >= std::min(timeout, creator_.patience(run.name)) &&
-      !creator_.obstacle(run.name).empty() && !has_pods(run.order.id.attempt))
-    doom(run, {RunResult::Kind::kBarred, -1, "could not be created: " + creator_.obstacle(run.name), 0});
-  if (now - run.order.start < timeout) return;
+  if (run.ended || now - run.order.start < timeout) return;
   const auto pod = pods_.find(run.name);
   const auto text = [&] {
     return fmt::format("did not start within {} s: {}", format_seconds(timeout), obstacle_of(run));

@@ -74,12 +74,14 @@ class PodRuns {
   Run& find_or_add(const RunOrder& order);
   /// Null unless the pod is that of a run which has not ended.
   Run* run_for(const OwnPod& own);
-  void follow(Run& run, Tracked& tracked, bool is_news);
+  /// If the pod `was_known` to the run, what has changed in it has just happened.
+  void follow(Run& run, Tracked& tracked, bool was_known);
   void doom(Run& run, RunResult fate, std::optional<int> grace_seconds = std::nullopt);
   void reap(Tracked& tracked, std::optional<int> grace_seconds = std::nullopt);
   void end(Run& run, RunResult result);
-  /// The first run of an attempt speaks for all in giving it back.
-  void review_run(Run& run, bool is_first);
+  /// Whether its pod has been refused for too long, and its attempt has no other.
+  [[nodiscard]] bool is_barred(const Run& run) const;
+  void review_run(Run& run);
   [[nodiscard]] bool has_pods(const Attempt& attempt) const;
   void review_pod(Tracked& tracked);
   [[nodiscard]] std::string obstacle_of(const Run& run) const;
