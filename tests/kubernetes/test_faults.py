@@ -3,6 +3,7 @@
 import os
 import random
 import signal
+import time
 from collections import Counter
 
 from case import HELD, Case
@@ -18,13 +19,17 @@ class Faults(Case):
         super().setUp()
         self.east.add_node("a")
 
-    def up_behind_relay(self):
+    def up_behind_relay(self, flags=()):
         relay = Relay(self.server)
         self.addCleanup(relay.close)
         entry = self.entry(self.east)
         self.server.write_kubeconfig(self.folder / entry["kubeconfig"], server=relay.url)
-        self.up(entry)
+        self.up(entry, flags=flags)
         return relay
+
+    def await_grace(self):
+        """The seconds that the only pod has been given to stop."""
+        return eventually(lambda: self.pods()[0]["metadata"].get("deletionGracePeriodSeconds"), "the pod is being deleted", 30)
 
     def test_an_api_server_restarts_and_meanwhile_other_clusters_work(self):
         self.west.add_node("b")
@@ -253,3 +258,31 @@ class Faults(Case):
         self.release()
         self.ask("wait")
         self.assertEqual([len(self.runs(job)) for job in jobs], [1, 2])
+
+    def test_a_pod_that_is_first_seen_after_its_lease_has_lapsed_gets_one_second(self):
+        relay = self.up_behind_relay(flags=("--lease", "3s"))
+        relay.watches_flow.clear()
+        self.east.confirms_deletions = False
+        job = self.submit("--on-lost", "requeue", command=HELD)
+        self.await_running(1)
+        with self.frozen("global"):
+            time.sleep(5)  # nothing shows the lapse while the agent has not seen the pod
+            relay.watches_flow.set()
+            self.assertEqual(self.await_grace(), 1)
+            self.east.confirms_deletions = True
+            eventually(lambda: not self.pods())
+        self.release()
+        self.ask("wait", job)
+        self.assertEqual(len(self.runs()), 2)
+
+    def test_a_lapsed_lease_cuts_short_the_grace_of_a_pod_that_is_being_stopped(self):
+        self.up(flags=("--lease", "3s"))
+        self.east.confirms_deletions = False
+        job = self.submit("--on-lost", "requeue", command=HELD)
+        self.await_running(1)
+        self.ask("cancel", job)
+        self.assertEqual(self.await_grace(), 30)
+        with self.frozen("global"):
+            eventually(lambda: self.await_grace() == 1, "the grace is cut short", 30)
+        self.east.confirms_deletions = True
+        self.assertIn("was cancelled", self.fail_with(1, "wait", job))

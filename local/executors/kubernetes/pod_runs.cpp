@@ -9,6 +9,8 @@ namespace {
 
 /// The two watches do not keep step, so a node counts as deleted only once it has been unknown for so long.
 constexpr Time kNodePatience = 3 * kSecond;
+/// With 0 the pod would be gone before its kubelet has stopped it.
+constexpr int kLapsedGraceSeconds = 1;
 
 RunResult node_lost(const Pod& pod) {
   return lost_result(fmt::format("lost its node {}, which was deleted", pod.node));
@@ -47,6 +49,7 @@ PodRuns::Run& PodRuns::find_or_add(const RunOrder& order) {
   Run& run = entry->second;
   if (!added) return run;
   run_ids_[run.name] = order.id;
+  if (order.spec->job.movable) leased_.insert(order.id);
   if (const auto pod = pods_.find(run.name); pod != pods_.end()) {
     follow(run, pod->second, false);
   } else {
@@ -97,6 +100,7 @@ void PodRuns::follow(Run& run, Tracked& tracked, bool was_known) {
   const bool is_stuck = status.stuck || std::ranges::none_of(status.containers, &Container::has_started);
   run.stuck_since = is_stuck ? std::min(run.stuck_since, now) : kNever;
   if (!pod.ended()) {
+    if (run.lapsed && !tracked.doomed) reap_at_once(tracked, kLapsedGraceSeconds);
     if (run.fate) reap(tracked);
     return;
   }
@@ -116,6 +120,7 @@ void PodRuns::follow(Run& run, Tracked& tracked, bool was_known) {
 void PodRuns::end(Run& run, RunResult result) {
   if (result.end == 0) result.end = api_.now();
   run.ended = true;
+  leased_.erase(run.order.id);
   creator_.forget(run.name);
   ended_.push_back({run.order.id, std::move(result)});
 }
@@ -132,29 +137,34 @@ std::vector<RunEnd> PodRuns::collect() {
 void PodRuns::stop(const RunOrder& order) { doom(find_or_add(order), stopped_result(0)); }
 
 void PodRuns::lapse() {
-  for (auto& [id, run] : runs_) {
-    if (run.order.spec->job.movable) doom(run, lapsed_result(0), 1);
+  for (const RunId& id : std::exchange(leased_, {})) {
+    Run& run = runs_.at(id);
+    run.lapsed = true;
+    if (const auto pod = pods_.find(run.name); pod != pods_.end())
+      reap_at_once(pod->second, kLapsedGraceSeconds);
+    doom(run, lapsed_result(0));
   }
 }
 
-void PodRuns::doom(Run& run, RunResult fate, std::optional<int> grace_seconds) {
+void PodRuns::doom(Run& run, RunResult fate) {
   if (run.ended || run.fate) return;
   run.fate = std::move(fate);
   if (const auto pod = pods_.find(run.name); pod != pods_.end()) {
-    reap(pod->second, grace_seconds);
+    reap(pod->second);
   } else {
     podless_.push_back(run.order.id);
   }
 }
 
-void PodRuns::reap(Tracked& tracked, std::optional<int> grace_seconds) {
-  if (grace_seconds) {
-    reaper_.remove(tracked.own.pod, grace_seconds);
-  } else if (!tracked.doomed) {
-    logs_.copy(tracked.own, [this, pod = tracked.own.pod] { reaper_.remove(pod); });
-    if (!tracked.own.pod.ended()) tracked.delete_by = api_.now() + kSecond;
-  }
+void PodRuns::reap(Tracked& tracked) {
+  if (std::exchange(tracked.doomed, true)) return;
+  logs_.copy(tracked.own, [this, pod = tracked.own.pod] { reaper_.remove(pod); });
+  if (!tracked.own.pod.ended()) tracked.delete_by = api_.now() + kSecond;
+}
+
+void PodRuns::reap_at_once(Tracked& tracked, int grace_seconds) {
   tracked.doomed = true;
+  reaper_.remove(tracked.own.pod, grace_seconds);
 }
 
 void PodRuns::act() {
@@ -229,7 +239,7 @@ void PodRuns::review_pod(Tracked& tracked) {
   if (has_node || now - tracked.without_node_since < kNodePatience + (pod.ended() ? 0 : pod.grace)) return;
   tracked.without_node_since = kNever;
   if (Run* const run = run_for(tracked.own); run != nullptr && !run->fate) run->fate = node_lost(pod);
-  reap(tracked, 0);  // no kubelet is left to confirm it
+  reap_at_once(tracked, 0);  // no kubelet is left to confirm it
 }
 
 void PodRuns::copy_running_logs(const Attempt& attempt) {

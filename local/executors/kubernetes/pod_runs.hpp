@@ -43,7 +43,7 @@ class PodRuns {
   /// When `act` has something to send.
   [[nodiscard]] Time wake_time() const { return std::min(creator_.wake_time(), reaper_.wake_time()); }
 
-  /// Stops the runs of movable jobs.
+  /// Stops the runs of movable jobs within a second, also those that are being stopped already.
   void lapse();
   /// Gives up on runs that do not start, and on pods whose nodes are gone. For about twice a second, while
   /// the watches are up to date.
@@ -59,14 +59,17 @@ class PodRuns {
     std::string name;
     /// What it ends as once its pod has stopped.
     std::optional<RunResult> fate = std::nullopt;
+    /// Whenever its pod is seen, that gets only a second to stop.
+    bool lapsed = false;
     bool ended = false;
     /// Since when its pod has been stuck, or has not started.
     Time stuck_since = kNever;
   };
   struct Tracked {
     OwnPod own;
+    /// Its deletion is under way, or waits for its log.
     bool doomed = false;
-    /// When it is deleted even if its log has not been copied.
+    /// When one that still runs is deleted even if its log has not been copied.
     Time delete_by = kNever;
     Time without_node_since = kNever;
   };
@@ -76,8 +79,11 @@ class PodRuns {
   Run* run_for(const OwnPod& own);
   /// If the pod `was_known` to the run, what has changed in it has just happened.
   void follow(Run& run, Tracked& tracked, bool was_known);
-  void doom(Run& run, RunResult fate, std::optional<int> grace_seconds = std::nullopt);
-  void reap(Tracked& tracked, std::optional<int> grace_seconds = std::nullopt);
+  /// Stops it. The first fate stands.
+  void doom(Run& run, RunResult fate);
+  /// Copies its log, and then deletes it with its own grace period. Nothing if it is doomed already.
+  void reap(Tracked& tracked);
+  void reap_at_once(Tracked& tracked, int grace_seconds);
   void end(Run& run, RunResult result);
   /// Whether its pod has been refused for too long, and its attempt has no other.
   [[nodiscard]] bool is_barred(const Run& run) const;
@@ -94,6 +100,8 @@ class PodRuns {
   PodReaper reaper_;
 
   std::map<RunId, Run> runs_;
+  /// Those of movable jobs, until they end or lapse.
+  std::set<RunId> leased_;
   // By the pod's name.
   std::unordered_map<std::string, RunId> run_ids_;
   std::unordered_map<std::string, Tracked> pods_;
