@@ -74,7 +74,7 @@ void ClusterJobs::watch_deadline(const JobProgress& job) {
     deadlines_.emplace(job.started() + deadline, job.order().attempt);
 }
 
-void ClusterJobs::watch(JobProgress::Active& run, Time due) {
+void ClusterJobs::watch_overrun(JobProgress::Active& run, Time due) {
   overruns_.erase({std::exchange(run.due, due), run.record.id});
   if (due != kNever) overruns_.emplace(due, run.record.id);
 }
@@ -189,13 +189,14 @@ void ClusterJobs::launch(Time now, LaunchId id) {
   RunRecord record{job->next_run(launch.task), slot.node,   nodes_.name(slot.node), slot.devices, now,
                    agent_->rating(id),         std::nullopt};
   for (Rating::Score& score : record.rating.scores) score.name = nodes_.name(score.candidate);
-  if (const auto& site = nodes_.listed().kubernetes; site && site->places_itself) record.rating = {};
+  if (const auto& settings = nodes_.listed().kubernetes; settings && settings->places_itself)
+    record.rating = {};
   if (job->started() == kNever) news_.starts.push_back({record.id.attempt, now});
   store_.save(record);
   JobProgress::Active& run = job->note_start(record);
   run.launch = id;
   watch_deadline(*job);
-  watch(run, now + std::max(launch.spec->estimate, kSecond));
+  watch_overrun(run, now + std::max(launch.spec->estimate, kSecond));
   to_start_.push_back(record.id);
   has_news_ = true;
 }
@@ -205,7 +206,7 @@ void ClusterJobs::conclude(Time now, const RunEnd& end) {
   JobProgress::Active* const run = running(end.id);
   if (run == nullptr) return;
   JobProgress& job = jobs_.at(end.id.attempt);
-  watch(*run, kNever);
+  watch_overrun(*run, kNever);
   RunRecord record = run->record;
   record.result = end.result;
   store_.save(record);
@@ -235,7 +236,7 @@ void ClusterJobs::do_chores(Time now) {
   while (!overruns_.empty() && overruns_.begin()->first <= now) {
     const RunId id = overruns_.begin()->second;
     JobProgress::Active& run = *jobs_.at(id.attempt).running(id);
-    watch(run, agent_->extend(now, run.launch));
+    watch_overrun(run, agent_->extend(now, run.launch));
     has_news_ = true;
   }
   while (!deadlines_.empty() && deadlines_.begin()->first <= now) {
@@ -249,7 +250,10 @@ void ClusterJobs::do_chores(Time now) {
     next_tidy_ = now + (3600 * kSecond);
     executor_.tidy([&](const Attempt& attempt) { return jobs_.contains(attempt); });
   }
-  if (now < next_measure_) return;
+  if (now >= next_measure_) measure(now);
+}
+
+void ClusterJobs::measure(Time now) {
   next_measure_ = now + kSecond;
   Monitor& monitor = agent_->monitor();
   executor_.measure(now, monitor);
@@ -267,9 +271,10 @@ void ClusterJobs::carry_out_stops() {
 
 void ClusterJobs::carry_out_starts() {
   for (const RunId& id : std::exchange(to_start_, {})) {
-    const auto job = jobs_.find(id.attempt);
-    const JobProgress::Active* const run = job != jobs_.end() ? job->second.running(id) : nullptr;
-    if (run != nullptr && !job->second.must_stop(*run)) executor_.start(job->second.order_of(run->record));
+    const JobProgress::Active* const run = running(id);
+    if (run == nullptr) continue;
+    const JobProgress& job = jobs_.at(id.attempt);
+    if (!job.must_stop(*run)) executor_.start(job.order_of(run->record));
   }
   executor_.end_round();
 }
@@ -297,28 +302,31 @@ Join ClusterJobs::introduce(Time now) {
 }
 
 Update ClusterJobs::take_news(Time now) {
-  // These bound the message's size.
-  constexpr std::size_t kMostEndings = 1000;
-  constexpr std::size_t kMostDurations = 100'000;
-  Update update{{}, std::exchange(news_.starts, {}), {}, news_.usage, news_.trouble, news_.unmeasured};
+  Update update{
+      {}, std::exchange(news_.starts, {}), take_endings(), news_.usage, news_.trouble, news_.unmeasured};
   agent_->report(now, update.report);
   update.report.started.clear();
   update.report.finished.clear();
   update.report.returned = std::exchange(news_.report.returned, {});
-  for (std::size_t durations = 0;
-       !untold_endings_.empty() && update.endings.size() < kMostEndings && durations < kMostDurations;)
-    durations +=
-        update.endings
-            .emplace_back(jobs_.at(untold_endings_.extract(untold_endings_.begin()).value()).ending())
-            .durations.size();
-  for (Ending& ending : update.endings) {
-    const auto has_command = [](const TaskProgram& program) { return !program.command.empty(); };
-    if (!executor_.runs_commands() && ending.state == JobState::kSucceeded &&
-        std::ranges::any_of(jobs_.at(ending.attempt).order().spec->programs, has_command))
-      ending.message = "it was only emulated, and no command ran";
-  }
   has_news_ = !untold_endings_.empty();
   return update;
+}
+
+std::vector<Ending> ClusterJobs::take_endings() {
+  constexpr std::size_t kMostEndings = 1000;
+  constexpr std::size_t kMostDurations = 100'000;
+  const auto has_command = [](const TaskProgram& program) { return !program.command.empty(); };
+  std::vector<Ending> endings;
+  std::size_t durations = 0;
+  while (!untold_endings_.empty() && endings.size() < kMostEndings && durations < kMostDurations) {
+    const JobProgress& job = jobs_.at(untold_endings_.extract(untold_endings_.begin()).value());
+    Ending& ending = endings.emplace_back(job.ending());
+    durations += ending.durations.size();
+    if (!executor_.runs_commands() && ending.state == JobState::kSucceeded &&
+        std::ranges::any_of(job.order().spec->programs, has_command))
+      ending.message = "it was only emulated, and no command ran";
+  }
+  return endings;
 }
 
 JobAnswer ClusterJobs::answer(Time now, const JobQuestion& question) const {

@@ -72,8 +72,8 @@ class ClusterJobs {
   /// Null unless it runs.
   JobProgress::Active* running(const RunId& id);
   void watch_deadline(const JobProgress& job);
+  void watch_overrun(JobProgress::Active& run, Time due);
   void launch(Time now, LaunchId id);
-  void watch(JobProgress::Active& run, Time due);
   void conclude(Time now, const RunEnd& end);
   void set_verdict(JobProgress& job, const Ending& verdict);
   void stop_runs(JobProgress& job);
@@ -83,6 +83,9 @@ class ClusterJobs {
   /// The attempt of this job that is not being stopped; null if there is none.
   JobProgress* current(JobId id);
   void do_chores(Time now);
+  void measure(Time now);
+  /// As many of the untold ones as one message may carry.
+  std::vector<Ending> take_endings();
 
   ClusterStore store_;
   Executor& executor_;

@@ -50,7 +50,7 @@ void ClusterJobs::resume(Time now, JobProgress& job, Time overtaken) {
     run.launch = agent_->resume(now, job.job().id, record.id.task,
                                 named ? Slot{*named, 1, 0} : Slot{record.node, 1, record.devices},
                                 std::min(record.start, now));
-    if (!record.result) watch(run, record.start + job.job().tasks[record.id.task].estimate);
+    if (!record.result) watch_overrun(run, record.start + job.job().tasks[record.id.task].estimate);
   }
   if (job.stopping()) agent_->abandon(job.job().id);
 }
@@ -84,12 +84,10 @@ void ClusterJobs::follow_survey(Time now) {
   const bool relisted = survey.nodes.has_value();
   nodes_.take(std::move(survey));
   if (relisted) store_.database().put("cluster", to_bytes(nodes_.listed()));
-  if ((relisted || (nodes_.is_padded() && now >= next_measure_)) && fit_nodes()) {
+  const bool refitted = (relisted || (nodes_.is_padded() && now >= next_measure_)) && fit_nodes();
+  if (refitted)
     events_.push_back({LogEvent::Level::kInfo, "nodes_changed", {{"nodes", nodes_.listed().groups.size()}}});
-    rebuild(now);
-  } else if (has_grown) {
-    rebuild(now);
-  }
+  if (refitted || has_grown) rebuild(now);
   has_news_ |= nodes_.tell(*agent_);
   if (has_news_ && !strays_.empty()) bring_back_strays();
 }
