@@ -23,6 +23,7 @@ namespace {
 using Kind = Desk::Call::Kind;
 
 constexpr std::int64_t kLargestId = kMaxSeed;
+constexpr std::size_t kMaxModelBytes = std::size_t{4} << 20;
 
 struct Asset {
   std::string_view path;
@@ -122,8 +123,8 @@ std::optional<HttpResponse> Api::guard(const HttpRequest& request) const {
 HttpResponse Api::handle(const HttpRequest& request) const {
   try {
     return route(request);
-  } catch (const Rejection& refusal) {
-    return error_response(status_of(refusal.kind()), refusal.what());
+  } catch (const Rejection& rejection) {
+    return error_response(status_of(rejection.kind()), rejection.what());
   } catch (const InputError& problem) {
     return error_response(400, problem.what());
   } catch (const std::exception& problem) {
@@ -167,16 +168,12 @@ HttpResponse Api::route(const HttpRequest& request) const {
 }
 
 Overview Api::overview() const {
-  Overview result;
-  desk_.call(Kind::kRead,
-             [&](const Coordinator& coordinator, Time now) { result = coordinator.overview(now); });
-  return result;
+  return desk_.read([](const Coordinator& coordinator, Time now) { return coordinator.overview(now); });
 }
 
 JobRecord Api::find_job(JobId id) const {
-  std::optional<JobRecord> job;
-  desk_.call(Kind::kRead,
-             [&](const Coordinator& coordinator, Time /*now*/) { job = coordinator.store().find(id); });
+  const std::optional<JobRecord> job =
+      desk_.read([&](const Coordinator& coordinator, Time /*now*/) { return coordinator.store().find(id); });
   if (!job) throw Rejection(Rejection::Kind::kUnknown, fmt::format("there is no job {}", id));
   return *job;
 }
@@ -213,26 +210,22 @@ HttpResponse Api::list_clusters(const HttpRequest& /*request*/, const Parts& /*p
 }
 
 HttpResponse Api::status(const HttpRequest& request, const Parts& /*parts*/) const {
-  Overview whole;
-  JobPage page;
-  desk_.call(Kind::kRead, [&](const Coordinator& coordinator, Time now) {
-    whole = coordinator.overview(now);
-    page = read_page(coordinator, request);
+  const auto [whole, page] = desk_.read([&](const Coordinator& coordinator, Time now) {
+    return std::pair(coordinator.overview(now), read_page(coordinator, request));
   });
   return {200, status_json(whole, page)};
 }
 
 HttpResponse Api::load(const HttpRequest& /*request*/, const Parts& /*parts*/) const {
-  LoadHistory history;
-  desk_.call(Kind::kRead,
-             [&](const Coordinator& coordinator, Time /*now*/) { history = coordinator.history(); });
-  return {200, load_json(overview(), history)};
+  const auto [whole, history] = desk_.read([](const Coordinator& coordinator, Time now) {
+    return std::pair(coordinator.overview(now), coordinator.history());
+  });
+  return {200, load_json(whole, history)};
 }
 
 HttpResponse Api::list_jobs(const HttpRequest& request, const Parts& /*parts*/) const {
-  JobPage page;
-  desk_.call(Kind::kRead,
-             [&](const Coordinator& coordinator, Time /*now*/) { page = read_page(coordinator, request); });
+  const JobPage page = desk_.read(
+      [&](const Coordinator& coordinator, Time /*now*/) { return read_page(coordinator, request); });
   return {200, page_json(page)};
 }
 
@@ -284,9 +277,9 @@ HttpResponse Api::cancel_job(const HttpRequest& request, const Parts& parts) con
 }
 
 HttpResponse Api::explain_job(const HttpRequest& /*request*/, const Parts& parts) const {
-  Explanation result{find_job(id_in(parts[0])), {}, {}, {}, {}};
-  desk_.call(Kind::kRead,
-             [&](Coordinator& coordinator, Time now) { result = coordinator.explain(now, result.job.id); });
+  const JobId id = find_job(id_in(parts[0])).id;
+  Explanation result =
+      desk_.read([&](Coordinator& coordinator, Time now) { return coordinator.explain(now, id); });
   if (!has_ended(result.job.state) && !result.reason) {
     JobAnswer answer = ask(result.job, {});
     result.reason = std::move(answer.reason);
@@ -297,14 +290,10 @@ HttpResponse Api::explain_job(const HttpRequest& /*request*/, const Parts& parts
 
 HttpResponse Api::list_logs(const HttpRequest& request, const Parts& parts) const {
   const JobRecord job = find_job(id_in(parts[0]));
-  JobSpecPtr spec;
-  desk_.call(Kind::kRead,
-             [&](const Coordinator& coordinator, Time /*now*/) { spec = coordinator.store().spec(job.id); });
-  return {200,
-          streams_json(
-              job, *spec,
-              ask(job, {0, JobQuestion::Kind::kListLogs, {}, {}, number_in(request, "skip", kLargestId, 0)})
-                  .streams)};
+  const JobSpecPtr spec = desk_.read(
+      [&](const Coordinator& coordinator, Time /*now*/) { return coordinator.store().spec(job.id); });
+  const std::int64_t skip = number_in(request, "skip", kLargestId, 0);
+  return {200, streams_json(job, *spec, ask(job, {0, JobQuestion::Kind::kListLogs, {}, {}, skip}).streams)};
 }
 
 HttpResponse Api::read_log(const HttpRequest& request, const Parts& parts) const {

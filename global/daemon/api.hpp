@@ -8,8 +8,6 @@
 
 namespace fedsched {
 
-inline constexpr std::size_t kMaxModelBytes = std::size_t{4} << 20;
-
 /// The policy with this model under that name. Throws InputError unless it would work on these clusters.
 using ModelLoader = std::function<PolicyText(PolicyText policy, const std::string& name,
                                              const std::string& model, const std::vector<Hello>& clusters)>;

@@ -29,6 +29,13 @@ class Desk {
   /// Returns once the work is done and, unless it only reads, committed. Throws what the work throws, or a
   /// Rejection.
   void call(Call::Kind kind, Work work);
+  /// A call that only reads, and returns what `look(coordinator, now)` does.
+  template <class Look>
+  auto read(const Look& look) {
+    std::invoke_result_t<const Look&, Coordinator&, Time> result;
+    call(Call::Kind::kRead, [&](Coordinator& coordinator, Time now) { result = look(coordinator, now); });
+    return result;
+  }
 
   // For the coordinator's thread:
 
