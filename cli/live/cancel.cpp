@@ -29,12 +29,8 @@ void cancel(CancelRequest& request) {
 
 CliCommand cancel_command() {
   const auto request = std::make_shared<CancelRequest>();
-  CliCommand command{"cancel",
-                     "Cancel jobs, and end all their processes",
-                     "fedsched cancel 12",
-                     request->client.options(),
-                     [request](const Arguments& /*arguments*/) { cancel(*request); },
-                     {}};
+  CliCommand command = client_command("cancel", "Cancel jobs, and end all their processes",
+                                      "fedsched cancel 12", request, cancel);
   command.add({job_ids_option(request->ids, "The jobs"), request->client.json_option()});
   return command;
 }

@@ -47,6 +47,18 @@ class Client {
   bool reached_ = false;
 };
 
+/// A command that calls `run` with the request, and has the options of its `client`.
+template <class Request>
+CliCommand client_command(std::string name, std::string summary, std::string example,
+                          const std::shared_ptr<Request>& request, void (*run)(Request&)) {
+  return {std::move(name),
+          std::move(summary),
+          std::move(example),
+          request->client.options(),
+          [request, run](const Arguments& /*arguments*/) { run(*request); },
+          {}};
+}
+
 /// A positional argument that may be repeated.
 Option job_ids_option(std::vector<JobId>& target, std::string help);
 /// One that is required.

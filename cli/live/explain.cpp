@@ -52,12 +52,9 @@ void explain(ExplainRequest& request) {
 
 CliCommand explain_command() {
   const auto request = std::make_shared<ExplainRequest>();
-  CliCommand command{"explain",
-                     "Say why a job waits, and how its cluster and nodes were chosen",
-                     "fedsched explain 12",
-                     request->client.options(),
-                     [request](const Arguments& /*arguments*/) { explain(*request); },
-                     {}};
+  CliCommand command =
+      client_command("explain", "Say why a job waits, and how its cluster and nodes were chosen",
+                     "fedsched explain 12", request, explain);
   command.add({job_id_option(request->id), request->client.json_option()});
   return command;
 }

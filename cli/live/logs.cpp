@@ -108,12 +108,8 @@ void logs(LogsRequest& request) {
 
 CliCommand logs_command() {
   const auto request = std::make_shared<LogsRequest>();
-  CliCommand command{"logs",
-                     "Print a job's output, from whichever cluster has it",
-                     "fedsched logs 12 --follow",
-                     request->client.options(),
-                     [request](const Arguments& /*arguments*/) { logs(*request); },
-                     {}};
+  CliCommand command = client_command("logs", "Print a job's output, from whichever cluster has it",
+                                      "fedsched logs 12 --follow", request, logs);
   command.add(
       {job_id_option(request->id),
        switch_option("-f,--follow", "Go on until the job has ended", request->follow),

@@ -85,12 +85,9 @@ void play(PlayRequest& request) {
 
 CliCommand play_command() {
   const auto request = std::make_shared<PlayRequest>();
-  CliCommand command{"play",
-                     "Submit a workload's jobs at their times to emulated clusters, or as pods that sleep",
-                     "fedsched play --workload jobs.csv --speed 100",
-                     request->client.options(),
-                     [request](const Arguments& /*arguments*/) { play(*request); },
-                     {}};
+  CliCommand command = client_command(
+      "play", "Submit a workload's jobs at their times to emulated clusters, or as pods that sleep",
+      "fedsched play --workload jobs.csv --speed 100", request, play);
   const auto set_speed = [request](const std::string& text) {
     request->speed = parse_number(text);
     if (request->speed < 1e-3)

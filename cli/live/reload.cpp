@@ -26,12 +26,9 @@ void reload(ReloadRequest& request) {
 
 CliCommand reload_command() {
   const auto request = std::make_shared<ReloadRequest>();
-  CliCommand command{"reload",
-                     "Have a running federation use a new model; a bad one is refused",
-                     "fedsched reload --model learned=mine.model",
-                     request->client.options(),
-                     [request](const Arguments& /*arguments*/) { reload(*request); },
-                     {}};
+  CliCommand command =
+      client_command("reload", "Have a running federation use a new model; a bad one is refused",
+                     "fedsched reload --model learned=mine.model", request, reload);
   command.add({model_option(request->models)});
   return command;
 }

@@ -46,12 +46,8 @@ void status(StatusRequest& request) {
 
 CliCommand status_command() {
   const auto request = std::make_shared<StatusRequest>();
-  CliCommand command{"status",
-                     "List the latest jobs, the queues and the clusters",
-                     "fedsched status --only failed",
-                     request->client.options(),
-                     [request](const Arguments& /*arguments*/) { status(*request); },
-                     {}};
+  CliCommand command = client_command("status", "List the latest jobs, the queues and the clusters",
+                                      "fedsched status --only failed", request, status);
   command.add(
       {job_ids_option(request->ids, "Only these jobs"),
        {"--only", "STATE", "queued, running, succeeded, failed or cancelled",

@@ -90,13 +90,10 @@ std::vector<Option> field_flags(SubmitRequest& request) {
 
 CliCommand submit_command() {
   const auto request = std::make_shared<SubmitRequest>();
-  CliCommand command{"submit",
-                     "Submit a job file, or a command after --, and print the job's id",
-                     "fedsched submit --name greeting --cpu 500m -- echo hello",
-                     request->client.options(),
-                     [request](const Arguments& /*arguments*/) { submit(*request); },
-                     {},
-                     [request](Arguments words) { request->command = std::move(words); }};
+  CliCommand command =
+      client_command("submit", "Submit a job file, or a command after --, and print the job's id",
+                     "fedsched submit --name greeting --cpu 500m -- echo hello", request, submit);
+  command.rest = [request](Arguments words) { request->command = std::move(words); };
   command.add({{"file", "FILE",
                 "A job in YAML or JSON, or a Kubernetes Job or Pod. Flags override it, for all its tasks",
                 [request](const std::string& text) { request->file = text; }}});

@@ -64,12 +64,9 @@ void wait(WaitRequest& request) {
 
 CliCommand wait_command() {
   const auto request = std::make_shared<WaitRequest>();
-  CliCommand command{"wait",
-                     "Wait until jobs have ended; the exit status is 1 unless all succeeded",
-                     "fedsched wait 12 13",
-                     request->client.options(),
-                     [request](const Arguments& /*arguments*/) { wait(*request); },
-                     {}};
+  CliCommand command =
+      client_command("wait", "Wait until jobs have ended; the exit status is 1 unless all succeeded",
+                     "fedsched wait 12 13", request, wait);
   command.add({job_ids_option(request->ids, "The jobs (default: all that are unfinished now)"),
                {"--timeout", "TIME", "Give up after this long; the jobs go on",
                 [request](const std::string& text) { request->timeout = parse_time(text); }},
