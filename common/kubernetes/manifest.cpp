@@ -14,7 +14,6 @@ namespace {
 
 using nlohmann::json;
 
-constexpr const char* kRequired = "requiredDuringSchedulingIgnoredDuringExecution";
 constexpr std::int32_t kUsualBackoffLimit = 6;
 
 InputError refusal(const Document& where, std::string_view what, std::string_view advice = "remove it") {
@@ -65,9 +64,9 @@ void check_placement(const Document& spec) {
   if (const auto affinity = spec.find("affinity"))
     affinity->allow_keys({"nodeAffinity", "podAffinity", "podAntiAffinity"});
   if (const auto own = spec.find_path({"affinity", "nodeAffinity"}))
-    own->allow_keys({kRequired, "preferredDuringSchedulingIgnoredDuringExecution"});
+    own->allow_keys({kRequiredAffinity, "preferredDuringSchedulingIgnoredDuringExecution"});
   for (const char* kind : {"podAffinity", "podAntiAffinity"}) {
-    if (const auto terms = spec.items_at({"affinity", kind, kRequired}); !terms.empty())
+    if (const auto terms = spec.items_at({"affinity", kind, kRequiredAffinity}); !terms.empty())
       throw refusal(terms.front(), fmt::format("a required {}", kind));
   }
   for (const Document& spread : spec.items_at({"topologySpreadConstraints"})) {
@@ -115,8 +114,8 @@ std::string stored_form(const Document& pod) {
   json& spec = result["spec"];
   for (const char* key : {"nodeName", "nodeSelector", "activeDeadlineSeconds", "restartPolicy"})
     spec.erase(key);
-  if (pod.find_path({"spec", "affinity", "nodeAffinity", kRequired}))
-    spec["affinity"]["nodeAffinity"].erase(kRequired);
+  if (pod.find_path({"spec", "affinity", "nodeAffinity", kRequiredAffinity}))
+    spec["affinity"]["nodeAffinity"].erase(kRequiredAffinity);
   for (const char* part : {"labels", "annotations"}) {
     const std::optional<Document> entries = pod.find_path({"metadata", part});
     if (!entries) continue;

@@ -77,8 +77,7 @@ Selector node_rules(const Document& spec) {
     for (const std::string& key : labels->keys())
       common.push_back({labels->read(key, parse_label_word), {label_value(labels->at(key))}});
   }
-  const auto required =
-      spec.find_path({"affinity", "nodeAffinity", "requiredDuringSchedulingIgnoredDuringExecution"});
+  const auto required = spec.find_path({"affinity", "nodeAffinity", kRequiredAffinity});
   if (!required) return common;
   required->allow_keys({"nodeSelectorTerms"});
   constexpr std::size_t kMostRules = 1000;

@@ -12,6 +12,8 @@ inline constexpr const char* kGpuResource = "nvidia.com/gpu";
 inline constexpr const char* kNameLabel = "metadata.name";
 /// Stands for the namespace in which a cluster's pods run, among the labels of each of its nodes.
 inline constexpr const char* kNamespaceLabel = "fedsched/namespace";
+/// The key of the part of an affinity that must hold.
+inline constexpr const char* kRequiredAffinity = "requiredDuringSchedulingIgnoredDuringExecution";
 
 /// Of a mapping such as `requests` or `allocatable`.
 Resources resources_in(const Document& amounts);

@@ -72,8 +72,7 @@ void add_node_rules(json& spec, const Selector& selector) {
     }
   }
   if (std::ranges::none_of(terms, [](const json& term) { return term.is_null(); }))
-    spec["affinity"]["nodeAffinity"]["requiredDuringSchedulingIgnoredDuringExecution"]["nodeSelectorTerms"] =
-        terms;
+    spec["affinity"]["nodeAffinity"][kRequiredAffinity]["nodeSelectorTerms"] = terms;
 }
 
 /// Ours come first, so that the template's can refer to them.
