@@ -13,7 +13,7 @@ namespace fedsched {
 namespace {
 
 /// While the policy does not suit the number of clusters.
-const char* const plain_policy = "late/shortest/best-fit";
+constexpr const char* kPlainGlobalPolicy = "late/shortest/best-fit";
 
 /// The stored one if it was made from the same command line's.
 PolicyText policy_in(const Database& database, const PolicyText& given) {
@@ -75,7 +75,7 @@ GlobalPolicy Coordinator::make_parts(std::size_t clusters) {
     return options_.make_parts(policy_, clusters);
   } catch (const InputError& problem) {
     unsuited_ = problem.what();
-    return options_.make_parts({plain_policy, {}, {}, 0}, clusters);
+    return options_.make_parts({kPlainGlobalPolicy, {}, {}, 0}, clusters);
   }
 }
 
@@ -83,8 +83,9 @@ void Coordinator::renew_parts() {
   GlobalPolicy parts = make_parts(members_.size());
   agent_->set_policy(std::move(parts.router), std::move(parts.order), std::move(parts.controller));
   if (!unsuited_.empty() && !members_.empty())
-    events().push_back(
-        {LogEvent::Level::kWarning, "policy_unsuited", {{"reason", unsuited_}, {"instead", plain_policy}}});
+    events().push_back({LogEvent::Level::kWarning,
+                        "policy_unsuited",
+                        {{"reason", unsuited_}, {"instead", kPlainGlobalPolicy}}});
 }
 
 void Coordinator::set_policy(const PolicyText& policy) {
@@ -265,7 +266,7 @@ std::optional<Reason> Coordinator::reason_for(Time now, const JobBook::Entry* en
 }
 
 Overview Coordinator::overview(Time now) const {
-  Overview result{now, unsuited_.empty() ? policy_.name : plain_policy, agent_->fell_back(), {}, {}};
+  Overview result{now, unsuited_.empty() ? policy_.name : kPlainGlobalPolicy, agent_->fell_back(), {}, {}};
   Resources capacity;
   Amounts reserved;
   for (ClusterId id = 0; id < members_.size(); ++id) {

@@ -99,7 +99,7 @@ class GlobalDaemon {
     for (Call& call : desk_.take()) {
       if (call.kind != Call::Kind::kRead) {
         changes.push_back(std::move(call));
-      } else if (attempt(call)) {
+      } else if (carry_out(call)) {
         call.done.set_value();
       }
     }
@@ -131,7 +131,7 @@ class GlobalDaemon {
   }
 
   /// False if it has been answered with an exception. One that may have left a change half made goes on up.
-  bool attempt(Call& call) {
+  bool carry_out(Call& call) {
     try {
       call.work(*coordinator_, clock_.now());
       return true;
@@ -156,7 +156,7 @@ class GlobalDaemon {
       if (call.kind == Call::Kind::kSubmission && is_nearly_full()) {
         refuse(call, "the store's disk is nearly full, so the job was not accepted; free some space");
       } else {
-        attempt(call);
+        carry_out(call);
       }
     }
     for (const auto& [cluster, frame] : coordinator_->settle(clock_.now()))
