@@ -56,7 +56,6 @@ class ProcessExecutor final : public Executor {
   ProcessExecutor(const Cluster& cluster, const fs::path& folder, const AgentClock& clock,
                   ProcessOptions options)
       : cluster_(cluster.name),
-
         lease_(folder / "lease"),
         runs_(folder / "runs"),
         clock_(clock),
@@ -182,7 +181,7 @@ class ProcessExecutor final : public Executor {
   [[nodiscard]] ProcessOrder process_order(const RunOrder& order, const fs::path& file) const {
     const JobSpec& spec = *order.spec;
     ProcessOrder result{order.program().command,
-                        order.program().env,
+                        environment_of(order, cluster_),
                         spec.directory,
                         order.program().time_limit,
                         options_.log_limit,
@@ -202,7 +201,6 @@ class ProcessExecutor final : public Executor {
       if ((order.devices >> device & 1) != 0)
         devices.push_back(std::to_string(first_gpus_[order.node] + device));
     }
-    result.env = environment_of(order, cluster_);
     result.env[kRunVariable] = file;
     result.env["FEDSCHED_GPUS"] = result.env["CUDA_VISIBLE_DEVICES"] = join(devices, ",");
     return result;
@@ -225,7 +223,6 @@ class ProcessExecutor final : public Executor {
   }
 
   std::string cluster_;
-
   std::vector<std::int64_t> first_gpus_;
   fs::path lease_;
   RunFolder runs_;
@@ -237,8 +234,8 @@ class ProcessExecutor final : public Executor {
 
   std::map<RunId, Supervised> supervised_;
   std::map<int, RunId> by_descriptor_;
+  /// Those whose supervisor has gone, until they are concluded.
   std::set<RunId> unattended_;
-
   Time next_look_ = 0;
   std::vector<RunEnd> ended_;
 };

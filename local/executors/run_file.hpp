@@ -2,7 +2,8 @@
 //
 //   RUN.run  How far the run has come, in a fixed block that a full disk cannot refuse, and then its order.
 //   RUN.ctl  A named pipe whose only reader is the supervisor, from before it starts. So the pipe tells
-//   whether it lives, and a byte asks it to stop. RUN.log  The command's output.
+//            whether it lives, and a byte asks it to stop.
+//   RUN.log  The command's output.
 #pragma once
 
 #include <sys/types.h>
