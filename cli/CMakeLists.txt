@@ -1,7 +1,7 @@
 find_package(CLI11 REQUIRED)
 
 fedsched_folder(cli
-  command.cpp interrupt.cpp options.cpp progress.cpp running.cpp
+  command.cpp interrupt.cpp options.cpp output_folder.cpp progress.cpp results.cpp running.cpp
   compare.cpp demo.cpp model.cpp policies.cpp replay.cpp serve_policy.cpp
   trace_convert.cpp trace_generate.cpp trace_inspect.cpp train.cpp
   live/agent_options.cpp live/client.cpp live/kept_agent.cpp live/printing.cpp

@@ -4,6 +4,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/options.hpp"
+#include "cli/output_folder.hpp"
 #include "cli/running.hpp"
 #include "common/quantity.hpp"
 #include "experiments/report/decision_writer.hpp"
@@ -42,8 +43,7 @@ void replay(const ReplayRequest& request, const Arguments& arguments) {
   suite.service = request.service;
   suite.models = request.models;
   suite.seeds = 1;
-  Comparison comparison = plan_comparison(suite, request.seed);
-  comparison.command = command_line(arguments);
+  Comparison comparison = plan_for_user(suite, request.seed, command_line(arguments));
 
   OutputFolder folder(request.out, comparison, suite);
   PendingFile& summary = folder.add("summary.json");
