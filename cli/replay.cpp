@@ -18,8 +18,6 @@ namespace {
 
 constexpr const char* kSchedule = "schedule.csv";
 constexpr const char* kSheet = "schedule-spreadsheet.csv";
-constexpr const char* kDecisions = "decisions.csv";
-constexpr const char* kWaiting = "waiting.csv";
 
 struct ReplayRequest {
   CaseSpec input;
@@ -36,6 +34,56 @@ struct ReplayRequest {
   std::filesystem::path out;
 };
 
+/// The files that are written as the log streams, each only if the request calls for it.
+class LogFiles {
+ public:
+  LogFiles(const ReplayRequest& request, const Comparison& comparison, OutputFolder& folder) {
+    const Case& input = comparison.cases.front();
+    if (request.no_schedule) {
+      folder.retire(kSchedule);
+    } else {
+      schedule_.emplace(input, folder.add(kSchedule));
+    }
+    if (schedule_ && (has_formula_names(input.workload) || has_formula_names(input.federation))) {
+      sheet_.emplace(input, folder.add(kSheet), spreadsheet_cell);
+      fmt::print(stderr,
+                 "fedsched: warning: a spreadsheet would take some names in {} for formulas; "
+                 "open {} there instead\n",
+                 kSchedule, kSheet);
+    } else {
+      folder.retire(kSheet);
+    }
+    if (request.timeline) timeline_.emplace(input, folder.add("timeline.json"));
+    if (request.log_decisions) {
+      if (comparison.policies.front().place != "ppo")
+        throw InputError("--log-decisions is only for a policy whose place is ppo");
+      decisions_.emplace(input.federation, folder.add("decisions.csv"));
+    }
+    if (!request.explain_at.empty()) waits_.emplace(input.workload, folder.add("waiting.csv"));
+  }
+
+  void add(const ReplayLog& log) {
+    if (schedule_) schedule_->add(log);
+    if (sheet_) sheet_->add(log);
+    if (timeline_) timeline_->add(log);
+    if (decisions_) decisions_->add(log);
+    if (waits_) waits_->add(log);
+  }
+
+  void finish() {
+    if (schedule_) schedule_->flush();
+    if (sheet_) sheet_->flush();
+    if (timeline_) timeline_->finish();
+  }
+
+ private:
+  std::optional<ScheduleWriter> schedule_;
+  std::optional<ScheduleWriter> sheet_;
+  std::optional<TimelineWriter> timeline_;
+  std::optional<DecisionWriter> decisions_;
+  std::optional<WaitWriter> waits_;
+};
+
 void replay(const ReplayRequest& request, const Arguments& arguments) {
   Suite suite;
   suite.cases = {request.input};
@@ -47,48 +95,14 @@ void replay(const ReplayRequest& request, const Arguments& arguments) {
 
   OutputFolder folder(request.out, comparison, suite);
   PendingFile& summary = folder.add("summary.json");
+  LogFiles files(request, comparison, folder);
   TrialOptions options;
   options.transport = request.transport;
-  std::optional<ScheduleWriter> schedule;
-  if (request.no_schedule) {
-    folder.retire(kSchedule);
-  } else {
-    schedule.emplace(comparison.cases.front(), folder.add(kSchedule));
-  }
-  std::optional<ScheduleWriter> sheet;
-  if (const Case& input = comparison.cases.front();
-      schedule && (has_formula_names(input.workload) || has_formula_names(input.federation))) {
-    sheet.emplace(input, folder.add(kSheet), spreadsheet_cell);
-    fmt::print(
-        stderr,
-        "fedsched: warning: a spreadsheet would take some names in {} for formulas; open {} there instead\n",
-        kSchedule, kSheet);
-  } else {
-    folder.retire(kSheet);
-  }
-  std::optional<TimelineWriter> timeline;
-  if (request.timeline) timeline.emplace(comparison.cases.front(), folder.add("timeline.json"));
-  std::optional<DecisionWriter> decisions;
   options.placement_samples = request.log_decisions;
-  if (request.log_decisions) {
-    if (comparison.policies.front().place != "ppo")
-      throw InputError("--log-decisions is only for a policy whose place is ppo");
-    decisions.emplace(comparison.cases.front().federation, folder.add(kDecisions));
-  }
-  std::optional<WaitWriter> waits;
   options.explain_at.assign(request.explain_at.begin(), request.explain_at.end());
-  if (!request.explain_at.empty()) waits.emplace(comparison.cases.front().workload, folder.add(kWaiting));
-  options.observer = [&](const ReplayLog& log) {
-    if (schedule) schedule->add(log);
-    if (sheet) sheet->add(log);
-    if (timeline) timeline->add(log);
-    if (decisions) decisions->add(log);
-    if (waits) waits->add(log);
-  };
+  options.observer = [&](const ReplayLog& log) { files.add(log); };
   run_for_user(comparison, options, 1);
-  if (schedule) schedule->flush();
-  if (sheet) sheet->flush();
-  if (timeline) timeline->finish();
+  files.finish();
   summary.write(summary_json(comparison));
   folder.deliver(comparison);
 }
