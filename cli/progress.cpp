@@ -14,8 +14,7 @@ namespace {
 constexpr const char* kClearLine = "\r\x1b[K";
 constexpr std::chrono::milliseconds kRedraw(250);
 
-}  // namespace
-
+/// "replaying  42%  4,200,000 of 10,000,000 instances, about 12 s left", after `elapsed` seconds.
 std::string progress_line(std::string_view activity, std::int64_t done, std::int64_t total,
                           std::string_view unit, double elapsed) {
   const double share = static_cast<double>(done) / static_cast<double>(total);
@@ -26,6 +25,8 @@ std::string progress_line(std::string_view activity, std::int64_t done, std::int
   return line + (left < 120 ? fmt::format(", about {} s left", left)
                             : fmt::format(", about {:.0f} min left", left / 60));
 }
+
+}  // namespace
 
 Progress::Progress(std::string activity, std::int64_t total, std::string unit)
     : activity_(std::move(activity)),

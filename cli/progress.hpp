@@ -7,10 +7,6 @@
 
 namespace fedsched {
 
-/// "replaying  42%  4,200,000 of 10,000,000 instances, about 12 s left", after `elapsed` seconds.
-std::string progress_line(std::string_view activity, std::int64_t done, std::int64_t total,
-                          std::string_view unit, double elapsed);
-
 /// A line on standard error that follows a long run and vanishes with it. It shows only on a terminal.
 /// Any thread may call `advance`.
 class Progress {

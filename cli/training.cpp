@@ -65,6 +65,21 @@ TrainingPlan plan_of(const TrainRequest& request, const Arguments& arguments) {
   return plan;
 }
 
+void print_outcome(const TrainingResult& result, const TrainingPlan& plan, const std::string& method) {
+  fmt::print("The best model is from episode {}: validation reward {:.4f}, against {:.4f} at the start.\n",
+             result.best.episode, result.best.validation_reward, result.untrained.validation_reward);
+  fmt::print("Learning curve: {}\nUse it with:    --policy {} --model {}\n", plan.curve_file().string(),
+             shell_word(plan.policy.name),
+             shell_word((method == kLearned && shipped_model(plan.policy.name) ? plan.policy.name : method) +
+                        "=" + plan.out.string()));
+  if (method == kQLearning) fmt::print("Its table:      fedsched model {}\n", shell_word(plan.out.string()));
+  if (result.best.episode == 0) {
+    fmt::print(stderr,
+               "fedsched: nothing was learned, so the model is the one that training started from. Try more "
+               "episodes, or more jobs, clusters and nodes to choose among.\n");
+  }
+}
+
 /// Returns whether the user interrupted it.
 bool train_for_user(const Episodes& episodes, const TrainingPlan& plan, std::optional<Time> time_limit) {
   const std::string method = method_to_train(plan.policy);
@@ -92,19 +107,7 @@ bool train_for_user(const Episodes& episodes, const TrainingPlan& plan, std::opt
   }
   if (result.interrupted && out_of_time())
     fmt::print(stderr, "The time limit is reached; --resume goes on.\n");
-  fmt::print("The best model is from episode {}: validation reward {:.4f}, against {:.4f} at the start.\n",
-             result.best.episode, result.best.validation_reward, result.untrained.validation_reward);
-  fmt::print("Learning curve: {}\nUse it with:    --policy {} --model {}\n", plan.curve_file().string(),
-             shell_word(plan.policy.name),
-             shell_word((method == kLearned && shipped_model(plan.policy.name) ? plan.policy.name : method) +
-                        "=" + plan.out.string()));
-  if (method == kQLearning) fmt::print("Its table:      fedsched model {}\n", shell_word(plan.out.string()));
-  if (result.best.episode == 0) {
-    fmt::print(stderr,
-               "fedsched: nothing was learned, so the model is the one that training started from. Try more "
-               "episodes, "
-               "or more jobs, clusters and nodes to choose among.\n");
-  }
+  print_outcome(result, plan, method);
   return result.interrupted && !out_of_time();
 }
 
@@ -127,30 +130,32 @@ void print_verdict(const Case& last, const TrainingPlan& plan) {
              verdict(comparison, plan.objective));
 }
 
+/// Returns whether the user interrupted it.
+bool train_as_requested(const TrainRequest& request, const TrainingPlan& plan) {
+  constexpr Time kTuningLimit = 480 * kSecond;
+  const std::string method = method_to_train(plan.policy);
+  if (request.input.workload.empty()) {
+    // HierRL is a method for the first family alone.
+    const std::size_t families = method == kHierrl ? 1 : kFamilyNames.size();
+    return train_for_user(synthetic_families(plan.seed, families), plan, request.time_limit);
+  }
+  const Case input = load_case(request.input);
+  fmt::print(stderr, "{}\n", align(input_table(input), 2));
+  const auto jobs_each = static_cast<std::size_t>(request.episode_jobs);
+  if (method != kLearned)
+    return train_for_user(windows_of(input, jobs_each, plan.seed), plan, request.time_limit);
+  const HeldBack parts = hold_back(input);
+  const bool interrupted = train_for_user(windows_of(parts.earlier, jobs_each, plan.seed), plan,
+                                          request.time_limit.value_or(kTuningLimit));
+  if (!interrupted) print_verdict(parts.last, plan);
+  return interrupted;
+}
+
 }  // namespace
 
 void run_training(const TrainRequest& request, const Arguments& arguments) {
-  constexpr Time kTuningLimit = 480 * kSecond;
-  const TrainingPlan plan = plan_of(request, arguments);
-  bool interrupted = false;
-  if (request.input.workload.empty()) {
-    // HierRL is a method for the first family alone.
-    const std::size_t families = method_to_train(plan.policy) == kHierrl ? 1 : kFamilyNames.size();
-    interrupted = train_for_user(synthetic_families(plan.seed, families), plan, request.time_limit);
-  } else {
-    const Case input = load_case(request.input);
-    fmt::print(stderr, "{}\n", align(input_table(input), 2));
-    const auto jobs_each = static_cast<std::size_t>(request.episode_jobs);
-    if (method_to_train(plan.policy) == kLearned) {
-      const HeldBack parts = hold_back(input);
-      interrupted = train_for_user(windows_of(parts.earlier, jobs_each, plan.seed), plan,
-                                   request.time_limit.value_or(kTuningLimit));
-      if (!interrupted) print_verdict(parts.last, plan);
-    } else {
-      interrupted = train_for_user(windows_of(input, jobs_each, plan.seed), plan, request.time_limit);
-    }
-  }
-  if (interrupted) throw std::runtime_error("interrupted; the best model is kept, and --resume goes on");
+  if (train_as_requested(request, plan_of(request, arguments)))
+    throw std::runtime_error("interrupted; the best model is kept, and --resume goes on");
 }
 
 }  // namespace fedsched
