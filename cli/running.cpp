@@ -6,8 +6,8 @@
 #include "cli/output_folder.hpp"
 #include "cli/progress.hpp"
 #include "common/process.hpp"
+#include "experiments/report/csv.hpp"
 #include "experiments/report/json.hpp"
-#include "experiments/report/table.hpp"
 
 namespace fedsched {
 namespace {

@@ -3,9 +3,9 @@ fedsched_folder(experiments
   metrics/balance.cpp metrics/bounds.cpp metrics/energy.cpp metrics/figures.cpp
   metrics/node_balance.cpp metrics/history.cpp metrics/interval.cpp metrics/tally.cpp
   replay/agent_process.cpp replay/contention.cpp
-  replay/in_process.cpp replay/lock_step.cpp replay/simulated_cluster.cpp
+  replay/in_process.cpp replay/lock_step.cpp replay/replay.cpp replay/simulated_cluster.cpp
   replay/supervisor.cpp
-  report/decision_writer.cpp report/html.cpp report/json.cpp report/schedule_writer.cpp
+  report/csv.cpp report/decision_writer.cpp report/html.cpp report/json.cpp report/schedule_writer.cpp
   report/study.cpp report/table.cpp report/timeline_writer.cpp report/wait_writer.cpp)
 fedsched_embed(fedsched_experiments report_page report/page/report.html)
 fedsched_embed(fedsched_experiments report_style report/page/report.css)

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "common/quantity.hpp"
-#include "traces/csv.hpp"
 
 namespace fedsched {
 namespace {
@@ -21,16 +20,6 @@ std::string describe_outages(const Case& input) {
   if (rates.any())
     parts.back() += " for " + describe_seconds(to_seconds(rates.repair)) + " on average, drawn from the seed";
   return join(parts, "; ");
-}
-
-std::string packing_csv(const Comparison& comparison) {
-  std::string text = "case,policy,seed,pods,dropped,gpu_allocated\n";
-  comparison.for_each_trial([&](const Case& input, const Policy& policy, const Trial& trial) {
-    const Packing packing = trial.metrics.packing.value_or(Packing());
-    text += fmt::format("{},{},{},{},{},{}\n", spreadsheet_cell(input.name), spreadsheet_cell(policy.name),
-                        trial.seed, packing.pods, packing.dropped, 100 * packing.allocated);
-  });
-  return text;
 }
 
 std::string describe_change(const Interval& ratio) {
@@ -131,25 +120,6 @@ std::string align(const Table& table, std::size_t text_columns) {
     text.erase(text.find_last_not_of(' ') + 1);
     text += '\n';
   }
-  return text;
-}
-
-std::string results_csv(const Comparison& comparison) {
-  if (comparison.packs()) return packing_csv(comparison);
-  std::string text =
-      "case,synthetic,estimates,policy,seed,jobs,instances,skipped_rows,unschedulable,makespan,makespan_"
-      "bound,mean_jct,"
-      "mean_jct_bound,p99_jct,mean_wait,utilization,imbalance,energy_kwh,lost_work,worst_wait,bounded_"
-      "slowdown,lost_instances\n";
-  comparison.for_each_trial([&](const Case& input, const Policy& policy, const Trial& trial) {
-    const Metrics& m = trial.metrics;
-    text += fmt::format(
-        "{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{}\n", spreadsheet_cell(input.name),
-        input.workload.synthetic(), name_of(input.estimates), spreadsheet_cell(policy.name), trial.seed,
-        m.jobs, m.instances, input.workload.skipped_rows(), m.unschedulable.size(), m.makespan,
-        m.bounds.makespan, m.mean_jct, m.bounds.mean_jct, m.p99_jct, m.mean_wait, m.utilization.largest(),
-        m.imbalance, m.energy_kwh, m.lost_work, m.worst_wait, m.bounded_slowdown, m.lost_instances);
-  });
   return text;
 }
 

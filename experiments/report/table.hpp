@@ -19,9 +19,6 @@ Table input_table(const Case& input);
 /// For a terminal: the first `text_columns` aligned left, and the others right.
 std::string align(const Table& table, std::size_t text_columns = 1);
 
-/// A row for each trial, with exact figures.
-std::string results_csv(const Comparison& comparison);
-
 /// Each policy's queues, on the first seed. Empty unless there is one case, and it has queues.
 Table queues_table(const Comparison& comparison);
 

@@ -1,0 +1,44 @@
+#include "experiments/replay/replay.hpp"
+
+#include <algorithm>
+
+#include "experiments/metrics/bounds.hpp"
+
+namespace fedsched {
+namespace {
+
+/// Random outages must not depend on the policy, and must stop some time, or a long gang might never end.
+std::vector<Outage> outages_for(const Case& input, std::uint64_t seed) {
+  constexpr double kBoundsCovered = 4;
+  std::vector<const TraceJob*> jobs;
+  jobs.reserve(input.workload.jobs.size());
+  for (const TraceJob& entry : input.workload.jobs) jobs.push_back(&entry);
+  const Time first = jobs.front()->job.submit;
+  const double span = std::min(kBoundsCovered * lower_bounds(jobs, input.federation).makespan, 1e11);
+  return draw_outages(input.federation, input.failures, first, first + from_seconds(span), seed);
+}
+
+}  // namespace
+
+ReplayInput make_replay_input(const Case& input, std::uint64_t seed) {
+  ReplayInput replay{jobs_with_estimates(input.workload, input.estimates, seed, input.estimate_scale),
+                     {},
+                     input.federation,
+                     input.message_delay,
+                     {.rates = input.workload.has_rates()}};
+  replay.durations.reserve(replay.jobs.size());
+  for (const TraceJob& entry : input.workload.jobs) replay.durations.push_back(entry.durations);
+  replay.needs.outages = input.outages;
+  if (input.failures.any())
+    std::ranges::copy(outages_for(input, seed), std::back_inserter(replay.needs.outages));
+  return replay;
+}
+
+PolicyParts parts_of(const Policy& policy, std::uint64_t seed) {
+  return {[=](std::size_t clusters) { return policy.make_router(seed, clusters); },
+          [=] { return policy.make_order(); },
+          [=](ClusterId cluster, std::size_t nodes) { return policy.make_placer(seed, cluster, nodes); },
+          [=] { return policy.make_controller(); }, [=] { return policy.make_service_link(); }};
+}
+
+}  // namespace fedsched

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "experiments/comparison.hpp"
+
+namespace fedsched {
+
+/// `results.csv`: a row for each trial, with exact figures.
+std::string results_csv(const Comparison& comparison);
+
+}  // namespace fedsched
