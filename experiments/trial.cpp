@@ -19,23 +19,25 @@ Trial run_trial(const Case& input, const Policy& policy, std::uint64_t seed, con
     trial.metrics.packing = run_packing(input, policy, seed, options.observer);
     return trial;
   }
-  Tally tally(input.workload, input.federation);
-  std::optional<HistoryRecorder> recorder;
-  if (options.keep_history) recorder.emplace(input.workload, input.federation);
-  BalanceCurve balance(input.federation);
-  NodeBalanceMeter node_balance(input.federation);
-  const LogSink sink = [&](const ReplayLog& log) {
-    tally.add(log);
-    if (options.balance) balance.add(log);
-    node_balance.add(log);
-    if (recorder) recorder->add(log);
-    if (options.observer) options.observer(log);
-  };
-
   ReplayInput replay = make_replay_input(input, seed);
   replay.needs.node_samples = options.node_balance || replay.needs.rates;
   replay.needs.placement_samples = options.placement_samples;
   replay.needs.explain_at = options.explain_at;
+
+  Tally tally(input.workload, input.federation);
+  std::optional<BalanceCurve> balance;
+  if (options.balance) balance.emplace(input.federation);
+  std::optional<NodeBalanceMeter> node_balance;
+  if (replay.needs.node_samples) node_balance.emplace(input.federation);
+  std::optional<HistoryRecorder> recorder;
+  if (options.keep_history) recorder.emplace(input.workload, input.federation);
+  const LogSink sink = [&](const ReplayLog& log) {
+    tally.add(log);
+    if (balance) balance->add(log);
+    if (node_balance) node_balance->add(log);
+    if (recorder) recorder->add(log);
+    if (options.observer) options.observer(log);
+  };
   if (options.transport == Transport::kZmq) {
     replay_over_zmq(replay, policy, seed, options.program, sink);
   } else {
@@ -43,10 +45,10 @@ Trial run_trial(const Case& input, const Policy& policy, std::uint64_t seed, con
   }
 
   Trial trial{seed, tally.metrics(), std::nullopt};
-  if (options.balance)
+  if (balance)
     trial.metrics.balance =
-        balance.mean(replay.jobs.front()->submit, busy_until(input.workload, input.federation));
-  if (replay.needs.node_samples) trial.metrics.node_balance = node_balance.mean(trial.metrics.makespan);
+        balance->mean(replay.jobs.front()->submit, busy_until(input.workload, input.federation));
+  if (node_balance) trial.metrics.node_balance = node_balance->mean(trial.metrics.makespan);
   if (recorder) trial.history = recorder->history(tally.spans());
   return trial;
 }
