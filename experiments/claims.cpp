@@ -12,8 +12,7 @@ std::vector<double> by_seed(const Comparison& comparison, const NamedFigure& fig
   for (std::size_t seed = 0; seed < means.size(); ++seed) {
     for (const std::size_t input : cases) {
       const double value = figure.of(comparison.trial(input, policy, seed).metrics);
-      means[seed] += (figure.is_time ? std::log(std::max(value, to_seconds(1))) : value) /
-                     static_cast<double>(cases.size());
+      means[seed] += (figure.is_time ? log_time(value) : value) / static_cast<double>(cases.size());
     }
     if (figure.is_time) means[seed] = std::exp(means[seed]);
   }

@@ -125,13 +125,13 @@ bool uses_model(const std::string& policy, const std::string& name) {
 
 std::vector<std::string> Policy::learned_parts() const {
   std::vector<std::string> names;
-  if (find_part(route_registry(), "route", route).learned) names.push_back(route);
-  if (find_part(order_registry(), "order", order).learned) names.push_back(order);
-  if (find_part(place_registry(), "place", place).learned) names.push_back(place);
-  if (!controller.empty() && find_part(controller_registry(), "controller", controller).learned)
-    names.push_back(controller);
-  if (names.size() > 2 && names[0] == names[2]) std::swap(names[1], names[2]);
-  names.erase(std::unique(names.begin(), names.end()), names.end());
+  const auto add_if_learned = [&](const auto& part) {
+    if (part.learned && std::ranges::count(names, part.name) == 0) names.push_back(part.name);
+  };
+  add_if_learned(find_part(route_registry(), "route", route));
+  add_if_learned(find_part(order_registry(), "order", order));
+  add_if_learned(find_part(place_registry(), "place", place));
+  if (!controller.empty()) add_if_learned(find_part(controller_registry(), "controller", controller));
   return names;
 }
 

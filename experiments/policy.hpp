@@ -58,7 +58,7 @@ struct Policy {
   [[nodiscard]] bool asks_service() const {
     return place == "ppo" && (!service.endpoint.empty() || own_service);
   }
-  /// The names of its learned parts.
+  /// The names of its learned parts, each once.
   [[nodiscard]] std::vector<std::string> learned_parts() const;
 
   // `seed` is the run's. These throw InputError if a model is missing or does not suit.

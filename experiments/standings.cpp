@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 #include <numeric>
 
 #include "common/quantity.hpp"
@@ -12,9 +11,6 @@ namespace fedsched {
 namespace {
 
 using Measure = double (*)(const Metrics&);
-
-/// A time of 0, from instances that take none, counts as the clock's tick so that it has a logarithm.
-double log_time(double seconds) { return std::log(std::max(seconds, to_seconds(1))); }
 
 struct Criterion {
   const char* name;
@@ -32,12 +28,8 @@ constexpr Criterion kMeanJct = {"mean completion time", [](const Metrics& m) { r
 
 class Sampler {
  public:
-  Sampler(const Comparison& comparison, std::vector<std::size_t> cases)
-      : comparison_(comparison), cases_(std::move(cases)) {
-    if (!cases_.empty()) return;
-    cases_.resize(comparison.cases.size());
-    std::iota(cases_.begin(), cases_.end(), 0);
-  }
+  Sampler(const Comparison& comparison, const std::vector<std::size_t>& cases)
+      : comparison_(comparison), cases_(cases.empty() ? comparison.cases_in({}) : cases) {}
 
   [[nodiscard]] std::vector<double> samples(std::size_t policy, Measure measure) const {
     if (cases_.size() == 1) return by_seed(cases_.front(), policy, measure);
@@ -170,8 +162,7 @@ std::string describe_method(const Comparison& comparison) {
   if (comparison.seeds.size() == 1) return fmt::format("One run with seed {}.", comparison.seeds.front());
   return fmt::format(
       "Geometric means over {}. The 95% intervals are paired by seed; they cover random choices and noisy "
-      "estimates "
-      "on this one workload, not other workloads.",
+      "estimates on this one workload, not other workloads.",
       seeds);
 }
 

@@ -1,8 +1,11 @@
 #include "experiments/metrics/interval.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <numeric>
+
+#include "common/time.hpp"
 
 namespace fedsched {
 namespace {
@@ -17,6 +20,8 @@ double critical_t(std::size_t freedom) {
 }
 
 }  // namespace
+
+double log_time(double seconds) { return std::log(std::max(seconds, to_seconds(1))); }
 
 Interval mean_interval(std::span<const double> values) {
   const auto count = static_cast<double>(values.size());

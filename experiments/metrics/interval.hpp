@@ -15,6 +15,9 @@ struct Interval {
   [[nodiscard]] bool excludes(double value) const { return known && (value < low || high < value); }
 };
 
+/// A time of 0, from instances that take none, counts as the clock's tick so that it has a logarithm.
+double log_time(double seconds);
+
 /// Both need at least one value.
 Interval mean_interval(std::span<const double> values);
 /// The geometric mean of the values whose logarithms these are.

@@ -103,6 +103,14 @@ Json standings_json(const Comparison& comparison, const std::vector<std::size_t>
   return rows;
 }
 
+Json answers_json(const Comparison& comparison) {
+  Json rows = Json::array();
+  if (comparison.packs()) return rows;
+  for (const Answer& answer : answers(comparison))
+    rows.push_back({{"figure", answer.figure}, {"winner", answer.winner}, {"text", answer.text}});
+  return rows;
+}
+
 Json claims_json(const Comparison& comparison) {
   Json rows = Json::array();
   for (const auto& [claim, ours, holds, strongest, strongest_ratio] : findings(comparison)) {
@@ -173,6 +181,24 @@ Json history_json(const History& history) {
           {"queues", queues}};
 }
 
+Json cases_json(const Comparison& comparison) {
+  Json cases = Json::array();
+  if (comparison.packs()) return cases;
+  for (const Case& input : comparison.cases) {
+    Json clusters = Json::array();
+    for (const Cluster& cluster : input.federation.clusters) {
+      clusters.push_back({{"name", cluster.name}, {"nodes", cluster.node_count()}});
+    }
+    Json histories = Json::array();
+    for (std::size_t policy = 0; policy < comparison.policies.size(); ++policy) {
+      histories.push_back(
+          history_json(comparison.trial(cases.size(), policy, 0).history.value_or(History())));
+    }
+    cases.push_back({{"name", input.name}, {"clusters", clusters}, {"histories", histories}});
+  }
+  return cases;
+}
+
 }  // namespace
 
 std::string summary_json(const Comparison& comparison) {
@@ -183,11 +209,6 @@ std::string summary_json(const Comparison& comparison) {
 }
 
 std::string results_json(const Comparison& comparison) {
-  Json verdicts = Json::array();
-  if (!comparison.packs()) {
-    for (const Answer& answer : answers(comparison))
-      verdicts.push_back({{"figure", answer.figure}, {"winner", answer.winner}, {"text", answer.text}});
-  }
   Json by_family = Json::object();
   for (const auto& [family, cases] : families(comparison))
     by_family[family] = standings_json(comparison, cases);
@@ -201,7 +222,7 @@ std::string results_json(const Comparison& comparison) {
                   {"command", comparison.command},
                   {"method", describe_method(comparison)},
                   {"baseline", comparison.policies[comparison.baseline].name},
-                  {"answers", verdicts},
+                  {"answers", answers_json(comparison)},
                   {"standings", standings_json(comparison, {})},
                   {"families", by_family},
                   {"claims", claims_json(comparison)},
@@ -211,23 +232,9 @@ std::string results_json(const Comparison& comparison) {
 }
 
 std::string chart_json(const Comparison& comparison) {
-  Json cases = Json::array();
-  for (const Case& input : comparison.cases) {
-    if (comparison.packs()) break;
-    Json clusters = Json::array();
-    for (const Cluster& cluster : input.federation.clusters) {
-      clusters.push_back({{"name", cluster.name}, {"nodes", cluster.node_count()}});
-    }
-    Json histories = Json::array();
-    for (std::size_t policy = 0; policy < comparison.policies.size(); ++policy) {
-      histories.push_back(
-          history_json(comparison.trial(cases.size(), policy, 0).history.value_or(History())));
-    }
-    cases.push_back({{"name", input.name}, {"clusters", clusters}, {"histories", histories}});
-  }
   const Json data = {{"standings", standings_json(comparison, {})},
                      {"baseline", comparison.baseline},
-                     {"cases", cases},
+                     {"cases", cases_json(comparison)},
                      {"plots", plots_json(comparison)}};
   std::string text;
   for (const char c : text_of(data, -1)) {

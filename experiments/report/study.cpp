@@ -142,8 +142,9 @@ std::vector<Plot> study_plots(const Comparison& comparison) {
     for (const std::string& figure : comparison.study.figures)
       plots.push_back(plot_along_axis(comparison, title, find_figure(figure), cases_by_x));
   }
-  for (std::size_t i = 0; comparison.packs() && i < comparison.cases.size(); ++i)
-    plots.push_back(plot_packing(comparison, i));
+  if (comparison.packs()) {
+    for (std::size_t i = 0; i < comparison.cases.size(); ++i) plots.push_back(plot_packing(comparison, i));
+  }
   for (const LearningCurve& curve : comparison.curves) plots.push_back(plot_curve(comparison, curve));
   return plots;
 }

@@ -66,8 +66,8 @@ Table standings_table(const Comparison& comparison, const std::vector<Standing>&
 Table queues_table(const Comparison& comparison) {
   constexpr std::size_t kMostShown = 20;
   Table table;
-  for (std::size_t policy = 0; comparison.cases.size() == 1 && policy < comparison.policies.size();
-       ++policy) {
+  if (comparison.cases.size() != 1) return table;
+  for (std::size_t policy = 0; policy < comparison.policies.size(); ++policy) {
     std::vector<QueueFigures> queues = comparison.trial(0, policy, 0).metrics.queues;
     if (queues.size() > kMostShown) std::ranges::stable_sort(queues, std::greater<>(), &QueueFigures::share);
     queues.resize(std::min(queues.size(), kMostShown));
