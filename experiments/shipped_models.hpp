@@ -1,4 +1,4 @@
-// The models of the `learned` presets, which the build embeds from learning/models.
+// The models of the `learned` presets and of `hierrl`, which the build embeds from learning/models.
 #pragma once
 
 #include <memory>

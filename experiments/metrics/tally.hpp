@@ -49,6 +49,10 @@ struct Metrics {
   double p99_jct = 0;
   /// From a job's submission to its first start.
   double mean_wait = 0;
+  double worst_wait = 0;
+  /// The mean of completion time over least completion time, with that at least 10 s and the ratio at
+  /// least 1.
+  double bounded_slowdown = 0;
   /// The share of each resource that was reserved, over the makespan.
   Amounts utilization;
   /// The standard deviation between the clusters' dominant shares, averaged over the makespan.
@@ -59,16 +63,11 @@ struct Metrics {
   double energy_kwh = 0;
   /// Core-seconds of instances that were stopped and ran again.
   double lost_work = 0;
+  std::int64_t lost_instances = 0;
   Counts counts;
-  /// These two are measured only when a figure needs them.
+  /// These two are measured only when a figure needs them, and the second also when tasks have rates.
   std::optional<Balance> balance;
   std::optional<NodeBalance> node_balance;
-
-  double worst_wait = 0;
-  /// The mean of completion time over least completion time, with that at least 10 s and the ratio at
-  /// least 1.
-  double bounded_slowdown = 0;
-  std::int64_t lost_instances = 0;
   /// By name; empty if all jobs are in the default queue.
   std::vector<QueueFigures> queues = {};
   /// A packing test has this and nothing else.

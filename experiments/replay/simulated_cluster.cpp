@@ -37,7 +37,7 @@ void SimulatedCluster::step(const Step& step) {
   }
   uncertain_ |= step.controlled;  // the same from the first step on
   finish_due(step.now);
-  switch_due(step.now);
+  apply_due_faults(step.now);
   for (const Command& command : step.commands) agent_.receive(step.now, command);
   while (carry_out(step.now, agent_.decide(step.now))) {
   }
@@ -64,7 +64,7 @@ void SimulatedCluster::explain(Time now) {
     reply_.extra.waits.push_back({now, job, agent_.explain(now, job).value_or(Reason())});
 }
 
-void SimulatedCluster::switch_due(Time now) {
+void SimulatedCluster::apply_due_faults(Time now) {
   for (; !faults_.empty() && faults_.back().time <= now; faults_.pop_back()) {
     const Fault& fault = faults_.back();
     std::vector<NodeId> nodes(fault.node ? 1 : static_cast<std::size_t>(hello().nodes));

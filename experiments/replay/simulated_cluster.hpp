@@ -69,7 +69,7 @@ class SimulatedCluster {
   };
 
   void finish_due(Time now);
-  void switch_due(Time now);
+  void apply_due_faults(Time now);
   void explain(Time now);
   /// Returns whether an answer has come, so that the agent has more to decide.
   bool carry_out(Time now, const LocalDecision& decision);

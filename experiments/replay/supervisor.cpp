@@ -72,8 +72,8 @@ class Supervisor {
       if (std::holds_alternative<Done>(message)) return;
       if (const auto* failure = std::get_if<Failure>(&message)) fail(agent, *failure);
       if (const auto* log = std::get_if<ReplayLog>(&message)) {
-        folder_
-            .reset();  // all are connected, so not even a killed supervisor leaves the sockets' folder behind
+        // All are connected, so the sockets' folder can go: not even a killed supervisor then leaves it.
+        folder_.reset();
         sink(*log);
         check_agents();
       } else if (!socket_.send_to(incoming->peer, next_for(agent))) {

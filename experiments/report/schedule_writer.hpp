@@ -10,7 +10,7 @@
 
 namespace fedsched {
 
-/// Streams a replay's log into `schedule.csv`: a row for each instance, in the order in which they started.
+/// Streams a replay's log into `schedule.csv`: a row for each instance, in the order of the log.
 class ScheduleWriter {
  public:
   using CellWriter = std::string (*)(std::string_view);

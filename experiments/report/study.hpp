@@ -29,7 +29,8 @@ struct Plot {
   std::vector<PlotLine> lines;
 };
 
-/// Each of the study's figures along its axis for each family, and then the learning curves.
+/// Each of the study's figures along its axis for each family, then each packing test's curve, and then the
+/// learning curves.
 std::vector<Plot> study_plots(const Comparison& comparison);
 
 }  // namespace fedsched
