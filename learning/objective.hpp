@@ -3,7 +3,6 @@
 #include <string>
 #include <string_view>
 
-#include "common/model.hpp"
 #include "experiments/metrics/tally.hpp"
 
 namespace fedsched {
@@ -25,9 +24,5 @@ struct Objective {
 
 /// "balanced", "makespan", "jct" or "slowdown". Throws InputError.
 const Objective& find_objective(std::string_view name);
-
-/// Networks that decide like a heuristic, and have spare neurons whose effects cancel until training parts
-/// them.
-Model heuristic_start(const Objective& objective, std::uint64_t seed);
 
 }  // namespace fedsched

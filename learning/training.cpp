@@ -13,6 +13,7 @@
 #include "common/version.hpp"
 #include "experiments/metrics/tally.hpp"
 #include "global/controllers/q_learning.hpp"
+#include "learning/heuristic_start.hpp"
 #include "learning/learner.hpp"
 
 namespace fedsched {
