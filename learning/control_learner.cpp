@@ -42,8 +42,8 @@ struct Units {
 
 class ControlLearner final : public Learner {
  public:
-  Lesson learn(const Episodes& episodes, std::int64_t number, PolicyParts parts, std::uint64_t seed,
-               const LogSink& sink) override {
+  EpisodeResult learn(const Episodes& episodes, std::int64_t number, PolicyParts parts, std::uint64_t seed,
+                      const LogSink& sink) override {
     const Episode episode = episodes.training(number);
     const Units units(episode);
     Random random(seed);

@@ -35,8 +35,8 @@ class DrsLearner final : public Learner {
               .target_period = 50},
              seed) {}
 
-  Lesson learn(const Episodes& episodes, std::int64_t number, PolicyParts parts, std::uint64_t seed,
-               const LogSink& sink) override {
+  EpisodeResult learn(const Episodes& episodes, std::int64_t number, PolicyParts parts, std::uint64_t seed,
+                      const LogSink& sink) override {
     const Episode episode = episodes.training(number);
     Random random(seed);
     const double epsilon = exploration_rate(number, kEpsilonDecay);

@@ -86,8 +86,8 @@ class HierrlLearner final : public Learner {
         high_(kHighFeatures, high_reward, derive_seed(seed, "high")),
         low_(kLowFeatures, low_reward, derive_seed(seed, "low")) {}
 
-  Lesson learn(const Episodes& episodes, std::int64_t number, PolicyParts parts, std::uint64_t seed,
-               const LogSink& sink) override {
+  EpisodeResult learn(const Episodes& episodes, std::int64_t number, PolicyParts parts, std::uint64_t seed,
+                      const LogSink& sink) override {
     Random random(seed);
     const double epsilon = exploration_rate(number, kEpsilonDecay);
     if (routes_)

@@ -17,8 +17,8 @@ class LearnedLearner final : public Learner {
         evolution_(start.networks, settings) {}
 
   /// One generation, in which each direction gets an episode of its own.
-  Lesson learn(const Episodes& episodes, std::int64_t number, PolicyParts /*parts*/, std::uint64_t seed,
-               const LogSink& sink) override {
+  EpisodeResult learn(const Episodes& episodes, std::int64_t number, PolicyParts /*parts*/,
+                      std::uint64_t seed, const LogSink& sink) override {
     const auto contest = [&](std::size_t direction, const Networks& plus, const Networks& minus) {
       const Episode episode = episodes.training((number * static_cast<std::int64_t>(directions_)) +
                                                 static_cast<std::int64_t>(direction));

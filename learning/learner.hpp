@@ -10,7 +10,7 @@
 namespace fedsched {
 
 /// What a training episode gave.
-struct Lesson {
+struct EpisodeResult {
   /// While exploring.
   double reward = 0;
   /// In the order of the learner's `diagnostic_names`.
@@ -24,8 +24,8 @@ class Learner {
   virtual ~Learner() = default;
 
   /// Explores and learns, on the episode or episodes of this number, which counts from 1.
-  virtual Lesson learn(const Episodes& episodes, std::int64_t number, PolicyParts parts, std::uint64_t seed,
-                       const LogSink& sink) = 0;
+  virtual EpisodeResult learn(const Episodes& episodes, std::int64_t number, PolicyParts parts,
+                              std::uint64_t seed, const LogSink& sink) = 0;
   [[nodiscard]] virtual std::vector<std::string> diagnostic_names() const = 0;
   /// The method's reward for any whole policy, over a replay to the episode's end. Higher is better.
   [[nodiscard]] virtual double judge(const Episode& episode, PolicyParts parts,
@@ -33,7 +33,7 @@ class Learner {
 
   /// As it stands now.
   [[nodiscard]] virtual Model model() const = 0;
-  /// All that later lessons depend on.
+  /// All that later episodes depend on.
   [[nodiscard]] virtual std::string save() const = 0;
   virtual void restore(const std::string& bytes) = 0;
 };

@@ -12,8 +12,8 @@ class OnlineLearner final : public Learner {
  public:
   explicit OnlineLearner(std::uint64_t seed) : service_(std::make_shared<PolicyService>(seed)) {}
 
-  Lesson learn(const Episodes& episodes, std::int64_t number, PolicyParts parts, std::uint64_t seed,
-               const LogSink& sink) override {
+  EpisodeResult learn(const Episodes& episodes, std::int64_t number, PolicyParts parts, std::uint64_t seed,
+                      const LogSink& sink) override {
     parts.service = [&] { return link_to(service_); };
     parts.placer = [&](ClusterId cluster, std::size_t nodes) {
       return make_served_ppo_placer({derive_seed(seed, "place", cluster), 0, {}, nodes, kSecond});

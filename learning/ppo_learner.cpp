@@ -115,8 +115,8 @@ class PpoLearner final : public Learner {
   explicit PpoLearner(std::uint64_t seed)
       : ppo_({.features = std::tuple_size_v<PpoFeatures>, .gain = kPpoLearnedShare / kTemperature}, seed) {}
 
-  Lesson learn(const Episodes& episodes, std::int64_t number, PolicyParts parts, std::uint64_t seed,
-               const LogSink& sink) override {
+  EpisodeResult learn(const Episodes& episodes, std::int64_t number, PolicyParts parts, std::uint64_t seed,
+                      const LogSink& sink) override {
     const Episode episode = episodes.training(number);
     Random random(seed);
     const PartContext context{seed, 0, std::make_shared<const Model>(model())};

@@ -39,8 +39,8 @@ class RlskLearner final : public Learner {
               .learning_rate = 3e-4},
              seed) {}
 
-  Lesson learn(const Episodes& episodes, std::int64_t number, PolicyParts parts, std::uint64_t seed,
-               const LogSink& sink) override {
+  EpisodeResult learn(const Episodes& episodes, std::int64_t number, PolicyParts parts, std::uint64_t seed,
+                      const LogSink& sink) override {
     const Episode episode = episodes.training(number);
     Random random(seed);
     const double epsilon = exploration_rate(number, kEpsilonDecay);

@@ -86,8 +86,7 @@ class Training {
     if (saved.setup != state_.setup) {
       throw InputError(plan_.checkpoint_file().string() +
                        ": it was made with another policy, workload, federation, seed, objective or episode "
-                       "size; repeat those, or "
-                       "train without --resume");
+                       "size; repeat those, or train without --resume");
     }
     state_ = std::move(saved);
     learner_->restore(state_.learner);
@@ -112,12 +111,12 @@ class Training {
     point.episode = std::min(first == 1 ? 1 : next_round, plan_.episodes);
     for (std::int64_t number = first; number <= point.episode; ++number) {
       const std::uint64_t seed = derive_seed(plan_.seed, "exploration", static_cast<std::uint64_t>(number));
-      Lesson lesson = learner_->learn(episodes_, number, parts_of(plan_.policy, seed), seed,
-                                      [&](const ReplayLog& /*log*/) { observer_.pulse(); });
-      lesson.diagnostics.insert(lesson.diagnostics.begin(), lesson.reward);
-      point.training.resize(lesson.diagnostics.size());
+      EpisodeResult result = learner_->learn(episodes_, number, parts_of(plan_.policy, seed), seed,
+                                             [&](const ReplayLog& /*log*/) { observer_.pulse(); });
+      result.diagnostics.insert(result.diagnostics.begin(), result.reward);
+      point.training.resize(result.diagnostics.size());
       for (std::size_t i = 0; i < point.training.size(); ++i) {
-        point.training[i] += lesson.diagnostics[i] / static_cast<double>(point.episode - first + 1);
+        point.training[i] += result.diagnostics[i] / static_cast<double>(point.episode - first + 1);
       }
     }
     return point;
