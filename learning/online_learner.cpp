@@ -1,6 +1,4 @@
 // Lets a policy service learn over the episodes, as it would beside a live federation.
-#include <cmath>
-
 #include "learning/learner.hpp"
 #include "learning/policy_service.hpp"
 #include "local/policies/ppo.hpp"
@@ -19,13 +17,10 @@ class OnlineLearner final : public Learner {
       return make_served_ppo_placer({derive_seed(seed, "place", cluster), 0, {}, nodes, kSecond});
     };
     const double reward = judge(episodes.training(number), parts, sink);
-    const PpoDiagnostics& seen = service_->diagnostics();
-    return {reward, {seen.kl, seen.clip_fraction, seen.entropy, seen.explained_variance}};
+    return {reward, service_->diagnostics().values()};
   }
 
-  [[nodiscard]] std::vector<std::string> diagnostic_names() const override {
-    return {"kl", "clip_fraction", "entropy", "explained_variance"};
-  }
+  [[nodiscard]] std::vector<std::string> diagnostic_names() const override { return PpoDiagnostics::names(); }
 
   /// The lower bound over the mean completion time, so 1 is perfect. It only draws the curve: the service
   /// never sees it.

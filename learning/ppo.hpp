@@ -49,6 +49,12 @@ struct PpoDiagnostics {
   double clip_fraction = 0;
   double entropy = 0;
   double explained_variance = 0;
+
+  /// As columns of a learning curve.
+  static std::vector<std::string> names() { return {"kl", "clip_fraction", "entropy", "explained_variance"}; }
+  [[nodiscard]] std::vector<double> values() const {
+    return {kl, clip_fraction, entropy, explained_variance};
+  }
 };
 
 /// Generalised advantage estimates for all steps but the last. The last is a cut: it only lends its value.

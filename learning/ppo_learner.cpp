@@ -25,7 +25,6 @@ constexpr double kRewardScale = 10;
 struct Trajectory {
   std::vector<PpoStep> steps;
   Time last = 0;
-  double reward = 0;
 };
 
 /// Explores with one instance of a task, and leaves the task's next turn to `greedy`. Thousands of identical
@@ -61,7 +60,6 @@ class ExploringPlacer final : public Placer {
     const double usual =
         std::accumulate(rewards.begin(), rewards.end(), 0.0) / static_cast<double>(rewards.size());
     step.reward = static_cast<float>(kRewardScale * (rewards[step.action] - usual));
-    trajectory_.reward += rewards[step.action];
     explored_ = placing.remaining() > 0;
 
     if (!trajectory_.steps.empty()) {
@@ -85,6 +83,10 @@ struct Rewards {
   double sum = 0;
   double instances = 0;
 
+  void add(double reward, std::int64_t count) {
+    sum += reward;
+    instances += static_cast<double>(count);
+  }
   [[nodiscard]] double mean() const { return instances > 0 ? sum / instances : 0; }
 };
 
@@ -100,8 +102,7 @@ class JudgedPlacer final : public Placer {
     for (const Slot& slot : placing.slots()) counts[slot.node] += slot.count;
     for (const auto& [node, count] : counts) {
       const Resources before = placing.nodes().idle(node) + placing.demand() * count;
-      rewards_.sum += placement_reward(placing.demand(), count, before, placing.nodes().capacity(node));
-      rewards_.instances += static_cast<double>(count);
+      rewards_.add(placement_reward(placing.demand(), count, before, placing.nodes().capacity(node)), count);
     }
   }
 
@@ -130,17 +131,13 @@ class PpoLearner final : public Learner {
     std::vector<std::vector<PpoStep>> steps;
     Rewards rewards;
     for (Trajectory& trajectory : trajectories) {
-      for (const PpoStep& step : trajectory.steps)
-        rewards = {rewards.sum + step.reward, rewards.instances + 1};
+      for (const PpoStep& step : trajectory.steps) rewards.add(step.reward, 1);
       steps.push_back(std::move(trajectory.steps));
     }
-    const PpoDiagnostics seen = ppo_.update(steps, random);
-    return {rewards.mean(), {seen.kl, seen.clip_fraction, seen.entropy, seen.explained_variance}};
+    return {rewards.mean(), ppo_.update(steps, random).values()};
   }
 
-  [[nodiscard]] std::vector<std::string> diagnostic_names() const override {
-    return {"kl", "clip_fraction", "entropy", "explained_variance"};
-  }
+  [[nodiscard]] std::vector<std::string> diagnostic_names() const override { return PpoDiagnostics::names(); }
 
   [[nodiscard]] double judge(const Episode& episode, PolicyParts parts, const LogSink& sink) const override {
     Rewards rewards;
