@@ -8,6 +8,14 @@
 #include "learning/episodes.hpp"
 
 namespace fedsched {
+namespace {
+
+// Positions among the policies of a verdict.
+constexpr std::size_t kNew = 0;
+constexpr std::size_t kShipped = 1;
+constexpr std::ptrdiff_t kFirstHeuristic = 2;
+
+}  // namespace
 
 HeldBack hold_back(const Case& input) {
   constexpr std::size_t kFewest = 15;
@@ -32,7 +40,7 @@ Comparison plan_verdict(const Case& last, Policy tuned, const Objective& objecti
   shipped.name = "shipped model";
   tuned.name = "new model";
   comparison.policies = {std::move(tuned), std::move(shipped)};
-  comparison.baseline = 1;
+  comparison.baseline = kShipped;
   for (const char* name :
        {"least-load", "ray", "least-load/shortest/best-fit", "least-work/shortest/best-fit",
         "least-work/longest/best-fit", "late/shortest/best-fit", "late/longest/best-fit"}) {
@@ -46,20 +54,20 @@ std::string verdict(const Comparison& comparison, const Objective& objective) {
   for (std::size_t i = 0; i < comparison.trials.size(); ++i) {
     rewards[i / comparison.seeds.size()] += objective.reward(comparison.trials[i].metrics);
   }
-  const auto best_heuristic =
-      static_cast<std::size_t>(std::max_element(rewards.begin() + 2, rewards.end()) - rewards.begin());
+  const auto best_heuristic = static_cast<std::size_t>(
+      std::max_element(rewards.begin() + kFirstHeuristic, rewards.end()) - rewards.begin());
   const std::vector<Standing> table = standings(comparison);
   const auto against = [&](std::size_t rival, const std::string& title) {
     const auto change = [&](Figure Standing::* figure) {
-      return 100 * (((table[0].*figure).seconds.mean / (table[rival].*figure).seconds.mean) - 1);
+      return 100 * (((table[kNew].*figure).seconds.mean / (table[rival].*figure).seconds.mean) - 1);
     };
-    const char* const outcome = rewards[0] > rewards[rival] ? "better" : "no better";
+    const char* const outcome = rewards[kNew] > rewards[rival] ? "better" : "no better";
     return fmt::format(
         "Against {}, the new model is {} for this objective: makespan {:+.1f}%, mean completion time "
         "{:+.1f}%.\n",
         title, outcome, change(&Standing::makespan), change(&Standing::mean_jct));
   };
-  return against(1, "the shipped model") +
+  return against(kShipped, "the shipped model") +
          against(best_heuristic, "the best heuristic, " + comparison.policies[best_heuristic].name);
 }
 

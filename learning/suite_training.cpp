@@ -34,9 +34,11 @@ std::vector<Pupil> pupils_of(const Comparison& comparison) {
     const TrainingSpec& spec = comparison.study.trainings[training];
     const std::vector<std::size_t> cases = comparison.cases_in(spec.serves);
     for (std::size_t seed = 0; seed < comparison.seeds.size(); ++seed) {
-      if (!spec.on.empty()) pupils.push_back({training, seed, cases});
-      for (std::size_t i = 0; spec.on.empty() && i < cases.size(); ++i)
-        pupils.push_back({training, seed, {cases[i]}});
+      if (spec.on.empty()) {
+        for (const std::size_t input : cases) pupils.push_back({training, seed, {input}});
+      } else {
+        pupils.push_back({training, seed, cases});
+      }
     }
   }
   return pupils;
