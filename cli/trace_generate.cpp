@@ -1,8 +1,10 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "cli/commands.hpp"
 #include "cli/options.hpp"
 #include "common/federation_file.hpp"
+#include "common/files.hpp"
 #include "traces/native.hpp"
 
 namespace fedsched {

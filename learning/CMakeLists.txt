@@ -4,7 +4,7 @@ target_precompile_headers(fedsched_torch PRIVATE <torch/optim/adam.h> <torch/typ
 target_link_libraries(fedsched_torch PRIVATE torch fedsched::global fedsched::transport)
 
 fedsched_folder(learning
-  checkpoint.cpp episodes.cpp held_back.cpp objective.cpp policy_service.cpp server.cpp suite_training.cpp training.cpp
+  checkpoint.cpp episodes.cpp held_back.cpp heuristic_start.cpp objective.cpp policy_service.cpp server.cpp suite_training.cpp training.cpp
   control_learner.cpp drs_learner.cpp hierrl_learner.cpp learned_learner.cpp online_learner.cpp ppo_learner.cpp
   rlsk_learner.cpp
   $<TARGET_OBJECTS:fedsched_torch>)

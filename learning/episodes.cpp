@@ -1,6 +1,7 @@
 #include "learning/episodes.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,6 +1,7 @@
 #include "learning/training.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "common/files.hpp"
 #include "common/job_fields.hpp"

@@ -1,6 +1,7 @@
 #include "experiments/report/decision_writer.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "common/quantity.hpp"
 #include "traces/csv.hpp"

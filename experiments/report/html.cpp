@@ -1,6 +1,7 @@
 #include "experiments/report/html.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "common/federation_file.hpp"
 #include "common/version.hpp"
