@@ -111,7 +111,7 @@ void GlobalAgent::receive(ClusterId cluster, const Report& report) {
   }
   for (const Remainder& remainder : report.evicted) {
     Tracked& job = tracked_at(remainder.job, cluster);
-    require(job.stage == Stage::kStarted && job.migration, "a cluster evicts only on request");
+    require(job.stage == Stage::kStarted && job.destination, "a cluster evicts only on request");
     job.remaining = remainder.instances;
     hold_again(job);
   }
@@ -133,10 +133,7 @@ void GlobalAgent::detach(Tracked& job) {
 
 void GlobalAgent::hold_again(Tracked& job) {
   if (job.stage == Stage::kStarted) begin_wait(*job.routed.job);
-  if (job.stage == Stage::kStarted && job.migration) {
-    moving_.emplace_back(job.routed.id(), *job.migration);
-    ++migrated_;
-  }
+  if (job.stage == Stage::kStarted && job.destination) ++migrated_;
   if (const std::optional<ClusterId> to = std::exchange(job.destination, std::nullopt))
     moving_.emplace_back(job.routed.id(), *to);
   job.stage = Stage::kHeld;
@@ -233,14 +230,15 @@ void GlobalAgent::command(ClusterId cluster, Command command) {
 std::optional<Time> GlobalAgent::migrate(ClusterId from, ClusterId to) {
   Tracked* latest = nullptr;
   for (auto& [id, job] : jobs_) {
-    if (job.stage != Stage::kStarted || job.cluster != from || job.migration || !job.routed.job->movable ||
+    if (job.stage != Stage::kStarted || job.cluster != from || job.migrates || !job.routed.job->movable ||
         !job.routed.may_go_to(to))
       continue;
     if (latest == nullptr || std::pair(job.started, id) > std::pair(latest->started, latest->routed.id()))
       latest = &job;
   }
   if (latest == nullptr) return std::nullopt;
-  latest->migration = to;
+  latest->migrates = true;
+  latest->destination = to;
   command(from, Evict{latest->routed.id()});
   return latest->started;
 }

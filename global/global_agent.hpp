@@ -96,12 +96,12 @@ class GlobalAgent final : private Enforcing {
     Stage stage = Stage::kHeld;
     ClusterId cluster = 0;
     Time started = 0;
-    /// Once it has been picked to migrate: where to, and what was left of it.
-    std::optional<ClusterId> migration;
+    /// Whether it has been picked to migrate, which happens at most once, and what was left of it.
+    bool migrates = false;
     std::vector<InstanceRange> remaining;
     /// The number of its last Assign.
     std::uint64_t command = 0;
-    /// Where it goes if a recall succeeds.
+    /// Where it goes if a recall or an eviction succeeds.
     std::optional<ClusterId> destination;
     /// When it was last recalled, and how often at that moment.
     Time recalled = kNever;

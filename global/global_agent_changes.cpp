@@ -62,7 +62,10 @@ void GlobalAgent::adopt(JobPtr job, ClusterId cluster, bool started) {
   routed.job = std::move(job);
   // The rules may have changed since it was sent. If it no longer passes them, it stays where it is.
   (void)examine(routed);
-  if (routed.eligible == nullptr) set_eligible(routed, {cluster});
+  if (routed.eligible == nullptr) {
+    set_eligible(routed, {cluster});
+    routed.queue = ledger_.number_of(routed.job->queue).value_or(0);
+  }
   routed.stranded = false;  // it is judged anew if it comes back
   if (needs_classes(routed)) precedence_.divide(clusters_);
   routed.profile = profile_of(*routed.job);

@@ -1,6 +1,7 @@
 #include "global/global_agent.hpp"
 
 #include "common/scorer.hpp"
+#include "global/controllers/q_learning.hpp"
 #include "global/policies/learned_features.hpp"
 #include "global/policies/rlsk.hpp"
 #include "tests/support/builders.hpp"
@@ -149,6 +150,41 @@ TEST(GlobalAgent, NeverLetsARouterPickAClusterThatCannotHoldTheJob) {
       {amount(2), amount(8)});
   harness.submit(task(amount(4)));
   EXPECT_THROW(harness.decide(), std::logic_error);
+}
+
+std::unique_ptr<GlobalAgent> agent_of_two_clusters(std::unique_ptr<Controller> controller) {
+  const Hello hello{"c", amount(4), {{amount(4)}}};
+  return std::make_unique<GlobalAgent>(
+      std::vector{hello, hello}, find_part(route_registry(), "route", "least-load").make({}),
+      find_part(order_registry(), "order", "fifo").make({}), std::move(controller));
+}
+
+TEST(GlobalAgent, AJobThatIsLostAfterItsMigrationDoesNotMigrateAgain) {
+  const auto agent = agent_of_two_clusters(make_q_controller(
+      [](const Observation& /*seen*/) { return static_cast<std::size_t>(Control::kMigrate); }));
+  ASSERT_EQ(agent->submit(job(0, {task(amount(4), 2)})), std::nullopt);
+  agent->decide(0);
+  Report started = with_ready(amount(4));
+  started.summary.used = amount(4);
+  started.acknowledged = 1;
+  started.started = {0};
+  agent->receive(0, started);
+  agent->decide(0);
+  ASSERT_TRUE(std::holds_alternative<Evict>(agent->decide(kControlPeriod).at(0).command));
+  agent->take_back(0);
+  ASSERT_EQ(agent->decide(kControlPeriod).at(0).cluster, 1);
+  agent->receive(1, started);
+  agent->take_back(0);
+  EXPECT_EQ(agent->counts()[Count::kMigrated], 1);
+}
+
+TEST(GlobalAgent, AnAdoptedJobKeepsItsQueueThoughItsNodesAreGone) {
+  const auto agent = agent_of_two_clusters(nullptr);
+  Job wide = *job(0, {task(amount(8))});
+  wide.queue = "team";
+  agent->adopt(std::make_shared<const Job>(wide), 0, false);
+  const RoutedJob& adopted = *agent->view(0).queued().begin()->second;
+  EXPECT_EQ(agent->ledger().spec(adopted.queue).name, "team");
 }
 
 TEST(Route, RoundRobinSkipsClustersThatAreTooSmall) {
