@@ -1,5 +1,7 @@
 #include "cli/options.hpp"
 
+#include <fmt/format.h>
+
 #include "common/files.hpp"
 #include "common/quantity.hpp"
 #include "common/random.hpp"
@@ -56,6 +58,17 @@ Option model_option(std::map<std::string, std::filesystem::path>& target) {
     }
   };
   return {"--model", "NAME=FILE", "The model of a learned part; give one for each", set, Occurs::kRepeated};
+}
+
+void warn_of_unused_models(const std::vector<std::string>& policies,
+                           const std::map<std::string, std::filesystem::path>& models) {
+  for (const auto& model : models) {
+    if (std::ranges::any_of(policies,
+                            [&](const std::string& policy) { return uses_model(policy, model.first); }))
+      continue;
+    fmt::print(stderr, "fedsched: --model {} has no effect: no part of {} goes by that name\n", model.first,
+               join(policies, ", "));
+  }
 }
 
 Option plugin_option() {

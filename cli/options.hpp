@@ -19,6 +19,10 @@ Option plugin_option();
 Option seed_option(std::uint64_t& target, std::string help = "Seeds every random choice (default 1)");
 Option transport_option(Transport& target);
 Option model_option(std::map<std::string, std::filesystem::path>& target);
+/// Says so if a model is given that none of the policies would use. It is no error, so that one set of
+/// `--model` flags serves a script's every run.
+void warn_of_unused_models(const std::vector<std::string>& policies,
+                           const std::map<std::string, std::filesystem::path>& models);
 
 Option controller_option(std::string& target);
 /// A policy's name with the controller, if there is one. Throws InputError if the name has another.

@@ -1,6 +1,7 @@
 #include "cli/output_folder.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "cli/interrupt.hpp"
 #include "cli/options.hpp"
@@ -29,8 +30,7 @@ bool is_as_sized(const std::filesystem::path& path) {
 
 OutputFolder::OutputFolder(std::filesystem::path path, const Comparison& comparison, const Suite& suite)
     : path_(std::move(path)) {
-  for (const CaseSpec& spec : suite.cases)
-    inputs_.insert(inputs_.end(), {spec.workload, spec.federation, spec.outages});
+  for (const CaseSpec& spec : suite.cases) std::ranges::copy(spec.files(), std::back_inserter(inputs_));
   add(kReport);
   for (std::size_t i = 0; i < comparison.cases.size(); ++i) {
     const std::string name =

@@ -39,27 +39,26 @@ class LogFiles {
  public:
   LogFiles(const ReplayRequest& request, const Comparison& comparison, OutputFolder& folder) {
     const Case& input = comparison.cases.front();
-    if (request.no_schedule) {
-      folder.retire(kSchedule);
-    } else {
-      schedule_.emplace(input, folder.add(kSchedule));
-    }
-    if (schedule_ && (has_formula_names(input.workload) || has_formula_names(input.federation))) {
-      sheet_.emplace(input, folder.add(kSheet), spreadsheet_cell);
+    const auto place = [&](const char* name, bool wanted) {
+      if (!wanted) folder.retire(name);
+      return wanted ? &folder.add(name) : nullptr;
+    };
+    if (request.log_decisions && comparison.policies.front().place != "ppo")
+      throw InputError("--log-decisions is only for a policy whose place is ppo");
+    if (PendingFile* const file = place(kSchedule, !request.no_schedule)) schedule_.emplace(input, *file);
+    const bool has_formulas = has_formula_names(input.workload) || has_formula_names(input.federation);
+    if (PendingFile* const file = place(kSheet, schedule_ && has_formulas)) {
+      sheet_.emplace(input, *file, spreadsheet_cell);
       fmt::print(stderr,
                  "fedsched: warning: a spreadsheet would take some names in {} for formulas; "
                  "open {} there instead\n",
                  kSchedule, kSheet);
-    } else {
-      folder.retire(kSheet);
     }
-    if (request.timeline) timeline_.emplace(input, folder.add("timeline.json"));
-    if (request.log_decisions) {
-      if (comparison.policies.front().place != "ppo")
-        throw InputError("--log-decisions is only for a policy whose place is ppo");
-      decisions_.emplace(input.federation, folder.add("decisions.csv"));
-    }
-    if (!request.explain_at.empty()) waits_.emplace(input.workload, folder.add("waiting.csv"));
+    if (PendingFile* const file = place("timeline.json", request.timeline)) timeline_.emplace(input, *file);
+    if (PendingFile* const file = place("decisions.csv", request.log_decisions))
+      decisions_.emplace(input.federation, *file);
+    if (PendingFile* const file = place("waiting.csv", !request.explain_at.empty()))
+      waits_.emplace(input.workload, *file);
   }
 
   void add(const ReplayLog& log) {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "cli/interrupt.hpp"
+#include "cli/options.hpp"
 #include "cli/output_folder.hpp"
 #include "cli/progress.hpp"
 #include "common/process.hpp"
@@ -45,17 +46,6 @@ void check_each_case_ran(const Comparison& comparison) {
 }
 
 }  // namespace
-
-void warn_of_unused_models(const std::vector<std::string>& policies,
-                           const std::map<std::string, std::filesystem::path>& models) {
-  for (const auto& model : models) {
-    if (std::ranges::any_of(policies,
-                            [&](const std::string& policy) { return uses_model(policy, model.first); }))
-      continue;
-    fmt::print(stderr, "fedsched: --model {} has no effect: no part of {} goes by that name\n", model.first,
-               join(policies, ", "));
-  }
-}
 
 Comparison plan_for_user(const Suite& suite, std::uint64_t first_seed, const std::string& command) {
   Comparison comparison = plan_comparison(suite, first_seed);

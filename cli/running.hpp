@@ -30,9 +30,4 @@ using SuiteTrainer = std::function<std::map<std::string, std::string>(Comparison
 void compare_for_user(const CompareRequest& request, const std::string& command,
                       const SuiteTrainer& trainer = {});
 
-/// Says so if a model is given that none of the policies would use. It is no error, so that one set of
-/// `--model` flags serves a script's every run.
-void warn_of_unused_models(const std::vector<std::string>& policies,
-                           const std::map<std::string, std::filesystem::path>& models);
-
 }  // namespace fedsched

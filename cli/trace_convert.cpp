@@ -24,6 +24,7 @@ std::variant<Workload, Federation> load_input(const ConvertRequest& request,
   std::vector<std::filesystem::path> files = request.more;
   files.insert(files.begin(), input.workload);
   for (const std::filesystem::path& file : files) refuse_overwriting(file, request.out);
+  refuse_overwriting(input.selection.run_times, request.out);
   const bool is_store = is_job_store(input.workload);
   const bool cuts = input.cut.clusters || input.cut.nodes;
   if (files.size() > 1 && cuts)

@@ -29,8 +29,8 @@ void print_point(const CurvePoint& point, std::int64_t episodes, bool best) {
 /// `--policy learned-jct` and `--policy learned --objective jct` mean the same.
 const Objective& objective_of(const TrainRequest& request) {
   if (!request.objective.empty()) return find_objective(request.objective);
-  const bool own = request.policy.starts_with("learned-") && shipped_model(request.policy);
-  return find_objective(own ? split(request.policy, "-").back() : "balanced");
+  const std::string preset = model_name(request.policy, kLearned);
+  return find_objective(preset.starts_with("learned-") ? split(preset, "-").back() : "balanced");
 }
 
 TrainingPlan plan_of(const TrainRequest& request, const Arguments& arguments) {
@@ -47,7 +47,7 @@ TrainingPlan plan_of(const TrainRequest& request, const Arguments& arguments) {
     if (!request.objective.empty()) throw InputError("--objective is only for learned");
     if (request.from_scratch && method != kHierrl)
       throw InputError("--from-scratch is only for learned and hierrl; the others always start so");
-  } else if (!models.contains(kLearned) && !models.contains(request.policy)) {
+  } else if (!models.contains(kLearned) && !models.contains(model_name(request.policy, kLearned))) {
     plan.policy.models[kLearned] = shipped_model(plan.objective.preset);
   }
   warn_of_unused_models({plan.policy.name}, request.models);
@@ -57,9 +57,7 @@ TrainingPlan plan_of(const TrainRequest& request, const Arguments& arguments) {
       throw InputError(request.case_flag + " needs --workload; synthetic cases bring their own settings");
   }
   for (const std::filesystem::path& output : {plan.out, plan.curve_file(), plan.checkpoint_file()}) {
-    refuse_overwriting(request.input.workload, output);
-    refuse_overwriting(request.input.federation, output);
-    refuse_overwriting(request.input.outages, output);
+    for (const std::filesystem::path& input : request.input.files()) refuse_overwriting(input, output);
     for (const auto& [name, file] : request.models) refuse_overwriting(file, output);
   }
   return plan;
@@ -70,8 +68,7 @@ void print_outcome(const TrainingResult& result, const TrainingPlan& plan, const
              result.best.episode, result.best.validation_reward, result.untrained.validation_reward);
   fmt::print("Learning curve: {}\nUse it with:    --policy {} --model {}\n", plan.curve_file().string(),
              shell_word(plan.policy.name),
-             shell_word((method == kLearned && shipped_model(plan.policy.name) ? plan.policy.name : method) +
-                        "=" + plan.out.string()));
+             shell_word(model_name(plan.policy.name, method) + "=" + plan.out.string()));
   if (method == kQLearning) fmt::print("Its table:      fedsched model {}\n", shell_word(plan.out.string()));
   if (result.best.episode == 0) {
     fmt::print(stderr,

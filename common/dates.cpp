@@ -91,6 +91,11 @@ std::string without_month_name(std::string_view text) {
   return {};
 }
 
+int full_year(int year) {
+  if (year >= 100) return year;
+  return year + (year < 70 ? 2000 : 1900);
+}
+
 /// Reads what follows the date.
 std::optional<Time> moment_on(int year, int month, int day, DateScanner& text) {
   text.take(",");
@@ -115,18 +120,20 @@ std::optional<Time> to_moment(std::string_view text) {
 }
 
 std::optional<Time> to_moment(std::string_view text, DateOrder order) {
-  if (const std::optional<Time> iso = to_moment(text)) return iso;
-  const std::string numeric = without_month_name(text);
-  DateScanner scanner(numeric.empty() ? text : numeric);
-  const int first = scanner.number(2, 31);
+  if (const std::optional<Time> iso = to_moment(with_plain_spaces(text))) return iso;
+  const std::string spaced = with_plain_spaces(text);
+  const std::string numeric = without_month_name(spaced);
+  if (!numeric.empty()) order = DateOrder::kDayFirst;
+  DateScanner scanner(numeric.empty() ? spaced : numeric);
+  const int first = scanner.number(2, 99);
   const bool dotted = scanner.take(".");
   if (!dotted) scanner.need("-/");
   const int second = scanner.number(2, 31);
   scanner.need(dotted ? "." : "-/");
-  int year = scanner.number(4, 9999);
-  if (year < 100) year += year < 70 ? 2000 : 1900;
-  return dotted || order == DateOrder::kDayFirst ? moment_on(year, second, first, scanner)
-                                                 : moment_on(year, first, second, scanner);
+  const int third = scanner.number(4, order == DateOrder::kYearFirst ? 31 : 9999);
+  if (order == DateOrder::kYearFirst) return moment_on(full_year(first), second, third, scanner);
+  return order == DateOrder::kDayFirst ? moment_on(full_year(third), second, first, scanner)
+                                       : moment_on(full_year(third), first, second, scanner);
 }
 
 }  // namespace fedsched

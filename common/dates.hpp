@@ -12,10 +12,10 @@ namespace fedsched {
 /// 2024-03-01T12:30:05.5+01:00. Without a zone it is taken as UTC. Nothing if the text is no such date.
 std::optional<Time> to_moment(std::string_view text);
 
-enum class DateOrder : std::uint8_t { kDayFirst, kMonthFirst };
+enum class DateOrder : std::uint8_t { kDayFirst, kMonthFirst, kYearFirst };
 
-/// The same, and also a date that ends in its year, such as 1/3/2024 2:30 PM or 1 Mar 2024. With dots, the
-/// day is always first.
+/// The same, and also a date such as 1/3/2024 2:30 PM, 01.03.24 or 1 Mar 2024. The order counts only for one
+/// that has no month's name.
 std::optional<Time> to_moment(std::string_view text, DateOrder order);
 
 }  // namespace fedsched

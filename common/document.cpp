@@ -51,6 +51,8 @@ std::optional<Document> Document::find(const std::string& key) const {
 
 Document Document::at(const std::string& key) const {
   if (std::optional<Document> value = find(key)) return *value;
+  if (node_->find(key))
+    throw error(fmt::format("{} has no value; write one, or \"\" for an empty text", quote(key)));
   throw error(fmt::format("'{}' is missing; add it", key));
 }
 

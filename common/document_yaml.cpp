@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <yaml-cpp/depthguard.h>
 #include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/yaml.h>
 
@@ -81,16 +82,22 @@ class YamlNode final : public DocumentNode {
   YAML::Node node_;
 };
 
-/// yaml-cpp has a limit of its own, but reads ahead through all the open brackets before it applies that.
-void check_nesting(const std::string& text, const std::string& file) {
+/// yaml-cpp takes some 700 bytes for each value. It limits the nesting itself, but first reads ahead through
+/// all the open brackets.
+void check_size(const std::string& text, const std::string& file) {
   constexpr int kDeepest = 1000;
+  constexpr std::int64_t kMostValues = 2'000'000;
   int depth = 0;
   std::int64_t line = 1;
+  std::int64_t commas = 0;
   for (const char c : text) {
     line += c == '\n' ? 1 : 0;
+    commas += c == ',' ? 1 : 0;
     depth += c == '[' || c == '{' ? 1 : 0;
     depth -= (c == ']' || c == '}') && depth > 0 ? 1 : 0;
     if (depth > kDeepest) throw InputError(file, line, "more than 1,000 brackets are open; check the file");
+    if (line + commas > kMostValues)
+      throw InputError(file, line, "it has more than 2,000,000 lines and commas; check the file");
   }
 }
 
@@ -120,7 +127,7 @@ class ProgressGuard final : public YAML::EventHandler {
 }  // namespace
 
 Document Document::parse(const std::string& text, const std::string& file) {
-  check_nesting(text, file);
+  check_size(text, file);
   try {
     std::istringstream stream(text);
     ProgressGuard guard;
@@ -132,6 +139,8 @@ Document Document::parse(const std::string& text, const std::string& file) {
       throw InputError(file, YamlNode(documents[1]).line(),
                        "a second YAML document begins; join them into one");
     return {std::make_shared<YamlNode>(documents.empty() ? YAML::Node() : documents[0]), file, "the file"};
+  } catch (const YAML::DeepRecursion& problem) {
+    throw InputError(file, problem.mark.line + 1, "it is nested too deeply; keep it within 400 levels");
   } catch (const YAML::Exception& problem) {
     throw InputError(file, problem.mark.line + 1,
                      fmt::format("not valid YAML or JSON ({}); check the brackets, quotes and indentation",

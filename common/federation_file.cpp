@@ -19,7 +19,6 @@ std::int64_t parse_node_cpu(std::string_view text) {
 
 Labels read_labels(const Document& entry) {
   Labels labels;
-
   for (const std::string& key : entry.keys()) {
     const Document label = entry.at(key);
     label.read(label.any_text(), [&](std::string_view value) {
@@ -41,7 +40,7 @@ Resources read_quota(const Document& entry) {
   Resources quota = kNoQuota;
   if (const auto cpu = entry.find("cpu")) quota.cpu = cpu->read(parse_cpu);
   if (const auto memory = entry.find("memory")) quota.memory = memory->read(parse_memory);
-  if (const auto gpu = entry.find("gpu")) quota.gpu = gpu->read(parse_cpu);  // any number of thousandths
+  if (const auto gpu = entry.find("gpu")) quota.gpu = gpu->read(parse_gpu_total);
   return quota;
 }
 
@@ -188,6 +187,12 @@ std::string format_kubernetes(const KubernetesCluster& cluster) {
   return text;
 }
 
+InputError too_large(const Document& entry) {
+  return entry.error(
+      fmt::format("the federation is too large; keep it within {} clusters, {} nodes and 4Ei of memory",
+                  with_commas(kMaxClusters), with_commas(kMaxNodes)));
+}
+
 }  // namespace
 
 Federation parse_federation(const std::string& text, const std::string& file) {
@@ -208,6 +213,7 @@ Federation read_federation(const Document& root) {
     if (!cluster_names.insert(cluster.name).second) {
       throw entry.error(fmt::format("two clusters are named {}; rename one", quote(cluster.name)));
     }
+    if (std::ssize(federation.clusters) > kMaxClusters) throw too_large(entry);
     cluster.kubernetes = read_kubernetes(entry);
     if (cluster.kubernetes) continue;
     std::set<std::string> group_names;
@@ -220,11 +226,7 @@ Federation read_federation(const Document& root) {
       }
       nodes += group.count;
       total += to_amounts(group.capacity) * group.count;
-      if (nodes > kMaxNodes || total.largest() > 0x1p62 || std::ssize(federation.clusters) > kMaxClusters) {
-        throw group_entry.error(
-            fmt::format("the federation is too large; keep it within {} clusters, {} nodes and 4Ei of memory",
-                        with_commas(kMaxClusters), with_commas(kMaxNodes)));
-      }
+      if (nodes > kMaxNodes || total.largest() > 0x1p62) throw too_large(group_entry);
     }
   }
   return federation;

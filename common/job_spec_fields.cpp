@@ -35,7 +35,7 @@ bool parse_on_lost(Text text) {
 }
 
 Time parse_time_limit(Text text) {
-  const Time limit = text == "never" ? kNever : parse_span(text);
+  const Time limit = lower_case(text) == "never" ? kNever : parse_span(text);
   if (limit == 0) throw InputError(quote(text) + " is not allowed; write a time above 0, or never");
   return limit;
 }

@@ -47,6 +47,9 @@ void end_with_parent(pid_t parent);
 /// How many threads can run at once here.
 std::size_t available_cores();
 
+/// Empty if it is not set.
+std::string environment_variable(const std::string& name);
+
 /// Raises the limit on open files as far as is allowed, for child processes too, and returns it.
 std::size_t raise_open_file_limit();
 

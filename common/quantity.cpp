@@ -78,6 +78,13 @@ std::string respell_size(std::string_view unit) {
   return word;
 }
 
+std::string respell_cores(std::string_view unit) {
+  std::string word = lower_case(unit);
+  if (word.ends_with('s')) word.pop_back();
+  if (word == "core" || word == "cpu" || word == "vcpu") return {};
+  return word == "millicore" || word == "mcpu" ? "m" : std::string(unit);
+}
+
 /// In a rate, a small b would be bits.
 std::string respell_rate(std::string_view unit) {
   return unit.ends_with('B') ? respell_size(unit) : std::string(unit);
@@ -111,9 +118,9 @@ double parse(std::string_view text, const Kind& kind) {
 constexpr Kind kTime = {kTimeUnits, "seconds, or a time such as 90s, 15m, 2h or 01:30:00", 9e9, "9e9 seconds",
                         respell_time};
 
-/// Of "01:30:00", with or without days before it, as in "2-01:30:00" or "2 days, 01:30:00".
+/// Of "01:30:00", with or without days before it, as in "2-01:30:00", "2.01:30:00" or "2 days, 01:30:00".
 double clock_seconds(std::string_view text) {
-  const std::size_t gap = text.find_last_of("- ", text.find(':'));
+  const std::size_t gap = text.find_last_of("-. ", text.find(':'));
   const std::string_view clock = gap == std::string_view::npos ? text : text.substr(gap + 1);
   const std::vector<std::string> parts = split(clock, ":");
   if (parts.size() == 2 && std::ranges::count(clock, ':') == 1)
@@ -181,7 +188,10 @@ std::int64_t parse_count(std::string_view text, std::int64_t least, std::int64_t
 }
 
 Time parse_time(std::string_view text) {
-  const std::optional<double> compound = compound_seconds(trim(text));
+  // After hours, a capital M cannot be months.
+  const bool capitals = text.find('H') != std::string_view::npos;
+  const std::optional<double> compound =
+      capitals ? compound_seconds(lower_case(trim(text))) : compound_seconds(trim(text));
   if (compound && *compound > kTime.most)
     throw InputError(fmt::format("{} is too large; write at most {}", quote(text), kTime.most_text));
   return from_seconds(compound ? *compound : parse(text, kTime));
@@ -193,8 +203,9 @@ std::int64_t parse_quantity(std::string_view text, std::int64_t scale) {
 }
 
 std::int64_t parse_cpu(std::string_view text) {
-  return round_up(parse(text, {kQuantityUnits, "cores, such as 2, 0.5 or 500m", 1e6, "1000000 cores"}) *
-                  kCore);
+  return round_up(
+      parse(text, {kQuantityUnits, "cores, such as 2, 0.5 or 500m", 1e6, "1000000 cores", respell_cores}) *
+      kCore);
 }
 
 std::int64_t parse_memory(std::string_view text) {
@@ -228,6 +239,10 @@ std::int64_t parse_gpu(std::string_view text) {
     throw InputError(fmt::format("{} mixes whole and partial GPUs; write {}", quote(text), kAdvice));
   }
   return milli;
+}
+
+std::int64_t parse_gpu_total(std::string_view text) {
+  return round_up(parse(text, {kQuantityUnits, "GPUs, such as 8 or 2.5", 1e6, "1000000 GPUs"}) * kDevice);
 }
 
 std::string format_seconds(Time time) { return format_fixed(time, kSecond, 6); }

@@ -37,6 +37,8 @@ std::int64_t parse_memory(std::string_view text);
 std::int64_t parse_rate(std::string_view text);
 /// A fraction of one GPU or a whole number of them, as milli-GPUs.
 std::int64_t parse_gpu(std::string_view text);
+/// Milli-GPUs of many instances together, so whole and partial ones may mix.
+std::int64_t parse_gpu_total(std::string_view text);
 
 // Exact forms, which the parsers read back to the same value.
 std::string format_seconds(Time time);

@@ -1,6 +1,7 @@
 #include "common/text.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cctype>
@@ -40,6 +41,17 @@ std::string_view trim(std::string_view text) {
 std::string lower_case(std::string_view text) {
   std::string result(text);
   for (char& c : result) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  return result;
+}
+
+std::string with_plain_spaces(std::string_view text) {
+  std::string result;
+  while (!text.empty()) {
+    std::size_t length = text.starts_with("\xC2\xA0") ? 2 : 1;
+    if (text.starts_with("\xE2\x80\xAF")) length = 3;
+    result += length > 1 ? ' ' : text.front();
+    text.remove_prefix(length);
+  }
   return result;
 }
 

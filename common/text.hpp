@@ -10,6 +10,8 @@ namespace fedsched {
 
 std::string_view trim(std::string_view text);
 std::string lower_case(std::string_view text);
+/// With plain spaces for those that do not break, which spreadsheets write.
+std::string with_plain_spaces(std::string_view text);
 /// The non-empty pieces between any of the `separators`.
 std::vector<std::string> split(std::string_view text, std::string_view separators);
 std::string join(const std::vector<std::string>& words, std::string_view separator);

@@ -29,15 +29,20 @@ void set_columns(CaseSpec& spec, std::string_view text) {
     const std::vector<std::string> names = split(pair, "=");
     if (names.size() != 2)
       throw InputError(quote(pair) + " is not OURS=THEIRS; write, for example, duration=Elapsed");
+    for (const auto& [ours, theirs] : spec.selection.columns) {
+      if (lower_case(theirs) == lower_case(trim(names[1])))
+        throw InputError(quote(theirs) + " is used twice; a column can stand for only one of ours");
+    }
     if (!spec.selection.columns.try_emplace(lower_case(trim(names[0])), trim(names[1])).second)
       throw InputError(quote(names[0]) + " is named twice; name it once");
   }
 }
 
 void set_dates(CaseSpec& spec, std::string_view text) {
-  if (text != "day-first" && text != "month-first")
-    throw InputError(unknown_word("order", text, {"day-first", "month-first"}));
-  spec.selection.dates = text == "day-first" ? DateOrder::kDayFirst : DateOrder::kMonthFirst;
+  const std::vector<std::string> orders = {"day-first", "month-first", "year-first"};
+  const auto order = std::ranges::find(orders, text);
+  if (order == orders.end()) throw InputError(unknown_word("order", text, orders));
+  spec.selection.dates = static_cast<DateOrder>(order - orders.begin());
 }
 
 constexpr auto kSelectionOptions = std::to_array<CaseOption>({
@@ -67,7 +72,7 @@ constexpr auto kSelectionOptions = std::to_array<CaseOption>({
      [](CaseSpec& spec, std::string_view text) { spec.selection.load_scale = parse_scale(text); }},
     {"columns", "OURS=THEIRS,...", "A workload's own column names, such as job=JobName,memory=Mem:MiB",
      set_columns},
-    {"dates", "ORDER", "day-first or month-first, for dates such as 01/02/2024", set_dates},
+    {"dates", "ORDER", "day-first, month-first or year-first, for dates such as 01/02/24", set_dates},
     {"run-times", "FILE", "Alibaba's batch_instance.csv, whose real run times replace the tasks' spans",
      [](CaseSpec& spec, std::string_view text) { spec.selection.run_times = text; }},
 });

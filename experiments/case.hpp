@@ -41,6 +41,11 @@ struct CaseSpec {
   FailureRates failures;
   /// Above 0 for a packing test: the GPU demand that arrives, as a multiple of the capacity.
   double pack = 0;
+
+  /// All that it reads. Some may be empty.
+  [[nodiscard]] std::vector<std::filesystem::path> files() const {
+    return {workload, federation, outages, selection.run_times};
+  }
 };
 
 /// A setting that is both a command's flag (`--load-scale`) and a suite's key (`load_scale`).

@@ -8,6 +8,7 @@
 #include <cstdlib>
 
 #include "common/files.hpp"
+#include "common/process.hpp"
 #include "experiments/policy.hpp"
 
 namespace fedsched {
@@ -41,8 +42,7 @@ class PluginRouter final : public Router {
   explicit PluginRouter(RouteScore score) : score_(std::move(score)) {}
 
   void route(Routing& routing) override {
-    const RoutedJob* const job =
-        first_startable(routing, [](const ClusterView& cluster) { return cluster.load() < 1; });
+    const RoutedJob* const job = first_startable(routing, is_open);
     if (job == nullptr) return;
     const plugin::Job facts{in_units(job->profile.work), to_seconds(job->profile.critical_path)};
     const std::optional<ClusterId> target =
@@ -136,8 +136,7 @@ void load_plugin(const std::filesystem::path& file) {
 }
 
 void load_inherited_plugins() {
-  const char* const files = std::getenv(kPluginsVariable);
-  for (const std::string& file : split(files != nullptr ? files : "", ":")) load_plugin(file);
+  for (const std::string& file : split(environment_variable(kPluginsVariable), ":")) load_plugin(file);
 }
 
 }  // namespace fedsched

@@ -43,13 +43,12 @@ std::unique_ptr<Part> make(const Registered<Part>& part, const Models& models, P
   return part.make(context);
 }
 
-/// A preset with a model of its own goes by its own name, so that several can be compared.
+}  // namespace
+
 std::string model_name(const std::string& policy, const std::string& part) {
   const std::string preset = policy.substr(0, policy.find('+'));
   return part == kLearned && std::ranges::count(shipped_model_names(), preset) > 0 ? preset : part;
 }
-
-}  // namespace
 
 void add_model(Models& models, const std::string& name, Model model) {
   if (const auto shipped = shipped_model(name); model.method != (shipped ? shipped->method : name)) {

@@ -77,6 +77,9 @@ struct Policy {
 /// InputError, listing what is known.
 Policy parse_policy(const std::string& name, const Models& models = {});
 
+/// The NAME in `--model NAME=FILE` for a learned part of the policy. A preset with a model of its own goes by
+/// its own name, so that several can be compared.
+std::string model_name(const std::string& policy, const std::string& part);
 /// Whether `--model NAME=FILE` has any effect on the policy.
 bool uses_model(const std::string& policy, const std::string& name);
 

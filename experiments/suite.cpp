@@ -3,12 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <set>
 
 #include "common/document.hpp"
 #include "common/federation_file.hpp"
 #include "common/files.hpp"
+#include "common/process.hpp"
 #include "common/quantity.hpp"
 #include "common/random.hpp"
 #include "experiments/metrics/figures.hpp"
@@ -29,8 +29,8 @@ fs::path expand(std::string_view text, const fs::path& folder) {
     if (close == std::string_view::npos)
       throw InputError(quote(text) + " opens ${ without closing it; add the }");
     const std::string name(text.substr(open + 2, close - open - 2));
-    const char* const value = std::getenv(name.c_str());
-    if (value == nullptr || *value == '\0') {
+    const std::string value = environment_variable(name);
+    if (value.empty()) {
       throw InputError(
           fmt::format("the environment variable {} is not set; set it, or write the path", quote(name)));
     }

@@ -1,11 +1,14 @@
 #include "traces/alibaba_gpu.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <set>
 
 #include "common/quantity.hpp"
 #include "common/text.hpp"
 #include "traces/header.hpp"
+#include "traces/total_row.hpp"
 
 namespace fedsched {
 namespace {
@@ -25,6 +28,16 @@ Resources amounts_of(const Header& table, std::int64_t least_cpu) {
   return {table.read(kCpu, count_up_to(kLargest, least_cpu)),
           table.read(kMemory, count_up_to(kLargest), 0) * kMebibyte,
           table.read(kDevices, count_up_to(kMaxDevices), 0) * kDevice};
+}
+
+/// A column that is missing counts as 0, so one under a changed name must not pass.
+void refuse_renamed(const CsvReader& csv, const Header& table) {
+  for (const std::string& heading : table.unknown()) {
+    if (const std::optional<std::string> meant = table.absent_like(heading))
+      throw csv.error(
+          fmt::format("unknown column {}; if it is the published '{}', name it so, and otherwise remove it",
+                      quote(heading), *meant));
+  }
 }
 
 Task task_of(const Header& table) {
@@ -54,10 +67,12 @@ Workload read_gpu_pods(TextReader& text, bool untimed) {
   CsvReader csv(text);
   const Header table(csv, {"name", "cpu_milli", "memory_mib", "num_gpu", "gpu_milli", "gpu_spec",
                            "creation_time", "deletion_time", "scheduled_time"});
+  refuse_renamed(csv, table);
   const bool has_times = table.has(kDeleted) && table.has(kScheduled);
   if (!has_times && !untimed)
     workload.notes.emplace_back("The pod list has no run times, so each pod runs for an hour.");
   std::set<std::string> names;
+  std::vector<std::int64_t> lines;
   while (csv.next()) {
     table.check_width();
     const std::string name(table.cell(kName));
@@ -75,7 +90,9 @@ Workload read_gpu_pods(TextReader& text, bool untimed) {
       duration = std::max(end - start, kSecond);
     }
     workload.jobs.push_back({{0, name, task.not_before, {task}}, {duration}});
+    lines.push_back(csv.line());
   }
+  check_for_total(workload, lines, text.name());
   sort_jobs(workload);
   return workload;
 }
@@ -83,6 +100,7 @@ Workload read_gpu_pods(TextReader& text, bool untimed) {
 std::vector<NodeGroup> read_gpu_nodes(TextReader& text) {
   CsvReader csv(text);
   const Header table(csv, {"sn", "cpu_milli", "memory_mib", "gpu", "model"});
+  refuse_renamed(csv, table);
   std::vector<NodeGroup> nodes;
   while (csv.next()) {
     table.check_width();

@@ -1,12 +1,15 @@
 #include "traces/alibaba_machines.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
+#include <array>
 #include <cmath>
 #include <map>
 
 #include "common/quantity.hpp"
 #include "common/text.hpp"
+#include "traces/header.hpp"
 
 namespace fedsched {
 namespace {
@@ -48,7 +51,10 @@ std::vector<Resources> read_alibaba_machines(TextReader& text, AlibabaYear year)
   while (csv.next()) {
     const Cells& cells = csv.cells();
     const std::optional<double> number = machine_number(cells, year);
-    if (machines.empty() && is_header(cells)) continue;
+    if (machines.empty() && is_header(cells)) {
+      check_order(csv, std::to_array<Landmark>({{kCores, "cpu"}, {kMemory, "mem"}}));
+      continue;
+    }
     if (number && year == AlibabaYear::k2017 && !is_addition(csv)) continue;
     const double cores = number ? to_number(cells[kCores]).value_or(0) : 0;
     const double share = number ? to_number(cells[kMemory]).value_or(0) / full_memory : 0;

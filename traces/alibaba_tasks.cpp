@@ -121,8 +121,15 @@ std::map<std::string, std::int64_t> scan(TextReader& text, AlibabaYear year, con
   AlibabaTask task;
   for (bool at_top = true; csv.next();) {
     at_top = at_top && is_header(csv.cells());
-    if (at_top) continue;
-    if (const char* const reason = parse_row(layout, csv.cells(), task)) {
+    if (at_top) {
+      check_order(csv, std::to_array<Landmark>({{layout.job, "job"},
+                                                {layout.task, "task"},
+                                                {layout.instances, "inst"},
+                                                {layout.start, "start"},
+                                                {layout.end, "end"},
+                                                {layout.cpu, "cpu"},
+                                                {layout.memory, "mem"}}));
+    } else if (const char* const reason = parse_row(layout, csv.cells(), task)) {
       ++skipped[reason];
     } else {
       visit(csv.cells()[layout.job], csv.cells()[layout.task], task);

@@ -25,10 +25,22 @@ void split_plain(std::string_view text, char separator, Cells& cells) {
 
 constexpr std::size_t kSampleRows = 30;
 
+/// A quoted heading may have line breaks in it. A quote that is not closed soon is taken for a letter.
+std::size_t end_of_row(std::string_view text) {
+  constexpr std::size_t kFurthest = 2048;
+  const std::size_t first = std::min(text.find('\n'), text.size());
+  bool quoted = false;
+  for (std::size_t at = 0; at < std::min(text.size(), first + kFurthest); ++at) {
+    if (text[at] == '"') quoted = !quoted;
+    if (text[at] == '\n' && !quoted) return at;
+  }
+  return first;
+}
+
 Cells first_lines(std::string_view text, std::size_t count) {
   Cells lines;
   while (!text.empty() && lines.size() < count) {
-    const std::size_t end = std::min(text.find('\n'), text.size());
+    const std::size_t end = end_of_row(text);
     if (!trim(text.substr(0, end)).empty()) lines.push_back(text.substr(0, end));
     text.remove_prefix(std::min(end + 1, text.size()));
   }
@@ -55,6 +67,9 @@ Cells split_roughly(std::string_view line, char separator) {
 /// commas, settles it.
 char separator_of(std::string_view text) {
   const Cells lines = first_lines(text, kSampleRows);
+  // sacct escapes no bar in a job's name, so its rows need not agree.
+  if (!lines.empty() && (lines.front().find("JobID|") != kNone || lines.front().find("|JobID") != kNone))
+    return '|';
   char best = ',';
   std::pair<std::size_t, std::size_t> highest;
   for (const char separator : {',', ';', '\t', '|'}) {
@@ -70,6 +85,18 @@ char separator_of(std::string_view text) {
   return best;
 }
 
+/// A data frame without names for its columns writes 0,1,2,... above them. Gives how many cells, 0 or 1, come
+/// before those and number the rows; nothing for any other text.
+std::optional<std::size_t> frame_margin(std::string_view text, char separator) {
+  const Cells lines = first_lines(text, 1);
+  const Cells cells = split_roughly(lines.empty() ? "" : lines.front(), separator);
+  const std::size_t margin = cells.front().empty() ? 1 : 0;
+  for (std::size_t i = margin; i < cells.size(); ++i) {
+    if (cells[i] != std::to_string(i - margin)) return std::nullopt;
+  }
+  return cells.size() >= 3 ? std::optional(margin) : std::nullopt;
+}
+
 bool starts_formula(std::string_view text, std::size_t at) {
   if (std::string_view("=+-@").find(text[at]) == kNone) return false;
   const std::size_t before = at == 0 ? kNone : text.find_last_not_of(" \"", at - 1);
@@ -80,7 +107,12 @@ bool starts_formula(std::string_view text, std::size_t at) {
 }  // namespace
 
 CsvReader::CsvReader(TextReader& text)
-    : text_(text), separator_(separator_of(text.peek())), sample_(text.peek()), marks_(separator_) {}
+    : text_(text), separator_(separator_of(text.peek())), sample_(text.peek()), marks_(separator_) {
+  if (const std::optional<std::size_t> margin = frame_margin(sample_, separator_)) {
+    next();
+    margin_ = *margin;
+  }
+}
 
 std::vector<Cells> CsvReader::sample() const { return sample_rows(sample_); }
 
@@ -89,8 +121,8 @@ void CsvReader::expect_numbers(std::size_t position, std::string name) {
   Cells lines = first_lines(sample_, sample_.size());
   if (lines.size() > kSampleRows) lines.pop_back();  // it may be cut short
   for (const std::string_view line : lines) {
-    if (const Cells cells = split_roughly(line, separator_); position < cells.size())
-      marks_.learn(cells[position]);
+    if (const Cells cells = split_roughly(line, separator_); position + margin_ < cells.size())
+      marks_.learn(cells[position + margin_]);
   }
 }
 
@@ -113,6 +145,7 @@ bool CsvReader::next() {
     quoted ? split_quoted(*text) : split_plain(*text, separator_, cells_);
     if (cells_.size() > kMostCells)
       throw error("the row has more than " + with_commas(kMostCells) + " cells; check the file");
+    if (margin_ > 0) cells_.erase(cells_.begin());
     if (quoted || separator_ != ',') make_numbers_plain();
     if (!std::ranges::all_of(cells_, &std::string_view::empty)) return true;
   }
@@ -160,8 +193,12 @@ std::string_view CsvReader::read_quoted(std::string_view text, std::string& cell
 std::vector<Cells> sample_rows(std::string_view text) {
   const char separator = separator_of(text);
   std::vector<Cells> rows;
-  for (const std::string_view line : first_lines(text, kSampleRows))
-    rows.push_back(split_roughly(line, separator));
+  const std::optional<std::size_t> margin = frame_margin(text, separator);
+  for (const std::string_view line : first_lines(text, kSampleRows)) {
+    Cells& cells = rows.emplace_back(split_roughly(line, separator));
+    if (margin.value_or(0) > 0 && cells.size() > 1) cells.erase(cells.begin());
+  }
+  if (margin) rows.erase(rows.begin());
   return rows;
 }
 

@@ -14,7 +14,8 @@ namespace fedsched {
 using Cells = std::vector<std::string_view>;
 
 /// Splits a text into rows of cells (RFC 4180). The separator is a comma, a semicolon, a tab or a bar,
-/// whichever the first rows agree on. Spaces around cells are dropped and rows of empty cells skipped.
+/// whichever the first rows agree on. Spaces around cells are dropped and rows of empty cells skipped, as are
+/// the numbers that a data frame gives to unnamed columns and their rows.
 class CsvReader {
  public:
   static constexpr std::size_t kMostCells = 20'000;
@@ -49,6 +50,8 @@ class CsvReader {
   TextReader& text_;
   char separator_;
   bool has_quotes_ = true;
+  /// How many cells are dropped from the start of each row.
+  std::size_t margin_ = 0;
   /// The first rows, as evidence of how numbers are written.
   std::string sample_;
   DecimalMarks marks_;

@@ -19,9 +19,9 @@ struct Written {
 };
 
 Written take_apart(std::string_view cell) {
-  std::string text(cell);
-  // Spaces that do not break, and the apostrophes of Swiss thousands.
-  for (const std::string_view mark : {"\xC2\xA0", "\xE2\x80\xAF", "\xE2\x80\x99", "'"}) {
+  std::string text = with_plain_spaces(cell);
+  // The apostrophes of Swiss thousands.
+  for (const std::string_view mark : {"\xE2\x80\x99", "'"}) {
     for (std::size_t at = text.find(mark); at != kNowhere; at = text.find(mark, at))
       text.replace(at, mark.size(), 1, ' ');
   }
@@ -58,22 +58,34 @@ void DecimalMarks::learn(std::string_view cell) {
   has_commas_ |= as_comma && !as_point;
 }
 
-std::optional<std::string> DecimalMarks::plain(std::string_view cell) const {
+std::optional<std::string> DecimalMarks::plain(std::string_view cell) {
   if (cell.find_first_of(separator_ == ',' ? ", '\xC2\xE2" : "., '\xC2\xE2") == kNowhere) return std::nullopt;
   const auto [digits, rest] = take_apart(cell);
   const std::optional<std::string> as_point = reading(digits, '.');
   const std::optional<std::string> as_comma = reading(digits, ',');
   if (!as_point && !as_comma) return std::nullopt;
-  if (!as_point || !as_comma || as_point == as_comma) return as_point.value_or(as_comma.value_or("")) + rest;
+  if (as_point && as_comma)
+    return (as_point == as_comma ? *as_point : choose(cell, digits, *as_point, *as_comma)) + rest;
+  if (!guess_.empty() && as_comma.has_value() != (separator_ == ';'))
+    throw InputError(
+        fmt::format("{} has another decimal mark than the earlier {} was read with; write numbers without "
+                    "marks for thousands",
+                    quote(cell), quote(guess_)));
+  return as_point.value_or(as_comma.value_or("")) + rest;
+}
 
-  // It has one mark, before three digits.
+std::string DecimalMarks::choose(std::string_view cell, const std::string& digits,
+                                 const std::string& as_point, const std::string& as_comma) {
   const bool has_comma = digits.find(',') != kNowhere;
-  if (separator_ == ',' && !has_comma) return *as_point + rest;
-  if (has_points_ != has_commas_) return (has_points_ ? *as_point : *as_comma) + rest;
-  if (!has_points_ && has_comma == (separator_ == ';')) return (has_comma ? *as_comma : *as_point) + rest;
-  throw InputError(
-      fmt::format("{} could mean {} or {}; write numbers without marks for thousands, or this one as {}0",
-                  quote(cell), *as_point, *as_comma, digits));
+  if (separator_ == ',' && !has_comma) return as_point;
+  if (has_points_ != has_commas_) return has_points_ ? as_point : as_comma;
+  if (has_points_ || has_comma != (separator_ == ';')) {
+    throw InputError(
+        fmt::format("{} could mean {} or {}; write {} for the whole number, or {}0 for the fraction",
+                    quote(cell), as_point, as_comma, has_comma ? as_point : as_comma, digits));
+  }
+  if (guess_.empty()) guess_ = cell;
+  return has_comma ? as_comma : as_point;
 }
 
 }  // namespace fedsched

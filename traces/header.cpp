@@ -1,6 +1,7 @@
 #include "traces/header.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -11,10 +12,14 @@ namespace fedsched {
 
 namespace {
 
-std::string plain_heading(std::string_view heading) { return join(split(lower_case(heading), " -_#"), "_"); }
+std::string plain_heading(std::string_view heading) {
+  return join(split(lower_case(with_plain_spaces(heading)), " \t\r\n-_#"), "_");
+}
 
 /// "Memory (GB)" as "memory" and "GB".
-std::pair<std::string, std::string> name_and_unit(std::string_view heading) {
+std::pair<std::string, std::string> name_and_unit(std::string_view written) {
+  const std::string spaced = with_plain_spaces(written);
+  const std::string_view heading = trim(spaced);
   const std::size_t open = heading.find_last_of("([");
   if (open == std::string_view::npos || (!heading.ends_with(')') && !heading.ends_with(']')))
     return {plain_heading(heading), {}};
@@ -88,10 +93,28 @@ void Header::expect_numbers(std::size_t column) {
     csv_.expect_numbers(*at, std::string(name(column)));
 }
 
+std::optional<std::string> Header::absent_like(std::string_view heading) const {
+  const std::vector<std::string> words = split(name_and_unit(heading).first, "_");
+  for (std::size_t column = 0; column < known_.size(); ++column) {
+    if (!has(column) && std::ranges::count(words, name(column).substr(0, name(column).find('_'))) > 0)
+      return std::string(name(column));
+  }
+  return std::nullopt;
+}
+
 std::string Header::with_unit(std::size_t column) const {
-  const std::string& unit = units_[column];
-  const bool counts = lower_case(unit) == "cores" || lower_case(unit) == "count";
-  return std::string(cell(column)) + (to_number(cell(column)) && !counts ? unit : "");
+  const std::string unit = lower_case(units_[column]);
+  std::string text(cell(column));
+  if (std::ranges::count(text, ':') == 1 && unit.ends_with("m:ss")) return "0:" + text;
+  if (std::ranges::count(text, ':') == 1 && unit.ends_with("h:mm")) return text + ":00";
+  // A unit without letters, such as 1-5, is only a remark.
+  const bool has_letters = std::ranges::any_of(unit, [](char c) { return c >= 'a' && c <= 'z'; });
+  if (!to_number(text) || !has_letters || unit == "cores" || unit == "count" || unit == "n") return text;
+  if (unit.front() < 'a')
+    throw InputError(
+        fmt::format("has the unit {} in its heading; convert it to a plain one, such as s or GiB",
+                    quote(units_[column])));
+  return text + units_[column];
 }
 
 void Header::check_width() const {
@@ -110,6 +133,23 @@ bool has_columns(const std::vector<Cells>& sample, const std::vector<std::string
                                  [&](std::string_view cell) { return name_and_unit(cell).first == name; });
     });
   });
+}
+
+void check_order(const CsvReader& csv, std::span<const Landmark> landmarks) {
+  const Cells& cells = csv.cells();
+  for (const auto& [position, word] : landmarks) {
+    const auto names_it = [word = word](std::string_view cell) {
+      return lower_case(cell).find(word) != std::string::npos;
+    };
+    const auto found = std::ranges::find_if(cells, names_it);
+    if (found == cells.end() || position >= cells.size() || cells[position].empty() ||
+        names_it(cells[position]))
+      continue;
+    throw csv.error(
+        fmt::format("{} is column {}, and the published table has that as column {}; put the columns in the "
+                    "published order",
+                    quote(*found), found - cells.begin() + 1, position + 1));
+  }
 }
 
 }  // namespace fedsched

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -30,6 +31,8 @@ class Header {
   [[nodiscard]] bool has(std::size_t column) const { return positions_[column].has_value(); }
   [[nodiscard]] std::string_view name(std::size_t column) const { return known_[column]; }
   [[nodiscard]] const std::vector<std::string>& unknown() const { return unknown_; }
+  /// The missing column whose first word is in this heading, as "memory" is in "Memory GB".
+  [[nodiscard]] std::optional<std::string> absent_like(std::string_view heading) const;
 
   /// Throws InputError unless the present row has one cell for each column.
   void check_width() const;
@@ -69,5 +72,13 @@ class Header {
 
 /// Whether one of the rows names all these columns.
 bool has_columns(const std::vector<Cells>& sample, const std::vector<std::string_view>& names);
+
+/// A word that people use in the heading of one column of a table with a fixed order.
+struct Landmark {
+  std::size_t position;
+  std::string_view word;
+};
+/// Throws InputError if the present row, a header, has one of the words in another column and not in its own.
+void check_order(const CsvReader& csv, std::span<const Landmark> landmarks);
 
 }  // namespace fedsched

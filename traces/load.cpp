@@ -3,9 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <span>
 
 #include "common/federation_file.hpp"
+#include "common/process.hpp"
 #include "common/text.hpp"
 #include "traces/alibaba_gpu.hpp"
 #include "traces/alibaba_instances.hpp"
@@ -22,6 +24,7 @@ namespace {
 namespace fs = std::filesystem;
 
 TextReader open_tasks(const fs::path& path) { return {path, {"batch_task.csv"}}; }
+TextReader open_machines(const fs::path& path) { return {path, {"server_event.csv", "machine_meta.csv"}}; }
 
 bool has_job_column(const std::vector<Cells>& sample) { return has_columns(sample, {"job", "duration"}); }
 
@@ -30,9 +33,10 @@ bool looks_like_federation(std::string_view text) {
     return list == KubectlList::kNodes;
   const std::vector<Cells> sample = sample_rows(text);
   if (has_job_column(sample) || recognise_swf(text)) return false;
+  const std::string lines = "\n" + lower_case(text);
   return recognise_alibaba_machines(sample) || recognise_gpu_nodes(sample) ||
-         text.find("clusters:") != std::string_view::npos ||
-         text.find("\"clusters\"") != std::string_view::npos;
+         std::ranges::any_of(std::array{"clusters:", "\ncluster:", "\"clusters\""},
+                             [&](const char* key) { return lines.find(key) != std::string::npos; });
 }
 
 Workload read_alibaba(const fs::path& path, TextReader& text, AlibabaYear year, const Selection& selection) {
@@ -56,16 +60,23 @@ Workload read_any(const fs::path& path, const Selection& selection) {
   TextReader text = open_tasks(path);
   const std::vector<Cells> sample = sample_rows(text.peek());
   const bool is_native = has_job_column(sample) || !selection.columns.empty();
+  const bool is_sacct = recognise_sacct(sample);
   if (const auto year = is_native ? std::nullopt : recognise_alibaba_tasks(sample))
     return read_alibaba(path, text, *year, selection);
   if (!selection.run_times.empty())
     throw InputError(text.name() + ": --run-times is only for Alibaba's batch_task.csv");
-  if (is_native) return read_native(text, selection);
+  if (is_native) {
+    Workload workload = read_native(text, selection);
+    if (is_sacct)
+      workload.notes.emplace_back(
+          "This looks like sacct's output. Without --columns, its steps, nodes and units are understood.");
+    return workload;
+  }
   if (looks_like_federation(text.peek()))
     throw InputError(text.name() + ": this describes machines, not jobs; pass it as --federation");
   if (recognise_kubectl(text.peek()) == KubectlList::kPods)
     return join_pod_histories({read_kubectl_pods(text)});
-  if (recognise_sacct(sample)) return read_sacct(text);
+  if (is_sacct) return read_sacct(text, selection.dates);
   if (recognise_gpu_pods(sample)) return read_gpu_pods(text, selection.untimed);
   if (recognise_swf(text.peek())) return read_swf(text);
   if (recognise_alibaba_instances(sample))
@@ -116,8 +127,8 @@ Federation cut_machines(std::span<const NodeGroup> machines, const MachineCut& c
 
 std::string kubeconfig_beside(const fs::path& federation, const std::string& name) {
   if (name.empty() || name == KubernetesCluster::kInCluster) return name;
-  const char* const home = std::getenv("HOME");
-  if (name.starts_with("~/") && home != nullptr) return home + name.substr(1);
+  const std::string home = environment_variable("HOME");
+  if (name.starts_with("~/") && !home.empty()) return home + name.substr(1);
   return fs::absolute(federation).parent_path() / name;
 }
 
@@ -152,7 +163,7 @@ Workload load_workload(const fs::path& path, const Selection& selection) {
 
 Federation load_federation(const fs::path& path, const MachineCut& cut) {
   constexpr std::size_t kLargest = std::size_t{64} << 20;
-  TextReader text(path, {"server_event.csv", "machine_meta.csv"});
+  TextReader text = open_machines(path);
   const std::vector<Cells> sample = sample_rows(text.peek());
   if (const std::optional<AlibabaYear> year = recognise_alibaba_machines(sample)) {
     std::vector<NodeGroup> machines;
@@ -223,7 +234,9 @@ std::variant<Workload, Federation> load_kubectl_lists(const std::vector<fs::path
 
 std::variant<Workload, Federation> load_either(const fs::path& path, const Selection& selection,
                                                const MachineCut& cut) {
-  if (fs::is_regular_file(path) && looks_like_federation(open_tasks(path).peek())) {
+  // An archive may hold both.
+  const auto open = cut.clusters || cut.nodes ? open_machines : open_tasks;
+  if (fs::is_regular_file(path) && looks_like_federation(open(path).peek())) {
     if (selection != Selection())
       throw InputError(path.string() + ": it holds machines; leave out the flags that select jobs");
     return load_federation(path, cut);

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
@@ -12,6 +13,7 @@
 #include "traces/header.hpp"
 #include "traces/native.hpp"
 #include "traces/submit_times.hpp"
+#include "traces/total_row.hpp"
 
 namespace fedsched {
 namespace {
@@ -35,48 +37,76 @@ enum Column : std::uint8_t {
 constexpr auto kColumnNames = std::to_array<std::string_view>(
     {"job", "task", "submit", "duration", "estimate", "instances", "cpu", "memory", "gpu", "after",
      kRateNames[0], kRateNames[1], kRateNames[2], kRateNames[3], "gang", "node_labels"});
-constexpr auto kRequired = std::to_array({kJob, kDuration, kCpu});
 
-/// Columns that it does not know go into `notes`.
-Header read_header(CsvReader& csv, const ColumnNames& renamed, std::vector<std::string>& notes) {
-  std::vector<std::string_view> names(kColumnNames.begin(), kColumnNames.end());
-  for (const JobField& field : job_fields()) names.emplace_back(field.name);
-  Header header(csv, names, renamed);
-  for (std::size_t column = kSubmit; column < kGang; ++column) {
-    if (column != kAfter) header.expect_numbers(column);
-  }
+/// After the job's fields come `start` and `end`, in a table that has them in place of `duration`.
+std::size_t start_column() { return kFirstJobField + job_fields().size(); }
+
+bool gives_ends(const std::vector<Cells>& sample, const ColumnNames& renamed) {
+  const auto has = [&](const char* name) { return renamed.contains(name) || has_columns(sample, {name}); };
+  return !has("duration") && has("start") && has("end");
+}
+
+void note_ignored(const CsvReader& csv, const Header& header, std::size_t columns,
+                  std::vector<std::string>& notes) {
   const auto absent = [&](std::size_t begin, std::size_t end) {
     std::vector<std::string> words;
     for (std::size_t column = begin; column < end; ++column) {
-      if (!header.has(column)) words.emplace_back(names[column]);
+      if (!header.has(column) && (column != kDuration || columns == start_column()))
+        words.emplace_back(header.name(column));
     }
     return words;
   };
   for (const std::string& name : header.unknown()) {
-    if (const std::optional<std::string> meant = nearest_word(name, absent(0, kGang))) {
+    // One of our own names is unknown only if --columns has put another in its place.
+    const bool is_replaced = std::ranges::count(kColumnNames, name) > 0;
+    if (const auto meant = is_replaced ? std::nullopt : nearest_word(name, absent(0, kGang))) {
       throw csv.error(fmt::format("unknown column {}; name it '{}', or something else to have it ignored",
                                   quote(name), *meant));
     }
+    std::string advice = ".";
     // No error for the rules' columns: a file that was read without them must still be read.
-    const std::optional<std::string> meant = nearest_word(name, absent(kGang, names.size()));
-    notes.push_back(fmt::format("The column {} was ignored{}", quote(name),
-                                meant ? "; did you mean '" + *meant + "'?" : "."));
+    if (const std::optional<std::string> meant = nearest_word(name, absent(kGang, columns))) {
+      advice = fmt::format("; did you mean '{}'?", *meant);
+    } else if (const std::optional<std::string> like = header.absent_like(name)) {
+      advice = fmt::format("; to use it, say --columns {}.", shell_word(*like + "=" + printable(name)));
+    }
+    notes.push_back(fmt::format("The column {} was ignored{}", quote(name), advice));
   }
-  for (const Column column : kRequired) {
+}
+
+/// The columns that every row must fill.
+std::vector<std::size_t> required_columns(bool by_ends) {
+  if (by_ends) return {kJob, start_column(), start_column() + 1, kCpu};
+  return {kJob, kDuration, kCpu};
+}
+
+/// Columns that it does not know go into `notes`.
+Header read_header(CsvReader& csv, const ColumnNames& renamed, bool by_ends,
+                   std::vector<std::string>& notes) {
+  std::vector<std::string_view> names(kColumnNames.begin(), kColumnNames.end());
+  for (const JobField& field : job_fields()) names.emplace_back(field.name);
+  if (by_ends) names.insert(names.end(), {"start", "end"});
+  Header header(csv, names, renamed);
+  for (std::size_t column = kSubmit; column < names.size(); ++column) {
+    if ((column < kGang && column != kAfter) || column >= start_column()) header.expect_numbers(column);
+  }
+  note_ignored(csv, header, names.size(), notes);
+  for (const std::size_t column : required_columns(by_ends)) {
     if (header.has(column)) continue;
     throw csv.error(fmt::format(
-        "the header {} has no column '{}'; a workload is a CSV with at least the columns job, duration and "
-        "cpu, or a trace in a known format. If it has another name, say --columns {}=NAME",
-        quote(fmt::format("{}", fmt::join(csv.cells(), ","))), kColumnNames[column], kColumnNames[column]));
+        "the header {0} has no column '{1}'; a workload is a CSV with at least the columns job, duration and "
+        "cpu, or a trace in a known format. If it has another name, say --columns {1}=NAME{2}",
+        quote(fmt::format("{}", fmt::join(csv.cells(), ","))), names[column],
+        column == kDuration ? ", or start=NAME,end=NAME" : ""));
   }
   return header;
 }
 
-void check_row(const CsvReader& csv, const Header& table) {
+void check_row(const CsvReader& csv, const Header& table, const std::vector<std::size_t>& required) {
   table.check_width();
-  for (const Column column : kRequired) {
+  for (const std::size_t column : required) {
     if (table.cell(column).empty())
-      throw csv.error(fmt::format("{} is empty; every row needs one", kColumnNames[column]));
+      throw csv.error(fmt::format("{} is empty; every row needs one", table.name(column)));
   }
 }
 
@@ -100,6 +130,7 @@ void read_job_fields(const CsvReader& csv, const Header& table, Job& job, unsign
 struct Origin {
   std::int64_t line = 0;
   std::string after;
+  /// Where its submit time is among the table's times.
   std::size_t row = 0;
 };
 
@@ -126,21 +157,14 @@ void set_submit_times(Job& job, const std::vector<Origin>& origins, const std::v
   }
 }
 
-/// A spreadsheet's last row may add up the others.
-void refuse_total(const Workload& workload, const std::vector<std::vector<Origin>>& origins,
-                  const std::string& file) {
-  if (workload.jobs.size() < 3) return;
-  const TraceJob& last = workload.jobs.back();
-  const std::string name = lower_case(last.job.name);
-  if (!name.starts_with("total") && !name.starts_with("sum") && !name.ends_with("total")) return;
-  double others = -to_seconds(last.durations.front());
-  for (const TraceJob& entry : workload.jobs) {
-    for (const Time duration : entry.durations) others += to_seconds(duration);
+/// A row's start and end are the two times after its submit time.
+void set_durations(TraceJob& entry, const std::vector<Origin>& origins, const std::vector<Time>& times,
+                   const std::string& file) {
+  for (std::size_t i = 0; i < origins.size(); ++i) {
+    entry.durations[i] = times[origins[i].row + 2] - times[origins[i].row + 1];
+    if (entry.durations[i] < 0)
+      throw InputError(file, origins[i].line, "end is before start; correct one of them");
   }
-  if (std::abs(others - to_seconds(last.durations.front())) < 1e-3 && last.job.tasks.size() == 1)
-    throw InputError(
-        file, origins.back().front().line,
-        quote(last.job.name) + " adds up the other rows; remove it, or rename it if it is a job");
 }
 
 void link_tasks(Job& job, const std::vector<Origin>& origins, const std::string& file) {
@@ -193,14 +217,20 @@ Workload read_native(TextReader& text, const Selection& how) {
   Workload workload;
   workload.format = "native";
   CsvReader csv(text);
-  const Header table = read_header(csv, how.columns, workload.notes);
+  const bool by_ends = gives_ends(csv.sample(), how.columns);
+  const Header table = read_header(csv, how.columns, by_ends, workload.notes);
+  const std::vector<std::size_t> required = required_columns(by_ends);
+  const std::size_t submit_column = by_ends && !table.has(kSubmit) ? start_column() : std::size_t{kSubmit};
   SubmitTimes submits(how.dates);
+  const auto add_time = [&](std::size_t column) {
+    return table.read(column, [&](std::string_view cell) { return submits.add(cell); });
+  };
 
   std::unordered_map<std::string, std::size_t> position_of;
   std::vector<std::vector<Origin>> origins;
   std::vector<unsigned> given;
   while (csv.next()) {
-    check_row(csv, table);
+    check_row(csv, table, required);
     const auto [found, added] = position_of.try_emplace(std::string(table.cell(kJob)), workload.jobs.size());
     if (added) {
       workload.jobs.emplace_back().job = {0, found->first, kNever, {}};
@@ -211,23 +241,31 @@ Workload read_native(TextReader& text, const Selection& how) {
     read_job_fields(csv, table, entry.job, given[found->second]);
     entry.durations.push_back(table.read(kDuration, parse_time, 0));
     entry.job.tasks.push_back(read_task(table, entry.job.tasks.size()));
-    const std::size_t row = table.read(kSubmit, [&](std::string_view cell) { return submits.add(cell); });
-    origins[found->second].push_back({csv.line(), std::string(table.cell(kAfter)), row});
+    origins[found->second].push_back({csv.line(), std::string(table.cell(kAfter)), add_time(submit_column)});
+    if (by_ends) {
+      add_time(start_column());
+      add_time(start_column() + 1);
+    }
   }
-  refuse_total(workload, origins, text.name());
   std::vector<Time> times;
   try {
     times = submits.finish(workload.notes);
   } catch (const InputError& problem) {
     throw InputError(text.name() + ": " + problem.what());
   }
-  if (!table.has(kTask) && times.size() > workload.jobs.size())
+  if (!table.has(kTask) && workload.tasks() > std::ssize(workload.jobs))
     workload.notes.emplace_back("Rows with the same `job` are tasks of one job, which runs in one cluster.");
+  if (submit_column != kSubmit)
+    workload.notes.emplace_back("There is no `submit`, so each row is submitted at its start.");
+  std::vector<std::int64_t> lines;
   for (std::size_t i = 0; i < workload.jobs.size(); ++i) {
+    lines.push_back(origins[i].front().line);
+    if (by_ends) set_durations(workload.jobs[i], origins[i], times, text.name());
     set_submit_times(workload.jobs[i].job, origins[i], times);
     link_tasks(workload.jobs[i].job, origins[i], text.name());
     refuse_cycle(workload.jobs[i].job, origins[i], text.name());
   }
+  check_for_total(workload, lines, text.name());
   sort_jobs(workload);
   return workload;
 }

@@ -4,12 +4,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 #include <unordered_map>
 
 #include "common/dates.hpp"
 #include "common/quantity.hpp"
 #include "common/text.hpp"
-#include "traces/header.hpp"
+#include "traces/sacct_row.hpp"
 
 namespace fedsched {
 namespace {
@@ -17,59 +18,6 @@ namespace {
 constexpr const char* kSacctCommand =
     "sacct --parsable2 --allusers --starttime DATE --format "
     "JobID,Submit,Start,Elapsed,Timelimit,State,AllocTRES";
-
-/// As a row's cells, by the names that sacct gives them.
-class SacctRow {
- public:
-  explicit SacctRow(CsvReader& csv) : csv_(csv), names_(known_names()), table_(csv, names_) {}
-
-  [[nodiscard]] bool has(std::initializer_list<std::string_view> names) const {
-    return std::ranges::any_of(names, [&](std::string_view name) { return table_.has(column(name)); });
-  }
-
-  /// Throws InputError. A job's name may have bars in it, which sacct does not escape.
-  void check_width() const {
-    if (csv_.cells().size() < table_.width() || !table_.has(column("jobname"))) table_.check_width();
-  }
-
-  /// The first of these that is known; empty if none is.
-  [[nodiscard]] std::string_view text(std::initializer_list<std::string_view> names) const {
-    const std::size_t title = table_.position(column("jobname")).value_or(csv_.cells().size());
-    for (const std::string_view name : names) {
-      const std::optional<std::size_t> position = table_.position(column(name));
-      if (!position) continue;
-      const std::string_view cell =
-          csv_.cells()[*position + (*position > title ? csv_.cells().size() - table_.width() : 0)];
-      if (!cell.empty() && cell != "Unknown" && cell != "None" && cell != "INVALID" && cell != "0?")
-        return cell;
-    }
-    return {};
-  }
-
-  /// Such as "4" for "cpu"; empty if the job has none.
-  [[nodiscard]] std::string resource(std::string_view name) const {
-    for (const std::string& entry : split(text({"alloctres", "reqtres"}), ",")) {
-      const std::size_t mark = entry.find('=');
-      const std::string_view key = std::string_view(entry).substr(0, mark);
-      if (mark != std::string::npos && key.substr(0, key.find(':')) == name) return entry.substr(mark + 1);
-    }
-    return {};
-  }
-
- private:
-  static std::vector<std::string_view> known_names() {
-    return {"jobid",      "jobidraw",   "jobname",      "submit", "start",     "end",    "elapsed",
-            "elapsedraw", "timelimit",  "timelimitraw", "state",  "alloccpus", "ncpus",  "reqcpus",
-            "nnodes",     "allocnodes", "reqnodes",     "reqmem", "alloctres", "reqtres"};
-  }
-  [[nodiscard]] std::size_t column(std::string_view name) const {
-    return static_cast<std::size_t>(std::ranges::find(names_, name) - names_.begin());
-  }
-
-  const CsvReader& csv_;
-  std::vector<std::string_view> names_;
-  Header table_;
-};
 
 /// Slurm's units are powers of 1,024, for counts too.
 double slurm_amount(std::string_view text, double bare_unit) {
@@ -83,58 +31,109 @@ Time slurm_span(std::string_view text) {
   return parse_time((std::ranges::count(text, ':') == 1 ? "0:" : "") + std::string(text));
 }
 
-Time slurm_moment(std::string_view text) {
-  if (to_number(text)) return parse_time(text);
-  if (const std::optional<Time> moment = to_moment(text)) return *moment;
-  throw InputError(quote(text) + " is not a date such as 2024-03-01T14:30:00; unset SLURM_TIME_FORMAT");
+Time slurm_moment(std::string_view text, std::optional<DateOrder> order) {
+  // No job ran in January 1970, so a small number is a spreadsheet's count of days.
+  if (const std::optional<double> number = to_number(text))
+    return *number < 1e6 ? std::llround(parse_number(text) * 86'400) * kSecond : parse_time(text);
+  const std::optional<Time> first = to_moment(text, order.value_or(DateOrder::kDayFirst));
+  const std::optional<Time> second =
+      order || text.find('.') <= 2 ? first : to_moment(text, DateOrder::kMonthFirst);
+  if (first && second && first != second)
+    throw InputError(
+        quote(text) +
+        " could have the day or the month first; say which with --dates day-first or --dates month-first");
+  if (!first && !second)
+    throw InputError(quote(text) + " is not a date such as 2024-03-01T14:30:00; unset SLURM_TIME_FORMAT");
+  return first.value_or(second.value_or(0));
 }
 
-Time elapsed_of(const SacctRow& row) {
+/// Nothing if the row does not tell.
+std::optional<Time> elapsed_of(const SacctRow& row, std::optional<DateOrder> order) {
   if (const std::string_view span = row.text({"elapsedraw", "elapsed"}); !span.empty())
     return slurm_span(span);
-  return row.text({"start"}).empty() || row.text({"end"}).empty()
-             ? 0
-             : slurm_moment(row.text({"end"})) - slurm_moment(row.text({"start"}));
+  if (row.text({"start"}).empty() || row.text({"end"}).empty()) return std::nullopt;
+  return slurm_moment(row.text({"end"}), order) - slurm_moment(row.text({"start"}), order);
+}
+
+/// From a list such as "cpu=4,gres/gpu:a100=1": the resource's total or, without one, the sum of its types.
+double listed(std::string_view resources, std::string_view name, double bare_unit) {
+  double sum = 0;
+  for (const std::string& entry : split(resources, ",")) {
+    const std::size_t mark = entry.find('=');
+    const std::string_view key = std::string_view(entry).substr(0, mark);
+    if (mark == std::string::npos || key.substr(0, key.find(':')) != name) continue;
+    const double amount = slurm_amount(entry.substr(mark + 1), bare_unit);
+    if (key == name) return amount;
+    sum += amount;
+  }
+  return sum;
+}
+
+/// What was allocated or, failing that, what was asked for.
+double count_of(const SacctRow& row, std::string_view resource, SacctRow::Names allocated,
+                SacctRow::Names asked) {
+  double count = listed(row.text({"alloctres"}), resource, 1);
+  if (count == 0) count = slurm_amount(row.text(allocated), 1);
+  if (count == 0) count = listed(row.text({"reqtres"}), resource, 1);
+  return std::round(count == 0 ? slurm_amount(row.text(asked), 1) : count);
+}
+
+double cores_of(const SacctRow& row) { return count_of(row, "cpu", {"alloccpus", "ncpus"}, {"reqcpus"}); }
+
+/// From an older Slurm's list such as "gpu:4" or "gpu:v100:2,gpu".
+double gres_gpus(std::string_view resources) {
+  double sum = 0;
+  for (const std::string& entry : split(resources, ",")) {
+    if (entry == "gpu" || entry.starts_with("gpu:"))
+      sum += to_number(entry.substr(entry.rfind(':') + 1)).value_or(1);
+  }
+  return sum;
+}
+
+/// For each node, rounded up. AllocGRES is the whole job's, and ReqGRES each node's.
+double gpus_of(const SacctRow& row, double nodes) {
+  double total = listed(row.text({"alloctres", "reqtres"}), "gres/gpu", 1);
+  if (total == 0) total = gres_gpus(row.text({"allocgres"}));
+  return std::ceil(total == 0 ? gres_gpus(row.text({"reqgres"})) : total / nodes);
 }
 
 /// Null if the row gives a task.
-const char* why_skipped(const SacctRow& row, std::string_view id) {
+const char* why_skipped(const SacctRow& row, std::string_view id, std::optional<DateOrder> order) {
   if (id.find('.') != std::string_view::npos) return "a step of a job";
   const std::string_view state = row.text({"state"});
   if (state == "PENDING" || state == "RUNNING" || state == "SUSPENDED" || state == "COMPLETING")
     return "not ended";
   if (row.has({"start"}) && row.text({"start"}).empty()) return "never ran";
   if (row.has({"end"}) && row.text({"end"}).empty()) return "not ended";
-  if (id.find('[') != std::string_view::npos || (state.starts_with("CANCELLED") && elapsed_of(row) <= 0))
-    return "never ran";
+  if (id.find('[') != std::string_view::npos || cores_of(row) < 1) return "never ran";
+  const std::optional<Time> elapsed = elapsed_of(row, order);
+  if (!elapsed) return "without an elapsed time";
+  if (*elapsed <= 0 && (state.starts_with("CANCELLED") || !row.has({"start", "state"}))) return "never ran";
   return row.text({"submit"}).empty() ? "without a submit time" : nullptr;
 }
 
 /// For the whole job. ReqMem ends in c or n before Slurm 21.08, and is the whole job's since.
 double memory_of(const SacctRow& row, double cores, double nodes) {
-  if (const std::string total = row.resource("mem"); !total.empty()) return slurm_amount(total, kMebibyte);
+  if (const double total = listed(row.text({"alloctres", "reqtres"}), "mem", kMebibyte); total > 0)
+    return total;
   const std::string_view asked = row.text({"reqmem"});
   if (!asked.ends_with('c') && !asked.ends_with('n')) return slurm_amount(asked, kMebibyte);
   return slurm_amount(asked.substr(0, asked.size() - 1), kMebibyte) * (asked.ends_with('c') ? cores : nodes);
 }
 
-Task sacct_task(const SacctRow& row) {
-  const auto count = [&](std::string_view resource, std::initializer_list<std::string_view> names) {
-    const std::string listed = row.resource(resource);
-    return std::round(slurm_amount(listed.empty() ? row.text(names) : listed, 1));
-  };
-  const double cores = count("cpu", {"alloccpus", "ncpus", "reqcpus"});
-  const double nodes = std::max(count("node", {"allocnodes", "nnodes", "reqnodes"}), 1.0);
+Task sacct_task(const SacctRow& row, std::optional<DateOrder> order) {
+  const double cores = cores_of(row);
+  const double nodes = std::max(count_of(row, "node", {"allocnodes", "nnodes"}, {"reqnodes"}), 1.0);
   const double bytes = memory_of(row, cores, nodes) / nodes;
-  const double gpus = std::ceil(count("gres/gpu", {}) / nodes);
-  if (cores < 1 || cores / nodes > 1e6 || nodes > 1e6 || bytes > 0x1p50 || gpus > kMaxDevices)
+  const double gpus = gpus_of(row, nodes);
+  if (cores / nodes > 1e6 || nodes > 1e6 || bytes > 0x1p50 || gpus < 0 || gpus > kMaxDevices)
     throw InputError("the job's CPUs, nodes, memory or GPUs are not sound; check the row");
   Task task;
   task.demand = {static_cast<std::int64_t>(cores * kCore / nodes),
                  static_cast<std::int64_t>(bytes / kMebibyte) * kMebibyte, std::llround(gpus) * kDevice};
   task.instances = static_cast<std::int32_t>(nodes);
   task.gang = nodes > 1;
-  task.not_before = slurm_moment(row.text({"submit"}));
+  task.not_before = slurm_moment(row.text({"submit"}), order);
   const std::string limit(row.text({"timelimit", "timelimitraw"}));
   task.estimate = kNoEstimate;
   if (limit.find(':') != std::string::npos) task.estimate = slurm_span(limit);
@@ -144,24 +143,32 @@ Task sacct_task(const SacctRow& row) {
 
 class SacctHistory {
  public:
+  explicit SacctHistory(std::optional<DateOrder> dates) : dates_(dates) {}
+
   void add(const SacctRow& row) {
     const std::string id(row.text({"jobid", "jobidraw"}));
     if (id.empty()) throw InputError("JobID is empty; every row needs one");
-    if (const char* const why = why_skipped(row, id)) {
+    if (lower_case(id).starts_with("jobid")) return;  // outputs have been joined
+    if (const char* const why = why_skipped(row, id, dates_)) {
       ++workload_.skipped[why];
       return;
     }
-    Task task = sacct_task(row);
+    Task task = sacct_task(row, dates_);
+    // With --duplicates, a job that was requeued has a row for each time, and each has its own submit time.
+    std::set<Time>& submits = submits_[id];
+    if (!submits.insert(task.not_before).second) {
+      ++workload_.skipped["repeating a job"];
+      return;
+    }
     const std::size_t mark = id.find_first_of("_+");
     task.name = mark == std::string::npos ? "main" : id.substr(mark + 1);
-    // With --duplicates, a job that was requeued has a row for each time.
-    if (const int use = ++uses_[id]; use > 1) task.name += fmt::format("-{}", use);
+    if (submits.size() > 1) task.name += fmt::format("-{}", submits.size());
     const auto [position, added] = positions_.try_emplace(id.substr(0, mark), workload_.jobs.size());
     if (added) workload_.jobs.push_back({{0, position->first, kNever, {}}, {}});
     TraceJob& entry = workload_.jobs[position->second];
     entry.job.submit = std::min(entry.job.submit, task.not_before);
     entry.job.tasks.push_back(std::move(task));
-    entry.durations.push_back(std::max(elapsed_of(row), kSecond));
+    entry.durations.push_back(std::max(elapsed_of(row, dates_).value_or(0), kSecond));
   }
 
   Workload finish() {
@@ -171,9 +178,10 @@ class SacctHistory {
   }
 
  private:
+  std::optional<DateOrder> dates_;
   Workload workload_;
   std::unordered_map<std::string, std::size_t> positions_;
-  std::unordered_map<std::string, int> uses_;
+  std::unordered_map<std::string, std::set<Time>> submits_;
 };
 
 }  // namespace
@@ -186,18 +194,18 @@ bool recognise_sacct(const std::vector<Cells>& sample) {
   });
 }
 
-Workload read_sacct(TextReader& text) {
+Workload read_sacct(TextReader& text, std::optional<DateOrder> dates) {
+  const bool is_quoted = trim(text.peek()).starts_with('"');
   CsvReader csv(text);
-  if (csv.separator() == '|') csv.ignore_quotes();
-  const SacctRow row(csv);
+  if (csv.separator() == '|' && !is_quoted) csv.ignore_quotes();
+  SacctRow row(csv);
   if (!row.has({"submit"}) ||
       (!row.has({"elapsed", "elapsedraw"}) && (!row.has({"start"}) || !row.has({"end"}))) ||
       !row.has({"alloctres", "reqtres", "alloccpus", "ncpus", "reqcpus"}))
     throw csv.error(fmt::format(
         "this output of sacct lacks the submit time, the elapsed time or the CPUs; run `{}`", kSacctCommand));
-  SacctHistory history;
-  while (csv.next()) {
-    row.check_width();
+  SacctHistory history(dates);
+  while (row.next()) {
     try {
       history.add(row);
     } catch (const InputError& problem) {

@@ -15,57 +15,112 @@ namespace {
 bool is_meant_as_date(std::string_view cell) {
   return to_moment(cell, DateOrder::kDayFirst) || cell.find('/') != std::string_view::npos ||
          std::ranges::count(cell, '-') >= 2 ||
-         (std::ranges::count(cell, '.') >= 2 && cell.find_first_of("dhms") == std::string_view::npos);
+         (std::ranges::count(cell.substr(0, cell.find(':')), '.') >= 2 &&
+          cell.find_first_of("dhms") == std::string_view::npos);
+}
+
+/// Of the cells that are not empty.
+struct Extent {
+  Time first = kNever;
+  Time last = 0;
+
+  [[nodiscard]] Time length() const { return last - first; }
+};
+
+Extent extent_of(const std::vector<Time>& times) {
+  Extent extent;
+  for (const Time time : times) {
+    if (time != kNever) extent = {std::min(extent.first, time), std::max(extent.last, time)};
+  }
+  return extent;
+}
+
+/// Numbers are seconds, but may be dates that have lost their form.
+void note_doubts(const std::vector<Time>& times, std::vector<std::string>& notes) {
+  const Extent extent = extent_of(times);
+  if (extent.first == kNever) return;
+  // Spreadsheets count days from 1900.
+  const bool has_fractions =
+      std::ranges::any_of(times, [](Time time) { return time != kNever && time % kSecond != 0; });
+  if (extent.first > 43'000 * kSecond && extent.last < 50'000 * kSecond &&
+      (has_fractions || extent.length() < 1000 * kSecond))
+    notes.emplace_back(
+        "Submit times were read as seconds. If they are a spreadsheet's day numbers, say --columns "
+        "submit=submit:d.");
+  if (extent.first > 20'000'100 * kSecond && extent.last < 20'500'000 * kSecond && !has_fractions)
+    notes.emplace_back("Submit times were read as seconds. If they are dates, write them as 2024-03-01.");
 }
 
 }  // namespace
 
-std::array<Time, 2> SubmitTimes::read_date(std::string_view cell) {
-  const std::optional<Time> day_first =
-      order_ != DateOrder::kMonthFirst ? to_moment(cell, DateOrder::kDayFirst) : std::nullopt;
-  const std::optional<Time> month_first =
-      order_ != DateOrder::kDayFirst ? to_moment(cell, DateOrder::kMonthFirst) : std::nullopt;
-  if (!day_first && !month_first)
+SubmitTimes::SubmitTimes(std::optional<DateOrder> order) : is_order_given_(order.has_value()) {
+  for (const DateOrder each : {DateOrder::kDayFirst, DateOrder::kMonthFirst, DateOrder::kYearFirst}) {
+    if (order.value_or(each) == each) readings_.push_back({each, {}});
+  }
+}
+
+void SubmitTimes::add_date(std::string_view cell) {
+  // Where people write dots, the day comes before the month.
+  const bool is_dotted = !is_order_given_ && cell.find('.') <= 2;
+  for (auto& [order, times] : readings_) {
+    const DateOrder meant = is_dotted && order == DateOrder::kMonthFirst ? DateOrder::kDayFirst : order;
+    times.push_back(to_moment(cell, meant).value_or(kNever));
+  }
+  const bool is_narrowed = is_order_given_ || (!date_.empty() && readings_.size() < 3);
+  std::erase_if(readings_, [](const Reading& reading) { return reading.times.back() == kNever; });
+  if (readings_.empty())
     throw InputError(fmt::format("{} is not a date{}; write one such as 2024-03-01 14:30:00", quote(cell),
-                                 order_ ? " with day and month in the order of the others" : ""));
-  if (!day_first || !month_first) order_ = day_first ? DateOrder::kDayFirst : DateOrder::kMonthFirst;
-  if (day_first != month_first && open_date_.empty()) open_date_ = cell;
+                                 is_narrowed ? " with day and month in the order of the others" : ""));
+  const auto differs = [&](const Reading& other) {
+    return other.times.back() != readings_.front().times.back();
+  };
+  if (open_date_.empty() && std::ranges::any_of(readings_, differs)) open_date_ = cell;
   if (date_.empty()) date_ = cell;
-  return {day_first.value_or(kNever), month_first.value_or(kNever)};
 }
 
 std::size_t SubmitTimes::add(std::string_view cell) {
-  std::array<Time, 2> times = {kNever, kNever};
   if (!to_number(cell) && is_meant_as_date(cell)) {
-    times = read_date(cell);
-  } else if (!cell.empty()) {
-    times.fill(parse_time(cell));
+    add_date(cell);
+  } else {
+    const Time time = cell.empty() ? kNever : parse_time(cell);
+    for (Reading& reading : readings_) reading.times.push_back(time);
     if (span_.empty()) span_ = cell;
   }
   if (!span_.empty() && !date_.empty())
     throw InputError(
         fmt::format("has both a date, {}, and a span, {}; write all rows alike", quote(date_), quote(span_)));
-  for (std::size_t order = 0; order < times.size(); ++order) readings_.at(order).push_back(times.at(order));
-  return readings_.front().size() - 1;
+  return readings_.front().times.size() - 1;
+}
+
+const std::vector<Time>& SubmitTimes::settle() const {
+  const std::vector<Time>& first = readings_.front().times;
+  for (const auto& [order, times] : readings_) {
+    // Most dates like 13/02/24 could begin with their year, but would then be years apart.
+    const bool is_year_first = order == DateOrder::kYearFirst;
+    if (times == first || (is_year_first && extent_of(times).length() >= extent_of(first).length())) continue;
+    throw InputError(
+        fmt::format("the date {} could have the {} first; say which with --dates day-first, --dates "
+                    "month-first or --dates year-first",
+                    quote(open_date_), is_year_first ? "year or the day" : "day or the month"));
+  }
+  return first;
 }
 
 std::vector<Time> SubmitTimes::finish(std::vector<std::string>& notes) const {
-  if (!order_ && !open_date_.empty())
-    throw InputError(
-        fmt::format("the date {} could have the day or the month first; say which with --dates day-first or "
-                    "--dates month-first",
-                    quote(open_date_)));
-  std::vector<Time> times = readings_.at(static_cast<std::size_t>(order_.value_or(DateOrder::kDayFirst)));
-  const Time first = date_.empty() ? 0 : std::ranges::min(times);
-  for (Time& time : times) time = time == kNever ? 0 : time - first;
-  if (!date_.empty()) notes.emplace_back("Submit times are dates, and count from the earliest.");
-  // Spreadsheets count days from 1900, and write that number if a cell has lost its format.
-  const auto is_serial = [](Time time) { return time > 43'000 * kSecond && time < 50'000 * kSecond; };
-  if (date_.empty() && std::ranges::all_of(times, is_serial) &&
-      std::ranges::any_of(times, [](Time time) { return time % (kSecond / 1000) != 0; }))
-    notes.emplace_back(
-        "Submit times were read as seconds. If they are a spreadsheet's day numbers, say --columns "
-        "submit=submit:d.");
+  constexpr Time kSince1970 = 500'000'000 * kSecond;
+  std::vector<Time> times = settle();
+  const Time earliest = extent_of(times).first;
+  const bool is_calendar = !date_.empty() || (earliest != kNever && earliest > kSince1970);
+  if (date_.empty()) {
+    note_doubts(times, notes);
+  } else {
+    notes.emplace_back("Submit times are dates, and count from the earliest.");
+  }
+  if (const std::int64_t empty = std::ranges::count(times, kNever); is_calendar && empty > 0)
+    notes.push_back(
+        fmt::format("Rows without a submit time, which got the earliest: {}.", with_commas(empty)));
+  std::ranges::replace(times, kNever, is_calendar ? earliest : 0);
+  for (Time& time : times) time -= date_.empty() ? 0 : earliest;
   return times;
 }
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <string>
 #include <vector>
 
@@ -8,25 +7,34 @@
 
 namespace fedsched {
 
-/// A column of submit times: all spans such as 90s, or all dates. Whether 01/02/2024 is in January may show
+/// A table's points in time: all spans such as 90s, or all dates. Whether 01/02/2024 is in January may show
 /// only in a later row, so the times come at the end.
 class SubmitTimes {
  public:
   /// `order` is the user's word on such dates.
-  explicit SubmitTimes(std::optional<DateOrder> order) : order_(order) {}
+  explicit SubmitTimes(std::optional<DateOrder> order);
 
-  /// Returns the row's number, from 0. An empty cell is the earliest time. Throws InputError.
+  /// Returns the cell's number, from 0. An empty cell is 0 or, among times since 1970, the earliest. Throws
+  /// InputError.
   std::size_t add(std::string_view cell);
-  /// By row. Dates count from the earliest, which `notes` is told. Throws InputError if their order is open.
+  /// By cell. Dates count from the earliest, which `notes` is told. Throws InputError if their order is open.
   std::vector<Time> finish(std::vector<std::string>& notes) const;
 
  private:
-  /// By DateOrder; kNever where that gives no date.
-  std::array<Time, 2> read_date(std::string_view cell);
+  /// The cells as one order reads them.
+  struct Reading {
+    DateOrder order;
+    /// kNever for an empty cell.
+    std::vector<Time> times;
+  };
 
-  std::optional<DateOrder> order_;
-  /// By DateOrder and row.
-  std::array<std::vector<Time>, 2> readings_;
+  void add_date(std::string_view cell);
+  /// The one reading that makes sense.
+  [[nodiscard]] const std::vector<Time>& settle() const;
+
+  bool is_order_given_;
+  /// Those that have suited every cell so far.
+  std::vector<Reading> readings_;
   /// The first cells of each kind.
   std::string span_;
   std::string date_;

@@ -7,7 +7,6 @@
 
 #include "cli/interrupt.hpp"
 #include "cli/options.hpp"
-#include "cli/running.hpp"
 #include "common/process.hpp"
 #include "common/quantity.hpp"
 #include "experiments/live/live_policy.hpp"
@@ -75,8 +74,8 @@ bool become_agent() {
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
   raise_open_file_limit();
-  const char* const parent = std::getenv(kParentVariable);
-  if (parent == nullptr) return false;
+  const std::string parent = environment_variable(kParentVariable);
+  if (parent.empty()) return false;
   end_with_parent(static_cast<pid_t>(to_number(parent).value_or(0)));
   ::unsetenv(kParentVariable);
   return true;

@@ -10,6 +10,7 @@
 #include "common/clock.hpp"
 #include "common/document.hpp"
 #include "common/files.hpp"
+#include "common/process.hpp"
 #include "common/quantity.hpp"
 #include "common/random.hpp"
 
@@ -17,11 +18,6 @@ namespace fedsched {
 namespace {
 
 namespace fs = std::filesystem;
-
-std::string variable(const char* name) {
-  const char* const value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
 
 std::string line_of(const fs::path& file) { return std::string(trim(read_file(file))); }
 
@@ -51,9 +47,10 @@ Option state_option(fs::path& target) {
 
 StateFolder state_folder(const fs::path& given) {
   if (!given.empty()) return StateFolder(given);
-  if (const std::string named = variable("FEDSCHED_STATE"); !named.empty()) return StateFolder(named);
-  if (variable("HOME").empty()) throw InputError("name a state folder with --state");
-  return StateFolder(variable("HOME") + "/.local/state/fedsched");
+  if (const std::string named = environment_variable("FEDSCHED_STATE"); !named.empty())
+    return StateFolder(named);
+  if (environment_variable("HOME").empty()) throw InputError("name a state folder with --state");
+  return StateFolder(environment_variable("HOME") + "/.local/state/fedsched");
 }
 
 std::vector<Option> Client::options() {
@@ -72,9 +69,10 @@ Option Client::json_option() { return switch_option("--json", "Print the API's a
 void Client::connect() {
   std::signal(SIGPIPE, SIG_IGN);
   if (!state_.empty() && !server_.empty()) throw InputError("give --state or --server, and not both");
-  if (state_.empty() && server_.empty()) server_ = variable("FEDSCHED_SERVER");
+  if (state_.empty() && server_.empty()) server_ = environment_variable("FEDSCHED_SERVER");
   if (!server_.empty()) {
-    token_ = token_file_.empty() ? std::string(trim(variable("FEDSCHED_TOKEN"))) : line_of(token_file_);
+    token_ = token_file_.empty() ? std::string(trim(environment_variable("FEDSCHED_TOKEN")))
+                                 : line_of(token_file_);
     if (token_.empty())
       throw InputError("--server needs the token; pass --token-file, or set FEDSCHED_TOKEN");
     http_ = std::make_unique<HttpClient>(server_, certificate_);

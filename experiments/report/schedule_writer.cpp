@@ -29,7 +29,7 @@ void ScheduleWriter::add(const ReplayLog& log) {
 
 void ScheduleWriter::add(const Run& run) {
   if (names_.empty() || run.job != previous_.job || run.task != previous_.task ||
-      run.start != previous_.start) {
+      run.start != previous_.start || run.end != previous_.end) {
     const Job& job = workload_.jobs[run.job].job;
     names_ = fmt::format("{},{},", cell_(job.name), cell_(job.tasks[run.task].name));
     times_ = fmt::format("{},{},", format_seconds(run.start), format_seconds(run.end));

@@ -52,5 +52,21 @@ TEST_F(Extensions, TheScheduleStaysExactAndSpreadsheetsGetACopy) {
   EXPECT_THAT(scratch.list("o"), Not(testing::Contains("schedule-spreadsheet.csv")));
 }
 
+TEST_F(Extensions, TheScheduleHasEachInstancesOwnEnd) {
+  scratch.write("f.yaml",
+                "clusters: [{name: a, nodes: [{name: slow, cpu: 1, net_in: 100M}, {name: fast, cpu: 1}]}]");
+  scratch.write("w.csv", "job,duration,instances,cpu,net_in\nj,10,2,1,200M\n");
+  succeed("fedsched replay --workload w.csv --federation f.yaml --policy first-fit --out o");
+  EXPECT_THAT(file("o/schedule.csv"), AllOf(HasSubstr(",fast-0,0,10,"), HasSubstr(",slow-0,0,20,")));
+}
+
+TEST_F(Extensions, AFolderKeepsNoFileOfAnEarlierReplay) {
+  scratch.write("w.csv", "job,duration,cpu\nj,1,1\n");
+  succeed("fedsched replay --workload w.csv --timeline --explain-at 0 --out o");
+  succeed("fedsched replay --workload w.csv --out o");
+  EXPECT_THAT(scratch.list("o"),
+              ElementsAre("federation.yaml", "report.html", "schedule.csv", "summary.json"));
+}
+
 }  // namespace
 }  // namespace fedsched

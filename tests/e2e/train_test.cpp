@@ -29,6 +29,13 @@ TEST_F(Program, TuningLearnedEndsWithAVerdictOnJobsThatItHeldBack) {
   succeed("fedsched replay --workload g.csv --model learned=m --out o");
 }
 
+TEST_F(Program, TuningAPresetBesideAControllerKeepsItsObjectiveAndItsName) {
+  succeed("fedsched trace generate --jobs 100 --max-instances 40 --out g.csv");
+  EXPECT_THAT(succeed(kTrain + std::string("--policy learned-jct+threshold --episodes 1 --out m")),
+              HasSubstr("--model learned-jct=m"));
+  EXPECT_EQ(load_model(scratch.path("m")).about.at("objective"), "jct");
+}
+
 TEST_F(Program, TuningOnePartLeavesTheOthersAsShipped) {
   succeed("fedsched trace generate --jobs 100 --max-instances 40 --out g.csv");
   succeed(kTrain + std::string("--policy late/learned/best-fit --episodes 5 --out m"));

@@ -102,6 +102,88 @@ TEST_F(SavedForms, DatesCountFromTheEarliest) {
   EXPECT_THAT(submits({"01/02/2024", "02/02/2024"}), ElementsAre(0, 31 * 86'400));
 }
 
+TEST_F(SavedForms, AYearOfTwoDigitsMayComeFirst) {
+  EXPECT_THAT(submits({"13/02/24", "14/02/24"}), ElementsAre(0, 86'400));
+  EXPECT_THAT(input_error([&] { submits({"24-03-01 10:00", "24-03-02 10:00"}); }),
+              HasSubstr("the year or the day first"));
+  how.dates = DateOrder::kYearFirst;
+  EXPECT_THAT(submits({"24-03-01 10:00", "24-03-02 10:00"}), ElementsAre(0, 86'400));
+  how.dates = DateOrder::kMonthFirst;
+  EXPECT_THAT(submits({"03.01.2024", "03.02.2024 1:00\u202FAM"}), ElementsAre(0, 90'000));
+}
+
+TEST_F(SavedForms, DoubtfulSubmitTimesGetANote) {
+  const auto notes = [&](const std::string& first, const std::string& second) {
+    return read("job,duration,cpu,submit\na,1,1," + first + "\nb,1,1," + second + "\n").notes;
+  };
+  EXPECT_THAT(notes("45352", "45353"), ElementsAre(HasSubstr("day numbers")));
+  EXPECT_THAT(notes("20240301", "20240302"), ElementsAre(HasSubstr("If they are dates")));
+  EXPECT_THAT(notes("1709280000", ""), ElementsAre(HasSubstr("got the earliest: 1.")));
+  EXPECT_THAT(notes("60", ""), IsEmpty());
+  EXPECT_THAT(submits({"1709280000", ""}), ElementsAre(1'709'280'000, 1'709'280'000));
+  EXPECT_THAT(submits({"60", ""}), ElementsAre(60, 0));
+}
+
+TEST_F(SavedForms, AStartAndAnEndStandForADuration) {
+  how.columns = {{"job", "Name"}, {"end", "Finished"}};
+  const std::string header = "Name,Start,Finished,cpu\n";
+  const Workload workload =
+      read(header + "a,3/12/24 23:00,3/13/24 01:00,1\nb,3/12/24 23:30,3/12/24 23:31,1\n");
+  EXPECT_EQ(std::pair(workload.jobs.at(0).job.submit, workload.jobs[0].durations[0]),
+            std::pair(Time{0}, 7200 * kSecond));
+  EXPECT_EQ(std::pair(workload.jobs.at(1).job.submit, workload.jobs[1].durations[0]),
+            std::pair(1800 * kSecond, 60 * kSecond));
+  EXPECT_THAT(refusal(header + "a,20,10,1\n"), HasSubstr("w.csv:2: end is before start"));
+  how.columns = {};
+  EXPECT_EQ(read("job,start,end,duration,cpu\na,0,9,5,1\n").jobs.at(0).durations[0], 5 * kSecond);
+}
+
+TEST_F(SavedForms, HeadingsAndCellsMayNameTheirUnits) {
+  const Workload clean = read("job,duration,cpu,memory\na,5400,2,4Gi\n");
+  for (const char* form : {"job,\"Duration\n(min)\",CPU [1],\"Memory\r\n(GiB)\"\na,90,2,4\n",
+                           "job,duration (hh:mm),CPU (millicores),memory\u00A0(GiB)\u00A0\na,01:30,2000,4\n",
+                           "job,duration,cpu,memory,Instances (n)\na,1H30M,2 cores,4Gi,1\n",
+                           "job,duration,cpu,memory\na,0.01:30:00,2 vCPUs,4Gi\n"})
+    EXPECT_TRUE(read(form).jobs == clean.jobs) << form;
+  EXPECT_EQ(read("job,duration (mm:ss),cpu\na,01:30,1\n").jobs.at(0).durations[0], 90 * kSecond);
+  EXPECT_EQ(parse_time("1.01:30:00"), 91'800 * kSecond);
+  EXPECT_THAT(refusal("job,Duration (10 ms),cpu\na,5,1\n"), HasSubstr("the unit '10 ms'"));
+  EXPECT_THAT(read("job,duration,cpu,memory_gb\na,1,1,4\n").notes,
+              ElementsAre(HasSubstr("--columns memory=memory_gb")));
+  how.columns = {{"cpu", "Cores"}};
+  EXPECT_EQ(read("job,duration,Cores,CPU\na,1,2,98%\n").jobs.at(0).job.tasks[0].demand, amount(2));
+}
+
+TEST_F(SavedForms, ATotalIsFoundAboveAndBelowAndWhenRounded) {
+  for (const char* rows : {"Total,30,3\na,10,1\nb,20,2\n", "a,10,1\nb,20,2\nGesamt,30,3\nMittel,15,1.5\n",
+                           "a,0.33,1\nb,0.33,1\nc,0.33,1\nGrand Total,1.00,1\n"})
+    EXPECT_THAT(refusal(std::string("job,duration,cpu\n") + rows), HasSubstr("adds up the other rows"))
+        << rows;
+  EXPECT_THAT(read("job,duration,cpu\na,10,1\nb,20,2\nall,30,3\n").notes,
+              ElementsAre(HasSubstr("'all' on line 4 adds up")));
+  EXPECT_THAT(read("job,duration,cpu\na,10,1\nb,20,2\ntotal,40,3\n").notes, IsEmpty());
+}
+
+TEST_F(SavedForms, ALateNumberCanShowThatADecimalMarkWasGuessedWrongly) {
+  std::string text = "job\tduration\tcpu\na\t3.600\t1\n";
+  for (int row = 0; row < 5000; ++row) text += "b\t1\t1\n";
+  EXPECT_EQ(read(text + "c\t0.5\t1\n").jobs.at(0).durations[0], 3'600'000);
+  EXPECT_THAT(refusal(text + "c\t1.200,5\t1\n"), HasSubstr("than the earlier '3.600'"));
+}
+
+TEST_F(SavedForms, YamlBeyondItsLimitsIsRefusedUnparsed) {
+  const auto refusal_of = [&](const std::string& clusters) {
+    return input_error([&] { load_federation(scratch.write("f.yaml", "clusters: " + clusters)); });
+  };
+  EXPECT_THAT(refusal_of("[" + std::string(2'000'000, ',') + "]"), HasSubstr("2,000,000 lines and commas"));
+  EXPECT_THAT(refusal_of(std::string(600, '[') + std::string(600, ']')), HasSubstr("nested too deeply"));
+  EXPECT_THAT(refusal_of(std::string(400, '[') + std::string(400, ']')),
+              HasSubstr("must hold `key: value` pairs"));
+  std::string clusters;
+  for (int i = 0; i <= kMaxClusters; ++i) clusters += "\n- {name: " + std::to_string(i) + ", context: c}";
+  EXPECT_THAT(refusal_of(clusters), HasSubstr("the federation is too large"));
+}
+
 TEST_F(SavedForms, TheUsersOwnColumnNamesCanBeMapped) {
   const std::string text = "Run Name,job,Wall (min),Cores,MemMB\nx,7,2,4,512\n";
   how.columns = {{"job", "run name"}, {"duration", "Wall"}, {"cpu", "Cores"}, {"memory", "MemMB:MiB"}};
@@ -139,6 +221,60 @@ TEST_F(SavedForms, SacctGivesGangsAndArraysAndSkipsTheRest) {
                                   {"a step of a job", 1}, {"never ran", 1}, {"not ended", 1}}));
   EXPECT_THAT(refusal("JobID|JobName|Partition|Account|AllocCPUS|State|ExitCode\n1|a|b|c|1|COMPLETED|0:0\n"),
               HasSubstr("--format JobID,Submit"));
+}
+
+TEST_F(SavedForms, SacctsDemandsAreWhatWasAllocated) {
+  const auto demand = [&](const std::string& headings, const std::string& cells) {
+    return read("JobID|Submit|Elapsed|" + headings + "\n1|2024-03-01T10:00:00|01:00:00|" + cells + "\n")
+        .jobs.at(0)
+        .job.tasks[0]
+        .demand;
+  };
+  EXPECT_EQ(demand("AllocTRES", "cpu=4,gres/gpu:a100=1,gres/gpu:v100=2,gres/gpu=3"), amount(4, 0, 3));
+  EXPECT_EQ(demand("AllocTRES", "cpu=4,gres/gpu:a100=1,gres/gpu:v100=2"), amount(4, 0, 3));
+  EXPECT_EQ(demand("AllocCPUS|NNodes|AllocGRES", "8|2|gpu:v100:4"), amount(4, 0, 2));
+  EXPECT_EQ(demand("AllocCPUS|NNodes|ReqGRES", "8|2|gpu:4"), amount(4, 0, 4));
+  EXPECT_EQ(demand("AllocCPUS|NNodes|ReqTRES", "128|2|cpu=2,mem=4G,node=1"), amount(64, 2));
+  EXPECT_EQ(demand("JobName|AllocCPUS|NNodes|Constraints", "a|8|2|intel|amd"), amount(4));
+  EXPECT_EQ(demand("JobName|AllocCPUS|NNodes|Constraints", "a|b|c|8|2|intel|amd"), amount(4));
+}
+
+TEST_F(SavedForms, SacctsOutputsMayBeJoinedOrSavedByASpreadsheet) {
+  const std::string header = "JobID|Submit|Elapsed|State|AllocTRES\n";
+  const std::string first = "1|2024-03-01T10:00:00|01:00:00|REQUEUED|cpu=4\n";
+  const std::string second = "1|2024-03-02T12:00:00|00:01:00|COMPLETED|cpu=4\n";
+  const Workload clean = read(header + first + second);
+  EXPECT_EQ(clean.tasks(), 2);
+  const Workload joined = read(header + first + "2|2024-03-01T10:00:00|00:00:00|DEADLINE|\n" + header +
+                               first + second + "3|2024-03-01T10:00:00|INVALID|NODE_FAIL|cpu=4\n");
+  EXPECT_TRUE(joined.jobs == clean.jobs);
+  EXPECT_EQ(joined.skipped, (std::map<std::string, std::int64_t>{
+                                {"never ran", 1}, {"repeating a job", 1}, {"without an elapsed time", 1}}));
+  const std::string sheet = "JobID,Submit,Elapsed,AllocCPUS\n";
+  EXPECT_TRUE(read(sheet + "1,45352.41667,1:00:00,4\n1,45353.5,0:01:00,4\n").jobs == clean.jobs);
+  EXPECT_EQ(
+      read("\"JobID\"|\"Submit\"|\"Elapsed\"|\"NCPUS\"\n\"1\"|\"2024-03-01\"|\"01:00\"|\"4\"\n").tasks(), 1);
+  const std::string dated = sheet + "1,3/1/2024 10:00,1:00:00,4\n1,3/2/2024 12:00,0:01:00,4\n";
+  EXPECT_THAT(refusal(dated), HasSubstr("--dates month-first"));
+  how.dates = DateOrder::kMonthFirst;
+  EXPECT_TRUE(read(dated).jobs == clean.jobs);
+  how.columns = {{"job", "JobID"}, {"duration", "Elapsed"}, {"cpu", "AllocCPUS"}};
+  EXPECT_THAT(read(dated).notes, testing::Contains(HasSubstr("looks like sacct's")));
+}
+
+TEST_F(SavedForms, AlibabasColumnsAreNeverTakenForOthers) {
+  const std::string row = "100,200,7,1,3,Terminated,50,0.125\n";
+  EXPECT_TRUE(read(",0,1,2,3,4,5,6,7\n0," + row).jobs == read(row).jobs);
+  EXPECT_TRUE(read("start,end,job,task,instances,status,cpu,mem\n" + row).jobs == read(row).jobs);
+  EXPECT_THAT(refusal("start,end,job,task,instances,status,mem,cpu\n" + row), HasSubstr("'cpu' is column 8"));
+  EXPECT_THAT(refusal("name,cpu_milli,memory_mb,num_gpu,gpu_milli\np,1000,1024,1,500\n"),
+              HasSubstr("the published 'memory_mib'"));
+  const auto machines = [&](const std::string& header) {
+    return load_federation(scratch.write("m.csv", header + "\nm_1,0,219,17,96,100,USING\n"));
+  };
+  EXPECT_EQ(machines("0,1,2,3,4,5,6").clusters.at(0).groups.at(0).capacity, amount(96, 256));
+  EXPECT_THAT(input_error([&] { machines("machine_id,time,a,b,mem_size,cpu_num,status"); }),
+              HasSubstr("'cpu_num' is column 6"));
 }
 
 TEST_F(SavedForms, AlibabasTableMayHaveAnyHeaderAndTakesRealRunTimes) {

@@ -6,6 +6,7 @@
 
 #include "common/document.hpp"
 #include "common/files.hpp"
+#include "common/process.hpp"
 #include "common/quantity.hpp"
 #include "common/text.hpp"
 
@@ -13,11 +14,6 @@ namespace fedsched::kubernetes {
 namespace {
 
 namespace fs = std::filesystem;
-
-std::string variable(const char* name) {
-  const char* const value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
 
 std::string from_base64(std::string_view text) {
   std::vector<unsigned char> code(text.begin(), text.end());
@@ -57,10 +53,11 @@ struct Entry {
 class Kubeconfig {
  public:
   explicit Kubeconfig(const std::string& file) {
-    std::vector<std::string> files = split(variable("KUBECONFIG"), ":");
+    std::vector<std::string> files = split(environment_variable("KUBECONFIG"), ":");
     std::erase_if(files,
                   [](const std::string& each) { return !fs::exists(each) || trim(read_file(each)).empty(); });
-    if (!file.empty() || files.empty()) files = {file.empty() ? variable("HOME") + "/.kube/config" : file};
+    if (!file.empty() || files.empty())
+      files = {file.empty() ? environment_variable("HOME") + "/.kube/config" : file};
     for (const std::string& each : files)
       roots_.push_back({Document::parse(read_file(each), each), fs::absolute(each).parent_path()});
   }
@@ -142,13 +139,13 @@ Identity identity_of(const Entry& user, const Entry& cluster, const WebServer& s
 }
 
 Connection in_cluster() {
-  const std::string host = variable("KUBERNETES_SERVICE_HOST");
-  const std::string port = variable("KUBERNETES_SERVICE_PORT");
+  const std::string host = environment_variable("KUBERNETES_SERVICE_HOST");
+  const std::string port = environment_variable("KUBERNETES_SERVICE_PORT");
   if (host.empty() || port.empty())
     throw InputError(
         "`kubeconfig: in-cluster` is for an agent in a pod, and KUBERNETES_SERVICE_HOST is not set; name a "
         "file");
-  const std::string elsewhere = variable("FEDSCHED_SERVICE_ACCOUNT");
+  const std::string elsewhere = environment_variable("FEDSCHED_SERVICE_ACCOUNT");
   const fs::path folder = elsewhere.empty() ? "/var/run/secrets/kubernetes.io/serviceaccount" : elsewhere;
   return {{fmt::format("https://{}:{}", host.find(':') == std::string::npos ? host : "[" + host + "]", port),
            read_file(folder / "ca.crt"),
