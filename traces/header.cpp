@@ -42,14 +42,12 @@ Header::Header(CsvReader& csv, std::vector<std::string_view> known, const Column
     if (!csv.next()) throw InputError(csv.file() + ": the file is empty");
   } while (has_one && !is_header_row(csv.cells()));
 
-  width_ = csv.cells().size();
+  for (const std::string_view cell : csv.cells()) headings_.push_back(lower_case(cell));
   const auto is_exact = [&](std::size_t column) {
-    return !renamed.contains(std::string(name(column))) &&
-           std::ranges::any_of(csv.cells(),
-                               [&](std::string_view cell) { return lower_case(cell) == name(column); });
+    return !renamed.contains(std::string(name(column))) && std::ranges::count(headings_, name(column)) > 0;
   };
-  for (std::size_t position = 0; position < width_; ++position) {
-    const std::string word = lower_case(csv.cells()[position]);
+  for (std::size_t position = 0; position < width(); ++position) {
+    const std::string& word = headings_[position];
     const auto [column, unit] = identify(csv.cells()[position], renamed);
     if (column == known_.size() || (word != name(column) && is_exact(column))) {
       if (!word.empty()) unknown_.push_back(word);
@@ -65,7 +63,7 @@ Header::Header(CsvReader& csv, std::vector<std::string_view> known, const Column
     if (column == known_.size())
       throw InputError("--columns: " + unknown_word("column", ours, {known_.begin(), known_.end()}));
     if (!has(column))
-      throw csv.error(fmt::format("--columns names an {}", unknown_word("column", theirs, unknown_)));
+      throw csv.error(fmt::format("--columns names an {}", unknown_word("column", theirs, headings_)));
   }
 }
 
@@ -119,11 +117,11 @@ std::string Header::with_unit(std::size_t column) const {
 
 void Header::check_width() const {
   const Cells& cells = csv_.cells();
-  if (has_width(cells, width_)) return;
+  if (has_width(cells, width())) return;
   throw csv_.error(
       fmt::format("the row {} has {} cells and the header has {}; give each column one cell, and "
                   "quote a cell that holds a comma",
-                  quote(fmt::format("{}", fmt::join(cells, ","))), cells.size(), width_));
+                  quote(fmt::format("{}", fmt::join(cells, ","))), cells.size(), width()));
 }
 
 bool has_columns(const std::vector<Cells>& sample, const std::vector<std::string_view>& names) {

@@ -24,12 +24,17 @@ class Header {
 
   /// See `CsvReader::expect_numbers`.
   void expect_numbers(std::size_t column);
-  [[nodiscard]] std::size_t width() const { return width_; }
+  [[nodiscard]] std::size_t width() const { return headings_.size(); }
   [[nodiscard]] std::optional<std::size_t> position(std::size_t column) const { return positions_[column]; }
 
   /// Columns are positions in `known`.
   [[nodiscard]] bool has(std::size_t column) const { return positions_[column].has_value(); }
   [[nodiscard]] std::string_view name(std::size_t column) const { return known_[column]; }
+  /// What the file calls it, in lower case; empty if there is no such column.
+  [[nodiscard]] std::string_view heading_of(std::size_t column) const {
+    const std::optional<std::size_t>& position = positions_[column];
+    return position ? headings_[*position] : std::string_view();
+  }
   [[nodiscard]] const std::vector<std::string>& unknown() const { return unknown_; }
   /// The missing column whose first word is in this heading, as "memory" is in "Memory GB".
   [[nodiscard]] std::optional<std::string> absent_like(std::string_view heading) const;
@@ -64,7 +69,8 @@ class Header {
 
   CsvReader& csv_;
   std::vector<std::string_view> known_;
-  std::size_t width_ = 0;
+  /// By position, in lower case.
+  std::vector<std::string> headings_;
   std::vector<std::string> units_;
   std::vector<std::optional<std::size_t>> positions_;
   std::vector<std::string> unknown_;

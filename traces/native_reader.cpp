@@ -157,6 +157,18 @@ void set_submit_times(Job& job, const std::vector<Origin>& origins, const std::v
   }
 }
 
+/// The value of --columns that gives each column of points in time the unit of days.
+std::string times_as_days(const Header& table, bool by_ends) {
+  std::vector<std::size_t> columns = {kSubmit};
+  if (by_ends) columns.insert(columns.end(), {start_column(), start_column() + 1});
+  std::vector<std::string> pairs;
+  for (const std::size_t column : columns) {
+    if (table.has(column))
+      pairs.push_back(fmt::format("{}={}:d", table.name(column), table.heading_of(column)));
+  }
+  return join(pairs, ",");
+}
+
 /// A row's start and end are the two times after its submit time.
 void set_durations(TraceJob& entry, const std::vector<Origin>& origins, const std::vector<Time>& times,
                    const std::string& file) {
@@ -249,7 +261,7 @@ Workload read_native(TextReader& text, const Selection& how) {
   }
   std::vector<Time> times;
   try {
-    times = submits.finish(workload.notes);
+    times = submits.finish(times_as_days(table, by_ends), workload.notes);
   } catch (const InputError& problem) {
     throw InputError(text.name() + ": " + problem.what());
   }

@@ -36,7 +36,7 @@ Extent extent_of(const std::vector<Time>& times) {
 }
 
 /// Numbers are seconds, but may be dates that have lost their form.
-void note_doubts(const std::vector<Time>& times, std::vector<std::string>& notes) {
+void note_doubts(const std::vector<Time>& times, std::string_view as_days, std::vector<std::string>& notes) {
   const Extent extent = extent_of(times);
   if (extent.first == kNever) return;
   // Spreadsheets count days from 1900.
@@ -44,9 +44,9 @@ void note_doubts(const std::vector<Time>& times, std::vector<std::string>& notes
       std::ranges::any_of(times, [](Time time) { return time != kNever && time % kSecond != 0; });
   if (extent.first > 43'000 * kSecond && extent.last < 50'000 * kSecond &&
       (has_fractions || extent.length() < 1000 * kSecond))
-    notes.emplace_back(
-        "Submit times were read as seconds. If they are a spreadsheet's day numbers, say --columns "
-        "submit=submit:d.");
+    notes.push_back(fmt::format(
+        "Submit times were read as seconds. If they are a spreadsheet's day numbers, say --columns {}.",
+        as_days));
   if (extent.first > 20'000'100 * kSecond && extent.last < 20'500'000 * kSecond && !has_fractions)
     notes.emplace_back("Submit times were read as seconds. If they are dates, write them as 2024-03-01.");
 }
@@ -106,13 +106,13 @@ const std::vector<Time>& SubmitTimes::settle() const {
   return first;
 }
 
-std::vector<Time> SubmitTimes::finish(std::vector<std::string>& notes) const {
+std::vector<Time> SubmitTimes::finish(std::string_view as_days, std::vector<std::string>& notes) const {
   constexpr Time kSince1970 = 500'000'000 * kSecond;
   std::vector<Time> times = settle();
   const Time earliest = extent_of(times).first;
   const bool is_calendar = !date_.empty() || (earliest != kNever && earliest > kSince1970);
   if (date_.empty()) {
-    note_doubts(times, notes);
+    note_doubts(times, as_days, notes);
   } else {
     notes.emplace_back("Submit times are dates, and count from the earliest.");
   }

@@ -18,7 +18,8 @@ class SubmitTimes {
   /// InputError.
   std::size_t add(std::string_view cell);
   /// By cell. Dates count from the earliest, which `notes` is told. Throws InputError if their order is open.
-  std::vector<Time> finish(std::vector<std::string>& notes) const;
+  /// `as_days` is the value of --columns that would read these columns as days.
+  std::vector<Time> finish(std::string_view as_days, std::vector<std::string>& notes) const;
 
  private:
   /// The cells as one order reads them.

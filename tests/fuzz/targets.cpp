@@ -170,6 +170,12 @@ std::vector<std::string> file_seeds() {
       "c;y;2024-03-01T00:00:00+01:00;1-01:30:00;1;1G;;tolerate:*\nc;z;;1h30m;1;;y;\n",
       "JobID|Submit|Elapsed|Timelimit|State|NCPUS|ReqMem|AllocTRES\n1_2|2024-03-01T10:00:00|1-00:00:10|30:00|"
       "FAILED|2|2Gc|node=2,gres/gpu=2\n",
+      "JobID|JobName|Submit|Start|End|AllocCPUS|NNodes|AllocGRES|Comment\n"
+      "7+0|a|b|01.03.24 10:00|1709287200|1709287260|4|2|gpu:v100:2|c|d\n",
+      "job,start,end,cpu,Memory [GiB]\na,2024-03-01 10:00,2024-03-01 11:00,2 cores,1\n"
+      "b,13/03/24 10:00,13/03/24 11:00,1,1\n",
+      "job,\"Duration\n(mm:ss)\",cpu\na,01:00,1\nb,02:00,1\nall,03:00,2\n",
+      ",0,1,2,3,4,5,6,7\n0,100,200,7,1,3,Terminated,50,0.125\n",
       "100,200,7,1,3,Terminated,50,0.125\n",
       "M1,1,j_1,1,Terminated,5,9,100,0.5\nR2_1,2,j_1,1,Terminated,6,19,50,0.5\n",
       "0,1,add,,64,0.69,1\n",

@@ -116,7 +116,9 @@ TEST_F(SavedForms, DoubtfulSubmitTimesGetANote) {
   const auto notes = [&](const std::string& first, const std::string& second) {
     return read("job,duration,cpu,submit\na,1,1," + first + "\nb,1,1," + second + "\n").notes;
   };
-  EXPECT_THAT(notes("45352", "45353"), ElementsAre(HasSubstr("day numbers")));
+  EXPECT_THAT(notes("45352", "45353"), ElementsAre(HasSubstr("day numbers, say --columns submit=submit:d.")));
+  EXPECT_THAT(read("job,start,end,cpu\na,45352.5,45352.6,1\n").notes,
+              testing::Contains(HasSubstr("--columns start=start:d,end=end:d.")));
   EXPECT_THAT(notes("20240301", "20240302"), ElementsAre(HasSubstr("If they are dates")));
   EXPECT_THAT(notes("1709280000", ""), ElementsAre(HasSubstr("got the earliest: 1.")));
   EXPECT_THAT(notes("60", ""), IsEmpty());
@@ -191,7 +193,10 @@ TEST_F(SavedForms, TheUsersOwnColumnNamesCanBeMapped) {
   EXPECT_EQ(std::tuple(entry.job.name, entry.durations[0], entry.job.tasks[0].demand),
             std::tuple("x", 120 * kSecond, amount(4, 0.5)));
   how.columns["cpu"] = "Corse";
-  EXPECT_THAT(refusal(text), HasSubstr("unknown column 'Corse'; did you mean 'cores'"));
+  EXPECT_THAT(
+      refusal(text),
+      HasSubstr(
+          "unknown column 'Corse'; did you mean 'cores'? Known: run name, job, wall (min), cores, memmb"));
 }
 
 TEST_F(SavedForms, SacctGivesGangsAndArraysAndSkipsTheRest) {
