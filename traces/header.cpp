@@ -135,9 +135,10 @@ bool has_columns(const std::vector<Cells>& sample, const std::vector<std::string
 
 void check_order(const CsvReader& csv, std::span<const Landmark> landmarks) {
   const Cells& cells = csv.cells();
-  for (const auto& [position, word] : landmarks) {
-    const auto names_it = [word = word](std::string_view cell) {
-      return lower_case(cell).find(word) != std::string::npos;
+  for (const Landmark& landmark : landmarks) {
+    const std::size_t position = landmark.position;
+    const auto names_it = [&](std::string_view cell) {
+      return lower_case(cell).find(landmark.word) != std::string::npos;
     };
     const auto found = std::ranges::find_if(cells, names_it);
     if (found == cells.end() || position >= cells.size() || cells[position].empty() ||
