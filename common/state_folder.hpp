@@ -24,6 +24,8 @@ class StateFolder {
   [[nodiscard]] Path server() const { return root_ / "server"; }
   /// Holds the path of the API's certificate, if it has one.
   [[nodiscard]] Path certificate() const { return root_ / "certificate"; }
+  /// A copy of it, since the user's file may be renewed while the API runs.
+  [[nodiscard]] Path served_certificate() const { return root_ / "certificate.pem"; }
   /// The names of the clusters that are connected, percent-encoded, one on each line.
   [[nodiscard]] Path connected() const { return root_ / "connected"; }
   [[nodiscard]] Path ready() const { return root_ / "ready"; }

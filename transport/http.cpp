@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <httplib.h>
 #include <nlohmann/json.hpp>
+#include <openssl/pem.h>
 
 #include <thread>
 
@@ -18,6 +19,8 @@ namespace {
 /// no other's lasts long.
 constexpr std::size_t kThreads = 64;
 constexpr std::size_t kRequestsPerConnection = 10;
+
+using Bio = std::unique_ptr<BIO, decltype(&BIO_free)>;
 
 HttpRequest head_of(const httplib::Request& from) {
   HttpRequest request{from.method == "HEAD" ? "GET" : from.method, from.path};
@@ -164,9 +167,21 @@ HttpServer::~HttpServer() {
 
 const std::string& HttpServer::url() const { return state_->url; }
 
+std::string HttpServer::certificate() const {
+  const auto* const secure = dynamic_cast<const httplib::SSLServer*>(state_->server.get());
+  if (secure == nullptr) return {};
+  const Bio text(BIO_new(BIO_s_mem()), BIO_free);
+  PEM_write_bio_X509(text.get(), SSL_CTX_get0_certificate(secure->ssl_context()));
+  std::string pem(BIO_ctrl_pending(text.get()), ' ');
+  BIO_read(text.get(), pem.data(), static_cast<int>(pem.size()));
+  return pem;
+}
+
 struct HttpClient::State {
   std::string url;
   httplib::Client client;
+  std::unique_ptr<X509, decltype(&X509_free)> pinned{nullptr, X509_free};
+  bool met_another = false;
 };
 
 HttpClient::HttpClient(const std::string& url, const std::filesystem::path& authority) {
@@ -189,12 +204,29 @@ HttpClient::HttpClient(const std::string& url, const std::filesystem::path& auth
   }
   client.set_connection_timeout(5);
   client.set_read_timeout(60);
-
   client.set_tcp_nodelay(true);
   client.set_url_encode(false);
 }
 
 HttpClient::~HttpClient() = default;
+
+void HttpClient::pin(const std::filesystem::path& certificate) {
+  SSL_CTX* const context = state_->client.ssl_context();
+  if (context == nullptr) return;
+  const Bio file(BIO_new_file(certificate.c_str(), "r"), BIO_free);
+  state_->pinned.reset(file ? PEM_read_bio_X509(file.get(), nullptr, nullptr, nullptr) : nullptr);
+  if (!state_->pinned)
+    throw InputError(certificate.string() + ": no certificate can be read from it; restart the global agent");
+  const auto verify = [](X509_STORE_CTX* shown, void* data) {
+    State& state = *static_cast<State*>(data);
+    state.met_another = X509_cmp(X509_STORE_CTX_get0_cert(shown), state.pinned.get()) != 0;
+    return state.met_another ? 0 : 1;
+  };
+  // The library's own check, which this replaces, would insist on the name.
+  state_->client.enable_server_certificate_verification(false);
+  SSL_CTX_set_verify(context, SSL_VERIFY_PEER, nullptr);
+  SSL_CTX_set_cert_verify_callback(context, verify, state_.get());
+}
 
 HttpResponse HttpClient::send(const HttpRequest& request) {
   httplib::Request out;
@@ -205,6 +237,9 @@ HttpResponse HttpClient::send(const HttpRequest& request) {
   if (!request.body.empty()) out.set_header("Content-Type", "application/json");
   const httplib::Result result = state_->client.send(out);
   if (result) return {result->status, result->body, result->get_header_value("Content-Type")};
+  if (state_->met_another)
+    throw InputError(state_->url +
+                     ": its certificate is not trusted, since it is not the global agent's own");
   if (result.error() == httplib::Error::SSLServerVerification ||
       result.error() == httplib::Error::SSLLoadingCerts)
     throw InputError(

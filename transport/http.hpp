@@ -60,6 +60,8 @@ class HttpServer {
 
   /// Where a client on this machine reaches it.
   [[nodiscard]] const std::string& url() const;
+  /// The one that it serves, as PEM; empty without TLS.
+  [[nodiscard]] std::string certificate() const;
 
  private:
   struct State;
@@ -79,6 +81,10 @@ class HttpClient {
   /// an address that is not one, and for plain HTTP beyond loopback.
   HttpClient(const std::string& url, const std::filesystem::path& authority);
   ~HttpClient();
+
+  /// From now on it trusts only the first certificate in this file, whatever its names and its authority.
+  /// Throws InputError if there is none.
+  void pin(const std::filesystem::path& certificate);
 
   /// Throws Unreachable, or InputError if the server's certificate is not trusted.
   HttpResponse send(const HttpRequest& request);

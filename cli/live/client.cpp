@@ -93,9 +93,9 @@ void Client::connect() {
     throw Unreachable(problem.what());  // it is just starting again
   }
   token_ = line_of(token_file_.empty() ? state.token() : token_file_);
-  http_ = std::make_unique<HttpClient>(url, certificate_.empty() && fs::exists(state.certificate())
-                                                ? fs::path(line_of(state.certificate()))
-                                                : certificate_);
+  http_ = std::make_unique<HttpClient>(url, certificate_);
+  // The address may be localhost, which a certificate seldom names.
+  if (certificate_.empty() && fs::exists(state.certificate())) http_->pin(line_of(state.certificate()));
 }
 
 Time Client::patience() const {

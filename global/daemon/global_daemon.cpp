@@ -283,8 +283,10 @@ void run_global_daemon(const StateFolder& state, const GlobalDaemonOptions& opti
   const std::unique_ptr<Desk, void (*)(Desk*)> closing(&desk, [](Desk* open) { open->close(); });
 
   fs::remove(state.certificate());
-  if (!options.tls.certificate.empty())
-    write_file(state.certificate(), fs::absolute(options.tls.certificate).string() + "\n");
+  if (const std::string pem = server->certificate(); !pem.empty()) {
+    write_file(state.served_certificate(), pem);
+    write_file(state.certificate(), fs::absolute(state.served_certificate()).string() + "\n");
+  }
   write_file(state.server(), server->url() + "\n");
   log.write({{LogEvent::Level::kInfo,
               "started",

@@ -146,6 +146,20 @@ TEST_F(LiveApi, ServesTlsAndAClientTrustsOnlyTheRightCertificate) {
               HasSubstr("use https"));
 }
 
+TEST_F(LiveApi, CommandsBesideTheStateTrustJustTheServedCertificateWhateverItsName) {
+  const std::string request = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes ";
+  const std::string issue =
+      request + "-subj /CN=scheduler.example -CA ca.pem -CAkey ca.key -keyout own.key -out own.pem";
+  succeed(request + "-subj /CN=authority -keyout ca.key -out ca.pem");
+  succeed(issue);
+  up("--tls-certificate own.pem --tls-key own.key");
+  EXPECT_THAT(ask("wait " + submit("-- true")), HasSubstr("succeeded"));
+  succeed(issue);  // a renewal, which the agent has not loaded
+  EXPECT_THAT(ask("status"), HasSubstr("succeeded"));
+  succeed("cp own.pem s/certificate.pem");
+  EXPECT_THAT(client("status").err, HasSubstr("not the global agent's own"));
+}
+
 TEST_F(LiveApi, TheDashboardShowsClustersReasonsAndLogsAsText) {
   up();
   submit(
