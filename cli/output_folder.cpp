@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <fstream>
+
 #include "cli/interrupt.hpp"
 #include "cli/options.hpp"
 #include "cli/results.hpp"
@@ -18,6 +20,13 @@ constexpr const char* kReport = "report.html";
 /// lost.
 std::string marked_as_sized(const std::string& yaml) {
   return fmt::format("# Sized to the workload by fedsched ({:016x}).\n{}", stable_hash(yaml), yaml);
+}
+
+bool begins_with(const std::filesystem::path& path, std::string_view beginning) {
+  if (!std::filesystem::is_regular_file(path)) return false;
+  std::string text(beginning.size(), ' ');
+  std::ifstream(path, std::ios::binary).read(text.data(), std::ssize(text));
+  return text == beginning;
 }
 
 bool is_as_sized(const std::filesystem::path& path) {
@@ -37,8 +46,7 @@ OutputFolder::OutputFolder(std::filesystem::path path, const Comparison& compari
         comparison.cases.size() == 1 ? "federation.yaml" : fmt::format("federation-{}.yaml", i + 1);
     const bool replaceable = is_as_sized(path_ / name);
     if (!comparison.cases[i].sized) {
-      const auto is_it = [&](const std::filesystem::path& input) { return same_file(input, path_ / name); };
-      if (replaceable && std::ranges::none_of(inputs_, is_it)) retire(name);
+      if (replaceable) retire(name, "#");
     } else if (replaceable || !std::filesystem::exists(path_ / name)) {
       add(name).write(marked_as_sized(format_federation(comparison.cases[i].federation)));
     } else {
@@ -59,7 +67,11 @@ PendingFile& OutputFolder::add(const std::string& name) {
   return files_.emplace_back(place_of(name));
 }
 
-void OutputFolder::retire(const std::string& name) { retired_.push_back(place_of(name)); }
+void OutputFolder::retire(const std::string& name, std::string_view beginning) {
+  const std::filesystem::path file = path_ / name;
+  const auto is_it = [&](const std::filesystem::path& input) { return same_file(input, file); };
+  if (begins_with(file, beginning) && std::ranges::none_of(inputs_, is_it)) retired_.push_back(file);
+}
 
 void OutputFolder::deliver(const Comparison& comparison) {
   files_.front().write(report_html(comparison));

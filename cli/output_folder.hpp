@@ -18,8 +18,9 @@ class OutputFolder {
   PendingFile& add(const std::string& name);
   /// For files that are too many to hold open or to list. They are written on delivery.
   void add_models(std::map<std::string, std::string> files) { models_ = std::move(files); }
-  /// Has an earlier run's file removed on delivery, since it would not match the new ones.
-  void retire(const std::string& name);
+  /// Has an earlier run's file removed on delivery, since it would not match the new ones. A file with
+  /// another `beginning` is the user's, and stays, as does an input.
+  void retire(const std::string& name, std::string_view beginning);
   /// Writes the report, commits every file, and prints the results and where they are.
   void deliver(const Comparison& comparison);
 

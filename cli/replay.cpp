@@ -16,8 +16,17 @@
 namespace fedsched {
 namespace {
 
-constexpr const char* kSchedule = "schedule.csv";
-constexpr const char* kSheet = "schedule-spreadsheet.csv";
+struct LogFile {
+  const char* name;
+  /// Tells ours from a user's file of that name.
+  std::string_view beginning;
+};
+
+constexpr LogFile kSchedule{"schedule.csv", "job,task,instance,cluster,node,"};
+constexpr LogFile kSheet{"schedule-spreadsheet.csv", kSchedule.beginning};
+constexpr LogFile kTimeline{"timeline.json", R"({"displayTimeUnit":"ms","traceEvents":[)"};
+constexpr LogFile kDecisions{"decisions.csv", "time,cluster,node,source,score,"};
+constexpr LogFile kWaiting{"waiting.csv", "time,job,submit,rule,cluster,"};
 
 struct ReplayRequest {
   CaseSpec input;
@@ -39,9 +48,9 @@ class LogFiles {
  public:
   LogFiles(const ReplayRequest& request, const Comparison& comparison, OutputFolder& folder) {
     const Case& input = comparison.cases.front();
-    const auto place = [&](const char* name, bool wanted) {
-      if (!wanted) folder.retire(name);
-      return wanted ? &folder.add(name) : nullptr;
+    const auto place = [&](const LogFile& file, bool wanted) {
+      if (!wanted) folder.retire(file.name, file.beginning);
+      return wanted ? &folder.add(file.name) : nullptr;
     };
     if (request.log_decisions && comparison.policies.front().place != "ppo")
       throw InputError("--log-decisions is only for a policy whose place is ppo");
@@ -52,12 +61,12 @@ class LogFiles {
       fmt::print(stderr,
                  "fedsched: warning: a spreadsheet would take some names in {} for formulas; "
                  "open {} there instead\n",
-                 kSchedule, kSheet);
+                 kSchedule.name, kSheet.name);
     }
-    if (PendingFile* const file = place("timeline.json", request.timeline)) timeline_.emplace(input, *file);
-    if (PendingFile* const file = place("decisions.csv", request.log_decisions))
+    if (PendingFile* const file = place(kTimeline, request.timeline)) timeline_.emplace(input, *file);
+    if (PendingFile* const file = place(kDecisions, request.log_decisions))
       decisions_.emplace(input.federation, *file);
-    if (PendingFile* const file = place("waiting.csv", !request.explain_at.empty()))
+    if (PendingFile* const file = place(kWaiting, !request.explain_at.empty()))
       waits_.emplace(input.workload, *file);
   }
 

@@ -26,6 +26,14 @@ TEST_F(Extensions, APluginsPartsDecideInEveryProcess) {
   EXPECT_THAT(run("fedsched policies --plugin w.csv").err, HasSubstr("a plugin is a shared library"));
 }
 
+TEST_F(Extensions, AUsersFilesWithTheNamesOfOutputsThatAreNotAskedForStay) {
+  const std::string jobs = "job,duration,cpu\na,1,1\n";
+  const std::vector<std::string> names = {"waiting.csv", "decisions.csv", "timeline.json", "schedule.csv"};
+  for (const std::string& name : names) scratch.write(name, jobs);
+  succeed("fedsched replay --workload waiting.csv --no-schedule --out .");
+  for (const std::string& name : names) EXPECT_EQ(file(name), jobs);
+}
+
 TEST_F(Extensions, TheScheduleStaysExactAndSpreadsheetsGetACopy) {
   scratch.write("f.yaml", "clusters: [{name: a, nodes: [{cpu: 2}]}]");
   scratch.write("w.csv", "job,duration,cpu\nfirst,1,1\n<script>,2,1\n=1+1,3,1\n");
