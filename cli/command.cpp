@@ -5,10 +5,10 @@
 
 #include <cstdio>
 
-#include "common/error.hpp"
-#include "common/text.hpp"
-#include "common/version.hpp"
-#include "experiments/plugins.hpp"
+#include "common/base/error.hpp"
+#include "common/base/text.hpp"
+#include "common/base/version.hpp"
+#include "policy/plugins.hpp"
 
 namespace fedsched {
 namespace {

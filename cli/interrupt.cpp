@@ -3,7 +3,7 @@
 #include <atomic>
 #include <csignal>
 
-#include "common/error.hpp"
+#include "common/base/error.hpp"
 
 namespace fedsched {
 namespace {

@@ -1,14 +1,14 @@
 // The executable with libtorch. Loading that library takes over a second, so `fedsched` does without it.
 #include <fmt/format.h>
 
-#include "cli/commands.hpp"
 #include "cli/interrupt.hpp"
+#include "cli/offline/commands.hpp"
+#include "cli/offline/progress.hpp"
+#include "cli/offline/serve_policy.hpp"
+#include "cli/offline/training.hpp"
 #include "cli/options.hpp"
-#include "cli/progress.hpp"
-#include "cli/serve_policy.hpp"
-#include "cli/training.hpp"
-#include "learning/server.hpp"
-#include "learning/suite_training.hpp"
+#include "learning/service/server.hpp"
+#include "learning/training/suite_training.hpp"
 
 namespace fedsched {
 namespace {

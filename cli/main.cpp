@@ -1,7 +1,7 @@
-#include "cli/commands.hpp"
 #include "cli/live/commands.hpp"
-#include "cli/serve_policy.hpp"
-#include "cli/train.hpp"
+#include "cli/offline/commands.hpp"
+#include "cli/offline/serve_policy.hpp"
+#include "cli/offline/train.hpp"
 #include "experiments/replay/replay.hpp"
 
 namespace fedsched {

@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
-#include "common/files.hpp"
-#include "common/quantity.hpp"
-#include "common/random.hpp"
-#include "experiments/plugins.hpp"
+#include "common/base/files.hpp"
+#include "common/base/random.hpp"
+#include "common/parse/quantity.hpp"
+#include "policy/plugins.hpp"
 
 namespace fedsched {
 namespace {

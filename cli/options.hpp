@@ -5,8 +5,8 @@
 #include <map>
 
 #include "cli/command.hpp"
-#include "experiments/case.hpp"
-#include "experiments/trial.hpp"
+#include "experiments/replay/case.hpp"
+#include "experiments/replay/trial.hpp"
 
 namespace fedsched {
 

@@ -5,11 +5,11 @@ find_package(SQLiteCpp REQUIRED)
 find_package(yaml-cpp REQUIRED)
 
 fedsched_folder(common
-  dates.cpp document.cpp document_json.cpp document_yaml.cpp federation.cpp federation_file.cpp
-  files.cpp inference.cpp job.cpp job_fields.cpp job_spec.cpp job_spec_fields.cpp labels.cpp model.cpp network.cpp
-  overtaking.cpp process.cpp quantity.cpp reason.cpp state_folder.cpp text.cpp waiting_index.cpp
+  parse/dates.cpp parse/document.cpp parse/document_json.cpp parse/document_yaml.cpp model/federation.cpp parse/federation_file.cpp
+  base/files.cpp inference/inference.cpp model/job.cpp parse/job_fields.cpp parse/job_spec.cpp parse/job_spec_fields.cpp model/labels.cpp inference/model.cpp inference/network.cpp
+  scheduling/overtaking.cpp base/process.cpp parse/quantity.cpp model/reason.cpp storage/state_folder.cpp base/text.cpp scheduling/waiting_index.cpp
   kubernetes/manifest.cpp kubernetes/objects.cpp kubernetes/pod_spec.cpp)
-fedsched_parts(fedsched_common order Order common/order.hpp orders
+fedsched_parts(fedsched_common order Order common/scheduling/order.hpp scheduling/orders
   fifo
   easy
   shortest
@@ -27,6 +27,6 @@ target_precompile_headers(fedsched_common PRIVATE
   <algorithm> <cmath> <filesystem> <functional> <map> <memory> <optional> <span> <string> <unordered_map> <variant>
   <vector> <fmt/format.h>)
 
-fedsched_extra(storage database.cpp event_log.cpp)
+fedsched_extra(storage storage/database.cpp storage/event_log.cpp)
 target_link_libraries(fedsched_storage PUBLIC fedsched::common
   PRIVATE nlohmann_json::nlohmann_json spdlog::spdlog SQLiteCpp SQLite::SQLite3)

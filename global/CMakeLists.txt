@@ -1,5 +1,5 @@
-fedsched_folder(global cluster_view.cpp control_loop.cpp explanation.cpp global_agent.cpp global_agent_changes.cpp
-  held_jobs.cpp precedence.cpp queue_ledger.cpp refusal.cpp router.cpp policies/learned_features.cpp)
+fedsched_folder(global cluster_view.cpp controllers/control_loop.cpp explanation.cpp global_agent.cpp global_agent_changes.cpp
+  held_jobs.cpp rules/precedence.cpp rules/queue_ledger.cpp refusal.cpp router.cpp policies/learned_features.cpp)
 fedsched_parts(fedsched_global route Router global/router.hpp policies
   random
   round_robin
@@ -11,18 +11,18 @@ fedsched_parts(fedsched_global route Router global/router.hpp policies
   rlsk
   hierrl
   learned)
-fedsched_parts(fedsched_global controller Controller global/controller.hpp controllers
+fedsched_parts(fedsched_global controller Controller global/controllers/controller.hpp controllers
   threshold
   q_learning)
 target_link_libraries(fedsched_global PUBLIC fedsched::common)
 
 pkg_check_modules(PROMETHEUS REQUIRED IMPORTED_TARGET prometheus-cpp-core)
 fedsched_extra(global_daemon
-  daemon/api.cpp daemon/api_json.cpp daemon/backlog.cpp daemon/coordinator.cpp daemon/coordinator_sessions.cpp
-  daemon/desk.cpp daemon/global_daemon.cpp daemon/job_book.cpp daemon/job_store.cpp daemon/metrics.cpp)
-fedsched_embed(fedsched_global_daemon dashboard_page daemon/dashboard/dashboard.html)
-fedsched_embed(fedsched_global_daemon dashboard_style daemon/dashboard/dashboard.css)
-fedsched_embed(fedsched_global_daemon dashboard_script daemon/dashboard/dashboard.js)
-fedsched_embed(fedsched_global_daemon openapi_text daemon/openapi.json)
+  api/api.cpp api/api_json.cpp daemon/backlog.cpp daemon/coordinator.cpp daemon/coordinator_sessions.cpp
+  daemon/desk.cpp daemon/global_daemon.cpp daemon/job_book.cpp daemon/job_store.cpp api/metrics.cpp)
+fedsched_embed(fedsched_global_daemon dashboard_page dashboard/dashboard.html)
+fedsched_embed(fedsched_global_daemon dashboard_style dashboard/dashboard.css)
+fedsched_embed(fedsched_global_daemon dashboard_script dashboard/dashboard.js)
+fedsched_embed(fedsched_global_daemon openapi_text api/openapi.json)
 target_link_libraries(fedsched_global_daemon PUBLIC fedsched::global fedsched::storage fedsched::transport
   PRIVATE nlohmann_json::nlohmann_json PkgConfig::PROMETHEUS)

@@ -6,7 +6,7 @@
 #include <optional>
 #include <span>
 
-#include "common/messages.hpp"
+#include "common/model/messages.hpp"
 #include "global/held_jobs.hpp"
 
 namespace fedsched {

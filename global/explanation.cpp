@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "common/quantity.hpp"
-#include "common/text.hpp"
+#include "common/base/text.hpp"
+#include "common/parse/quantity.hpp"
 
 namespace fedsched {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "common/reason.hpp"
-#include "global/precedence.hpp"
+#include "common/model/reason.hpp"
+#include "global/rules/precedence.hpp"
 
 namespace fedsched {
 

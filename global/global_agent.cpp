@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "common/text.hpp"
+#include "common/base/text.hpp"
 #include "global/explanation.hpp"
 #include "global/refusal.hpp"
 

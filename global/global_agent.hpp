@@ -8,11 +8,11 @@
 #include <unordered_map>
 #include <vector>
 
-#include "common/order.hpp"
-#include "common/overtaking.hpp"
-#include "common/reason.hpp"
-#include "global/control_loop.hpp"
-#include "global/precedence.hpp"
+#include "common/model/reason.hpp"
+#include "common/scheduling/order.hpp"
+#include "common/scheduling/overtaking.hpp"
+#include "global/controllers/control_loop.hpp"
+#include "global/rules/precedence.hpp"
 
 namespace fedsched {
 

@@ -4,10 +4,10 @@
 #include <map>
 #include <vector>
 
-#include "common/federation.hpp"
-#include "common/frontier.hpp"
-#include "common/job.hpp"
-#include "common/waiting_index.hpp"
+#include "common/model/federation.hpp"
+#include "common/model/frontier.hpp"
+#include "common/model/job.hpp"
+#include "common/scheduling/waiting_index.hpp"
 
 namespace fedsched {
 

@@ -4,9 +4,9 @@
 
 #include <set>
 
+#include "common/base/text.hpp"
 #include "common/kubernetes/pod_spec.hpp"
-#include "common/reason.hpp"
-#include "common/text.hpp"
+#include "common/model/reason.hpp"
 
 namespace fedsched {
 namespace {

@@ -4,9 +4,9 @@
 #include <optional>
 #include <span>
 
-#include "common/counts.hpp"
-#include "common/rating.hpp"
-#include "common/registry.hpp"
+#include "common/model/counts.hpp"
+#include "common/scheduling/rating.hpp"
+#include "common/scheduling/registry.hpp"
 #include "global/cluster_view.hpp"
 #include "global/held_jobs.hpp"
 

@@ -1,18 +1,18 @@
 # The few files that include libtorch share a precompiled header of their own.
-add_library(fedsched_torch OBJECT dqn.cpp evolution.cpp ppo.cpp torch_network.cpp)
+add_library(fedsched_torch OBJECT algorithms/dqn.cpp algorithms/evolution.cpp algorithms/ppo.cpp algorithms/torch_network.cpp)
 target_precompile_headers(fedsched_torch PRIVATE <torch/optim/adam.h> <torch/types.h>)
 target_link_libraries(fedsched_torch PRIVATE torch fedsched::global fedsched::transport)
 
 fedsched_folder(learning
-  checkpoint.cpp episodes.cpp held_back.cpp heuristic_start.cpp objective.cpp policy_service.cpp server.cpp suite_training.cpp training.cpp
-  control_learner.cpp drs_learner.cpp hierrl_learner.cpp learned_learner.cpp online_learner.cpp ppo_learner.cpp
-  rlsk_learner.cpp
+  training/checkpoint.cpp training/episodes.cpp training/held_back.cpp methods/heuristic_start.cpp methods/objective.cpp service/policy_service.cpp service/server.cpp training/suite_training.cpp training/training.cpp
+  methods/control_learner.cpp methods/drs_learner.cpp methods/hierrl_learner.cpp methods/learned_learner.cpp methods/online_learner.cpp methods/ppo_learner.cpp
+  methods/rlsk_learner.cpp
   $<TARGET_OBJECTS:fedsched_torch>)
 target_link_libraries(fedsched_learning PUBLIC fedsched::experiments PRIVATE $<LINK_ONLY:torch>)
 target_include_directories(fedsched_torch PRIVATE "${PROJECT_BINARY_DIR}/include/learning")
 
 find_package(benchmark QUIET)
 if(benchmark_FOUND)
-  add_executable(fedsched-inference-benchmark EXCLUDE_FROM_ALL inference_benchmark.cpp)
+  add_executable(fedsched-inference-benchmark EXCLUDE_FROM_ALL benchmarks/inference_benchmark.cpp)
   target_link_libraries(fedsched-inference-benchmark PRIVATE fedsched::learning torch benchmark::benchmark_main)
 endif()

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "common/reason.hpp"
-#include "local/kept_node.hpp"
-#include "local/reservation.hpp"
-#include "local/task_queue.hpp"
+#include "common/model/reason.hpp"
+#include "local/queue/task_queue.hpp"
+#include "local/rules/kept_node.hpp"
+#include "local/rules/reservation.hpp"
 
 namespace fedsched {
 

@@ -4,16 +4,16 @@
 #include <optional>
 #include <vector>
 
-#include "common/messages.hpp"
-#include "common/reason.hpp"
-#include "local/kept_node.hpp"
-#include "local/launch.hpp"
-#include "local/node_power.hpp"
+#include "common/model/messages.hpp"
+#include "common/model/reason.hpp"
+#include "local/nodes/launch.hpp"
+#include "local/nodes/node_power.hpp"
+#include "local/nodes/running_work.hpp"
+#include "local/nodes/summary_kinds.hpp"
 #include "local/placer.hpp"
-#include "local/running_work.hpp"
-#include "local/summary_kinds.hpp"
-#include "local/task_queue.hpp"
-#include "local/turns.hpp"
+#include "local/queue/task_queue.hpp"
+#include "local/rules/kept_node.hpp"
+#include "local/rules/turns.hpp"
 
 namespace fedsched {
 

@@ -5,9 +5,9 @@
 #include <span>
 #include <vector>
 
-#include "common/counts.hpp"
-#include "common/registry.hpp"
-#include "common/service_messages.hpp"
+#include "common/model/counts.hpp"
+#include "common/model/service_messages.hpp"
+#include "common/scheduling/registry.hpp"
 #include "local/placing.hpp"
 
 namespace fedsched {

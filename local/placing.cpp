@@ -1,6 +1,6 @@
 #include "local/placing.hpp"
 
-#include "common/error.hpp"
+#include "common/base/error.hpp"
 
 namespace fedsched {
 

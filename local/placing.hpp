@@ -3,11 +3,11 @@
 #include <span>
 #include <vector>
 
-#include "common/job.hpp"
-#include "common/rating.hpp"
-#include "common/time.hpp"
-#include "local/monitor.hpp"
-#include "local/node_pool.hpp"
+#include "common/base/time.hpp"
+#include "common/model/job.hpp"
+#include "common/scheduling/rating.hpp"
+#include "local/nodes/monitor.hpp"
+#include "local/nodes/node_pool.hpp"
 
 namespace fedsched {
 

@@ -8,7 +8,7 @@ add_library(test_support STATIC
   support/random_case.cpp support/referee.cpp)
 target_include_directories(test_support PUBLIC "${PROJECT_BINARY_DIR}/include/tests")
 fedsched_view(tests)
-target_link_libraries(test_support PUBLIC fedsched::live GTest::gmock_main nlohmann_json::nlohmann_json rapidcheck)
+target_link_libraries(test_support PUBLIC fedsched::live fedsched::history GTest::gmock_main nlohmann_json::nlohmann_json rapidcheck)
 # Optimising tests would double their compile time for nothing.
 target_compile_options(test_support PUBLIC -O0)
 target_precompile_headers(test_support PRIVATE <gmock/gmock.h> <gtest/gtest.h> <algorithm> <filesystem> <map> <span>)
@@ -23,7 +23,7 @@ function(fedsched_tests name)
 endfunction()
 
 fedsched_tests(core
-  common/files_test.cpp common/job_spec_test.cpp common/kubernetes_test.cpp common/model_test.cpp common/quantity_test.cpp common/queues_test.cpp
+  common/base/files_test.cpp common/parse/job_spec_test.cpp common/kubernetes/kubernetes_test.cpp common/inference/model_test.cpp common/parse/quantity_test.cpp common/scheduling/queues_test.cpp
   experiments/contention_test.cpp experiments/controller_test.cpp experiments/learned_test.cpp
   experiments/plain_scheduler_test.cpp experiments/properties_test.cpp experiments/results_test.cpp
   experiments/packing_test.cpp experiments/rule_properties_test.cpp experiments/rules_test.cpp

@@ -2,9 +2,9 @@ find_package(LibArchive REQUIRED)
 find_package(ZLIB REQUIRED)
 
 fedsched_folder(traces
-  csv.cpp decimal_marks.cpp file_stream.cpp header.cpp sacct_row.cpp submit_times.cpp total_row.cpp text_reader.cpp utf16.cpp
-  alibaba_gpu.cpp alibaba_graph.cpp alibaba_instances.cpp alibaba_machines.cpp alibaba_tasks.cpp kubectl.cpp load.cpp
-  native_reader.cpp native_writer.cpp outages.cpp slurm.cpp swf.cpp
-  alibaba_statistics.cpp drs_case.cpp estimates.cpp families.cpp generator.cpp selection.cpp sizing.cpp statistics.cpp
+  text/csv.cpp text/decimal_marks.cpp text/file_stream.cpp text/header.cpp formats/sacct_row.cpp text/submit_times.cpp text/total_row.cpp text/text_reader.cpp text/utf16.cpp
+  formats/alibaba/gpu.cpp formats/alibaba/graph.cpp formats/alibaba/instances.cpp formats/alibaba/machines.cpp formats/alibaba/tasks.cpp formats/kubectl.cpp load.cpp
+  formats/native_reader.cpp formats/native_writer.cpp outages.cpp formats/slurm.cpp formats/swf.cpp
+  synthetic/alibaba_statistics.cpp synthetic/drs_case.cpp estimates.cpp synthetic/families.cpp synthetic/generator.cpp selection.cpp sizing.cpp statistics.cpp
   workload.cpp)
 target_link_libraries(fedsched_traces PUBLIC fedsched::common PRIVATE LibArchive::LibArchive ZLIB::ZLIB)

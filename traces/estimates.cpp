@@ -6,8 +6,8 @@
 #include <array>
 #include <cmath>
 
-#include "common/error.hpp"
-#include "common/random.hpp"
+#include "common/base/error.hpp"
+#include "common/base/random.hpp"
 
 namespace fedsched {
 namespace {

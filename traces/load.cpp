@@ -6,17 +6,17 @@
 #include <array>
 #include <span>
 
-#include "common/federation_file.hpp"
-#include "common/process.hpp"
-#include "common/text.hpp"
-#include "traces/alibaba_gpu.hpp"
-#include "traces/alibaba_instances.hpp"
-#include "traces/alibaba_machines.hpp"
-#include "traces/header.hpp"
-#include "traces/kubectl.hpp"
-#include "traces/native.hpp"
-#include "traces/slurm.hpp"
-#include "traces/swf.hpp"
+#include "common/base/process.hpp"
+#include "common/base/text.hpp"
+#include "common/parse/federation_file.hpp"
+#include "traces/formats/alibaba/gpu.hpp"
+#include "traces/formats/alibaba/instances.hpp"
+#include "traces/formats/alibaba/machines.hpp"
+#include "traces/formats/kubectl.hpp"
+#include "traces/formats/native.hpp"
+#include "traces/formats/slurm.hpp"
+#include "traces/formats/swf.hpp"
+#include "traces/text/header.hpp"
 
 namespace fedsched {
 namespace {

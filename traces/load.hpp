@@ -5,7 +5,7 @@
 #include <optional>
 #include <variant>
 
-#include "common/federation.hpp"
+#include "common/model/federation.hpp"
 #include "traces/selection.hpp"
 
 namespace fedsched {

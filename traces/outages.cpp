@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "common/quantity.hpp"
-#include "common/random.hpp"
-#include "traces/header.hpp"
+#include "common/base/random.hpp"
+#include "common/parse/quantity.hpp"
+#include "traces/text/header.hpp"
 
 namespace fedsched {
 namespace {

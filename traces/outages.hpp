@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "common/federation.hpp"
+#include "common/model/federation.hpp"
 
 namespace fedsched {
 

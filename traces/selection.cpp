@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "common/error.hpp"
-#include "common/quantity.hpp"
+#include "common/base/error.hpp"
+#include "common/parse/quantity.hpp"
 
 namespace fedsched {
 namespace {

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "common/dates.hpp"
+#include "common/parse/dates.hpp"
 #include "traces/workload.hpp"
 
 namespace fedsched {

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "common/federation.hpp"
+#include "common/model/federation.hpp"
 #include "traces/workload.hpp"
 
 namespace fedsched {

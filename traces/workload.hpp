@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "common/job.hpp"
+#include "common/model/job.hpp"
 
 namespace fedsched {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "transport/wire.hpp"
+#include "transport/codec/wire.hpp"
 
 namespace fedsched {
 

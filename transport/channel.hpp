@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "common/time.hpp"
+#include "common/base/time.hpp"
 
 namespace fedsched {
 

@@ -7,9 +7,9 @@
 
 #include "cli/interrupt.hpp"
 #include "cli/options.hpp"
-#include "common/process.hpp"
-#include "common/quantity.hpp"
-#include "experiments/live/live_policy.hpp"
+#include "common/base/process.hpp"
+#include "common/parse/quantity.hpp"
+#include "policy/live_policy.hpp"
 
 namespace fedsched {
 

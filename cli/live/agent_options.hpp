@@ -3,9 +3,9 @@
 #pragma once
 
 #include "cli/command.hpp"
-#include "experiments/policy.hpp"
 #include "global/daemon/global_daemon.hpp"
 #include "local/daemon/local_daemon.hpp"
+#include "policy/policy.hpp"
 
 namespace fedsched {
 

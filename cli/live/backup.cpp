@@ -5,7 +5,7 @@
 #include "cli/live/client.hpp"
 #include "cli/live/commands.hpp"
 #include "cli/options.hpp"
-#include "common/files.hpp"
+#include "common/base/files.hpp"
 #include "global/daemon/job_store.hpp"
 
 namespace fedsched {

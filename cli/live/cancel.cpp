@@ -4,7 +4,7 @@
 #include "cli/live/client.hpp"
 #include "cli/live/commands.hpp"
 #include "cli/live/printing.hpp"
-#include "common/error.hpp"
+#include "common/base/error.hpp"
 
 namespace fedsched {
 namespace {

@@ -7,12 +7,12 @@
 #include <thread>
 
 #include "cli/options.hpp"
-#include "common/clock.hpp"
-#include "common/document.hpp"
-#include "common/files.hpp"
-#include "common/process.hpp"
-#include "common/quantity.hpp"
-#include "common/random.hpp"
+#include "common/base/clock.hpp"
+#include "common/base/files.hpp"
+#include "common/base/process.hpp"
+#include "common/base/random.hpp"
+#include "common/parse/document.hpp"
+#include "common/parse/quantity.hpp"
 
 namespace fedsched {
 namespace {

@@ -4,9 +4,9 @@
 #include <memory>
 
 #include "cli/command.hpp"
-#include "common/job.hpp"
-#include "common/state_folder.hpp"
-#include "transport/http.hpp"
+#include "common/model/job.hpp"
+#include "common/storage/state_folder.hpp"
+#include "transport/http/http.hpp"
 
 namespace fedsched {
 

@@ -4,7 +4,7 @@
 #include "cli/live/client.hpp"
 #include "cli/live/commands.hpp"
 #include "cli/live/printing.hpp"
-#include "common/text.hpp"
+#include "common/base/text.hpp"
 
 namespace fedsched {
 namespace {

@@ -4,8 +4,8 @@
 #include "cli/live/client.hpp"
 #include "cli/live/commands.hpp"
 #include "cli/live/printing.hpp"
-#include "common/quantity.hpp"
-#include "common/text.hpp"
+#include "common/base/text.hpp"
+#include "common/parse/quantity.hpp"
 
 namespace fedsched {
 namespace {

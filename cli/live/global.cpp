@@ -5,7 +5,7 @@
 #include "cli/live/client.hpp"
 #include "cli/live/commands.hpp"
 #include "cli/options.hpp"
-#include "experiments/live/live_policy.hpp"
+#include "policy/live_policy.hpp"
 
 namespace fedsched {
 namespace {

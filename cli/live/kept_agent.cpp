@@ -6,8 +6,8 @@
 #include <csignal>
 
 #include "cli/interrupt.hpp"
-#include "common/clock.hpp"
-#include "common/error.hpp"
+#include "common/base/clock.hpp"
+#include "common/base/error.hpp"
 
 namespace fedsched {
 

@@ -4,8 +4,8 @@
 #include <memory>
 
 #include "cli/command.hpp"
-#include "common/process.hpp"
-#include "common/time.hpp"
+#include "common/base/process.hpp"
+#include "common/base/time.hpp"
 
 namespace fedsched {
 

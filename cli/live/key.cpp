@@ -2,7 +2,7 @@
 
 #include "cli/live/client.hpp"
 #include "cli/live/commands.hpp"
-#include "transport/secure_link.hpp"
+#include "transport/zmq/secure_link.hpp"
 
 namespace fedsched {
 namespace {

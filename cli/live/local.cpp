@@ -3,8 +3,8 @@
 #include "cli/live/client.hpp"
 #include "cli/live/commands.hpp"
 #include "cli/options.hpp"
-#include "experiments/live/live_policy.hpp"
-#include "local/executors/cgroup.hpp"
+#include "local/executors/process/cgroup.hpp"
+#include "policy/live_policy.hpp"
 
 namespace fedsched {
 namespace {

@@ -9,7 +9,7 @@
 #include "cli/live/commands.hpp"
 #include "cli/live/printing.hpp"
 #include "cli/options.hpp"
-#include "common/job_spec.hpp"
+#include "common/parse/job_spec.hpp"
 
 namespace fedsched {
 namespace {

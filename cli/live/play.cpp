@@ -5,9 +5,9 @@
 #include "cli/live/commands.hpp"
 #include "cli/live/printing.hpp"
 #include "cli/options.hpp"
-#include "common/clock.hpp"
-#include "common/job_spec.hpp"
-#include "common/quantity.hpp"
+#include "common/base/clock.hpp"
+#include "common/parse/job_spec.hpp"
+#include "common/parse/quantity.hpp"
 
 namespace fedsched {
 namespace {

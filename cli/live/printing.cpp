@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "common/quantity.hpp"
-#include "common/text.hpp"
+#include "common/base/text.hpp"
+#include "common/parse/quantity.hpp"
 #include "experiments/report/table.hpp"
 
 namespace fedsched {

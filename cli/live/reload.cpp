@@ -3,7 +3,7 @@
 #include "cli/live/client.hpp"
 #include "cli/live/commands.hpp"
 #include "cli/options.hpp"
-#include "common/files.hpp"
+#include "common/base/files.hpp"
 
 namespace fedsched {
 namespace {

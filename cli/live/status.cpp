@@ -5,7 +5,7 @@
 #include "cli/live/commands.hpp"
 #include "cli/live/printing.hpp"
 #include "cli/options.hpp"
-#include "common/random.hpp"
+#include "common/base/random.hpp"
 
 namespace fedsched {
 namespace {

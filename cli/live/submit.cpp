@@ -2,11 +2,11 @@
 
 #include "cli/live/client.hpp"
 #include "cli/live/commands.hpp"
-#include "common/document.hpp"
-#include "common/files.hpp"
-#include "common/job_fields.hpp"
-#include "common/job_spec.hpp"
-#include "common/text.hpp"
+#include "common/base/files.hpp"
+#include "common/base/text.hpp"
+#include "common/parse/document.hpp"
+#include "common/parse/job_fields.hpp"
+#include "common/parse/job_spec.hpp"
 
 namespace fedsched {
 namespace {

@@ -6,12 +6,12 @@
 #include "cli/live/commands.hpp"
 #include "cli/live/kept_agent.hpp"
 #include "cli/options.hpp"
-#include "common/clock.hpp"
-#include "common/federation_file.hpp"
-#include "common/files.hpp"
-#include "experiments/live/live_policy.hpp"
-#include "local/executors/cgroup.hpp"
-#include "local/executors/proc.hpp"
+#include "common/base/clock.hpp"
+#include "common/base/files.hpp"
+#include "common/parse/federation_file.hpp"
+#include "local/executors/process/cgroup.hpp"
+#include "local/executors/process/proc.hpp"
+#include "policy/live_policy.hpp"
 
 namespace fedsched {
 namespace {

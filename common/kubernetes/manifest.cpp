@@ -5,9 +5,9 @@
 
 #include <algorithm>
 
+#include "common/base/text.hpp"
 #include "common/kubernetes/pod_spec.hpp"
-#include "common/quantity.hpp"
-#include "common/text.hpp"
+#include "common/parse/quantity.hpp"
 
 namespace fedsched::kubernetes {
 namespace {

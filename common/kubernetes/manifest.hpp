@@ -1,8 +1,8 @@
 // A batch/v1 Job or a Pod as a job of ours. What cannot be honoured is refused by name, with an InputError.
 #pragma once
 
-#include "common/document.hpp"
-#include "common/job_spec.hpp"
+#include "common/parse/document.hpp"
+#include "common/parse/job_spec.hpp"
 
 namespace fedsched::kubernetes {
 

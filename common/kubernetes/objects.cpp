@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <array>
 
-#include "common/dates.hpp"
-#include "common/quantity.hpp"
+#include "common/parse/dates.hpp"
+#include "common/parse/quantity.hpp"
 
 namespace fedsched::kubernetes {
 namespace {

@@ -1,8 +1,8 @@
 // Nodes and pods as an API server gives them, cut down to what scheduling needs. Readers throw InputError.
 #pragma once
 
-#include "common/federation.hpp"
 #include "common/kubernetes/pod_spec.hpp"
+#include "common/model/federation.hpp"
 
 namespace fedsched::kubernetes {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "common/quantity.hpp"
-#include "common/text.hpp"
+#include "common/base/text.hpp"
+#include "common/parse/quantity.hpp"
 
 namespace fedsched::kubernetes {
 namespace {

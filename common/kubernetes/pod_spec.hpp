@@ -1,9 +1,9 @@
 // What a pod's `spec` asks of a node. Each function throws InputError for a malformed one.
 #pragma once
 
-#include "common/document.hpp"
-#include "common/labels.hpp"
-#include "common/resources.hpp"
+#include "common/model/labels.hpp"
+#include "common/model/resources.hpp"
+#include "common/parse/document.hpp"
 
 namespace fedsched::kubernetes {
 

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "common/federation.hpp"
+#include "common/model/federation.hpp"
 #include "traces/workload.hpp"
 
 namespace fedsched {

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "common/time.hpp"
+#include "common/base/time.hpp"
 
 namespace fedsched {
 namespace {

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "common/time.hpp"
+#include "common/base/time.hpp"
 
 namespace fedsched {
 

@@ -1,12 +1,12 @@
 // The child processes of a replay over ZeroMQ.
 #include <csignal>
 
-#include "common/process.hpp"
-#include "common/quantity.hpp"
+#include "common/base/process.hpp"
+#include "common/parse/quantity.hpp"
 #include "experiments/replay/lock_step.hpp"
 #include "experiments/replay/replay.hpp"
 #include "experiments/replay/replay_wire.hpp"
-#include "transport/socket.hpp"
+#include "transport/zmq/socket.hpp"
 
 namespace fedsched {
 namespace {

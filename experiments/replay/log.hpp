@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "common/federation.hpp"
-#include "common/job.hpp"
-#include "common/reason.hpp"
+#include "common/model/federation.hpp"
+#include "common/model/job.hpp"
+#include "common/model/reason.hpp"
 #include "local/placer.hpp"
 
 namespace fedsched {

@@ -4,9 +4,9 @@
 #include <filesystem>
 #include <functional>
 
-#include "experiments/case.hpp"
-#include "experiments/policy.hpp"
+#include "experiments/replay/case.hpp"
 #include "experiments/replay/simulated_cluster.hpp"
+#include "policy/policy.hpp"
 
 namespace fedsched {
 

@@ -6,9 +6,9 @@
 // supervisor and ends with Done. An agent that fails says so in a Failure. The supervisor ends them all.
 #pragma once
 
-#include "experiments/policy.hpp"
 #include "experiments/replay/simulated_cluster.hpp"
-#include "transport/agent_wire.hpp"
+#include "policy/policy.hpp"
+#include "transport/codec/agent_wire.hpp"
 
 namespace fedsched {
 

@@ -2,12 +2,12 @@
 
 #include <vector>
 
-#include "common/event_queue.hpp"
+#include "common/base/event_queue.hpp"
 #include "experiments/replay/contention.hpp"
 #include "experiments/replay/log.hpp"
 #include "local/local_agent.hpp"
 #include "traces/outages.hpp"
-#include "transport/score_link.hpp"
+#include "transport/zmq/score_link.hpp"
 
 namespace fedsched {
 

@@ -5,10 +5,10 @@
 
 #include <thread>
 
-#include "common/process.hpp"
+#include "common/base/process.hpp"
 #include "experiments/replay/replay.hpp"
 #include "experiments/replay/replay_wire.hpp"
-#include "transport/socket.hpp"
+#include "transport/zmq/socket.hpp"
 
 namespace fedsched {
 namespace {

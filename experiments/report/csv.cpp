@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "traces/csv.hpp"
+#include "traces/text/csv.hpp"
 
 namespace fedsched {
 namespace {

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "common/quantity.hpp"
-#include "traces/csv.hpp"
+#include "common/parse/quantity.hpp"
+#include "traces/text/csv.hpp"
 
 namespace fedsched {
 

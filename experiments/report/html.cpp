@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "common/federation_file.hpp"
-#include "common/version.hpp"
+#include "common/base/version.hpp"
+#include "common/parse/federation_file.hpp"
 #include "experiments/report/json.hpp"
 #include "experiments/report/study.hpp"
 #include "experiments/report/table.hpp"

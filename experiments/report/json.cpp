@@ -2,9 +2,9 @@
 
 #include <nlohmann/json.hpp>
 
-#include "common/version.hpp"
+#include "common/base/version.hpp"
+#include "experiments/compare/standings.hpp"
 #include "experiments/report/study.hpp"
-#include "experiments/standings.hpp"
 
 namespace fedsched {
 namespace {

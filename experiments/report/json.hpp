@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "experiments/comparison.hpp"
+#include "experiments/compare/comparison.hpp"
 
 namespace fedsched {
 

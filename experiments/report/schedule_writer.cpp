@@ -4,7 +4,7 @@
 
 #include <bit>
 
-#include "common/quantity.hpp"
+#include "common/parse/quantity.hpp"
 
 namespace fedsched {
 

@@ -3,10 +3,10 @@
 #include <string>
 #include <vector>
 
-#include "common/files.hpp"
-#include "experiments/case.hpp"
+#include "common/base/files.hpp"
+#include "experiments/replay/case.hpp"
 #include "experiments/replay/log.hpp"
-#include "traces/csv.hpp"
+#include "traces/text/csv.hpp"
 
 namespace fedsched {
 

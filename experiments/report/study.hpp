@@ -1,7 +1,7 @@
 // A study's tables and charts.
 #pragma once
 
-#include "experiments/claims.hpp"
+#include "experiments/compare/claims.hpp"
 #include "experiments/report/table.hpp"
 
 namespace fedsched {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "common/quantity.hpp"
+#include "common/parse/quantity.hpp"
 
 namespace fedsched {
 namespace {

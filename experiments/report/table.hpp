@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "experiments/standings.hpp"
+#include "experiments/compare/standings.hpp"
 
 namespace fedsched {
 

@@ -2,8 +2,8 @@
 
 #include <map>
 
-#include "common/files.hpp"
-#include "experiments/case.hpp"
+#include "common/base/files.hpp"
+#include "experiments/replay/case.hpp"
 #include "experiments/replay/log.hpp"
 
 namespace fedsched {

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "common/quantity.hpp"
-#include "traces/csv.hpp"
+#include "common/parse/quantity.hpp"
+#include "traces/text/csv.hpp"
 
 namespace fedsched {
 

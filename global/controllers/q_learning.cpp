@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "common/q_values.hpp"
+#include "common/inference/q_values.hpp"
 
 namespace fedsched {
 namespace {

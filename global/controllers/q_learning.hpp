@@ -3,8 +3,8 @@
 #include <functional>
 #include <string>
 
-#include "common/model.hpp"
-#include "global/controller.hpp"
+#include "common/inference/model.hpp"
+#include "global/controllers/controller.hpp"
 
 namespace fedsched {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "global/controller.hpp"
+#include "global/controllers/controller.hpp"
 
 namespace fedsched {
 namespace {

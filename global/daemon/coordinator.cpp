@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "common/quantity.hpp"
-#include "common/text.hpp"
-#include "transport/live_codec.hpp"
+#include "common/base/text.hpp"
+#include "common/parse/quantity.hpp"
+#include "transport/codec/live_codec.hpp"
 
 namespace fedsched {
 namespace {

@@ -8,9 +8,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "common/text.hpp"
+#include "common/base/text.hpp"
 #include "global/daemon/coordinator.hpp"
-#include "transport/live_codec.hpp"
+#include "transport/codec/live_codec.hpp"
 
 namespace fedsched {
 namespace {

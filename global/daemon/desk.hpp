@@ -5,7 +5,7 @@
 #include <mutex>
 #include <vector>
 
-#include "common/descriptor.hpp"
+#include "common/base/descriptor.hpp"
 #include "global/daemon/coordinator.hpp"
 
 namespace fedsched {

@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 
-#include "common/clock.hpp"
-#include "common/files.hpp"
-#include "common/text.hpp"
-#include "transport/msgpack_io.hpp"
-#include "transport/secure_link.hpp"
+#include "common/base/clock.hpp"
+#include "common/base/files.hpp"
+#include "common/base/text.hpp"
+#include "transport/codec/msgpack_io.hpp"
+#include "transport/zmq/secure_link.hpp"
 
 namespace fedsched {
 namespace {

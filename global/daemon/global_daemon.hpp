@@ -1,7 +1,7 @@
 #pragma once
 
-#include "common/state_folder.hpp"
-#include "global/daemon/api.hpp"
+#include "common/storage/state_folder.hpp"
+#include "global/api/api.hpp"
 
 namespace fedsched {
 

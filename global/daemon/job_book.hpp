@@ -3,7 +3,7 @@
 #include <set>
 #include <unordered_map>
 
-#include "common/event_log.hpp"
+#include "common/storage/event_log.hpp"
 #include "global/daemon/backlog.hpp"
 #include "global/global_agent.hpp"
 

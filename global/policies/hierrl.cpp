@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "common/inference.hpp"
-#include "common/model.hpp"
+#include "common/inference/inference.hpp"
+#include "common/inference/model.hpp"
 
 namespace fedsched {
 namespace {

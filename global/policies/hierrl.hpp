@@ -1,6 +1,6 @@
 #pragma once
 
-#include "common/orders/hierrl.hpp"
+#include "common/scheduling/orders/hierrl.hpp"
 #include "global/router.hpp"
 
 namespace fedsched {

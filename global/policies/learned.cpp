@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "common/scorer.hpp"
+#include "common/inference/scorer.hpp"
 #include "global/policies/learned_features.hpp"
 
 namespace fedsched {

@@ -3,7 +3,7 @@
 #include <array>
 #include <limits>
 
-#include "common/scorer.hpp"
+#include "common/inference/scorer.hpp"
 
 namespace fedsched {
 

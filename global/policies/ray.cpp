@@ -8,7 +8,7 @@
 #include <deque>
 #include <map>
 
-#include "common/random.hpp"
+#include "common/base/random.hpp"
 #include "global/router.hpp"
 
 namespace fedsched {

@@ -4,8 +4,8 @@
 
 #include <cmath>
 
-#include "common/inference.hpp"
-#include "common/model.hpp"
+#include "common/inference/inference.hpp"
+#include "common/inference/model.hpp"
 
 namespace fedsched {
 namespace {

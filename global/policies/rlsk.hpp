@@ -3,8 +3,8 @@
 #include <functional>
 #include <vector>
 
-#include "common/network.hpp"
-#include "common/q_values.hpp"
+#include "common/inference/network.hpp"
+#include "common/inference/q_values.hpp"
 #include "global/router.hpp"
 
 namespace fedsched {

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "common/quantity.hpp"
-#include "transport/live_codec.hpp"
+#include "common/parse/quantity.hpp"
+#include "transport/codec/live_codec.hpp"
 
 namespace fedsched {
 namespace {

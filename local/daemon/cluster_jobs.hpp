@@ -3,11 +3,11 @@
 #include <map>
 #include <set>
 
-#include "common/event_log.hpp"
+#include "common/storage/event_log.hpp"
 #include "local/daemon/cluster_nodes.hpp"
 #include "local/daemon/job_progress.hpp"
 #include "local/local_agent.hpp"
-#include "transport/score_link.hpp"
+#include "transport/zmq/score_link.hpp"
 
 namespace fedsched {
 

@@ -2,7 +2,7 @@
 #include <utility>
 
 #include "local/daemon/cluster_jobs.hpp"
-#include "transport/live_codec.hpp"
+#include "transport/codec/live_codec.hpp"
 
 namespace fedsched {
 

@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "local/executor.hpp"
+#include "local/executors/executor.hpp"
 #include "local/local_agent.hpp"
 
 namespace fedsched {

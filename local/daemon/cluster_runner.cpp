@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "transport/live_codec.hpp"
+#include "transport/codec/live_codec.hpp"
 
 namespace fedsched {
 

@@ -1,6 +1,6 @@
 #include "local/daemon/cluster_store.hpp"
 
-#include "transport/live_codec.hpp"
+#include "transport/codec/live_codec.hpp"
 
 namespace fedsched {
 

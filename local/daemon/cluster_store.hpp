@@ -2,8 +2,8 @@
 
 #include <functional>
 
-#include "common/database.hpp"
-#include "common/live_messages.hpp"
+#include "common/model/live_messages.hpp"
+#include "common/storage/database.hpp"
 
 namespace fedsched {
 

@@ -3,8 +3,8 @@
 #include <map>
 
 #include "local/daemon/cluster_store.hpp"
-#include "local/executor.hpp"
-#include "local/launch.hpp"
+#include "local/executors/executor.hpp"
+#include "local/nodes/launch.hpp"
 
 namespace fedsched {
 

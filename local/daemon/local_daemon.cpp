@@ -1,11 +1,11 @@
 #include "local/daemon/local_daemon.hpp"
 
-#include "common/federation_file.hpp"
-#include "common/files.hpp"
+#include "common/base/files.hpp"
+#include "common/parse/federation_file.hpp"
 #include "local/daemon/cluster_runner.hpp"
 #include "local/executors/emulated.hpp"
 #include "local/executors/kubernetes/executor.hpp"
-#include "transport/secure_link.hpp"
+#include "transport/zmq/secure_link.hpp"
 
 namespace fedsched {
 namespace {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "common/state_folder.hpp"
+#include "common/storage/state_folder.hpp"
 #include "local/daemon/cluster_jobs.hpp"
-#include "local/executors/process.hpp"
+#include "local/executors/process/executor.hpp"
 
 namespace fedsched {
 

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "local/executor.hpp"
+#include "local/executors/executor.hpp"
 
 namespace fedsched {
 

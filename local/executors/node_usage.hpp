@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "local/monitor.hpp"
+#include "local/nodes/monitor.hpp"
 
 namespace fedsched {
 

@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <charconv>
 
-#include "common/descriptor.hpp"
-#include "common/text.hpp"
+#include "common/base/descriptor.hpp"
+#include "common/base/text.hpp"
 
 namespace fedsched {
 namespace {

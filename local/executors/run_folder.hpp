@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "local/executor.hpp"
+#include "local/executors/executor.hpp"
 
 namespace fedsched {
 

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "common/inference.hpp"
-#include "common/model.hpp"
+#include "common/inference/inference.hpp"
+#include "common/inference/model.hpp"
 
 namespace fedsched {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "common/q_values.hpp"
+#include "common/inference/q_values.hpp"
 #include "local/placer.hpp"
 
 namespace fedsched {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "common/random.hpp"
+#include "common/base/random.hpp"
 #include "local/placer.hpp"
 
 namespace fedsched {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "local/node_pool.hpp"
+#include "local/nodes/node_pool.hpp"
 
 namespace fedsched {
 

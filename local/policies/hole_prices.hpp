@@ -3,7 +3,7 @@
 #include <array>
 #include <map>
 
-#include "local/node_pool.hpp"
+#include "local/nodes/node_pool.hpp"
 
 namespace fedsched {
 

@@ -3,7 +3,7 @@
 
 #include <cstddef>
 
-#include "common/resources.hpp"
+#include "common/model/resources.hpp"
 
 namespace fedsched {
 

@@ -3,7 +3,7 @@
 #include <array>
 #include <bit>
 
-#include "common/scorer.hpp"
+#include "common/inference/scorer.hpp"
 #include "local/placer.hpp"
 
 namespace fedsched {

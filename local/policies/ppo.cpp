@@ -1,7 +1,7 @@
 #include "local/policies/ppo.hpp"
 
-#include "common/inference.hpp"
-#include "common/model.hpp"
+#include "common/inference/inference.hpp"
+#include "common/inference/model.hpp"
 #include "local/placer.hpp"
 #include "local/policies/weighted.hpp"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "common/random.hpp"
+#include "common/base/random.hpp"
 #include "local/policies/ppo.hpp"
 #include "local/policies/weighted.hpp"
 

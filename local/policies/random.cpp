@@ -1,4 +1,4 @@
-#include "common/random.hpp"
+#include "common/base/random.hpp"
 
 #include "local/placer.hpp"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "common/resources.hpp"
+#include "common/model/resources.hpp"
 
 namespace fedsched {
 

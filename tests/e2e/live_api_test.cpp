@@ -1,9 +1,9 @@
 // The HTTP API and the dashboard.
 #include <nlohmann/json.hpp>
 
-#include "experiments/shipped_models.hpp"
+#include "policy/shipped_models.hpp"
 #include "tests/e2e/live_federation.hpp"
-#include "transport/http.hpp"
+#include "transport/http/http.hpp"
 
 namespace fedsched {
 namespace {

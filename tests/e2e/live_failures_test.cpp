@@ -1,8 +1,8 @@
 // Real agents that die, go silent or run out of disk.
 #include <csignal>
 
-#include "common/random.hpp"
-#include "local/executors/proc.hpp"
+#include "common/base/random.hpp"
+#include "local/executors/process/proc.hpp"
 #include "tests/e2e/live_federation.hpp"
 
 namespace fedsched {

@@ -4,7 +4,7 @@
 
 #include <csignal>
 
-#include "local/executors/proc.hpp"
+#include "local/executors/process/proc.hpp"
 
 namespace fedsched {
 

@@ -3,13 +3,13 @@
 
 #include <csignal>
 
-#include "common/federation_file.hpp"
-#include "common/scorer.hpp"
-#include "experiments/shipped_models.hpp"
+#include "common/inference/scorer.hpp"
+#include "common/parse/federation_file.hpp"
+#include "policy/shipped_models.hpp"
 #include "tests/e2e/live_federation.hpp"
 #include "tests/support/random_case.hpp"
-#include "transport/service_wire.hpp"
-#include "transport/socket.hpp"
+#include "transport/codec/service_wire.hpp"
+#include "transport/zmq/socket.hpp"
 
 namespace fedsched {
 namespace {

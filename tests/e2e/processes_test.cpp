@@ -1,10 +1,10 @@
 // Replays over ZeroMQ, with real processes.
 #include <csignal>
 
-#include "common/federation_file.hpp"
+#include "common/parse/federation_file.hpp"
 #include "tests/e2e/program.hpp"
 #include "tests/support/random_case.hpp"
-#include "traces/native.hpp"
+#include "traces/formats/native.hpp"
 
 namespace fedsched {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "common/files.hpp"
+#include "common/base/files.hpp"
 #include "tests/support/builders.hpp"
 
 namespace fedsched {

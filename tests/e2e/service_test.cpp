@@ -4,13 +4,13 @@
 #include <thread>
 
 #include "experiments/replay/replay.hpp"
-#include "learning/checkpoint.hpp"
-#include "learning/initial_network.hpp"
+#include "learning/algorithms/initial_network.hpp"
+#include "learning/training/checkpoint.hpp"
 #include "tests/e2e/program.hpp"
 #include "tests/learning/saved_form.hpp"
 #include "tests/support/referee.hpp"
-#include "transport/service_wire.hpp"
-#include "transport/socket.hpp"
+#include "transport/codec/service_wire.hpp"
+#include "transport/zmq/socket.hpp"
 
 namespace fedsched {
 namespace {

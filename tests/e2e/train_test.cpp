@@ -1,6 +1,6 @@
 #include <csignal>
 
-#include "experiments/shipped_models.hpp"
+#include "policy/shipped_models.hpp"
 #include "tests/e2e/program.hpp"
 
 namespace fedsched {

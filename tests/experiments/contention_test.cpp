@@ -1,11 +1,11 @@
 // Network and disk, and the monitor that shows them.
-#include "common/federation_file.hpp"
+#include "common/parse/federation_file.hpp"
 #include "experiments/replay/replay.hpp"
-#include "experiments/trial.hpp"
+#include "experiments/replay/trial.hpp"
 #include "local/policies/drs.hpp"
 #include "tests/support/builders.hpp"
 #include "tests/support/random_case.hpp"
-#include "traces/native.hpp"
+#include "traces/formats/native.hpp"
 
 namespace fedsched {
 namespace {

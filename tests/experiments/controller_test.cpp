@@ -1,8 +1,8 @@
 // Each action of a controller has a real effect, and energy follows.
-#include "common/federation_file.hpp"
+#include "common/parse/federation_file.hpp"
 #include "experiments/metrics/tally.hpp"
 #include "experiments/replay/replay.hpp"
-#include "experiments/trial.hpp"
+#include "experiments/replay/trial.hpp"
 #include "global/controllers/q_learning.hpp"
 #include "tests/support/builders.hpp"
 #include "tests/support/random_case.hpp"

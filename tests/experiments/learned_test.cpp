@@ -1,7 +1,7 @@
 // The shipped models, on synthetic cases that their training never drew.
-#include "common/scorer.hpp"
-#include "experiments/shipped_models.hpp"
-#include "experiments/standings.hpp"
+#include "common/inference/scorer.hpp"
+#include "experiments/compare/standings.hpp"
+#include "policy/shipped_models.hpp"
 #include "tests/support/builders.hpp"
 #include "tests/support/plain_scheduler.hpp"
 #include "tests/support/random_case.hpp"

@@ -1,6 +1,6 @@
-#include "experiments/packing.hpp"
+#include "experiments/replay/packing.hpp"
 
-#include "common/federation_file.hpp"
+#include "common/parse/federation_file.hpp"
 #include "local/policies/fgd.hpp"
 #include "local/policies/hole_prices.hpp"
 #include "tests/support/builders.hpp"

@@ -1,7 +1,7 @@
 // What must hold for every policy, on seeded random cases.
 #include <rapidcheck.h>
 
-#include "experiments/trial.hpp"
+#include "experiments/replay/trial.hpp"
 #include "tests/support/builders.hpp"
 #include "tests/support/random_case.hpp"
 #include "tests/support/referee.hpp"

@@ -1,10 +1,10 @@
 // Figures, intervals, suites and reports.
 #include <nlohmann/json.hpp>
 
+#include "experiments/compare/standings.hpp"
 #include "experiments/report/html.hpp"
 #include "experiments/report/json.hpp"
 #include "experiments/report/schedule_writer.hpp"
-#include "experiments/standings.hpp"
 #include "tests/support/builders.hpp"
 #include "tests/support/random_case.hpp"
 

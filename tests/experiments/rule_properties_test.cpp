@@ -1,5 +1,5 @@
 // Each rule under every registered route, order and placer, on seeded random cases.
-#include "common/random.hpp"
+#include "common/base/random.hpp"
 #include "tests/support/builders.hpp"
 #include "tests/support/random_case.hpp"
 #include "tests/support/referee.hpp"

@@ -1,7 +1,7 @@
 // The rules in small replays whose every start can be worked out.
-#include "common/federation_file.hpp"
-#include "common/random.hpp"
-#include "experiments/trial.hpp"
+#include "common/base/random.hpp"
+#include "common/parse/federation_file.hpp"
+#include "experiments/replay/trial.hpp"
 #include "tests/support/builders.hpp"
 #include "tests/support/random_case.hpp"
 #include "tests/support/referee.hpp"

@@ -1,7 +1,7 @@
 // libFuzzer's entry points. The last argument is the corpus folder, whose name is the target's.
 #include <cstdint>
 
-#include "common/files.hpp"
+#include "common/base/files.hpp"
 #include "tests/fuzz/targets.hpp"
 
 namespace {

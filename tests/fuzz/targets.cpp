@@ -2,12 +2,12 @@
 
 #include <fstream>
 
-#include "common/document.hpp"
-#include "common/process.hpp"
+#include "common/base/process.hpp"
+#include "common/parse/document.hpp"
 #include "traces/estimates.hpp"
 #include "traces/load.hpp"
 #include "transport/channel.hpp"
-#include "transport/live_codec.hpp"
+#include "transport/codec/live_codec.hpp"
 
 namespace fedsched {
 namespace {

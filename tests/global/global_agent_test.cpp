@@ -1,6 +1,6 @@
 #include "global/global_agent.hpp"
 
-#include "common/scorer.hpp"
+#include "common/inference/scorer.hpp"
 #include "global/controllers/q_learning.hpp"
 #include "global/policies/learned_features.hpp"
 #include "global/policies/rlsk.hpp"

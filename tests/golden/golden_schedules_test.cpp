@@ -4,10 +4,10 @@
 
 #include <cstdlib>
 
-#include "common/files.hpp"
-#include "common/random.hpp"
+#include "common/base/files.hpp"
+#include "common/base/random.hpp"
+#include "experiments/replay/trial.hpp"
 #include "experiments/report/schedule_writer.hpp"
-#include "experiments/trial.hpp"
 #include "tests/support/builders.hpp"
 #include "tests/support/random_case.hpp"
 

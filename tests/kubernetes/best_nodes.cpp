@@ -5,10 +5,10 @@
 #include <iostream>
 #include <set>
 
-#include "common/files.hpp"
+#include "common/base/files.hpp"
+#include "common/base/text.hpp"
 #include "common/kubernetes/objects.hpp"
-#include "common/text.hpp"
-#include "experiments/policy.hpp"
+#include "policy/policy.hpp"
 
 namespace fedsched {
 namespace {

@@ -1,8 +1,8 @@
 // Small problems with known answers, which the DQN and the PPO must learn.
-#include "common/inference.hpp"
-#include "learning/dqn.hpp"
-#include "learning/evolution.hpp"
-#include "learning/ppo.hpp"
+#include "common/inference/inference.hpp"
+#include "learning/algorithms/dqn.hpp"
+#include "learning/algorithms/evolution.hpp"
+#include "learning/algorithms/ppo.hpp"
 #include "tests/support/builders.hpp"
 
 namespace fedsched {

@@ -1,9 +1,9 @@
-#include "common/inference.hpp"
+#include "common/inference/inference.hpp"
 
 #include <gtest/gtest.h>
 
-#include "learning/initial_network.hpp"
-#include "learning/torch_network.hpp"
+#include "learning/algorithms/initial_network.hpp"
+#include "learning/algorithms/torch_network.hpp"
 #include "tests/learning/saved_form.hpp"
 
 namespace fedsched {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "common/network.hpp"
+#include "common/inference/network.hpp"
 
 namespace fedsched {
 

@@ -1,12 +1,12 @@
-#include "learning/training.hpp"
+#include "learning/training/training.hpp"
 
 #include <atomic>
 #include <set>
 
-#include "common/files.hpp"
-#include "learning/episodes.hpp"
-#include "learning/held_back.hpp"
-#include "learning/ppo_reward.hpp"
+#include "common/base/files.hpp"
+#include "learning/methods/ppo_reward.hpp"
+#include "learning/training/episodes.hpp"
+#include "learning/training/held_back.hpp"
 #include "tests/support/builders.hpp"
 
 namespace fedsched {

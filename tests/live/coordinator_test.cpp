@@ -1,11 +1,11 @@
 // Both live agents with the emulated executor, on a virtual clock and a perfect network.
-#include "common/document.hpp"
-#include "common/federation_file.hpp"
-#include "experiments/live/live_policy.hpp"
+#include "common/parse/document.hpp"
+#include "common/parse/federation_file.hpp"
 #include "local/daemon/cluster_runner.hpp"
 #include "local/executors/emulated.hpp"
+#include "policy/live_policy.hpp"
 #include "tests/support/builders.hpp"
-#include "transport/live_codec.hpp"
+#include "transport/codec/live_codec.hpp"
 
 namespace fedsched {
 namespace {

@@ -1,8 +1,8 @@
 // A local agent in a cluster whose nodes come, go, shrink and fill with others' pods, and whose own pods are
 // lost or turn up elsewhere.
-#include "common/random.hpp"
-#include "experiments/live/live_policy.hpp"
+#include "common/base/random.hpp"
 #include "local/daemon/cluster_jobs.hpp"
+#include "policy/live_policy.hpp"
 #include "tests/support/builders.hpp"
 #include "tests/support/random_case.hpp"
 

@@ -2,8 +2,8 @@
 
 #include <map>
 
-#include "common/random.hpp"
-#include "local/executor.hpp"
+#include "common/base/random.hpp"
+#include "local/executors/executor.hpp"
 
 namespace fedsched {
 

@@ -1,6 +1,6 @@
 #include "local/local_agent.hpp"
 
-#include "experiments/shipped_models.hpp"
+#include "policy/shipped_models.hpp"
 #include "tests/support/builders.hpp"
 
 namespace fedsched {

@@ -1,6 +1,6 @@
 #include <set>
 
-#include "common/scorer.hpp"
+#include "common/inference/scorer.hpp"
 #include "local/placer.hpp"
 #include "local/policies/kube.hpp"
 #include "local/policies/ppo.hpp"

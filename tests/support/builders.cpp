@@ -4,9 +4,9 @@
 #include <cmath>
 #include <cstdlib>
 
-#include "common/error.hpp"
-#include "common/files.hpp"
-#include "common/random.hpp"
+#include "common/base/error.hpp"
+#include "common/base/files.hpp"
+#include "common/base/random.hpp"
 
 namespace fedsched {
 

@@ -8,12 +8,12 @@
 #include <functional>
 #include <string>
 
-#include "common/federation.hpp"
-#include "common/job.hpp"
-#include "common/model.hpp"
-#include "common/process.hpp"
-#include "common/quantity.hpp"
-#include "common/text.hpp"
+#include "common/base/process.hpp"
+#include "common/base/text.hpp"
+#include "common/inference/model.hpp"
+#include "common/model/federation.hpp"
+#include "common/model/job.hpp"
+#include "common/parse/quantity.hpp"
 
 namespace fedsched {
 

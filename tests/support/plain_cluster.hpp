@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "common/federation.hpp"
-#include "common/random.hpp"
+#include "common/base/random.hpp"
+#include "common/model/federation.hpp"
 
 namespace fedsched {
 

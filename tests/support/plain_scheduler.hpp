@@ -3,9 +3,9 @@
 #include <tuple>
 #include <vector>
 
-#include "experiments/case.hpp"
-#include "experiments/policy.hpp"
+#include "experiments/replay/case.hpp"
 #include "experiments/replay/log.hpp"
+#include "policy/policy.hpp"
 
 namespace fedsched {
 

@@ -1,7 +1,7 @@
 #include "tests/support/random_case.hpp"
 
-#include "common/random.hpp"
-#include "common/scorer.hpp"
+#include "common/base/random.hpp"
+#include "common/inference/scorer.hpp"
 #include "experiments/replay/replay.hpp"
 #include "global/controllers/q_learning.hpp"
 #include "global/policies/hierrl.hpp"

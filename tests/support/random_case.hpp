@@ -2,9 +2,9 @@
 
 #include <cstdint>
 
-#include "experiments/case.hpp"
-#include "experiments/policy.hpp"
+#include "experiments/replay/case.hpp"
 #include "experiments/replay/log.hpp"
+#include "policy/policy.hpp"
 
 namespace fedsched {
 

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "experiments/case.hpp"
+#include "experiments/replay/case.hpp"
 #include "experiments/replay/log.hpp"
 
 namespace fedsched {

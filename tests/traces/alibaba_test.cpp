@@ -2,7 +2,7 @@
 #include <archive.h>
 #include <archive_entry.h>
 
-#include "common/files.hpp"
+#include "common/base/files.hpp"
 #include "tests/support/builders.hpp"
 #include "traces/load.hpp"
 

@@ -1,6 +1,6 @@
 #include "tests/support/builders.hpp"
+#include "traces/formats/native.hpp"
 #include "traces/load.hpp"
-#include "traces/native.hpp"
 
 namespace fedsched {
 namespace {

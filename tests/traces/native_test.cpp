@@ -1,6 +1,6 @@
-#include "traces/native.hpp"
+#include "traces/formats/native.hpp"
 
-#include "common/files.hpp"
+#include "common/base/files.hpp"
 #include "tests/support/builders.hpp"
 #include "traces/load.hpp"
 

@@ -1,8 +1,8 @@
 // The rules' columns and keys, outage files, and the formats that bring gangs and GPU models.
-#include "common/federation_file.hpp"
+#include "common/parse/federation_file.hpp"
 #include "tests/support/builders.hpp"
+#include "traces/formats/native.hpp"
 #include "traces/load.hpp"
-#include "traces/native.hpp"
 #include "traces/outages.hpp"
 #include "traces/sizing.hpp"
 

@@ -1,7 +1,7 @@
 // Files as spreadsheets, other programs and people save them.
 #include "tests/support/builders.hpp"
-#include "traces/csv.hpp"
 #include "traces/load.hpp"
+#include "traces/text/csv.hpp"
 
 namespace fedsched {
 namespace {

@@ -1,9 +1,9 @@
 // Selecting from, estimating, generating and sizing for workloads.
 #include "tests/support/builders.hpp"
 #include "traces/estimates.hpp"
-#include "traces/generator.hpp"
 #include "traces/load.hpp"
 #include "traces/sizing.hpp"
+#include "traces/synthetic/generator.hpp"
 
 namespace fedsched {
 namespace {

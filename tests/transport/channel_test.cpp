@@ -1,9 +1,9 @@
 #include "transport/channel.hpp"
 
-#include "common/random.hpp"
-#include "common/state_folder.hpp"
+#include "common/base/random.hpp"
+#include "common/storage/state_folder.hpp"
 #include "tests/support/builders.hpp"
-#include "transport/secure_link.hpp"
+#include "transport/zmq/secure_link.hpp"
 
 namespace fedsched {
 namespace {

@@ -1,6 +1,6 @@
 #include "tests/support/builders.hpp"
-#include "transport/agent_wire.hpp"
-#include "transport/socket.hpp"
+#include "transport/codec/agent_wire.hpp"
+#include "transport/zmq/socket.hpp"
 
 namespace fedsched {
 namespace {

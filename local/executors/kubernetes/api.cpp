@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "common/document.hpp"
-#include "common/text.hpp"
-#include "common/version.hpp"
+#include "common/base/text.hpp"
+#include "common/base/version.hpp"
+#include "common/parse/document.hpp"
 
 namespace fedsched::kubernetes {
 

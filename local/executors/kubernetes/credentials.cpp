@@ -6,9 +6,9 @@
 
 #include <algorithm>
 
-#include "common/dates.hpp"
-#include "common/document.hpp"
-#include "common/text.hpp"
+#include "common/base/text.hpp"
+#include "common/parse/dates.hpp"
+#include "common/parse/document.hpp"
 
 namespace fedsched::kubernetes {
 namespace {

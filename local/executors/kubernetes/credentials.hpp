@@ -1,7 +1,7 @@
 #pragma once
 
-#include "common/descriptor.hpp"
-#include "common/process.hpp"
+#include "common/base/descriptor.hpp"
+#include "common/base/process.hpp"
 #include "local/executors/kubernetes/kubeconfig.hpp"
 
 namespace fedsched::kubernetes {

@@ -3,13 +3,13 @@
 #include <fmt/format.h>
 #include <poll.h>
 
-#include "common/files.hpp"
-#include "common/state_folder.hpp"
-#include "common/text.hpp"
+#include "common/base/files.hpp"
+#include "common/base/text.hpp"
+#include "common/storage/state_folder.hpp"
 #include "local/executors/kubernetes/node_metrics.hpp"
 #include "local/executors/kubernetes/pod_runs.hpp"
 #include "local/executors/kubernetes/watch.hpp"
-#include "local/executors/proc.hpp"
+#include "local/executors/process/proc.hpp"
 
 namespace fedsched::kubernetes {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "local/executors/process.hpp"
+#include "local/executors/process/executor.hpp"
 
 namespace fedsched::kubernetes {
 

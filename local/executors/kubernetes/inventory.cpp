@@ -4,7 +4,7 @@
 
 #include <utility>
 
-#include "common/text.hpp"
+#include "common/base/text.hpp"
 
 namespace fedsched::kubernetes {
 

@@ -4,7 +4,7 @@
 #include <unordered_map>
 
 #include "common/kubernetes/objects.hpp"
-#include "local/executor.hpp"
+#include "local/executors/executor.hpp"
 
 namespace fedsched::kubernetes {
 

@@ -4,11 +4,11 @@
 #include <nlohmann/json.hpp>
 #include <openssl/evp.h>
 
-#include "common/document.hpp"
-#include "common/files.hpp"
-#include "common/process.hpp"
-#include "common/quantity.hpp"
-#include "common/text.hpp"
+#include "common/base/files.hpp"
+#include "common/base/process.hpp"
+#include "common/base/text.hpp"
+#include "common/parse/document.hpp"
+#include "common/parse/quantity.hpp"
 
 namespace fedsched::kubernetes {
 namespace {

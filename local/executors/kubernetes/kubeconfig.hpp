@@ -3,8 +3,8 @@
 #include <filesystem>
 #include <map>
 
-#include "common/federation.hpp"
-#include "transport/web_client.hpp"
+#include "common/model/federation.hpp"
+#include "transport/http/web_client.hpp"
 
 namespace fedsched::kubernetes {
 

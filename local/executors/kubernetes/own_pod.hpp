@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/kubernetes/objects.hpp"
-#include "local/executor.hpp"
+#include "local/executors/executor.hpp"
 
 namespace fedsched::kubernetes {
 

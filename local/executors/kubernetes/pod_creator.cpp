@@ -2,8 +2,8 @@
 
 #include <utility>
 
-#include "common/quantity.hpp"
-#include "common/text.hpp"
+#include "common/base/text.hpp"
+#include "common/parse/quantity.hpp"
 #include "local/executors/kubernetes/own_pod.hpp"
 
 namespace fedsched::kubernetes {

@@ -5,7 +5,7 @@
 #include <fstream>
 #include <utility>
 
-#include "common/text.hpp"
+#include "common/base/text.hpp"
 
 namespace fedsched::kubernetes {
 namespace {

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "common/quantity.hpp"
+#include "common/parse/quantity.hpp"
 #include "local/executors/kubernetes/own_pod.hpp"
 
 namespace fedsched::kubernetes {

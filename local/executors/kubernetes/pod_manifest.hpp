@@ -1,7 +1,7 @@
 #pragma once
 
-#include "common/federation.hpp"
-#include "local/executor.hpp"
+#include "common/model/federation.hpp"
+#include "local/executors/executor.hpp"
 
 namespace fedsched::kubernetes {
 

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "common/quantity.hpp"
+#include "common/parse/quantity.hpp"
 
 namespace fedsched::kubernetes {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <utility>
 
-#include "common/quantity.hpp"
-#include "common/text.hpp"
+#include "common/base/text.hpp"
+#include "common/parse/quantity.hpp"
 
 namespace fedsched::kubernetes {
 namespace {

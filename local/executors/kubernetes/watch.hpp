@@ -2,8 +2,8 @@
 
 #include <unordered_set>
 
-#include "common/document.hpp"
-#include "common/event_log.hpp"
+#include "common/parse/document.hpp"
+#include "common/storage/event_log.hpp"
 #include "local/executors/kubernetes/api.hpp"
 
 namespace fedsched::kubernetes {

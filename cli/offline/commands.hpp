@@ -1,0 +1,20 @@
+#pragma once
+
+#include "cli/command.hpp"
+#include "cli/offline/running.hpp"
+
+namespace fedsched {
+
+CliCommand demo_command();
+CliCommand replay_command();
+/// Without a trainer, a suite that trains is handed over to the executable that has one.
+CliCommand compare_command(const SuiteTrainer& trainer = {});
+CliCommand model_command();
+CliCommand policies_command();
+
+// Those of `trace`.
+CliCommand trace_inspect_command();
+CliCommand trace_convert_command();
+CliCommand trace_generate_command();
+
+}  // namespace fedsched

@@ -1,0 +1,62 @@
+#include "cli/offline/results.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "experiments/report/study.hpp"
+#include "experiments/report/table.hpp"
+
+namespace fedsched {
+namespace {
+
+void warn_of_unschedulable(const Case& input, const Metrics& metrics) {
+  constexpr std::size_t kListed = 10;
+  const std::vector<Unschedulable>& refused = metrics.unschedulable;
+  if (refused.empty()) return;
+  fmt::print(stderr, "fedsched: {}: {} unschedulable, and left out of the figures:\n", printable(input.name),
+             counted(std::ssize(refused), "job") + (refused.size() == 1 ? " is" : " are"));
+  for (std::size_t i = 0; i < std::min(refused.size(), kListed); ++i) {
+    fmt::print(stderr, "  job {}: {}\n", quote(refused[i].job), refused[i].reason);
+  }
+  if (refused.size() > kListed)
+    fmt::print(stderr, "  and {} more, which the JSON file lists\n", refused.size() - kListed);
+}
+
+void print_standings(const Comparison& comparison) {
+  // A study with figures has its own table for each family.
+  if (comparison.study.figures.empty()) {
+    for (const auto& [family, cases] : families(comparison)) {
+      fmt::print("Family {}\n{}\n", printable(family),
+                 align(standings_table(comparison, standings(comparison, cases))));
+    }
+  }
+  fmt::print("{}{}{}\n\n", comparison.cases.size() > 1 ? "All cases\n" : "",
+             align(standings_table(comparison, standings(comparison))), describe_method(comparison));
+  if (const Table queues = queues_table(comparison); !queues.empty()) fmt::print("{}\n", align(queues));
+  if (comparison.policies.size() == 1 && comparison.study.figures.empty()) return;
+  for (const Answer& answer : answers(comparison)) fmt::print("{}\n\n", answer.text);
+}
+
+}  // namespace
+
+void print_results(const Comparison& comparison) {
+  for (const std::string& warning : fallback_warnings(comparison))
+    fmt::print(stderr, "fedsched: {}\n", warning);
+  Table inputs;
+  for (std::size_t i = 0; i < comparison.cases.size(); ++i) {
+    warn_of_unschedulable(comparison.cases[i], comparison.trial(i, 0, 0).metrics);
+    for (std::vector<std::string>& row : input_table(comparison.cases[i])) {
+      if (row[0] == "Federation" || std::ranges::count(inputs, row) == 0) inputs.push_back(std::move(row));
+    }
+  }
+  fmt::print("{}\n", align(inputs, 2));
+  if (!comparison.packs()) print_standings(comparison);
+  std::vector<TitledTable> tables = study_tables(comparison);
+  // The claims come last, where the eye is.
+  if (!comparison.study.claims.empty()) std::ranges::rotate(tables, tables.begin() + 1);
+  for (const auto& [title, table] : tables)
+    fmt::print("{}\n{}\n", title, align(table, table[0][0] == "policy" ? 1 : table[0].size()));
+}
+
+}  // namespace fedsched

@@ -1,0 +1,92 @@
+#include "common/inference/model.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <nlohmann/json.hpp>
+
+#include "common/base/error.hpp"
+#include "common/base/files.hpp"
+#include "common/base/text.hpp"
+
+namespace fedsched {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Layer, inputs, outputs, weights, biases)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Network, layers)
+
+namespace {
+
+using nlohmann::json;
+
+constexpr const char* kFormat = "fedsched-model";
+
+/// Over the values themselves, so that reformatting the file does no harm.
+std::string checksum(const Model& model) {
+  std::string content = model.method;
+  for (const auto& [name, network] : model.networks) {
+    for (const Layer& layer : network.layers) {
+      content += fmt::format("|{} {} {} {:a} {:a}", name, layer.inputs, layer.outputs,
+                             fmt::join(layer.weights, ","), fmt::join(layer.biases, ","));
+    }
+  }
+  return fmt::format("{:016x}", stable_hash(content));
+}
+
+InputError unusable(const std::string& source, std::string_view problem) {
+  return InputError(fmt::format("{}: {}; restore it from a copy, or make a new one with `fedsched train`",
+                                source, problem));
+}
+
+}  // namespace
+
+const Network& Model::network(const std::string& name) const {
+  const auto found = networks.find(name);
+  if (found == networks.end()) throw unusable(source, fmt::format("the model has no network '{}'", name));
+  return found->second;
+}
+
+const Network& Model::network(const std::string& name, std::size_t inputs, std::size_t outputs) const {
+  const Network& found = network(name);
+  if (found.inputs() != inputs || found.outputs() != outputs) {
+    throw unusable(source, fmt::format("the model's network '{}' maps {} values to {}, not {} to {}", name,
+                                       found.inputs(), found.outputs(), inputs, outputs));
+  }
+  return found;
+}
+
+std::string encode_model(const Model& model) {
+  const json file = {{"format", kFormat},    {"version", kModelVersion},    {"method", model.method},
+                     {"about", model.about}, {"checksum", checksum(model)}, {"networks", model.networks}};
+  return file.dump(-1, ' ', false, json::error_handler_t::replace) + "\n";
+}
+
+Model decode_model(std::string_view text, const std::string& source) {
+  const json file = json::parse(text, nullptr, /*allow_exceptions=*/false);
+  if (!file.is_object() || !file.contains("format") || file["format"] != kFormat) {
+    throw unusable(source, "this is not a fedsched model, or it is damaged");
+  }
+  Model model;
+  model.source = source;
+  try {
+    if (file.at("version") != kModelVersion) {
+      throw InputError(
+          fmt::format("{}: the model has format version {}, and this fedsched reads {}; upgrade fedsched",
+                      source, file.at("version").get<double>(), kModelVersion));
+    }
+    file.at("method").get_to(model.method);
+    file.at("about").get_to(model.about);
+    file.at("networks").get_to(model.networks);
+    if (file.at("checksum") != checksum(model))
+      throw unusable(source, "the model is damaged (wrong checksum)");
+  } catch (const json::exception&) {
+    throw unusable(source, "the model is damaged (a field is missing or has the wrong type)");
+  }
+  for (const auto& [name, network] : model.networks) {
+    if (!network.well_formed())
+      throw unusable(source, fmt::format("the model's network {} is damaged", quote(name)));
+  }
+  return model;
+}
+
+Model load_model(const std::filesystem::path& path) { return decode_model(read_file(path), path.string()); }
+
+}  // namespace fedsched

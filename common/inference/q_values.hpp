@@ -1,0 +1,34 @@
+// What the value-based methods share when they act.
+#pragma once
+
+#include <cmath>
+#include <span>
+#include <vector>
+
+#include "common/base/error.hpp"
+
+namespace fedsched {
+
+/// Demands and estimates span five orders of magnitude, so they enter as logarithms: 0 at 0 and 1 at `unit`.
+inline float compress(double value, double unit) {
+  constexpr double kRange = 1000;
+  return static_cast<float>(std::log1p(kRange * value / unit) / std::log1p(kRange));
+}
+
+/// The allowed action with the highest value, the first of equals.
+inline std::size_t best_allowed_action(std::span<const float> values, const std::vector<bool>& allowed) {
+  std::size_t best = allowed.size();
+  for (std::size_t action = 0; action < allowed.size(); ++action) {
+    if (allowed[action] && (best == allowed.size() || values[action] > values[best])) best = action;
+  }
+  require(best < allowed.size(), "some action is allowed");
+  return best;
+}
+
+/// A choice for a Q-network: one row with an output for each action, or a row with one output for each.
+struct Choice {
+  std::vector<float> state;
+  std::vector<bool> allowed;
+};
+
+}  // namespace fedsched

@@ -1,0 +1,62 @@
+// What the three parts of `learned` share. Each scores candidates with one small network, on features that
+// are ratios, so one model serves any number of clusters and nodes and any scale of time.
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstdint>
+#include <string>
+
+#include "common/inference/inference.hpp"
+#include "common/inference/model.hpp"
+
+namespace fedsched {
+
+/// The name of its parts and of their model's method. The model has a network for each: "route", "order",
+/// "place".
+inline constexpr const char* kLearned = "learned";
+
+inline constexpr std::size_t kRouteFeatures = 26;
+inline constexpr std::size_t kOrderFeatures = 13;
+inline constexpr std::size_t kPlaceFeatures = 7;
+
+/// A task with so many instances can spare one to learn how long the others will take.
+inline constexpr std::int32_t kFewestToScout = 8;
+
+/// About log2(a / b) / 8, within -2 and 2. It is read off the bits of the ratio, straight between powers of
+/// two, which is quick and, unlike the C library's logarithm, the same on every machine.
+inline float log_ratio(double a, double b) {
+  constexpr double kTiny = 1e-9;
+  const auto bits = std::bit_cast<std::int64_t>(std::clamp((a + kTiny) / (b + kTiny), 0x1p-16, 0x1p16));
+  return static_cast<float>((static_cast<double>(bits) * 0x1p-52) - 1023) / 8;
+}
+
+/// a / b, at most `most`.
+inline float capped_ratio(double a, double b, double most) {
+  return static_cast<float>(a >= most * b ? most : a / b);
+}
+
+class Scorer {
+ public:
+  /// Throws InputError if the model has no such network for so many features.
+  Scorer(const Model& model, const std::string& part, std::size_t features)
+      : network_(model.network(part, features, 1)) {}
+
+  /// A score for each row, valid until the next call. Empty if any is not finite, and from then on: the part
+  /// must fall back to a heuristic.
+  std::span<const float> score(std::span<const float> rows) {
+    const std::span<const float> scores = inference_.run(network_, rows);
+    failed_ = failed_ || !std::ranges::all_of(scores, [](float score) { return std::isfinite(score); });
+    return failed_ ? std::span<const float>() : scores;
+  }
+
+  [[nodiscard]] bool failed() const { return failed_; }
+
+ private:
+  Network network_;
+  Inference inference_;
+  bool failed_ = false;
+};
+
+}  // namespace fedsched

@@ -1,0 +1,131 @@
+#include "common/model/job.hpp"
+
+#include <algorithm>
+
+#include "common/base/text.hpp"
+
+namespace fedsched {
+
+std::uint32_t Task::kind() const {
+  if (plain()) return 0;
+  return static_cast<std::uint32_t>(stable_hash(std::to_string(unit()) + " " + format_selector(selector))) |
+         1;
+}
+
+std::int64_t Job::instances() const {
+  std::int64_t total = 0;
+  for (const Task& task : tasks) total += task.instances;
+  return total;
+}
+
+std::vector<std::vector<TaskIndex>> children_of(const Job& job) {
+  std::vector<std::vector<TaskIndex>> children(job.tasks.size());
+  for (TaskIndex task = 0; task < job.tasks.size(); ++task) {
+    for (const TaskIndex parent : job.tasks[task].after) children[parent].push_back(task);
+  }
+  return children;
+}
+
+std::vector<TaskIndex> topological_order(const Job& job) {
+  const auto children = children_of(job);
+  std::vector<std::size_t> parents_left(job.tasks.size());
+  std::vector<TaskIndex> order;
+  order.reserve(job.tasks.size());
+  for (TaskIndex task = 0; task < job.tasks.size(); ++task) {
+    parents_left[task] = job.tasks[task].after.size();
+    if (parents_left[task] == 0) order.push_back(task);
+  }
+  for (std::size_t next = 0; next < order.size(); ++next) {
+    for (const TaskIndex child : children[order[next]]) {
+      if (--parents_left[child] == 0) order.push_back(child);
+    }
+  }
+  return order;
+}
+
+std::vector<TaskIndex> find_cycle(const Job& job) {
+  std::vector<bool> stuck(job.tasks.size(), true);
+  for (const TaskIndex task : topological_order(job)) stuck[task] = false;
+  const auto first = std::find(stuck.begin(), stuck.end(), true);
+  if (first == stuck.end()) return {};
+
+  // Every stuck task has a stuck parent, so following those must come round.
+  std::vector<TaskIndex> walk;
+  std::vector<bool> seen(job.tasks.size());
+  auto task = static_cast<TaskIndex>(first - stuck.begin());
+  while (!seen[task]) {
+    seen[task] = true;
+    walk.push_back(task);
+    task = *std::ranges::find_if(job.tasks[task].after, [&](TaskIndex parent) { return stuck[parent]; });
+  }
+  walk.erase(walk.begin(), std::ranges::find(walk, task));
+  return walk;
+}
+
+bool well_formed(const Job& job) {
+  const auto sound = [&](const Task& task) {
+    const std::int64_t gpu = task.demand.gpu;
+    return Resources{}.fits_in(task.demand) && (gpu < kDevice || gpu % kDevice == 0) && task.instances >= 1 &&
+           task.instances <= kMaxInstances && task.parallelism >= task.unit() && task.estimate >= 0 &&
+           std::ranges::min(task.rates) >= 0 &&
+           std::ranges::all_of(task.after, [&](TaskIndex parent) { return parent < job.tasks.size(); });
+  };
+  return !job.tasks.empty() && !job.queue.empty() && job.max_wait.value_or(0) >= 0 &&
+         std::ranges::all_of(job.tasks, sound) && find_cycle(job).empty();
+}
+
+std::vector<Time> paths_to_end(const Job& job, std::vector<Time> lengths) {
+  if (std::ranges::all_of(job.tasks, [](const Task& task) { return task.after.empty(); })) return lengths;
+  std::vector<Time> paths = lengths;
+  const std::vector<TaskIndex> order = topological_order(job);
+  for (std::size_t i = order.size(); i-- > 0;) {
+    const Time path = std::min(paths[order[i]], kNever / 2);  // a chain of huge lengths must not overflow
+    for (const TaskIndex parent : job.tasks[order[i]].after) {
+      paths[parent] = std::max(paths[parent], lengths[parent] + path);
+    }
+  }
+  return paths;
+}
+
+std::vector<Time> estimated_paths(const Job& job) {
+  std::vector<Time> estimates;
+  estimates.reserve(job.tasks.size());
+  for (const Task& task : job.tasks) estimates.push_back(task.estimate);
+  return paths_to_end(job, std::move(estimates));
+}
+
+JobProfile profile_of(const Job& job) {
+  JobProfile profile;
+  profile.critical_path = std::ranges::max(estimated_paths(job));
+  Time first_ready = kNever;
+  for (const Task& task : job.tasks) {
+    if (task.after.empty()) first_ready = std::min(first_ready, std::max(task.not_before, job.submit));
+  }
+  const auto is_first = [&](const Task& task) {
+    return task.after.empty() && task.not_before <= first_ready;
+  };
+  if (std::ranges::any_of(job.tasks, [&](const Task& task) { return !task.plain() && is_first(task); }))
+    std::ranges::copy_if(job.tasks, std::back_inserter(profile.first_tasks), is_first);
+  profile.first_estimate = kNever;
+  for (const Task& task : job.tasks) {
+    profile.work += task.work(task.instances);
+    profile.most_instances = std::max(profile.most_instances, task.instances);
+    if (!is_first(task)) continue;
+    profile.first_estimate = std::min(profile.first_estimate, task.estimate);
+    profile.first_demand += to_amounts(task.demand) * std::min(task.instances, task.parallelism);
+    auto& shapes = profile.first_shapes;
+    if (std::ranges::any_of(shapes, [&](const Resources& shape) { return shape.fits_in(task.demand); }))
+      continue;
+    std::erase_if(shapes, [&](const Resources& shape) { return task.demand.fits_in(shape); });
+    shapes.push_back(task.demand);
+  }
+  return profile;
+}
+
+bool has_rules(const Job& job) {
+  return job.priority != 0 || job.queue != kDefaultQueue || !job.allowed_clusters.empty() ||
+         !job.preferred_clusters.empty() || job.max_wait ||
+         std::ranges::any_of(job.tasks, [](const Task& task) { return task.gang || !task.selector.empty(); });
+}
+
+}  // namespace fedsched

@@ -1,0 +1,157 @@
+#include <fmt/format.h>
+#include <yaml-cpp/depthguard.h>
+#include <yaml-cpp/eventhandler.h>
+#include <yaml-cpp/yaml.h>
+
+#include <algorithm>
+#include <set>
+#include <sstream>
+
+#include "common/base/text.hpp"
+#include "common/parse/document.hpp"
+#include "common/parse/document_node.hpp"
+
+namespace fedsched {
+namespace {
+
+class YamlNode final : public DocumentNode {
+ public:
+  explicit YamlNode(const YAML::Node& node) : node_(node) {}
+
+  [[nodiscard]] Kind kind() const override {
+    if (node_.IsMap()) return Kind::kMap;
+    if (node_.IsSequence()) return Kind::kList;
+    return node_.IsScalar() ? Kind::kSingle : Kind::kNull;
+  }
+  [[nodiscard]] std::int64_t line() const override { return std::max(node_.Mark().line, 0) + 1; }
+  [[nodiscard]] std::string text() const override { return node_.Scalar(); }
+  [[nodiscard]] bool is_quoted() const override { return node_.Tag() != "?"; }
+
+  [[nodiscard]] std::vector<Ptr> items() const override {
+    std::vector<Ptr> result;
+    for (const auto& item : node_) result.push_back(std::make_shared<YamlNode>(item));
+    return result;
+  }
+
+  [[nodiscard]] std::vector<Ptr> keys() const override {
+    std::vector<Ptr> result;
+    std::set<std::string> overridden;
+    for (const YAML::Node& mapping : with_merged()) {
+      const std::size_t first = result.size();
+      for (const auto& pair : mapping) {
+        if (!is_merge(pair.first) && !overridden.contains(pair.first.Scalar()))
+          result.push_back(std::make_shared<YamlNode>(pair.first));
+      }
+      for (std::size_t i = first; i < result.size(); ++i) overridden.insert(result[i]->text());
+    }
+    return result;
+  }
+
+  [[nodiscard]] Ptr find(const std::string& key) const override {
+    for (const YAML::Node& mapping : with_merged()) {
+      if (const YAML::Node value = mapping[key]; value.IsDefined()) return std::make_shared<YamlNode>(value);
+    }
+    return nullptr;
+  }
+
+ private:
+  static bool is_merge(const YAML::Node& key) { return key.Tag() == "?" && key.Scalar() == "<<"; }
+
+  /// This mapping, and then those that its `<<` names, and theirs.
+  [[nodiscard]] std::vector<YAML::Node> with_merged() const {
+    std::vector<YAML::Node> mappings;
+    gather(node_, mappings);
+    return mappings;
+  }
+
+  static void gather(const YAML::Node& mapping, std::vector<YAML::Node>& mappings) {
+    constexpr std::size_t kMostMerged = 32;
+    if (!mapping.IsMap() || mappings.size() == kMostMerged)
+      throw InputError(fmt::format("line {}: << must name mappings, and fewer than {} in all",
+                                   mapping.Mark().line + 1, kMostMerged));
+    mappings.push_back(mapping);
+    for (const auto& pair : mapping) {
+      if (!is_merge(pair.first)) continue;
+      if (!pair.second.IsSequence()) {
+        gather(pair.second, mappings);
+        continue;
+      }
+      for (const auto& each : pair.second) gather(each, mappings);
+    }
+  }
+  YAML::Node node_;
+};
+
+/// yaml-cpp takes some 700 bytes for each value. It limits the nesting itself, but first reads ahead through
+/// all the open brackets.
+void check_size(const std::string& text, const std::string& file) {
+  constexpr int kDeepest = 1000;
+  constexpr std::int64_t kMostValues = 2'000'000;
+  int depth = 0;
+  std::int64_t line = 1;
+  std::int64_t commas = 0;
+  for (const char c : text) {
+    line += c == '\n' ? 1 : 0;
+    commas += c == ',' ? 1 : 0;
+    depth += c == '[' || c == '{' ? 1 : 0;
+    depth -= (c == ']' || c == '}') && depth > 0 ? 1 : 0;
+    if (depth > kDeepest) throw InputError(file, line, "more than 1,000 brackets are open; check the file");
+    if (line + commas > kMostValues)
+      throw InputError(file, line, "it has more than 2,000,000 lines and commas; check the file");
+  }
+}
+
+/// At a stray comma, yaml-cpp finds one empty document after another, for ever. This stops it.
+class ProgressGuard final : public YAML::EventHandler {
+ public:
+  void OnDocumentStart(const YAML::Mark& mark) override {
+    if (mark.pos == last_) throw YAML::ParserException(mark, "a stray character");
+    last_ = mark.pos;
+  }
+  void OnDocumentEnd() override {}
+  void OnNull(const YAML::Mark& /*mark*/, YAML::anchor_t /*anchor*/) override {}
+  void OnAlias(const YAML::Mark& /*mark*/, YAML::anchor_t /*anchor*/) override {}
+  void OnScalar(const YAML::Mark& /*mark*/, const std::string& /*tag*/, YAML::anchor_t /*anchor*/,
+                const std::string& /*value*/) override {}
+  void OnSequenceStart(const YAML::Mark& /*mark*/, const std::string& /*tag*/, YAML::anchor_t /*anchor*/,
+                       YAML::EmitterStyle::value /*style*/) override {}
+  void OnSequenceEnd() override {}
+  void OnMapStart(const YAML::Mark& /*mark*/, const std::string& /*tag*/, YAML::anchor_t /*anchor*/,
+                  YAML::EmitterStyle::value /*style*/) override {}
+  void OnMapEnd() override {}
+
+ private:
+  int last_ = -1;
+};
+
+}  // namespace
+
+Document Document::parse(const std::string& text, const std::string& file) {
+  check_size(text, file);
+  try {
+    std::istringstream stream(text);
+    ProgressGuard guard;
+    for (YAML::Parser parser(stream); parser.HandleNextDocument(guard);) {
+    }
+    std::vector<YAML::Node> documents = YAML::LoadAll(text);
+    while (!documents.empty() && documents.back().IsNull()) documents.pop_back();
+    if (documents.size() > 1)
+      throw InputError(file, YamlNode(documents[1]).line(),
+                       "a second YAML document begins; join them into one");
+    return {std::make_shared<YamlNode>(documents.empty() ? YAML::Node() : documents[0]), file, "the file"};
+  } catch (const YAML::DeepRecursion& problem) {
+    throw InputError(file, problem.mark.line + 1, "it is nested too deeply; keep it within 400 levels");
+  } catch (const YAML::Exception& problem) {
+    throw InputError(file, problem.mark.line + 1,
+                     fmt::format("not valid YAML or JSON ({}); check the brackets, quotes and indentation",
+                                 printable(problem.msg)));
+  }
+}
+
+std::string yaml_scalar(const std::string& text) {
+  YAML::Emitter out;
+  out << YAML::Flow << YAML::BeginSeq << text << YAML::EndSeq;
+  return std::string(out.c_str()).substr(1, out.size() - 2);
+}
+
+}  // namespace fedsched

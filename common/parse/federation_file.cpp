@@ -1,0 +1,257 @@
+#include "common/parse/federation_file.hpp"
+
+#include <fmt/format.h>
+
+#include <set>
+
+#include "common/base/text.hpp"
+#include "common/parse/document.hpp"
+#include "common/parse/quantity.hpp"
+
+namespace fedsched {
+namespace {
+
+std::int64_t parse_node_cpu(std::string_view text) {
+  const std::int64_t cpu = parse_cpu(text);
+  if (cpu == 0) throw InputError(quote(text) + " leaves the node without CPU; write its number of cores");
+  return cpu;
+}
+
+Labels read_labels(const Document& entry) {
+  Labels labels;
+  for (const std::string& key : entry.keys()) {
+    const Document label = entry.at(key);
+    label.read(label.any_text(), [&](std::string_view value) {
+      labels[parse_label_word(key)] = value.empty() ? "" : parse_label_word(value);
+    });
+  }
+  return labels;
+}
+
+double parse_weight(std::string_view text) {
+  const double weight = parse_number(text);
+  if (weight < 1e-6 || weight > 1e6)
+    throw InputError(quote(text) + " is not allowed; write a number from 0.000001 to 1000000");
+  return weight;
+}
+
+Resources read_quota(const Document& entry) {
+  entry.allow_keys({"cpu", "memory", "gpu"});
+  Resources quota = kNoQuota;
+  if (const auto cpu = entry.find("cpu")) quota.cpu = cpu->read(parse_cpu);
+  if (const auto memory = entry.find("memory")) quota.memory = memory->read(parse_memory);
+  if (const auto gpu = entry.find("gpu")) quota.gpu = gpu->read(parse_gpu_total);
+  return quota;
+}
+
+Rules read_rules(const Document& root) {
+  Rules rules;
+  if (const auto wait = root.find("max_wait")) rules.max_wait = wait->read(parse_time_or_never);
+  const std::optional<Document> queues = root.find("queues");
+  for (const Document& entry : queues ? queues->items() : std::vector<Document>()) {
+    entry.allow_keys({"name", "weight", "quota"});
+    QueueSpec queue{entry.at("name").text()};
+    if (std::ranges::count(rules.queues, queue.name, &QueueSpec::name) > 0)
+      throw entry.error(fmt::format("two queues are named {}; rename one", quote(queue.name)));
+    if (rules.queues.size() + 1 == kMaxQueues)
+      throw entry.error(fmt::format("there are too many queues; keep them under {}", kMaxQueues));
+    if (const auto weight = entry.find("weight")) queue.weight = weight->read(parse_weight);
+    if (const auto quota = entry.find("quota")) queue.quota = read_quota(*quota);
+    rules.queues.push_back(std::move(queue));
+  }
+  return rules;
+}
+
+std::string format_rules(const Rules& rules) {
+  std::string text;
+  if (rules.max_wait != kDefaultMaxWait) text += "max_wait: " + format_time_or_never(rules.max_wait) + "\n";
+  if (!rules.queues.empty()) text += "queues:\n";
+  for (const auto& [name, weight, quota] : rules.queues) {
+    std::vector<std::string> limits;
+    if (quota.cpu != kUnlimited) limits.push_back("cpu: " + format_milli(quota.cpu));
+    if (quota.memory != kUnlimited) limits.push_back("memory: " + format_memory(quota.memory));
+    if (quota.gpu != kUnlimited) limits.push_back("gpu: " + format_milli(quota.gpu));
+    text += fmt::format("  - {{name: {}, weight: {}{}}}\n", yaml_scalar(name), weight,
+                        limits.empty() ? "" : ", quota: {" + join(limits, ", ") + "}");
+  }
+  return text;
+}
+
+NodeGroup read_group(const Document& entry) {
+  std::vector<std::string> keys = {"name",   "count",      "cpu",          "memory",
+                                   "gpu",    "idle_watts", "busy_watts",   "boot_delay",
+                                   "labels", "taints",     "max_instances"};
+  keys.insert(keys.end(), kRateNames.begin(), kRateNames.end());
+  entry.allow_keys(keys);
+  NodeGroup group;
+  const std::optional<Document> name = entry.find("name");
+  group.name = name ? name->text() : "node";
+  if (const auto count = entry.find("count")) {
+    group.count = static_cast<std::int32_t>(
+        count->read([](std::string_view text) { return parse_count(text, 1, kMaxNodes); }));
+  }
+  group.capacity.cpu = entry.at("cpu").read(parse_node_cpu);
+  if (const auto memory = entry.find("memory")) group.capacity.memory = memory->read(parse_memory);
+  if (const auto gpu = entry.find("gpu")) {
+    group.capacity.gpu =
+        kDevice * gpu->read([](std::string_view text) { return parse_count(text, 0, kMaxDevices); });
+  }
+  for (std::size_t r = 0; r < kRateCount; ++r) {
+    if (const auto rate = entry.find(kRateNames[r])) group.rates[r] = rate->read(parse_rate);
+  }
+  if (const auto watts = entry.find("idle_watts")) group.idle_watts = watts->read(parse_number);
+  if (const auto watts = entry.find("busy_watts")) group.busy_watts = watts->read(parse_number);
+  if (const auto delay = entry.find("boot_delay")) group.boot_delay = delay->read(parse_time);
+  if (const auto labels = entry.find("labels")) group.labels = read_labels(*labels);
+  const std::optional<Document> taints = entry.find("taints");
+  for (const Document& taint : taints ? taints->any_items() : std::vector<Document>())
+    taint.read([&](std::string_view text) { add_taint(group.labels, text); });
+  if (const auto most = entry.find("max_instances"))
+    group.max_instances = static_cast<std::int32_t>(
+        most->read([](std::string_view text) { return parse_count(text, 1, kAnyNumber); }));
+  if (group.power().busy_watts < group.power().idle_watts)
+    throw entry.error("busy_watts is below idle_watts; give the node's whole draw when it is busy");
+  return group;
+}
+
+/// The keys that a group need not have, each after a comma.
+std::string format_extras(const NodeGroup& group) {
+  std::string text;
+  for (std::size_t r = 0; r < kRateCount; ++r) {
+    if (group.rates[r] > 0) text += fmt::format(", {}: {}", kRateNames[r], format_memory(group.rates[r]));
+  }
+  if (group.idle_watts) text += fmt::format(", idle_watts: {}", *group.idle_watts);
+  if (group.busy_watts) text += fmt::format(", busy_watts: {}", *group.busy_watts);
+  if (group.boot_delay) text += ", boot_delay: " + format_seconds(*group.boot_delay);
+  std::vector<std::string> labels;
+  for (const auto& label : group.labels) {
+    if (!is_taint(label)) labels.push_back(yaml_scalar(label.first) + ": " + yaml_scalar(label.second));
+  }
+  if (group.max_instances != kAnyNumber) text += fmt::format(", max_instances: {}", group.max_instances);
+  if (!labels.empty()) text += ", labels: {" + join(labels, ", ") + "}";
+  std::vector<std::string> taints = taints_of(group.labels);
+  std::ranges::transform(taints, taints.begin(), yaml_scalar);
+  if (!taints.empty()) text += ", taints: [" + join(taints, ", ") + "]";
+  return text;
+}
+
+bool parse_scheduler(std::string_view text) {
+  if (text != "fedsched" && text != "kubernetes")
+    throw InputError(unknown_word("scheduler", text, {"fedsched", "kubernetes"}));
+  return text == "kubernetes";
+}
+
+std::string parse_namespace(std::string_view text) {
+  if (text.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-") != std::string_view::npos)
+    throw InputError(quote(text) + " cannot name a namespace; write lower-case letters, digits and -");
+  return std::string(text);
+}
+
+/// Nothing if the entry lists its nodes.
+std::optional<KubernetesCluster> read_kubernetes(const Document& entry) {
+  if (entry.find("nodes")) {
+    for (const std::string& key : entry.keys()) {
+      if (key != "name" && key != "nodes")
+        throw entry.error(fmt::format(
+            "{} is for a Kubernetes cluster, which lists no nodes; remove one of the two", quote(key)));
+    }
+    return std::nullopt;
+  }
+  if (!entry.find("kubeconfig") && !entry.find("context"))
+    throw entry.error("'nodes' is missing; add it, or a 'kubeconfig' for a Kubernetes cluster");
+  KubernetesCluster cluster;
+  if (const auto file = entry.find("kubeconfig")) cluster.kubeconfig = file->text();
+  if (const auto context = entry.find("context")) cluster.context = context->text();
+  if (const auto space = entry.find("namespace")) cluster.space = space->read(parse_namespace);
+  if (const auto image = entry.find("image")) cluster.image = image->text();
+  if (const auto scheduler = entry.find("scheduler"))
+    cluster.places_itself = scheduler->read(parse_scheduler);
+  if (const auto timeout = entry.find("start_timeout"))
+    cluster.start_timeout = timeout->read(parse_time_or_never);
+  return cluster;
+}
+
+std::string format_kubernetes(const KubernetesCluster& cluster) {
+  const bool usual_timeout = cluster.start_timeout == KubernetesCluster().start_timeout;
+  const std::vector<std::pair<const char*, std::string>> values = {
+      {"kubeconfig", cluster.kubeconfig},
+      {"context", cluster.context},
+      {"namespace", cluster.space},
+      {"image", cluster.image},
+      {"scheduler", cluster.places_itself ? "kubernetes" : ""},
+      {"start_timeout", usual_timeout ? "" : format_time_or_never(cluster.start_timeout)}};
+  std::string text;
+  for (const auto& [key, value] : values) {
+    if (!value.empty()) text += fmt::format("    {}: {}\n", key, yaml_scalar(value));
+  }
+  return text;
+}
+
+InputError too_large(const Document& entry) {
+  return entry.error(
+      fmt::format("the federation is too large; keep it within {} clusters, {} nodes and 4Ei of memory",
+                  with_commas(kMaxClusters), with_commas(kMaxNodes)));
+}
+
+}  // namespace
+
+Federation parse_federation(const std::string& text, const std::string& file) {
+  return read_federation(Document::parse(text, file));
+}
+
+Federation read_federation(const Document& root) {
+  root.allow_keys({"clusters", "queues", "max_wait"});
+  Federation federation{{}, read_rules(root)};
+  std::set<std::string> cluster_names;
+  std::int64_t nodes = 0;
+  Amounts total;
+  for (const Document& entry : root.at("clusters").items()) {
+    entry.allow_keys(
+        {"name", "nodes", "kubeconfig", "context", "namespace", "image", "scheduler", "start_timeout"});
+    Cluster& cluster = federation.clusters.emplace_back();
+    cluster.name = entry.at("name").text();
+    if (!cluster_names.insert(cluster.name).second) {
+      throw entry.error(fmt::format("two clusters are named {}; rename one", quote(cluster.name)));
+    }
+    if (std::ssize(federation.clusters) > kMaxClusters) throw too_large(entry);
+    cluster.kubernetes = read_kubernetes(entry);
+    if (cluster.kubernetes) continue;
+    std::set<std::string> group_names;
+    for (const Document& group_entry : entry.at("nodes").items()) {
+      const NodeGroup& group = cluster.groups.emplace_back(read_group(group_entry));
+      if (!group_names.insert(group.name).second) {
+        throw group_entry.error(
+            fmt::format("two node groups of cluster {} are named {}; give each its own name",
+                        quote(cluster.name), quote(group.name)));
+      }
+      nodes += group.count;
+      total += to_amounts(group.capacity) * group.count;
+      if (nodes > kMaxNodes || total.largest() > 0x1p62) throw too_large(group_entry);
+    }
+  }
+  return federation;
+}
+
+std::string describe_missing_nodes(const Cluster& cluster, std::string_view purpose) {
+  return fmt::format(
+      "cluster {} is a live Kubernetes cluster; {}, make a federation with `kubectl get nodes -o json` and "
+      "`fedsched trace convert`",
+      quote(cluster.name), purpose);
+}
+
+std::string format_federation(const Federation& federation) {
+  std::string text = "clusters:\n";
+  for (const Cluster& cluster : federation.clusters) {
+    text += fmt::format("  - name: {}\n{}", yaml_scalar(cluster.name),
+                        cluster.kubernetes ? format_kubernetes(*cluster.kubernetes) : "    nodes:\n");
+    for (const NodeGroup& group : cluster.groups) {
+      text += fmt::format("      - {{name: {}, count: {}, cpu: {}, memory: {}, gpu: {}{}}}\n",
+                          yaml_scalar(group.name), group.count, format_milli(group.capacity.cpu),
+                          format_memory(group.capacity.memory), format_milli(group.capacity.gpu),
+                          format_extras(group));
+    }
+  }
+  return text + format_rules(federation.rules);
+}
+
+}  // namespace fedsched

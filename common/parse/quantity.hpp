@@ -1,0 +1,54 @@
+// Times and amounts as people write them. Every parser throws InputError with the value and the fix; the
+// caller adds the file, the line and the field.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "common/base/time.hpp"
+#include "common/model/resources.hpp"
+
+namespace fedsched {
+
+/// The whole text as a finite number, or nothing.
+std::optional<double> to_number(std::string_view text);
+
+/// A finite number that is not negative.
+double parse_number(std::string_view text);
+/// A whole number from `least` to `most`. Spreadsheets' "371.0" is whole too.
+std::int64_t parse_count(std::string_view text, std::int64_t least, std::int64_t most);
+/// Seconds, numbers with units such as "1h 30min", or [DAYS-]HH:MM:SS.
+Time parse_time(std::string_view text);
+/// The same, or kNever for "never".
+Time parse_time_or_never(std::string_view text);
+
+/// true or false; also yes or no, and 1 or 0.
+bool parse_switch(std::string_view text);
+/// A Kubernetes quantity times `scale`, rounded up, as its API would take it. It stops at 2^50.
+std::int64_t parse_quantity(std::string_view text, std::int64_t scale);
+/// A Kubernetes quantity of cores, as milli-cores. Excess precision rounds up, as it does there.
+std::int64_t parse_cpu(std::string_view text);
+/// A Kubernetes quantity of bytes, or a size such as "4 GiB". More than 0 and less than 1Mi is refused as a
+/// missing unit.
+std::int64_t parse_memory(std::string_view text);
+/// A Kubernetes quantity of bytes a second, with or without "/s". More than 0 and less than 1k is refused.
+std::int64_t parse_rate(std::string_view text);
+/// A fraction of one GPU or a whole number of them, as milli-GPUs.
+std::int64_t parse_gpu(std::string_view text);
+/// Milli-GPUs of many instances together, so whole and partial ones may mix.
+std::int64_t parse_gpu_total(std::string_view text);
+
+// Exact forms, which the parsers read back to the same value.
+std::string format_seconds(Time time);
+std::string format_time_or_never(Time time);
+std::string format_milli(std::int64_t thousandths);
+std::string format_memory(std::int64_t bytes);
+
+/// A rounded span for people: "42.5 s", "11,520 s".
+std::string describe_seconds(double seconds);
+/// "cpu 2, memory 4Gi, gpu 0.5", without the GPU when there is none.
+std::string describe(const Resources& resources);
+
+}  // namespace fedsched

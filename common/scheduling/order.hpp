@@ -1,0 +1,93 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+#include "common/model/resources.hpp"
+#include "common/scheduling/registry.hpp"
+
+namespace fedsched {
+
+/// What an order knows about a ready task in a cluster, or about a job that the global agent holds.
+struct OrderFacts {
+  /// The job's estimated unstarted work, as seconds of the whole cluster (or federation) at its dominant
+  /// share.
+  double work = 0;
+  /// The longest estimated path to the job's end, in seconds.
+  double path = 0;
+  /// What one instance wants, as shares of the cluster or, for a held job, of a mean cluster. Only for an
+  /// order that `chooses`.
+  Amounts demand = {};
+
+  // Only for an order that `plans`, and only in a cluster; otherwise 0. Times are seconds.
+
+  /// The longest path of any of the job's tasks that has not ended, counting the running ones' time left.
+  double job_path = 0;
+  /// The task's estimate, its unstarted instances' work in the unit of `work`, and their number.
+  double duration = 0;
+  double task_work = 0;
+  std::int32_t instances = 0;
+  /// One instance's dominant share of the cluster's largest node.
+  double width = 0;
+  /// How long the cluster's backlog will take, and the federation's.
+  double backlog = 0;
+  double horizon = 0;
+  bool jobs_arriving = false;
+  bool job_started = false;
+
+  /// For every order: the job's number in the order of submission.
+  double arrival = 0;
+};
+
+/// Estimates of time drift all the while. Work that depends on one is redone only when it has moved this
+/// much.
+inline bool has_moved(double before, double now) { return now > 1.1 * before || now < before / 1.1; }
+
+/// The first waiting task of one resource shape, which fits some node now.
+struct OrderCandidate {
+  OrderFacts facts;
+  /// Seconds since its job was submitted.
+  double age = 0;
+};
+
+/// The part of a policy that says which task is next, among those of one priority and queue. A task that does
+/// not fit blocks none behind it, unless the order `reserves`.
+///
+/// Orders live in `common` because both agents use them: the global agent ranks the jobs that it holds.
+class Order {
+ public:
+  virtual ~Order() = default;
+
+  /// Lower goes first; ties go to the earlier comer. It must depend on nothing but the facts.
+  [[nodiscard]] virtual double rank(const OrderFacts& facts) const = 0;
+  /// Whether `rank` reads `work`, which falls as a job's instances start. If so, it must not read `path`: all
+  /// of a job's tasks then share one rank, and the queue can update it without visiting each.
+  [[nodiscard]] virtual bool follows_work() const { return false; }
+
+  /// Whether `rank` reads the facts about the backlog. The queue then ranks its tasks anew when those have
+  /// moved, and takes a finished instance's run time as the estimate for the rest of its task.
+  [[nodiscard]] virtual bool plans() const { return false; }
+  /// For an order that plans, and a task that has not started: whether one instance goes ahead of everything
+  /// else, to learn how long the others will take.
+  [[nodiscard]] virtual bool scouts(const OrderFacts& /*facts*/) const { return false; }
+  /// For an order that plans, and the first task if it fits nowhere: whether a node is kept for it until it
+  /// has room.
+  [[nodiscard]] virtual bool keeps_node(const OrderFacts& /*facts*/) const { return false; }
+  /// Whether the first task gets a reservation if it does not fit, which the others may only backfill around.
+  [[nodiscard]] virtual bool reserves() const { return false; }
+
+  /// Whether a model's output has been unusable, so that a heuristic decided instead.
+  [[nodiscard]] virtual bool fell_back() const { return false; }
+
+  /// Whether the cluster's state has a say too. If so, `choose` picks each next task.
+  [[nodiscard]] virtual bool chooses() const { return false; }
+  /// A position in `candidates`, which are sorted by rank. `idle` is the cluster's unreserved shares.
+  [[nodiscard]] virtual std::size_t choose(std::span<const OrderCandidate> /*candidates*/,
+                                           const Amounts& /*idle*/) const {
+    return 0;
+  }
+};
+
+const Registry<Order>& order_registry();
+
+}  // namespace fedsched

@@ -1,0 +1,18 @@
+#include "common/scheduling/order.hpp"
+
+namespace fedsched {
+namespace {
+
+class Fifo final : public Order {
+ public:
+  /// All tie, and ties go to the earlier comer.
+  [[nodiscard]] double rank(const OrderFacts& /*facts*/) const override { return 0; }
+};
+
+}  // namespace
+
+Registered<Order> fifo_order() {
+  return {"fifo", "Tasks in the order in which they became ready", make_plain<Fifo>};
+}
+
+}  // namespace fedsched

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <functional>
+
+#include "common/inference/network.hpp"
+#include "common/inference/q_values.hpp"
+#include "common/scheduling/order.hpp"
+
+namespace fedsched {
+
+/// The name of HierRL's (IJCNN 2022) two parts and of their model's method. The model has a network for each:
+/// "high" and "low".
+inline constexpr const char* kHierrl = "hierrl";
+
+/// A candidate's demands, its estimate, how long it has waited, and the cluster's idle shares.
+inline constexpr std::size_t kLowFeatures = (2 * kResourceCount) + 2;
+inline constexpr std::size_t kLowEstimate = kResourceCount;
+
+/// A trainer's say in a choice: it gets the candidates' values, and returns the one to take.
+using Chooser = std::function<std::size_t(const Choice&, std::span<const float> values)>;
+
+/// The low agent. Without a chooser it takes the highest value.
+std::unique_ptr<Order> make_hierrl_order(const Network& network, Chooser chooser = {});
+
+}  // namespace fedsched

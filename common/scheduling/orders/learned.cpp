@@ -1,0 +1,57 @@
+// The order of `learned`. It weighs a job's work and paths against the time that the whole backlog will take,
+// so it can run small jobs first and still start a long one before that would hold up the end.
+#include <array>
+
+#include "common/inference/scorer.hpp"
+#include "common/scheduling/order.hpp"
+
+namespace fedsched {
+namespace {
+
+/// The share of the horizon that a task must take for its true length to matter.
+constexpr double kLeastScouted = 0.01;
+/// Narrower tasks find room without help.
+constexpr double kLeastWidthKept = 0.3;
+
+class LearnedOrder final : public Order {
+ public:
+  explicit LearnedOrder(const Model& model) : scorer_(model, "order", kOrderFeatures) {}
+
+  /// Without a horizon, as in the global agent, or with a failed model, it is `shortest`.
+  [[nodiscard]] double rank(const OrderFacts& facts) const override {
+    if (facts.horizon == 0) return facts.work;
+    const double horizon = facts.horizon;
+    const std::array<float, kOrderFeatures> features = {
+        log_ratio(facts.work, horizon),       log_ratio(facts.path, horizon),
+        log_ratio(facts.job_path, horizon),   log_ratio(facts.duration, horizon),
+        log_ratio(facts.task_work, horizon),  log_ratio(facts.work + facts.job_path, horizon),
+        capped_ratio(facts.path, horizon, 3), capped_ratio(facts.path, facts.job_path, 1),
+        capped_ratio(facts.work, horizon, 3), log_ratio(facts.backlog, horizon),
+        static_cast<float>(facts.width),      facts.job_started ? 1.0F : 0.0F,
+        facts.jobs_arriving ? 1.0F : 0.0F};
+    const std::span<const float> score = scorer_.score(features);
+    return score.empty() ? facts.work : -score[0];
+  }
+
+  [[nodiscard]] bool plans() const override { return true; }
+  [[nodiscard]] bool scouts(const OrderFacts& facts) const override {
+    return facts.instances >= kFewestToScout && facts.task_work > kLeastScouted * facts.horizon;
+  }
+  [[nodiscard]] bool keeps_node(const OrderFacts& facts) const override {
+    return facts.width > kLeastWidthKept;
+  }
+  [[nodiscard]] bool fell_back() const override { return scorer_.failed(); }
+
+ private:
+  /// Only its buffers and its record of failure change.
+  mutable Scorer scorer_;
+};
+
+}  // namespace
+
+Registered<Order> learned_order() {
+  return {kLearned, "Ranks tasks by their job's work and paths, against the time left for the whole backlog",
+          [](const PartContext& context) { return std::make_unique<LearnedOrder>(*context.model); }, true};
+}
+
+}  // namespace fedsched

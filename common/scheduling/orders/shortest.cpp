@@ -1,0 +1,18 @@
+#include "common/scheduling/order.hpp"
+
+namespace fedsched {
+namespace {
+
+class Shortest final : public Order {
+ public:
+  [[nodiscard]] double rank(const OrderFacts& facts) const override { return facts.work; }
+  [[nodiscard]] bool follows_work() const override { return true; }
+};
+
+}  // namespace
+
+Registered<Order> shortest_order() {
+  return {"shortest", "The job with the least estimated unstarted work first", make_plain<Shortest>};
+}
+
+}  // namespace fedsched

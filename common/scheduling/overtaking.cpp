@@ -1,0 +1,34 @@
+#include "common/scheduling/overtaking.hpp"
+
+namespace fedsched {
+
+void Overtaking::begin_wait(const Job& job, Time max_wait, Time overtaken) {
+  if (max_wait == kNever) return;
+  if (overtaken == kNever) {
+    ahead_.emplace_hint(ahead_.end(), std::pair(job.submit, job.id), max_wait);
+  } else {
+    overtake(job.id, overtaken, max_wait);
+  }
+}
+
+void Overtaking::end_wait(const Job& job) {
+  if (const auto found = overtaken_.find(job.id); found != overtaken_.end()) {
+    due_.erase({found->second.due, job.id});
+    overtaken_.erase(found);
+  } else {
+    ahead_.erase({job.submit, job.id});
+  }
+}
+
+Time Overtaking::overtaken_at(JobId job) const {
+  const auto found = overtaken_.find(job);
+  return found != overtaken_.end() ? found->second.since : kNever;
+}
+
+void Overtaking::overtake(JobId job, Time since, Time max_wait) {
+  const Time due = since + std::min(max_wait, kNever - since);
+  overtaken_[job] = {since, due};
+  due_.emplace_hint(due_.end(), due, job);
+}
+
+}  // namespace fedsched

@@ -1,0 +1,126 @@
+#include "experiments/compare/comparison.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "common/base/parallel.hpp"
+#include "experiments/metrics/figures.hpp"
+
+namespace fedsched {
+namespace {
+
+std::size_t find_baseline(const Suite& suite, const std::vector<Policy>& policies) {
+  const Policy wanted = parse_policy(suite.baseline.empty() ? "least-load" : suite.baseline);
+  auto found = std::ranges::find(policies, wanted.name, &Policy::name);
+  if (found == policies.end() && wanted.models.empty())
+    found = std::ranges::find(policies, wanted.parts(), &Policy::parts);
+  if (found != policies.end()) return static_cast<std::size_t>(found - policies.begin());
+  if (suite.baseline.empty()) return 0;
+  throw InputError(
+      fmt::format("the baseline {} is not among the policies; add it to them", quote(suite.baseline)));
+}
+
+bool needs(const Study& study, NamedFigure::Needs meter) {
+  const auto needs_it = [&](const std::string& figure) { return find_figure(figure).needs == meter; };
+  return std::ranges::any_of(study.figures, needs_it) ||
+         std::ranges::any_of(study.claims, needs_it, &Claim::figure);
+}
+
+/// A packing test has one figure, and a replay has all the others.
+void settle_packing(Comparison& comparison) {
+  Study& study = comparison.study;
+  const bool packs = comparison.packs();
+  if (std::ranges::any_of(comparison.cases, [&](const Case& input) { return (input.pack > 0) != packs; }))
+    throw InputError("some cases have `pack` and some have not; put them in two suites");
+  if (packs && (!study.trainings.empty() || std::ranges::any_of(comparison.policies, &Policy::asks_service)))
+    throw InputError("a packing test neither trains nor asks a service; give its placers their models");
+  if (packs && study.figures.empty()) study.figures = {"gpu_allocated"};
+  std::vector<std::string> figures = study.figures;
+  for (const Claim& claim : study.claims) figures.push_back(claim.figure);
+  for (const std::string& figure : figures) {
+    if ((find_figure(figure).needs == NamedFigure::Needs::kPacking) == packs) continue;
+    throw InputError(fmt::format("the figure {} is only for cases {} `pack`; leave it out", figure,
+                                 packs ? "without" : "with"));
+  }
+}
+
+bool is_named(const Case& input, const std::vector<std::string>& names) {
+  return names.empty() || std::ranges::any_of(names, [&](const std::string& name) {
+           return name == input.name || name + " (synthetic)" == input.name || name == input.family;
+         });
+}
+
+}  // namespace
+
+std::vector<std::size_t> Comparison::cases_in(const std::vector<std::string>& names) const {
+  std::vector<std::size_t> positions;
+  for (std::size_t i = 0; i < cases.size(); ++i) {
+    if (is_named(cases[i], names)) positions.push_back(i);
+  }
+  return positions;
+}
+
+std::size_t Comparison::position_of(const std::string& policy) const {
+  return static_cast<std::size_t>(std::ranges::find(policies, policy, &Policy::name) - policies.begin());
+}
+
+bool Comparison::synthetic() const {
+  return std::ranges::any_of(cases, [](const Case& input) { return input.workload.synthetic(); });
+}
+
+std::int64_t Comparison::instances() const {
+  std::int64_t total = 0;
+  for (const Case& input : cases) total += input.workload.instances();
+  return total * std::ssize(policies) * std::ssize(seeds);
+}
+
+Comparison plan_comparison(const Suite& suite, std::uint64_t first_seed) {
+  Comparison comparison;
+  comparison.suite_text = suite.text;
+  comparison.study = suite.study;
+  const Models models = load_models(suite.models);
+  for (const std::string& name : suite.policies) {
+    if (std::ranges::count(suite.policies, name) > 1) {
+      throw InputError(fmt::format("the policy {} is listed twice; remove one", quote(name)));
+    }
+    comparison.policies.emplace_back(parse_policy(name, models)).service = suite.service;
+  }
+  comparison.baseline = find_baseline(suite, comparison.policies);
+  for (const CaseSpec& spec : suite.cases) {
+    const Case& input = comparison.cases.emplace_back(load_case(spec));
+    for (const Policy& policy : comparison.policies) {
+      const auto trains_it = [&](const TrainingSpec& training) {
+        return training.policy == policy.name && is_named(input, training.serves);
+      };
+      if (std::ranges::none_of(suite.study.trainings, trains_it)) policy.check(input.federation);
+    }
+  }
+  settle_packing(comparison);
+  comparison.title = suite.name.empty() ? comparison.cases.front().name : suite.name;
+  for (std::int64_t i = 0; i < suite.seeds; ++i) comparison.seeds.push_back(first_seed++);
+  return comparison;
+}
+
+void run_comparison(Comparison& comparison, const TrialOptions& options, std::size_t threads) {
+  const std::size_t seeds = comparison.seeds.size();
+  comparison.transport = options.transport;
+  comparison.trials.resize(comparison.cases.size() * comparison.policies.size() * seeds);
+  for_each_in_parallel(
+      comparison.trials.size(), threads, [&](std::size_t i, const std::atomic<bool>& failed) {
+        TrialOptions own = options;
+        own.keep_history = options.keep_history && i % seeds == 0;
+        own.balance |= needs(comparison.study, NamedFigure::Needs::kBalance);
+        own.node_balance |= needs(comparison.study, NamedFigure::Needs::kNodeBalance);
+        own.observer = [&](const ReplayLog& log) {
+          if (failed) throw Interrupted();
+          if (options.observer) options.observer(log);
+        };
+        const auto trained = comparison.trained.find(i);
+        const Policy& policy =
+            trained != comparison.trained.end() ? trained->second : comparison.policy_of(i);
+        comparison.trials[i] = run_trial(comparison.case_of(i), policy, comparison.seeds[i % seeds], own);
+      });
+}
+
+}  // namespace fedsched

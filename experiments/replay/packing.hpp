@@ -1,0 +1,26 @@
+// The packing test of Weng et al. (USENIX ATC 2023): pods arrive one by one at one cluster, and none leaves.
+#pragma once
+
+#include <string_view>
+
+#include "experiments/metrics/tally.hpp"
+#include "experiments/replay/case.hpp"
+#include "policy/policy.hpp"
+
+namespace fedsched {
+
+/// The demand as a multiple of the capacity. Throws InputError.
+double parse_pack(std::string_view text);
+
+/// Throws InputError unless the case suits the test.
+void check_packing(const Case& input);
+
+/// A pod for each instance, shuffled, and then random copies, as long as their GPU demand stays within
+/// `input.pack` times the capacity.
+std::vector<Task> packing_order(const Case& input, std::uint64_t seed);
+
+/// Offers them to a local agent with the policy's placer. A pod that fits nowhere is dropped. `pulse`, if
+/// any, gets an empty log now and then, and may throw.
+Packing run_packing(const Case& input, const Policy& policy, std::uint64_t seed, const LogSink& pulse = {});
+
+}  // namespace fedsched

@@ -1,0 +1,189 @@
+#include "global/api/api_json.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <cmath>
+
+namespace fedsched {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+std::string text_of(const Json& value) {
+  return value.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+template <class Value>
+Json unless(bool absent, const Value& value) {
+  return absent ? Json() : Json(value);
+}
+Json moment(Time time) { return unless(time == 0, to_seconds(time)); }
+double rounded(double share) { return std::round(share * 1000) / 1000; }
+
+Json amounts(const Amounts& each) {
+  return {{"cpu", each[0] / kCore}, {"memory", each[1]}, {"gpu", each[2] / kDevice}};
+}
+
+Json of(const JobRecord& job) {
+  return {{"id", job.id},
+          {"name", job.name},
+          {"state", name_of(job.state)},
+          {"cluster", unless(job.cluster.empty(), job.cluster)},
+          {"queue", job.queue},
+          {"priority", job.priority},
+          {"submitted", moment(job.submitted)},
+          {"started", moment(job.started)},
+          {"ended", moment(job.ended)},
+          {"starts", job.starts},
+          {"cancelling", job.cancelling},
+          {"exit_code", unless(job.exit_code < 0, job.exit_code)},
+          {"message", job.message}};
+}
+
+Json of(const ClusterOverview& cluster) {
+  const Hello& hello = cluster.record.hello;
+  return {{"name", hello.name},
+          {"state", cluster.state()},
+          {"connected", cluster.connected},
+          {"silent_for", to_seconds(cluster.silent_for)},
+          {"executor", cluster.record.executor},
+          {"nodes", hello.nodes},
+          {"jobs", cluster.jobs},
+          {"capacity", amounts(to_amounts(hello.capacity))},
+          {"reserved", amounts(cluster.reserved)},
+          {"load", rounded(cluster.load)},
+          {"usage", {{"cpu", rounded(cluster.usage[0])}, {"memory", rounded(cluster.usage[1])}}},
+          {"trouble", unless(cluster.trouble.empty(), cluster.trouble)},
+          {"unmeasured", unless(cluster.unmeasured.empty(), cluster.unmeasured)}};
+}
+
+Json of(const QueueOverview& queue) {
+  Json quota = Json::object();
+  const Amounts limits = to_amounts(queue.spec.quota);
+  for (std::size_t r = 0; r < kResourceCount; ++r) {
+    if (limits[r] < static_cast<double>(kUnlimited))
+      quota[kResourceNames[r]] = amounts(limits)[kResourceNames[r]];
+  }
+  Json result = {{"name", queue.spec.name},
+                 {"weight", queue.spec.weight},
+                 {"quota", quota},
+                 {"share", rounded(queue.share)}};
+  for (std::size_t state = 0; state < queue.counts.size(); ++state)
+    result[kJobStateNames[state]] = queue.counts[state];
+  return result;
+}
+
+Json of(const Rating& rating) {
+  Json scores = Json::array();
+  for (const Rating::Score& score : rating.scores)
+    scores.push_back({{"name", score.name}, {"score", score.value}});
+  return unless(rating.meaning.empty(), Json{{"meaning", rating.meaning}, {"scores", scores}});
+}
+
+template <class Item>
+Json list_of(const std::vector<Item>& items) {
+  Json list = Json::array();
+  for (const Item& item : items) list.push_back(of(item));
+  return list;
+}
+
+Json by_name(std::vector<ClusterOverview> clusters) {
+  std::ranges::sort(clusters, {}, [](const ClusterOverview& cluster) -> const std::string& {
+    return cluster.record.hello.name;
+  });
+  return list_of(clusters);
+}
+
+Json of(const JobPage& page) {
+  return {{"jobs", list_of(page.jobs)}, {"next_before", page.has_more ? Json(page.jobs.back().id) : Json()}};
+}
+
+Json of(const RunId& run, const JobSpec& spec) {
+  return {{"task", run.task < spec.job.tasks.size() ? spec.job.tasks[run.task].name : ""},
+          {"instance", run.instance},
+          {"try", run.tries}};
+}
+
+}  // namespace
+
+std::string receipt_json(const Receipt& receipt) {
+  return text_of({{"id", receipt.first}, {"count", receipt.count}});
+}
+std::string job_json(const JobRecord& job) { return text_of(of(job)); }
+std::string page_json(const JobPage& page) { return text_of(of(page)); }
+std::string clusters_json(const Overview& overview) {
+  return text_of({{"clusters", by_name(overview.clusters)}});
+}
+
+std::string status_json(const Overview& overview, const JobPage& page) {
+  Json status = of(page);
+  status.update({{"clusters", by_name(overview.clusters)},
+                 {"queues", list_of(overview.queues)},
+                 {"policy", overview.policy},
+                 {"fell_back", overview.fell_back},
+                 {"time", to_seconds(overview.now)}});
+  return text_of(status);
+}
+
+std::string explanation_json(const Explanation& explanation) {
+  const JobSpec& spec = *explanation.spec;
+  Json reason;
+  if (const std::optional<Reason>& why = explanation.reason)
+    reason = {
+        {"rule", why->rule}, {"cluster", unless(why->cluster.empty(), why->cluster)}, {"text", why->text}};
+  Json tasks = Json::array();
+  for (std::size_t i = 0; i < spec.programs.size(); ++i) {
+    const Task& task = spec.job.tasks[i];
+    tasks.push_back({{"name", task.name},
+                     {"instances", task.instances},
+                     {"command", spec.programs[i].command},
+                     {"estimate", unless(has_ended(explanation.job.state) && !spec.programs[i].has_estimate,
+                                         to_seconds(task.estimate))},
+                     {"estimate_given", spec.programs[i].has_estimate}});
+  }
+  Json runs = Json::array();
+  for (const RunRecord& run : explanation.runs) {
+    Json entry = of(run.id, spec);
+    entry.update({{"node", run.node_name},
+                  {"started", moment(run.start)},
+                  {"ended", moment(run.result ? run.result->end : 0)},
+                  {"result", run.result ? Json(run.result->text) : Json()},
+                  {"choice", of(run.rating)}});
+    runs.push_back(std::move(entry));
+  }
+  return text_of({{"job", of(explanation.job)},
+                  {"reason", reason},
+                  {"choice", of(explanation.rating)},
+                  {"tasks", tasks},
+                  {"runs", runs}});
+}
+
+std::string streams_json(const JobRecord& job, const JobSpec& spec, const std::vector<LogStream>& streams) {
+  Json list = Json::array();
+  for (const LogStream& stream : streams) {
+    Json entry = of(stream.run, spec);
+    entry.update({{"stream", stream.name}, {"bytes", stream.bytes}});
+    list.push_back(std::move(entry));
+  }
+  return text_of({{"job", of(job)}, {"instances", spec.job.instances()}, {"streams", list}});
+}
+
+std::string load_json(const Overview& overview, const LoadHistory& history) {
+  Json result = {{"times", Json::array()}, {"queued", Json::array()}, {"clusters", Json::array()}};
+  for (const LoadSample& sample : history) {
+    result["times"].push_back(sample.time / kSecond);
+    result["queued"].push_back(sample.queued);
+  }
+  for (std::size_t id = 0; id < overview.clusters.size(); ++id) {
+    Json shares = Json::array();
+    for (const LoadSample& sample : history)
+      shares.push_back(id < sample.reserved.size() && sample.reserved[id] >= 0
+                           ? Json(rounded(sample.reserved[id]))
+                           : Json());
+    result["clusters"].push_back({{"name", overview.clusters[id].record.hello.name}, {"reserved", shares}});
+  }
+  return text_of(result);
+}
+
+}  // namespace fedsched

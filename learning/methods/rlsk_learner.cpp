@@ -1,0 +1,118 @@
+// Trains `rlsk` with the DQN.
+#include <algorithm>
+#include <cmath>
+
+#include "common/inference/inference.hpp"
+#include "experiments/metrics/balance.hpp"
+#include "global/policies/rlsk.hpp"
+#include "learning/algorithms/dqn.hpp"
+#include "learning/methods/learner.hpp"
+
+namespace fedsched {
+namespace {
+
+/// Rewards this far ahead count 1/e.
+constexpr double kHorizonSeconds = 100;
+/// Brings the differences between actions well above the noise of a step of Adam.
+constexpr double kRewardScale = 5;
+/// Decisions at one moment would otherwise be undiscounted, and their values could feed on each other for
+/// ever.
+constexpr Time kShortestStep = 2 * kSecond;
+
+/// Episodes over which exploration falls to 1/e.
+constexpr double kEpsilonDecay = 20;
+constexpr std::size_t kUpdatesPerEpisode = 60;
+/// So that one long episode does not fill the memory.
+constexpr std::size_t kMostTransitions = 1000;
+
+struct Decision {
+  RlskQuestion question;
+  std::size_t action;
+};
+
+class RlskLearner final : public Learner {
+ public:
+  RlskLearner(std::size_t clusters, std::uint64_t seed)
+      : dqn_({.inputs = rlsk_state_size(clusters),
+              .actions = rlsk_action_count(clusters),
+              .dueling = true,
+              .learning_rate = 3e-4},
+             seed) {}
+
+  EpisodeResult learn(const Episodes& episodes, std::int64_t number, PolicyParts parts, std::uint64_t seed,
+                      const LogSink& sink) override {
+    const Episode episode = episodes.training(number);
+    Random random(seed);
+    const double epsilon = exploration_rate(number, kEpsilonDecay);
+    const Network network = dqn_.network();
+    Inference inference;
+    std::vector<Decision> decisions;
+    parts.router = [&](std::size_t /*clusters*/) {
+      return make_rlsk_router([&](const RlskQuestion& question) {
+        decisions.push_back(
+            {question, explore(inference.run(network, question.state), question.allowed, epsilon, random)});
+        return decisions.back().action;
+      });
+    };
+    const BalanceCurve rewards = replay(episode, parts, sink, episode.cut);
+    remember(decisions, rewards, random);
+    const double loss = dqn_.update(kUpdatesPerEpisode, random);
+
+    const auto delays =
+        std::ranges::count(decisions, episode.input.federation.clusters.size(), &Decision::action);
+    const double delay_share =
+        static_cast<double>(delays) / static_cast<double>(std::max<std::size_t>(decisions.size(), 1));
+    return {rewards.mean(episode.start, episode.cut).reward(), {epsilon, loss, delay_share}};
+  }
+
+  [[nodiscard]] std::vector<std::string> diagnostic_names() const override {
+    return {"epsilon", "loss", "delay_share"};
+  }
+
+  [[nodiscard]] double judge(const Episode& episode, PolicyParts parts, const LogSink& sink) const override {
+    return replay(episode, parts, sink, kNever).mean(episode.start, episode.cut).reward();
+  }
+
+  [[nodiscard]] Model model() const override { return {"rlsk", {{kRlskNetwork, dqn_.network()}}, {}, {}}; }
+  [[nodiscard]] std::string save() const override { return dqn_.save(); }
+  void restore(const std::string& bytes) override { dqn_.restore(bytes); }
+
+ private:
+  static BalanceCurve replay(const Episode& episode, const PolicyParts& parts, const LogSink& sink,
+                             Time cut) {
+    BalanceCurve rewards(episode.input.federation);
+    const auto both = [&](const ReplayLog& log) {
+      rewards.add(log);
+      sink(log);
+    };
+    replay_in_process(episode.input, parts, both, cut);
+    return rewards;
+  }
+
+  /// A value is a discounted mean of the reward, so it has the reward's scale. The last decision has no
+  /// successor before the cut; it only lends its state to the one before.
+  void remember(const std::vector<Decision>& decisions, const BalanceCurve& rewards, Random& random) {
+    const double keep = static_cast<double>(kMostTransitions) / static_cast<double>(decisions.size() + 1);
+    for (std::size_t i = 0; i + 1 < decisions.size(); ++i) {
+      if (random.uniform() > keep) continue;
+      const RlskQuestion& now = decisions[i].question;
+      const RlskQuestion& next = decisions[i + 1].question;
+      const Time elapsed = std::max(next.now - now.now, kShortestStep);
+      const double discount = std::exp(-to_seconds(elapsed) / kHorizonSeconds);
+      dqn_.remember({now.state, static_cast<std::uint32_t>(decisions[i].action),
+                     static_cast<float>(kRewardScale * (1 - discount) *
+                                        rewards.mean(now.now, now.now + elapsed).reward()),
+                     static_cast<float>(discount), next.state, next.allowed});
+    }
+  }
+
+  Dqn dqn_;
+};
+
+}  // namespace
+
+std::unique_ptr<Learner> make_rlsk_learner(std::size_t clusters, std::uint64_t seed) {
+  return std::make_unique<RlskLearner>(clusters, seed);
+}
+
+}  // namespace fedsched

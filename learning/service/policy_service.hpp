@@ -1,0 +1,50 @@
+#pragma once
+
+#include <optional>
+
+#include "common/inference/model.hpp"
+#include "learning/algorithms/ppo.hpp"
+#include "transport/zmq/score_link.hpp"
+
+namespace fedsched {
+
+/// Scores nodes for `ppo` and learns from the outcomes that agents report. It does no I/O.
+///
+/// `learn`, `latest_model` and `save` may run on one other thread while `answer` and `take_lesson` go on.
+class PolicyService {
+ public:
+  /// With random weights.
+  explicit PolicyService(std::uint64_t seed);
+
+  /// Learned scores, now and then with a little noise, so that agents explore. Throws ProtocolError for a
+  /// malformed query, of which it then keeps nothing.
+  std::vector<float> answer(const ScoreQuery& query);
+  /// The outcomes since the last lesson, once they are enough for one.
+  std::optional<std::vector<PlacementOutcome>> take_lesson();
+  void learn(const std::vector<PlacementOutcome>& lesson);
+  /// Answers with what it has learned from now on.
+  void publish() { actor_ = ppo_.actor(); }
+
+  /// Of the last lesson.
+  [[nodiscard]] const PpoDiagnostics& diagnostics() const { return diagnostics_; }
+  [[nodiscard]] Model latest_model() const;
+  /// In the form that `fedsched train` keeps for `ppo`.
+  [[nodiscard]] std::string save() const { return ppo_.save(); }
+  void restore(const std::string& bytes);
+
+ private:
+  Ppo ppo_;
+  Random learning_random_;
+  PpoDiagnostics diagnostics_;
+
+  Network actor_;
+  Inference inference_;
+  Random noise_;
+  std::vector<PlacementOutcome> outcomes_;
+};
+
+/// A link to a service in this process. It learns before it answers, so a replay stays a function of its
+/// seed.
+std::shared_ptr<ScoreLink> link_to(std::shared_ptr<PolicyService> service);
+
+}  // namespace fedsched

@@ -1,0 +1,136 @@
+#include "learning/service/server.hpp"
+
+#include <fmt/format.h>
+
+#include <future>
+
+#include "common/base/files.hpp"
+#include "common/base/version.hpp"
+#include "learning/service/policy_service.hpp"
+#include "learning/training/checkpoint.hpp"
+#include "local/policies/ppo.hpp"
+#include "transport/codec/service_wire.hpp"
+#include "transport/zmq/socket.hpp"
+
+namespace fedsched {
+namespace {
+
+using Say = std::function<void(const std::string&)>;
+
+std::uint64_t service_setup() { return stable_hash("serve-policy"); }
+
+Socket listen_on(const std::string& endpoint) {
+  try {
+    return Socket::listen(endpoint);
+  } catch (const std::exception& problem) {
+    throw InputError(
+        fmt::format("cannot listen on {} ({}); give a free endpoint such as tcp://127.0.0.1:5557",
+                    quote(endpoint), problem.what()));
+  }
+}
+
+class Server {
+ public:
+  Server(const ServerPlan& plan, Say say)
+      : plan_(plan), say_(std::move(say)), service_(plan.seed), socket_(listen_on(plan.listen)) {
+    const std::string origin = restore();
+    save();  // so that a place where it cannot save fails now
+    say_(fmt::format("Listening on {}, with {}.", socket_.endpoint(), origin));
+  }
+
+  void run(const std::function<bool()>& stop) {
+    while (!stop()) {
+      answer_one();
+      if (learning_.valid() && learning_.wait_for(std::chrono::seconds(0)) == std::future_status::ready)
+        end_lesson();
+      if (learning_.valid()) continue;
+      if (auto lesson = service_.take_lesson()) {
+        learning_ = std::async(std::launch::async, [this, outcomes = std::move(*lesson)] {
+          service_.learn(outcomes);
+          ++lessons_;
+          save();
+        });
+      }
+    }
+    if (learning_.valid()) end_lesson();
+    say_(fmt::format("Stopped after {} and {}. The checkpoint is {}.", counted(answers_, "answer"),
+                     counted(refusals_, "refusal"), plan_.checkpoint.string()));
+  }
+
+ private:
+  std::string restore() {
+    const bool own = std::filesystem::exists(plan_.checkpoint);
+    if (!own && plan_.from.empty()) return "random weights";
+    const std::filesystem::path& file = own ? plan_.checkpoint : plan_.from;
+    const Checkpoint saved = load_checkpoint(file);
+    if (own && saved.setup != service_setup())
+      throw InputError(
+          file.string() +
+          ": it belongs to a run of `fedsched train`; pass it as --from, and name a new --checkpoint");
+    if (const std::string method = decode_model(saved.best_model, file.string()).method; method != "ppo")
+      throw InputError(
+          fmt::format("{}: this checkpoint is of {}; pass one of ppo", file.string(), quote(method)));
+    service_.restore(saved.learner);
+    lessons_ = own ? saved.planned : 0;
+    return fmt::format("the weights of {}", file.string());
+  }
+
+  void save() const {
+    Model model = service_.latest_model();
+    if (!model.network(kPpoNetwork).well_formed())
+      throw std::runtime_error("learning has diverged; the checkpoint holds the last good weights");
+    model.about = {{"data", "outcomes reported to the policy service"},
+                   {"lessons", std::to_string(lessons_)},
+                   {"fedsched", kVersion}};
+    const std::string text = encode_model(model);
+    save_checkpoint(
+        {service_setup(), lessons_, {CurvePoint{lessons_, 0, 0, 0, {}}}, text, 0, service_.save()},
+        plan_.checkpoint);
+    if (!plan_.out.empty()) write_file(plan_.out, text);
+  }
+
+  void end_lesson() {
+    learning_.get();
+    service_.publish();
+    const PpoDiagnostics& seen = service_.diagnostics();
+    say_(fmt::format(
+        "lesson {}   kl {:.4f}   clip fraction {:.3f}   entropy {:.3f}   explained variance {:.3f}", lessons_,
+        seen.kl, seen.clip_fraction, seen.entropy, seen.explained_variance));
+  }
+
+  void answer_one() {
+    std::optional<Incoming> incoming;
+    std::string reply;
+    try {
+      incoming = socket_.receive(std::chrono::milliseconds(50));
+      if (!incoming) return;
+      const auto request = decode<ScoreRequest>(incoming->bytes);
+      reply = encode(ScoreAnswer{request.id, service_.answer(request.query)});
+      ++answers_;
+    } catch (const ProtocolError& problem) {
+      reply = encode(ServiceRefusal{problem.what()});
+      if (refusals_++ == 0)
+        say_(fmt::format("Refused a request: {}. Further ones are only counted.", problem.what()));
+    }
+    // An agent that has gone, or does not read, has decided without it.
+    if (incoming) std::ignore = socket_.send_to(incoming->peer, reply);
+  }
+
+  const ServerPlan& plan_;
+  Say say_;
+  PolicyService service_;
+  Socket socket_;
+  std::int64_t lessons_ = 0;
+  std::int64_t answers_ = 0;
+  std::int64_t refusals_ = 0;
+  /// Last, so that it is waited for before anything that it uses goes.
+  std::future<void> learning_;
+};
+
+}  // namespace
+
+void serve_policy(const ServerPlan& plan, const std::function<bool()>& stop, const Say& say) {
+  Server(plan, say).run(stop);
+}
+
+}  // namespace fedsched

@@ -1,0 +1,139 @@
+#include "learning/training/episodes.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "common/base/random.hpp"
+#include "common/parse/federation_file.hpp"
+#include "common/parse/job_fields.hpp"
+#include "traces/synthetic/families.hpp"
+
+namespace fedsched {
+namespace {
+
+std::uint64_t digest_of(const Case& input, std::uint64_t digest) {
+  digest = derive_seed(
+      digest,
+      format_federation(input.federation) + name_of(input.estimates) + std::to_string(input.estimate_scale),
+      static_cast<std::uint64_t>(input.message_delay));
+  for (const auto& [job, durations] : input.workload.jobs) {
+    for (std::size_t i = 0; i < durations.size(); ++i) {
+      const Task& task = job.tasks[i];
+      digest = derive_seed(
+          digest, fmt::format("{} {} {} {} {} {} {} {} {} {}", job.id, task.not_before, durations[i],
+                              task.estimate, task.instances, task.demand.cpu, task.demand.memory,
+                              task.demand.gpu, fmt::join(task.after, ","), fmt::join(task.rates, ",")));
+    }
+    if (!has_rules(job)) continue;
+    for (const JobField& field : job_fields()) digest = derive_seed(digest, field.format(job));
+    for (const Task& task : job.tasks) digest = derive_seed(digest, "kind", task.kind());
+  }
+  for (const auto& [cluster, node, start, end] : input.outages)
+    digest = derive_seed(digest, fmt::format("{} {} {} {}", cluster, node ? *node + 1 : 0, start, end));
+  if (const FailureRates& rates = input.failures; rates.any())
+    digest = derive_seed(digest, fmt::format("{} {} {}", rates.node_mtbf, rates.cluster_mtbf, rates.repair));
+  return digest;
+}
+
+Episode synthetic_episode(std::uint64_t seed, std::string_view use, std::int64_t number,
+                          std::size_t families) {
+  const auto index = static_cast<std::uint64_t>(number);
+  const std::uint64_t own_seed = derive_seed(seed, use, index);
+  SyntheticCase made = generate_case(static_cast<Family>(index % families), own_seed);
+  return {{"synthetic", std::move(made.workload), std::move(made.federation)}, own_seed};
+}
+
+}  // namespace
+
+Episode::Episode(Case jobs_and_clusters, std::uint64_t seed)
+    : source(std::move(jobs_and_clusters)),
+      input(make_replay_input(source, seed)),
+      start(input.jobs.front()->submit),
+      cut(busy_until(source.workload, source.federation)) {}
+
+Metrics measure(const Episode& episode, const PolicyParts& parts, const LogSink& sink) {
+  Tally tally(episode.source.workload, episode.source.federation);
+  replay_in_process(episode.input, parts, [&](const ReplayLog& log) {
+    tally.add(log);
+    sink(log);
+  });
+  return tally.metrics();
+}
+
+Episodes the_same_each_time(const Case& input, std::uint64_t seed) {
+  return {[&input, seed](std::int64_t /*number*/) { return Episode(input, seed); },
+          {Episode(input, seed)},
+          input.name,
+          digest_of(input, 0)};
+}
+
+Episodes in_turn(std::vector<Episodes> sources) {
+  Episodes episodes;
+  std::vector<std::string> descriptions;
+  for (Episodes& source : sources) {
+    std::ranges::move(source.validation, std::back_inserter(episodes.validation));
+    descriptions.push_back(source.description);
+    episodes.digest = derive_seed(episodes.digest, "source", source.digest);
+  }
+  episodes.description = join(descriptions, "; and ");
+  episodes.training = [all = std::move(sources)](std::int64_t number) {
+    return all[static_cast<std::size_t>(number) % all.size()].training(number);
+  };
+  return episodes;
+}
+
+Case slice(const Case& input, std::size_t first, std::size_t count) {
+  Case part{input.name,         {}, input.federation, input.sized, input.estimates, input.estimate_scale,
+            input.message_delay};
+  part.outages = input.outages;
+  part.failures = input.failures;
+  const std::span<const TraceJob> jobs = std::span(input.workload.jobs).subspan(first, count);
+  part.workload.jobs.assign(jobs.begin(), jobs.end());
+  sort_jobs(part.workload);
+  return part;
+}
+
+Episodes windows_of(const Case& input, std::size_t jobs_each, std::uint64_t seed) {
+  constexpr std::size_t kFewest = 10;
+  constexpr std::size_t kMostWindows = 4;
+  const std::size_t all = input.workload.jobs.size();
+  const std::size_t held_back = all < kFewest ? all : all / 5;
+  const std::size_t training_jobs = all < kFewest ? all : all - held_back;
+
+  Episodes episodes;
+  episodes.training = [&input, seed, training_jobs,
+                       count = std::min(jobs_each, training_jobs)](std::int64_t number) {
+    Random random(derive_seed(seed, "episode", static_cast<std::uint64_t>(number)));
+    const std::size_t first = random.below(training_jobs - count + 1);
+    return Episode(slice(input, first, count), random.next());
+  };
+  const std::size_t windows = std::clamp<std::size_t>(held_back / jobs_each, 1, kMostWindows);
+  for (std::size_t i = 0; i < windows; ++i) {
+    episodes.validation.emplace_back(
+        slice(input, all - held_back + (i * held_back / windows), std::min(jobs_each, held_back)), seed);
+  }
+  episodes.description =
+      fmt::format("{}: {}; {}", input.name, describe(input.workload), describe(input.federation));
+  episodes.digest = digest_of(input, jobs_each);
+  return episodes;
+}
+
+Episodes synthetic_families(std::uint64_t seed, std::size_t families) {
+  constexpr std::int64_t kValidationCases = 60;
+  Episodes episodes;
+  episodes.training = [=](std::int64_t number) {
+    return synthetic_episode(seed, "training", number, families);
+  };
+  for (std::int64_t i = 0; i < kValidationCases; ++i) {
+    episodes.digest =
+        digest_of(episodes.validation.emplace_back(synthetic_episode(seed, "validation", i, families)).source,
+                  episodes.digest);
+  }
+  episodes.description = fmt::format("synthetic cases of the families {}",
+                                     fmt::join(std::span(kFamilyNames).first(families), ", "));
+  return episodes;
+}
+
+}  // namespace fedsched

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "experiments/metrics/tally.hpp"
+#include "experiments/replay/case.hpp"
+#include "experiments/replay/replay.hpp"
+
+namespace fedsched {
+
+/// Some jobs, replayed from an empty federation.
+struct Episode {
+  Episode(Case jobs_and_clusters, std::uint64_t seed);
+
+  Case source;
+  ReplayInput input;
+  /// The first submission.
+  Time start = 0;
+  /// See `busy_until`. It is a cut, not an end.
+  Time cut = 0;
+};
+
+/// Replays it to its end.
+Metrics measure(const Episode& episode, const PolicyParts& parts, const LogSink& sink);
+
+/// What a run trains on, and what it picks its best model by. The two share no job.
+struct Episodes {
+  /// The same episode for the same number. Any thread may call it.
+  std::function<Episode(std::int64_t number)> training;
+  std::vector<Episode> validation;
+  /// For people, and as a digest that changes with any of the data.
+  std::string description;
+  std::uint64_t digest = 0;
+};
+
+/// Windows of consecutive jobs. Those of the first four fifths train, and fixed ones of the last fifth
+/// validate. A workload of under ten jobs serves whole for both. `input` must outlive the result.
+Episodes windows_of(const Case& input, std::size_t jobs_each, std::uint64_t seed);
+
+/// The whole case, with this seed's estimates, for training and for validation alike. `input` must outlive
+/// the result.
+Episodes the_same_each_time(const Case& input, std::uint64_t seed);
+
+/// Trains on each of the sources in turn, and validates on all.
+Episodes in_turn(std::vector<Episodes> sources);
+
+/// Synthetic cases of the first so many families in turn, each with a federation of its own.
+Episodes synthetic_families(std::uint64_t seed, std::size_t families = kFamilyNames.size());
+
+/// The case with only `count` of its jobs, from the one at `first`.
+Case slice(const Case& input, std::size_t first, std::size_t count);
+
+}  // namespace fedsched

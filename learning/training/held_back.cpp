@@ -1,0 +1,74 @@
+#include "learning/training/held_back.hpp"
+
+#include <fmt/format.h>
+
+#include "common/inference/scorer.hpp"
+#include "experiments/compare/standings.hpp"
+#include "learning/training/episodes.hpp"
+#include "policy/shipped_models.hpp"
+
+namespace fedsched {
+namespace {
+
+// Positions among the policies of a verdict.
+constexpr std::size_t kNew = 0;
+constexpr std::size_t kShipped = 1;
+constexpr std::ptrdiff_t kFirstHeuristic = 2;
+
+}  // namespace
+
+HeldBack hold_back(const Case& input) {
+  constexpr std::size_t kFewest = 15;
+  const std::size_t all = input.workload.jobs.size();
+  if (all < kFewest) {
+    throw InputError(
+        fmt::format("{}: {} jobs are too few to train on some and judge on others; give at least {}",
+                    printable(input.name), all, kFewest));
+  }
+  const std::size_t earlier = all - (all / 5);
+  return {slice(input, 0, earlier), slice(input, earlier, all - earlier)};
+}
+
+Comparison plan_verdict(const Case& last, Policy tuned, const Objective& objective) {
+  constexpr std::int64_t kManyInstances = 1'000'000;
+  Comparison comparison;
+  comparison.cases = {last};
+  comparison.seeds = {1, 2, 3, 4, 5};
+  if (last.workload.instances() > kManyInstances) comparison.seeds.resize(2);
+  Policy shipped = tuned;
+  shipped.models[kLearned] = shipped_model(objective.preset);
+  shipped.name = "shipped model";
+  tuned.name = "new model";
+  comparison.policies = {std::move(tuned), std::move(shipped)};
+  comparison.baseline = kShipped;
+  for (const char* name :
+       {"least-load", "ray", "least-load/shortest/best-fit", "least-work/shortest/best-fit",
+        "least-work/longest/best-fit", "late/shortest/best-fit", "late/longest/best-fit"}) {
+    comparison.policies.push_back(parse_policy(name));
+  }
+  return comparison;
+}
+
+std::string verdict(const Comparison& comparison, const Objective& objective) {
+  std::vector<double> rewards(comparison.policies.size());
+  for (std::size_t i = 0; i < comparison.trials.size(); ++i) {
+    rewards[i / comparison.seeds.size()] += objective.reward(comparison.trials[i].metrics);
+  }
+  const auto best_heuristic = static_cast<std::size_t>(
+      std::max_element(rewards.begin() + kFirstHeuristic, rewards.end()) - rewards.begin());
+  const std::vector<Standing> table = standings(comparison);
+  const auto against = [&](std::size_t rival, const std::string& title) {
+    const auto change = [&](Figure Standing::* figure) {
+      return 100 * (((table[kNew].*figure).seconds.mean / (table[rival].*figure).seconds.mean) - 1);
+    };
+    const char* const outcome = rewards[kNew] > rewards[rival] ? "better" : "no better";
+    return fmt::format(
+        "Against {}, the new model is {} for this objective: makespan {:+.1f}%, mean completion time "
+        "{:+.1f}%.\n",
+        title, outcome, change(&Standing::makespan), change(&Standing::mean_jct));
+  };
+  return against(kShipped, "the shipped model") +
+         against(best_heuristic, "the best heuristic, " + comparison.policies[best_heuristic].name);
+}
+
+}  // namespace fedsched

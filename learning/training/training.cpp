@@ -1,0 +1,244 @@
+#include "learning/training/training.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <cmath>
+
+#include "common/base/files.hpp"
+#include "common/base/parallel.hpp"
+#include "common/base/process.hpp"
+#include "common/base/random.hpp"
+#include "common/base/version.hpp"
+#include "common/inference/scorer.hpp"
+#include "common/scheduling/orders/hierrl.hpp"
+#include "experiments/metrics/tally.hpp"
+#include "global/controllers/q_learning.hpp"
+#include "learning/methods/heuristic_start.hpp"
+#include "learning/methods/learner.hpp"
+
+namespace fedsched {
+namespace {
+
+constexpr std::int64_t kEpisodesPerValidation = 5;
+
+std::uint64_t digest_of(const Episodes& episodes, const TrainingPlan& plan, const std::string& method) {
+  std::uint64_t digest =
+      derive_seed(plan.seed, plan.policy.parts() + method + plan.objective.name, episodes.digest);
+  for (const auto& [name, model] : plan.policy.models) {
+    if (name != method || (method == kLearned && !plan.from_scratch))
+      digest = derive_seed(digest, encode_model(*model));
+  }
+  return digest;
+}
+
+std::unique_ptr<Learner> make_learner(const Episodes& episodes, const TrainingPlan& plan,
+                                      const std::string& method) {
+  const std::uint64_t seed = derive_seed(plan.seed, "weights");
+  if (method == "rlsk")
+    return make_rlsk_learner(episodes.validation.front().input.federation.clusters.size(), seed);
+  if (method == "ppo") return plan.online ? make_online_learner(seed) : make_ppo_learner(seed);
+  if (method == "drs") return make_drs_learner(episodes.validation.front().input.federation, seed);
+  if (method == kHierrl) return make_hierrl_learner(plan.policy, seed);
+  if (method == kQLearning) return make_control_learner();
+  return make_learned_learner(
+      plan.policy, plan.from_scratch ? heuristic_start(plan.objective, seed) : *plan.policy.models.at(method),
+      plan.objective);
+}
+
+class Training {
+ public:
+  Training(const Episodes& episodes, const TrainingPlan& plan, const TrainingObserver& observer)
+      : episodes_(episodes),
+        plan_(plan),
+        observer_(observer),
+        method_(method_to_train(plan.policy)),
+        learner_(make_learner(episodes, plan, method_)) {
+    state_.setup = digest_of(episodes, plan, method_);
+    if (!plan.out.empty()) plan.resume ? resume() : refuse_to_lose_unfinished();
+    state_.planned = plan.episodes;
+  }
+
+  TrainingResult run() {
+    std::optional<PendingFile> model_file;
+    if (!plan_.out.empty()) model_file.emplace(plan_.out);
+    bool interrupted = false;
+    try {
+      if (state_.curve.empty()) validate({});
+      while (state_.curve.back().episode < plan_.episodes) validate(learn_until_validation());
+    } catch (const Interrupted&) {
+      if (state_.curve.size() < 2)
+        throw Interrupted("interrupted before the first episode was validated; nothing was written");
+      interrupted = true;
+    }
+    if (model_file) {
+      model_file->write(state_.best_model);
+      model_file->commit();
+      write_curve();
+    } else if (plan_.online) {
+      state_.learner = learner_->save();
+    }
+    return {state_.curve.front(), state_.curve.at(state_.best), interrupted, state_};
+  }
+
+ private:
+  void resume() {
+    Checkpoint saved = load_checkpoint(plan_.checkpoint_file());
+    if (saved.setup != state_.setup) {
+      throw InputError(plan_.checkpoint_file().string() +
+                       ": it was made with another policy, workload, federation, seed, objective or episode "
+                       "size; repeat those, or train without --resume");
+    }
+    state_ = std::move(saved);
+    learner_->restore(state_.learner);
+  }
+
+  void refuse_to_lose_unfinished() const {
+    try {
+      const Checkpoint earlier = load_checkpoint(plan_.checkpoint_file());
+      if (earlier.curve.back().episode >= earlier.planned) return;
+    } catch (const InputError&) {
+      return;  // there is none that could be resumed
+    }
+    throw InputError(plan_.checkpoint_file().string() +
+                     ": it holds an unfinished run; add --resume, or delete it to start over");
+  }
+
+  CurvePoint learn_until_validation() {
+    const std::int64_t first = state_.curve.back().episode + 1;
+    CurvePoint point;
+    const std::int64_t next_round =
+        (first + kEpisodesPerValidation - 1) / kEpisodesPerValidation * kEpisodesPerValidation;
+    point.episode = std::min(first == 1 ? 1 : next_round, plan_.episodes);
+    for (std::int64_t number = first; number <= point.episode; ++number) {
+      const std::uint64_t seed = derive_seed(plan_.seed, "exploration", static_cast<std::uint64_t>(number));
+      EpisodeResult result = learner_->learn(episodes_, number, parts_of(plan_.policy, seed), seed,
+                                             [&](const ReplayLog& /*log*/) { observer_.pulse(); });
+      result.diagnostics.insert(result.diagnostics.begin(), result.reward);
+      point.training.resize(result.diagnostics.size());
+      for (std::size_t i = 0; i < point.training.size(); ++i) {
+        point.training[i] += result.diagnostics[i] / static_cast<double>(point.episode - first + 1);
+      }
+    }
+    return point;
+  }
+
+  /// Runs the model as users will, without exploration, and records the point.
+  void validate(CurvePoint point) {
+    const auto model = std::make_shared<Model>(learner_->model());
+    for (const auto& [name, network] : model->networks) {
+      if (!network.well_formed())
+        throw std::runtime_error("training has diverged; the checkpoint holds the best model so far");
+    }
+    Policy policy = plan_.policy;
+    policy.models[method_] = model;
+    std::vector<std::pair<double, Metrics>> results(episodes_.validation.size());
+    for_each_in_parallel(
+        results.size(), available_cores(), [&](std::size_t i, const std::atomic<bool>& /*failed*/) {
+          const Episode& episode = episodes_.validation[i];
+          Tally tally(episode.source.workload, episode.source.federation);
+          const double reward =
+              learner_->judge(episode, parts_of(policy, plan_.seed), [&](const ReplayLog& log) {
+                observer_.pulse();
+                tally.add(log);
+              });
+          results[i] = {reward, tally.metrics()};
+        });
+    const double weight = 1 / static_cast<double>(results.size());
+    point.validation_makespan = point.validation_mean_jct = 1;
+    for (const auto& [reward, metrics] : results) {
+      if (metrics.jobs == 0) refuse_empty(metrics);
+      point.validation_reward += weight * reward;
+      point.validation_makespan *= std::pow(metrics.makespan, weight);
+      point.validation_mean_jct *= std::pow(metrics.mean_jct, weight);
+    }
+    record(point, *model);
+  }
+
+  [[noreturn]] static void refuse_empty(const Metrics& metrics) {
+    const Unschedulable& first = metrics.unschedulable.front();
+    throw InputError(fmt::format("no job of a validation window fits the federation; in job {}, {}",
+                                 quote(first.job), first.reason));
+  }
+
+  void record(const CurvePoint& point, Model model) {
+    // From scratch, the moving average of `learned` gains less from one validation to the next than luck
+    // moves the reward, so the highest would be an early, lucky one.
+    const bool takes_latest = method_ == kLearned && plan_.from_scratch;
+    const bool best = takes_latest || state_.curve.empty() ||
+                      point.validation_reward > state_.curve[state_.best].validation_reward;
+    if (best) {
+      model.about.insert({{"command", plan_.command},
+                          {"data", episodes_.description},
+                          {"episode", std::to_string(point.episode)},
+                          {"fedsched", kVersion}});
+      state_.best = state_.curve.size();
+      state_.best_model = encode_model(model);
+    }
+    state_.curve.push_back(point);
+    // An untrained model is not worth an earlier run's checkpoint.
+    if (point.episode > 0 && !plan_.out.empty()) {
+      state_.learner = learner_->save();
+      save_checkpoint(state_, plan_.checkpoint_file());
+      write_curve();
+    }
+    observer_.validated(point, best);
+  }
+
+  void write_curve() const {
+    const std::vector<std::string> diagnostics = learner_->diagnostic_names();
+    std::string text = "episode,validation_reward,validation_makespan,validation_mean_jct,training_reward," +
+                       join(diagnostics, ",");
+    for (const CurvePoint& point : state_.curve) {
+      text +=
+          fmt::format("\n{},{:.6g},{:.6g},{:.6g},{:.6g}", point.episode, point.validation_reward,
+                      point.validation_makespan, point.validation_mean_jct, fmt::join(point.training, ","));
+      if (point.training.empty()) text.append(diagnostics.size(), ',');
+    }
+    write_file(plan_.curve_file(), text + "\n");
+  }
+
+  const Episodes& episodes_;
+  const TrainingPlan& plan_;
+  const TrainingObserver& observer_;
+  std::string method_;
+  std::unique_ptr<Learner> learner_;
+  Checkpoint state_;
+};
+
+}  // namespace
+
+std::string method_to_train(const Policy& policy) {
+  std::vector<std::string> parts = policy.learned_parts();
+  if (parts.empty())
+    throw InputError(
+        quote(policy.name) +
+        " has no learned part; train learned, rlsk, ppo, hierrl or drs, or add --controller q-learning");
+  std::erase_if(parts, [&](const std::string& part) { return policy.models.contains(part); });
+  for (const char* const shipped : {kLearned, kHierrl}) {
+    if (parts.empty() && policy.models.contains(shipped)) return shipped;
+  }
+  if (parts.empty())
+    throw InputError("every learned part has a --model; leave out that of the part to train");
+  if (parts.size() > 1) {
+    throw InputError(fmt::format("one part is trained at a time; train {0} first, then add --model {0}=FILE",
+                                 parts.front()));
+  }
+  return parts.front();
+}
+
+double validation_reward(const Episodes& episodes, const TrainingPlan& plan, const Policy& rival,
+                         const TrainingObserver& observer) {
+  const std::unique_ptr<Learner> learner = make_learner(episodes, plan, method_to_train(plan.policy));
+  double sum = 0;
+  for (const Episode& episode : episodes.validation)
+    sum += learner->judge(episode, parts_of(rival, plan.seed),
+                          [&](const ReplayLog& /*log*/) { observer.pulse(); });
+  return sum / static_cast<double>(episodes.validation.size());
+}
+
+TrainingResult train(const Episodes& episodes, const TrainingPlan& plan, const TrainingObserver& observer) {
+  return Training(episodes, plan, observer).run();
+}
+
+}  // namespace fedsched

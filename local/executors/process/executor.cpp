@@ -1,0 +1,250 @@
+#include "local/executors/process/executor.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <spawn.h>
+#include <sys/epoll.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+
+#include <algorithm>
+#include <array>
+#include <csignal>
+#include <set>
+
+#include "common/base/descriptor.hpp"
+#include "common/base/error.hpp"
+#include "common/base/files.hpp"
+#include "common/base/text.hpp"
+#include "local/executors/process/host_meter.hpp"
+#include "local/executors/process/proc.hpp"
+#include "local/executors/process/run_file.hpp"
+#include "local/executors/run_folder.hpp"
+
+namespace fedsched {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// In a session of its own, with no descriptor but the pipe, and every signal as a new program expects it.
+void spawn_supervisor(const fs::path& program, const fs::path& file, const Descriptor& control) {
+  posix_spawn_file_actions_t actions{};
+  ::posix_spawn_file_actions_init(&actions);
+  ::posix_spawn_file_actions_adddup2(&actions, control.get(), kControlDescriptor);
+  ::posix_spawn_file_actions_addclosefrom_np(&actions, kControlDescriptor + 1);
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO})
+    ::posix_spawn_file_actions_addopen(&actions, stream, "/dev/null", O_RDWR, 0);
+  posix_spawnattr_t attributes{};
+  ::posix_spawnattr_init(&attributes);
+  sigset_t signals{};
+  ::posix_spawnattr_setsigmask(&attributes, &signals);
+  ::sigfillset(&signals);
+  ::posix_spawnattr_setsigdefault(&attributes, &signals);
+  ::posix_spawnattr_setflags(&attributes,
+                             POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
+  std::string name = program;
+  std::string argument = file;
+  const std::array<char*, 3> arguments = {name.data(), argument.data(), nullptr};
+  const int error = ::posix_spawn(nullptr, program.c_str(), &actions, &attributes, arguments.data(), environ);
+  ::posix_spawn_file_actions_destroy(&actions);
+  ::posix_spawnattr_destroy(&attributes);
+  if (error != 0) throw std::system_error(error, std::generic_category(), "cannot start " + program.string());
+}
+
+class ProcessExecutor final : public Executor {
+ public:
+  ProcessExecutor(const Cluster& cluster, const fs::path& folder, const AgentClock& clock,
+                  ProcessOptions options)
+      : cluster_(cluster.name),
+        lease_(folder / "lease"),
+        runs_(folder / "runs"),
+        clock_(clock),
+        options_(std::move(options)),
+        program_(own_executable().replace_filename("fedsched-run")),
+        events_(checked(::epoll_create1(EPOLL_CLOEXEC), "cannot watch runs")),
+        meter_(cluster) {
+    if (::access(program_.c_str(), X_OK) != 0)
+      throw InputError(program_.string() + " is missing; keep it beside fedsched");
+    std::int64_t next = options_.first_gpu;
+    for (const NodeGroup& group : cluster.groups) {
+      for (std::int32_t node = 0; node < group.count; ++node)
+        first_gpus_.push_back(std::exchange(next, next + (group.capacity.gpu / kDevice)));
+    }
+  }
+
+  [[nodiscard]] const char* name() const override { return "process"; }
+  [[nodiscard]] Abilities abilities() const override { return {false, true, true}; }
+
+  void start(const RunOrder& order) override {
+    if (find(order) != nullptr || has_begun(order.id)) return;
+    if (order.program().command.empty()) {
+      ended_.push_back({order.id,
+                        {RunResult::Kind::kFailed, -1, "has no command, and this cluster emulates nothing",
+                         clock_.now()}});
+    } else {
+      spawn(order);
+    }
+  }
+
+  void stop(const RunOrder& order) override {
+    if (const Supervised* const run = find(order)) {
+      [[maybe_unused]] const ssize_t written = ::write(run->control.get(), "s", 1);  // it may just have ended
+    } else if (!has_begun(order.id)) {
+      ended_.push_back({order.id, stopped_result(clock_.now())});
+    }
+  }
+
+  void renew_lease(Time until) override { write_lease(lease_, clock_.to_boot_time(until)); }
+
+  std::vector<RunEnd> collect(Time now) override {
+    while (::waitpid(-1, nullptr, WNOHANG) > 0) {
+    }
+    std::array<epoll_event, 256> events{};
+    const int count = ::epoll_wait(events_.get(), events.data(), events.size(), 0);
+    for (int i = 0; i < count; ++i) {
+      const RunId id = by_descriptor_.extract(events.at(static_cast<std::size_t>(i)).data.fd).mapped();
+      ::epoll_ctl(events_.get(), EPOLL_CTL_DEL, supervised_.at(id).control.get(), nullptr);
+      supervised_.erase(id);
+      unattended_.insert(id);
+    }
+    std::erase_if(unattended_, [&](const RunId& id) { return conclude(now, id); });
+    next_look_ = now + (kSecond / 20);
+    return std::exchange(ended_, {});
+  }
+
+  [[nodiscard]] Time wake_time() const override {
+    if (!ended_.empty()) return 0;
+    return unattended_.empty() ? kNever : next_look_;
+  }
+
+  [[nodiscard]] int descriptor() const override { return events_.get(); }
+
+  void measure(Time now, Monitor& monitor) override {
+    std::map<pid_t, NodeId> nodes;
+    for (auto& [id, run] : supervised_) {
+      if (run.supervisor == 0) run.supervisor = read_status(runs_.file(id, ".run")).supervisor;
+      if (run.supervisor != 0) nodes[run.supervisor] = run.node;
+    }
+    meter_.measure(now, nodes, monitor);
+  }
+
+  [[nodiscard]] std::vector<LogStream> logs(const Attempt& attempt, std::int64_t skip) const override {
+    return runs_.logs(attempt, skip);
+  }
+  [[nodiscard]] std::string read_log(const Attempt& attempt, const std::string& stream,
+                                     std::int64_t offset) const override {
+    return runs_.read_log(attempt, stream, offset);
+  }
+  void tidy(const std::function<bool(const Attempt&)>& in_use) override {
+    runs_.tidy(options_.keep_logs, in_use);
+  }
+
+ private:
+  struct Supervised {
+    Descriptor control;
+    NodeId node = 0;
+    pid_t supervisor = 0;
+  };
+
+  /// Null unless its supervisor lives, or did at the last `collect`.
+  const Supervised* find(const RunOrder& order) {
+    if (const auto known = supervised_.find(order.id); known != supervised_.end()) return &known->second;
+    Descriptor control(::open(runs_.file(order.id, ".ctl").c_str(), O_WRONLY | O_NONBLOCK | O_CLOEXEC));
+    if (!control && (errno == ENOENT || errno == ENXIO)) return nullptr;
+    epoll_event event{};  // a pipe that has lost its reader is always reported
+    event.data.fd = checked(control.get(), "cannot reach a run");
+    checked(::epoll_ctl(events_.get(), EPOLL_CTL_ADD, control.get(), &event), "cannot watch a run");
+    by_descriptor_[control.get()] = order.id;
+    return &(supervised_[order.id] = {std::move(control), order.node});
+  }
+
+  /// For a run without a supervisor. If it has had one, it will be concluded.
+  bool has_begun(const RunId& id) {
+    if (!unattended_.contains(id) && read_status(runs_.file(id, ".run")).supervisor == 0) return false;
+    unattended_.insert(id);
+    next_look_ = 0;
+    return true;
+  }
+
+  void spawn(const RunOrder& order) {
+    fs::create_directories(runs_.of(order.id.attempt));
+    const fs::path file = runs_.file(order.id, ".run");
+    const fs::path pipe = runs_.file(order.id, ".ctl");
+    write_order(file, process_order(order, file));
+    ::mkfifo(pipe.c_str(), S_IRUSR | S_IWUSR);
+    const Descriptor reader(
+        checked(::open(pipe.c_str(), O_RDWR | O_NONBLOCK | O_CLOEXEC), "cannot open " + pipe.string()));
+    find(order);
+    spawn_supervisor(program_, file, reader);
+  }
+
+  [[nodiscard]] ProcessOrder process_order(const RunOrder& order, const fs::path& file) const {
+    const JobSpec& spec = *order.spec;
+    ProcessOrder result{order.program().command,
+                        environment_of(order, cluster_),
+                        spec.directory,
+                        order.program().time_limit,
+                        options_.log_limit,
+                        {},
+                        {},
+                        order.task().demand};
+    std::error_code absent;
+    if (result.directory.empty())
+      result.directory =
+          fs::is_directory(spec.submitted_from, absent) ? spec.submitted_from : file.parent_path().string();
+    if (spec.job.movable) result.lease = lease_;
+    if (!options_.cgroup.empty())
+      result.cgroup = options_.cgroup /
+                      fmt::format("{}.{}", file.parent_path().filename().string(), file.stem().string());
+    std::vector<std::string> devices;
+    for (int device = 0; device < kMaxDevices; ++device) {
+      if ((order.devices >> device & 1) != 0)
+        devices.push_back(std::to_string(first_gpus_[order.node] + device));
+    }
+    result.env[kRunVariable] = file;
+    result.env["FEDSCHED_GPUS"] = result.env["CUDA_VISIBLE_DEVICES"] = join(devices, ",");
+    return result;
+  }
+
+  /// For a run whose supervisor has gone. False while processes of it are still being killed.
+  bool conclude(Time now, const RunId& id) {
+    const fs::path file = runs_.file(id, ".run");
+    const std::optional<RunResult> result = read_status(file).result;
+    if (!result) {
+      const std::vector<pid_t> strays = processes_with(fmt::format("{}={}", kRunVariable, file.string()));
+      for (const pid_t stray : strays) ::kill(stray, SIGKILL);
+      if (!strays.empty()) return false;
+    }
+    ::unlink(runs_.file(id, ".ctl").c_str());
+    ended_.push_back(
+        {id, result.value_or(RunResult{RunResult::Kind::kFailed, -1,
+                                       "was lost with its supervisor, as when the machine restarts", now})});
+    return true;
+  }
+
+  std::string cluster_;
+  std::vector<std::int64_t> first_gpus_;
+  fs::path lease_;
+  RunFolder runs_;
+  AgentClock clock_;
+  ProcessOptions options_;
+  fs::path program_;
+  Descriptor events_;
+  HostMeter meter_;
+
+  std::map<RunId, Supervised> supervised_;
+  std::map<int, RunId> by_descriptor_;
+  /// Those whose supervisor has gone, until they are concluded.
+  std::set<RunId> unattended_;
+  Time next_look_ = 0;
+  std::vector<RunEnd> ended_;
+};
+
+}  // namespace
+
+std::unique_ptr<Executor> make_process_executor(const Cluster& cluster, const fs::path& folder,
+                                                const AgentClock& clock, const ProcessOptions& options) {
+  return std::make_unique<ProcessExecutor>(cluster, folder, clock, options);
+}
+
+}  // namespace fedsched

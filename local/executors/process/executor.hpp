@@ -1,0 +1,26 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+
+#include "common/base/clock.hpp"
+#include "local/executors/executor.hpp"
+
+namespace fedsched {
+
+struct ProcessOptions {
+  /// Of each run's output, so much is kept from the start, and a little from the end.
+  std::int64_t log_limit = 16 * kMebibyte;
+  Time keep_logs = 7 * (86'400 * kSecond);
+  /// The machine's number for the cluster's first GPU. Its nodes' devices follow on from that.
+  std::int64_t first_gpu = 0;
+  /// A prepared control group, under which each run gets its own; empty for no limits.
+  std::filesystem::path cgroup;
+};
+
+/// Runs commands on this machine, of which the cluster's nodes are shares. Each has a supervisor, the program
+/// `fedsched-run` beside this one. `folder` is the cluster's own, and `clock` the agent's.
+std::unique_ptr<Executor> make_process_executor(const Cluster& cluster, const std::filesystem::path& folder,
+                                                const AgentClock& clock, const ProcessOptions& options);
+
+}  // namespace fedsched

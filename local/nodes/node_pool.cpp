@@ -1,0 +1,239 @@
+#include "local/nodes/node_pool.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <numeric>
+
+#include "common/base/error.hpp"
+
+namespace fedsched {
+namespace {
+
+DeviceSet only(std::size_t device) { return DeviceSet{1} << device; }
+
+}  // namespace
+
+NodePool::NodePool(const Cluster& cluster) : total_capacity_(cluster.capacity()) {
+  Layout layout;
+  std::map<std::tuple<Resources, Labels, std::int32_t>, std::size_t> kind_numbers;
+  for (const NodeGroup& group : cluster.groups) {
+    const auto [kind, added] =
+        kind_numbers.try_emplace({group.capacity, group.labels, group.max_instances}, layout.kinds.size());
+    if (added) layout.kinds.push_back({group.capacity, 0, group.labels, group.max_instances});
+    has_taints_ |= fedsched::has_taints(group.labels);
+    layout.kinds[kind->second].count += group.count;
+    layout.kind_of.insert(layout.kind_of.end(), static_cast<std::size_t>(group.count), kind->second);
+    for (std::int32_t i = 0; i < group.count; ++i) {
+      all_.push_back(static_cast<NodeId>(all_.size()));
+      capacities_.push_back(group.capacity);
+      device_idle_.insert(device_idle_.end(), static_cast<std::size_t>(group.capacity.gpu / kDevice),
+                          kDevice);
+      first_device_.push_back(device_idle_.size());
+    }
+  }
+  rooms_ = capacities_;
+  running_.resize(size());
+  closings_.resize(size());
+  if (std::ranges::any_of(layout.kinds,
+                          [](const NodeKind& kind) { return kind.max_instances != kAnyNumber; }))
+    bounds_.resize(size());
+  layout_ = std::make_shared<const Layout>(std::move(layout));
+}
+
+std::int64_t NodePool::idle_gpu(NodeId node) const {
+  const std::span<const std::int64_t> idle = devices(node);
+  return std::reduce(idle.begin(), idle.end());
+}
+
+std::int32_t NodePool::count_that_fit(NodeId node, const Resources& demand, std::int32_t most) const {
+  const Resources& room = rooms_[node];
+  std::int64_t count = has_bounds() ? std::min(most, places(node)) : most;
+  if (count == 0) return 0;
+  if (demand.cpu > 0) count = std::min(count, room.cpu / demand.cpu);
+  if (demand.memory > 0) count = std::min(count, room.memory / demand.memory);
+  if (demand.gpu >= kDevice) {
+    count = std::min(count, room.gpu / demand.gpu);
+  } else if (demand.gpu > 0) {
+    std::int64_t fractions = 0;
+    for (const std::int64_t idle : devices(node)) fractions += idle / demand.gpu;
+    count = std::min(count, fractions);
+  }
+  return static_cast<std::int32_t>(count);
+}
+
+DeviceSet NodePool::tightest_devices(NodeId node, std::int64_t gpu) const {
+  const std::span<const std::int64_t> idle = devices(node);
+  DeviceSet chosen = 0;
+  std::int64_t tightest = kDevice + 1;
+  for (std::size_t device = 0; device < idle.size() && gpu > 0; ++device) {
+    if (gpu >= kDevice && idle[device] == kDevice) {
+      chosen |= only(device);
+      gpu -= kDevice;
+    } else if (gpu < kDevice && gpu <= idle[device] && idle[device] < tightest) {
+      chosen = only(device);
+      tightest = idle[device];
+    }
+  }
+  return chosen;
+}
+
+void NodePool::find_room(const Resources& demand, const std::vector<NodeId>& among,
+                         std::vector<NodeId>& nodes) const {
+  nodes.resize(among.size());
+  std::size_t found = 0;
+  for (const NodeId node : among) {
+    // Without a branch, which a busy cluster would mispredict: it fits if nothing is left negative.
+    const Resources left = rooms_[node] - demand;
+    nodes[found] = node;
+    found += (left.cpu | left.memory | left.gpu) >= 0 ? 1 : 0;
+  }
+  nodes.resize(found);
+}
+
+void NodePool::find_matching(const Selector& selector, const std::vector<NodeId>& among,
+                             std::vector<NodeId>& nodes) const {
+  std::vector<bool> suits;
+  suits.reserve(kinds().size());
+  for (const NodeKind& kind : kinds()) suits.push_back(matches(selector, kind.labels));
+  nodes = among;
+  std::erase_if(nodes, [&](NodeId node) { return !suits[kind_of(node)]; });
+}
+
+std::int32_t NodePool::count_among(const std::vector<NodeId>& among, const Resources& demand,
+                                   std::int32_t most) const {
+  std::int32_t count = 0;
+  for (const NodeId node : among) {
+    if (count == most) break;
+    if (demand.fits_in(rooms_[node])) count += count_that_fit(node, demand, most - count);
+  }
+  return count;
+}
+
+void NodePool::find_frontier(const std::vector<NodeId>& among, Frontier& frontier) const {
+  frontier.rooms.clear();
+  for (const NodeId node : among) {
+    if (rooms_[node].gpu >= 0) frontier.add(rooms_[node]);
+  }
+}
+
+Resources NodePool::ample_room(const std::vector<NodeId>& among, const Resources& most) const {
+  const auto if_ample = [](std::int64_t room, std::int64_t largest) { return room > largest / 2 ? room : 0; };
+  Resources sum;
+  for (const NodeId node : among) {
+    const Resources& room = rooms_[node];
+    if (room.gpu < 0) continue;
+    sum += {if_ample(room.cpu, most.cpu), if_ample(room.memory, most.memory), if_ample(room.gpu, most.gpu)};
+  }
+  return sum;
+}
+
+bool NodePool::devices_suit(const Slot& slot, std::int64_t gpu) const {
+  if (slot.count != 1 || std::popcount(slot.devices) != (gpu + kDevice - 1) / kDevice) return false;
+  const std::span<const std::int64_t> idle = devices(slot.node);
+  for (DeviceSet rest = slot.devices; rest != 0; rest &= rest - 1) {
+    const auto device = static_cast<std::size_t>(std::countr_zero(rest));
+    if (device >= idle.size() || idle[device] < std::min(gpu, kDevice)) return false;
+  }
+  return true;
+}
+
+void NodePool::reserve(const Slot& slot, const Resources& demand) {
+  const Resources total = demand * slot.count;
+  require(slot.node < size() && slot.count > 0 && total.fits_in(rooms_[slot.node]) &&
+              (!has_bounds() || slot.count <= places(slot.node)),
+          "a placement fits its node");
+  require(demand.gpu > 0 ? devices_suit(slot, demand.gpu) : slot.devices == 0,
+          "a placement fits its devices");
+  rooms_[slot.node].cpu -= total.cpu;
+  rooms_[slot.node].memory -= total.memory;
+  total_used_ += total;
+  running_[slot.node] += slot.count;
+  if (demand.gpu > 0) change_devices(slot, -std::min(demand.gpu, kDevice));
+  if (has_bounds()) update_gpu_room(slot.node);
+}
+
+void NodePool::release(const Slot& slot, const Resources& demand) {
+  const Resources total = demand * slot.count;
+  rooms_[slot.node].cpu += total.cpu;
+  rooms_[slot.node].memory += total.memory;
+  total_used_ -= total;
+  running_[slot.node] -= slot.count;
+  if (demand.gpu > 0) change_devices(slot, std::min(demand.gpu, kDevice));
+  if (has_bounds()) settle(slot.node);
+}
+
+std::int32_t NodePool::places(NodeId node) const {
+  const std::int64_t taken = std::int64_t{running_[node]} + bounds_[node].wanted.instances;
+  return static_cast<std::int32_t>(std::max<std::int64_t>(kinds()[kind_of(node)].max_instances - taken, 0));
+}
+
+std::int64_t NodePool::count_when_empty(NodeId node, const Resources& demand, std::int64_t most) const {
+  if (!has_bounds()) return times_on_empty_node(demand, capacities_[node], most);
+  const Occupancy& others = bounds_[node].wanted;
+  return times_on_empty_node(
+      demand, most_of(capacities_[node] - others.amounts, {}),
+      std::clamp<std::int64_t>(kinds()[kind_of(node)].max_instances - others.instances, 0, most));
+}
+
+bool NodePool::could_hold(const Task& task, std::int32_t instances) const {
+  std::int64_t count = 0;
+  for (NodeId node = 0; node < size() && count < instances; ++node) {
+    if (is_open(node) && matches(task.selector, labels(node)))
+      count += count_when_empty(node, task.demand, instances);
+  }
+  return count >= instances;
+}
+
+void NodePool::occupy(NodeId node, const Occupancy& others) {
+  bounds_.resize(size());
+  bounds_[node].wanted = others;
+  settle(node);
+}
+
+void NodePool::settle(NodeId node) {
+  if (!is_open(node)) return;
+  Bounds& bounds = bounds_[node];
+  Resources& room = rooms_[node];
+  room += bounds.held;
+  total_occupied_ -= bounds.held;
+  change_devices({node, 1, bounds.devices}, kDevice);
+  const std::int64_t whole = std::ranges::count(devices(node), kDevice) * kDevice;
+  bounds.held = least_of(bounds.wanted.amounts, {room.cpu, room.memory, whole});
+  bounds.held.gpu -= bounds.held.gpu % kDevice;
+  bounds.devices = tightest_devices(node, bounds.held.gpu);
+  room -= bounds.held;
+  total_occupied_ += bounds.held;
+  change_devices({node, 1, bounds.devices}, -kDevice);
+}
+
+void NodePool::open(NodeId node) {
+  if (--closings_[node] > 0) return;
+  rooms_[node] = capacities_[node];
+  if (!has_bounds()) return;
+  rooms_[node] -= bounds_[node].held;
+  settle(node);
+}
+
+void NodePool::change_devices(const Slot& slot, std::int64_t by) {
+  for (DeviceSet rest = slot.devices; rest != 0; rest &= rest - 1) {
+    device_idle_[first_device_[slot.node] + static_cast<std::size_t>(std::countr_zero(rest))] += by;
+  }
+  update_gpu_room(slot.node);
+}
+
+void NodePool::update_gpu_room(NodeId node) {
+  const std::span<const std::int64_t> idle = devices(node);
+  const std::int64_t whole = std::ranges::count(idle, kDevice);
+  rooms_[node].gpu = whole > 0 || idle.empty() ? whole * kDevice : std::ranges::max(idle);
+  if (is_full(node)) rooms_[node].gpu = -1;
+}
+
+void NodePool::set_to_least(NodeId node, const NodePool& a, const NodePool& b) {
+  rooms_[node] = least_of(a.rooms_[node], b.rooms_[node]);
+  if (has_bounds()) running_[node] = std::max(a.running_[node], b.running_[node]);
+  for (std::size_t device = first_device_[node]; device < first_device_[node + 1]; ++device)
+    device_idle_[device] = std::min(a.device_idle_[device], b.device_idle_[device]);
+  if (is_open(node) && capacities_[node].gpu > 0) update_gpu_room(node);
+}
+
+}  // namespace fedsched

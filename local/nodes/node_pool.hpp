@@ -1,0 +1,159 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "common/model/federation.hpp"
+#include "common/model/frontier.hpp"
+#include "common/model/messages.hpp"
+
+namespace fedsched {
+
+/// Some instances of one task on one node. Instances that use GPUs have a slot each.
+struct Slot {
+  NodeId node = 0;
+  std::int32_t count = 0;
+  DeviceSet devices = 0;
+};
+
+/// What is not the agent's to give on a node.
+struct Occupancy {
+  Resources amounts;
+  std::int32_t instances = 0;
+
+  void add(const Occupancy& more) {
+    amounts += more.amounts;
+    instances += more.instances;
+  }
+  /// Of a node that takes nothing new.
+  static Occupancy whole() { return {kNoQuota, kAnyNumber}; }
+  friend bool operator==(const Occupancy&, const Occupancy&) = default;
+};
+
+/// A cluster's nodes and what is reserved on them. No call can over-commit a node or a device.
+class NodePool {
+ public:
+  explicit NodePool(const Cluster& cluster);
+
+  [[nodiscard]] std::size_t size() const { return rooms_.size(); }
+  /// Ascending.
+  [[nodiscard]] const std::vector<NodeId>& all() const { return all_; }
+  [[nodiscard]] const Resources& total_capacity() const { return total_capacity_; }
+  [[nodiscard]] const Resources& total_used() const { return total_used_; }
+
+  [[nodiscard]] const Resources& capacity(NodeId node) const { return capacities_[node]; }
+  /// The most that one more instance can get.
+  [[nodiscard]] const Resources& room(NodeId node) const { return rooms_[node]; }
+  [[nodiscard]] const Labels& labels(NodeId node) const { return kinds()[kind_of(node)].labels; }
+  [[nodiscard]] const std::vector<NodeKind>& kinds() const { return layout_->kinds; }
+  /// A position in `kinds`.
+  [[nodiscard]] std::size_t kind_of(NodeId node) const { return layout_->kind_of[node]; }
+  [[nodiscard]] bool has_taints() const { return has_taints_; }
+  /// How many instances it has.
+  [[nodiscard]] std::int32_t running(NodeId node) const { return running_[node]; }
+  /// All that is unreserved, with the GPU summed over the devices.
+  [[nodiscard]] Resources idle(NodeId node) const {
+    return {rooms_[node].cpu, rooms_[node].memory, capacities_[node].gpu > 0 ? idle_gpu(node) : 0};
+  }
+  /// The unreserved milli-GPUs of each device.
+  [[nodiscard]] std::span<const std::int64_t> devices(NodeId node) const {
+    return std::span(device_idle_)
+        .subspan(first_device_[node], first_device_[node + 1] - first_device_[node]);
+  }
+
+  /// Whether two nodes without GPUs have the same capacity and the same room.
+  [[nodiscard]] bool alike(NodeId a, NodeId b) const {
+    return rooms_[a] == rooms_[b] && capacities_[a] == capacities_[b] && capacities_[a].gpu == 0;
+  }
+
+  /// How many more instances fit, up to `most`.
+  [[nodiscard]] std::int32_t count_that_fit(NodeId node, const Resources& demand, std::int32_t most) const;
+  /// The usual devices for a demand that fits: the fullest that takes a fraction, or the first idle ones.
+  [[nodiscard]] DeviceSet tightest_devices(NodeId node, std::int64_t gpu) const;
+
+  /// Replaces `nodes` with those `among` some, in their order, that have room for `demand`. The two may be
+  /// one.
+  void find_room(const Resources& demand, const std::vector<NodeId>& among, std::vector<NodeId>& nodes) const;
+  /// The same for those that the selector allows.
+  void find_matching(const Selector& selector, const std::vector<NodeId>& among,
+                     std::vector<NodeId>& nodes) const;
+  /// How many instances, up to `most`, fit `among` some nodes.
+  [[nodiscard]] std::int32_t count_among(const std::vector<NodeId>& among, const Resources& demand,
+                                         std::int32_t most) const;
+  /// Replaces `frontier` with that of the rooms `among` some nodes.
+  void find_frontier(const std::vector<NodeId>& among, Frontier& frontier) const;
+  /// For each resource, the sum of the rooms `among` some nodes that are more than half of `most`.
+  [[nodiscard]] Resources ample_room(const std::vector<NodeId>& among, const Resources& most) const;
+
+  /// `demand` is for each instance. Throws std::logic_error, and changes nothing, if the slot does not fit.
+  void reserve(const Slot& slot, const Resources& demand);
+  void release(const Slot& slot, const Resources& demand);
+
+  /// Replaces what others have of a node. If less than that is free, they get the rest as it is released.
+  void occupy(NodeId node, const Occupancy& others);
+  /// What they have now.
+  [[nodiscard]] const Resources& total_occupied() const { return total_occupied_; }
+  /// Whether any node has a limit on instances, or has been occupied.
+  [[nodiscard]] bool has_bounds() const { return !bounds_.empty(); }
+  /// How many instances, up to `most`, a node would hold if nothing of the agent's ran there.
+  [[nodiscard]] std::int64_t count_when_empty(NodeId node, const Resources& demand, std::int64_t most) const;
+  /// Whether the open nodes that suit a task would then hold so many of its instances.
+  [[nodiscard]] bool could_hold(const Task& task, std::int32_t instances) const;
+  /// Whether it has as many instances as it may. Its room then has a GPU amount of -1, so that nothing fits.
+  [[nodiscard]] bool is_full(NodeId node) const { return has_bounds() && places(node) == 0; }
+
+  /// Gives a node just the room that it has in both of two pools of the same cluster.
+  void set_to_least(NodeId node, const NodePool& a, const NodePool& b);
+
+  /// An empty node that is closed has room for nothing, not even an instance that wants nothing. It stays so
+  /// until it has been opened as often as it was closed.
+  void close(NodeId node) {
+    ++closings_[node];
+    rooms_[node] = {-1, -1, -1};
+  }
+  void open(NodeId node);
+  [[nodiscard]] bool is_open(NodeId node) const { return rooms_[node].cpu >= 0; }
+
+ private:
+  struct Layout {
+    std::vector<NodeKind> kinds;
+    std::vector<std::size_t> kind_of;
+  };
+
+  struct Bounds {
+    Occupancy wanted;
+    /// What others have got of that.
+    Resources held;
+    DeviceSet devices = 0;
+  };
+
+  /// How many more instances it may have.
+  [[nodiscard]] std::int32_t places(NodeId node) const;
+  /// Lets others have as much as they want and is free.
+  void settle(NodeId node);
+  [[nodiscard]] std::int64_t idle_gpu(NodeId node) const;
+  [[nodiscard]] bool devices_suit(const Slot& slot, std::int64_t gpu) const;
+  void change_devices(const Slot& slot, std::int64_t by);
+  void update_gpu_room(NodeId node);
+
+  /// Copies share it.
+  std::shared_ptr<const Layout> layout_;
+  std::vector<NodeId> all_;
+  std::vector<Resources> capacities_;
+  std::vector<Resources> rooms_;
+  std::vector<std::int32_t> running_;
+  std::vector<std::int32_t> closings_;
+  /// Node n's devices are those from `first_device_[n]` up to `first_device_[n + 1]`.
+  std::vector<std::int64_t> device_idle_;
+  std::vector<std::size_t> first_device_{0};
+  Resources total_capacity_;
+  Resources total_used_;
+  /// By node, or empty.
+  std::vector<Bounds> bounds_;
+  Resources total_occupied_;
+  bool has_taints_ = false;
+};
+
+}  // namespace fedsched

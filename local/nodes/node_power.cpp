@@ -1,0 +1,85 @@
+#include "local/nodes/node_power.hpp"
+
+#include <algorithm>
+
+namespace fedsched {
+
+NodePower::NodePower(const Cluster& cluster, NodePool& nodes) : nodes_(nodes) {
+  NodeId first = 0;
+  for (const NodeGroup& group : cluster.groups) {
+    groups_.push_back({first, first + static_cast<NodeId>(group.count), group.power(), group.count, {}});
+    first = groups_.back().end;
+  }
+}
+
+void NodePower::wake(Time now, std::int64_t nodes, const std::function<bool(const Resources&)>& is_wanted,
+                     std::vector<Switch>& switches) {
+  for (const bool wanted : {true, false}) {
+    for (Group& group : groups_) {
+      if (group.parked.empty() || is_wanted(nodes_.capacity(group.first)) != wanted) continue;
+      for (; nodes > 0 && !group.parked.empty(); --nodes) wake_one(now, group, switches);
+    }
+  }
+}
+
+void NodePower::wake_one(Time now, Group& group, std::vector<Switch>& switches) {
+  const NodeId node = group.parked.extract(group.parked.begin()).value();
+  booting_.emplace(now + group.power.boot_delay, node);
+  switches.push_back({node, false});
+}
+
+void NodePower::provide_for(Time now, const Task& gang, std::vector<Switch>& switches) {
+  std::int64_t left = gang.instances;
+  for (Group& group : groups_) {
+    if (left <= 0) return;
+    const std::int64_t each = nodes_.count_when_empty(group.first, gang.demand, left);
+    if (each == 0 || !matches(gang.selector, nodes_.labels(group.first))) continue;
+    const std::int64_t size = group.end - group.first;
+    const std::int64_t needed = std::min(size, (left + each - 1) / each);
+    left -= needed * each;
+    group.floor = std::max(group.floor, needed);
+    while (size - std::ssize(group.parked) < needed) wake_one(now, group, switches);
+  }
+}
+
+void NodePower::forget_gangs() {
+  for (Group& group : groups_) group.floor = 1;
+}
+
+void NodePower::park(std::int64_t nodes, std::vector<Switch>& switches) {
+  for (std::size_t i = groups_.size(); i-- > 0;) {
+    Group& group = groups_[i];
+    for (NodeId node = group.end; nodes > 0 && group.awake > group.floor && node-- > group.first;) {
+      if (!is_empty(node)) continue;
+      nodes_.close(node);
+      group.parked.insert(node);
+      --group.awake;
+      --nodes;
+      switches.push_back({node, true});
+    }
+  }
+}
+
+void NodePower::advance(Time now) {
+  while (next_boot() <= now) {
+    const NodeId node = booting_.extract(booting_.begin()).value().second;
+    nodes_.open(node);
+    ++std::ranges::upper_bound(groups_, node, {}, &Group::end)->awake;
+  }
+}
+
+PowerState NodePower::state() const {
+  PowerState state;
+  for (const Group& group : groups_) {
+    const std::int64_t parked = std::ssize(group.parked);
+    std::int64_t empty = 0;
+    for (NodeId node = group.first; node < group.end; ++node) empty += is_empty(node) ? 1 : 0;
+    state.parked += nodes_.capacity(group.first) * parked;
+    state.parked_nodes += parked;
+    state.spare_nodes += std::clamp<std::int64_t>(group.awake - group.floor, 0, empty);
+    state.idle_watts += group.power.idle_watts * static_cast<double>(group.end - group.first - parked);
+  }
+  return state;
+}
+
+}  // namespace fedsched

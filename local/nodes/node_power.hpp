@@ -1,0 +1,58 @@
+#pragma once
+
+#include <functional>
+#include <set>
+#include <vector>
+
+#include "common/model/messages.hpp"
+#include "local/nodes/node_pool.hpp"
+
+namespace fedsched {
+
+/// A node that is switched off, or on.
+struct Switch {
+  NodeId node = 0;
+  bool parked = false;
+};
+
+/// Parks and wakes a cluster's nodes. One node of each group always stays awake, and more while a gang
+/// needs them, so whatever the cluster could hold can still run.
+class NodePower {
+ public:
+  /// `nodes` must outlive it.
+  NodePower(const Cluster& cluster, NodePool& nodes);
+
+  /// Wakes up to so many parked nodes: first those whose capacity `is_wanted`.
+  void wake(Time now, std::int64_t nodes, const std::function<bool(const Resources&)>& is_wanted,
+            std::vector<Switch>& switches);
+  /// Parks up to so many spare nodes, from the last.
+  void park(std::int64_t nodes, std::vector<Switch>& switches);
+  /// Wakes enough nodes to hold the gang, and parks none of them until `forget_gangs`.
+  void provide_for(Time now, const Task& gang, std::vector<Switch>& switches);
+  void forget_gangs();
+  /// Opens the nodes that have booted.
+  void advance(Time now);
+  [[nodiscard]] Time next_boot() const { return booting_.empty() ? kNever : booting_.begin()->first; }
+  [[nodiscard]] PowerState state() const;
+
+ private:
+  struct Group {
+    NodeId first;
+    NodeId end;
+    Power power;
+    /// Neither parked nor booting.
+    std::int64_t awake;
+    std::set<NodeId> parked;
+    /// The fewest that stay awake.
+    std::int64_t floor = 1;
+  };
+
+  void wake_one(Time now, Group& group, std::vector<Switch>& switches);
+  [[nodiscard]] bool is_empty(NodeId node) const { return nodes_.is_open(node) && nodes_.running(node) == 0; }
+
+  NodePool& nodes_;
+  std::vector<Group> groups_;
+  std::set<std::pair<Time, NodeId>> booting_;
+};
+
+}  // namespace fedsched

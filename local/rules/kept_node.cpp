@@ -1,0 +1,33 @@
+#include "local/rules/kept_node.hpp"
+
+#include <algorithm>
+
+namespace fedsched {
+
+void KeptNode::note_start(std::span<const Slot> slots, Time expected_end) {
+  for (const Slot& slot : slots) busy_until_[slot.node] = std::max(busy_until_[slot.node], expected_end);
+}
+
+void KeptNode::note_finish(std::span<const Slot> slots) {
+  for (const Slot& slot : slots) {
+    if (nodes_.running(slot.node) == 0) busy_until_[slot.node] = 0;
+  }
+}
+
+void KeptNode::keep(const Claim& claim, const Resources& demand) {
+  demand_ = demand;
+  others_ = nodes_.all();
+  const auto kept = std::ranges::min_element(
+      others_, {}, [&](NodeId node) { return suits(node) ? busy_until_[node] : kNever; });
+  if (kept == others_.end() || !suits(*kept)) return;
+  claim_ = claim;
+  node_ = *kept;
+  others_.erase(kept);
+}
+
+bool KeptNode::suits(NodeId node) const {
+  return nodes_.is_open(node) && nodes_.count_when_empty(node, demand_, 1) > 0 &&
+         !has_taints(nodes_.labels(node));
+}
+
+}  // namespace fedsched

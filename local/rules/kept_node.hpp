@@ -1,0 +1,49 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "local/nodes/node_pool.hpp"
+#include "local/queue/queued_job.hpp"
+
+namespace fedsched {
+
+/// A node that takes nothing new until one wide task has room. Without it, narrow tasks would take each bit
+/// of room as it comes free, and the wide one would run last.
+class KeptNode {
+ public:
+  struct Claim {
+    JobId job = 0;
+    TaskRef ref;
+  };
+
+  /// `nodes` must outlive it.
+  explicit KeptNode(const NodePool& nodes) : nodes_(nodes), busy_until_(nodes.size()) {}
+
+  [[nodiscard]] const std::optional<Claim>& claim() const { return claim_; }
+  /// The nodes that every task may use, ascending.
+  [[nodiscard]] const std::vector<NodeId>& others() const { return claim_ ? others_ : nodes_.all(); }
+
+  void note_start(std::span<const Slot> slots, Time expected_end);
+  void note_finish(std::span<const Slot> slots);
+  /// Of the nodes that are large enough, if any, keeps the one that is expected to be empty first.
+  void keep(const Claim& claim, const Resources& demand);
+  void give_up() { claim_.reset(); }
+  /// Gives up if others have taken too much of the node.
+  void review() {
+    if (claim_ && !suits(node_)) give_up();
+  }
+
+ private:
+  [[nodiscard]] bool suits(NodeId node) const;
+  const NodePool& nodes_;
+  /// By node: the latest expected end of what has started there since it was last empty.
+  std::vector<Time> busy_until_;
+  std::optional<Claim> claim_;
+  Resources demand_;
+  NodeId node_ = 0;
+  std::vector<NodeId> others_;
+};
+
+}  // namespace fedsched

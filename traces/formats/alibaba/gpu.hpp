@@ -1,0 +1,24 @@
+// The pod and node lists of Alibaba's 2023 GPU trace (Weng et al., USENIX ATC 2023).
+#pragma once
+
+#include <vector>
+
+#include "common/model/federation.hpp"
+#include "traces/text/csv.hpp"
+#include "traces/workload.hpp"
+
+namespace fedsched {
+
+/// The label that a node's model and a pod's `gpu_spec` become.
+inline constexpr const char* kGpuModelLabel = "gpu_model";
+
+bool recognise_gpu_pods(const std::vector<Cells>& sample);
+bool recognise_gpu_nodes(const std::vector<Cells>& sample);
+
+/// A job for each pod. One that was never scheduled has no duration, so it is skipped unless `untimed`.
+/// Throws InputError.
+Workload read_gpu_pods(TextReader& text, bool untimed);
+/// A group of one for each node, in the file's order.
+std::vector<NodeGroup> read_gpu_nodes(TextReader& text);
+
+}  // namespace fedsched

@@ -1,0 +1,285 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <array>
+#include <span>
+#include <unordered_map>
+
+#include "common/base/text.hpp"
+#include "common/parse/job_fields.hpp"
+#include "common/parse/quantity.hpp"
+#include "traces/formats/native.hpp"
+#include "traces/text/csv.hpp"
+#include "traces/text/header.hpp"
+#include "traces/text/submit_times.hpp"
+#include "traces/text/total_row.hpp"
+
+namespace fedsched {
+namespace {
+
+enum Column : std::uint8_t {
+  kJob,
+  kTask,
+  kSubmit,
+  kDuration,
+  kEstimate,
+  kInstances,
+  kCpu,
+  kMemory,
+  kGpu,
+  kAfter,
+  kFirstRate,
+  kGang = kFirstRate + kRateCount,
+  kNodeLabels,
+  kFirstJobField
+};
+constexpr auto kColumnNames = std::to_array<std::string_view>(
+    {"job", "task", "submit", "duration", "estimate", "instances", "cpu", "memory", "gpu", "after",
+     kRateNames[0], kRateNames[1], kRateNames[2], kRateNames[3], "gang", "node_labels"});
+
+/// After the job's fields come `start` and `end`, in a table that has them in place of `duration`.
+std::size_t start_column() { return kFirstJobField + job_fields().size(); }
+
+bool gives_ends(const std::vector<Cells>& sample, const ColumnNames& renamed) {
+  const auto has = [&](const char* name) { return renamed.contains(name) || has_columns(sample, {name}); };
+  return !has("duration") && has("start") && has("end");
+}
+
+void note_ignored(const CsvReader& csv, const Header& header, std::size_t columns,
+                  std::vector<std::string>& notes) {
+  const auto absent = [&](std::size_t begin, std::size_t end) {
+    std::vector<std::string> words;
+    for (std::size_t column = begin; column < end; ++column) {
+      if (!header.has(column) && (column != kDuration || columns == start_column()))
+        words.emplace_back(header.name(column));
+    }
+    return words;
+  };
+  for (const std::string& name : header.unknown()) {
+    // One of our own names is unknown only if --columns has put another in its place.
+    const bool is_replaced = std::ranges::count(kColumnNames, name) > 0;
+    if (const auto meant = is_replaced ? std::nullopt : nearest_word(name, absent(0, kGang))) {
+      throw csv.error(fmt::format("unknown column {}; name it '{}', or something else to have it ignored",
+                                  quote(name), *meant));
+    }
+    std::string advice = ".";
+    // No error for the rules' columns: a file that was read without them must still be read.
+    if (const std::optional<std::string> meant = nearest_word(name, absent(kGang, columns))) {
+      advice = fmt::format("; did you mean '{}'?", *meant);
+    } else if (const std::optional<std::string> like = header.absent_like(name)) {
+      advice = fmt::format("; to use it, say --columns {}.", shell_word(*like + "=" + printable(name)));
+    }
+    notes.push_back(fmt::format("The column {} was ignored{}", quote(name), advice));
+  }
+}
+
+/// The columns that every row must fill.
+std::vector<std::size_t> required_columns(bool by_ends) {
+  if (by_ends) return {kJob, start_column(), start_column() + 1, kCpu};
+  return {kJob, kDuration, kCpu};
+}
+
+/// Columns that it does not know go into `notes`.
+Header read_header(CsvReader& csv, const ColumnNames& renamed, bool by_ends,
+                   std::vector<std::string>& notes) {
+  std::vector<std::string_view> names(kColumnNames.begin(), kColumnNames.end());
+  for (const JobField& field : job_fields()) names.emplace_back(field.name);
+  if (by_ends) names.insert(names.end(), {"start", "end"});
+  Header header(csv, names, renamed);
+  for (std::size_t column = kSubmit; column < names.size(); ++column) {
+    if ((column < kGang && column != kAfter) || column >= start_column()) header.expect_numbers(column);
+  }
+  note_ignored(csv, header, names.size(), notes);
+  for (const std::size_t column : required_columns(by_ends)) {
+    if (header.has(column)) continue;
+    throw csv.error(fmt::format(
+        "the header {0} has no column '{1}'; a workload is a CSV with at least the columns job, duration and "
+        "cpu, or a trace in a known format. If it has another name, say --columns {1}=NAME{2}",
+        quote(fmt::format("{}", fmt::join(csv.cells(), ","))), names[column],
+        column == kDuration ? ", or start=NAME,end=NAME" : ""));
+  }
+  return header;
+}
+
+void check_row(const CsvReader& csv, const Header& table, const std::vector<std::size_t>& required) {
+  table.check_width();
+  for (const std::size_t column : required) {
+    if (table.cell(column).empty())
+      throw csv.error(fmt::format("{} is empty; every row needs one", table.name(column)));
+  }
+}
+
+/// A field of the job may stand in any of its rows. `given` has a bit for each that has.
+void read_job_fields(const CsvReader& csv, const Header& table, Job& job, unsigned& given) {
+  for (std::size_t i = 0; i < job_fields().size(); ++i) {
+    const JobField& field = job_fields()[i];
+    if (table.cell(kFirstJobField + i).empty()) continue;
+    const std::string before = field.format(job);
+    table.read(kFirstJobField + i, [&](std::string_view text) { field.set(job, text); });
+    if ((given & (1U << i)) != 0 && field.format(job) != before) {
+      throw csv.error(
+          fmt::format("{} is {} here and {} in an earlier row of job {}; it is the whole job's, so give one",
+                      field.name, quote(field.format(job)), quote(before), quote(job.name)));
+    }
+    given |= 1U << i;
+  }
+}
+
+/// What is kept of a task's row until all of its job has been read.
+struct Origin {
+  std::int64_t line = 0;
+  std::string after;
+  /// Where its submit time is among the table's times.
+  std::size_t row = 0;
+};
+
+Task read_task(const Header& table, std::size_t position) {
+  Task task;
+  task.name = table.cell(kTask);
+  if (task.name.empty()) task.name = position == 0 ? "main" : fmt::format("main-{}", position + 1);
+
+  task.estimate = table.read(kEstimate, parse_time, kNoEstimate);
+  task.instances = static_cast<std::int32_t>(
+      table.read(kInstances, [](std::string_view text) { return parse_count(text, 1, kMaxInstances); }, 1));
+  task.demand = {table.read(kCpu, parse_cpu, 0), table.read(kMemory, parse_memory, 0),
+                 table.read(kGpu, parse_gpu, 0)};
+  for (std::size_t r = 0; r < kRateCount; ++r) task.rates[r] = table.read(kFirstRate + r, parse_rate, 0);
+  task.gang = table.read(kGang, parse_switch, false);
+  task.selector = table.read(kNodeLabels, parse_selector);
+  return task;
+}
+
+void set_submit_times(Job& job, const std::vector<Origin>& origins, const std::vector<Time>& times) {
+  for (std::size_t i = 0; i < job.tasks.size(); ++i) {
+    job.tasks[i].not_before = times[origins[i].row];
+    job.submit = std::min(job.submit, job.tasks[i].not_before);
+  }
+}
+
+/// The value of --columns that gives each column of points in time the unit of days.
+std::string times_as_days(const Header& table, bool by_ends) {
+  std::vector<std::size_t> columns = {kSubmit};
+  if (by_ends) columns.insert(columns.end(), {start_column(), start_column() + 1});
+  std::vector<std::string> pairs;
+  for (const std::size_t column : columns) {
+    if (table.has(column))
+      pairs.push_back(fmt::format("{}={}:d", table.name(column), table.heading_of(column)));
+  }
+  return join(pairs, ",");
+}
+
+/// A row's start and end are the two times after its submit time.
+void set_durations(TraceJob& entry, const std::vector<Origin>& origins, const std::vector<Time>& times,
+                   const std::string& file) {
+  for (std::size_t i = 0; i < origins.size(); ++i) {
+    entry.durations[i] = times[origins[i].row + 2] - times[origins[i].row + 1];
+    if (entry.durations[i] < 0)
+      throw InputError(file, origins[i].line, "end is before start; correct one of them");
+  }
+}
+
+void link_tasks(Job& job, const std::vector<Origin>& origins, const std::string& file) {
+  std::unordered_map<std::string_view, TaskIndex> index_of;
+  for (TaskIndex i = 0; i < job.tasks.size(); ++i) {
+    const auto [first, added] = index_of.try_emplace(job.tasks[i].name, i);
+    if (added) continue;
+    throw InputError(file, origins[i].line,
+                     fmt::format("job {} already has a task {}, on line {}; rename one of them",
+                                 quote(job.name), quote(job.tasks[i].name), origins[first->second].line));
+  }
+  for (TaskIndex i = 0; i < job.tasks.size(); ++i) {
+    std::vector<TaskIndex>& after = job.tasks[i].after;
+    // A name with spaces can stand only alone.
+    std::vector<std::string> parents = split(origins[i].after, " \t");
+    if (index_of.contains(origins[i].after) && !parents.empty() && !index_of.contains(parents.front()))
+      parents = {origins[i].after};
+    for (const std::string& parent : parents) {
+      const auto found = index_of.find(parent);
+      if (found == index_of.end()) {
+        throw InputError(
+            file, origins[i].line,
+            fmt::format("after names {}, but job {} has no such task; list tasks of the same job, "
+                        "separated by spaces",
+                        quote(parent), quote(job.name)));
+      }
+      after.push_back(found->second);
+    }
+    std::ranges::sort(after);
+    after.erase(std::unique(after.begin(), after.end()), after.end());
+  }
+}
+
+void refuse_cycle(const Job& job, const std::vector<Origin>& origins, const std::string& file) {
+  constexpr std::size_t kShown = 12;
+  const std::vector<TaskIndex> cycle = find_cycle(job);
+  if (cycle.empty()) return;
+  std::vector<std::string> names;
+  for (std::size_t i = 0; i < std::min(cycle.size(), kShown); ++i)
+    names.push_back(quote(job.tasks[cycle[i]].name));
+  if (cycle.size() > kShown) names.emplace_back("...");
+  throw InputError(file, origins[cycle.front()].line,
+                   fmt::format("job {} has a dependency cycle: {} after {}; remove one of these from `after`",
+                               quote(job.name), join(names, " after "), names.front()));
+}
+
+}  // namespace
+
+Workload read_native(TextReader& text, const Selection& how) {
+  Workload workload;
+  workload.format = "native";
+  CsvReader csv(text);
+  const bool by_ends = gives_ends(csv.sample(), how.columns);
+  const Header table = read_header(csv, how.columns, by_ends, workload.notes);
+  const std::vector<std::size_t> required = required_columns(by_ends);
+  const std::size_t submit_column = by_ends && !table.has(kSubmit) ? start_column() : std::size_t{kSubmit};
+  SubmitTimes submits(how.dates);
+  const auto add_time = [&](std::size_t column) {
+    return table.read(column, [&](std::string_view cell) { return submits.add(cell); });
+  };
+
+  std::unordered_map<std::string, std::size_t> position_of;
+  std::vector<std::vector<Origin>> origins;
+  std::vector<unsigned> given;
+  while (csv.next()) {
+    check_row(csv, table, required);
+    const auto [found, added] = position_of.try_emplace(std::string(table.cell(kJob)), workload.jobs.size());
+    if (added) {
+      workload.jobs.emplace_back().job = {0, found->first, kNever, {}};
+      origins.emplace_back();
+      given.push_back(0);
+    }
+    TraceJob& entry = workload.jobs[found->second];
+    read_job_fields(csv, table, entry.job, given[found->second]);
+    entry.durations.push_back(table.read(kDuration, parse_time, 0));
+    entry.job.tasks.push_back(read_task(table, entry.job.tasks.size()));
+    origins[found->second].push_back({csv.line(), std::string(table.cell(kAfter)), add_time(submit_column)});
+    if (by_ends) {
+      add_time(start_column());
+      add_time(start_column() + 1);
+    }
+  }
+  std::vector<Time> times;
+  try {
+    times = submits.finish(times_as_days(table, by_ends), workload.notes);
+  } catch (const InputError& problem) {
+    throw InputError(text.name() + ": " + problem.what());
+  }
+  if (!table.has(kTask) && workload.tasks() > std::ssize(workload.jobs))
+    workload.notes.emplace_back("Rows with the same `job` are tasks of one job, which runs in one cluster.");
+  if (submit_column != kSubmit)
+    workload.notes.emplace_back("There is no `submit`, so each row is submitted at its start.");
+  std::vector<std::int64_t> lines;
+  for (std::size_t i = 0; i < workload.jobs.size(); ++i) {
+    lines.push_back(origins[i].front().line);
+    if (by_ends) set_durations(workload.jobs[i], origins[i], times, text.name());
+    set_submit_times(workload.jobs[i].job, origins[i], times);
+    link_tasks(workload.jobs[i].job, origins[i], text.name());
+    refuse_cycle(workload.jobs[i].job, origins[i], text.name());
+  }
+  check_for_total(workload, lines, text.name());
+  sort_jobs(workload);
+  return workload;
+}
+
+}  // namespace fedsched

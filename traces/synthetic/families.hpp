@@ -1,0 +1,49 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "common/model/federation.hpp"
+#include "traces/workload.hpp"
+
+namespace fedsched {
+
+/// Kinds of work that call for different decisions.
+enum class Family : std::uint8_t {
+  /// Single instances at once, on a few clusters of one tiny node.
+  kSmall,
+  /// Jobs of many instances at once, on unequal clusters.
+  kBatch,
+  /// Such jobs over time, at a load near 1.
+  kStream,
+  /// Graphs of mostly short tasks, at once.
+  kDag,
+  /// Pods that want fractions of GPUs or whole ones, at once, on clusters of different nodes.
+  kGpu,
+  /// Such pods over time, at a load of 0.8.
+  kGpuStream,
+  /// The three workloads of DRS, on its four nodes.
+  kDrsEven,
+  kDrsRandom,
+  kDrsCpu
+};
+/// Those that `learned` is trained on.
+inline constexpr std::array<const char*, 5> kFamilyNames = {"small", "batch", "stream", "dag", "gpu"};
+
+/// The others.
+inline constexpr std::array<const char*, 4> kMethodFamilyNames = {"gpu-stream", "drs-even", "drs-random",
+                                                                  "drs-cpu"};
+
+/// Throws InputError, listing the names.
+Family parse_family(std::string_view name);
+
+struct SyntheticCase {
+  Workload workload;
+  Federation federation;
+};
+
+/// A random workload of the family, with a random federation on which it has to queue. The jobs follow
+/// statistics of the training parts of Alibaba's traces; the sizes, shapes and loads vary with the seed.
+SyntheticCase generate_case(Family family, std::uint64_t seed);
+
+}  // namespace fedsched

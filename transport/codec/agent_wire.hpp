@@ -1,0 +1,236 @@
+// The wire form of the agents' messages. These keys are part of the protocol: add to them, never rename them.
+#pragma once
+
+#include "common/model/federation.hpp"
+#include "common/model/messages.hpp"
+#include "common/model/reason.hpp"
+#include "transport/codec/wire.hpp"
+
+namespace fedsched {
+
+template <>
+inline constexpr auto kWireFields<Resources> =
+    std::tuple{WireField{"cpu", &Resources::cpu}, WireField{"memory", &Resources::memory},
+               WireField{"gpu", &Resources::gpu}};
+
+template <>
+struct Wire<Amounts> {
+  static void pack(Packer& out, const Amounts& amounts) {
+    out.begin_map(kResourceCount);
+    for (std::size_t r = 0; r < kResourceCount; ++r) {
+      out.text(kResourceNames[r]);
+      out.real(amounts[r]);
+    }
+  }
+
+  static Amounts unpack(const Packed& in) {
+    Amounts amounts;
+    for (std::size_t r = 0; r < kResourceCount; ++r) amounts[r] = in.field(kResourceNames[r]).real();
+    return amounts;
+  }
+};
+
+template <>
+struct Wire<Frontier> {
+  static void pack(Packer& out, const Frontier& frontier) {
+    Wire<std::vector<Resources>>::pack(out, frontier.rooms);
+  }
+  static Frontier unpack(const Packed& in) { return {Wire<std::vector<Resources>>::unpack(in)}; }
+};
+
+template <>
+inline constexpr auto kWireFields<LabelRule> =
+    std::tuple{WireField{"key", &LabelRule::key}, WireField{"values", &LabelRule::values},
+               WireField{"excludes", &LabelRule::excludes}, OptionalField{"test", &LabelRule::test},
+               OptionalField{"effect", &LabelRule::effect}};
+
+template <>
+inline constexpr auto kWireFields<Task> = std::tuple{WireField{"name", &Task::name},
+                                                     WireField{"demand", &Task::demand},
+                                                     WireField{"instances", &Task::instances},
+                                                     WireField{"estimate", &Task::estimate},
+                                                     WireField{"not_before", &Task::not_before},
+                                                     WireField{"after", &Task::after},
+                                                     WireField{"rates", &Task::rates},
+                                                     OptionalField{"gang", &Task::gang},
+                                                     OptionalField{"selector", &Task::selector},
+                                                     OptionalField{"parallelism", &Task::parallelism}};
+
+template <>
+inline constexpr auto kWireFields<Job> =
+    std::tuple{WireField{"id", &Job::id},
+               WireField{"name", &Job::name},
+               WireField{"submit", &Job::submit},
+               WireField{"tasks", &Job::tasks},
+               OptionalField{"priority", &Job::priority},
+               OptionalField{"queue", &Job::queue},
+               OptionalField{"allowed_clusters", &Job::allowed_clusters},
+               OptionalField{"preferred_clusters", &Job::preferred_clusters},
+               OptionalField{"max_wait", &Job::max_wait},
+               OptionalField{"movable", &Job::movable},
+               OptionalField{"has_images", &Job::has_images}};
+
+/// Only a job that the agents can run gets through.
+template <>
+struct Wire<JobPtr> {
+  static void pack(Packer& out, const JobPtr& job) { Wire<Job>::pack(out, *job); }
+
+  static JobPtr unpack(const Packed& in) {
+    JobPtr job = std::make_shared<const Job>(Wire<Job>::unpack(in));
+    if (!well_formed(*job)) throw ProtocolError("a job is not well formed");
+    return job;
+  }
+};
+
+template <>
+inline constexpr auto kWireFields<NodeGroup> =
+    std::tuple{WireField{"name", &NodeGroup::name},
+               WireField{"count", &NodeGroup::count},
+               WireField{"capacity", &NodeGroup::capacity},
+               WireField{"rates", &NodeGroup::rates},
+               WireField{"idle_watts", &NodeGroup::idle_watts},
+               WireField{"busy_watts", &NodeGroup::busy_watts},
+               WireField{"boot_delay", &NodeGroup::boot_delay},
+               OptionalField{"labels", &NodeGroup::labels},
+               OptionalField{"max_instances", &NodeGroup::max_instances},
+               OptionalField{"is_one_node", &NodeGroup::is_one_node}};
+
+template <>
+inline constexpr auto kWireFields<Cluster> =
+    std::tuple{WireField{"name", &Cluster::name}, WireField{"groups", &Cluster::groups}};
+
+template <>
+inline constexpr auto kWireFields<QueueSpec> =
+    std::tuple{WireField{"name", &QueueSpec::name}, WireField{"weight", &QueueSpec::weight},
+               WireField{"quota", &QueueSpec::quota}};
+
+template <>
+inline constexpr auto kWireFields<Rules> =
+    std::tuple{WireField{"queues", &Rules::queues}, WireField{"max_wait", &Rules::max_wait}};
+
+template <>
+inline constexpr auto kWireFields<Reason> =
+    std::tuple{WireField{"rule", &Reason::rule}, WireField{"cluster", &Reason::cluster},
+               WireField{"text", &Reason::text}};
+
+template <>
+inline constexpr auto kWireFields<NodeKind> = std::tuple{
+    WireField{"capacity", &NodeKind::capacity}, WireField{"count", &NodeKind::count},
+    WireField{"labels", &NodeKind::labels}, OptionalField{"max_instances", &NodeKind::max_instances}};
+
+template <>
+inline constexpr auto kWireFields<Abilities> =
+    std::tuple{WireField{"images", &Abilities::images}, WireField{"bare_commands", &Abilities::bare_commands},
+               WireField{"gpu_fractions", &Abilities::gpu_fractions}};
+
+template <>
+inline constexpr std::string_view kWireName<Hello> = "hello";
+template <>
+inline constexpr auto kWireFields<Hello> =
+    std::tuple{WireField{"name", &Hello::name},       WireField{"capacity", &Hello::capacity},
+               WireField{"shapes", &Hello::shapes},   WireField{"nodes", &Hello::nodes},
+               OptionalField{"kinds", &Hello::kinds}, OptionalField{"abilities", &Hello::abilities}};
+
+template <>
+inline constexpr auto kWireFields<PowerState> = std::tuple{
+    WireField{"parked", &PowerState::parked}, WireField{"parked_nodes", &PowerState::parked_nodes},
+    WireField{"spare_nodes", &PowerState::spare_nodes}, WireField{"idle_watts", &PowerState::idle_watts}};
+
+template <>
+inline constexpr auto kWireFields<InstanceRange> =
+    std::tuple{WireField{"task", &InstanceRange::task}, WireField{"first", &InstanceRange::first},
+               WireField{"count", &InstanceRange::count}};
+
+template <>
+inline constexpr auto kWireFields<Remainder> =
+    std::tuple{WireField{"job", &Remainder::job}, WireField{"instances", &Remainder::instances}};
+
+template <>
+inline constexpr auto kWireFields<QueueLoad> =
+    std::tuple{WireField{"name", &QueueLoad::name},
+               WireField{"used", &QueueLoad::used},
+               WireField{"ready", &QueueLoad::ready},
+               WireField{"unstarted", &QueueLoad::unstarted},
+               WireField{"waits", &QueueLoad::waits},
+               WireField{"lowest_priority", &QueueLoad::lowest_priority},
+               WireField{"first_tier", &QueueLoad::first_tier},
+               WireField{"first_job", &QueueLoad::first_job},
+               WireField{"first_need", &QueueLoad::first_need}};
+
+template <>
+inline constexpr auto kWireFields<Backfill> =
+    std::tuple{WireField{"until", &Backfill::until}, WireField{"rooms", &Backfill::rooms},
+               WireField{"total", &Backfill::total}, WireField{"holder", &Backfill::holder}};
+
+template <>
+inline constexpr auto kWireFields<Summary> =
+    std::tuple{WireField{"time", &Summary::time},
+               WireField{"used", &Summary::used},
+               WireField{"ready", &Summary::ready},
+               WireField{"unstarted_work", &Summary::unstarted_work},
+               WireField{"running_work", &Summary::running_work},
+               WireField{"ready_instances", &Summary::ready_instances},
+               WireField{"rooms", &Summary::rooms},
+               WireField{"ample", &Summary::ample},
+               WireField{"waiting_jobs", &Summary::waiting_jobs},
+               WireField{"network", &Summary::network},
+               WireField{"power", &Summary::power},
+               WireField{"kept", &Summary::kept},
+               OptionalField{"down", &Summary::down},
+               OptionalField{"rooms_by_kind", &Summary::rooms_by_kind},
+               OptionalField{"backfill", &Summary::backfill},
+               OptionalField{"queues", &Summary::queues},
+               OptionalField{"stuck", &Summary::stuck}};
+
+template <>
+inline constexpr std::string_view kWireName<Report> = "report";
+template <>
+inline constexpr auto kWireFields<Report> = std::tuple{WireField{"acknowledged", &Report::acknowledged},
+                                                       WireField{"summary", &Report::summary},
+                                                       WireField{"fell_back", &Report::fell_back},
+                                                       WireField{"started", &Report::started},
+                                                       WireField{"finished", &Report::finished},
+                                                       WireField{"returned", &Report::returned},
+                                                       WireField{"evicted", &Report::evicted}};
+
+template <>
+inline constexpr std::string_view kWireName<Assign> = "assign";
+template <>
+inline constexpr auto kWireFields<Assign> =
+    std::tuple{WireField{"job", &Assign::job}, WireField{"remaining", &Assign::remaining},
+               OptionalField{"max_wait", &Assign::max_wait}, OptionalField{"overtaken", &Assign::overtaken}};
+
+template <>
+inline constexpr std::string_view kWireName<Recall> = "recall";
+template <>
+inline constexpr auto kWireFields<Recall> = std::tuple{WireField{"job", &Recall::job}};
+
+template <>
+inline constexpr std::string_view kWireName<Outlook> = "outlook";
+template <>
+inline constexpr auto kWireFields<Outlook> = std::tuple{
+    WireField{"horizon_seconds", &Outlook::horizon_seconds}, WireField{"arriving", &Outlook::arriving}};
+
+template <>
+inline constexpr std::string_view kWireName<Evict> = "evict";
+template <>
+inline constexpr auto kWireFields<Evict> = std::tuple{WireField{"job", &Evict::job}};
+
+template <>
+inline constexpr std::string_view kWireName<Scale> = "scale";
+template <>
+inline constexpr auto kWireFields<Scale> =
+    std::tuple{WireField{"nodes", &Scale::nodes}, WireField{"wanted", &Scale::wanted}};
+
+template <>
+inline constexpr auto kWireFields<QueueShare> = std::tuple{
+    WireField{"name", &QueueShare::name}, WireField{"weight", &QueueShare::weight},
+    WireField{"elsewhere", &QueueShare::elsewhere}, WireField{"allowance", &QueueShare::allowance}};
+
+template <>
+inline constexpr std::string_view kWireName<Shares> = "shares";
+template <>
+inline constexpr auto kWireFields<Shares> =
+    std::tuple{WireField{"capacity", &Shares::capacity}, WireField{"queues", &Shares::queues}};
+
+}  // namespace fedsched

@@ -1,0 +1,152 @@
+// The wire form of a live federation's messages, which its stores use too. Add optional keys; never rename
+// one.
+#pragma once
+
+#include "common/model/live_messages.hpp"
+#include "transport/codec/agent_wire.hpp"
+
+namespace fedsched {
+
+template <>
+inline constexpr auto kWireFields<TaskProgram> =
+    std::tuple{WireField{"command", &TaskProgram::command},
+               WireField{"env", &TaskProgram::env},
+               WireField{"time_limit", &TaskProgram::time_limit},
+               WireField{"retries", &TaskProgram::retries},
+               WireField{"duration", &TaskProgram::duration},
+               WireField{"has_estimate", &TaskProgram::has_estimate},
+               OptionalField{"image", &TaskProgram::image},
+               OptionalField{"pod", &TaskProgram::pod},
+               OptionalField{"indexed", &TaskProgram::indexed},
+               OptionalField{"shares_retries", &TaskProgram::shares_retries}};
+
+template <>
+inline constexpr auto kWireFields<JobSpec> = std::tuple{
+    WireField{"job", &JobSpec::job}, WireField{"programs", &JobSpec::programs},
+    WireField{"directory", &JobSpec::directory}, WireField{"submitted_from", &JobSpec::submitted_from},
+    OptionalField{"deadline", &JobSpec::deadline}};
+
+/// Only a job that can be run gets through.
+template <>
+struct Wire<JobSpecPtr> {
+  static void pack(Packer& out, const JobSpecPtr& spec) { Wire<JobSpec>::pack(out, *spec); }
+
+  static JobSpecPtr unpack(const Packed& in) {
+    JobSpecPtr spec = std::make_shared<const JobSpec>(Wire<JobSpec>::unpack(in));
+    if (!well_formed(spec->job) || spec->programs.size() != spec->job.tasks.size())
+      throw ProtocolError("a job is not well formed");
+    return spec;
+  }
+};
+
+template <>
+inline constexpr auto kWireFields<Rating::Score> =
+    std::tuple{WireField{"candidate", &Rating::Score::candidate}, WireField{"value", &Rating::Score::value},
+               WireField{"name", &Rating::Score::name}};
+
+template <>
+inline constexpr auto kWireFields<Rating> =
+    std::tuple{WireField{"meaning", &Rating::meaning}, WireField{"scores", &Rating::scores}};
+
+template <>
+inline constexpr auto kWireFields<Attempt> =
+    std::tuple{WireField{"job", &Attempt::job}, WireField{"number", &Attempt::number}};
+
+template <>
+inline constexpr auto kWireFields<RunId> =
+    std::tuple{WireField{"attempt", &RunId::attempt}, WireField{"task", &RunId::task},
+               WireField{"instance", &RunId::instance}, WireField{"tries", &RunId::tries}};
+
+template <>
+inline constexpr auto kWireFields<RunResult> =
+    std::tuple{WireField{"kind", &RunResult::kind}, WireField{"exit_code", &RunResult::exit_code},
+               WireField{"text", &RunResult::text}, WireField{"end", &RunResult::end}};
+
+template <>
+inline constexpr auto kWireFields<RunRecord> = std::tuple{WireField{"id", &RunRecord::id},
+                                                          WireField{"node", &RunRecord::node},
+                                                          WireField{"node_name", &RunRecord::node_name},
+                                                          WireField{"devices", &RunRecord::devices},
+                                                          WireField{"start", &RunRecord::start},
+                                                          WireField{"rating", &RunRecord::rating},
+                                                          WireField{"result", &RunRecord::result}};
+
+template <>
+inline constexpr auto kWireFields<Ending> =
+    std::tuple{WireField{"attempt", &Ending::attempt}, WireField{"state", &Ending::state},
+               WireField{"message", &Ending::message}, WireField{"exit_code", &Ending::exit_code},
+               WireField{"end", &Ending::end},         WireField{"durations", &Ending::durations},
+               WireField{"runs", &Ending::runs}};
+
+template <>
+inline constexpr auto kWireFields<PolicyText> = std::tuple{
+    WireField{"name", &PolicyText::name}, WireField{"models", &PolicyText::models},
+    WireField{"service", &PolicyText::service}, WireField{"service_deadline", &PolicyText::service_deadline}};
+
+template <>
+inline constexpr auto kWireFields<JobStart> =
+    std::tuple{WireField{"attempt", &JobStart::attempt}, WireField{"time", &JobStart::time}};
+
+template <>
+inline constexpr auto kWireFields<LogStream> =
+    std::tuple{WireField{"name", &LogStream::name}, WireField{"run", &LogStream::run},
+               WireField{"bytes", &LogStream::bytes}};
+
+template <>
+inline constexpr std::string_view kWireName<Join> = "join";
+template <>
+inline constexpr auto kWireFields<Join> =
+    std::tuple{WireField{"hello", &Join::hello}, WireField{"federation", &Join::federation},
+               WireField{"executor", &Join::executor}, WireField{"attempts", &Join::attempts},
+               WireField{"summary", &Join::summary}};
+
+template <>
+inline constexpr std::string_view kWireName<Update> = "update";
+template <>
+inline constexpr auto kWireFields<Update> =
+    std::tuple{WireField{"report", &Update::report},       WireField{"starts", &Update::starts},
+               WireField{"endings", &Update::endings},     WireField{"usage", &Update::usage},
+               OptionalField{"trouble", &Update::trouble}, OptionalField{"unmeasured", &Update::unmeasured}};
+
+template <>
+inline constexpr std::string_view kWireName<JobAnswer> = "job_answer";
+template <>
+inline constexpr auto kWireFields<JobAnswer> =
+    std::tuple{WireField{"question", &JobAnswer::question}, WireField{"reason", &JobAnswer::reason},
+               WireField{"runs", &JobAnswer::runs}, WireField{"streams", &JobAnswer::streams},
+               WireField{"bytes", &JobAnswer::bytes}};
+
+template <>
+inline constexpr std::string_view kWireName<Welcome> = "welcome";
+template <>
+inline constexpr auto kWireFields<Welcome> =
+    std::tuple{WireField{"federation", &Welcome::federation}, WireField{"policy", &Welcome::policy},
+               WireField{"lease", &Welcome::lease}, WireField{"stale", &Welcome::stale}};
+
+template <>
+inline constexpr std::string_view kWireName<Deliver> = "deliver";
+template <>
+inline constexpr auto kWireFields<Deliver> = std::tuple{
+    WireField{"attempt", &Deliver::attempt}, WireField{"spec", &Deliver::spec},
+    WireField{"max_wait", &Deliver::max_wait}, WireField{"overtaken_for", &Deliver::overtaken_for}};
+
+template <>
+inline constexpr std::string_view kWireName<Stop> = "stop";
+template <>
+inline constexpr auto kWireFields<Stop> =
+    std::tuple{WireField{"attempt", &Stop::attempt}, WireField{"state", &Stop::state}};
+
+template <>
+inline constexpr std::string_view kWireName<Drop> = "drop";
+template <>
+inline constexpr auto kWireFields<Drop> = std::tuple{WireField{"attempts", &Drop::attempts}};
+
+template <>
+inline constexpr std::string_view kWireName<JobQuestion> = "job_question";
+template <>
+inline constexpr auto kWireFields<JobQuestion> =
+    std::tuple{WireField{"id", &JobQuestion::id}, WireField{"kind", &JobQuestion::kind},
+               WireField{"attempt", &JobQuestion::attempt}, WireField{"stream", &JobQuestion::stream},
+               WireField{"offset", &JobQuestion::offset}};
+
+}  // namespace fedsched

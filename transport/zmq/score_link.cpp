@@ -1,0 +1,59 @@
+#include "transport/zmq/score_link.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+#include "common/base/error.hpp"
+#include "common/base/text.hpp"
+#include "transport/codec/service_wire.hpp"
+#include "transport/zmq/socket.hpp"
+
+namespace fedsched {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+using std::chrono::milliseconds;
+
+class SocketLink final : public ScoreLink {
+ public:
+  explicit SocketLink(const std::string& endpoint) : socket_(Socket::call(endpoint)) {}
+
+  std::optional<std::vector<float>> ask(const ScoreQuery& query) override {
+    // Only the first question waits for the connection.
+    const milliseconds grace(last_ == 0 ? std::max<Time>(300, query.patience / 1000) : 0);
+    if (!socket_.try_send(encode(ScoreRequest{++last_, query}), grace)) return std::vector<float>();
+    const Clock::time_point deadline = Clock::now() + std::chrono::microseconds(query.patience);
+    try {
+      for (Clock::time_point now = Clock::now(); now < deadline; now = Clock::now()) {
+        const std::optional<Incoming> incoming =
+            socket_.receive(std::chrono::ceil<milliseconds>(deadline - now));
+        if (!incoming) continue;
+        auto answer = decode<ScoreAnswer>(incoming->bytes);
+        if (answer.id != last_) continue;  // a late one
+        if (answer.scores.empty()) throw ProtocolError("an answer has no scores");
+        return std::move(answer.scores);
+      }
+    } catch (const ProtocolError&) {
+      return std::vector{std::numeric_limits<float>::quiet_NaN()};
+    }
+    return std::nullopt;
+  }
+
+ private:
+  Socket socket_;
+  std::uint64_t last_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<ScoreLink> connect_to_service(const std::string& endpoint) {
+  try {
+    return std::make_unique<SocketLink>(endpoint);
+  } catch (const std::exception& problem) {
+    throw InputError(quote(endpoint) + " is no endpoint (" + problem.what() +
+                     "); write one such as tcp://127.0.0.1:5557");
+  }
+}
+
+}  // namespace fedsched
