@@ -7,7 +7,7 @@ find_package(yaml-cpp REQUIRED)
 fedsched_folder(common
   parse/dates.cpp parse/document.cpp parse/document_json.cpp parse/document_yaml.cpp model/federation.cpp parse/federation_file.cpp
   base/files.cpp inference/inference.cpp model/job.cpp parse/job_fields.cpp parse/job_spec.cpp parse/job_spec_fields.cpp model/labels.cpp inference/model.cpp inference/network.cpp
-  scheduling/overtaking.cpp base/process.cpp parse/quantity.cpp model/reason.cpp storage/state_folder.cpp base/text.cpp scheduling/waiting_index.cpp
+  scheduling/starvation_tracker.cpp base/process.cpp parse/quantity.cpp model/reason.cpp storage/state_folder.cpp base/text.cpp scheduling/waiting_index.cpp
   kubernetes/manifest.cpp kubernetes/objects.cpp kubernetes/pod_spec.cpp)
 fedsched_parts(fedsched_common order Order common/scheduling/order.hpp scheduling/orders
   fifo

@@ -1,7 +1,7 @@
 fedsched_folder(experiments
-  replay/case.cpp compare/claims.cpp compare/comparison.cpp replay/packing.cpp compare/standings.cpp compare/suite.cpp replay/trial.cpp
+  replay/case.cpp compare/claims.cpp compare/comparison.cpp replay/packing.cpp compare/aggregates.cpp compare/suite.cpp replay/trial.cpp
   metrics/balance.cpp metrics/bounds.cpp metrics/energy.cpp metrics/figures.cpp
-  metrics/node_balance.cpp metrics/history.cpp metrics/interval.cpp metrics/tally.cpp
+  metrics/node_balance.cpp metrics/history.cpp metrics/interval.cpp metrics/metrics_recorder.cpp
   replay/agent_process.cpp replay/contention.cpp
   replay/in_process.cpp replay/lock_step.cpp replay/replay.cpp replay/simulated_cluster.cpp
   replay/supervisor.cpp

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "common/model/reason.hpp"
-#include "global/rules/precedence.hpp"
+#include "global/rules/dispatch_rules.hpp"
 
 namespace fedsched {
 

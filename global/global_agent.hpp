@@ -10,9 +10,9 @@
 
 #include "common/model/reason.hpp"
 #include "common/scheduling/order.hpp"
-#include "common/scheduling/overtaking.hpp"
+#include "common/scheduling/starvation_tracker.hpp"
 #include "global/controllers/control_loop.hpp"
-#include "global/rules/precedence.hpp"
+#include "global/rules/dispatch_rules.hpp"
 
 namespace fedsched {
 

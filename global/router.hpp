@@ -5,8 +5,8 @@
 #include <span>
 
 #include "common/model/counts.hpp"
-#include "common/scheduling/rating.hpp"
 #include "common/scheduling/registry.hpp"
+#include "common/scheduling/scorecard.hpp"
 #include "global/cluster_view.hpp"
 #include "global/held_jobs.hpp"
 

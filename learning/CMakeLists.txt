@@ -4,7 +4,7 @@ target_precompile_headers(fedsched_torch PRIVATE <torch/optim/adam.h> <torch/typ
 target_link_libraries(fedsched_torch PRIVATE torch fedsched::global fedsched::transport)
 
 fedsched_folder(learning
-  training/checkpoint.cpp training/episodes.cpp training/held_back.cpp methods/heuristic_start.cpp methods/objective.cpp service/policy_service.cpp service/server.cpp training/suite_training.cpp training/training.cpp
+  training/checkpoint.cpp training/episodes.cpp training/holdout.cpp methods/heuristic_start.cpp methods/objective.cpp service/policy_service.cpp service/server.cpp training/suite_training.cpp training/training.cpp
   methods/control_learner.cpp methods/drs_learner.cpp methods/hierrl_learner.cpp methods/learned_learner.cpp methods/online_learner.cpp methods/ppo_learner.cpp
   methods/rlsk_learner.cpp
   $<TARGET_OBJECTS:fedsched_torch>)

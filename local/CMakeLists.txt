@@ -1,5 +1,5 @@
-fedsched_folder(local explanation.cpp rules/fair_queues.cpp rules/kept_node.cpp local_agent.cpp local_agent_changes.cpp nodes/monitor.cpp
-  nodes/node_pool.cpp nodes/node_power.cpp placing.cpp rules/reservation.cpp nodes/summary_kinds.cpp queue/task_queue.cpp queue/task_queue_search.cpp rules/turns.cpp
+fedsched_folder(local explanation.cpp rules/fair_queues.cpp rules/reserved_node.cpp local_agent.cpp local_agent_changes.cpp nodes/monitor.cpp
+  nodes/node_pool.cpp nodes/node_power.cpp placement_context.cpp rules/reservation.cpp nodes/summary_kinds.cpp queue/task_queue.cpp queue/task_queue_search.cpp rules/start_rules.cpp
   policies/gpu_packing.cpp policies/hole_prices.cpp policies/ppo_service.cpp)
 fedsched_parts(fedsched_local place Placer local/placer.hpp policies
   random
@@ -17,7 +17,7 @@ fedsched_parts(fedsched_local place Placer local/placer.hpp policies
 target_link_libraries(fedsched_local PUBLIC fedsched::common)
 
 fedsched_extra(local_daemon executors/executor.cpp
-  daemon/cluster_jobs.cpp daemon/cluster_jobs_agent.cpp daemon/cluster_nodes.cpp daemon/cluster_runner.cpp
+  daemon/cluster_jobs.cpp daemon/cluster_jobs_agent.cpp daemon/cluster_nodes.cpp daemon/live_local_agent.cpp
   daemon/cluster_store.cpp daemon/job_progress.cpp daemon/local_daemon.cpp
   executors/process/cgroup.cpp executors/emulated.cpp executors/process/host_meter.cpp executors/process/proc.cpp executors/process/executor.cpp
   executors/process/run_file.cpp executors/run_folder.cpp)

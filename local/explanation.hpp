@@ -2,8 +2,8 @@
 
 #include "common/model/reason.hpp"
 #include "local/queue/task_queue.hpp"
-#include "local/rules/kept_node.hpp"
 #include "local/rules/reservation.hpp"
+#include "local/rules/reserved_node.hpp"
 
 namespace fedsched {
 

@@ -12,8 +12,8 @@
 #include "local/nodes/summary_kinds.hpp"
 #include "local/placer.hpp"
 #include "local/queue/task_queue.hpp"
-#include "local/rules/kept_node.hpp"
-#include "local/rules/turns.hpp"
+#include "local/rules/reserved_node.hpp"
+#include "local/rules/start_rules.hpp"
 
 namespace fedsched {
 

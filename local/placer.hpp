@@ -8,7 +8,7 @@
 #include "common/model/counts.hpp"
 #include "common/model/service_messages.hpp"
 #include "common/scheduling/registry.hpp"
-#include "local/placing.hpp"
+#include "local/placement_context.hpp"
 
 namespace fedsched {
 

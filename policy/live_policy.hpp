@@ -1,7 +1,7 @@
 // A policy for a live federation, made of the same parts as in a replay. All of these throw InputError.
 #pragma once
 
-#include "global/daemon/coordinator.hpp"
+#include "global/daemon/live_global_agent.hpp"
 #include "local/daemon/cluster_jobs.hpp"
 #include "policy/policy.hpp"
 

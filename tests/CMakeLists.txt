@@ -30,7 +30,7 @@ fedsched_tests(core
   experiments/study_test.cpp
   global/global_agent_test.cpp
   golden/golden_schedules_test.cpp
-  live/coordinator_test.cpp live/promises.cpp live/shared_cluster_test.cpp live/simulated_host.cpp live/simulation.cpp live/simulation_test.cpp
+  live/live_global_agent_test.cpp live/promises.cpp live/shared_cluster_test.cpp live/simulated_host.cpp live/simulation.cpp live/simulation_test.cpp
   local/local_agent_test.cpp local/placers_test.cpp
   traces/alibaba_test.cpp traces/kubectl_test.cpp traces/native_test.cpp traces/rules_input_test.cpp traces/saved_forms_test.cpp traces/workload_test.cpp
   transport/channel_test.cpp transport/wire_test.cpp)

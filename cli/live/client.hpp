@@ -6,7 +6,7 @@
 #include "cli/command.hpp"
 #include "common/model/job.hpp"
 #include "common/storage/state_folder.hpp"
-#include "transport/http/http.hpp"
+#include "transport/http/server.hpp"
 
 namespace fedsched {
 

@@ -4,7 +4,7 @@
 #include "cli/live/agent_options.hpp"
 #include "cli/live/client.hpp"
 #include "cli/live/commands.hpp"
-#include "cli/live/kept_agent.hpp"
+#include "cli/live/supervised_agent.hpp"
 #include "cli/options.hpp"
 #include "common/base/clock.hpp"
 #include "common/base/files.hpp"

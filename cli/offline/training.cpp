@@ -13,7 +13,7 @@
 #include "common/scheduling/orders/hierrl.hpp"
 #include "experiments/report/table.hpp"
 #include "global/controllers/q_learning.hpp"
-#include "learning/training/held_back.hpp"
+#include "learning/training/holdout.hpp"
 #include "learning/training/training.hpp"
 #include "policy/shipped_models.hpp"
 

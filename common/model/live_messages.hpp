@@ -12,7 +12,7 @@
 #include "common/model/messages.hpp"
 #include "common/model/reason.hpp"
 #include "common/parse/job_spec.hpp"
-#include "common/scheduling/rating.hpp"
+#include "common/scheduling/scorecard.hpp"
 
 namespace fedsched {
 

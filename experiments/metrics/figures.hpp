@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "experiments/metrics/tally.hpp"
+#include "experiments/metrics/metrics_recorder.hpp"
 
 namespace fedsched {
 

@@ -3,7 +3,7 @@
 #include <map>
 #include <vector>
 
-#include "experiments/metrics/tally.hpp"
+#include "experiments/metrics/metrics_recorder.hpp"
 #include "experiments/metrics/time_grid.hpp"
 
 namespace fedsched {

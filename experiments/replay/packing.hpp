@@ -3,7 +3,7 @@
 
 #include <string_view>
 
-#include "experiments/metrics/tally.hpp"
+#include "experiments/metrics/metrics_recorder.hpp"
 #include "experiments/replay/case.hpp"
 #include "policy/policy.hpp"
 

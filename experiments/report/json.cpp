@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "common/base/version.hpp"
-#include "experiments/compare/standings.hpp"
+#include "experiments/compare/aggregates.hpp"
 #include "experiments/report/study.hpp"
 
 namespace fedsched {

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "experiments/compare/standings.hpp"
+#include "experiments/compare/aggregates.hpp"
 
 namespace fedsched {
 

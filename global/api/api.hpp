@@ -3,8 +3,8 @@
 #include <atomic>
 
 #include "global/api/api_json.hpp"
-#include "global/daemon/desk.hpp"
-#include "transport/http/http.hpp"
+#include "global/daemon/request_queue.hpp"
+#include "transport/http/server.hpp"
 
 namespace fedsched {
 

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "experiments/metrics/tally.hpp"
+#include "experiments/metrics/metrics_recorder.hpp"
 
 namespace fedsched {
 

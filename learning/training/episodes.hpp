@@ -3,7 +3,7 @@
 #include <memory>
 #include <vector>
 
-#include "experiments/metrics/tally.hpp"
+#include "experiments/metrics/metrics_recorder.hpp"
 #include "experiments/replay/case.hpp"
 #include "experiments/replay/replay.hpp"
 

@@ -12,7 +12,7 @@
 #include "common/base/version.hpp"
 #include "common/inference/scorer.hpp"
 #include "common/scheduling/orders/hierrl.hpp"
-#include "experiments/metrics/tally.hpp"
+#include "experiments/metrics/metrics_recorder.hpp"
 #include "global/controllers/q_learning.hpp"
 #include "learning/methods/heuristic_start.hpp"
 #include "learning/methods/learner.hpp"

@@ -2,7 +2,7 @@
 
 #include "common/base/files.hpp"
 #include "common/parse/federation_file.hpp"
-#include "local/daemon/cluster_runner.hpp"
+#include "local/daemon/live_local_agent.hpp"
 #include "local/executors/emulated.hpp"
 #include "local/executors/kubernetes/executor.hpp"
 #include "transport/zmq/secure_link.hpp"

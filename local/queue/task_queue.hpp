@@ -11,7 +11,7 @@
 #include "common/model/frontier.hpp"
 #include "common/model/messages.hpp"
 #include "common/scheduling/order.hpp"
-#include "common/scheduling/overtaking.hpp"
+#include "common/scheduling/starvation_tracker.hpp"
 #include "common/scheduling/waiting_index.hpp"
 #include "local/queue/queued_job.hpp"
 #include "local/rules/fair_queues.hpp"

@@ -3,7 +3,7 @@
 
 #include "policy/shipped_models.hpp"
 #include "tests/e2e/live_federation.hpp"
-#include "transport/http/http.hpp"
+#include "transport/http/server.hpp"
 
 namespace fedsched {
 namespace {

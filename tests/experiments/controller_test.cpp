@@ -1,6 +1,6 @@
 // Each action of a controller has a real effect, and energy follows.
 #include "common/parse/federation_file.hpp"
-#include "experiments/metrics/tally.hpp"
+#include "experiments/metrics/metrics_recorder.hpp"
 #include "experiments/replay/replay.hpp"
 #include "experiments/replay/trial.hpp"
 #include "global/controllers/q_learning.hpp"

@@ -1,6 +1,6 @@
 // The shipped models, on synthetic cases that their training never drew.
 #include "common/inference/scorer.hpp"
-#include "experiments/compare/standings.hpp"
+#include "experiments/compare/aggregates.hpp"
 #include "policy/shipped_models.hpp"
 #include "tests/support/builders.hpp"
 #include "tests/support/plain_scheduler.hpp"

@@ -1,7 +1,7 @@
 // Figures, intervals, suites and reports.
 #include <nlohmann/json.hpp>
 
-#include "experiments/compare/standings.hpp"
+#include "experiments/compare/aggregates.hpp"
 #include "experiments/report/html.hpp"
 #include "experiments/report/json.hpp"
 #include "experiments/report/schedule_writer.hpp"

@@ -6,7 +6,7 @@
 #include "common/base/files.hpp"
 #include "learning/methods/ppo_reward.hpp"
 #include "learning/training/episodes.hpp"
-#include "learning/training/held_back.hpp"
+#include "learning/training/holdout.hpp"
 #include "tests/support/builders.hpp"
 
 namespace fedsched {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <list>
 
-#include "global/daemon/coordinator.hpp"
-#include "local/daemon/cluster_runner.hpp"
+#include "global/daemon/live_global_agent.hpp"
+#include "local/daemon/live_local_agent.hpp"
 #include "tests/live/promises.hpp"
 #include "tests/support/random_case.hpp"
 

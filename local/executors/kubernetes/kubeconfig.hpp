@@ -4,7 +4,7 @@
 #include <map>
 
 #include "common/model/federation.hpp"
-#include "transport/http/web_client.hpp"
+#include "transport/http/client.hpp"
 
 namespace fedsched::kubernetes {
 

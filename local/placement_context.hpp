@@ -5,7 +5,7 @@
 
 #include "common/base/time.hpp"
 #include "common/model/job.hpp"
-#include "common/scheduling/rating.hpp"
+#include "common/scheduling/scorecard.hpp"
 #include "local/nodes/monitor.hpp"
 #include "local/nodes/node_pool.hpp"
 

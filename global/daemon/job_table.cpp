@@ -1,4 +1,4 @@
-#include "global/daemon/job_book.hpp"
+#include "global/daemon/job_table.hpp"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "transport/http/web_client.hpp"
+#include "transport/http/client.hpp"
 
 #include <curl/curl.h>
 #include <fmt/format.h>
@@ -12,7 +12,7 @@
 #include "common/base/descriptor.hpp"
 #include "common/base/error.hpp"
 #include "common/base/text.hpp"
-#include "transport/http/http.hpp"
+#include "transport/http/server.hpp"
 
 namespace fedsched {
 namespace {

@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "local/placing.hpp"
+#include "local/placement_context.hpp"
 #include "local/queue/task_queue.hpp"
 #include "local/rules/reservation.hpp"
 

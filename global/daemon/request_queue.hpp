@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "common/base/descriptor.hpp"
-#include "global/daemon/coordinator.hpp"
+#include "global/daemon/live_global_agent.hpp"
 
 namespace fedsched {
 

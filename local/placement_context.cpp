@@ -1,4 +1,4 @@
-#include "local/placing.hpp"
+#include "local/placement_context.hpp"
 
 #include "common/base/error.hpp"
 

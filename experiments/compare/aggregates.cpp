@@ -1,4 +1,4 @@
-#include "experiments/compare/standings.hpp"
+#include "experiments/compare/aggregates.hpp"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "global/rules/precedence.hpp"
+#include "global/rules/dispatch_rules.hpp"
 
 #include <algorithm>
 #include <utility>

@@ -1,4 +1,4 @@
-#include "common/scheduling/overtaking.hpp"
+#include "common/scheduling/starvation_tracker.hpp"
 
 namespace fedsched {
 

@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "common/base/text.hpp"
-#include "global/daemon/coordinator.hpp"
+#include "global/daemon/live_global_agent.hpp"
 #include "transport/codec/live_codec.hpp"
 
 namespace fedsched {

@@ -1,4 +1,4 @@
-#include "experiments/metrics/tally.hpp"
+#include "experiments/metrics/metrics_recorder.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -1,4 +1,4 @@
-#include "global/daemon/desk.hpp"
+#include "global/daemon/request_queue.hpp"
 
 #include <sys/eventfd.h>
 

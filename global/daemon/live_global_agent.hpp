@@ -1,6 +1,6 @@
 #pragma once
 
-#include "global/daemon/job_book.hpp"
+#include "global/daemon/job_table.hpp"
 #include "global/daemon/overview.hpp"
 #include "transport/channel.hpp"
 

@@ -1,4 +1,4 @@
-#include "transport/http/http.hpp"
+#include "transport/http/server.hpp"
 
 #include <fmt/format.h>
 #include <httplib.h>

@@ -1,4 +1,4 @@
-#include "cli/live/kept_agent.hpp"
+#include "cli/live/supervised_agent.hpp"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "local/rules/kept_node.hpp"
+#include "local/rules/reserved_node.hpp"
 
 #include <algorithm>
 

@@ -1,9 +1,9 @@
-#include "learning/training/held_back.hpp"
+#include "learning/training/holdout.hpp"
 
 #include <fmt/format.h>
 
 #include "common/inference/scorer.hpp"
-#include "experiments/compare/standings.hpp"
+#include "experiments/compare/aggregates.hpp"
 #include "learning/training/episodes.hpp"
 #include "policy/shipped_models.hpp"
 

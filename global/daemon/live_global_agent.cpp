@@ -1,4 +1,4 @@
-#include "global/daemon/coordinator.hpp"
+#include "global/daemon/live_global_agent.hpp"
 
 #include <fmt/format.h>
 

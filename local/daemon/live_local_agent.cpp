@@ -1,4 +1,4 @@
-#include "local/daemon/cluster_runner.hpp"
+#include "local/daemon/live_local_agent.hpp"
 
 #include <utility>
 

@@ -1,7 +1,7 @@
 // Both live agents with the emulated executor, on a virtual clock and a perfect network.
 #include "common/parse/document.hpp"
 #include "common/parse/federation_file.hpp"
-#include "local/daemon/cluster_runner.hpp"
+#include "local/daemon/live_local_agent.hpp"
 #include "local/executors/emulated.hpp"
 #include "policy/live_policy.hpp"
 #include "tests/support/builders.hpp"

@@ -1,4 +1,4 @@
-#include "local/rules/turns.hpp"
+#include "local/rules/start_rules.hpp"
 
 #include <utility>
 
