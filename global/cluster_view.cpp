@@ -97,7 +97,7 @@ bool ClusterView::is_allowed_by(const Job& job) const {
 }
 
 const char* ClusterView::inability(const Job& job) const {
-  const Abilities& can = hello_.abilities;
+  const Capabilities& can = hello_.capabilities;
   if (job.has_images && !can.images) return "it runs in containers, and only a Kubernetes cluster has those";
   if (!job.has_images && !can.bare_commands)
     return "a Kubernetes cluster needs an image; give the job one with --image, or the cluster one in the "

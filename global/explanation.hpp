@@ -9,7 +9,7 @@ namespace fedsched {
 struct FederationState {
   Time now;
   std::span<const ClusterView> clusters;
-  const Precedence& precedence;
+  const DispatchRules& precedence;
   const QueueLedger& ledger;
   /// Whether the clusters list their rooms.
   bool knows_rooms;

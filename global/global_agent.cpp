@@ -18,10 +18,10 @@ GlobalAgent::GlobalAgent(std::vector<Hello> clusters, std::unique_ptr<Router> ro
       order_(std::move(order)),
       max_wait_(rules.max_wait),
       ledger_(rules.queues, clusters_.size(), capacity_),
-      precedence_(ledger_, router_->views(), clusters_.size(), order_->reserves()),
+      rules_(ledger_, router_->views(), clusters_.size(), order_->reserves()),
       advised_(clusters_.size()) {
   if (controller) control_.emplace(std::move(controller));
-  if (ledger_.has_quotas()) precedence_.divide(clusters_);
+  if (ledger_.has_quotas()) rules_.divide(clusters_);
 }
 
 bool GlobalAgent::find_eligible(RoutedJob& job) {
@@ -72,7 +72,7 @@ std::optional<std::string> GlobalAgent::submit(JobPtr job) {
   RoutedJob routed;
   routed.job = std::move(job);
   if (std::optional<std::string> refusal = examine(routed)) return refusal;
-  if (needs_classes(routed)) precedence_.divide(clusters_);
+  if (needs_classes(routed)) rules_.divide(clusters_);
 
   constexpr std::size_t kArrivalsKept = 16;
   if (arrivals_.empty() || own.submit > arrivals_.back()) arrivals_.push_back(own.submit);
@@ -82,7 +82,7 @@ std::optional<std::string> GlobalAgent::submit(JobPtr job) {
   require(added, "a job is submitted once");
   routed.profile = profile_of(own);
   measure(routed);
-  precedence_.hold(entry->second.routed = std::move(routed));
+  rules_.hold(entry->second.routed = std::move(routed));
   begin_wait(own);
   return std::nullopt;
 }
@@ -91,7 +91,7 @@ void GlobalAgent::receive(ClusterId cluster, const Report& report) {
   const bool was_in_service = clusters_.at(cluster).in_service();
   clusters_[cluster].update(report);
   service_changed_ |= clusters_[cluster].in_service() != was_in_service;
-  if (precedence_.divided()) ledger_.update(cluster, report);
+  if (rules_.divided()) ledger_.update(cluster, report);
   cluster_fell_back_ |= report.fell_back;
   for (const JobId id : report.returned) {
     Tracked& job = tracked_at(id, cluster);
@@ -106,8 +106,8 @@ void GlobalAgent::receive(ClusterId cluster, const Report& report) {
     job.started = report.summary.time;
     job.destination.reset();
     job.routed.starving = false;
-    overtaking_.end_wait(*job.routed.job);
-    overtaking_.note_start(job.started, job.routed.job->submit);
+    starvation_.end_wait(*job.routed.job);
+    starvation_.note_start(job.started, job.routed.job->submit);
   }
   for (const Remainder& remainder : report.evicted) {
     Tracked& job = tracked_at(remainder.job, cluster);
@@ -124,10 +124,10 @@ void GlobalAgent::receive(ClusterId cluster, const Report& report) {
 void GlobalAgent::detach(Tracked& job) {
   if (job.stage == Stage::kRecalled) --open_recalls_;
   if (job.stage == Stage::kHeld) {
-    precedence_.release(job.routed);
+    rules_.release(job.routed);
   } else if (job.stage != Stage::kStarted) {
     clusters_[job.cluster].note_dequeue(job.routed);
-    precedence_.note_dequeue(job.routed, job.cluster);
+    rules_.note_dequeue(job.routed, job.cluster);
   }
 }
 
@@ -137,30 +137,30 @@ void GlobalAgent::hold_again(Tracked& job) {
   if (const std::optional<ClusterId> to = std::exchange(job.destination, std::nullopt))
     moving_.emplace_back(job.routed.id(), *to);
   job.stage = Stage::kHeld;
-  precedence_.hold(job.routed);
+  rules_.hold(job.routed);
 }
 
 const std::vector<Dispatch>& GlobalAgent::decide(Time now) {
   now_ = now;
   wake_time_ = kNever;
   dispatches_.clear();
-  if (keeps_ratings_) ratings_.clear();
+  if (keeps_scorecards_) scorecards_.clear();
   for (ClusterView& cluster : clusters_) cluster.set_time(now);
   if (std::exchange(service_changed_, false)) review_eligibility();
   mark_starving();
-  if (precedence_.divided() && share_out()) return dispatches_;
+  if (rules_.divided() && share_out()) return dispatches_;
   if (order_->plans()) {
-    const Outlook current = outlook();
+    const BacklogForecast current = forecast();
     for (ClusterId id = 0; id < clusters_.size(); ++id) {
       if (!clusters_[id].idle()) advise(id, current);
     }
   }
   for (const auto& [id, target] : moving_) {
-    const RoutedJob* const job = precedence_.all().find(id);
+    const RoutedJob* const job = rules_.all().find(id);
     if (job != nullptr && !job->stranded && job->may_go_to(target)) send(*job, target);
   }
   moving_.clear();
-  precedence_.route(*router_, *this);
+  rules_.route(*router_, *this);
   if (dispatches_.empty() && open_recalls_ == 0) move_stuck();
   if (dispatches_.empty() && held_jobs() > 0 && federation_idle()) break_idleness();
   if (control_ && dispatches_.empty()) control_->run(*this, !jobs_.empty());
@@ -168,11 +168,11 @@ const std::vector<Dispatch>& GlobalAgent::decide(Time now) {
 }
 
 void GlobalAgent::mark_starving() {
-  while (overtaking_.next_due() <= now_) {
-    Tracked& job = jobs_.at(overtaking_.pop_due());
-    if (job.stage == Stage::kHeld) precedence_.release(job.routed);
+  while (starvation_.next_due() <= now_) {
+    Tracked& job = jobs_.at(starvation_.pop_due());
+    if (job.stage == Stage::kHeld) rules_.release(job.routed);
     job.routed.starving = true;
-    if (job.stage == Stage::kHeld) precedence_.hold(job.routed);
+    if (job.stage == Stage::kHeld) rules_.hold(job.routed);
   }
 }
 
@@ -188,7 +188,8 @@ bool GlobalAgent::share_out() {
 }
 
 void GlobalAgent::share(ClusterId cluster) {
-  if (std::optional<Shares> shares = ledger_.news_for(cluster, clusters_[cluster].commands_sent() + 1))
+  if (std::optional<QueueAllowances> shares =
+          ledger_.news_for(cluster, clusters_[cluster].commands_sent() + 1))
     command(cluster, std::move(*shares));
 }
 
@@ -206,7 +207,7 @@ std::optional<Reason> GlobalAgent::explain(Time now, JobId id) const {
   if (found == jobs_.end()) return std::nullopt;
   const Tracked& job = found->second;
   if (job.stage == Stage::kHeld)
-    return explain_hold({now, clusters_, precedence_, ledger_, needs_rooms()}, job.routed);
+    return explain_hold({now, clusters_, rules_, ledger_, needs_rooms()}, job.routed);
   const ClusterView& cluster = clusters_[job.cluster];
   if (job.stage == Stage::kRecalled)
     return Reason{hold::kTransit, cluster.hello().name, "it is being recalled, to be routed again"};
@@ -245,8 +246,8 @@ std::optional<Time> GlobalAgent::migrate(ClusterId from, ClusterId to) {
 
 void GlobalAgent::scale(ClusterId cluster, const Scale& change) { command(cluster, change); }
 
-Outlook GlobalAgent::outlook() const {
-  Amounts work = precedence_.all().work();
+BacklogForecast GlobalAgent::forecast() const {
+  Amounts work = rules_.all().work();
   for (const ClusterView& cluster : clusters_) work += cluster.outstanding_work(now_);
   // They are still coming unless the pause has lasted half as long as the latest arrivals took.
   const bool arriving =
@@ -254,12 +255,12 @@ Outlook GlobalAgent::outlook() const {
   return {dominant_share(work, capacity_), arriving};
 }
 
-void GlobalAgent::advise(ClusterId cluster, const Outlook& outlook) {
-  Outlook& heard = advised_[cluster];
-  if (!has_moved(heard.horizon_seconds, outlook.horizon_seconds) && heard.arriving == outlook.arriving)
+void GlobalAgent::advise(ClusterId cluster, const BacklogForecast& forecast) {
+  BacklogForecast& heard = advised_[cluster];
+  if (!has_moved(heard.horizon_seconds, forecast.horizon_seconds) && heard.arriving == forecast.arriving)
     return;
-  heard = outlook;
-  command(cluster, outlook);
+  heard = forecast;
+  command(cluster, forecast);
 }
 
 bool GlobalAgent::federation_idle() const {
@@ -268,7 +269,7 @@ bool GlobalAgent::federation_idle() const {
 }
 
 void GlobalAgent::break_idleness() {
-  const RoutedJob* const first = precedence_.first();
+  const RoutedJob* const first = rules_.first();
   if (first == nullptr) return;
   const RoutedJob& job = *first;
   const auto soonest = std::ranges::min_element(*job.eligible, {}, [&](ClusterId id) {
@@ -291,32 +292,32 @@ void GlobalAgent::show(Router& router, const HeldJobs& jobs, bool contested) {
 }
 
 ClusterId GlobalAgent::assign(const RoutedJob& job, ClusterId chosen, bool pushed) {
-  require(precedence_.all().find(job.id()) != nullptr, "a router sends only held jobs");
+  require(rules_.all().find(job.id()) != nullptr, "a router sends only held jobs");
   Tracked& tracked = jobs_.at(job.id());
   require(tracked.routed.may_go_to(chosen), "a router picks an eligible cluster");
-  const ClusterId cluster = precedence_.target_for(job, chosen, shown_.contested, clusters_);
-  if (keeps_ratings_) note_rating(job, cluster != chosen || pushed);
-  if (order_->plans() && clusters_[cluster].idle()) advise(cluster, outlook());
-  if (precedence_.divided()) share(cluster);
-  precedence_.release(job);
+  const ClusterId cluster = rules_.target_for(job, chosen, shown_.contested, clusters_);
+  if (keeps_scorecards_) note_scorecard(job, cluster != chosen || pushed);
+  if (order_->plans() && clusters_[cluster].idle()) advise(cluster, forecast());
+  if (rules_.divided()) share(cluster);
+  rules_.release(job);
   tracked.stage = Stage::kSent;
   tracked.cluster = cluster;
   clusters_[cluster].note_assign(job);
   tracked.command = clusters_[cluster].commands_sent();
-  precedence_.note_assign(job, cluster);
-  if (precedence_.divided()) ledger_.note_assign(cluster, tracked.command, job);
+  rules_.note_assign(job, cluster);
+  if (rules_.divided()) ledger_.note_assign(cluster, tracked.command, job);
   dispatches_.push_back(
-      {cluster, Assign{job.job, tracked.remaining, max_wait(*job.job), overtaking_.overtaken_at(job.id())}});
+      {cluster, Assign{job.job, tracked.remaining, max_wait(*job.job), starvation_.overtaken_at(job.id())}});
   return cluster;
 }
 
-void GlobalAgent::note_rating(const RoutedJob& job, bool overruled) {
-  if (overruled || next_rating_.meaning.empty()) {
-    rate(job, overruled ? "the rules chose, not the route; load" : "load", Rating::Wins::kLowest,
+void GlobalAgent::note_scorecard(const RoutedJob& job, bool overruled) {
+  if (overruled || next_scorecard_.meaning.empty()) {
+    rate(job, overruled ? "the rules chose, not the route; load" : "load", Scorecard::Wins::kLowest,
          [&](std::size_t i) { return clusters_[(*job.eligible)[i]].load(); });
   }
-  for (Rating::Score& score : next_rating_.scores) score.name = clusters_[score.candidate].hello().name;
-  ratings_[job.id()] = std::exchange(next_rating_, {});
+  for (Scorecard::Score& score : next_scorecard_.scores) score.name = clusters_[score.candidate].hello().name;
+  scorecards_[job.id()] = std::exchange(next_scorecard_, {});
 }
 
 void GlobalAgent::recall(const RoutedJob& job) {

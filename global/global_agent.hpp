@@ -26,7 +26,7 @@ struct Dispatch {
 ///
 /// A state machine without I/O, for one thread. Its driver passes in submissions and reports, then calls
 /// `decide` and delivers the commands, until a round has none. Time must never go back.
-class GlobalAgent final : private Enforcing {
+class GlobalAgent final : private DispatchContext {
  public:
   GlobalAgent(std::vector<Hello> clusters, std::unique_ptr<Router> router, std::unique_ptr<Order> order,
               std::unique_ptr<Controller> controller = nullptr, const Rules& rules = {});
@@ -42,16 +42,16 @@ class GlobalAgent final : private Enforcing {
   /// When to call `decide` if nothing happens before; kNever if there is no need.
   [[nodiscard]] Time wake_time() const {
     return std::min({wake_time_, control_ ? control_->wake_time() : kNever,
-                     held_jobs() > 0 ? std::max(overtaking_.next_due(), now_) : kNever});
+                     held_jobs() > 0 ? std::max(starvation_.next_due(), now_) : kNever});
   }
   /// Whether summaries must list their rooms.
-  [[nodiscard]] bool needs_rooms() const { return router_->reads_rooms() || precedence_.divided(); }
+  [[nodiscard]] bool needs_rooms() const { return router_->reads_rooms() || rules_.divided(); }
   /// Whether a model's output, here or in a cluster, has been unusable, so that a heuristic decided instead.
   [[nodiscard]] bool fell_back() const {
     return cluster_fell_back_ || router_->fell_back() || order_->fell_back();
   }
   [[nodiscard]] Counts counts() const;
-  [[nodiscard]] std::size_t held_jobs() const { return precedence_.all().size(); }
+  [[nodiscard]] std::size_t held_jobs() const { return rules_.all().size(); }
   [[nodiscard]] std::size_t unfinished_jobs() const { return jobs_.size(); }
 
   /// Those that are held or on their way, ascending.
@@ -82,10 +82,10 @@ class GlobalAgent final : private Enforcing {
   void take_back(JobId id);
   /// Forgets a job, wherever it is.
   void remove(JobId id);
-  /// From now on, `rating` says how a job's cluster was chosen.
-  void keep_ratings() { keeps_ratings_ = true; }
+  /// From now on, `scorecard` says how a job's cluster was chosen.
+  void keep_scorecards() { keeps_scorecards_ = true; }
   /// For a job that the last round sent.
-  [[nodiscard]] const Rating& rating(JobId id) const { return ratings_.at(id); }
+  [[nodiscard]] const Scorecard& scorecard(JobId id) const { return scorecards_.at(id); }
   [[nodiscard]] const ClusterView& view(ClusterId cluster) const { return clusters_.at(cluster); }
   [[nodiscard]] const QueueLedger& ledger() const { return ledger_; }
 
@@ -116,9 +116,9 @@ class GlobalAgent final : private Enforcing {
   [[nodiscard]] Time now() const override { return now_; }
   [[nodiscard]] std::span<const ClusterView> clusters() const override { return clusters_; }
   [[nodiscard]] const HeldJobs& held() const override {
-    return shown_.jobs != nullptr ? *shown_.jobs : precedence_.all();
+    return shown_.jobs != nullptr ? *shown_.jobs : rules_.all();
   }
-  [[nodiscard]] Outlook outlook() const override;
+  [[nodiscard]] BacklogForecast forecast() const override;
   [[nodiscard]] bool federation_idle() const override;
   [[nodiscard]] const RoutedJob* unstarted_at(JobId job, ClusterId cluster) const override;
   [[nodiscard]] std::size_t open_recalls() const override { return open_recalls_; }
@@ -127,7 +127,7 @@ class GlobalAgent final : private Enforcing {
   void wake_at(Time time) override;
   std::optional<Time> migrate(ClusterId from, ClusterId to) override;
   void scale(ClusterId cluster, const Scale& change) override;
-  Rating* next_rating() override { return keeps_ratings_ ? &next_rating_ : nullptr; }
+  Scorecard* next_scorecard() override { return keeps_scorecards_ ? &next_scorecard_ : nullptr; }
   void show(Router& router, const HeldJobs& jobs, bool contested) override;
   ClusterId push(const RoutedJob& job, ClusterId cluster) override { return assign(job, cluster, true); }
   [[nodiscard]] std::size_t actions() const override { return dispatches_.size(); }
@@ -147,7 +147,7 @@ class GlobalAgent final : private Enforcing {
   std::optional<std::string> examine(RoutedJob& job);
   /// Sets its size and rank, by which it is indexed while it is held or queued.
   void measure(RoutedJob& job);
-  void note_rating(const RoutedJob& job, bool overruled);
+  void note_scorecard(const RoutedJob& job, bool overruled);
   /// Takes it out of wherever it waits.
   void detach(Tracked& job);
   /// For a job that has left its cluster. If it left for another, the next round sends it there.
@@ -162,9 +162,9 @@ class GlobalAgent final : private Enforcing {
   bool share_out();
   void share(ClusterId cluster);
   [[nodiscard]] Time max_wait(const Job& job) const { return job.max_wait.value_or(max_wait_); }
-  void begin_wait(const Job& job) { overtaking_.begin_wait(job, max_wait(job)); }
+  void begin_wait(const Job& job) { starvation_.begin_wait(job, max_wait(job)); }
   /// Sends the outlook, if it has moved since that cluster last heard it.
-  void advise(ClusterId cluster, const Outlook& outlook);
+  void advise(ClusterId cluster, const BacklogForecast& forecast);
 
   std::vector<ClusterView> clusters_;
   Resources capacity_;
@@ -178,16 +178,16 @@ class GlobalAgent final : private Enforcing {
   std::unordered_map<JobId, Tracked> jobs_;
   Time max_wait_;
   QueueLedger ledger_;
-  Precedence precedence_;
+  DispatchRules rules_;
   Shown shown_;
   /// Of the jobs that have not started.
-  Overtaking overtaking_;
+  StarvationTracker starvation_;
   bool service_changed_ = false;
   /// Each set of eligible clusters that has occurred, and its number.
   std::map<std::vector<ClusterId>, std::uint32_t> eligibilities_;
 
   /// What each cluster last heard.
-  std::vector<Outlook> advised_;
+  std::vector<BacklogForecast> advised_;
   /// When the latest jobs were submitted, oldest first.
   std::deque<Time> arrivals_;
   bool cluster_fell_back_ = false;
@@ -196,9 +196,9 @@ class GlobalAgent final : private Enforcing {
   Time wake_time_ = kNever;
   std::vector<Dispatch> dispatches_;
 
-  bool keeps_ratings_ = false;
-  Rating next_rating_;
-  std::unordered_map<JobId, Rating> ratings_;
+  bool keeps_scorecards_ = false;
+  Scorecard next_scorecard_;
+  std::unordered_map<JobId, Scorecard> scorecards_;
 };
 
 }  // namespace fedsched

@@ -17,7 +17,7 @@ void GlobalAgent::join(ClusterId cluster, Hello hello) {
   if (cluster == clusters_.size()) {
     clusters_.emplace_back(Hello());
     advised_.emplace_back();
-    precedence_.add_cluster();
+    rules_.add_cluster();
   }
   capacity_ += hello.capacity - clusters_.at(cluster).capacity();
   clusters_[cluster].renew(std::move(hello));
@@ -67,14 +67,14 @@ void GlobalAgent::adopt(JobPtr job, ClusterId cluster, bool started) {
     routed.queue = ledger_.number_of(routed.job->queue).value_or(0);
   }
   routed.stranded = false;  // it is judged anew if it comes back
-  if (needs_classes(routed)) precedence_.divide(clusters_);
+  if (needs_classes(routed)) rules_.divide(clusters_);
   routed.profile = profile_of(*routed.job);
   measure(routed);
   tracked.cluster = cluster;
   tracked.stage = started ? Stage::kStarted : Stage::kSent;
   if (started) return;
   clusters_[cluster].note_queued(routed);
-  precedence_.note_assign(routed, cluster);
+  rules_.note_assign(routed, cluster);
   begin_wait(*routed.job);
 }
 
@@ -89,13 +89,13 @@ void GlobalAgent::take_back(JobId id) {
 void GlobalAgent::remove(JobId id) {
   Tracked& job = jobs_.at(id);
   detach(job);
-  overtaking_.end_wait(*job.routed.job);
+  starvation_.end_wait(*job.routed.job);
   jobs_.erase(id);
 }
 
 void GlobalAgent::reconsider(RoutedJob& job) {
   if (!find_eligible(job)) job.stranded = true;
-  if (job.stranded) precedence_.divide(clusters_);
+  if (job.stranded) rules_.divide(clusters_);
 }
 
 void GlobalAgent::review_eligibility() {
@@ -106,10 +106,10 @@ void GlobalAgent::review_eligibility() {
   for (const JobId id : ids) {
     Tracked& job = jobs_.at(id);
     if (job.stage == Stage::kHeld) {
-      precedence_.release(job.routed);
+      rules_.release(job.routed);
       reconsider(job.routed);
       measure(job.routed);
-      precedence_.hold(job.routed);
+      rules_.hold(job.routed);
       continue;
     }
     reconsider(job.routed);

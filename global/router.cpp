@@ -24,8 +24,8 @@ std::optional<ClusterId> open_cluster_for(const RoutedJob& job, std::span<const 
   });
 }
 
-const RoutedJob* first_startable(const Routing& routing, ClusterFilter passes) {
-  return first_startable(routing.held(), routing.clusters(), passes);
+const RoutedJob* first_startable(const RoutingContext& context, ClusterFilter passes) {
+  return first_startable(context.held(), context.clusters(), passes);
 }
 
 const RoutedJob* first_startable(const HeldJobs& held, std::span<const ClusterView> clusters,
@@ -48,10 +48,10 @@ const RoutedJob* first_startable(const HeldJobs& held, std::span<const ClusterVi
   });
 }
 
-void ArrivalRouter::route(Routing& routing) {
-  while (!routing.held().empty()) {
-    const RoutedJob& job = routing.held().oldest();
-    routing.send(job, pick(job, routing));
+void ArrivalRouter::route(RoutingContext& context) {
+  while (!context.held().empty()) {
+    const RoutedJob& job = context.held().oldest();
+    context.send(job, pick(job, context));
   }
 }
 

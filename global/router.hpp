@@ -13,16 +13,16 @@
 namespace fedsched {
 
 /// What a router may see and do in one round. The global agent checks every action.
-class Routing {
+class RoutingContext {
  public:
-  virtual ~Routing() = default;
+  virtual ~RoutingContext() = default;
 
   [[nodiscard]] virtual Time now() const = 0;
   /// By ClusterId. The views change at once with each `send`.
   [[nodiscard]] virtual std::span<const ClusterView> clusters() const = 0;
   /// With priorities or queues, a router is shown the jobs of one at a time.
   [[nodiscard]] virtual const HeldJobs& held() const = 0;
-  [[nodiscard]] virtual Outlook outlook() const = 0;
+  [[nodiscard]] virtual BacklogForecast forecast() const = 0;
   /// Whether every cluster is idle. If a round sends nothing then, the agent itself sends a job.
   [[nodiscard]] virtual bool federation_idle() const = 0;
   /// The job, if it is at that cluster, has not been reported started and is not being recalled; else null.
@@ -41,12 +41,13 @@ class Routing {
   /// Just before a `send`: tells people why. `score(position in the job's eligible clusters)` is called only
   /// if anyone asks.
   template <class Score>
-  void rate(const RoutedJob& job, const char* meaning, Rating::Wins wins, const Score& score) {
-    if (Rating* const wanted = next_rating()) *wanted = Rating::of(meaning, wins, *job.eligible, score);
+  void rate(const RoutedJob& job, const char* meaning, Scorecard::Wins wins, const Score& score) {
+    if (Scorecard* const wanted = next_scorecard())
+      *wanted = Scorecard::of(meaning, wins, *job.eligible, score);
   }
 
  private:
-  virtual Rating* next_rating() { return nullptr; }
+  virtual Scorecard* next_scorecard() { return nullptr; }
 };
 
 /// The part of a policy that says which job goes to which cluster, or that it waits.
@@ -56,7 +57,7 @@ class Router {
 
   /// One round. A round that acts is followed by another, so a router that sends one job per round sees each
   /// cluster's answer before it routes the next, while one that sends all lets the clusters order them.
-  virtual void route(Routing& routing) = 0;
+  virtual void route(RoutingContext& context) = 0;
   /// Whether it reads the clusters' rooms, which cost a pass over the nodes for each summary.
   [[nodiscard]] virtual bool reads_rooms() const { return true; }
   /// More ways to rank the held jobs, which HeldJobs then offers as views 1, 2 and so on.
@@ -90,16 +91,16 @@ using ClusterFilter = bool (*)(const ClusterView&);
 /// The first held job in order that has room now in an eligible cluster which passes the filter; else null.
 const RoutedJob* first_startable(const HeldJobs& held, std::span<const ClusterView> clusters,
                                  ClusterFilter passes);
-const RoutedJob* first_startable(const Routing& routing, ClusterFilter passes);
+const RoutedJob* first_startable(const RoutingContext& context, ClusterFilter passes);
 
 /// A router that sends every job as it arrives.
 class ArrivalRouter : public Router {
  public:
-  void route(Routing& routing) final;
+  void route(RoutingContext& context) final;
   [[nodiscard]] bool reads_rooms() const override { return false; }
 
  private:
-  virtual ClusterId pick(const RoutedJob& job, const Routing& routing) = 0;
+  virtual ClusterId pick(const RoutedJob& job, const RoutingContext& context) = 0;
 };
 
 }  // namespace fedsched

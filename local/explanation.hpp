@@ -13,7 +13,7 @@ struct ClusterState {
   const TaskQueue& queue;
   const NodePool& nodes;
   const Reservation& reservation;
-  const KeptNode& kept;
+  const ReservedNode& kept;
   bool awaits_scores;
 };
 

@@ -14,9 +14,9 @@ LocalAgent::LocalAgent(const Cluster& cluster, std::unique_ptr<Order> order, std
       power_(cluster, nodes_),
       queue_(cluster.capacity(), cluster.largest_node(), std::move(order)),
       placer_(std::move(placer)),
-      placing_(nodes_, monitor_),
-      turns_(nodes_, queue_, placing_, launches_),
-      kept_(nodes_),
+      placement_(nodes_, monitor_),
+      rules_(nodes_, queue_, placement_, launches_),
+      reserved_(nodes_),
       outages_(nodes_.size()) {
   shared_ = cluster.kubernetes.has_value();
   hello_.kinds = kinds_.kinds;
@@ -26,18 +26,18 @@ LocalAgent::LocalAgent(const Cluster& cluster, std::unique_ptr<Order> order, std
 
 void LocalAgent::receive(Time now, const Command& command) {
   ++news_.acknowledged;
-  turns_.drop_reservation();
+  rules_.drop_reservation();
   if (const auto* assignment = std::get_if<Assign>(&command)) {
     assign(now, *assignment);
-  } else if (const auto* outlook = std::get_if<Outlook>(&command)) {
-    outlook_ = *outlook;
+  } else if (const auto* forecast = std::get_if<BacklogForecast>(&command)) {
+    forecast_ = *forecast;
   } else if (const auto* eviction = std::get_if<Evict>(&command)) {
     evict(now, eviction->job);
   } else if (const auto* change = std::get_if<Scale>(&command)) {
     scale(now, *change);
-  } else if (const auto* shares = std::get_if<Shares>(&command)) {
+  } else if (const auto* shares = std::get_if<QueueAllowances>(&command)) {
     queue_.set_shares(*shares);
-    if (paused_ && queue_.within_quota(paused_->ref, placing_.remaining()) < placing_.remaining())
+    if (paused_ && queue_.within_quota(paused_->ref, placement_.remaining()) < placement_.remaining())
       paused_.reset();
   } else if (const JobId job = std::get<Recall>(command).job; queue_.withdraw(job)) {
     news_.returned.push_back(job);
@@ -67,17 +67,17 @@ void LocalAgent::scale(Time now, const Scale& scale) {
 
 void LocalAgent::forget(JobId job) {
   if (paused_ && paused_->job == job) paused_.reset();
-  if (const auto& claim = kept_.claim(); claim && claim->job == job) kept_.give_up();
+  if (const auto& claim = reserved_.claim(); claim && claim->job == job) reserved_.give_up();
 }
 
 void LocalAgent::release(Time now, LaunchId id) {
   RunningLaunch& running = launches_[id];
   const Resources demand = running.launch.spec->demand;
   for (const Slot& slot : running.launch.slots) nodes_.release(slot, demand);
-  if (queue_.order().plans()) kept_.note_finish(running.launch.slots);
+  if (queue_.order().plans()) reserved_.note_finish(running.launch.slots);
   running_work_.finish(now, running.corrected_end, to_amounts(demand) * running.count);
   if (!running.orphaned) queue_.release(running.ref, running.count);
-  turns_.launch_ends().note_end(id);
+  rules_.launch_ends().note_end(id);
   running.count = 0;
   launches_.release(id);
 }
@@ -104,20 +104,20 @@ const LocalDecision& LocalAgent::decide(Time now) {
   switches_.clear();
   power_.advance(now);
   queue_.advance(now);
-  turns_.drop_reservation();
+  rules_.drop_reservation();
   if (paused_ && !resume_turn(now, *paused_)) return decision_;
   if (!queue_.has_ready()) return decision_;
 
   const bool plans = queue_.order().plans();
   if (plans && (!follow_plan(now) || !queue_.has_ready())) return decision_;
-  turns_.begin_round(kept_.others());
-  while (const std::optional<TaskRef> ref = turns_.begin_turn(now)) {
+  rules_.begin_round(reserved_.others());
+  while (const std::optional<TaskRef> ref = rules_.begin_turn(now)) {
     if (!take_turn(now, *ref) || !queue_.has_ready()) return decision_;
   }
-  if (plans && !kept_.claim()) {
+  if (plans && !reserved_.claim()) {
     const std::optional<TaskRef> front = queue_.front();
     if (front && may_keep_node(*front) && queue_.order().keeps_node(queue_.facts(*front)))
-      kept_.keep({queue_.job(*front).id, *front}, queue_.task(*front).demand);
+      reserved_.keep({queue_.job(*front).id, *front}, queue_.task(*front).demand);
   }
   return decision_;
 }
@@ -130,25 +130,25 @@ bool LocalAgent::may_keep_node(TaskRef ref) const {
 
 bool LocalAgent::follow_plan(Time now) {
   queue_.set_outlook(
-      dominant_share(queue_.unstarted_work() + running_work_.left(now), nodes_.total_capacity()), outlook_);
-  const std::optional<KeptNode::Claim> claim = kept_.claim();
+      dominant_share(queue_.unstarted_work() + running_work_.left(now), nodes_.total_capacity()), forecast_);
+  const std::optional<ReservedNode::Claim> claim = reserved_.claim();
   if (!claim) return true;
   const bool allowed = may_keep_node(claim->ref);
-  if (allowed && !turns_.begin_turn(now, claim->ref)) return true;
-  kept_.give_up();
+  if (allowed && !rules_.begin_turn(now, claim->ref)) return true;
+  reserved_.give_up();
   return !allowed || take_turn(now, claim->ref);
 }
 
 bool LocalAgent::take_turn(Time now, TaskRef ref) {
-  if (grain_ == Grain::kInstance) rating_ = {};
-  if (placing_.takes_all_room()) {
-    for (const NodeId node : placing_.candidates()) placing_.fill(node);
-  } else if (std::optional<ScoreQuery> query = placer_->ask(placing_)) {
+  if (grain_ == Grain::kInstance) scorecard_ = {};
+  if (placement_.takes_all_room()) {
+    for (const NodeId node : placement_.candidates()) placement_.fill(node);
+  } else if (std::optional<ScoreQuery> query = placer_->ask(placement_)) {
     paused_ = {ref, queue_.job(ref).id, now + query->patience, std::nullopt};
     decision_.request = {++last_request_, std::move(*query)};
     return false;
   } else {
-    placer_->place(placing_);
+    placer_->place(placement_);
   }
   end_turn(now, ref);
   return true;
@@ -157,20 +157,20 @@ bool LocalAgent::take_turn(Time now, TaskRef ref) {
 // Nothing starts during a pause, so the turn's candidates can only have gained room.
 bool LocalAgent::resume_turn(Time now, const Paused& paused) {
   if (!paused.scores && now < paused.deadline) return false;
-  placer_->place_answered(placing_, paused.scores.value_or(std::vector<float>()));
+  placer_->place_answered(placement_, paused.scores.value_or(std::vector<float>()));
   end_turn(now, paused.ref);
   paused_.reset();
   return true;
 }
 
 void LocalAgent::end_turn(Time now, TaskRef ref) {
-  turns_.end_turn();
-  const bool whole = grain_ == Grain::kTurn && placing_.rates() == Rates{};
-  if (whole && placing_.placed() <= queue_.in_range(ref)) {
-    launch_slots(now, ref, placing_.slots());
+  rules_.end_turn();
+  const bool whole = grain_ == Grain::kTurn && placement_.rates() == Rates{};
+  if (whole && placement_.placed() <= queue_.in_range(ref)) {
+    launch_slots(now, ref, placement_.slots());
     return;
   }
-  for (const Slot& slot : placing_.slots()) {
+  for (const Slot& slot : placement_.slots()) {
     for (std::int32_t left = slot.count; left > 0;) {
       const Slot part{slot.node, grain_ == Grain::kInstance ? 1 : std::min(left, queue_.in_range(ref)),
                       slot.devices};
@@ -183,7 +183,7 @@ void LocalAgent::end_turn(Time now, TaskRef ref) {
 void LocalAgent::launch_slots(Time now, TaskRef ref, std::span<const Slot> slots) {
   const LaunchId id = track(now, ref, slots, now);
   const RunningLaunch& running = launches_[id];
-  if (grain_ == Grain::kInstance) ratings_[id] = rating_;
+  if (grain_ == Grain::kInstance) scorecards_[id] = scorecard_;
   if (queue_.start(now, ref, running.count)) news_.started.push_back(running.launch.job);
   decision_.launches.push_back(id);
 }
@@ -205,8 +205,8 @@ LaunchId LocalAgent::track(Time now, TaskRef ref, std::span<const Slot> slots, T
   running.start = start;
   running.corrected_end = running.expected_end = start + queue_.estimate(ref);
   running.orphaned = false;
-  turns_.launch_ends().note_start(id);
-  if (queue_.order().plans()) kept_.note_start(slots, running.expected_end);
+  rules_.launch_ends().note_start(id);
+  if (queue_.order().plans()) reserved_.note_start(slots, running.expected_end);
   running_work_.start(now, running.expected_end, to_amounts(task.demand) * count);
   return id;
 }
@@ -228,7 +228,7 @@ void LocalAgent::report(Time now, Report& report) {
   summary.time = now;
   summary.used = nodes_.total_used();
 
-  const std::optional<KeptNode::Claim>& claim = kept_.claim();
+  const std::optional<ReservedNode::Claim>& claim = reserved_.claim();
   summary.kept = claim ? queue_.task(claim->ref).demand : Resources();
   summary.down = down_ + nodes_.total_occupied();
   summary.ready_instances = queue_.ready_instances();
@@ -256,12 +256,12 @@ void LocalAgent::report(Time now, Report& report) {
 }
 
 void LocalAgent::report_rooms(Time now, Summary& summary) {
-  nodes_.find_frontier(kept_.others(), summary.rooms);
-  summary.ample = nodes_.ample_room(kept_.others(), summary.rooms.most());
+  nodes_.find_frontier(reserved_.others(), summary.rooms);
+  summary.ample = nodes_.ample_room(reserved_.others(), summary.rooms.most());
   summary.rooms.thin_to(kMaxSummaryRooms);
   if (labelled_) {
     summary.rooms_by_kind.resize(kinds_.kinds.size());
-    for (const NodeId node : kept_.others()) {
+    for (const NodeId node : reserved_.others()) {
       if (!nodes_.is_full(node))
         summary.rooms_by_kind[kinds_.of[nodes_.kind_of(node)]].add(nodes_.room(node));
     }
@@ -269,7 +269,7 @@ void LocalAgent::report_rooms(Time now, Summary& summary) {
       rooms.thin_to(std::max<std::size_t>(2, kMaxSummaryRooms / kinds_.kinds.size()));
   }
   if (paused_) return;  // its turn may be on the reservation's nodes
-  const Reservation& reservation = turns_.reserve_for_head(now);
+  const Reservation& reservation = rules_.reserve_for_head(now);
   const std::optional<TaskRef> holder = reservation.holder();
   if (!holder) return;
   summary.kept = queue_.task(*holder).demand * queue_.unit(*holder);
@@ -309,7 +309,8 @@ void LocalAgent::report_stuck(Summary& summary) const {
 std::optional<Reason> LocalAgent::explain(Time now, JobId job) const {
   const std::optional<TaskRef> ref = queue_.waiting_task(job);
   if (!ref) return std::nullopt;
-  Reason reason = explain_wait({now, queue_, nodes_, turns_.reservation(), kept_, paused_.has_value()}, *ref);
+  Reason reason =
+      explain_wait({now, queue_, nodes_, rules_.reservation(), reserved_, paused_.has_value()}, *ref);
   reason.cluster = hello_.name;
   return reason;
 }

@@ -88,10 +88,10 @@ class LocalAgent {
   /// instances as long in all. Returns the new end. Reservations keep to the first estimate, so that an
   /// overrun cannot put them off.
   Time extend(Time now, LaunchId id);
-  /// From now on, with `Grain::kInstance`, `rating` says how a launch's node was chosen, if the placer had a
-  /// choice and scores.
-  void keep_ratings() { placing_.rate_into(rating_); }
-  [[nodiscard]] const Rating& rating(LaunchId id) const { return ratings_.at(id); }
+  /// From now on, with `Grain::kInstance`, `scorecard` says how a launch's node was chosen, if the placer had
+  /// a choice and scores.
+  void keep_scorecards() { placement_.rate_into(scorecard_); }
+  [[nodiscard]] const Scorecard& scorecard(LaunchId id) const { return scorecards_.at(id); }
 
   /// Only a failure of a node needs less than a turn, so that the instances on other nodes run on.
   void set_grain(Grain grain) { grain_ = grain; }
@@ -141,16 +141,16 @@ class LocalAgent {
   NodePower power_;
   TaskQueue queue_;
   std::unique_ptr<Placer> placer_;
-  Placing placing_;
+  PlacementContext placement_;
   Launches launches_;
-  Turns turns_;
+  StartRules rules_;
   RunningWork running_work_;
-  KeptNode kept_;
+  ReservedNode reserved_;
 
   /// Of the turn under way.
-  Rating rating_;
-  std::unordered_map<LaunchId, Rating> ratings_;
-  Outlook outlook_;
+  Scorecard scorecard_;
+  std::unordered_map<LaunchId, Scorecard> scorecards_;
+  BacklogForecast forecast_;
   std::optional<Paused> paused_;
   std::uint64_t last_request_ = 0;
   LocalDecision decision_;

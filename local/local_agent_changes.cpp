@@ -20,7 +20,7 @@ void LocalAgent::fail(Time now, std::span<const NodeId> nodes) {
     if (outages_.at(node)++ == 0) down_ += nodes_.capacity(node);
     nodes_.close(node);
   }
-  kept_.give_up();
+  reserved_.give_up();
 }
 
 void LocalAgent::repair(std::span<const NodeId> nodes) {
@@ -33,7 +33,7 @@ void LocalAgent::repair(std::span<const NodeId> nodes) {
 
 void LocalAgent::lose_where(Time now, const std::function<bool(LaunchId)>& hit) {
   paused_.reset();
-  turns_.drop_reservation();
+  rules_.drop_reservation();
   std::set<std::pair<JobId, TaskIndex>> gangs;
   for (LaunchId id = 0; id < launches_.limit(); ++id) {
     const Launch& launch = launches_[id].launch;
@@ -77,7 +77,7 @@ void LocalAgent::evict(Time now, JobId job) {
 }
 
 void LocalAgent::abandon(JobId job) {
-  turns_.drop_reservation();
+  rules_.drop_reservation();
   for (LaunchId id = 0; id < launches_.limit(); ++id) {
     RunningLaunch& running = launches_[id];
     if (running.count == 0 || running.orphaned || running.launch.job != job) continue;
@@ -106,9 +106,9 @@ LaunchId LocalAgent::resume(Time now, JobId job, TaskIndex task, Slot slot, Time
 
 void LocalAgent::occupy(NodeId node, const Occupancy& others) {
   paused_.reset();
-  turns_.drop_reservation();
+  rules_.drop_reservation();
   nodes_.occupy(node, others);
-  kept_.review();
+  reserved_.review();
 }
 
 bool LocalAgent::move(LaunchId id, NodeId node) {
@@ -116,12 +116,12 @@ bool LocalAgent::move(LaunchId id, NodeId node) {
   const Resources& demand = launch.spec->demand;
   if (!demand.fits_in(nodes_.room(node))) return false;
   paused_.reset();
-  turns_.drop_reservation();
+  rules_.drop_reservation();
   nodes_.release(launch.slots.front(), demand);
-  kept_.note_finish(launch.slots);
+  reserved_.note_finish(launch.slots);
   launch.slots.front() = {node, 1, nodes_.tightest_devices(node, demand.gpu)};
   nodes_.reserve(launch.slots.front(), demand);
-  kept_.note_start(launch.slots, launches_[id].expected_end);
+  reserved_.note_start(launch.slots, launches_[id].expected_end);
   return true;
 }
 

@@ -4,7 +4,8 @@
 
 namespace fedsched {
 
-bool Placing::begin(Time now, const Task& task, std::int32_t instances, const std::vector<NodeId>& among) {
+bool PlacementContext::begin(Time now, const Task& task, std::int32_t instances,
+                             const std::vector<NodeId>& among) {
   now_ = now;
   task_ = &task;
   demand_ = task.demand;
@@ -14,7 +15,7 @@ bool Placing::begin(Time now, const Task& task, std::int32_t instances, const st
   return !candidates_.empty();
 }
 
-bool Placing::takes_all_room() const {
+bool PlacementContext::takes_all_room() const {
   if (std::ssize(candidates_) > remaining_) return false;
   std::int32_t spare = remaining_;
   for (const NodeId node : candidates_) {
@@ -24,7 +25,7 @@ bool Placing::takes_all_room() const {
   return true;
 }
 
-void Placing::fill(NodeId node) {
+void PlacementContext::fill(NodeId node) {
   if (demand_.gpu > 0) {
     while (remaining_ > 0 && fits(node)) take(node);
   } else if (const std::int32_t count = nodes_->count_that_fit(node, demand_, remaining_); count > 0) {
@@ -32,7 +33,7 @@ void Placing::fill(NodeId node) {
   }
 }
 
-void Placing::put(const Slot& slot) {
+void PlacementContext::put(const Slot& slot) {
   require(slot.count <= remaining_, "a placer places no more instances than there are");
   nodes_->reserve(slot, demand_);
   remaining_ -= slot.count;

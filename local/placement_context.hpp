@@ -13,10 +13,10 @@ namespace fedsched {
 
 /// One task's turn at the nodes: all that a placer sees, and the only way in which it can act. A choice that
 /// does not fit throws std::logic_error, so no policy can break a capacity.
-class Placing {
+class PlacementContext {
  public:
   /// Both must outlive it.
-  Placing(NodePool& nodes, const Monitor& monitor)
+  PlacementContext(NodePool& nodes, const Monitor& monitor)
       : nodes_(&nodes), monitor_(monitor), slot_of_(nodes.size()) {}
 
   [[nodiscard]] Time now() const { return now_; }
@@ -45,14 +45,14 @@ class Placing {
   /// asks.
   template <class Score>
   void rate(const Score& score) const {
-    if (rating_ != nullptr)
-      *rating_ = Rating::of("the placer's score", Rating::Wins::kHighest, candidates_, score);
+    if (scorecard_ != nullptr)
+      *scorecard_ = Scorecard::of("the placer's score", Scorecard::Wins::kHighest, candidates_, score);
   }
 
   // For the agent:
 
   /// From now on, ratings go there. It must outlast this.
-  void rate_into(Rating& rating) { rating_ = &rating; }
+  void rate_into(Scorecard& scorecard) { scorecard_ = &scorecard; }
 
   /// Later turns are taken on this pool of the same cluster, which must outlast them.
   void use(NodePool& nodes) { nodes_ = &nodes; }
@@ -71,7 +71,7 @@ class Placing {
   NodePool* nodes_;
   const Monitor& monitor_;
   const Task* task_ = nullptr;
-  Rating* rating_ = nullptr;
+  Scorecard* scorecard_ = nullptr;
   Time now_ = 0;
   Resources demand_;
   std::int32_t instances_ = 0;

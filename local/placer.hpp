@@ -37,7 +37,7 @@ class Placer {
   virtual ~Placer() = default;
 
   /// Must place at least one instance. What it leaves goes back to the queue for another turn.
-  virtual void place(Placing& placing) = 0;
+  virtual void place(PlacementContext& context) = 0;
 
   /// Whether a model's output has been unusable, so that a heuristic decided instead.
   [[nodiscard]] virtual bool fell_back() const { return false; }
@@ -56,9 +56,11 @@ class Placer {
 
   /// For scores from another process. When this returns a query, the agent sends it and carries on; the turn
   /// resumes in `place_answered`, with the same candidates, once the answer or the deadline has come.
-  virtual std::optional<ScoreQuery> ask(const Placing& /*placing*/) { return std::nullopt; }
+  virtual std::optional<ScoreQuery> ask(const PlacementContext& /*context*/) { return std::nullopt; }
   /// `scores` is as it arrived, unchecked, and empty if none came.
-  virtual void place_answered(Placing& placing, std::span<const float> /*scores*/) { place(placing); }
+  virtual void place_answered(PlacementContext& context, std::span<const float> /*scores*/) {
+    place(context);
+  }
 };
 
 const Registry<Placer>& place_registry();
@@ -70,33 +72,34 @@ class Ranking {
   /// Places every instance on the best node at that moment. `score(node)` may depend only on that node's
   /// state.
   template <class Score>
-  void place_each(Placing& placing, const Score& score) {
-    place_each(placing, by_position(placing, score), score, [](NodeId /*node*/) {});
+  void place_each(PlacementContext& context, const Score& score) {
+    place_each(context, by_position(context, score), score, [](NodeId /*node*/) {});
   }
 
   /// The same, when the scores at the start are already known, as `first_score(position in candidates)`.
   /// `chosen(node)` is called before each instance is placed.
   template <class FirstScore, class Score, class Chosen>
-  void place_each(Placing& placing, const FirstScore& first_score, const Score& score, const Chosen& chosen) {
-    take_each(placing, first_score, score, [&](NodeId node) {
+  void place_each(PlacementContext& context, const FirstScore& first_score, const Score& score,
+                  const Chosen& chosen) {
+    take_each(context, first_score, score, [&](NodeId node) {
       chosen(node);
-      placing.take(node);
+      context.take(node);
     });
   }
 
   /// The same as the first, on the devices that `devices(node)` names.
   template <class Score, class Devices>
-  void place_each_on_devices(Placing& placing, const Score& score, const Devices& devices) {
-    take_each(placing, by_position(placing, score), score,
-              [&](NodeId node) { placing.take(node, devices(node)); });
+  void place_each_on_devices(PlacementContext& context, const Score& score, const Devices& devices) {
+    take_each(context, by_position(context, score), score,
+              [&](NodeId node) { context.take(node, devices(node)); });
   }
 
   /// Fills node after node. That is the same as `place_each` if placing an instance never lowers a node's
   /// score.
   template <class Score>
-  void fill_each(Placing& placing, const Score& score) {
-    rank(placing, by_position(placing, score));
-    while (placing.remaining() > 0 && !heap_.empty()) placing.fill(pop());
+  void fill_each(PlacementContext& context, const Score& score) {
+    rank(context, by_position(context, score));
+    while (context.remaining() > 0 && !heap_.empty()) context.fill(pop());
   }
 
  private:
@@ -110,12 +113,13 @@ class Ranking {
   };
 
   template <class FirstScore, class Score, class Take>
-  void take_each(Placing& placing, const FirstScore& first_score, const Score& score, const Take& take) {
-    rank(placing, first_score);
-    while (placing.remaining() > 0 && !heap_.empty()) {
+  void take_each(PlacementContext& context, const FirstScore& first_score, const Score& score,
+                 const Take& take) {
+    rank(context, first_score);
+    while (context.remaining() > 0 && !heap_.empty()) {
       const NodeId node = pop();
       take(node);
-      if (placing.remaining() == 0 || !placing.fits(node)) continue;
+      if (context.remaining() == 0 || !context.fits(node)) continue;
       heap_.push_back({score(node), node});
       std::push_heap(heap_.begin(), heap_.end());
     }
@@ -124,10 +128,10 @@ class Ranking {
   /// Scores the candidates in turn. Neighbours are often alike, most of all when empty, and then share a
   /// score.
   template <class Score>
-  static auto by_position(const Placing& placing, const Score& score) {
-    return [&placing, &score, last = 0.0](std::size_t position) mutable {
-      const std::span<const NodeId> nodes = placing.candidates();
-      if (position == 0 || !placing.nodes().alike(nodes[position - 1], nodes[position]))
+  static auto by_position(const PlacementContext& context, const Score& score) {
+    return [&context, &score, last = 0.0](std::size_t position) mutable {
+      const std::span<const NodeId> nodes = context.candidates();
+      if (position == 0 || !context.nodes().alike(nodes[position - 1], nodes[position]))
         last = score(nodes[position]);
       return last;
     };
@@ -135,11 +139,11 @@ class Ranking {
 
   /// Each node that is used takes an instance at least, so only as many as remain need to be kept.
   template <class FirstScore>
-  void rank(const Placing& placing, FirstScore first_score) {
-    const std::span<const NodeId> candidates = placing.candidates();
-    const std::size_t wanted = std::min(candidates.size(), static_cast<std::size_t>(placing.remaining()));
+  void rank(const PlacementContext& context, FirstScore first_score) {
+    const std::span<const NodeId> candidates = context.candidates();
+    const std::size_t wanted = std::min(candidates.size(), static_cast<std::size_t>(context.remaining()));
     const auto better = [](const Scored& a, const Scored& b) { return b < a; };
-    placing.rate(first_score);
+    context.rate(first_score);
     heap_.resize(wanted);
     for (std::size_t i = 0; i < wanted; ++i) heap_[i] = {first_score(i), candidates[i]};
     if (wanted < candidates.size()) std::make_heap(heap_.begin(), heap_.end(), better);

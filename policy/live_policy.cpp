@@ -9,7 +9,7 @@ namespace {
 
 constexpr std::uint64_t kSeed = 1;
 
-Policy policy_of(const PolicyText& text) {
+Policy policy_of(const SerializedPolicy& text) {
   Models models;
   for (const auto& [name, content] : text.models)
     add_model(models, name, decode_model(content, "the model for " + name));
@@ -18,7 +18,7 @@ Policy policy_of(const PolicyText& text) {
   return policy;
 }
 
-void check_size(const PolicyText& policy) {
+void check_size(const SerializedPolicy& policy) {
   std::size_t bytes = 0;
   for (const auto& [name, content] : policy.models) bytes += content.size();
   if (bytes > kMaxFrameBytes / 4)
@@ -27,9 +27,9 @@ void check_size(const PolicyText& policy) {
 
 }  // namespace
 
-PolicyText describe_policy(const std::string& name,
-                           const std::map<std::string, std::filesystem::path>& models,
-                           const ServiceAddress& service) {
+SerializedPolicy describe_policy(const std::string& name,
+                                 const std::map<std::string, std::filesystem::path>& models,
+                                 const ServiceAddress& service) {
   Policy policy = parse_policy(name, load_models(models));
   policy.service = service;
   if (!service.endpoint.empty() && !policy.asks_service())
@@ -38,7 +38,7 @@ PolicyText describe_policy(const std::string& name,
     if (!policy.models.contains(part))
       policy.check({{{"any", {{"node", 1, {kCore, 0, 0}}}}}});  // says how to get one
   }
-  PolicyText text{name, {}, service.endpoint, service.deadline};
+  SerializedPolicy text{name, {}, service.endpoint, service.deadline};
   for (const auto& [part, file] : models) {
     if (uses_model(name, part)) text.models[part] = read_file(file);
   }
@@ -46,7 +46,7 @@ PolicyText describe_policy(const std::string& name,
   return text;
 }
 
-void check_policy(const PolicyText& policy, const std::vector<Hello>& clusters) {
+void check_policy(const SerializedPolicy& policy, const std::vector<Hello>& clusters) {
   check_size(policy);
   Federation federation;
   for (const Hello& hello : clusters)
@@ -54,19 +54,19 @@ void check_policy(const PolicyText& policy, const std::vector<Hello>& clusters) 
   policy_of(policy).check(federation);
 }
 
-GlobalPolicy make_global_parts(const PolicyText& policy, std::size_t clusters) {
+GlobalPolicy make_global_parts(const SerializedPolicy& policy, std::size_t clusters) {
   const Policy parts = policy_of(policy);
   return {parts.make_router(kSeed, clusters), parts.make_order(), parts.make_controller()};
 }
 
-LocalParts make_local_parts(const PolicyText& policy, const Cluster& cluster) {
+LocalParts make_local_parts(const SerializedPolicy& policy, const Cluster& cluster) {
   const Policy parts = policy_of(policy);
   return {parts.make_order(), parts.make_placer(stable_hash(cluster.name), 0, cluster.node_count()),
           parts.make_service_link(), !parts.controller.empty()};
 }
 
-PolicyText with_model(PolicyText policy, const std::string& name, const std::string& model,
-                      const std::vector<Hello>& clusters) {
+SerializedPolicy with_model(SerializedPolicy policy, const std::string& name, const std::string& model,
+                            const std::vector<Hello>& clusters) {
   if (!uses_model(policy.name, name))
     throw InputError(
         fmt::format("no part of the running policy {} goes by the name {}", quote(policy.name), quote(name)));

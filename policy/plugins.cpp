@@ -41,18 +41,18 @@ class PluginRouter final : public Router {
  public:
   explicit PluginRouter(RouteScore score) : score_(std::move(score)) {}
 
-  void route(Routing& routing) override {
-    const RoutedJob* const job = first_startable(routing, is_open);
+  void route(RoutingContext& context) override {
+    const RoutedJob* const job = first_startable(context, is_open);
     if (job == nullptr) return;
     const plugin::Job facts{in_units(job->profile.work), to_seconds(job->profile.critical_path)};
     const std::optional<ClusterId> target =
         cheapest_cluster(*job, [&](ClusterId id) -> std::optional<double> {
-          const ClusterView& cluster = routing.clusters()[id];
+          const ClusterView& cluster = context.clusters()[id];
           if (!is_open_to(cluster, *job)) return std::nullopt;
           return -comparable(score_(facts, {in_units(cluster.capacity()), cluster.load(),
-                                            in_units(cluster.outstanding_work(routing.now()))}));
+                                            in_units(cluster.outstanding_work(context.now()))}));
         });
-    if (target) routing.send(*job, *target);
+    if (target) context.send(*job, *target);
   }
 
  private:
@@ -76,10 +76,10 @@ class PluginPlacer final : public Placer {
  public:
   explicit PluginPlacer(PlaceScore score) : score_(std::move(score)) {}
 
-  void place(Placing& placing) override {
-    const plugin::Task task{in_units(placing.demand()), to_seconds(placing.task().estimate)};
-    const NodePool& nodes = placing.nodes();
-    ranking_.place_each(placing, [&](NodeId node) {
+  void place(PlacementContext& context) override {
+    const plugin::Task task{in_units(context.demand()), to_seconds(context.task().estimate)};
+    const NodePool& nodes = context.nodes();
+    ranking_.place_each(context, [&](NodeId node) {
       return comparable(score_(task, {in_units(nodes.capacity(node)), in_units(nodes.idle(node))}));
     });
   }

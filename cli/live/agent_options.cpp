@@ -13,9 +13,9 @@
 
 namespace fedsched {
 
-PolicyText GlobalSettings::policy_text() const {
+SerializedPolicy GlobalSettings::policy_text() const {
   const std::string name = with_controller(policy, controller);
-  PolicyText text = describe_policy(name, models, service);
+  SerializedPolicy text = describe_policy(name, models, service);
   warn_of_unused_models({name}, models);
   return text;
 }
@@ -23,7 +23,7 @@ PolicyText GlobalSettings::policy_text() const {
 std::vector<Option> global_options(GlobalSettings& target) {
   GlobalDaemonOptions& daemon = target.daemon;
   const auto set_lease = [&daemon](const std::string& text) {
-    const Time lease = daemon.coordinator.lease = parse_time(text);
+    const Time lease = daemon.agent.lease = parse_time(text);
     if (lease < 2 * kSecond || lease > 86'400 * kSecond)
       throw InputError(quote(text) + " is not allowed; write a time from 2s to 1d");
   };
@@ -42,7 +42,7 @@ std::vector<Option> global_options(GlobalSettings& target) {
        "How long a cluster that is cut off may go on with jobs that have on_lost: requeue (default 30s)",
        set_lease},
       count_option("--max-queued", "Refuse jobs beyond so many queued ones (default 10000000)",
-                   daemon.coordinator.limits.most, 1, 1'000'000'000)};
+                   daemon.agent.limits.most, 1, 1'000'000'000)};
   std::ranges::move(service_options(target.service), std::back_inserter(options));
   return options;
 }

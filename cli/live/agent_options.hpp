@@ -17,7 +17,7 @@ struct GlobalSettings {
   GlobalDaemonOptions daemon;
 
   /// Throws InputError.
-  [[nodiscard]] PolicyText policy_text() const;
+  [[nodiscard]] SerializedPolicy policy_text() const;
 };
 
 /// Without `--model`.

@@ -19,10 +19,10 @@ struct GlobalRequest {
 void run_global(const GlobalRequest& request) {
   const bool under_up = become_agent();
   GlobalDaemonOptions options = request.settings.daemon;
-  options.coordinator.policy = request.settings.policy_text();
-  options.coordinator.make_parts = make_global_parts;
+  options.agent.policy = request.settings.policy_text();
+  options.agent.make_parts = make_global_parts;
   options.load_model = with_model;
-  if (!request.federation.empty()) options.coordinator.rules = load_federation(request.federation).rules;
+  if (!request.federation.empty()) options.agent.rules = load_federation(request.federation).rules;
   const auto serving = [&](const std::string& url) {
     if (!under_up) fmt::print(stderr, "The global agent serves {}\n", url);
   };

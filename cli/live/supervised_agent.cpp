@@ -11,7 +11,7 @@
 
 namespace fedsched {
 
-void KeptAgent::look_after(bool strict) {
+void SupervisedAgent::look_after(bool strict) {
   const Time now = boot_time();
   if (const std::optional<std::string> ending = process_ ? process_->ending() : std::nullopt) {
     process_.reset();
@@ -28,7 +28,7 @@ void KeptAgent::look_after(bool strict) {
   started_ = now;
 }
 
-void KeptAgent::ask_to_stop() {
+void SupervisedAgent::ask_to_stop() {
   if (!has_stopped()) ::kill(process_->id(), SIGTERM);
 }
 

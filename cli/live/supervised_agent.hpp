@@ -11,10 +11,10 @@ namespace fedsched {
 
 /// An agent as a child process that is started again whenever it dies: at once, and less eagerly if it keeps
 /// failing.
-class KeptAgent {
+class SupervisedAgent {
  public:
   /// `title` is for messages.
-  KeptAgent(std::string title, std::filesystem::path program, Arguments arguments)
+  SupervisedAgent(std::string title, std::filesystem::path program, Arguments arguments)
       : title_(std::move(title)), program_(std::move(program)), arguments_(std::move(arguments)) {}
 
   /// Starts it if that is due. With `strict`, an agent that gives up by itself is an exception.

@@ -84,9 +84,9 @@ class Up {
     std::error_code ignored;
     fs::remove(state_.ready(), ignored);
     fs::rename(former(), copy_, ignored);
-    std::ranges::for_each(agents_, &KeptAgent::ask_to_stop);
+    std::ranges::for_each(agents_, &SupervisedAgent::ask_to_stop);
     for (const Time start = boot_time();
-         !std::ranges::all_of(agents_, &KeptAgent::has_stopped) && boot_time() < start + kGrace;)
+         !std::ranges::all_of(agents_, &SupervisedAgent::has_stopped) && boot_time() < start + kGrace;)
       pause_for(kSecond / 100);
   }
 
@@ -97,7 +97,7 @@ class Up {
     if (request_.local.daemon.executor == ExecutorKind::kProcess) warn_if_beyond_host(federation_.capacity());
     plan_agents();
     for (bool ready = false; !was_interrupted(); pause_for(kSecond / 50)) {
-      for (KeptAgent& agent : agents_) agent.look_after(!ready);
+      for (SupervisedAgent& agent : agents_) agent.look_after(!ready);
       if (ready || !all_have_joined()) continue;
       ready = true;
       announce();
@@ -171,9 +171,9 @@ class Up {
   StateFolder state_;
   fs::path copy_;
   Federation federation_;
-  PolicyText policy_;
+  SerializedPolicy policy_;
   std::optional<AgentLock> lock_;
-  std::vector<KeptAgent> agents_;
+  std::vector<SupervisedAgent> agents_;
 };
 
 }  // namespace

@@ -28,11 +28,11 @@ void print_standings(const Comparison& comparison) {
   if (comparison.study.figures.empty()) {
     for (const auto& [family, cases] : families(comparison)) {
       fmt::print("Family {}\n{}\n", printable(family),
-                 align(standings_table(comparison, standings(comparison, cases))));
+                 align(aggregates_table(comparison, aggregates(comparison, cases))));
     }
   }
   fmt::print("{}{}{}\n\n", comparison.cases.size() > 1 ? "All cases\n" : "",
-             align(standings_table(comparison, standings(comparison))), describe_method(comparison));
+             align(aggregates_table(comparison, aggregates(comparison))), describe_method(comparison));
   if (const Table queues = queues_table(comparison); !queues.empty()) fmt::print("{}\n", align(queues));
   if (comparison.policies.size() == 1 && comparison.study.figures.empty()) return;
   for (const Answer& answer : answers(comparison)) fmt::print("{}\n\n", answer.text);

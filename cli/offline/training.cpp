@@ -123,7 +123,7 @@ void print_verdict(const Case& last, const TrainingPlan& plan) {
     return;
   }
   fmt::print("\nOn the last {}, which training never saw:\n\n{}{}\n\n{}", describe(last.workload),
-             align(standings_table(comparison, standings(comparison))), describe_method(comparison),
+             align(aggregates_table(comparison, aggregates(comparison))), describe_method(comparison),
              verdict(comparison, plan.objective));
 }
 
@@ -141,7 +141,7 @@ bool train_as_requested(const TrainRequest& request, const TrainingPlan& plan) {
   const auto jobs_each = static_cast<std::size_t>(request.episode_jobs);
   if (method != kLearned)
     return train_for_user(windows_of(input, jobs_each, plan.seed), plan, request.time_limit);
-  const HeldBack parts = hold_back(input);
+  const Holdout parts = split_holdout(input);
   const bool interrupted = train_for_user(windows_of(parts.earlier, jobs_each, plan.seed), plan,
                                           request.time_limit.value_or(kTuningLimit));
   if (!interrupted) print_verdict(parts.last, plan);

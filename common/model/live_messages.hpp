@@ -72,7 +72,7 @@ struct RunRecord {
   std::string node_name;
   DeviceSet devices = 0;
   Time start = 0;
-  Rating rating;
+  Scorecard scorecard;
   std::optional<RunResult> result;
 };
 
@@ -80,7 +80,7 @@ struct RunRecord {
 inline constexpr std::size_t kMostRunsListed = 10;
 
 /// How an attempt ended. Nothing of it runs any more.
-struct Ending {
+struct AttemptEnd {
   Attempt attempt;
   /// kQueued gives the job back.
   JobState state = JobState::kSucceeded;
@@ -94,7 +94,7 @@ struct Ending {
 };
 
 /// A policy in a form that can be sent and stored.
-struct PolicyText {
+struct SerializedPolicy {
   std::string name;
   /// The content of the model files, by `--model` name.
   std::map<std::string, std::string> models;
@@ -102,7 +102,7 @@ struct PolicyText {
   std::string service;
   Time service_deadline = 0;
 
-  friend bool operator==(const PolicyText&, const PolicyText&) = default;
+  friend bool operator==(const SerializedPolicy&, const SerializedPolicy&) = default;
 };
 
 // Local to global. Their times are by the local clock, which reads `summary.time` when they are sent.
@@ -128,7 +128,7 @@ struct Update {
   Report report;
   /// Each session hears of these anew.
   std::vector<JobStart> starts;
-  std::vector<Ending> endings;
+  std::vector<AttemptEnd> endings;
   /// The mean of what the nodes really use.
   Usage usage{};
   /// What keeps the cluster, or some of it, from taking work; empty if nothing does.
@@ -152,14 +152,14 @@ struct JobAnswer {
   std::string bytes;
 };
 
-using Upward = std::variant<Join, Update, JobAnswer>;
+using ToGlobal = std::variant<Join, Update, JobAnswer>;
 
 // Global to local.
 
 /// Answers a Join, and comes again when the policy changes.
 struct Welcome {
   std::string federation;
-  PolicyText policy;
+  SerializedPolicy policy;
   Time lease = 0;
   /// To be dropped before the lease is renewed.
   std::vector<Attempt> stale;
@@ -197,7 +197,7 @@ struct JobQuestion {
 };
 
 /// Deliver and those that a replay has too count as commands.
-using Downward =
-    std::variant<Welcome, Deliver, Stop, Drop, JobQuestion, Recall, Outlook, Evict, Scale, Shares>;
+using ToLocal = std::variant<Welcome, Deliver, Stop, Drop, JobQuestion, Recall, BacklogForecast, Evict, Scale,
+                             QueueAllowances>;
 
 }  // namespace fedsched

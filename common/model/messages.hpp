@@ -23,13 +23,13 @@ struct NodeKind {
 };
 
 /// What a cluster's executor can run.
-struct Abilities {
+struct Capabilities {
   bool images = true;
   /// Tasks without an image.
   bool bare_commands = true;
   bool gpu_fractions = true;
 
-  friend bool operator==(const Abilities&, const Abilities&) = default;
+  friend bool operator==(const Capabilities&, const Capabilities&) = default;
 };
 
 /// Local to global, once in a session: what the cluster is.
@@ -41,7 +41,7 @@ struct Hello {
   std::int64_t nodes = 1;
   /// Tells which gangs and constraints it can ever meet. If empty, each shape counts as one node.
   std::vector<NodeKind> kinds = {};
-  Abilities abilities = {};
+  Capabilities capabilities = {};
 };
 
 /// The most rooms that a summary lists.
@@ -119,7 +119,7 @@ struct Summary {
   /// If the cluster has labels, and lists its rooms: those of each kind of node.
   std::vector<Frontier> rooms_by_kind = {};
   std::optional<Backfill> backfill = std::nullopt;
-  /// Once it has been sent Shares: the queues that have jobs there.
+  /// Once it has been sent QueueAllowances: the queues that have jobs there.
   std::vector<QueueLoad> queues = {};
   /// The first few jobs with a task that would not fit even if all of the agent's work had ended, since nodes
   /// are cordoned, gone or other schedulers'. Such tasks do not count as `ready`.
@@ -175,14 +175,14 @@ struct Scale {
 };
 
 /// The federation as a whole, for a policy that plans ahead.
-struct Outlook {
+struct BacklogForecast {
   /// How long all unfinished work, held or sent, would take on the whole federation, by the estimates.
   double horizon_seconds = 0;
   /// Whether jobs have been coming steadily up to now, so that more are likely.
   bool arriving = false;
 };
 
-struct QueueShare {
+struct QueueAllowance {
   std::string name;
   double weight = 1;
   /// What its instances hold in the other clusters.
@@ -190,18 +190,18 @@ struct QueueShare {
   /// This cluster's part of its quota. Nothing starts that would take it beyond.
   Resources allowance = kNoQuota;
 
-  friend bool operator==(const QueueShare&, const QueueShare&) = default;
+  friend bool operator==(const QueueAllowance&, const QueueAllowance&) = default;
 };
 
 /// How the queues stand in the whole federation.
-struct Shares {
+struct QueueAllowances {
   Resources capacity;
-  std::vector<QueueShare> queues;
+  std::vector<QueueAllowance> queues;
 
-  friend bool operator==(const Shares&, const Shares&) = default;
+  friend bool operator==(const QueueAllowances&, const QueueAllowances&) = default;
 };
 
 /// Global to local. Commands must arrive once each and in order.
-using Command = std::variant<Assign, Recall, Outlook, Evict, Scale, Shares>;
+using Command = std::variant<Assign, Recall, BacklogForecast, Evict, Scale, QueueAllowances>;
 
 }  // namespace fedsched

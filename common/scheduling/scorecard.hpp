@@ -9,7 +9,7 @@
 namespace fedsched {
 
 /// The best few candidates of one choice and their scores, for people.
-struct Rating {
+struct Scorecard {
   struct Score {
     /// A cluster or a node.
     std::uint32_t candidate = 0;
@@ -26,19 +26,19 @@ struct Rating {
 
   /// `score(position)` is that of `candidates[position]`, and is called for each position in turn.
   template <class Candidates, class ScoreOf>
-  static Rating of(const std::string& meaning, Wins wins, const Candidates& candidates, ScoreOf score) {
+  static Scorecard of(const std::string& meaning, Wins wins, const Candidates& candidates, ScoreOf score) {
     constexpr std::size_t kKept = 3;
-    Rating rating{meaning + (wins == Wins::kHighest ? ", highest wins" : ", lowest wins"), {}};
+    Scorecard scorecard{meaning + (wins == Wins::kHighest ? ", highest wins" : ", lowest wins"), {}};
     for (std::size_t position = 0; position < candidates.size(); ++position) {
       const double value = score(position);
       const auto worse = [&](const Score& other) {
         return wins == Wins::kHighest ? other.value < value : other.value > value;
       };
       if (std::isfinite(value))
-        rating.scores.insert(std::ranges::find_if(rating.scores, worse), {candidates[position], value});
-      if (rating.scores.size() > kKept) rating.scores.pop_back();
+        scorecard.scores.insert(std::ranges::find_if(scorecard.scores, worse), {candidates[position], value});
+      if (scorecard.scores.size() > kKept) scorecard.scores.pop_back();
     }
-    return rating;
+    return scorecard;
   }
 };
 

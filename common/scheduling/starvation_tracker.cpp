@@ -2,7 +2,7 @@
 
 namespace fedsched {
 
-void Overtaking::begin_wait(const Job& job, Time max_wait, Time overtaken) {
+void StarvationTracker::begin_wait(const Job& job, Time max_wait, Time overtaken) {
   if (max_wait == kNever) return;
   if (overtaken == kNever) {
     ahead_.emplace_hint(ahead_.end(), std::pair(job.submit, job.id), max_wait);
@@ -11,7 +11,7 @@ void Overtaking::begin_wait(const Job& job, Time max_wait, Time overtaken) {
   }
 }
 
-void Overtaking::end_wait(const Job& job) {
+void StarvationTracker::end_wait(const Job& job) {
   if (const auto found = overtaken_.find(job.id); found != overtaken_.end()) {
     due_.erase({found->second.due, job.id});
     overtaken_.erase(found);
@@ -20,12 +20,12 @@ void Overtaking::end_wait(const Job& job) {
   }
 }
 
-Time Overtaking::overtaken_at(JobId job) const {
+Time StarvationTracker::overtaken_at(JobId job) const {
   const auto found = overtaken_.find(job);
   return found != overtaken_.end() ? found->second.since : kNever;
 }
 
-void Overtaking::overtake(JobId job, Time since, Time max_wait) {
+void StarvationTracker::overtake(JobId job, Time since, Time max_wait) {
   const Time due = since + std::min(max_wait, kNever - since);
   overtaken_[job] = {since, due};
   due_.emplace_hint(due_.end(), due, job);

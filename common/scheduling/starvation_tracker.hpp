@@ -10,7 +10,7 @@
 namespace fedsched {
 
 /// Tells when a waiting job starves: `max_wait` after a job that was submitted later first started past it.
-class Overtaking {
+class StarvationTracker {
  public:
   /// `overtaken` is when that first happened, if it has.
   void begin_wait(const Job& job, Time max_wait, Time overtaken = kNever);

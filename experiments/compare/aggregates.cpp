@@ -16,15 +16,15 @@ struct Criterion {
   const char* name;
   Measure log_value;
   Measure log_bound;
-  Figure Standing::* figure;
+  Figure Aggregate::* figure;
 };
 
 constexpr Criterion kMakespan = {"makespan", [](const Metrics& m) { return log_time(m.makespan); },
                                  [](const Metrics& m) { return log_time(m.bounds.makespan); },
-                                 &Standing::makespan};
+                                 &Aggregate::makespan};
 constexpr Criterion kMeanJct = {"mean completion time", [](const Metrics& m) { return log_time(m.mean_jct); },
                                 [](const Metrics& m) { return log_time(m.bounds.mean_jct); },
-                                &Standing::mean_jct};
+                                &Aggregate::mean_jct};
 
 class Sampler {
  public:
@@ -73,7 +73,7 @@ std::string describe_saving(const Interval& ratio, const std::string& rival) {
                      100 * (1 - ratio.low), ratio.excludes(1) ? "" : ", so the lead is not clear");
 }
 
-Answer answer(const Comparison& comparison, const std::vector<Standing>& table, const Criterion& criterion) {
+Answer answer(const Comparison& comparison, const std::vector<Aggregate>& table, const Criterion& criterion) {
   std::vector<std::size_t> ranking(table.size());
   std::iota(ranking.begin(), ranking.end(), 0);
   std::ranges::stable_sort(ranking, {}, [&](std::size_t i) {
@@ -100,9 +100,9 @@ Answer answer(const Comparison& comparison, const std::vector<Standing>& table, 
 
 }  // namespace
 
-std::vector<Standing> standings(const Comparison& comparison, const std::vector<std::size_t>& cases) {
+std::vector<Aggregate> aggregates(const Comparison& comparison, const std::vector<std::size_t>& cases) {
   const Sampler sampler(comparison, cases);
-  std::vector<Standing> table;
+  std::vector<Aggregate> table;
   table.reserve(comparison.policies.size());
   for (std::size_t policy = 0; policy < comparison.policies.size(); ++policy) {
     table.push_back(
@@ -126,7 +126,7 @@ std::map<std::string, std::vector<std::size_t>> families(const Comparison& compa
 }
 
 std::array<Answer, 2> answers(const Comparison& comparison) {
-  const std::vector<Standing> table = standings(comparison);
+  const std::vector<Aggregate> table = aggregates(comparison);
   return {answer(comparison, table, kMakespan), answer(comparison, table, kMeanJct)};
 }
 

@@ -23,7 +23,7 @@ struct Figure {
   Interval over_baseline;
 };
 
-struct Standing {
+struct Aggregate {
   Figure makespan;
   Figure mean_jct;
   Interval p99_jct;
@@ -36,7 +36,7 @@ struct Standing {
 };
 
 /// By policy, over the cases at these positions, or over all.
-std::vector<Standing> standings(const Comparison& comparison, const std::vector<std::size_t>& cases = {});
+std::vector<Aggregate> aggregates(const Comparison& comparison, const std::vector<std::size_t>& cases = {});
 
 /// The positions of the cases of each family that a suite names.
 std::map<std::string, std::vector<std::size_t>> families(const Comparison& comparison);

@@ -59,7 +59,7 @@ Workload read_past_jobs(const fs::path& path) {
   bool limited = false;
   store.for_each(JobState::kSucceeded, [&](const JobRecord& job) {
     const JobSpecPtr spec = store.spec(job.id);
-    const std::vector<Time> durations = store.details(job.id).ending.value_or(Ending()).durations;
+    const std::vector<Time> durations = store.details(job.id).ending.value_or(AttemptEnd()).durations;
     first = first.value_or(job.submitted);
     limited |= std::ranges::any_of(spec->job.tasks,
                                    [](const Task& task) { return task.parallelism < task.instances; });

@@ -8,7 +8,7 @@
 
 namespace fedsched {
 
-Tally::Tally(const Workload& workload, const Federation& federation)
+MetricsRecorder::MetricsRecorder(const Workload& workload, const Federation& federation)
     : workload_(workload),
       federation_(federation),
       energy_(workload, federation),
@@ -17,7 +17,7 @@ Tally::Tally(const Workload& workload, const Federation& federation)
   for (const Cluster& cluster : federation.clusters) capacities_.push_back(cluster.capacity());
 }
 
-void Tally::add(const ReplayLog& log) {
+void MetricsRecorder::add(const ReplayLog& log) {
   fell_back_ |= log.fell_back;
   // An empty stretch, which only says that the replay is alive, has no counts.
   std::ranges::transform(counts_.of, log.counts.of, counts_.of.begin(),
@@ -40,7 +40,7 @@ void Tally::add(const ReplayLog& log) {
   }
 }
 
-void Tally::add(const ClusterSample& sample) {
+void MetricsRecorder::add(const ClusterSample& sample) {
   if (sample.time > time_) {
     const auto count = static_cast<double>(shares_.size());
     const double variance = (squares_ / count) - (sum_ / count * sum_ / count);
@@ -55,13 +55,13 @@ void Tally::add(const ClusterSample& sample) {
   previous = share;
 }
 
-std::vector<JobSpan> Tally::spans() const {
+std::vector<JobSpan> MetricsRecorder::spans() const {
   std::vector<JobSpan> ran = spans_;
   std::erase_if(ran, [](const JobSpan& span) { return span.start == kNever; });
   return ran;
 }
 
-Metrics Tally::metrics() const {
+Metrics MetricsRecorder::metrics() const {
   Metrics metrics;
   metrics.instances = instances_;
   metrics.fell_back = fell_back_;
@@ -103,7 +103,7 @@ Metrics Tally::metrics() const {
   return metrics;
 }
 
-std::vector<QueueFigures> Tally::by_queue(double makespan) const {
+std::vector<QueueFigures> MetricsRecorder::by_queue(double makespan) const {
   std::map<std::string, std::pair<QueueFigures, Amounts>> sums;
   for (const TraceJob& entry : workload_.jobs) {
     const JobSpan& span = spans_[entry.job.id];

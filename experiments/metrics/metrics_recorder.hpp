@@ -83,10 +83,10 @@ struct JobSpan {
 };
 
 /// Turns a replay's log into its figures.
-class Tally {
+class MetricsRecorder {
  public:
   /// Both must outlive it.
-  Tally(const Workload& workload, const Federation& federation);
+  MetricsRecorder(const Workload& workload, const Federation& federation);
 
   void add(const ReplayLog& log);
 

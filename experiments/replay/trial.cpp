@@ -24,18 +24,18 @@ Trial run_trial(const Case& input, const Policy& policy, std::uint64_t seed, con
   replay.needs.placement_samples = options.placement_samples;
   replay.needs.explain_at = options.explain_at;
 
-  Tally tally(input.workload, input.federation);
+  MetricsRecorder recorder(input.workload, input.federation);
   std::optional<BalanceCurve> balance;
   if (options.balance) balance.emplace(input.federation);
   std::optional<NodeBalanceMeter> node_balance;
   if (replay.needs.node_samples) node_balance.emplace(input.federation);
-  std::optional<HistoryRecorder> recorder;
-  if (options.keep_history) recorder.emplace(input.workload, input.federation);
+  std::optional<HistoryRecorder> history;
+  if (options.keep_history) history.emplace(input.workload, input.federation);
   const LogSink sink = [&](const ReplayLog& log) {
-    tally.add(log);
+    recorder.add(log);
     if (balance) balance->add(log);
     if (node_balance) node_balance->add(log);
-    if (recorder) recorder->add(log);
+    if (history) history->add(log);
     if (options.observer) options.observer(log);
   };
   if (options.transport == Transport::kZmq) {
@@ -44,12 +44,12 @@ Trial run_trial(const Case& input, const Policy& policy, std::uint64_t seed, con
     replay_in_process(replay, parts_of(policy, seed), sink);
   }
 
-  Trial trial{seed, tally.metrics(), std::nullopt};
+  Trial trial{seed, recorder.metrics(), std::nullopt};
   if (balance)
     trial.metrics.balance =
         balance->mean(replay.jobs.front()->submit, busy_until(input.workload, input.federation));
   if (node_balance) trial.metrics.node_balance = node_balance->mean(trial.metrics.makespan);
-  if (recorder) trial.history = recorder->history(tally.spans());
+  if (history) trial.history = history->history(recorder.spans());
   return trial;
 }
 

@@ -92,17 +92,17 @@ std::string warnings_html(const Comparison& comparison) {
 
 std::string tables_html(const Comparison& comparison) {
   if (comparison.packs()) return {};
-  std::string html = table_html(standings_table(comparison, standings(comparison)));
+  std::string html = table_html(aggregates_table(comparison, aggregates(comparison)));
   if (const Table queues = queues_table(comparison); !queues.empty()) html += table_html(queues);
   for (const auto& [family, cases] : families(comparison)) {
     html += folded(fmt::format("Family {}: {}", family, counted(std::ssize(cases), "case")),
-                   table_html(standings_table(comparison, standings(comparison, cases))));
+                   table_html(aggregates_table(comparison, aggregates(comparison, cases))));
   }
   if (comparison.cases.size() == 1) return html;
   std::string each;
   for (std::size_t i = 0; i < comparison.cases.size(); ++i) {
     each += element("h3", comparison.cases[i].name) +
-            table_html(standings_table(comparison, standings(comparison, {i})));
+            table_html(aggregates_table(comparison, aggregates(comparison, {i})));
   }
   return html + folded("Each case alone, with intervals over its seeds", each);
 }

@@ -87,18 +87,18 @@ Json to_json(const Figure& figure) {
           {"over_baseline", to_json(figure.over_baseline)}};
 }
 
-Json standings_json(const Comparison& comparison, const std::vector<std::size_t>& cases) {
+Json aggregates_json(const Comparison& comparison, const std::vector<std::size_t>& cases) {
   Json rows = Json::array();
   if (comparison.packs()) return rows;
-  for (const Standing& standing : standings(comparison, cases)) {
+  for (const Aggregate& aggregate : aggregates(comparison, cases)) {
     rows.push_back({{"policy", comparison.policies[rows.size()].name},
-                    {"makespan", to_json(standing.makespan)},
-                    {"mean_jct", to_json(standing.mean_jct)},
-                    {"p99_jct", to_json(standing.p99_jct)},
-                    {"mean_wait", to_json(standing.mean_wait)},
-                    {"utilization", to_json(standing.utilization)},
-                    {"imbalance", to_json(standing.imbalance)},
-                    {"energy_kwh", to_json(standing.energy_kwh)}});
+                    {"makespan", to_json(aggregate.makespan)},
+                    {"mean_jct", to_json(aggregate.mean_jct)},
+                    {"p99_jct", to_json(aggregate.p99_jct)},
+                    {"mean_wait", to_json(aggregate.mean_wait)},
+                    {"utilization", to_json(aggregate.utilization)},
+                    {"imbalance", to_json(aggregate.imbalance)},
+                    {"energy_kwh", to_json(aggregate.energy_kwh)}});
   }
   return rows;
 }
@@ -211,7 +211,7 @@ std::string summary_json(const Comparison& comparison) {
 std::string results_json(const Comparison& comparison) {
   Json by_family = Json::object();
   for (const auto& [family, cases] : families(comparison))
-    by_family[family] = standings_json(comparison, cases);
+    by_family[family] = aggregates_json(comparison, cases);
   Json runs = Json::array();
   comparison.for_each_trial([&](const Case& input, const Policy& policy, const Trial& trial) {
     runs.push_back(summary(comparison, input, policy, trial));
@@ -223,7 +223,7 @@ std::string results_json(const Comparison& comparison) {
                   {"method", describe_method(comparison)},
                   {"baseline", comparison.policies[comparison.baseline].name},
                   {"answers", answers_json(comparison)},
-                  {"standings", standings_json(comparison, {})},
+                  {"standings", aggregates_json(comparison, {})},
                   {"families", by_family},
                   {"claims", claims_json(comparison)},
                   {"plots", plots_json(comparison)},
@@ -232,7 +232,7 @@ std::string results_json(const Comparison& comparison) {
 }
 
 std::string chart_json(const Comparison& comparison) {
-  const Json data = {{"standings", standings_json(comparison, {})},
+  const Json data = {{"standings", aggregates_json(comparison, {})},
                      {"baseline", comparison.baseline},
                      {"cases", cases_json(comparison)},
                      {"plots", plots_json(comparison)}};

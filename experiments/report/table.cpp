@@ -31,9 +31,9 @@ std::string describe_change(const Interval& ratio) {
 
 }  // namespace
 
-Table standings_table(const Comparison& comparison, const std::vector<Standing>& standings) {
+Table aggregates_table(const Comparison& comparison, const std::vector<Aggregate>& aggregates) {
   if (comparison.ran_nothing()) return {{"No job could run."}};
-  const bool compares = standings.size() > 1;
+  const bool compares = aggregates.size() > 1;
   Table table = {{"policy"}};
   for (const char* figure : {"makespan", "mean JCT"}) {
     table[0].insert(table[0].end(), {figure, "/ bound"});
@@ -45,19 +45,19 @@ Table standings_table(const Comparison& comparison, const std::vector<Standing>&
   if (shows_energy) table[0].emplace_back("energy");
   const bool shows_losses = std::ranges::any_of(comparison.cases, &Case::has_outages);
   if (shows_losses) table[0].emplace_back("lost work");
-  for (std::size_t policy = 0; policy < standings.size(); ++policy) {
-    const Standing& standing = standings[policy];
+  for (std::size_t policy = 0; policy < aggregates.size(); ++policy) {
+    const Aggregate& aggregate = aggregates[policy];
     std::vector<std::string> row = {comparison.policies[policy].name};
-    for (const Figure& figure : {standing.makespan, standing.mean_jct}) {
+    for (const Figure& figure : {aggregate.makespan, aggregate.mean_jct}) {
       row.push_back(describe_seconds(figure.seconds.mean));
       row.push_back(fmt::format("{:.2f}", figure.over_bound.mean));
       if (compares)
         row.push_back(policy == comparison.baseline ? "baseline" : describe_change(figure.over_baseline));
     }
-    row.push_back(describe_seconds(standing.p99_jct.mean));
-    row.push_back(fmt::format("{:.1f}%", 100 * standing.utilization.mean));
-    if (shows_energy) row.push_back(fmt::format("{:.1f} kWh", standing.energy_kwh.mean));
-    if (shows_losses) row.push_back(with_commas(std::llround(standing.lost_work.mean)) + " core-s");
+    row.push_back(describe_seconds(aggregate.p99_jct.mean));
+    row.push_back(fmt::format("{:.1f}%", 100 * aggregate.utilization.mean));
+    if (shows_energy) row.push_back(fmt::format("{:.1f} kWh", aggregate.energy_kwh.mean));
+    if (shows_losses) row.push_back(with_commas(std::llround(aggregate.lost_work.mean)) + " core-s");
     table.push_back(std::move(row));
   }
   return table;

@@ -11,7 +11,7 @@ namespace fedsched {
 using Table = std::vector<std::vector<std::string>>;
 
 /// A row for each policy, in words for people.
-Table standings_table(const Comparison& comparison, const std::vector<Standing>& standings);
+Table aggregates_table(const Comparison& comparison, const std::vector<Aggregate>& aggregates);
 
 /// What was replayed and what was left out, as a label and a text on each row. It has no header.
 Table input_table(const Case& input);

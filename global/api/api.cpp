@@ -20,7 +20,7 @@ std::string_view openapi_text();
 
 namespace {
 
-using Kind = Desk::Call::Kind;
+using Kind = RequestQueue::Call::Kind;
 
 constexpr std::int64_t kLargestId = kMaxSeed;
 constexpr std::size_t kMaxModelBytes = std::size_t{4} << 20;
@@ -83,7 +83,7 @@ JobId id_in(const std::string& text) {
   return std::stoull(text);
 }
 
-JobPage read_page(const Coordinator& coordinator, const HttpRequest& request) {
+JobPage read_page(const LiveGlobalAgent& agent, const HttpRequest& request) {
   constexpr std::int64_t kLongestPage = 1000;
   std::optional<JobState> state;
   if (const std::string name = value_of(request.query, "state"); !name.empty()) {
@@ -94,7 +94,7 @@ JobPage read_page(const Coordinator& coordinator, const HttpRequest& request) {
     state = static_cast<JobState>(found - kJobStateNames.begin());
   }
   const std::int64_t limit = number_in(request, "limit", kLongestPage, kLongestPage);
-  JobPage page{coordinator.store().list(
+  JobPage page{agent.store().list(
       state, static_cast<JobId>(number_in(request, "before", kLargestId, kLargestId)), limit + 1)};
   page.has_more = std::ssize(page.jobs) > limit && limit > 0;
   page.jobs.resize(std::min(page.jobs.size(), static_cast<std::size_t>(limit)));
@@ -168,12 +168,12 @@ HttpResponse Api::route(const HttpRequest& request) const {
 }
 
 Overview Api::overview() const {
-  return desk_.read([](const Coordinator& coordinator, Time now) { return coordinator.overview(now); });
+  return requests_.read([](const LiveGlobalAgent& agent, Time now) { return agent.overview(now); });
 }
 
 JobRecord Api::find_job(JobId id) const {
   const std::optional<JobRecord> job =
-      desk_.read([&](const Coordinator& coordinator, Time /*now*/) { return coordinator.store().find(id); });
+      requests_.read([&](const LiveGlobalAgent& agent, Time /*now*/) { return agent.store().find(id); });
   if (!job) throw Rejection(Rejection::Kind::kUnknown, fmt::format("there is no job {}", id));
   return *job;
 }
@@ -183,9 +183,9 @@ JobAnswer Api::ask(const JobRecord& job, JobQuestion question) const {
   question.attempt = {job.id, job.attempt};
   const auto promise = std::make_shared<std::promise<std::optional<JobAnswer>>>();
   std::future<std::optional<JobAnswer>> future = promise->get_future();
-  desk_.call(Kind::kRead, [&](Coordinator& coordinator, Time /*now*/) {
-    coordinator.ask(job.cluster, question,
-                    [promise](std::optional<JobAnswer> answer) { promise->set_value(std::move(answer)); });
+  requests_.call(Kind::kRead, [&](LiveGlobalAgent& agent, Time /*now*/) {
+    agent.ask(job.cluster, question,
+              [promise](std::optional<JobAnswer> answer) { promise->set_value(std::move(answer)); });
   });
   std::optional<JobAnswer> answer =
       future.wait_for(std::chrono::seconds(3)) == std::future_status::ready ? future.get() : std::nullopt;
@@ -196,7 +196,7 @@ JobAnswer Api::ask(const JobRecord& job, JobQuestion question) const {
 }
 
 HttpResponse Api::health(const HttpRequest& /*request*/, const Parts& /*parts*/) const {
-  desk_.call(Kind::kRead, [](const Coordinator& /*coordinator*/, Time /*now*/) {});
+  requests_.call(Kind::kRead, [](const LiveGlobalAgent& /*agent*/, Time /*now*/) {});
   return writable_ ? HttpResponse{200, "{\"status\":\"ok\"}\n"}
                    : error_response(503, "the store cannot be written");
 }
@@ -210,22 +210,21 @@ HttpResponse Api::list_clusters(const HttpRequest& /*request*/, const Parts& /*p
 }
 
 HttpResponse Api::status(const HttpRequest& request, const Parts& /*parts*/) const {
-  const auto [whole, page] = desk_.read([&](const Coordinator& coordinator, Time now) {
-    return std::pair(coordinator.overview(now), read_page(coordinator, request));
+  const auto [whole, page] = requests_.read([&](const LiveGlobalAgent& agent, Time now) {
+    return std::pair(agent.overview(now), read_page(agent, request));
   });
   return {200, status_json(whole, page)};
 }
 
 HttpResponse Api::load(const HttpRequest& /*request*/, const Parts& /*parts*/) const {
-  const auto [whole, history] = desk_.read([](const Coordinator& coordinator, Time now) {
-    return std::pair(coordinator.overview(now), coordinator.history());
-  });
+  const auto [whole, history] = requests_.read(
+      [](const LiveGlobalAgent& agent, Time now) { return std::pair(agent.overview(now), agent.history()); });
   return {200, load_json(whole, history)};
 }
 
 HttpResponse Api::list_jobs(const HttpRequest& request, const Parts& /*parts*/) const {
-  const JobPage page = desk_.read(
-      [&](const Coordinator& coordinator, Time /*now*/) { return read_page(coordinator, request); });
+  const JobPage page =
+      requests_.read([&](const LiveGlobalAgent& agent, Time /*now*/) { return read_page(agent, request); });
   return {200, page_json(page)};
 }
 
@@ -260,8 +259,8 @@ HttpResponse Api::submit(const HttpRequest& request, std::vector<JobSpec> specs)
     digest = derive_seed(digest, format_job_spec(same));
   }
   Receipt receipt;
-  desk_.call(Kind::kSubmission, [&](Coordinator& coordinator, Time now) {
-    receipt = coordinator.submit(now, std::move(specs), key, digest);
+  requests_.call(Kind::kSubmission, [&](LiveGlobalAgent& agent, Time now) {
+    receipt = agent.submit(now, std::move(specs), key, digest);
   });
   return {201, receipt_json(receipt)};
 }
@@ -271,15 +270,15 @@ HttpResponse Api::show_job(const HttpRequest& /*request*/, const Parts& parts) c
 }
 
 HttpResponse Api::cancel_job(const HttpRequest& request, const Parts& parts) const {
-  desk_.call(Kind::kChange,
-             [id = id_in(parts[0])](Coordinator& coordinator, Time now) { coordinator.cancel(now, id); });
+  requests_.call(Kind::kChange,
+                 [id = id_in(parts[0])](LiveGlobalAgent& agent, Time now) { agent.cancel(now, id); });
   return show_job(request, parts);
 }
 
 HttpResponse Api::explain_job(const HttpRequest& /*request*/, const Parts& parts) const {
   const JobId id = find_job(id_in(parts[0])).id;
   Explanation result =
-      desk_.read([&](Coordinator& coordinator, Time now) { return coordinator.explain(now, id); });
+      requests_.read([&](LiveGlobalAgent& agent, Time now) { return agent.explain(now, id); });
   if (!has_ended(result.job.state) && !result.reason) {
     JobAnswer answer = ask(result.job, {});
     result.reason = std::move(answer.reason);
@@ -290,8 +289,8 @@ HttpResponse Api::explain_job(const HttpRequest& /*request*/, const Parts& parts
 
 HttpResponse Api::list_logs(const HttpRequest& request, const Parts& parts) const {
   const JobRecord job = find_job(id_in(parts[0]));
-  const JobSpecPtr spec = desk_.read(
-      [&](const Coordinator& coordinator, Time /*now*/) { return coordinator.store().spec(job.id); });
+  const JobSpecPtr spec =
+      requests_.read([&](const LiveGlobalAgent& agent, Time /*now*/) { return agent.store().spec(job.id); });
   const std::int64_t skip = number_in(request, "skip", kLargestId, 0);
   return {200, streams_json(job, *spec, ask(job, {0, JobQuestion::Kind::kListLogs, {}, {}, skip}).streams)};
 }
@@ -306,18 +305,18 @@ HttpResponse Api::read_log(const HttpRequest& request, const Parts& parts) const
 
 template <ClusterMode Mode>
 HttpResponse Api::set_mode(const HttpRequest& request, const Parts& parts) const {
-  desk_.call(Kind::kChange,
-             [&](Coordinator& coordinator, Time /*now*/) { coordinator.set_mode(parts[0], Mode); });
+  requests_.call(Kind::kChange,
+                 [&](LiveGlobalAgent& agent, Time /*now*/) { agent.set_mode(parts[0], Mode); });
   return list_clusters(request, parts);
 }
 
 HttpResponse Api::put_model(const HttpRequest& request, const Parts& parts) const {
   if (request.body.size() > kMaxModelBytes) return error_response(413, "a model has at most 4 MiB");
-  desk_.call(Kind::kChange, [&](Coordinator& coordinator, Time now) {
+  requests_.call(Kind::kChange, [&](LiveGlobalAgent& agent, Time now) {
     std::vector<Hello> clusters;
-    for (const ClusterOverview& cluster : coordinator.overview(now).clusters)
+    for (const ClusterOverview& cluster : agent.overview(now).clusters)
       clusters.push_back(cluster.record.hello);
-    coordinator.set_policy(load_model_(coordinator.policy(), parts[0], request.body, clusters));
+    agent.set_policy(load_model_(agent.policy(), parts[0], request.body, clusters));
   });
   return {200, "{}\n"};
 }

@@ -9,15 +9,16 @@
 namespace fedsched {
 
 /// The policy with this model under that name. Throws InputError unless it would work on these clusters.
-using ModelLoader = std::function<PolicyText(PolicyText policy, const std::string& name,
-                                             const std::string& model, const std::vector<Hello>& clusters)>;
+using ModelLoader =
+    std::function<SerializedPolicy(SerializedPolicy policy, const std::string& name, const std::string& model,
+                                   const std::vector<Hello>& clusters)>;
 
 /// The global agent's HTTP API and dashboard. Any thread may call it.
 class Api {
  public:
-  /// `desk` must outlive it.
-  Api(Desk& desk, std::string token, ModelLoader load_model)
-      : desk_(desk), token_(std::move(token)), load_model_(std::move(load_model)) {}
+  /// `requests` must outlive it.
+  Api(RequestQueue& requests, std::string token, ModelLoader load_model)
+      : requests_(requests), token_(std::move(token)), load_model_(std::move(load_model)) {}
 
   /// Only what is the same for every federation, and its health, is open without the token.
   [[nodiscard]] std::optional<HttpResponse> guard(const HttpRequest& request) const;
@@ -54,7 +55,7 @@ class Api {
   /// An empty answer for a job at no cluster. Throws Rejection if its cluster is silent.
   [[nodiscard]] JobAnswer ask(const JobRecord& job, JobQuestion question) const;
 
-  Desk& desk_;
+  RequestQueue& requests_;
   std::string token_;
   ModelLoader load_model_;
   std::atomic<bool> writable_ = true;

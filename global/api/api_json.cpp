@@ -74,11 +74,11 @@ Json of(const QueueOverview& queue) {
   return result;
 }
 
-Json of(const Rating& rating) {
+Json of(const Scorecard& scorecard) {
   Json scores = Json::array();
-  for (const Rating::Score& score : rating.scores)
+  for (const Scorecard::Score& score : scorecard.scores)
     scores.push_back({{"name", score.name}, {"score", score.value}});
-  return unless(rating.meaning.empty(), Json{{"meaning", rating.meaning}, {"scores", scores}});
+  return unless(scorecard.meaning.empty(), Json{{"meaning", scorecard.meaning}, {"scores", scores}});
 }
 
 template <class Item>
@@ -149,12 +149,12 @@ std::string explanation_json(const Explanation& explanation) {
                   {"started", moment(run.start)},
                   {"ended", moment(run.result ? run.result->end : 0)},
                   {"result", run.result ? Json(run.result->text) : Json()},
-                  {"choice", of(run.rating)}});
+                  {"choice", of(run.scorecard)}});
     runs.push_back(std::move(entry));
   }
   return text_of({{"job", of(explanation.job)},
                   {"reason", reason},
-                  {"choice", of(explanation.rating)},
+                  {"choice", of(explanation.scorecard)},
                   {"tasks", tasks},
                   {"runs", runs}});
 }

@@ -28,7 +28,7 @@ std::int64_t missing_nodes(const ClusterView& cluster) {
 
 }  // namespace
 
-void ControlLoop::run(Controlling& agent, bool has_jobs) {
+void ControlLoop::run(ControlContext& agent, bool has_jobs) {
   const double seconds = to_seconds(agent.now() - std::exchange(time_, agent.now()));
   seen_.waited += seconds * std::exchange(waiting_jobs_, static_cast<double>(agent.held().size()));
   seen_.idle_joules += seconds * std::exchange(idle_watts_, 0);
@@ -50,7 +50,7 @@ void ControlLoop::run(Controlling& agent, bool has_jobs) {
   resting_ = quiet_ >= kQuietPeriods;
 }
 
-void ControlLoop::observe(const Routing& agent) {
+void ControlLoop::observe(const RoutingContext& agent) {
   const std::span<const ClusterView> clusters = agent.clusters();
   Resources awake;
   Amounts used;
@@ -88,7 +88,7 @@ void ControlLoop::observe(const Routing& agent) {
                    seen_.awake_nodes < seen_.nodes, spare_nodes > 0};
 }
 
-bool ControlLoop::carry_out(const ControlAction& action, Controlling& agent) {
+bool ControlLoop::carry_out(const ControlAction& action, ControlContext& agent) {
   if (!seen_.allowed.at(static_cast<std::size_t>(action.control))) return false;
   const ClusterId most = by_load_.back();
   switch (action.control) {
@@ -117,7 +117,7 @@ bool ControlLoop::carry_out(const ControlAction& action, Controlling& agent) {
 // Nodes wake first where work waits. For the rest the clusters take turns, a node each: the most loaded first
 // to wake, and the least loaded first to park. If jobs are held, only the clusters that suit the first of
 // them wake more.
-bool ControlLoop::scale(std::int64_t nodes, Controlling& agent) {
+bool ControlLoop::scale(std::int64_t nodes, ControlContext& agent) {
   std::vector<std::int64_t> shares(by_load_.size());
   std::int64_t left = std::abs(nodes);
   std::optional<Resources> wanted;

@@ -8,7 +8,7 @@
 namespace fedsched {
 
 /// What the global agent lets a control loop do, beyond what a router may.
-class Controlling : public Routing {
+class ControlContext : public RoutingContext {
  public:
   /// Of the jobs running at `from` that `to` can hold and that have never moved, moves the one that started
   /// last. Returns when that was, unless there is none.
@@ -22,16 +22,16 @@ class ControlLoop {
   explicit ControlLoop(std::unique_ptr<Controller> controller) : controller_(std::move(controller)) {}
 
   /// For every round, after the router's. `has_jobs` is whether any job is unfinished.
-  void run(Controlling& agent, bool has_jobs);
+  void run(ControlContext& agent, bool has_jobs);
   /// kNever while it rests: before the first job, and after an hour without jobs or changes.
   [[nodiscard]] Time wake_time() const { return resting_ ? kNever : due_; }
   [[nodiscard]] const Counts& counts() const { return counts_; }
 
  private:
-  void observe(const Routing& agent);
+  void observe(const RoutingContext& agent);
   /// Whether it changed anything.
-  bool carry_out(const ControlAction& action, Controlling& agent);
-  bool scale(std::int64_t nodes, Controlling& agent);
+  bool carry_out(const ControlAction& action, ControlContext& agent);
+  bool scale(std::int64_t nodes, ControlContext& agent);
 
   std::unique_ptr<Controller> controller_;
   Observation seen_;

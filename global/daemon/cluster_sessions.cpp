@@ -1,4 +1,4 @@
-// The part of Coordinator for clusters that join, go silent and come back.
+// The part of LiveGlobalAgent for clusters that join, go silent and come back.
 //
 // A session begins with a list of all the attempts that the cluster has. Its number is stored before anything
 // is sent in it, and no lower one is accepted again. So a job that is not on the list has not started there,
@@ -22,7 +22,7 @@ AddressedFrame reset_of(const std::string& cluster, const Frame& frame, std::uin
 
 }  // namespace
 
-void Coordinator::receive(Time now, const std::string& cluster, Frame frame) {
+void LiveGlobalAgent::receive(Time now, const std::string& cluster, Frame frame) {
   const auto known = member_ids_.find(cluster);
   std::optional<Channel>* const channel =
       known != member_ids_.end() ? &members_[known->second].channel : nullptr;
@@ -33,7 +33,7 @@ void Coordinator::receive(Time now, const std::string& cluster, Frame frame) {
     }
     members_[known->second].heard = now;
     for (const std::string& message : (*channel)->receive(now, std::move(frame)))
-      hear(now, known->second, from_bytes<Upward>(message));
+      hear(now, known->second, from_bytes<ToGlobal>(message));
   } catch (const ProtocolError& problem) {
     events().push_back(
         {LogEvent::Level::kWarning, "bad_message", {{"cluster", cluster}, {"reason", problem.what()}}});
@@ -41,7 +41,7 @@ void Coordinator::receive(Time now, const std::string& cluster, Frame frame) {
   }
 }
 
-void Coordinator::consider_session(Time now, const std::string& cluster, Frame frame) {
+void LiveGlobalAgent::consider_session(Time now, const std::string& cluster, Frame frame) {
   const auto known = member_ids_.find(cluster);
   const bool same_store = known != member_ids_.end() && members_[known->second].record.origin == frame.origin;
   const std::uint64_t last = same_store ? members_[known->second].record.session : 0;
@@ -50,7 +50,7 @@ void Coordinator::consider_session(Time now, const std::string& cluster, Frame f
     return;
   }
   if (frame.first != 1 || frame.messages.empty()) return;  // its Join is lost, and will come again
-  auto message = from_bytes<Upward>(frame.messages.front());
+  auto message = from_bytes<ToGlobal>(frame.messages.front());
   Join* const join = std::get_if<Join>(&message);
   if (join == nullptr) throw ProtocolError("a session does not begin with a join");
   if (std::string why = objection(cluster, frame, *join); !why.empty()) {
@@ -78,7 +78,7 @@ void Coordinator::consider_session(Time now, const std::string& cluster, Frame f
   if (is_new) renew_parts();
 }
 
-std::string Coordinator::objection(const std::string& cluster, const Frame& frame, const Join& join) {
+std::string LiveGlobalAgent::objection(const std::string& cluster, const Frame& frame, const Join& join) {
   if (join.hello.name != cluster)
     return fmt::format("its key is allowed for cluster {}, and not for {}", quote(cluster),
                        quote(join.hello.name));
@@ -100,7 +100,7 @@ std::string Coordinator::objection(const std::string& cluster, const Frame& fram
       shell_word(cluster));
 }
 
-void Coordinator::admit_member(Time now, ClusterId id, Join join) {
+void LiveGlobalAgent::admit_member(Time now, ClusterId id, Join join) {
   Member& member = members_[id];
   agent_->join(id, std::move(join.hello));
   agent_->set_accepts(id, member.record.mode == ClusterMode::kActive);
@@ -114,10 +114,10 @@ void Coordinator::admit_member(Time now, ClusterId id, Join join) {
                       {{"cluster", member.record.hello.name}, {"jobs", jobs_.at(id).size()}}});
 }
 
-std::vector<Attempt> Coordinator::reconcile(Time now, ClusterId id, std::vector<Attempt> attempts) {
+std::vector<Attempt> LiveGlobalAgent::reconcile(Time now, ClusterId id, std::vector<Attempt> attempts) {
   std::ranges::sort(attempts);
   for (const JobId expected : std::set(jobs_.at(id))) {
-    JobBook::Entry& job = *jobs_.find(expected);
+    JobTable::Entry& job = *jobs_.find(expected);
     if (std::ranges::binary_search(attempts, job.attempt())) continue;
     const char* const why = "its cluster's store no longer has it";
     if (job.record.state == JobState::kRunning && !job.spec->job.movable) {
@@ -130,7 +130,7 @@ std::vector<Attempt> Coordinator::reconcile(Time now, ClusterId id, std::vector<
   return attempts;
 }
 
-void Coordinator::end_session(ClusterId id, const std::string& why) {
+void LiveGlobalAgent::end_session(ClusterId id, const std::string& why) {
   Member& member = members_[id];
   member.channel.reset();
   member.review_at = 0;
@@ -142,7 +142,7 @@ void Coordinator::end_session(ClusterId id, const std::string& why) {
                         {{"cluster", member.record.hello.name}, {"reason", why}}});
 }
 
-void Coordinator::watch_members(Time now) {
+void LiveGlobalAgent::watch_members(Time now) {
   for (ClusterId id = 0; id < members_.size(); ++id) {
     if (members_[id].channel && now >= members_[id].heard + options_.silence())
       end_session(id, "it is silent");
@@ -150,14 +150,14 @@ void Coordinator::watch_members(Time now) {
   }
 }
 
-void Coordinator::reclaim(Time now, ClusterId id) {
+void LiveGlobalAgent::reclaim(Time now, ClusterId id) {
   Member& member = members_[id];
   // The margin is for clocks that run at different rates, and for the time that killing takes.
   const Time lapsed = member.heard + member.record.lease + (member.record.lease / 10) + kSecond;
   const Time abandoned =
       member.record.mode == ClusterMode::kEvicted ? member.heard + options_.silence() : kNever;
   for (const JobId kept : std::set(jobs_.at(id))) {
-    JobBook::Entry& job = *jobs_.find(kept);
+    JobTable::Entry& job = *jobs_.find(kept);
     const bool movable = job.spec->job.movable;
     if (now >= (movable ? lapsed : abandoned))
       jobs_.take_back(

@@ -12,7 +12,7 @@ namespace fedsched {
 namespace {
 
 namespace fs = std::filesystem;
-using Call = Desk::Call;
+using Call = RequestQueue::Call;
 
 /// The clusters whose public keys are in the state folder. A key can be allowed or withdrawn at any time.
 class AllowedKeys {
@@ -76,12 +76,12 @@ class AllowedKeys {
 /// only answers questions.
 class GlobalDaemon {
  public:
-  GlobalDaemon(const StateFolder& state, const GlobalDaemonOptions& options, const EventLog& log, Desk& desk,
-               Api& api)
+  GlobalDaemon(const StateFolder& state, const GlobalDaemonOptions& options, const EventLog& log,
+               RequestQueue& requests, Api& api)
       : state_(state),
         options_(options),
         log_(log),
-        desk_(desk),
+        requests_(requests),
         api_(api),
         database_(state.store(), kJobSchema),
         keys_(state, log),
@@ -94,9 +94,9 @@ class GlobalDaemon {
   [[nodiscard]] const std::vector<std::string>& endpoints() const { return link_.endpoints(); }
 
   void turn() {
-    link_.wait(failure_ ? kSecond : coordinator_->wake_time() - clock_.now(), desk_.descriptor());
+    link_.wait(failure_ ? kSecond : agent_->wake_time() - clock_.now(), requests_.descriptor());
     std::vector<Call> changes;
-    for (Call& call : desk_.take()) {
+    for (Call& call : requests_.take()) {
       if (call.kind != Call::Kind::kRead) {
         changes.push_back(std::move(call));
       } else if (carry_out(call)) {
@@ -125,15 +125,14 @@ class GlobalDaemon {
   }
 
   void reload() {
-    coordinator_.reset();
-    coordinator_ =
-        std::make_unique<Coordinator>(clock_.now(), database_, options_.coordinator, random_word());
+    agent_.reset();
+    agent_ = std::make_unique<LiveGlobalAgent>(clock_.now(), database_, options_.agent, random_word());
   }
 
   /// False if it has been answered with an exception. One that may have left a change half made goes on up.
   bool carry_out(Call& call) {
     try {
-      call.work(*coordinator_, clock_.now());
+      call.work(*agent_, clock_.now());
       return true;
     } catch (const std::exception& problem) {
       const bool harmless = dynamic_cast<const Rejection*>(&problem) != nullptr ||
@@ -159,12 +158,12 @@ class GlobalDaemon {
         carry_out(call);
       }
     }
-    for (const auto& [cluster, frame] : coordinator_->settle(clock_.now()))
+    for (const auto& [cluster, frame] : agent_->settle(clock_.now()))
       link_.send(keys_.key_of(cluster), encode_frame(frame));
     for (Call& call : changes) {
       if (call.work) call.done.set_value();
     }
-    const std::vector<LogEvent> events = std::exchange(coordinator_->events(), {});
+    const std::vector<LogEvent> events = std::exchange(agent_->events(), {});
     log_.write(events);
     if (std::ranges::any_of(events, [](const LogEvent& event) {
           return std::string_view(event.name).starts_with("cluster_");
@@ -174,7 +173,7 @@ class GlobalDaemon {
 
   void list_connected() const {
     std::string names;
-    for (const ClusterOverview& cluster : coordinator_->overview(clock_.now()).clusters) {
+    for (const ClusterOverview& cluster : agent_->overview(clock_.now()).clusters) {
       if (cluster.connected) names += percent_encoded(cluster.record.hello.name) + "\n";
     }
     try {
@@ -200,7 +199,7 @@ class GlobalDaemon {
                      {{"cluster", *cluster}, {"reason", problem.what()}}}});
         continue;
       }
-      coordinator_->receive(clock_.now(), *cluster, std::move(frame));
+      agent_->receive(clock_.now(), *cluster, std::move(frame));
     }
   }
 
@@ -235,13 +234,13 @@ class GlobalDaemon {
   const StateFolder& state_;
   const GlobalDaemonOptions& options_;
   const EventLog& log_;
-  Desk& desk_;
+  RequestQueue& requests_;
   Api& api_;
   AgentClock clock_;
   Database database_;
   AllowedKeys keys_;
   AgentListener link_;
-  std::unique_ptr<Coordinator> coordinator_;
+  std::unique_ptr<LiveGlobalAgent> agent_;
   /// While the store cannot be written: why.
   std::optional<std::string> failure_;
   Time probe_at_ = 0;
@@ -275,12 +274,13 @@ void run_global_daemon(const StateFolder& state, const GlobalDaemonOptions& opti
   fs::remove(state.server());
   fs::remove(state.connected());
   const EventLog log(state.log("global"));
-  Desk desk;
-  Api api(desk, keep_secret(state.token(), random_word() + random_word()), options.load_model);
-  GlobalDaemon daemon(state, options, log, desk, api);
+  RequestQueue requests;
+  Api api(requests, keep_secret(state.token(), random_word() + random_word()), options.load_model);
+  GlobalDaemon daemon(state, options, log, requests, api);
   const std::unique_ptr<HttpServer> server = serve(api, options, last_url);
   // However this ends, the server's threads must not wait for an answer.
-  const std::unique_ptr<Desk, void (*)(Desk*)> closing(&desk, [](Desk* open) { open->close(); });
+  const std::unique_ptr<RequestQueue, void (*)(RequestQueue*)> closing(
+      &requests, [](RequestQueue* open) { open->close(); });
 
   fs::remove(state.certificate());
   if (const std::string pem = server->certificate(); !pem.empty()) {
@@ -292,7 +292,7 @@ void run_global_daemon(const StateFolder& state, const GlobalDaemonOptions& opti
               "started",
               {{"api", server->url()},
                {"endpoints", join(daemon.endpoints(), " ")},
-               {"policy", options.coordinator.policy.name}}}});
+               {"policy", options.agent.policy.name}}}});
   serving(server->url());
   while (!should_stop()) daemon.turn();
   log.write({{LogEvent::Level::kInfo, "stopped", {}}});

@@ -6,7 +6,7 @@
 namespace fedsched {
 
 struct GlobalDaemonOptions {
-  CoordinatorOptions coordinator;
+  LiveGlobalOptions agent;
   ModelLoader load_model;
   /// With port 0 it takes the port of its last start if that is free, and else any.
   HttpAddress listen;

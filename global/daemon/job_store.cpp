@@ -69,7 +69,7 @@ void JobStore::update(const JobRecord& job) {
 void JobStore::set_details(JobId id, const JobDetails& details) {
   database_.change(
       "REPLACE INTO details VALUES (?, ?, ?)",
-      {id, Blob{to_bytes(details.rating)}, Blob{details.ending ? to_bytes(*details.ending) : ""}});
+      {id, Blob{to_bytes(details.scorecard)}, Blob{details.ending ? to_bytes(*details.ending) : ""}});
 }
 
 std::optional<JobRecord> JobStore::find(JobId id) const {
@@ -88,8 +88,9 @@ JobSpecPtr JobStore::spec(JobId id) const {
 JobDetails JobStore::details(JobId id) const {
   JobDetails details;
   database_.query("SELECT rating, ending FROM details WHERE id = ?", {id}, [&](const SqlRow& row) {
-    details.rating = from_bytes<Rating>(row.bytes(0));
-    if (const std::string ending = row.bytes(1); !ending.empty()) details.ending = from_bytes<Ending>(ending);
+    details.scorecard = from_bytes<Scorecard>(row.bytes(0));
+    if (const std::string ending = row.bytes(1); !ending.empty())
+      details.ending = from_bytes<AttemptEnd>(ending);
   });
   return details;
 }

@@ -36,8 +36,8 @@ struct JobRecord {
 /// What is too large to list.
 struct JobDetails {
   /// How its cluster was chosen.
-  Rating rating;
-  std::optional<Ending> ending;
+  Scorecard scorecard;
+  std::optional<AttemptEnd> ending;
 };
 
 enum class ClusterMode : std::uint8_t { kActive, kDraining, kEvicted };

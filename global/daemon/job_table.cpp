@@ -9,7 +9,7 @@
 
 namespace fedsched {
 
-JobBook::JobBook(JobStore& store, GlobalAgent& agent, const QueueLimits& limits)
+JobTable::JobTable(JobStore& store, GlobalAgent& agent, const QueueLimits& limits)
     : store_(store),
       agent_(agent),
       limits_(limits),
@@ -19,7 +19,7 @@ JobBook::JobBook(JobStore& store, GlobalAgent& agent, const QueueLimits& limits)
   for (const auto& [queue, counts] : counts_) queued_ += counts[static_cast<std::size_t>(JobState::kQueued)];
 }
 
-void JobBook::load(const std::map<std::string, ClusterId>& clusters) {
+void JobTable::load(const std::map<std::string, ClusterId>& clusters) {
   for (const JobState state : {JobState::kQueued, JobState::kRunning}) {
     store_.for_each(state, [&](const JobRecord& record) {
       if (record.cluster.empty()) {
@@ -28,7 +28,7 @@ void JobBook::load(const std::map<std::string, ClusterId>& clusters) {
       }
       const ClusterId cluster = clusters.at(record.cluster);
       const Entry& job = jobs_[record.id] = {record, with_estimates(store_.spec(record.id)), cluster,
-                                             store_.details(record.id).rating};
+                                             store_.details(record.id).scorecard};
       by_cluster_[cluster].insert(record.id);
       agent_.adopt(job_of(job.spec), cluster, state == JobState::kRunning);
       if (state == JobState::kQueued) backlog_.count(record, 1);
@@ -36,7 +36,7 @@ void JobBook::load(const std::map<std::string, ClusterId>& clusters) {
   }
 }
 
-Receipt JobBook::submit(Time now, std::vector<JobSpec> specs, const std::string& key, std::uint64_t digest) {
+Receipt JobTable::submit(Time now, std::vector<JobSpec> specs, const std::string& key, std::uint64_t digest) {
   if (const std::optional<Receipt> earlier = key.empty() ? std::nullopt : store_.find_receipt(key)) {
     if (earlier->digest == digest) return *earlier;
     throw Rejection(Rejection::Kind::kConflict,
@@ -70,7 +70,7 @@ Receipt JobBook::submit(Time now, std::vector<JobSpec> specs, const std::string&
   return receipt;
 }
 
-JobSpecPtr JobBook::with_estimates(JobSpecPtr spec) const {
+JobSpecPtr JobTable::with_estimates(JobSpecPtr spec) const {
   // Policies weigh work against the whole backlog, which must not come to nothing.
   constexpr Time kLeastEstimate = kSecond / 1000;
   if (std::ranges::all_of(spec->programs, &TaskProgram::has_estimate)) return spec;
@@ -85,7 +85,7 @@ JobSpecPtr JobBook::with_estimates(JobSpecPtr spec) const {
   return std::make_shared<const JobSpec>(std::move(copy));
 }
 
-void JobBook::hand_to_agent(Time now, JobRecord record, JobSpecPtr spec) {
+void JobTable::hand_to_agent(Time now, JobRecord record, JobSpecPtr spec) {
   spec = with_estimates(std::move(spec));
   if (const std::optional<std::string> why = agent_.submit(job_of(spec))) {
     close(std::move(record), JobState::kFailed, now,
@@ -97,7 +97,7 @@ void JobBook::hand_to_agent(Time now, JobRecord record, JobSpecPtr spec) {
   jobs_[id] = {std::move(record), std::move(spec)};
 }
 
-void JobBook::admit(Time now) {
+void JobTable::admit(Time now) {
   while (const std::optional<JobId> id = backlog_.pop()) {
     std::optional<JobRecord> record = store_.find(*id);
     if (record && record->state == JobState::kQueued)
@@ -105,7 +105,7 @@ void JobBook::admit(Time now) {
   }
 }
 
-const JobBook::Entry* JobBook::cancel(Time now, JobId id) {
+const JobTable::Entry* JobTable::cancel(Time now, JobId id) {
   Entry* const job = find(id);
   if (job == nullptr) {
     std::optional<JobRecord> record = store_.find(id);
@@ -121,34 +121,34 @@ const JobBook::Entry* JobBook::cancel(Time now, JobId id) {
   return std::exchange(job->record.cancelling, true) ? nullptr : job;
 }
 
-JobBook::Entry* JobBook::find(JobId id) {
+JobTable::Entry* JobTable::find(JobId id) {
   const auto found = jobs_.find(id);
   return found != jobs_.end() ? &found->second : nullptr;
 }
 
-JobBook::Entry* JobBook::find(const Attempt& attempt, ClusterId cluster) {
+JobTable::Entry* JobTable::find(const Attempt& attempt, ClusterId cluster) {
   Entry* const job = find(attempt.job);
   return job != nullptr && job->cluster == cluster && job->attempt() == attempt ? job : nullptr;
 }
 
-const std::set<JobId>& JobBook::at(ClusterId cluster) const {
+const std::set<JobId>& JobTable::at(ClusterId cluster) const {
   static const std::set<JobId> none;
   const auto found = by_cluster_.find(cluster);
   return found != by_cluster_.end() ? found->second : none;
 }
 
-void JobBook::note_sent(Time now, Entry& job, ClusterId cluster) {
+void JobTable::note_sent(Time now, Entry& job, ClusterId cluster) {
   JobRecord& record = job.record;
   job.cluster = cluster;
-  job.rating = agent_.rating(record.id);
+  job.scorecard = agent_.scorecard(record.id);
   record.cluster = agent_.view(cluster).hello().name;
   record.attempt = std::max(record.attempt + 1, static_cast<std::uint64_t>(now));
   by_cluster_[cluster].insert(record.id);
   changed_jobs_.insert(record.id);
-  store_.set_details(record.id, {job.rating, std::nullopt});
+  store_.set_details(record.id, {job.scorecard, std::nullopt});
 }
 
-void JobBook::note_started(Time start, Entry& job) {
+void JobTable::note_started(Time start, Entry& job) {
   backlog_.count(job.record, -1);
   set_state(job.record, JobState::kRunning);
   job.record.started = std::max(start, job.record.submitted);
@@ -156,12 +156,12 @@ void JobBook::note_started(Time start, Entry& job) {
   changed_jobs_.insert(job.record.id);
 }
 
-void JobBook::leave_cluster(Entry& job) {
+void JobTable::leave_cluster(Entry& job) {
   if (const std::optional<ClusterId> cluster = std::exchange(job.cluster, std::nullopt))
     by_cluster_[*cluster].erase(job.record.id);
 }
 
-void JobBook::take_back(Time now, Entry& job, const std::string& why) {
+void JobTable::take_back(Time now, Entry& job, const std::string& why) {
   JobRecord& record = job.record;
   if (record.cancelling) {
     finish(job, {job.attempt(), JobState::kCancelled, why, -1, now, {}, {}});
@@ -182,7 +182,7 @@ void JobBook::take_back(Time now, Entry& job, const std::string& why) {
   changed_jobs_.insert(record.id);
 }
 
-void JobBook::note_ending(Time now, Entry& job, const Ending& ending) {
+void JobTable::note_ending(Time now, Entry& job, const AttemptEnd& ending) {
   if (!has_ended(ending.state)) {
     take_back(now, job, ending.message.empty() ? "it was evicted" : ending.message);
     return;
@@ -192,11 +192,11 @@ void JobBook::note_ending(Time now, Entry& job, const Ending& ending) {
     if (ending.durations[i] >= 0 && ending.durations[i] <= now)
       store_.note_duration(own.name, own.tasks[i].name, ending.durations[i]);
   }
-  store_.set_details(own.id, {job.rating, ending});
+  store_.set_details(own.id, {job.scorecard, ending});
   finish(job, ending);
 }
 
-void JobBook::finish(Entry& job, const Ending& ending) {
+void JobTable::finish(Entry& job, const AttemptEnd& ending) {
   const JobId id = job.record.id;
   if (job.record.state == JobState::kQueued) backlog_.count(job.record, -1);
   leave_cluster(job);
@@ -207,7 +207,7 @@ void JobBook::finish(Entry& job, const Ending& ending) {
   jobs_.erase(id);
 }
 
-void JobBook::close(JobRecord job, JobState state, Time end, std::string message) {
+void JobTable::close(JobRecord job, JobState state, Time end, std::string message) {
   set_state(job, state);
   job.ended = std::max({end, job.started, job.submitted});
   job.cancelling = false;
@@ -219,19 +219,19 @@ void JobBook::close(JobRecord job, JobState state, Time end, std::string message
        {{"job", job.id}, {"name", job.name}, {"state", name_of(state)}, {"cluster", job.cluster}}});
 }
 
-void JobBook::count(const JobRecord& job, std::int64_t change) {
+void JobTable::count(const JobRecord& job, std::int64_t change) {
   counts_[job.queue].at(static_cast<std::size_t>(job.state)) += change;
   if (job.state == JobState::kQueued) queued_ += change;
   changed_queues_.insert(job.queue);
 }
 
-void JobBook::set_state(JobRecord& job, JobState state) {
+void JobTable::set_state(JobRecord& job, JobState state) {
   count(job, -1);
   job.state = state;
   count(job, 1);
 }
 
-void JobBook::flush() {
+void JobTable::flush() {
   for (const JobId id : std::exchange(changed_jobs_, {})) store_.update(jobs_.at(id).record);
   for (const std::string& queue : std::exchange(changed_queues_, {}))
     store_.set_counts(queue, counts_.at(queue));

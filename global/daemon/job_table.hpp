@@ -30,20 +30,20 @@ struct QueueLimits {
 
 /// A job's life from submission to its end. It keeps the store and the global agent in step, and knows
 /// nothing of how clusters are reached.
-class JobBook {
+class JobTable {
  public:
   /// An unfinished job that the agent has.
   struct Entry {
     JobRecord record;
     JobSpecPtr spec;
     std::optional<ClusterId> cluster = std::nullopt;
-    Rating rating = {};
+    Scorecard scorecard = {};
 
     [[nodiscard]] Attempt attempt() const { return {record.id, record.attempt}; }
   };
 
   /// Both must outlive it.
-  JobBook(JobStore& store, GlobalAgent& agent, const QueueLimits& limits);
+  JobTable(JobStore& store, GlobalAgent& agent, const QueueLimits& limits);
   /// Reads the unfinished jobs back, once the agent has its clusters, all disconnected.
   void load(const std::map<std::string, ClusterId>& clusters);
 
@@ -68,7 +68,7 @@ class JobBook {
   /// entry.
   void take_back(Time now, Entry& job, const std::string& why);
   /// It may give the job back. That may remove the entry.
-  void note_ending(Time now, Entry& job, const Ending& ending);
+  void note_ending(Time now, Entry& job, const AttemptEnd& ending);
 
   /// Writes what has changed.
   void flush();
@@ -83,7 +83,7 @@ class JobBook {
   void set_state(JobRecord& job, JobState state);
   /// For a job that the agent does not have.
   void close(JobRecord job, JobState state, Time end, std::string message);
-  void finish(Entry& job, const Ending& ending);
+  void finish(Entry& job, const AttemptEnd& ending);
   void leave_cluster(Entry& job);
 
   JobStore& store_;

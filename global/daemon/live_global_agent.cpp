@@ -16,9 +16,10 @@ namespace {
 constexpr const char* kPlainGlobalPolicy = "late/shortest/best-fit";
 
 /// The stored one if it was made from the same command line's.
-PolicyText policy_in(const Database& database, const PolicyText& given) {
+SerializedPolicy policy_in(const Database& database, const SerializedPolicy& given) {
   const std::optional<std::string> loaded = database.get("policy");
-  return loaded && database.get("policy_given") == to_bytes(given) ? from_bytes<PolicyText>(*loaded) : given;
+  return loaded && database.get("policy_given") == to_bytes(given) ? from_bytes<SerializedPolicy>(*loaded)
+                                                                   : given;
 }
 
 /// A moment by a peer's clock, which read `peer_now`, by ours.
@@ -30,7 +31,7 @@ Time by_our_clock(Time time, Time peer_now, Time now) {
 std::unique_ptr<GlobalAgent> make_agent(GlobalPolicy parts, const Rules& rules) {
   auto agent = std::make_unique<GlobalAgent>(std::vector<Hello>(), std::move(parts.router),
                                              std::move(parts.order), nullptr, rules);
-  agent->keep_ratings();
+  agent->keep_scorecards();
   return agent;
 }
 
@@ -41,12 +42,12 @@ void retime(Summary& summary, Time now) {
   summary.time = now;
 }
 
-void Coordinator::Member::send(const Downward& message) {
+void LiveGlobalAgent::Member::send(const ToLocal& message) {
   if (channel) channel->send(to_bytes(message));
 }
 
-Coordinator::Coordinator(Time now, Database& database, CoordinatorOptions options,
-                         const std::string& fresh_name)
+LiveGlobalAgent::LiveGlobalAgent(Time now, Database& database, LiveGlobalOptions options,
+                                 const std::string& fresh_name)
     : database_(database),
       options_(std::move(options)),
       store_(database),
@@ -69,7 +70,7 @@ Coordinator::Coordinator(Time now, Database& database, CoordinatorOptions option
   jobs_.load(member_ids_);
 }
 
-GlobalPolicy Coordinator::make_parts(std::size_t clusters) {
+GlobalPolicy LiveGlobalAgent::make_parts(std::size_t clusters) {
   unsuited_.clear();
   try {
     return options_.make_parts(policy_, clusters);
@@ -79,7 +80,7 @@ GlobalPolicy Coordinator::make_parts(std::size_t clusters) {
   }
 }
 
-void Coordinator::renew_parts() {
+void LiveGlobalAgent::renew_parts() {
   GlobalPolicy parts = make_parts(members_.size());
   agent_->set_policy(std::move(parts.router), std::move(parts.order), std::move(parts.controller));
   if (!unsuited_.empty() && !members_.empty())
@@ -88,7 +89,7 @@ void Coordinator::renew_parts() {
                         {{"reason", unsuited_}, {"instead", kPlainGlobalPolicy}}});
 }
 
-void Coordinator::set_policy(const PolicyText& policy) {
+void LiveGlobalAgent::set_policy(const SerializedPolicy& policy) {
   policy_ = policy;
   database_.put("policy", to_bytes(policy_));
   database_.put("policy_given", to_bytes(options_.policy));
@@ -97,18 +98,18 @@ void Coordinator::set_policy(const PolicyText& policy) {
   events().push_back({LogEvent::Level::kInfo, "model_loaded", {{"policy", policy_.name}}});
 }
 
-void Coordinator::cancel(Time now, JobId id) {
-  if (const JobBook::Entry* const job = jobs_.cancel(now, id)) tell_to_stop(*job);
+void LiveGlobalAgent::cancel(Time now, JobId id) {
+  if (const JobTable::Entry* const job = jobs_.cancel(now, id)) tell_to_stop(*job);
 }
 
-void Coordinator::tell_to_stop(const JobBook::Entry& job) {
+void LiveGlobalAgent::tell_to_stop(const JobTable::Entry& job) {
   if (!job.cluster) return;
   Member& member = members_[*job.cluster];
   if (job.record.cancelling || member.record.mode == ClusterMode::kEvicted)
     member.send(Stop{job.attempt(), job.record.cancelling ? JobState::kCancelled : JobState::kQueued});
 }
 
-void Coordinator::set_mode(const std::string& cluster, ClusterMode mode) {
+void LiveGlobalAgent::set_mode(const std::string& cluster, ClusterMode mode) {
   const auto found = member_ids_.find(cluster);
   if (found == member_ids_.end()) {
     std::vector<std::string> names;
@@ -128,7 +129,7 @@ void Coordinator::set_mode(const std::string& cluster, ClusterMode mode) {
       {LogEvent::Level::kInfo, kEvents.at(static_cast<std::size_t>(mode)), {{"cluster", cluster}}});
 }
 
-void Coordinator::hear(Time now, ClusterId id, Upward message) {
+void LiveGlobalAgent::hear(Time now, ClusterId id, ToGlobal message) {
   if (auto* const update = std::get_if<Update>(&message)) {
     apply(now, id, std::move(*update));
   } else if (auto* const answer = std::get_if<JobAnswer>(&message)) {
@@ -140,7 +141,7 @@ void Coordinator::hear(Time now, ClusterId id, Upward message) {
 }
 
 // Whatever it says of an attempt that is not a job's current one, in that very cluster, is ignored.
-void Coordinator::apply(Time now, ClusterId id, Update update) {
+void LiveGlobalAgent::apply(Time now, ClusterId id, Update update) {
   if (update.report.acknowledged > agent_->view(id).commands_sent())
     throw ProtocolError("it acknowledges more than it was sent");
   const Time peer_now = update.report.summary.time;
@@ -148,7 +149,7 @@ void Coordinator::apply(Time now, ClusterId id, Update update) {
       update.report.acknowledged, std::move(update.report.summary), update.report.fell_back, {}, {}, {}, {}};
   retime(report.summary, now);
   for (const JobStart& start : update.starts) {
-    JobBook::Entry* const job = jobs_.find(start.attempt, id);
+    JobTable::Entry* const job = jobs_.find(start.attempt, id);
     if (job == nullptr || job->record.state != JobState::kQueued) continue;
     jobs_.note_started(by_our_clock(start.time, peer_now, now), *job);
     report.started.push_back(start.attempt.job);
@@ -158,25 +159,25 @@ void Coordinator::apply(Time now, ClusterId id, Update update) {
   members_[id].trouble = std::move(update.trouble);
   members_[id].unmeasured = std::move(update.unmeasured);
   for (const JobId returned : update.report.returned) {
-    JobBook::Entry* const job = jobs_.find(returned);
+    JobTable::Entry* const job = jobs_.find(returned);
     if (job != nullptr && job->cluster == id && job->record.state == JobState::kQueued)
       jobs_.take_back(now, *job, {});
   }
   Drop done;
-  for (Ending& ending : update.endings) {
+  for (AttemptEnd& ending : update.endings) {
     ending.end = by_our_clock(ending.end, peer_now, now);
-    if (JobBook::Entry* const job = jobs_.find(ending.attempt, id)) jobs_.note_ending(now, *job, ending);
+    if (JobTable::Entry* const job = jobs_.find(ending.attempt, id)) jobs_.note_ending(now, *job, ending);
     done.attempts.push_back(ending.attempt);
   }
   if (!done.attempts.empty()) members_[id].send(done);
 }
 
-void Coordinator::dispatch(Time now, const Dispatch& order) {
+void LiveGlobalAgent::dispatch(Time now, const Dispatch& order) {
   Member& member = members_[order.cluster];
   std::visit(
       [&]<class Body>(const Body& body) {
         if constexpr (std::is_same_v<Body, Assign>) {
-          JobBook::Entry& job = *jobs_.find(body.job->id);
+          JobTable::Entry& job = *jobs_.find(body.job->id);
           jobs_.note_sent(now, job, order.cluster);
           member.send(Deliver{job.attempt(), job.spec, body.max_wait,
                               body.overtaken == kNever ? kNever : now - body.overtaken});
@@ -187,7 +188,7 @@ void Coordinator::dispatch(Time now, const Dispatch& order) {
       order.command);
 }
 
-std::vector<AddressedFrame> Coordinator::settle(Time now) {
+std::vector<AddressedFrame> LiveGlobalAgent::settle(Time now) {
   // So that requests and reports get their turn during a long series of rounds.
   constexpr int kMostRounds = 256;
   watch_members(now);
@@ -210,14 +211,14 @@ std::vector<AddressedFrame> Coordinator::settle(Time now) {
   return frames;
 }
 
-Time Coordinator::wake_time() const {
+Time LiveGlobalAgent::wake_time() const {
   Time time = unsettled_ ? 0 : agent_->wake_time();
   for (const Member& member : members_)
     time = std::min(time, member.channel ? member.channel->wake_time() : member.review_at);
   return time;
 }
 
-void Coordinator::ask(const std::string& cluster, JobQuestion question, Listener listener) {
+void LiveGlobalAgent::ask(const std::string& cluster, JobQuestion question, Listener listener) {
   Member& member = members_[member_ids_.at(cluster)];
   if (!member.channel) {
     listener(std::nullopt);
@@ -228,8 +229,8 @@ void Coordinator::ask(const std::string& cluster, JobQuestion question, Listener
   member.send(question);
 }
 
-Explanation Coordinator::explain(Time now, JobId id) {
-  const JobBook::Entry* const entry = jobs_.find(id);
+Explanation LiveGlobalAgent::explain(Time now, JobId id) {
+  const JobTable::Entry* const entry = jobs_.find(id);
   Explanation result{store_.find(id).value_or(JobRecord()),
                      entry != nullptr ? entry->spec : store_.spec(id),
                      std::nullopt,
@@ -238,12 +239,12 @@ Explanation Coordinator::explain(Time now, JobId id) {
   if (!has_ended(result.job.state)) result.reason = reason_for(now, entry);
   if (result.job.cluster.empty()) return result;
   JobDetails details = store_.details(id);
-  result.rating = std::move(details.rating);
+  result.scorecard = std::move(details.scorecard);
   if (details.ending) result.runs = std::move(details.ending->runs);
   return result;
 }
 
-std::optional<Reason> Coordinator::reason_for(Time now, const JobBook::Entry* entry) const {
+std::optional<Reason> LiveGlobalAgent::reason_for(Time now, const JobTable::Entry* entry) const {
   if (entry == nullptr)
     return Reason{hold::kBacklog,
                   {},
@@ -265,7 +266,7 @@ std::optional<Reason> Coordinator::reason_for(Time now, const JobBook::Entry* en
                             describe_seconds(to_seconds(now - members_[*entry->cluster].heard)), fate)};
 }
 
-Overview Coordinator::overview(Time now) const {
+Overview LiveGlobalAgent::overview(Time now) const {
   Overview result{now, unsuited_.empty() ? policy_.name : kPlainGlobalPolicy, agent_->fell_back(), {}, {}};
   Resources capacity;
   Amounts reserved;
@@ -294,7 +295,7 @@ Overview Coordinator::overview(Time now) const {
   return result;
 }
 
-void Coordinator::sample_load(Time now) {
+void LiveGlobalAgent::sample_load(Time now) {
   constexpr Time kPeriod = 5 * kSecond;
   constexpr std::size_t kKept = 720;
   if (!history_.empty() && now < history_.back().time + kPeriod) return;

@@ -13,10 +13,10 @@ struct GlobalPolicy {
 };
 
 /// Throws InputError if the policy does not suit so many clusters.
-using GlobalPolicyMaker = std::function<GlobalPolicy(const PolicyText&, std::size_t clusters)>;
+using GlobalPolicyMaker = std::function<GlobalPolicy(const SerializedPolicy&, std::size_t clusters)>;
 
-struct CoordinatorOptions {
-  PolicyText policy;
+struct LiveGlobalOptions {
+  SerializedPolicy policy;
   GlobalPolicyMaker make_parts;
   Rules rules = {};
   /// How long a cluster may run movable jobs without a word from the global agent.
@@ -37,10 +37,10 @@ struct AddressedFrame {
 ///
 /// Its driver passes in frames and requests, and then calls `settle`. Only after that may it acknowledge a
 /// request. After any exception but a Rejection, the database must be rolled back and this made anew.
-class Coordinator {
+class LiveGlobalAgent {
  public:
   /// Goes on from what is stored. `fresh_name` names the store if it is new, and must be unique.
-  Coordinator(Time now, Database& database, CoordinatorOptions options, const std::string& fresh_name);
+  LiveGlobalAgent(Time now, Database& database, LiveGlobalOptions options, const std::string& fresh_name);
 
   // Requests. They throw Rejection.
   Receipt submit(Time now, std::vector<JobSpec> specs, const std::string& key, std::uint64_t digest) {
@@ -50,7 +50,7 @@ class Coordinator {
   void set_mode(const std::string& cluster, ClusterMode mode);
   /// For the same policy with other models. It lasts until the global agent is started with another policy or
   /// other models.
-  void set_policy(const PolicyText& policy);
+  void set_policy(const SerializedPolicy& policy);
 
   /// `cluster` is who the transport says that it is.
   void receive(Time now, const std::string& cluster, Frame frame);
@@ -61,7 +61,7 @@ class Coordinator {
 
   // As of the last `settle`:
   [[nodiscard]] const JobStore& store() const { return store_; }
-  [[nodiscard]] const PolicyText& policy() const { return policy_; }
+  [[nodiscard]] const SerializedPolicy& policy() const { return policy_; }
   [[nodiscard]] Overview overview(Time now) const;
   [[nodiscard]] const LoadHistory& history() const { return history_; }
   /// For a job that exists. If it is unfinished and has no reason, its cluster knows the rest.
@@ -85,7 +85,7 @@ class Coordinator {
     /// When to look again at the jobs that it has kept while silent.
     Time review_at = 0;
 
-    void send(const Downward& message);
+    void send(const ToLocal& message);
   };
 
   // In coordinator_sessions.cpp:
@@ -99,24 +99,24 @@ class Coordinator {
   void watch_members(Time now);
   void reclaim(Time now, ClusterId id);
 
-  void hear(Time now, ClusterId id, Upward message);
+  void hear(Time now, ClusterId id, ToGlobal message);
   void apply(Time now, ClusterId id, Update update);
   void dispatch(Time now, const Dispatch& order);
-  void tell_to_stop(const JobBook::Entry& job);
+  void tell_to_stop(const JobTable::Entry& job);
   [[nodiscard]] GlobalPolicy make_parts(std::size_t clusters);
   void renew_parts();
-  [[nodiscard]] std::optional<Reason> reason_for(Time now, const JobBook::Entry* entry) const;
+  [[nodiscard]] std::optional<Reason> reason_for(Time now, const JobTable::Entry* entry) const;
   void sample_load(Time now);
 
   Database& database_;
-  CoordinatorOptions options_;
+  LiveGlobalOptions options_;
   JobStore store_;
   std::string name_;
-  PolicyText policy_;
+  SerializedPolicy policy_;
   /// Why the policy does not suit the clusters; empty if it does.
   std::string unsuited_;
   std::unique_ptr<GlobalAgent> agent_;
-  JobBook jobs_;
+  JobTable jobs_;
   std::vector<Member> members_;
   std::map<std::string, ClusterId> member_ids_;
   std::vector<AddressedFrame> resets_;

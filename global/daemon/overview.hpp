@@ -50,7 +50,7 @@ struct Explanation {
   /// Why it waits.
   std::optional<Reason> reason;
   /// How its cluster was chosen.
-  Rating rating;
+  Scorecard scorecard;
   std::vector<RunRecord> runs;
 };
 

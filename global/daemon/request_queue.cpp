@@ -4,9 +4,10 @@
 
 namespace fedsched {
 
-Desk::Desk() : bell_(checked(::eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK), "cannot make an event descriptor")) {}
+RequestQueue::RequestQueue()
+    : bell_(checked(::eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK), "cannot make an event descriptor")) {}
 
-void Desk::call(Call::Kind kind, Work work) {
+void RequestQueue::call(Call::Kind kind, Work work) {
   std::future<void> done;
   {
     Call entry{kind, std::move(work)};  // one that is dropped breaks its promise
@@ -22,14 +23,14 @@ void Desk::call(Call::Kind kind, Work work) {
   }
 }
 
-std::vector<Desk::Call> Desk::take() {
+std::vector<RequestQueue::Call> RequestQueue::take() {
   eventfd_t rings = 0;
   ::eventfd_read(bell_.get(), &rings);
   const std::scoped_lock lock(mutex_);
   return std::exchange(calls_, {});
 }
 
-void Desk::close() {
+void RequestQueue::close() {
   const std::scoped_lock lock(mutex_);
   closed_ = true;
   calls_.clear();

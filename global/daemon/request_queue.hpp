@@ -10,11 +10,11 @@
 
 namespace fedsched {
 
-/// Where other threads hand work to the one that has the Coordinator. Changes that come together share a
+/// Where other threads hand work to the one that has the LiveGlobalAgent. Changes that come together share a
 /// commit.
-class Desk {
+class RequestQueue {
  public:
-  using Work = std::function<void(Coordinator&, Time now)>;
+  using Work = std::function<void(LiveGlobalAgent&, Time now)>;
 
   struct Call {
     enum class Kind : std::uint8_t { kRead, kChange, kSubmission };
@@ -24,16 +24,16 @@ class Desk {
     std::promise<void> done = {};
   };
 
-  Desk();
+  RequestQueue();
 
   /// Returns once the work is done and, unless it only reads, committed. Throws what the work throws, or a
   /// Rejection.
   void call(Call::Kind kind, Work work);
-  /// A call that only reads, and returns what `look(coordinator, now)` does.
+  /// A call that only reads, and returns what `look(agent, now)` does.
   template <class Look>
   auto read(const Look& look) {
-    std::invoke_result_t<const Look&, Coordinator&, Time> result;
-    call(Call::Kind::kRead, [&](Coordinator& coordinator, Time now) { result = look(coordinator, now); });
+    std::invoke_result_t<const Look&, LiveGlobalAgent&, Time> result;
+    call(Call::Kind::kRead, [&](LiveGlobalAgent& agent, Time now) { result = look(agent, now); });
     return result;
   }
 

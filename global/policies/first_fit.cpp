@@ -7,11 +7,11 @@ namespace {
 
 class FirstFitRouter final : public Router {
  public:
-  void route(Routing& routing) override {
-    const RoutedJob* job = first_startable(routing, [](const ClusterView& /*cluster*/) { return true; });
+  void route(RoutingContext& context) override {
+    const RoutedJob* job = first_startable(context, [](const ClusterView& /*cluster*/) { return true; });
     if (job == nullptr) return;
-    routing.send(*job, *std::ranges::find_if(*job->eligible, [&](ClusterId id) {
-      return routing.clusters()[id].has_room_for(job->profile);
+    context.send(*job, *std::ranges::find_if(*job->eligible, [&](ClusterId id) {
+      return context.clusters()[id].has_room_for(job->profile);
     }));
   }
 };

@@ -14,24 +14,24 @@ class HierrlRouter final : public Router {
   HierrlRouter(Network network, Chooser chooser)
       : network_(std::move(network)), chooser_(std::move(chooser)) {}
 
-  void route(Routing& routing) override {
+  void route(RoutingContext& context) override {
     // A job that is assigned sooner can be stuck behind a long task, since it never moves again.
     const RoutedJob* const job =
-        first_startable(routing, [](const ClusterView& /*cluster*/) { return true; });
+        first_startable(context, [](const ClusterView& /*cluster*/) { return true; });
     if (job == nullptr) return;
-    observe(*job, routing);
+    observe(*job, context);
     const std::span<const float> values = inference_.run(network_, choice_.state);
     const std::size_t target =
         chooser_ ? chooser_(choice_, values) : best_allowed_action(values, choice_.allowed);
     ++assigned_[target];
-    routing.rate(*job, "Q-value", Rating::Wins::kHighest,
+    context.rate(*job, "Q-value", Scorecard::Wins::kHighest,
                  [&](std::size_t i) { return values[(*job->eligible)[i]]; });
-    routing.send(*job, static_cast<ClusterId>(target));
+    context.send(*job, static_cast<ClusterId>(target));
   }
 
  private:
-  void observe(const RoutedJob& job, const Routing& routing) {
-    const std::span<const ClusterView> clusters = routing.clusters();
+  void observe(const RoutedJob& job, const RoutingContext& context) {
+    const std::span<const ClusterView> clusters = context.clusters();
     assigned_.resize(clusters.size());
     const double path = to_seconds(job.profile.critical_path);
     std::vector<std::array<double, kHighFeatures>> rows;
@@ -40,7 +40,7 @@ class HierrlRouter final : public Router {
       const Amounts used = cluster.utilization();
       rows.push_back({1 - used[0], 1 - used[1], cluster.has_room_for(job.profile) ? 1.0 : 0.0, used.largest(),
                       static_cast<double>(cluster.queued().size()), assigned_[rows.size()],
-                      dominant_share(cluster.outstanding_work(routing.now()), cluster.capacity()),
+                      dominant_share(cluster.outstanding_work(context.now()), cluster.capacity()),
                       compress(path, 3600)});
       for (std::size_t i = kHighUtilization; i < kHighEstimate; ++i)
         mean[i] += rows.back()[i] / static_cast<double>(clusters.size());

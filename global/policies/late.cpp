@@ -5,11 +5,11 @@ namespace {
 
 class LateRouter final : public Router {
  public:
-  void route(Routing& routing) override {
-    const RoutedJob* job = first_startable(routing, is_open);
+  void route(RoutingContext& context) override {
+    const RoutedJob* job = first_startable(context, is_open);
     if (job == nullptr) return;
-    if (const std::optional<ClusterId> target = open_cluster_for(*job, routing.clusters()))
-      routing.send(*job, *target);
+    if (const std::optional<ClusterId> target = open_cluster_for(*job, context.clusters()))
+      context.send(*job, *target);
   }
 };
 

@@ -45,24 +45,24 @@ class LearnedRouter final : public Router {
             [](const RoutedJob& job) { return job.profile.work[0]; }};
   }
 
-  void route(Routing& routing) override {
-    if (follow_up_recall(routing)) return;
-    const bool changed = take_stock(routing);
-    shortlist(routing, changed);
+  void route(RoutingContext& context) override {
+    if (follow_up_recall(context)) return;
+    const bool changed = take_stock(context);
+    shortlist(context, changed);
     // A gang that waited in a cluster would count as its load, and keep out the small jobs that could run
     // there.
     const auto allowed = [&](const Pair& pair) {
       const auto is_gang = [](const Task& task) { return task.unit() > 1; };
       return std::ranges::none_of(pair.job->profile.first_tasks, is_gang) ||
-             is_open_to(routing.clusters()[pair.cluster], *pair.job);
+             is_open_to(context.clusters()[pair.cluster], *pair.job);
     };
-    if (const std::optional<Pair> best = choose(routing, allowed)) {
+    if (const std::optional<Pair> best = choose(context, allowed)) {
       if (!best->scores.empty())
-        routing.rate(*best->job, "the network's score", Rating::Wins::kHighest,
+        context.rate(*best->job, "the network's score", Scorecard::Wins::kHighest,
                      [&](std::size_t i) { return best->scores[i]; });
-      routing.send(*best->job, best->cluster);
-    } else if (routing.open_recalls() == 0) {
-      consider_recall(routing);
+      context.send(*best->job, best->cluster);
+    } else if (context.open_recalls() == 0) {
+      consider_recall(context);
     }
   }
 
@@ -70,21 +70,21 @@ class LearnedRouter final : public Router {
 
  private:
   /// A job that has come back goes where it was recalled for. Scoring it again could send it round for ever.
-  bool follow_up_recall(Routing& routing) {
-    if (!recalled_ || routing.open_recalls() > 0) return false;
+  bool follow_up_recall(RoutingContext& context) {
+    if (!recalled_ || context.open_recalls() > 0) return false;
     const auto [id, target] = *recalled_;
     recalled_.reset();
-    const RoutedJob* const job = routing.held().find(id);
+    const RoutedJob* const job = context.held().find(id);
     if (job == nullptr || !job->may_go_to(target)) return false;
-    routing.send(*job, target);
+    context.send(*job, target);
     return true;
   }
 
   /// Returns whether any job has come, gone or started since the last round.
-  bool take_stock(const Routing& routing) {
-    bool changed = std::exchange(held_, routing.held().size()) != routing.held().size();
+  bool take_stock(const RoutingContext& context) {
+    bool changed = std::exchange(held_, context.held().size()) != context.held().size();
     for (ClusterId id = 0; id < waiting_.size(); ++id) {
-      const std::size_t waiting = routing.clusters()[id].queued().size();
+      const std::size_t waiting = context.clusters()[id].queued().size();
       changed |= std::exchange(waiting_[id], waiting) != waiting;
     }
     return changed;
@@ -95,11 +95,11 @@ class LearnedRouter final : public Router {
   }
 
   /// While no cluster can start anything, and no job has moved, there is nothing new to decide.
-  void shortlist(const Routing& routing, bool changed) {
+  void shortlist(const RoutingContext& context, bool changed) {
     jobs_.clear();
-    const HeldJobs& held = routing.held();
+    const HeldJobs& held = context.held();
     if (held.empty()) return;
-    const std::span<const ClusterView> clusters = routing.clusters();
+    const std::span<const ClusterView> clusters = context.clusters();
     open_.clear();
     for (ClusterId id = 0; id < clusters.size(); ++id) {
       if (is_open(clusters[id])) open_.push_back(id);
@@ -120,9 +120,9 @@ class LearnedRouter final : public Router {
     enlist(&held.oldest());
   }
 
-  void consider_recall(Routing& routing) {
+  void consider_recall(RoutingContext& context) {
     jobs_.clear();
-    const std::span<const ClusterView> clusters = routing.clusters();
+    const std::span<const ClusterView> clusters = context.clusters();
     for (const ClusterView& home : clusters) {
       if (!home.up_to_date()) continue;
       std::size_t seen = 0;
@@ -134,18 +134,18 @@ class LearnedRouter final : public Router {
       }
     }
     if (const auto best = choose(
-            routing, [&](const Pair& pair) { return is_open_to(clusters[pair.cluster], *pair.job); })) {
+            context, [&](const Pair& pair) { return is_open_to(clusters[pair.cluster], *pair.job); })) {
       recalled_ = {best->job->id(), best->cluster};
-      routing.recall(*best->job);
+      context.recall(*best->job);
     }
   }
 
   /// The allowed pair of an enlisted job that scores highest and above 0.
   template <class Allowed>
-  std::optional<Pair> choose(const Routing& routing, const Allowed& allowed) {
+  std::optional<Pair> choose(const RoutingContext& context, const Allowed& allowed) {
     if (jobs_.empty()) return std::nullopt;
-    const HeldJobs& held = routing.held();
-    features_.observe(routing, held.empty() ? 0 : to_seconds(held.first(kLongest).profile.critical_path));
+    const HeldJobs& held = context.held();
+    features_.observe(context, held.empty() ? 0 : to_seconds(held.first(kLongest).profile.critical_path));
     rows_.clear();
     for (const RoutedJob* job : jobs_) features_.describe(*job, rows_);
     const std::span<const float> scores = scorer_.score(rows_);
@@ -157,7 +157,7 @@ class LearnedRouter final : public Router {
       const std::span<const float> own = scores.empty() ? scores : scores.subspan(row, job->eligible->size());
       for (const ClusterId cluster : *job->eligible) {
         const double score =
-            scores.empty() ? fallback_score(routing.clusters()[cluster], *job) : scores[row++];
+            scores.empty() ? fallback_score(context.clusters()[cluster], *job) : scores[row++];
         if (score <= highest || !allowed(Pair{job, cluster})) continue;
         highest = score;
         best = {job, cluster, own};

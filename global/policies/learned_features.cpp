@@ -32,16 +32,16 @@ Ahead ahead_of(const RoutedJob& job, const ClusterView& cluster) {
 
 }  // namespace
 
-void PairFeatures::observe(const Routing& routing, double longest_path) {
-  held_ = &routing.held();
-  now_ = routing.now();
-  const Outlook outlook = routing.outlook();
-  horizon_ = outlook.horizon_seconds;
-  arriving_ = outlook.arriving;
+void PairFeatures::observe(const RoutingContext& context, double longest_path) {
+  held_ = &context.held();
+  now_ = context.now();
+  const BacklogForecast forecast = context.forecast();
+  horizon_ = forecast.horizon_seconds;
+  arriving_ = forecast.arriving;
   longest_path_ = longest_path;
   clusters_.clear();
   capacity_ = {};
-  for (const ClusterView& cluster : routing.clusters()) {
+  for (const ClusterView& cluster : context.clusters()) {
     const Resources& capacity = cluster.capacity();
     capacity_ += capacity;
     clusters_.push_back({&cluster, dominant_share(cluster.outstanding_work(now_), capacity),

@@ -12,7 +12,7 @@ class PairFeatures {
  public:
   /// Takes in the state of this round, which must last until the rows are made. `longest_path` is that of any
   /// held job, in seconds.
-  void observe(const Routing& routing, double longest_path);
+  void observe(const RoutingContext& context, double longest_path);
   /// Appends `kRouteFeatures` values for each of the job's eligible clusters.
   void describe(const RoutedJob& job, std::vector<float>& rows) const;
 

@@ -6,8 +6,8 @@ namespace fedsched {
 namespace {
 
 class LeastLoadRouter final : public ArrivalRouter {
-  ClusterId pick(const RoutedJob& job, const Routing& routing) override {
-    const std::span<const ClusterView> clusters = routing.clusters();
+  ClusterId pick(const RoutedJob& job, const RoutingContext& context) override {
+    const std::span<const ClusterView> clusters = context.clusters();
     return *std::ranges::min_element(*job.eligible, {}, [&](ClusterId id) { return clusters[id].load(); });
   }
 };

@@ -7,23 +7,23 @@ namespace {
 
 class LeastWorkRouter final : public Router {
  public:
-  void route(Routing& routing) override {
-    if (routing.held().empty()) return;
-    const std::span<const ClusterView> clusters = routing.clusters();
+  void route(RoutingContext& context) override {
+    if (context.held().empty()) return;
+    const std::span<const ClusterView> clusters = context.clusters();
     const Resources capacity = capacity_of(clusters);
 
-    std::vector<const RoutedJob*> jobs = routing.held().by_arrival();
+    std::vector<const RoutedJob*> jobs = context.held().by_arrival();
     std::ranges::stable_sort(jobs, std::greater<>(), [&](const RoutedJob* job) {
       return dominant_share(job->profile.work, capacity);
     });
     for (const RoutedJob* job : jobs) {
       const auto time_to_drain = [&](ClusterId id) {
-        return dominant_share(clusters[id].outstanding_work(routing.now()) + job->profile.work,
+        return dominant_share(clusters[id].outstanding_work(context.now()) + job->profile.work,
                               clusters[id].capacity());
       };
-      routing.rate(*job, "seconds of outstanding work", Rating::Wins::kLowest,
+      context.rate(*job, "seconds of outstanding work", Scorecard::Wins::kLowest,
                    [&](std::size_t i) { return time_to_drain((*job->eligible)[i]); });
-      routing.send(*job, *std::ranges::min_element(*job->eligible, {}, time_to_drain));
+      context.send(*job, *std::ranges::min_element(*job->eligible, {}, time_to_drain));
     }
   }
 

@@ -10,7 +10,7 @@ class RandomRouter final : public ArrivalRouter {
   explicit RandomRouter(std::uint64_t seed) : random_(seed) {}
 
  private:
-  ClusterId pick(const RoutedJob& job, const Routing& /*routing*/) override {
+  ClusterId pick(const RoutedJob& job, const RoutingContext& /*context*/) override {
     return (*job.eligible)[random_.below(job.eligible->size())];
   }
 

@@ -33,17 +33,17 @@ class RayRouter final : public Router {
  public:
   explicit RayRouter(std::uint64_t seed) : random_(seed) {}
 
-  void route(Routing& routing) override {
-    if (routing.held().empty()) {
-      if (routing.open_recalls() == 0) spill(routing);  // a second recall would chase the same room
+  void route(RoutingContext& context) override {
+    if (context.held().empty()) {
+      if (context.open_recalls() == 0) spill(context);  // a second recall would chase the same room
       return;
     }
-    const RoutedJob& job = routing.held().oldest();
-    const ClusterId target = pick(job, routing.clusters());
+    const RoutedJob& job = context.held().oldest();
+    const ClusterId target = pick(job, context.clusters());
     queues_[{target, job.profile.first_shapes}].push_back(job.id());
-    routing.rate(job, "utilisation, as 0 below a half", Rating::Wins::kLowest,
-                 [&](std::size_t i) { return score(routing.clusters()[(*job.eligible)[i]]); });
-    routing.send(job, target);
+    context.rate(job, "utilisation, as 0 below a half", Scorecard::Wins::kLowest,
+                 [&](std::size_t i) { return score(context.clusters()[(*job.eligible)[i]]); });
+    context.send(job, target);
   }
 
  private:
@@ -57,27 +57,27 @@ class RayRouter final : public Router {
   }
 
   /// Recalls the oldest head that has no room where it is and has room elsewhere.
-  void spill(Routing& routing) {
+  void spill(RoutingContext& context) {
     const RoutedJob* oldest = nullptr;
     for (auto queue = queues_.begin(); queue != queues_.end();) {
       const ClusterId home = queue->first.first;
       std::deque<JobId>& jobs = queue->second;
-      while (!jobs.empty() && routing.unstarted_at(jobs.front(), home) == nullptr) jobs.pop_front();
+      while (!jobs.empty() && context.unstarted_at(jobs.front(), home) == nullptr) jobs.pop_front();
       if (jobs.empty()) {
         queue = queues_.erase(queue);
         continue;
       }
-      const RoutedJob& head = *routing.unstarted_at(jobs.front(), home);
-      const auto has_room = [&](ClusterId id) { return routing.clusters()[id].has_room_for(head.profile); };
+      const RoutedJob& head = *context.unstarted_at(jobs.front(), home);
+      const auto has_room = [&](ClusterId id) { return context.clusters()[id].has_room_for(head.profile); };
       // Until it has reported, the home's room may only seem taken, by the head itself.
-      const bool stuck = routing.clusters()[home].up_to_date() && !has_room(home);
+      const bool stuck = context.clusters()[home].up_to_date() && !has_room(home);
       if (stuck && (oldest == nullptr || head.id() < oldest->id()) &&
           std::ranges::any_of(*head.eligible, has_room)) {
         oldest = &head;
       }
       ++queue;
     }
-    if (oldest != nullptr) routing.recall(*oldest);
+    if (oldest != nullptr) context.recall(*oldest);
   }
 
   Random random_;

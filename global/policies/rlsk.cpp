@@ -15,27 +15,27 @@ class RlskRouter final : public Router {
   explicit RlskRouter(std::function<std::size_t(const RlskQuestion&)> choose) : choose_(std::move(choose)) {}
   explicit RlskRouter(Network network) : network_(std::move(network)) {}
 
-  void route(Routing& routing) override {
-    if (routing.held().empty()) return;
-    if (routing.now() >= delayed_until_ || routing.federation_idle()) {
-      const RoutedJob& job = routing.held().first();
-      observe(job, routing);
+  void route(RoutingContext& context) override {
+    if (context.held().empty()) return;
+    if (context.now() >= delayed_until_ || context.federation_idle()) {
+      const RoutedJob& job = context.held().first();
+      observe(job, context);
       const std::span<const float> values =
           choose_ ? std::span<const float>() : inference_.run(network_, question_.state);
       const std::size_t action =
           choose_ ? choose_(question_) : best_allowed_action(values, question_.allowed);
-      if (action < routing.clusters().size()) {
+      if (action < context.clusters().size()) {
         delayed_until_ = 0;
         if (!values.empty())
-          routing.rate(job, "Q-value", Rating::Wins::kHighest,
+          context.rate(job, "Q-value", Scorecard::Wins::kHighest,
                        [&](std::size_t i) { return values[(*job.eligible)[i]]; });
-        routing.send(job, static_cast<ClusterId>(action));
+        context.send(job, static_cast<ClusterId>(action));
         return;
       }
-      delayed_until_ = routing.now() + kRlskDelay;
+      delayed_until_ = context.now() + kRlskDelay;
       ++delays_;
     }
-    routing.wake_at(delayed_until_);
+    context.wake_at(delayed_until_);
   }
 
   [[nodiscard]] bool reads_rooms() const override { return false; }
@@ -43,9 +43,9 @@ class RlskRouter final : public Router {
   void count(Counts& counts) const override { counts[Count::kDelays] += delays_; }
 
  private:
-  void observe(const RoutedJob& job, const Routing& routing) {
-    const std::span<const ClusterView> clusters = routing.clusters();
-    question_.now = routing.now();
+  void observe(const RoutedJob& job, const RoutingContext& context) {
+    const std::span<const ClusterView> clusters = context.clusters();
+    question_.now = context.now();
     question_.state.clear();
     for (const ClusterView& cluster : clusters) {
       // What waits there counts too, or all full clusters would look alike.
@@ -60,7 +60,7 @@ class RlskRouter final : public Router {
 
     question_.allowed.assign(rlsk_action_count(clusters.size()), false);
     for (const ClusterId cluster : *job.eligible) question_.allowed[cluster] = true;
-    question_.allowed.back() = !routing.federation_idle();
+    question_.allowed.back() = !context.federation_idle();
   }
 
   /// A trainer's, or else the network decides.

@@ -6,7 +6,7 @@ namespace fedsched {
 namespace {
 
 class RoundRobinRouter final : public ArrivalRouter {
-  ClusterId pick(const RoutedJob& job, const Routing& /*routing*/) override {
+  ClusterId pick(const RoutedJob& job, const RoutingContext& /*context*/) override {
     const auto turn = std::ranges::lower_bound(*job.eligible, next_);
     const ClusterId cluster = turn != job.eligible->end() ? *turn : job.eligible->front();
     next_ = cluster + 1;

@@ -11,8 +11,8 @@ constexpr std::size_t kMostSeen = 64;
 
 }  // namespace
 
-Precedence::Precedence(const QueueLedger& ledger, std::vector<JobRank> views, std::size_t clusters,
-                       bool reserves)
+DispatchRules::DispatchRules(const QueueLedger& ledger, std::vector<JobRank> views, std::size_t clusters,
+                             bool reserves)
     : ledger_(ledger),
       views_(std::move(views)),
       reserves_(reserves),
@@ -21,7 +21,7 @@ Precedence::Precedence(const QueueLedger& ledger, std::vector<JobRank> views, st
       claims_(clusters),
       queued_(clusters) {}
 
-void Precedence::divide(std::span<const ClusterView> clusters) {
+void DispatchRules::divide(std::span<const ClusterView> clusters) {
   if (std::exchange(divided_, true)) return;
   for (const RoutedJob* job : all_.by_arrival())
     classes_.try_emplace(class_of(*job), views_).first->second.add(*job);
@@ -30,7 +30,7 @@ void Precedence::divide(std::span<const ClusterView> clusters) {
   }
 }
 
-Precedence::Class Precedence::class_of(const RoutedJob& job) const {
+DispatchRules::Class DispatchRules::class_of(const RoutedJob& job) const {
   Class key{priority_tier(job.job->priority), job.queue, 0};
   const Amounts quota = to_amounts(ledger_.spec(job.queue).quota);
   for (std::size_t r = 0; r < kResourceCount; ++r) {
@@ -39,14 +39,14 @@ Precedence::Class Precedence::class_of(const RoutedJob& job) const {
   return key;
 }
 
-void Precedence::hold(const RoutedJob& job) {
+void DispatchRules::hold(const RoutedJob& job) {
   all_.add(job);
   if (job.stranded) return;
   if (job.starving) starving_[job.id()] = &job;
   if (divided_) classes_.try_emplace(class_of(job), views_).first->second.add(job);
 }
 
-void Precedence::release(const RoutedJob& job) {
+void DispatchRules::release(const RoutedJob& job) {
   all_.remove(job.id());
   if (job.stranded) return;
   if (job.starving) starving_.erase(job.id());
@@ -56,8 +56,8 @@ void Precedence::release(const RoutedJob& job) {
   if (jobs.empty()) emptied_.push_back(class_of(job));
 }
 
-ClusterId Precedence::target_for(const RoutedJob& job, ClusterId chosen, bool contested,
-                                 std::span<const ClusterView> clusters) const {
+ClusterId DispatchRules::target_for(const RoutedJob& job, ClusterId chosen, bool contested,
+                                    std::span<const ClusterView> clusters) const {
   // With jobs on their way there, a view's rooms err on the low side. A preference then goes by the totals.
   const auto starts_it = [&](ClusterId id) {
     const ClusterView& cluster = clusters[id];
@@ -78,14 +78,14 @@ ClusterId Precedence::target_for(const RoutedJob& job, ClusterId chosen, bool co
   return supply(chosen) >= supply(neediest) + 1 ? neediest : chosen;
 }
 
-void Precedence::note_assign(const RoutedJob& job, ClusterId cluster) {
+void DispatchRules::note_assign(const RoutedJob& job, ClusterId cluster) {
   if (!divided_) return;
   Queued& queued = queued_[cluster][{priority_tier(job.job->priority), job.queue}];
   queued.demand += job.profile.first_demand;
   ++queued.jobs;
 }
 
-void Precedence::note_dequeue(const RoutedJob& job, ClusterId cluster) {
+void DispatchRules::note_dequeue(const RoutedJob& job, ClusterId cluster) {
   if (pushed_.erase(job.id()) > 0) std::erase(claims_[cluster], &job);
   if (!divided_) return;
   const auto queued = queued_[cluster].find({priority_tier(job.job->priority), job.queue});
@@ -93,7 +93,7 @@ void Precedence::note_dequeue(const RoutedJob& job, ClusterId cluster) {
   if (--queued->second.jobs == 0) queued_[cluster].erase(queued);
 }
 
-std::vector<const Precedence::Classes::value_type*> Precedence::line_up() const {
+std::vector<const DispatchRules::Classes::value_type*> DispatchRules::line_up() const {
   std::vector<const Classes::value_type*> line;
   for (const auto& entry : classes_) {
     if (line.size() >= kMostSeen && entry.first.tier != line.back()->first.tier) break;
@@ -105,7 +105,7 @@ std::vector<const Precedence::Classes::value_type*> Precedence::line_up() const 
   return line;
 }
 
-const RoutedJob* Precedence::first() const {
+const RoutedJob* DispatchRules::first() const {
   if (!divided_) return all_.empty() ? nullptr : &all_.first();
   for (const Classes::value_type* entry : line_up()) {
     if (!over_quota(entry->first)) return &entry->second.first();
@@ -113,7 +113,7 @@ const RoutedJob* Precedence::first() const {
   return nullptr;
 }
 
-void Precedence::route(Router& router, Enforcing& agent) {
+void DispatchRules::route(Router& router, DispatchContext& agent) {
   for (const Class& key : emptied_) {
     if (const auto entry = classes_.find(key); entry != classes_.end() && entry->second.empty())
       classes_.erase(entry);
@@ -127,7 +127,7 @@ void Precedence::route(Router& router, Enforcing& agent) {
   }
 }
 
-void Precedence::route_classes(Router& router, Enforcing& agent) {
+void DispatchRules::route_classes(Router& router, DispatchContext& agent) {
   const std::size_t before = agent.actions();
   const std::vector<const Classes::value_type*> line = line_up();
   const RoutedJob* passed_over = nullptr;
@@ -161,7 +161,7 @@ void Precedence::route_classes(Router& router, Enforcing& agent) {
   agent.show(router, none_, /*contested=*/false);  // it may recall
 }
 
-bool Precedence::claim_for_starving(Enforcing& agent) {
+bool DispatchRules::claim_for_starving(DispatchContext& agent) {
   if (starving_.empty()) return false;
   // A cluster that is claimed against the oldest is so against all, which saves trying each.
   ClusterId unclaimed = 0;
@@ -174,12 +174,12 @@ bool Precedence::claim_for_starving(Enforcing& agent) {
   return false;
 }
 
-bool Precedence::claim_for_first(const HeldJobs& jobs, Enforcing& agent) {
+bool DispatchRules::claim_for_first(const HeldJobs& jobs, DispatchContext& agent) {
   const RoutedJob* const startable = first_startable(jobs, agent.clusters(), is_open);
   return startable != nullptr && startable != &jobs.first() && claim(jobs.first(), agent);
 }
 
-bool Precedence::claim(const RoutedJob& job, Enforcing& agent) {
+bool DispatchRules::claim(const RoutedJob& job, DispatchContext& agent) {
   const std::span<const ClusterView> clusters = agent.clusters();
   const std::optional<ClusterId> target = cheapest_cluster(job, [&](ClusterId id) -> std::optional<double> {
     if (is_claimed(id, job)) return std::nullopt;
@@ -192,19 +192,19 @@ bool Precedence::claim(const RoutedJob& job, Enforcing& agent) {
   return true;
 }
 
-bool Precedence::is_claimed(ClusterId cluster, const RoutedJob& job) const {
+bool DispatchRules::is_claimed(ClusterId cluster, const RoutedJob& job) const {
   return std::ranges::any_of(claims_[cluster],
                              [&](const RoutedJob* other) { return other->tier() <= job.tier(); });
 }
 
-ClusterId Precedence::push(const RoutedJob& job, ClusterId cluster, Enforcing& agent) {
+ClusterId DispatchRules::push(const RoutedJob& job, ClusterId cluster, DispatchContext& agent) {
   const ClusterId target = agent.push(job, cluster);
   pushed_[job.id()] = {&job, target};
   return target;
 }
 
 // A job was pushed on a guess. If another cluster has room for it first, it goes there, but only once.
-bool Precedence::move_to_room(Enforcing& agent) {
+bool DispatchRules::move_to_room(DispatchContext& agent) {
   if (pushed_.empty() || agent.open_recalls() > 0) return false;
   const std::span<const ClusterView> clusters = agent.clusters();
   std::size_t seen = 0;
@@ -222,7 +222,8 @@ bool Precedence::move_to_room(Enforcing& agent) {
   return false;
 }
 
-std::optional<double> Precedence::contest(const Class& key, ClusterId id, const ClusterView& cluster) const {
+std::optional<double> DispatchRules::contest(const Class& key, ClusterId id,
+                                             const ClusterView& cluster) const {
   bool outranks = false;
   Amounts reported;
   for (const auto& [queue, load] : ledger_.loads(id)) {
@@ -239,14 +240,14 @@ std::optional<double> Precedence::contest(const Class& key, ClusterId id, const 
                   dominant_share(queued_with_right(key, id), cluster.capacity()));
 }
 
-bool Precedence::has_queued_rival(const Class& key) const {
+bool DispatchRules::has_queued_rival(const Class& key) const {
   return std::ranges::any_of(queued_, [&](const auto& classes) {
     return std::any_of(classes.lower_bound({key.tier, 0}), classes.end(),
                        [&](const auto& other) { return other.first != std::pair(key.tier, key.queue); });
   });
 }
 
-Amounts Precedence::queued_with_right(const Class& key, ClusterId cluster) const {
+Amounts DispatchRules::queued_with_right(const Class& key, ClusterId cluster) const {
   Amounts demand;
   for (const auto& [other, queued] : queued_[cluster]) {
     if (other.first > key.tier) break;
@@ -257,7 +258,7 @@ Amounts Precedence::queued_with_right(const Class& key, ClusterId cluster) const
 
 // A cluster serves its own queue before it hears from the global agent, and may empty all at once. So it gets
 // up to a cluster's worth of the more entitled jobs.
-void Precedence::join_queues(const Classes::value_type& jobs, Enforcing& agent) {
+void DispatchRules::join_queues(const Classes::value_type& jobs, DispatchContext& agent) {
   const std::span<const ClusterView> clusters = agent.clusters();
   while (!jobs.second.empty()) {
     const RoutedJob* job = nullptr;

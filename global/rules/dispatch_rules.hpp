@@ -10,7 +10,7 @@
 namespace fedsched {
 
 /// What the global agent lets the rules do, beyond what a router and a control loop may.
-class Enforcing : public Controlling {
+class DispatchContext : public ControlContext {
  public:
   /// Gives the router a round in which `held()` is just these jobs. They are `contested` if another class
   /// could take what is due to them.
@@ -23,7 +23,7 @@ class Enforcing : public Controlling {
   virtual void move(const RoutedJob& job, ClusterId to) = 0;
 };
 
-/// Whether a Precedence must be divided before it holds this job.
+/// Whether a DispatchRules must be divided before it holds this job.
 inline bool needs_classes(const RoutedJob& job) {
   return job.job->priority != 0 || job.queue != 0 || !job.job->preferred_clusters.empty() || job.stranded;
 }
@@ -33,10 +33,10 @@ inline bool needs_classes(const RoutedJob& job) {
 /// The router is shown the held jobs one *class*, a priority and a queue, at a time, in the order of their
 /// precedence. A job that the router would leave behind less entitled work is sent over its head to a
 /// cluster, where the local agent's rules protect it. Until `divide` is called, all jobs are one class.
-class Precedence {
+class DispatchRules {
  public:
   /// `ledger` must outlive it. `reserves` is the order's.
-  Precedence(const QueueLedger& ledger, std::vector<JobRank> views, std::size_t clusters, bool reserves);
+  DispatchRules(const QueueLedger& ledger, std::vector<JobRank> views, std::size_t clusters, bool reserves);
 
   [[nodiscard]] const HeldJobs& all() const { return all_; }
   [[nodiscard]] bool divided() const { return divided_; }
@@ -58,7 +58,7 @@ class Precedence {
   void note_dequeue(const RoutedJob& job, ClusterId cluster);
 
   /// One round.
-  void route(Router& router, Enforcing& agent);
+  void route(Router& router, DispatchContext& agent);
   /// The first job that a router could be shown; null if there is none.
   [[nodiscard]] const RoutedJob* first() const;
   /// Whether its queue already wants the whole quota of something that it needs.
@@ -94,17 +94,17 @@ class Precedence {
   [[nodiscard]] std::vector<const Classes::value_type*> line_up() const;
 
   // Each of these returns whether it has acted.
-  bool claim_for_starving(Enforcing& agent);
-  bool move_to_room(Enforcing& agent);
-  bool claim_for_first(const HeldJobs& jobs, Enforcing& agent);
+  bool claim_for_starving(DispatchContext& agent);
+  bool move_to_room(DispatchContext& agent);
+  bool claim_for_first(const HeldJobs& jobs, DispatchContext& agent);
   /// Sends it to get a reservation, unless all its clusters have a claim that is as strong.
-  bool claim(const RoutedJob& job, Enforcing& agent);
+  bool claim(const RoutedJob& job, DispatchContext& agent);
 
   /// Whether a job of this job's tier or an earlier one is in that cluster for a reservation.
   [[nodiscard]] bool is_claimed(ClusterId cluster, const RoutedJob& job) const;
-  void route_classes(Router& router, Enforcing& agent);
+  void route_classes(Router& router, DispatchContext& agent);
   /// Sends jobs to wait in clusters whose own queues would else go first with less right.
-  void join_queues(const Classes::value_type& jobs, Enforcing& agent);
+  void join_queues(const Classes::value_type& jobs, DispatchContext& agent);
   /// The share of the cluster that waits there with at least this class's right; nothing if none has less.
   [[nodiscard]] std::optional<double> contest(const Class& key, ClusterId id,
                                               const ClusterView& cluster) const;
@@ -113,7 +113,7 @@ class Precedence {
   /// What a cluster's unstarted jobs of this class or a higher priority want.
   [[nodiscard]] Amounts queued_with_right(const Class& key, ClusterId cluster) const;
   /// Returns where it went.
-  ClusterId push(const RoutedJob& job, ClusterId cluster, Enforcing& agent);
+  ClusterId push(const RoutedJob& job, ClusterId cluster, DispatchContext& agent);
 
   const QueueLedger& ledger_;
   std::vector<JobRank> views_;

@@ -181,18 +181,18 @@ bool QueueLedger::contested(ClusterId cluster) const {
                                      }) > 1;
 }
 
-std::optional<Shares> QueueLedger::news_for(ClusterId cluster, std::uint64_t command) {
+std::optional<QueueAllowances> QueueLedger::news_for(ClusterId cluster, std::uint64_t command) {
   Book& book = books_[cluster];
-  Shares shares{capacity_, {}};
+  QueueAllowances shares{capacity_, {}};
   for (Number queue = 0; queue < specs_.size(); ++queue) {
     const QueueSpec& spec = specs_[queue];
-    QueueShare share{spec.name, spec.weight, {}, kNoQuota};
+    QueueAllowance share{spec.name, spec.weight, {}, kNoQuota};
     if (specs_.size() > 1) share.elsewhere = used_[queue] - load_of(book, queue).used;
     if (spec.quota != kNoQuota) {
       const auto limit = static_cast<std::size_t>(std::ranges::find(limited_, queue) - limited_.begin());
       share.allowance = as_allowance(book.due[limit], spec.quota);
     }
-    if (share != QueueShare{spec.name, 1, {}, kNoQuota}) shares.queues.push_back(std::move(share));
+    if (share != QueueAllowance{spec.name, 1, {}, kNoQuota}) shares.queues.push_back(std::move(share));
   }
   if (book.due != book.grants.back().allowances) {
     book.grants.push_back({command, book.due});

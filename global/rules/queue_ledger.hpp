@@ -57,7 +57,7 @@ class QueueLedger {
   /// Whether the use of the other clusters could change a choice of this one.
   [[nodiscard]] bool contested(ClusterId cluster) const;
   /// What to send it as command number `command`, unless it has heard just that.
-  std::optional<Shares> news_for(ClusterId cluster, std::uint64_t command);
+  std::optional<QueueAllowances> news_for(ClusterId cluster, std::uint64_t command);
 
  private:
   struct Grant {
@@ -76,7 +76,7 @@ class QueueLedger {
     std::deque<Grant> grants;
     std::vector<Amounts> due;
     std::deque<Sent> unreported;
-    std::optional<Shares> heard;
+    std::optional<QueueAllowances> heard;
   };
 
   [[nodiscard]] static const QueueLoad& load_of(const Book& book, Number queue);

@@ -34,41 +34,41 @@ class ExploringPlacer final : public Placer {
   ExploringPlacer(Ppo& ppo, Random& random, Trajectory& trajectory, std::unique_ptr<Placer> greedy)
       : ppo_(ppo), random_(random), trajectory_(trajectory), greedy_(std::move(greedy)) {}
 
-  void place(Placing& placing) override {
-    if (std::exchange(explored_, false) || placing.candidates().size() == 1) {
-      greedy_->place(placing);
+  void place(PlacementContext& context) override {
+    if (std::exchange(explored_, false) || context.candidates().size() == 1) {
+      greedy_->place(context);
       return;
     }
-    std::vector<NodeId> sample(placing.candidates().begin(), placing.candidates().end());
+    std::vector<NodeId> sample(context.candidates().begin(), context.candidates().end());
     random_.shuffle(sample);
     sample.resize(std::min(sample.size(), kMostCandidates));
-    const NodePool& nodes = placing.nodes();
+    const NodePool& nodes = context.nodes();
     PpoStep step;
     std::vector<double> rewards;
     for (const NodeId node : sample) {
-      rewards.push_back(placement_reward(placing.demand(), 1, nodes.idle(node), nodes.capacity(node)));
-      const PpoFeatures features = ppo_features(placing, node);
+      rewards.push_back(placement_reward(context.demand(), 1, nodes.idle(node), nodes.capacity(node)));
+      const PpoFeatures features = ppo_features(context, node);
       step.features.insert(step.features.end(), features.begin(), features.end());
       const double weighted =
-          weighted_score(placing.demand(), nodes.idle(node), nodes.capacity(node)).total();
+          weighted_score(context.demand(), nodes.idle(node), nodes.capacity(node)).total();
       step.offsets.push_back(static_cast<float>((1 - kPpoLearnedShare) * weighted / kTemperature));
     }
     ppo_.act(step, random_);
-    placing.take(sample[step.action]);
+    context.take(sample[step.action]);
     // The task decides most of a reward, whatever the node. Less the candidates' mean, only the choice is
     // left.
     const double usual =
         std::accumulate(rewards.begin(), rewards.end(), 0.0) / static_cast<double>(rewards.size());
     step.reward = static_cast<float>(kRewardScale * (rewards[step.action] - usual));
-    explored_ = placing.remaining() > 0;
+    explored_ = context.remaining() > 0;
 
     if (!trajectory_.steps.empty()) {
-      const double elapsed = to_seconds(placing.now() - trajectory_.last);
+      const double elapsed = to_seconds(context.now() - trajectory_.last);
       trajectory_.steps.back().discount =
           static_cast<float>(kStepDiscount * std::exp(-elapsed / kHorizonSeconds));
     }
     trajectory_.steps.push_back(std::move(step));
-    trajectory_.last = placing.now();
+    trajectory_.last = context.now();
   }
 
  private:
@@ -96,13 +96,13 @@ class JudgedPlacer final : public Placer {
   JudgedPlacer(std::unique_ptr<Placer> inner, Rewards& rewards)
       : inner_(std::move(inner)), rewards_(rewards) {}
 
-  void place(Placing& placing) override {
-    inner_->place(placing);
+  void place(PlacementContext& context) override {
+    inner_->place(context);
     std::map<NodeId, std::int64_t> counts;
-    for (const Slot& slot : placing.slots()) counts[slot.node] += slot.count;
+    for (const Slot& slot : context.slots()) counts[slot.node] += slot.count;
     for (const auto& [node, count] : counts) {
-      const Resources before = placing.nodes().idle(node) + placing.demand() * count;
-      rewards_.add(placement_reward(placing.demand(), count, before, placing.nodes().capacity(node)), count);
+      const Resources before = context.nodes().idle(node) + context.demand() * count;
+      rewards_.add(placement_reward(context.demand(), count, before, context.nodes().capacity(node)), count);
     }
   }
 

@@ -54,12 +54,12 @@ Episode::Episode(Case jobs_and_clusters, std::uint64_t seed)
       cut(busy_until(source.workload, source.federation)) {}
 
 Metrics measure(const Episode& episode, const PolicyParts& parts, const LogSink& sink) {
-  Tally tally(episode.source.workload, episode.source.federation);
+  MetricsRecorder recorder(episode.source.workload, episode.source.federation);
   replay_in_process(episode.input, parts, [&](const ReplayLog& log) {
-    tally.add(log);
+    recorder.add(log);
     sink(log);
   });
-  return tally.metrics();
+  return recorder.metrics();
 }
 
 Episodes the_same_each_time(const Case& input, std::uint64_t seed) {
@@ -99,8 +99,8 @@ Episodes windows_of(const Case& input, std::size_t jobs_each, std::uint64_t seed
   constexpr std::size_t kFewest = 10;
   constexpr std::size_t kMostWindows = 4;
   const std::size_t all = input.workload.jobs.size();
-  const std::size_t held_back = all < kFewest ? all : all / 5;
-  const std::size_t training_jobs = all < kFewest ? all : all - held_back;
+  const std::size_t holdout = all < kFewest ? all : all / 5;
+  const std::size_t training_jobs = all < kFewest ? all : all - holdout;
 
   Episodes episodes;
   episodes.training = [&input, seed, training_jobs,
@@ -109,10 +109,10 @@ Episodes windows_of(const Case& input, std::size_t jobs_each, std::uint64_t seed
     const std::size_t first = random.below(training_jobs - count + 1);
     return Episode(slice(input, first, count), random.next());
   };
-  const std::size_t windows = std::clamp<std::size_t>(held_back / jobs_each, 1, kMostWindows);
+  const std::size_t windows = std::clamp<std::size_t>(holdout / jobs_each, 1, kMostWindows);
   for (std::size_t i = 0; i < windows; ++i) {
     episodes.validation.emplace_back(
-        slice(input, all - held_back + (i * held_back / windows), std::min(jobs_each, held_back)), seed);
+        slice(input, all - holdout + (i * holdout / windows), std::min(jobs_each, holdout)), seed);
   }
   episodes.description =
       fmt::format("{}: {}; {}", input.name, describe(input.workload), describe(input.federation));

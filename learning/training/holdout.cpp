@@ -17,7 +17,7 @@ constexpr std::ptrdiff_t kFirstHeuristic = 2;
 
 }  // namespace
 
-HeldBack hold_back(const Case& input) {
+Holdout split_holdout(const Case& input) {
   constexpr std::size_t kFewest = 15;
   const std::size_t all = input.workload.jobs.size();
   if (all < kFewest) {
@@ -56,16 +56,16 @@ std::string verdict(const Comparison& comparison, const Objective& objective) {
   }
   const auto best_heuristic = static_cast<std::size_t>(
       std::max_element(rewards.begin() + kFirstHeuristic, rewards.end()) - rewards.begin());
-  const std::vector<Standing> table = standings(comparison);
+  const std::vector<Aggregate> table = aggregates(comparison);
   const auto against = [&](std::size_t rival, const std::string& title) {
-    const auto change = [&](Figure Standing::* figure) {
+    const auto change = [&](Figure Aggregate::* figure) {
       return 100 * (((table[kNew].*figure).seconds.mean / (table[rival].*figure).seconds.mean) - 1);
     };
     const char* const outcome = rewards[kNew] > rewards[rival] ? "better" : "no better";
     return fmt::format(
         "Against {}, the new model is {} for this objective: makespan {:+.1f}%, mean completion time "
         "{:+.1f}%.\n",
-        title, outcome, change(&Standing::makespan), change(&Standing::mean_jct));
+        title, outcome, change(&Aggregate::makespan), change(&Aggregate::mean_jct));
   };
   return against(kShipped, "the shipped model") +
          against(best_heuristic, "the best heuristic, " + comparison.policies[best_heuristic].name);

@@ -6,13 +6,13 @@
 namespace fedsched {
 
 /// A workload cut by time: the last fifth is for the final verdict, and neither trains nor picks a model.
-struct HeldBack {
+struct Holdout {
   Case earlier;
   Case last;
 };
 
 /// Throws InputError for a workload too small to cut.
-HeldBack hold_back(const Case& input);
+Holdout split_holdout(const Case& input);
 
 /// The new model, then the same parts with the shipped model, then the heuristics, on the jobs that were held
 /// back.

@@ -136,13 +136,13 @@ class Training {
     for_each_in_parallel(
         results.size(), available_cores(), [&](std::size_t i, const std::atomic<bool>& /*failed*/) {
           const Episode& episode = episodes_.validation[i];
-          Tally tally(episode.source.workload, episode.source.federation);
+          MetricsRecorder recorder(episode.source.workload, episode.source.federation);
           const double reward =
               learner_->judge(episode, parts_of(policy, plan_.seed), [&](const ReplayLog& log) {
                 observer_.pulse();
-                tally.add(log);
+                recorder.add(log);
               });
-          results[i] = {reward, tally.metrics()};
+          results[i] = {reward, recorder.metrics()};
         });
     const double weight = 1 / static_cast<double>(results.size());
     point.validation_makespan = point.validation_mean_jct = 1;

@@ -19,10 +19,10 @@ Cluster with_last_nodes(Cluster cluster, const Database& database, const Executo
   return cluster;
 }
 
-bool same_allowances(const Shares& a, const Shares& b) {
-  const auto limits = [](const Shares& shares) {
+bool same_allowances(const QueueAllowances& a, const QueueAllowances& b) {
+  const auto limits = [](const QueueAllowances& shares) {
     std::vector<std::pair<std::string, Resources>> result;
-    for (const QueueShare& queue : shares.queues) {
+    for (const QueueAllowance& queue : shares.queues) {
       if (queue.allowance != kNoQuota) result.emplace_back(queue.name, queue.allowance);
     }
     return result;
@@ -53,8 +53,8 @@ ClusterJobs::ClusterJobs(Time now, Cluster cluster, Database& database, Executor
   }
   database.put("executor", executor.site());
   database.put("cluster", to_bytes(listed));
-  if (const auto policy = database.get("policy")) policy_ = from_bytes<PolicyText>(*policy);
-  if (const auto shares = database.get("shares")) shares_ = from_bytes<Shares>(*shares);
+  if (const auto policy = database.get("policy")) policy_ = from_bytes<SerializedPolicy>(*policy);
+  if (const auto shares = database.get("shares")) shares_ = from_bytes<QueueAllowances>(*shares);
   rebuild(now);
   for (auto& [attempt, job] : jobs_) {
     stop_runs(job);
@@ -79,7 +79,7 @@ void ClusterJobs::watch_overrun(JobProgress::Active& run, Time due) {
   if (due != kNever) overruns_.emplace(due, run.record.id);
 }
 
-void ClusterJobs::set_policy(Time now, const PolicyText& policy) {
+void ClusterJobs::set_policy(Time now, const SerializedPolicy& policy) {
   if (policy == policy_) return;
   policy_ = policy;
   store_.database().put("policy", to_bytes(policy_));
@@ -114,9 +114,9 @@ void ClusterJobs::command(Time now, const Command& command) {
   } else {
     agent_->receive(now, command);
   }
-  if (const auto* outlook = std::get_if<Outlook>(&command)) outlook_ = *outlook;
-  if (const auto* shares = std::get_if<Shares>(&command)) {
-    if (!same_allowances(shares_.value_or(Shares()), *shares))
+  if (const auto* forecast = std::get_if<BacklogForecast>(&command)) forecast_ = *forecast;
+  if (const auto* shares = std::get_if<QueueAllowances>(&command)) {
+    if (!same_allowances(shares_.value_or(QueueAllowances()), *shares))
       store_.database().put("shares", to_bytes(*shares));
     shares_ = *shares;
   }
@@ -146,7 +146,7 @@ void ClusterJobs::forget(const Attempt& attempt) {
   jobs_.erase(attempt);
 }
 
-void ClusterJobs::set_verdict(JobProgress& job, const Ending& verdict) {
+void ClusterJobs::set_verdict(JobProgress& job, const AttemptEnd& verdict) {
   if (job.stopping() || job.succeeded()) return;
   job.set_verdict(verdict);
   store_.set_verdict(verdict);
@@ -168,7 +168,7 @@ void ClusterJobs::note_if_ended(const JobProgress& job) {
 
 void ClusterJobs::decide(Time now) {
   for (const RunEnd& end : executor_.collect(now)) conclude(now, end);
-  follow_survey(now);
+  apply_changes(now);
   do_chores(now);
   has_news_ |= agent_->wake_time() <= now;
   for (bool answered = true; answered;) {
@@ -187,10 +187,10 @@ void ClusterJobs::launch(Time now, LaunchId id) {
   require(job != nullptr, "only a current attempt starts");
   const Slot& slot = launch.slots.front();
   RunRecord record{job->next_run(launch.task), slot.node,   nodes_.name(slot.node), slot.devices, now,
-                   agent_->rating(id),         std::nullopt};
-  for (Rating::Score& score : record.rating.scores) score.name = nodes_.name(score.candidate);
+                   agent_->scorecard(id),      std::nullopt};
+  for (Scorecard::Score& score : record.scorecard.scores) score.name = nodes_.name(score.candidate);
   if (const auto& settings = nodes_.listed().kubernetes; settings && settings->places_itself)
-    record.rating = {};
+    record.scorecard = {};
   if (job->started() == kNever) news_.starts.push_back({record.id.attempt, now});
   store_.save(record);
   JobProgress::Active& run = job->note_start(record);
@@ -266,7 +266,7 @@ void ClusterJobs::measure(Time now) {
 }
 
 void ClusterJobs::carry_out_stops() {
-  for (const RunOrder& order : std::exchange(to_stop_, {})) executor_.stop(order);
+  for (const RunRequest& order : std::exchange(to_stop_, {})) executor_.stop(order);
 }
 
 void ClusterJobs::carry_out_starts() {
@@ -288,7 +288,7 @@ Join ClusterJobs::introduce(Time now) {
   Report report;
   agent_->report(now, report);
   Join join{agent_->hello(), {}, executor_.name(), {}, report.summary};
-  join.hello.abilities = executor_.abilities();
+  join.hello.capabilities = executor_.capabilities();
   reshaped_ = false;
   news_.starts.clear();
   news_.report.returned.clear();
@@ -312,15 +312,15 @@ Update ClusterJobs::take_news(Time now) {
   return update;
 }
 
-std::vector<Ending> ClusterJobs::take_endings() {
+std::vector<AttemptEnd> ClusterJobs::take_endings() {
   constexpr std::size_t kMostEndings = 1000;
   constexpr std::size_t kMostDurations = 100'000;
   const auto has_command = [](const TaskProgram& program) { return !program.command.empty(); };
-  std::vector<Ending> endings;
+  std::vector<AttemptEnd> endings;
   std::size_t durations = 0;
   while (!untold_endings_.empty() && endings.size() < kMostEndings && durations < kMostDurations) {
     const JobProgress& job = jobs_.at(untold_endings_.extract(untold_endings_.begin()).value());
-    Ending& ending = endings.emplace_back(job.ending());
+    AttemptEnd& ending = endings.emplace_back(job.ending());
     durations += ending.durations.size();
     if (!executor_.runs_commands() && ending.state == JobState::kSucceeded &&
         std::ranges::any_of(job.order().spec->programs, has_command))

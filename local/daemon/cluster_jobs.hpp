@@ -23,7 +23,7 @@ struct LocalParts {
 inline constexpr const char* kPlainLocalPolicy = "least-load";
 
 /// Throws InputError if the policy does not suit the cluster.
-using LocalPartsMaker = std::function<LocalParts(const PolicyText&, const Cluster&)>;
+using LocalPartsMaker = std::function<LocalParts(const SerializedPolicy&, const Cluster&)>;
 
 /// A live cluster's jobs. It has the local agent decide, stores each decision, and has the executor carry it
 /// out once that is committed.
@@ -33,7 +33,7 @@ class ClusterJobs {
   /// cluster has changed under its jobs.
   ClusterJobs(Time now, Cluster cluster, Database& database, Executor& executor, LocalPartsMaker make_parts);
 
-  void set_policy(Time now, const PolicyText& policy);
+  void set_policy(Time now, const SerializedPolicy& policy);
   void deliver(Time now, const Deliver& order);
   /// Any command but Assign.
   void command(Time now, const Command& command);
@@ -63,7 +63,7 @@ class ClusterJobs {
   /// Makes a new agent, which knows just what the jobs' progress says.
   void rebuild(Time now);
   void resume(Time now, JobProgress& job, Time overtaken);
-  void follow_survey(Time now);
+  void apply_changes(Time now);
   /// Whether that has changed the nodes.
   bool fit_nodes();
   void note_move(const RunId& id, const std::string& node);
@@ -75,7 +75,7 @@ class ClusterJobs {
   void watch_overrun(JobProgress::Active& run, Time due);
   void launch(Time now, LaunchId id);
   void conclude(Time now, const RunEnd& end);
-  void set_verdict(JobProgress& job, const Ending& verdict);
+  void set_verdict(JobProgress& job, const AttemptEnd& verdict);
   void stop_runs(JobProgress& job);
   void recall(JobId id);
   void note_if_ended(const JobProgress& job);
@@ -85,14 +85,14 @@ class ClusterJobs {
   void do_chores(Time now);
   void measure(Time now);
   /// As many of the untold ones as one message may carry.
-  std::vector<Ending> take_endings();
+  std::vector<AttemptEnd> take_endings();
 
   ClusterStore store_;
   Executor& executor_;
   LocalPartsMaker make_parts_;
-  PolicyText policy_;
-  std::optional<Shares> shares_;
-  Outlook outlook_;
+  SerializedPolicy policy_;
+  std::optional<QueueAllowances> shares_;
+  BacklogForecast forecast_;
   std::unique_ptr<LocalAgent> agent_;
   std::shared_ptr<ScoreLink> service_;
 
@@ -103,7 +103,7 @@ class ClusterJobs {
   std::set<std::pair<Time, Attempt>> deadlines_;
   std::set<std::pair<Time, RunId>> overruns_;
   std::vector<RunId> to_start_;
-  std::vector<RunOrder> to_stop_;
+  std::vector<RunRequest> to_stop_;
   Time next_measure_ = 0;
   Time next_tidy_ = 0;
 

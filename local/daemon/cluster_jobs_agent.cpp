@@ -23,8 +23,8 @@ void ClusterJobs::rebuild(Time now) {
   service_ = std::move(parts.service);
   agent_->set_grain(Grain::kInstance);
   agent_->set_controlled(parts.controlled);
-  agent_->keep_ratings();
-  agent_->receive(now, outlook_);
+  agent_->keep_scorecards();
+  agent_->receive(now, forecast_);
   if (shares_) agent_->receive(now, *shares_);
   overruns_.clear();
   // The agent can have only one attempt of a job at a time, and forgets those that are stopping.
@@ -66,23 +66,23 @@ bool ClusterJobs::fit_nodes() {
   return changed;
 }
 
-void ClusterJobs::follow_survey(Time now) {
+void ClusterJobs::apply_changes(Time now) {
   if (!nodes_.can_change()) return;
-  Survey survey = executor_.survey(now);
-  events_.insert(events_.end(), survey.events.begin(), survey.events.end());
-  has_news_ |= std::exchange(news_.trouble, survey.trouble) != survey.trouble;
-  if (std::exchange(news_.unmeasured, survey.unmeasured) != survey.unmeasured) {
+  ClusterChanges changes = executor_.changes(now);
+  events_.insert(events_.end(), changes.events.begin(), changes.events.end());
+  has_news_ |= std::exchange(news_.trouble, changes.trouble) != changes.trouble;
+  if (std::exchange(news_.unmeasured, changes.unmeasured) != changes.unmeasured) {
     has_news_ = true;
-    events_.push_back({LogEvent::Level::kInfo, "usage_source", {{"unmeasured", survey.unmeasured}}});
+    events_.push_back({LogEvent::Level::kInfo, "usage_source", {{"unmeasured", changes.unmeasured}}});
   }
-  for (const auto& [id, node] : survey.moved) note_move(id, node);
+  for (const auto& [id, node] : changes.moved) note_move(id, node);
   bool has_grown = false;
-  for (const auto& [id, request] : survey.grown) {
+  for (const auto& [id, request] : changes.grown) {
     if (const auto job = jobs_.find(id.attempt); job != jobs_.end())
       has_grown |= job->second.raise_demand(id.task, request);
   }
-  const bool relisted = survey.nodes.has_value();
-  nodes_.take(std::move(survey));
+  const bool relisted = changes.nodes.has_value();
+  nodes_.take(std::move(changes));
   if (relisted) store_.database().put("cluster", to_bytes(nodes_.listed()));
   const bool refitted = (relisted || (nodes_.is_padded() && now >= next_measure_)) && fit_nodes();
   if (refitted)

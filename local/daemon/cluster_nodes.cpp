@@ -15,12 +15,12 @@ std::optional<NodeId> ClusterNodes::find(const std::string& name) const {
   return found != ids_.end() ? std::optional(found->second) : std::nullopt;
 }
 
-void ClusterNodes::take(Survey survey) {
-  if (survey.nodes) {
-    listed_.groups = std::move(*survey.nodes);
+void ClusterNodes::take(ClusterChanges changes) {
+  if (changes.nodes) {
+    listed_.groups = std::move(*changes.nodes);
     others_.clear();
   }
-  for (const auto& [node, others] : survey.others) {
+  for (const auto& [node, others] : changes.others) {
     others_[node] = others;
     changed_.insert(node);
   }

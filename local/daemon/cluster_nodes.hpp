@@ -26,7 +26,7 @@ class ClusterNodes {
   /// Nothing unless it `can_change`.
   [[nodiscard]] std::optional<NodeId> find(const std::string& name) const;
 
-  void take(Survey survey);
+  void take(ClusterChanges changes);
   /// Makes `cluster` of what is listed and the agent's runs. If that changes it, it returns true, and the
   /// agent must be made anew.
   bool fit(const Loads& runs);

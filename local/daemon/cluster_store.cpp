@@ -15,7 +15,7 @@ void ClusterStore::add(const Deliver& order, Time received) {
                    {order.attempt.job, order.attempt.number, received, Blob{to_bytes(order)}});
 }
 
-void ClusterStore::set_verdict(const Ending& verdict) {
+void ClusterStore::set_verdict(const AttemptEnd& verdict) {
   database_.change("UPDATE attempts SET verdict = ? WHERE job = ? AND attempt = ?",
                    {Blob{to_bytes(verdict)}, verdict.attempt.job, verdict.attempt.number});
 }
@@ -38,7 +38,7 @@ std::vector<ClusterStore::Stored> ClusterStore::load() const {
         Stored& stored =
             all.emplace_back(Stored{from_bytes<Deliver>(row.bytes(0)), row.integer(1), std::nullopt, {}});
         if (const std::string verdict = row.bytes(2); !verdict.empty())
-          stored.verdict = from_bytes<Ending>(verdict);
+          stored.verdict = from_bytes<AttemptEnd>(verdict);
         database_.query("SELECT record FROM runs WHERE job = ? AND attempt = ? ORDER BY task, try, instance",
                         {stored.order.attempt.job, stored.order.attempt.number}, [&](const SqlRow& run) {
                           stored.runs.push_back(from_bytes<RunRecord>(run.bytes(0)));

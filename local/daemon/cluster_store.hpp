@@ -17,7 +17,7 @@ class ClusterStore {
     Deliver order;
     Time received = 0;
     /// Once it is being stopped: how it will end.
-    std::optional<Ending> verdict;
+    std::optional<AttemptEnd> verdict;
     /// By task, then by try.
     std::vector<RunRecord> runs;
   };
@@ -25,7 +25,7 @@ class ClusterStore {
   explicit ClusterStore(Database& database) : database_(database) {}
 
   void add(const Deliver& order, Time received);
-  void set_verdict(const Ending& verdict);
+  void set_verdict(const AttemptEnd& verdict);
   void save(const RunRecord& run);
   void remove(const Attempt& attempt);
   [[nodiscard]] std::vector<Stored> load() const;

@@ -124,7 +124,7 @@ JobProgress::Consequence JobProgress::free(Actives::iterator first, Actives::ite
   return consequence;
 }
 
-Ending JobProgress::failure() const {
+AttemptEnd JobProgress::failure() const {
   const RunResult result = culprit_.result.value_or(stopped_result(last_end_));
   const Task& task = job().tasks[culprit_.id.task];
   const std::string message = fmt::format(
@@ -146,9 +146,10 @@ std::vector<RunRecord> JobProgress::listed_runs() const {
   return runs;
 }
 
-Ending JobProgress::ending() const {
-  Ending ending =
-      verdict_ && !succeeded() ? *verdict_ : Ending{order_.attempt, JobState::kSucceeded, {}, 0, 0, {}, {}};
+AttemptEnd JobProgress::ending() const {
+  AttemptEnd ending = verdict_ && !succeeded()
+                          ? *verdict_
+                          : AttemptEnd{order_.attempt, JobState::kSucceeded, {}, 0, 0, {}, {}};
   ending.end = std::max(ending.end, last_end_);
   for (const TaskState& state : tasks_)
     ending.durations.push_back(state.succeeded > 0 ? from_seconds(state.seconds / state.succeeded) : kNever);

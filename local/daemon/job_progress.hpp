@@ -62,7 +62,7 @@ class JobProgress {
   [[nodiscard]] bool must_stop(const Active& run) const {
     return stopping() || tasks_[run.record.id.task].broken;
   }
-  [[nodiscard]] RunOrder order_of(const RunRecord& run) const {
+  [[nodiscard]] RunRequest order_of(const RunRecord& run) const {
     return {run.id, order_.spec, run.node, run.devices, run.start, run.node_name};
   }
   /// By task.
@@ -74,14 +74,14 @@ class JobProgress {
   Active& note_start(const RunRecord& run);
   /// For one that is `running`.
   Consequence note_end(const RunId& id, const RunResult& result);
-  void set_verdict(const Ending& verdict) { verdict_ = verdict; }
+  void set_verdict(const AttemptEnd& verdict) { verdict_ = verdict; }
   /// After a consequence of kFailed: why the job fails.
-  [[nodiscard]] Ending failure() const;
+  [[nodiscard]] AttemptEnd failure() const;
 
   /// Some of them, the running ones first.
   [[nodiscard]] std::vector<RunRecord> listed_runs() const;
   /// Once it has `ended`.
-  [[nodiscard]] Ending ending() const;
+  [[nodiscard]] AttemptEnd ending() const;
 
  private:
   struct TaskState {
@@ -107,7 +107,7 @@ class JobProgress {
   Deliver order_;
   JobPtr planned_;
   Time received_;
-  std::optional<Ending> verdict_;
+  std::optional<AttemptEnd> verdict_;
   std::vector<TaskState> tasks_;
   Actives active_;
   std::int64_t unfinished_;

@@ -6,9 +6,9 @@
 
 namespace fedsched {
 
-ClusterRunner::ClusterRunner(Time now, Cluster cluster, Database& database, Executor& executor,
-                             LocalPartsMaker make_parts, const std::string& fresh_origin,
-                             const DeliveryOptions& delivery)
+LiveLocalAgent::LiveLocalAgent(Time now, Cluster cluster, Database& database, Executor& executor,
+                               LocalPartsMaker make_parts, const std::string& fresh_origin,
+                               const DeliveryOptions& delivery)
     : database_(database),
       executor_(executor),
       delivery_(delivery),
@@ -20,17 +20,17 @@ ClusterRunner::ClusterRunner(Time now, Cluster cluster, Database& database, Exec
   database.put("origin", origin_);
 }
 
-void ClusterRunner::receive(Time now, Frame frame) {
+void LiveLocalAgent::receive(Time now, Frame frame) {
   if (join_at_ != kNever || !channel_.carries(frame)) return;
   if (frame.reset) {
     end_session(now, frame);
     return;
   }
   for (const std::string& message : channel_.receive(now, std::move(frame)))
-    obey(now, from_bytes<Downward>(message));
+    obey(now, from_bytes<ToLocal>(message));
 }
 
-void ClusterRunner::end_session(Time now, const Frame& frame) {
+void LiveLocalAgent::end_session(Time now, const Frame& frame) {
   const std::string refusal = frame.reset.value_or("");
   if (!refusal.empty() && refusal != last_refusal_)
     events().push_back({LogEvent::Level::kWarning, "join_refused", {{"reason", refusal}}});
@@ -39,19 +39,19 @@ void ClusterRunner::end_session(Time now, const Frame& frame) {
   session_ = std::max(session_, frame.first);
 }
 
-void ClusterRunner::begin_session(Time now) {
+void LiveLocalAgent::begin_session(Time now) {
   database_.put("session", std::to_string(++session_));
   channel_ = Channel(origin_, session_, delivery_);
   Join join = jobs_.introduce(now);
   join.federation = federation_;
-  channel_.send(to_bytes(Upward(std::move(join))));
+  channel_.send(to_bytes(ToGlobal(std::move(join))));
   join_at_ = kNever;
   welcomed_ = false;
   commands_ = 0;
   questions_.clear();
 }
 
-void ClusterRunner::welcome(Time now, const Welcome& message) {
+void LiveLocalAgent::welcome(Time now, const Welcome& message) {
   if (!std::exchange(welcomed_, true))
     events().push_back({LogEvent::Level::kInfo, "joined", {{"session", session_}}});
   if (std::exchange(federation_, message.federation) != message.federation)
@@ -61,7 +61,7 @@ void ClusterRunner::welcome(Time now, const Welcome& message) {
   jobs_.set_policy(now, message.policy);
 }
 
-void ClusterRunner::obey(Time now, const Downward& message) {
+void LiveLocalAgent::obey(Time now, const ToLocal& message) {
   std::visit(
       [&]<class Body>(const Body& body) {
         if constexpr (std::is_same_v<Body, Welcome>) {
@@ -85,30 +85,30 @@ void ClusterRunner::obey(Time now, const Downward& message) {
       message);
 }
 
-void ClusterRunner::answer_questions(Time now) {
+void LiveLocalAgent::answer_questions(Time now) {
   std::erase_if(questions_, [&](const std::pair<JobQuestion, Time>& entry) {
     const auto& [question, deadline] = entry;
     if (question.kind == JobQuestion::Kind::kListLogs && now < deadline &&
         executor_.is_fetching_logs(question.attempt))
       return false;
-    channel_.send(to_bytes(Upward(jobs_.answer(now, question))));
+    channel_.send(to_bytes(ToGlobal(jobs_.answer(now, question))));
     return true;
   });
 }
 
 // While the global agent is away, news gathers here and not in a queue of messages.
-bool ClusterRunner::may_report() const {
+bool LiveLocalAgent::may_report() const {
   constexpr std::size_t kMostUnacknowledged = 64;
   return welcomed_ && jobs_.has_news() && channel_.unacknowledged() < kMostUnacknowledged;
 }
 
-std::vector<Frame> ClusterRunner::settle(Time now) {
+std::vector<Frame> LiveLocalAgent::settle(Time now) {
   jobs_.decide(now);
   if (now >= join_at_ || (jobs_.is_reshaped() && join_at_ == kNever)) begin_session(now);
   if (may_report()) {
     Update update = jobs_.take_news(now);
     update.report.acknowledged = commands_;
-    channel_.send(to_bytes(Upward(std::move(update))));
+    channel_.send(to_bytes(ToGlobal(std::move(update))));
   }
   answer_questions(now);
   database_.commit();
@@ -126,7 +126,7 @@ std::vector<Frame> ClusterRunner::settle(Time now) {
   return frames;
 }
 
-Time ClusterRunner::wake_time() const {
+Time LiveLocalAgent::wake_time() const {
   return may_report() ? 0 : std::min(jobs_.wake_time(), join_at_ == kNever ? channel_.wake_time() : join_at_);
 }
 

@@ -10,11 +10,12 @@ namespace fedsched {
 ///
 /// Its driver passes in the frames that have come, calls `settle`, and sends what that returns. After an
 /// exception it must be made anew.
-class ClusterRunner {
+class LiveLocalAgent {
  public:
   /// `fresh_origin` names the store if it is new, and must be unique.
-  ClusterRunner(Time now, Cluster cluster, Database& database, Executor& executor, LocalPartsMaker make_parts,
-                const std::string& fresh_origin, const DeliveryOptions& delivery = {});
+  LiveLocalAgent(Time now, Cluster cluster, Database& database, Executor& executor,
+                 LocalPartsMaker make_parts, const std::string& fresh_origin,
+                 const DeliveryOptions& delivery = {});
 
   /// Throws ProtocolError.
   void receive(Time now, Frame frame);
@@ -28,7 +29,7 @@ class ClusterRunner {
   void begin_session(Time now);
   void end_session(Time now, const Frame& frame);
   void welcome(Time now, const Welcome& message);
-  void obey(Time now, const Downward& message);
+  void obey(Time now, const ToLocal& message);
   void answer_questions(Time now);
   [[nodiscard]] bool may_report() const;
 

@@ -45,7 +45,7 @@ void run_local_daemon(const StateFolder& state, const Cluster& cluster, const Lo
   const AgentClock clock;
   const std::unique_ptr<Executor> executor = executor_for(cluster, folder, clock, options, should_stop);
   Database database(folder / "cluster.db", kClusterSchema);
-  ClusterRunner runner(clock.now(), cluster, database, *executor, make_parts, random_word());
+  LiveLocalAgent runner(clock.now(), cluster, database, *executor, make_parts, random_word());
   AgentCaller link = connect(state, cluster.name, options);
   log.write({{LogEvent::Level::kInfo,
               "started",

@@ -16,13 +16,13 @@ class EmulatedExecutor final : public Executor {
   [[nodiscard]] const char* name() const override { return "emulated"; }
   [[nodiscard]] bool runs_commands() const override { return false; }
 
-  void start(const RunOrder& order) override {
+  void start(const RunRequest& order) override {
     if (!runs_.emplace(order.id, order).second) return;
     ends_.emplace(end_of(order), order.id);
     if (order.spec->job.movable) leased_.insert(order.id);
   }
 
-  void stop(const RunOrder& order) override {
+  void stop(const RunRequest& order) override {
     forget(order);
     stopped_.push_back(order.id);
   }
@@ -33,7 +33,7 @@ class EmulatedExecutor final : public Executor {
     std::vector<RunEnd> ended;
     for (const RunId& id : std::exchange(stopped_, {})) ended.push_back({id, stopped_result(now)});
     while (!ends_.empty() && ends_.begin()->first <= now) {
-      const RunOrder order = runs_.at(ends_.begin()->second);
+      const RunRequest order = runs_.at(ends_.begin()->second);
       const Time limit = order.program().time_limit;
       ended.push_back({order.id, duration_of(order) > limit ? timed_out_result(end_of(order), limit)
                                                             : RunResult{RunResult::Kind::kSucceeded, 0,
@@ -42,7 +42,7 @@ class EmulatedExecutor final : public Executor {
     }
     while (now >= lease_ && !leased_.empty()) {
       ended.push_back({*leased_.begin(), lapsed_result(now)});
-      forget(RunOrder(runs_.at(*leased_.begin())));
+      forget(RunRequest(runs_.at(*leased_.begin())));
     }
     return ended;
   }
@@ -59,21 +59,21 @@ class EmulatedExecutor final : public Executor {
   }
 
  private:
-  static Time duration_of(const RunOrder& order) {
+  static Time duration_of(const RunRequest& order) {
     return order.program().duration != kNever ? order.program().duration : order.task().estimate;
   }
-  static Time end_of(const RunOrder& order) {
+  static Time end_of(const RunRequest& order) {
     return order.start + std::min(duration_of(order), order.program().time_limit);
   }
 
-  void forget(const RunOrder& order) {
+  void forget(const RunRequest& order) {
     ends_.erase({end_of(order), order.id});
     leased_.erase(order.id);
     runs_.erase(order.id);
   }
 
   NodeUsage usage_;
-  std::map<RunId, RunOrder> runs_;
+  std::map<RunId, RunRequest> runs_;
   std::set<std::pair<Time, RunId>> ends_;
   std::set<RunId> leased_;
   std::vector<RunId> stopped_;

@@ -4,7 +4,7 @@
 
 namespace fedsched {
 
-std::map<std::string, std::string> environment_of(const RunOrder& order, const std::string& cluster) {
+std::map<std::string, std::string> environment_of(const RunRequest& order, const std::string& cluster) {
   const Job& job = order.spec->job;
   std::map<std::string, std::string> variables = {
       {"FEDSCHED_JOB", std::to_string(job.id)},

@@ -10,7 +10,7 @@
 
 namespace fedsched {
 
-struct RunOrder {
+struct RunRequest {
   RunId id;
   JobSpecPtr spec;
   NodeId node = 0;
@@ -28,7 +28,7 @@ struct RunEnd {
 };
 
 /// What has changed in a cluster that is not the agent's alone.
-struct Survey {
+struct ClusterChanges {
   /// All of them, a group for each, if they have changed.
   std::optional<std::vector<NodeGroup>> nodes;
   /// By node. One of which nothing has been said takes nothing.
@@ -51,13 +51,13 @@ class Executor : public UsageSource {
   [[nodiscard]] virtual bool runs_commands() const { return true; }
   /// Where its runs are. That must not change while it has any.
   [[nodiscard]] virtual std::string site() const { return name(); }
-  [[nodiscard]] virtual Abilities abilities() const { return {}; }
+  [[nodiscard]] virtual Capabilities capabilities() const { return {}; }
 
   /// Starts it, unless it has ever been started: then it only finds it again. Either way, its end comes from
   /// `collect`.
-  virtual void start(const RunOrder& order) = 0;
+  virtual void start(const RunRequest& order) = 0;
   /// Has it end soon, or never start. Its end comes from `collect` too.
-  virtual void stop(const RunOrder& order) = 0;
+  virtual void stop(const RunRequest& order) = 0;
   /// No run of a movable job goes on beyond this time, even if the agent is dead by then.
   virtual void renew_lease(Time until) = 0;
   /// Every run that has not ended has been ordered, and every end that was collected is stored.
@@ -70,7 +70,7 @@ class Executor : public UsageSource {
   [[nodiscard]] virtual int descriptor() const { return -1; }
 
   /// After each `collect`.
-  virtual Survey survey(Time /*now*/) { return {}; }
+  virtual ClusterChanges changes(Time /*now*/) { return {}; }
   /// What keeps a run of this attempt from starting or ending; empty if nothing does.
   [[nodiscard]] virtual std::string obstacle(const Attempt& /*attempt*/) const { return {}; }
 
@@ -91,7 +91,7 @@ class Executor : public UsageSource {
 };
 
 /// The task's own variables, and those that tell an instance who and where it is.
-std::map<std::string, std::string> environment_of(const RunOrder& order, const std::string& cluster);
+std::map<std::string, std::string> environment_of(const RunRequest& order, const std::string& cluster);
 
 RunResult stopped_result(Time end);
 RunResult lapsed_result(Time end);

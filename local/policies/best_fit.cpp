@@ -5,10 +5,10 @@ namespace {
 
 class BestFitPlacer final : public Placer {
  public:
-  void place(Placing& placing) override {
-    const NodePool& nodes = placing.nodes();
-    ranking_.fill_each(placing, [&](NodeId node) {
-      return -shares(nodes.idle(node) - placing.demand(), nodes.capacity(node)).sum();
+  void place(PlacementContext& context) override {
+    const NodePool& nodes = context.nodes();
+    ranking_.fill_each(context, [&](NodeId node) {
+      return -shares(nodes.idle(node) - context.demand(), nodes.capacity(node)).sum();
     });
   }
 

@@ -6,10 +6,10 @@ namespace {
 
 class BestFitGpuPlacer final : public Placer {
  public:
-  void place(Placing& placing) override {
+  void place(PlacementContext& context) override {
     constexpr Resources kLargestNode = {128 * kCore, 0, 8 * kDevice};
-    ranking_.fill_each(placing, [&](NodeId node) {
-      return -shares(placing.nodes().idle(node) - placing.demand(), kLargestNode).sum();
+    ranking_.fill_each(context, [&](NodeId node) {
+      return -shares(context.nodes().idle(node) - context.demand(), kLargestNode).sum();
     });
   }
 

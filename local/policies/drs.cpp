@@ -18,23 +18,23 @@ class DrsPlacer final : public Placer {
  public:
   explicit DrsPlacer(std::function<std::size_t(Time, const Choice&)> choose) : choose_(std::move(choose)) {}
 
-  void place(Placing& placing) override {
-    const Monitor& monitor = placing.monitor();
+  void place(PlacementContext& context) override {
+    const Monitor& monitor = context.monitor();
     choice_.state.clear();
     Usage largest{};
     for (NodeId node = 0; node < monitor.size(); ++node) {
-      for (const double share : monitor.mean(placing.now(), node))
+      for (const double share : monitor.mean(context.now(), node))
         choice_.state.push_back(static_cast<float>(share));
-      const Usage size = as_figures(placing.nodes().capacity(node), monitor.limits(node));
+      const Usage size = as_figures(context.nodes().capacity(node), monitor.limits(node));
       for (std::size_t i = 0; i < kUsageCount; ++i) largest[i] = std::max(largest[i], size[i]);
     }
-    const Usage wanted = as_figures(placing.demand(), placing.rates());
+    const Usage wanted = as_figures(context.demand(), context.rates());
     for (std::size_t i = 0; i < kUsageCount; ++i)
       choice_.state.push_back(largest[i] > 0 ? static_cast<float>(std::min(wanted[i] / largest[i], 1.0)) : 0);
     choice_.allowed.assign(monitor.size(), false);
-    for (const NodeId node : placing.candidates()) choice_.allowed[node] = true;
+    for (const NodeId node : context.candidates()) choice_.allowed[node] = true;
     // The monitor shows nothing new until time passes, so each further instance would get the same answer.
-    placing.fill(static_cast<NodeId>(choose_(placing.now(), choice_)));
+    context.fill(static_cast<NodeId>(choose_(context.now(), choice_)));
   }
 
   [[nodiscard]] bool reads_monitor() const override { return true; }

@@ -39,16 +39,16 @@ class FgdPlacer final : public Placer {
     foreseen_ = true;
   }
 
-  void place(Placing& placing) override {
-    const NodePool& nodes = placing.nodes();
+  void place(PlacementContext& context) override {
+    const NodePool& nodes = context.nodes();
     if (seen_.has_news()) find_typical(nodes);
     while (luck_.size() < nodes.size()) luck_.push_back(random_.uniform());
-    cache_.begin(nodes, placing.demand());
+    cache_.begin(nodes, context.demand());
     const auto best_on = [&](NodeId node) {
-      return cache_.of(node, [&](const FreeState& state) { return score(placing, node, state); });
+      return cache_.of(node, [&](const FreeState& state) { return score(context, node, state); });
     };
     ranking_.place_each_on_devices(
-        placing, [&](NodeId node) { return best_on(node).value + luck_[node]; },
+        context, [&](NodeId node) { return best_on(node).value + luck_[node]; },
         [&](NodeId node) { return best_on(node).devices; });
   }
 
@@ -72,14 +72,14 @@ class FgdPlacer final : public Placer {
 
   /// A whole number from 0 to 100, as a Kubernetes scheduler's are. The published figures need this rounding:
   /// without it, differences too small to matter scatter the pods.
-  [[nodiscard]] NodeScore score(const Placing& placing, NodeId node, const FreeState& state) const {
-    const Resources& demand = placing.demand();
+  [[nodiscard]] NodeScore score(const PlacementContext& context, NodeId node, const FreeState& state) const {
+    const Resources& demand = context.demand();
     const double before = fragmentation(state, typical_);
     const auto on = [&](DeviceSet devices) {
       const double growth = (fragmentation(state.after(demand, devices), typical_) - before) / kDevice;
       return NodeScore{std::floor(100 / (1 + std::exp(growth))), devices};
     };
-    if (demand.gpu % kDevice == 0) return on(placing.nodes().tightest_devices(node, demand.gpu));
+    if (demand.gpu % kDevice == 0) return on(context.nodes().tightest_devices(node, demand.gpu));
     NodeScore best{-1, 0};
     for (std::size_t device = 0; device < state.devices.size(); ++device) {
       if (state.devices[device] < demand.gpu) continue;

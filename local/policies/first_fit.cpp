@@ -5,10 +5,10 @@ namespace {
 
 class FirstFitPlacer final : public Placer {
  public:
-  void place(Placing& placing) override {
-    for (const NodeId node : placing.candidates()) {
-      placing.fill(node);
-      if (placing.remaining() == 0) return;
+  void place(PlacementContext& context) override {
+    for (const NodeId node : context.candidates()) {
+      context.fill(node);
+      if (context.remaining() == 0) return;
     }
   }
 };

@@ -31,18 +31,18 @@ class KubePlacer final : public Placer {
  public:
   explicit KubePlacer(std::uint64_t seed) : random_(seed) {}
 
-  void place(Placing& placing) override {
-    feasible_.assign(placing.candidates().begin(), placing.candidates().end());
+  void place(PlacementContext& context) override {
+    feasible_.assign(context.candidates().begin(), context.candidates().end());
     scores_.clear();
-    for (const NodeId node : feasible_) scores_.push_back(score(placing, node));
-    placing.rate([&](std::size_t position) { return scores_[position]; });
-    const std::size_t sample = kube_sample_size(placing.nodes().size());
-    while (placing.remaining() > 0 && !feasible_.empty()) {
+    for (const NodeId node : feasible_) scores_.push_back(score(context, node));
+    context.rate([&](std::size_t position) { return scores_[position]; });
+    const std::size_t sample = kube_sample_size(context.nodes().size());
+    while (context.remaining() > 0 && !feasible_.empty()) {
       const std::size_t chosen = choose(sample);
       const NodeId node = feasible_[chosen];
-      placing.take(node);
-      if (placing.fits(node)) {
-        scores_[chosen] = score(placing, node);
+      context.take(node);
+      if (context.fits(node)) {
+        scores_[chosen] = score(context, node);
       } else {
         feasible_.erase(feasible_.begin() + static_cast<std::ptrdiff_t>(chosen));
         scores_.erase(scores_.begin() + static_cast<std::ptrdiff_t>(chosen));
@@ -51,10 +51,10 @@ class KubePlacer final : public Placer {
   }
 
  private:
-  static std::uint8_t score(const Placing& placing, NodeId node) {
-    const Resources& capacity = placing.nodes().capacity(node);
+  static std::uint8_t score(const PlacementContext& context, NodeId node) {
+    const Resources& capacity = context.nodes().capacity(node);
     return static_cast<std::uint8_t>(
-        kube_score(capacity, capacity - placing.nodes().room(node) + placing.demand()));
+        kube_score(capacity, capacity - context.nodes().room(node) + context.demand()));
   }
 
   /// The position of a best node, drawn among equals, in the next `sample` feasible nodes from the start.

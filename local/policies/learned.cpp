@@ -12,10 +12,10 @@ namespace {
 using Features = std::array<float, kPlaceFeatures>;
 
 /// What one instance would leave of the node.
-Features features_of(const Placing& placing, NodeId node) {
-  const NodePool& nodes = placing.nodes();
+Features features_of(const PlacementContext& context, NodeId node) {
+  const NodePool& nodes = context.nodes();
   const Resources& capacity = nodes.capacity(node);
-  const Resources& demand = placing.demand();
+  const Resources& demand = context.demand();
   const Resources idle = nodes.idle(node);
   const Amounts left = shares(idle - demand, capacity);
   const double scarcest = 1 - dominant_share(capacity - idle + demand, capacity);
@@ -34,19 +34,19 @@ class LearnedPlacer final : public Placer {
  public:
   explicit LearnedPlacer(const Model& model) : scorer_(model, "place", kPlaceFeatures) {}
 
-  void place(Placing& placing) override {
-    const std::span<const NodeId> nodes = placing.candidates();
+  void place(PlacementContext& context) override {
+    const std::span<const NodeId> nodes = context.candidates();
     rows_.clear();
-    row_of_.resize(placing.nodes().size());
+    row_of_.resize(context.nodes().size());
     for (std::size_t i = 0; i < nodes.size(); ++i) {
-      if (i == 0 || !placing.nodes().alike(nodes[i - 1], nodes[i])) {
-        const Features features = features_of(placing, nodes[i]);
+      if (i == 0 || !context.nodes().alike(nodes[i - 1], nodes[i])) {
+        const Features features = features_of(context, nodes[i]);
         rows_.insert(rows_.end(), features.begin(), features.end());
       }
       row_of_[nodes[i]] = (rows_.size() / kPlaceFeatures) - 1;
     }
     const std::span<const float> scores = scorer_.score(rows_);
-    ranking_.fill_each(placing, [&](NodeId node) {
+    ranking_.fill_each(context, [&](NodeId node) {
       const float* const left = &rows_[row_of_[node] * kPlaceFeatures];
       return scores.empty() ? -(left[0] + left[1] + left[2])
                             : scores[row_of_[node]];  // falls back to best-fit

@@ -33,9 +33,9 @@ class LeastWastePlacer final : public Placer {
     if (task.demand.gpu > 0) seen_.add(task.demand, task.selector, task.instances);
   }
 
-  void place(Placing& placing) override {
-    const NodePool& nodes = placing.nodes();
-    const Resources& demand = placing.demand();
+  void place(PlacementContext& context) override {
+    const NodePool& nodes = context.nodes();
+    const Resources& demand = context.demand();
     learn(nodes);
     cache_.begin(nodes, demand);
     const auto stranding = [&](NodeId node) {
@@ -51,7 +51,7 @@ class LeastWastePlacer final : public Placer {
       return -((kRiskWeight * risk) + best_hole(nodes, node, demand.gpu).value +
                (kTieBreak * static_cast<double>(nodes.room(node).cpu)));
     };
-    ranking_.place_each_on_devices(placing, score, [&](NodeId node) {
+    ranking_.place_each_on_devices(context, score, [&](NodeId node) {
       return demand.gpu % kDevice == 0 ? stranding(node).devices : best_hole(nodes, node, demand.gpu).devices;
     });
   }

@@ -7,21 +7,21 @@
 
 namespace fedsched {
 
-PpoFeatures ppo_features(const Placing& placing, NodeId node) {
-  const Resources& capacity = placing.nodes().capacity(node);
-  const Resources idle = placing.nodes().idle(node);
+PpoFeatures ppo_features(const PlacementContext& context, NodeId node) {
+  const Resources& capacity = context.nodes().capacity(node);
+  const Resources idle = context.nodes().idle(node);
   PpoFeatures features{};
   std::size_t next = 0;
-  for (const Resources& amounts : {placing.demand(), capacity - idle, idle}) {
+  for (const Resources& amounts : {context.demand(), capacity - idle, idle}) {
     for (const double share : shares(amounts, capacity).of) features[next++] = static_cast<float>(share);
   }
   return features;
 }
 
-PlacementNote ppo_score(const Placing& placing, NodeId node, ScoreSource source,
+PlacementNote ppo_score(const PlacementContext& context, NodeId node, ScoreSource source,
                         std::optional<double> learned) {
   const WeightedScore parts =
-      weighted_score(placing.demand(), placing.nodes().idle(node), placing.nodes().capacity(node));
+      weighted_score(context.demand(), context.nodes().idle(node), context.nodes().capacity(node));
   const double score =
       learned ? (kPpoLearnedShare * *learned) + ((1 - kPpoLearnedShare) * parts.total()) : parts.total();
   return {node,
@@ -38,20 +38,20 @@ class PpoPlacer final : public Placer {
   explicit PpoPlacer(const Model& model)
       : actor_(model.network(kPpoNetwork, std::tuple_size_v<PpoFeatures>, 1)) {}
 
-  void place(Placing& placing) override {
+  void place(PlacementContext& context) override {
     rows_.clear();
-    for (const NodeId node : placing.candidates()) {
-      const PpoFeatures features = ppo_features(placing, node);
+    for (const NodeId node : context.candidates()) {
+      const PpoFeatures features = ppo_features(context, node);
       rows_.insert(rows_.end(), features.begin(), features.end());
     }
     const std::span<const float> outputs = inference_.run(actor_, rows_);
     const auto anew = [&](NodeId node) {
-      return blend(placing, node, inference_.run(actor_, ppo_features(placing, node))[0]);
+      return blend(context, node, inference_.run(actor_, ppo_features(context, node))[0]);
     };
     ranking_.place_each(
-        placing,
+        context,
         [&](std::size_t position) {
-          return blend(placing, placing.candidates()[position], outputs[position]).score;
+          return blend(context, context.candidates()[position], outputs[position]).score;
         },
         [&](NodeId node) { return anew(node).score; },
         [&](NodeId node) {
@@ -63,10 +63,10 @@ class PpoPlacer final : public Placer {
   void take_notes(std::vector<PlacementNote>& notes) override { notes_ = &notes; }
 
  private:
-  PlacementNote blend(const Placing& placing, NodeId node, float output) {
+  PlacementNote blend(const PlacementContext& context, NodeId node, float output) {
     fell_back_ |= std::isnan(output);
-    return std::isnan(output) ? ppo_score(placing, node, ScoreSource::kError, std::nullopt)
-                              : ppo_score(placing, node, ScoreSource::kModel, ppo_learned_score(output));
+    return std::isnan(output) ? ppo_score(context, node, ScoreSource::kError, std::nullopt)
+                              : ppo_score(context, node, ScoreSource::kModel, ppo_learned_score(output));
   }
 
   std::vector<PlacementNote>* notes_ = nullptr;

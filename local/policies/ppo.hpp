@@ -15,14 +15,14 @@ inline constexpr double kPpoLearnedShare = 0.7;
 /// shares of the node.
 using PpoFeatures = std::array<float, 3 * kResourceCount>;
 
-PpoFeatures ppo_features(const Placing& placing, NodeId node);
+PpoFeatures ppo_features(const PlacementContext& context, NodeId node);
 
 /// The learned score, from 0 to 1. An untrained actor outputs about 0 for every node, so the blend starts out
 /// choosing as `weighted` does.
 inline double ppo_learned_score(double output) { return 1 / (1 + std::exp(-output)); }
 
 /// A node's final score. Without a learned score it is `weighted` alone, which then has the full range.
-PlacementNote ppo_score(const Placing& placing, NodeId node, ScoreSource source,
+PlacementNote ppo_score(const PlacementContext& context, NodeId node, ScoreSource source,
                         std::optional<double> learned);
 
 /// The same blend, with the learned score from the policy service.

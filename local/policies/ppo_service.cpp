@@ -30,34 +30,34 @@ class ServedPlacer final : public Placer {
   explicit ServedPlacer(const PartContext& context)
       : deadline_(context.service_deadline), random_(context.seed) {}
 
-  std::optional<ScoreQuery> ask(const Placing& placing) override {
-    if (placing.candidates().size() == 1 || placing.now() < quiet_until_) return std::nullopt;
+  std::optional<ScoreQuery> ask(const PlacementContext& context) override {
+    if (context.candidates().size() == 1 || context.now() < quiet_until_) return std::nullopt;
     ScoreQuery query{{}, deadline_};
     // Each outcome is sent once, since a late service has learned it too, and only to a service that last
     // answered.
     if (pause_ == kShortestPause) query.outcomes = std::exchange(outcomes_, {});
-    for (const NodeId node : placing.candidates())
-      std::ranges::copy(ppo_features(placing, node), std::back_inserter(query.features));
+    for (const NodeId node : context.candidates())
+      std::ranges::copy(ppo_features(context, node), std::back_inserter(query.features));
     return query;
   }
 
-  void place(Placing& placing) override {
-    if (placing.candidates().size() > 1) ++counts_[Count::kServiceSkipped];
-    place_by(placing, ScoreSource::kSkipped, {});
+  void place(PlacementContext& context) override {
+    if (context.candidates().size() > 1) ++counts_[Count::kServiceSkipped];
+    place_by(context, ScoreSource::kSkipped, {});
   }
 
-  void place_answered(Placing& placing, std::span<const float> scores) override {
+  void place_answered(PlacementContext& context, std::span<const float> scores) override {
     const auto in_range = [](float score) { return score >= 0 && score <= 1; };
-    if (scores.size() == placing.candidates().size() && std::ranges::all_of(scores, in_range)) {
+    if (scores.size() == context.candidates().size() && std::ranges::all_of(scores, in_range)) {
       ++counts_[Count::kServiceAnswers];
 
       pause_ = kShortestPause;
-      place_by(placing, ScoreSource::kService, scores);
+      place_by(context, ScoreSource::kService, scores);
       return;
     }
     ++counts_[scores.empty() ? Count::kServiceUnreachable : Count::kServiceErrors];
-    quiet_until_ = placing.now() + deadline_ + std::exchange(pause_, std::min(2 * pause_, kLongestPause));
-    place_by(placing, scores.empty() ? ScoreSource::kUnreachable : ScoreSource::kError, {});
+    quiet_until_ = context.now() + deadline_ + std::exchange(pause_, std::min(2 * pause_, kLongestPause));
+    place_by(context, scores.empty() ? ScoreSource::kUnreachable : ScoreSource::kError, {});
   }
 
   void count(Counts& counts) const override { counts += counts_; }
@@ -65,25 +65,25 @@ class ServedPlacer final : public Placer {
 
  private:
   /// A node's learned score lasts for the turn, while its `weighted` score follows each instance.
-  void place_by(Placing& placing, ScoreSource source, std::span<const float> learned) {
-    const std::span<const NodeId> nodes = placing.candidates();
+  void place_by(PlacementContext& context, ScoreSource source, std::span<const float> learned) {
+    const std::span<const NodeId> nodes = context.candidates();
     const auto score = [&](NodeId node) {
       const auto position = static_cast<std::size_t>(std::ranges::lower_bound(nodes, node) - nodes.begin());
-      return ppo_score(placing, node, source,
+      return ppo_score(context, node, source,
                        learned.empty() ? std::nullopt : std::optional<double>(learned[position]));
     };
     ranking_.place_each(
-        placing, [&](std::size_t position) { return score(nodes[position]).score; },
+        context, [&](std::size_t position) { return score(nodes[position]).score; },
         [&](NodeId node) { return score(node).score; },
         [&](NodeId node) {
-          if (placing.placed() == 0 && nodes.size() > 1 && outcomes_.size() < kMostOutcomes)
-            remember(placing, node);
+          if (context.placed() == 0 && nodes.size() > 1 && outcomes_.size() < kMostOutcomes)
+            remember(context, node);
           if (notes_ != nullptr) notes_->push_back(score(node));
         });
   }
 
-  void remember(const Placing& placing, NodeId chosen) {
-    std::vector<NodeId> sample(placing.candidates().begin(), placing.candidates().end());
+  void remember(const PlacementContext& context, NodeId chosen) {
+    std::vector<NodeId> sample(context.candidates().begin(), context.candidates().end());
     std::erase(sample, chosen);
     random_.shuffle(sample);
     sample.resize(std::min(sample.size(), kMostCandidates - 1));
@@ -92,12 +92,12 @@ class ServedPlacer final : public Placer {
     double sum = 0;
     double last = 0;
     for (const NodeId node : sample) {
-      const Resources idle = placing.nodes().idle(node);
-      const Resources& capacity = placing.nodes().capacity(node);
-      std::ranges::copy(ppo_features(placing, node), std::back_inserter(outcome.features));
+      const Resources idle = context.nodes().idle(node);
+      const Resources& capacity = context.nodes().capacity(node);
+      std::ranges::copy(ppo_features(context, node), std::back_inserter(outcome.features));
       outcome.weighted.push_back(
-          static_cast<float>(weighted_score(placing.demand(), idle, capacity).total()));
-      sum += last = snugness(placing.demand(), idle, capacity);
+          static_cast<float>(weighted_score(context.demand(), idle, capacity).total()));
+      sum += last = snugness(context.demand(), idle, capacity);
     }
     outcome.chosen = static_cast<std::uint32_t>(sample.size() - 1);
     // The task decides most of a reward, whatever the node. Less the candidates' mean, only the choice is

@@ -9,12 +9,12 @@ class RandomPlacer final : public Placer {
  public:
   explicit RandomPlacer(std::uint64_t seed) : random_(seed) {}
 
-  void place(Placing& placing) override {
-    open_.assign(placing.candidates().begin(), placing.candidates().end());
-    while (placing.remaining() > 0 && !open_.empty()) {
+  void place(PlacementContext& context) override {
+    open_.assign(context.candidates().begin(), context.candidates().end());
+    while (context.remaining() > 0 && !open_.empty()) {
       NodeId& node = open_[random_.below(open_.size())];
-      placing.take(node);
-      if (placing.fits(node)) continue;
+      context.take(node);
+      if (context.fits(node)) continue;
       node = open_.back();
       open_.pop_back();
     }

@@ -7,18 +7,18 @@ namespace {
 
 class RoundRobinPlacer final : public Placer {
  public:
-  void place(Placing& placing) override {
-    const std::span<const NodeId> candidates = placing.candidates();
+  void place(PlacementContext& context) override {
+    const std::span<const NodeId> candidates = context.candidates();
     lap_.clear();
     std::ranges::rotate_copy(candidates, std::ranges::lower_bound(candidates, next_),
                              std::back_inserter(lap_));
     while (!lap_.empty()) {
       for (const NodeId node : lap_) {
-        placing.take(node);
+        context.take(node);
         next_ = node + 1;
-        if (placing.remaining() == 0) return;
+        if (context.remaining() == 0) return;
       }
-      std::erase_if(lap_, [&](NodeId node) { return !placing.fits(node); });
+      std::erase_if(lap_, [&](NodeId node) { return !context.fits(node); });
     }
   }
 

@@ -27,10 +27,10 @@ namespace {
 
 class WeightedPlacer final : public Placer {
  public:
-  void place(Placing& placing) override {
-    const NodePool& nodes = placing.nodes();
-    ranking_.place_each(placing, [&](NodeId node) {
-      return weighted_score(placing.demand(), nodes.idle(node), nodes.capacity(node)).total();
+  void place(PlacementContext& context) override {
+    const NodePool& nodes = context.nodes();
+    ranking_.place_each(context, [&](NodeId node) {
+      return weighted_score(context.demand(), nodes.idle(node), nodes.capacity(node)).total();
     });
   }
 

@@ -13,18 +13,18 @@ TaskQueue::TaskQueue(const Resources& capacity, const Resources& largest_node, s
       chooses_(order_->chooses()),
       queues_(capacity) {}
 
-void TaskQueue::set_outlook(double backlog, const Outlook& outlook) {
+void TaskQueue::set_outlook(double backlog, const BacklogForecast& forecast) {
   // Each call pays for a few jobs, so that a backlog that swings to and fro costs no pass over a long queue
   // each time.
   constexpr std::size_t kJobsPerCall = 32;
   rerank_budget_ = std::min(rerank_budget_ + kJobsPerCall, 4 * std::max(jobs_.size(), kJobsPerCall));
   const bool moved = has_moved(backlog_, backlog) ||
-                     has_moved(outlook_.horizon_seconds, outlook.horizon_seconds) ||
-                     outlook_.arriving != outlook.arriving;
+                     has_moved(forecast_.horizon_seconds, forecast.horizon_seconds) ||
+                     forecast_.arriving != forecast.arriving;
   if (!moved || rerank_budget_ < jobs_.size()) return;
   rerank_budget_ -= jobs_.size();
   backlog_ = backlog;
-  outlook_ = outlook;
+  forecast_ = forecast;
   for (const auto& [id, number] : number_of_) rerank(number);  // ranks do not depend on the order of this
 }
 
@@ -132,8 +132,8 @@ void TaskQueue::advance(Time now) {
     early_.erase(early_.begin());
     unblock(now, {number_of_.at(id), task});
   }
-  while (overtaking_.next_due() <= now) {
-    QueuedJob& state = jobs_[number_of_.at(overtaking_.pop_due())];
+  while (starvation_.next_due() <= now) {
+    QueuedJob& state = jobs_[number_of_.at(starvation_.pop_due())];
     state.starving = true;
     for (const auto& [name, lane] : state.lanes)
       queues_[state.queue].ready.set_tier(lane.first, state.tier());
@@ -168,7 +168,7 @@ bool TaskQueue::start(Time now, TaskRef ref, std::int32_t count) {
   count_ready(ref, -count);
   count_unstarted(ref, -count);
   queues_[state.queue].used += task(ref).demand * count;
-  overtaking_.note_start(now, state.job->submit);
+  starvation_.note_start(now, state.job->submit);
   const bool first = !std::exchange(state.started, true);
   change_work(ref.job, work_of(ref, -count));
   if (progress.scouting) rerank(ref.job);
@@ -239,8 +239,8 @@ OrderFacts TaskQueue::facts(TaskRef ref) const {
   result.instances = unstarted(ref);
   result.width = dominant_share(task(ref).demand, largest_node_);
   result.backlog = backlog_;
-  result.horizon = outlook_.horizon_seconds;
-  result.jobs_arriving = outlook_.arriving;
+  result.horizon = forecast_.horizon_seconds;
+  result.jobs_arriving = forecast_.arriving;
   result.job_started = state.started;
   return result;
 }
@@ -273,7 +273,7 @@ void TaskQueue::make_ready(TaskRef ref) {
     if (state.lanes.size() == 1) {
       ++waiting_jobs_;
       queues_.count_waiting(state.queue, state.job->priority, 1);
-      overtaking_.begin_wait(*state.job, state.max_wait, std::exchange(state.overtaken, kNever));
+      starvation_.begin_wait(*state.job, state.max_wait, std::exchange(state.overtaken, kNever));
     }
   } else {
     state.tasks[lane->second.last].behind = ref.task;
@@ -304,7 +304,7 @@ void TaskQueue::leave_lane(TaskRef ref) {
     if (!state.lanes.empty()) return;
     --waiting_jobs_;
     queues_.count_waiting(state.queue, state.job->priority, -1);
-    overtaking_.end_wait(*state.job);
+    starvation_.end_wait(*state.job);
     state.starving = false;
   }
 }

@@ -30,7 +30,7 @@ class TaskQueue {
   [[nodiscard]] const Order& order() const { return *order_; }
   /// For an order that plans: the seconds that this cluster's backlog will take, and the federation's
   /// outlook.
-  void set_outlook(double backlog, const Outlook& outlook);
+  void set_outlook(double backlog, const BacklogForecast& forecast);
 
   /// With `remaining`, which is sorted, or `running`, which is by task, only those instances are still to
   /// end.
@@ -46,7 +46,7 @@ class TaskQueue {
   void advance(Time now);
   [[nodiscard]] Time next_submit() const { return early_.empty() ? kNever : std::get<0>(*early_.begin()); }
 
-  void set_shares(const Shares& shares) { queues_.set_shares(shares); }
+  void set_shares(const QueueAllowances& shares) { queues_.set_shares(shares); }
   [[nodiscard]] const FairQueues& queues() const { return queues_; }
   /// Appends the queues that have jobs.
   void describe_queues(std::vector<QueueLoad>& loads) const;
@@ -73,7 +73,7 @@ class TaskQueue {
   /// For a ready task: whether its job has no other of another shape or rank.
   [[nodiscard]] bool ready_alone(TaskRef ref) const { return jobs_[ref.job].lanes.size() == 1; }
   [[nodiscard]] bool starves(TaskRef ref) const { return jobs_[ref.job].starving; }
-  [[nodiscard]] Time overtaken_at(JobId id) const { return overtaking_.overtaken_at(id); }
+  [[nodiscard]] Time overtaken_at(JobId id) const { return starvation_.overtaken_at(id); }
   /// How many of a ready task's instances, up to `most`, its queue's allowance has room for.
   [[nodiscard]] std::int32_t within_quota(TaskRef ref, std::int32_t most) const;
   [[nodiscard]] bool over_quota(TaskRef ref) const { return within_quota(ref, unit(ref)) < unit(ref); }
@@ -157,7 +157,7 @@ class TaskQueue {
   Resources largest_node_;
   Time now_ = 0;
   double backlog_ = 0;
-  Outlook outlook_;
+  BacklogForecast forecast_;
   /// How many jobs `set_outlook` may still rank anew.
   std::size_t rerank_budget_ = 0;
   std::unique_ptr<Order> order_;
@@ -165,7 +165,7 @@ class TaskQueue {
   Slab<QueuedJob> jobs_;
   std::unordered_map<JobId, std::uint32_t> number_of_;
   FairQueues queues_;
-  Overtaking overtaking_;
+  StarvationTracker starvation_;
   std::int64_t gang_jobs_ = 0;
   std::int64_t picky_jobs_ = 0;
   std::uint64_t readied_ = 0;

@@ -11,11 +11,11 @@ FairQueues::Number FairQueues::number_of(const std::string& name) {
   return entry->second;
 }
 
-void FairQueues::set_shares(const Shares& shares) {
+void FairQueues::set_shares(const QueueAllowances& shares) {
   has_shares_ = true;
   capacity_ = shares.capacity;
   for (Queue& queue : queues_) queue.terms.elsewhere = {};
-  for (const QueueShare& terms : shares.queues) {
+  for (const QueueAllowance& terms : shares.queues) {
     const Number number = number_of(terms.name);
     queues_[number].terms = terms;
   }

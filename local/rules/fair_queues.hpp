@@ -21,7 +21,7 @@ class FairQueues {
   };
 
   struct Queue {
-    QueueShare terms;
+    QueueAllowance terms;
     WaitingIndex ready;
     Resources used;
     Amounts ready_demand;
@@ -42,7 +42,7 @@ class FairQueues {
   const Queue& operator[](Number number) const { return queues_[number]; }
   [[nodiscard]] Number size() const { return static_cast<Number>(queues_.size()); }
 
-  void set_shares(const Shares& shares);
+  void set_shares(const QueueAllowances& shares);
   /// Whether it has been given any.
   [[nodiscard]] bool has_shares() const { return has_shares_; }
 

@@ -4,17 +4,17 @@
 
 namespace fedsched {
 
-void KeptNode::note_start(std::span<const Slot> slots, Time expected_end) {
+void ReservedNode::note_start(std::span<const Slot> slots, Time expected_end) {
   for (const Slot& slot : slots) busy_until_[slot.node] = std::max(busy_until_[slot.node], expected_end);
 }
 
-void KeptNode::note_finish(std::span<const Slot> slots) {
+void ReservedNode::note_finish(std::span<const Slot> slots) {
   for (const Slot& slot : slots) {
     if (nodes_.running(slot.node) == 0) busy_until_[slot.node] = 0;
   }
 }
 
-void KeptNode::keep(const Claim& claim, const Resources& demand) {
+void ReservedNode::keep(const Claim& claim, const Resources& demand) {
   demand_ = demand;
   others_ = nodes_.all();
   const auto kept = std::ranges::min_element(
@@ -25,7 +25,7 @@ void KeptNode::keep(const Claim& claim, const Resources& demand) {
   others_.erase(kept);
 }
 
-bool KeptNode::suits(NodeId node) const {
+bool ReservedNode::suits(NodeId node) const {
   return nodes_.is_open(node) && nodes_.count_when_empty(node, demand_, 1) > 0 &&
          !has_taints(nodes_.labels(node));
 }

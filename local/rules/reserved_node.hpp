@@ -11,7 +11,7 @@ namespace fedsched {
 
 /// A node that takes nothing new until one wide task has room. Without it, narrow tasks would take each bit
 /// of room as it comes free, and the wide one would run last.
-class KeptNode {
+class ReservedNode {
  public:
   struct Claim {
     JobId job = 0;
@@ -19,7 +19,7 @@ class KeptNode {
   };
 
   /// `nodes` must outlive it.
-  explicit KeptNode(const NodePool& nodes) : nodes_(nodes), busy_until_(nodes.size()) {}
+  explicit ReservedNode(const NodePool& nodes) : nodes_(nodes), busy_until_(nodes.size()) {}
 
   [[nodiscard]] const std::optional<Claim>& claim() const { return claim_; }
   /// The nodes that every task may use, ascending.

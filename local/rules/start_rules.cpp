@@ -4,39 +4,39 @@
 
 namespace fedsched {
 
-void Turns::begin_round(const std::vector<NodeId>& among) {
+void StartRules::begin_round(const std::vector<NodeId>& among) {
   reservation_.drop();
   nodes_.find_room(queue_.least_demand(), among, open_);
   open_is_stale_ = false;
 }
 
-const std::vector<NodeId>& Turns::allowed(TaskRef ref, const std::vector<NodeId>& among) {
+const std::vector<NodeId>& StartRules::allowed(TaskRef ref, const std::vector<NodeId>& among) {
   const Selector& selector = queue_.task(ref).selector;
   const bool any = selector.empty() && !nodes_.has_taints();
   if (!any) nodes_.find_matching(selector, among, allowed_);
   return any ? among : allowed_;
 }
 
-bool Turns::fits(TaskRef ref, const NodePool& pool, const std::vector<NodeId>& among) {
+bool StartRules::fits(TaskRef ref, const NodePool& pool, const std::vector<NodeId>& among) {
   const std::int32_t unit = queue_.unit(ref);
   return pool.count_among(allowed(ref, among), queue_.task(ref).demand, unit) == unit;
 }
 
-bool Turns::begin(Time now, TaskRef ref, Room room, const std::vector<NodeId>& among) {
+bool StartRules::begin(Time now, TaskRef ref, Room room, const std::vector<NodeId>& among) {
   NodePool& pool = room == Room::kSpare ? reservation_.spare() : nodes_;
   if (queue_.task(ref).gang && !fits(ref, pool, among)) return false;
   room_ = room;
-  placing_.use(pool);
-  return placing_.begin(now, queue_.task(ref), queue_.turn_size(ref), allowed(ref, among));
+  placement_.use(pool);
+  return placement_.begin(now, queue_.task(ref), queue_.turn_size(ref), allowed(ref, among));
 }
 
-bool Turns::begin_turn(Time now, TaskRef ref) {
+bool StartRules::begin_turn(Time now, TaskRef ref) {
   room_ = Room::kAll;
-  placing_.use(nodes_);
-  return placing_.begin(now, queue_.task(ref), 1, allowed(ref, nodes_.all()));
+  placement_.use(nodes_);
+  return placement_.begin(now, queue_.task(ref), 1, allowed(ref, nodes_.all()));
 }
 
-std::optional<TaskRef> Turns::begin_turn(Time now) {
+std::optional<TaskRef> StartRules::begin_turn(Time now) {
   if (std::exchange(open_is_stale_, true)) nodes_.find_room(queue_.least_demand(), open_, open_);
   if (open_.empty()) return std::nullopt;
   const std::optional<TaskRef> head = queue_.head();
@@ -62,19 +62,19 @@ std::optional<TaskRef> Turns::begin_turn(Time now) {
 }
 
 // This spares the search for another task. Its job's other tasks may pass it, so they need that.
-bool Turns::drains_for(Time now, TaskRef head) {
+bool StartRules::drains_for(Time now, TaskRef head) {
   return queue_.starves(head) && queue_.ready_alone(head) &&
          reservation_.plan_to_drain(now, head, queue_.task(head));
 }
 
-bool Turns::reserve(Time now, TaskRef head) {
+bool StartRules::reserve(Time now, TaskRef head) {
   if (reservation_.holder() == head) return true;
   // One that waits only for its quota needs no more than its own room kept.
   const bool strict = queue_.starves(head) && !fits(head, nodes_, nodes_.all());
   return reservation_.plan(now, head, queue_.task(head), queue_.unit(head), strict);
 }
 
-std::optional<TaskRef> Turns::backfill(Time now, const Amounts& idle) {
+std::optional<TaskRef> StartRules::backfill(Time now, const Amounts& idle) {
   if (reservation_.leaves_nothing()) return std::nullopt;
   const auto in_time = [&](TaskRef ref) { return reservation_.ends_in_time(now, queue_.estimate(ref)); };
   const bool overdue = !reservation_.ends_in_time(now, 0);
@@ -92,22 +92,22 @@ std::optional<TaskRef> Turns::backfill(Time now, const Amounts& idle) {
   return next && begin(now, *next, in_time(*next) ? Room::kAll : Room::kSpare, open_) ? next : std::nullopt;
 }
 
-void Turns::end_turn() {
-  if (placing_.task().gang) {
-    for (const NodeId node : placing_.candidates()) placing_.fill(node);
-    require(placing_.remaining() == 0, "a gang starts whole");
+void StartRules::end_turn() {
+  if (placement_.task().gang) {
+    for (const NodeId node : placement_.candidates()) placement_.fill(node);
+    require(placement_.remaining() == 0, "a gang starts whole");
   }
-  require(placing_.placed() > 0, "a placer places at least one instance");
+  require(placement_.placed() > 0, "a placer places at least one instance");
   if (room_ != Room::kSpare) {
     // The turn may have taken spare room. Planned anew, the reservation leaves as much spare elsewhere.
     reservation_.drop();
     return;
   }
-  for (const Slot& slot : placing_.slots()) nodes_.reserve(slot, placing_.demand());
-  if (reservation_.holder()) reservation_.note_start(placing_.slots(), placing_.demand());
+  for (const Slot& slot : placement_.slots()) nodes_.reserve(slot, placement_.demand());
+  if (reservation_.holder()) reservation_.note_start(placement_.slots(), placement_.demand());
 }
 
-const Reservation& Turns::reserve_for_head(Time now) {
+const Reservation& StartRules::reserve_for_head(Time now) {
   const std::optional<TaskRef> head = queue_.has_ready() ? queue_.head() : std::nullopt;
   if (head && (queue_.starves(*head) || queue_.order().reserves()) &&
       (queue_.over_quota(*head) || !fits(*head, nodes_, nodes_.all())))

@@ -11,15 +11,15 @@ namespace fedsched {
 
 /// Says which task gets the next turn at the nodes, and on which of them. This is where gangs, labels and
 /// reservations hold, whatever the order and the placer do.
-class Turns {
+class StartRules {
  public:
   /// All must outlive it.
-  Turns(NodePool& nodes, TaskQueue& queue, Placing& placing, const Launches& launches)
-      : nodes_(nodes), queue_(queue), placing_(placing), reservation_(nodes, launches) {}
+  StartRules(NodePool& nodes, TaskQueue& queue, PlacementContext& context, const Launches& launches)
+      : nodes_(nodes), queue_(queue), placement_(context), reservation_(nodes, launches) {}
 
   /// For a series of turns `among` some nodes, during which nothing ends. Needs a ready task.
   void begin_round(const std::vector<NodeId>& among);
-  /// Finds the next task that may start, and begins its turn in the Placing. Needs a ready task.
+  /// Finds the next task that may start, and begins its turn in the PlacementContext. Needs a ready task.
   std::optional<TaskRef> begin_turn(Time now);
   /// Begins a turn for one instance of this task, on any node, if it fits.
   bool begin_turn(Time now, TaskRef ref);
@@ -47,7 +47,7 @@ class Turns {
 
   NodePool& nodes_;
   TaskQueue& queue_;
-  Placing& placing_;
+  PlacementContext& placement_;
   Reservation reservation_;
   /// Of the turn under way.
   Room room_ = Room::kAll;

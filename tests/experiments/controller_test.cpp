@@ -30,12 +30,12 @@ struct Controlled {
         return static_cast<std::size_t>(action != script.end() ? action->second : Control::kNothing);
       });
     };
-    Tally tally(input.workload, input.federation);
+    MetricsRecorder recorder(input.workload, input.federation);
     replay_in_process(make_replay_input(input, 1), parts, [&](const ReplayLog& log) {
-      tally.add(log);
+      recorder.add(log);
       std::ranges::copy(log.runs, std::back_inserter(runs));
     });
-    metrics = tally.metrics();
+    metrics = recorder.metrics();
   }
 
   Metrics metrics;

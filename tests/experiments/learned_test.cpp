@@ -11,8 +11,8 @@ namespace fedsched {
 namespace {
 
 /// Each policy's standing against the first, on three cases of a family.
-std::vector<Standing> race(Family family, const std::vector<std::string>& policies,
-                           const std::function<void(CaseSpec&)>& change) {
+std::vector<Aggregate> race(Family family, const std::vector<std::string>& policies,
+                            const std::function<void(CaseSpec&)>& change) {
   Suite suite;
   suite.policies = policies;
   suite.baseline = policies.front();
@@ -25,7 +25,7 @@ std::vector<Standing> race(Family family, const std::vector<std::string>& polici
   }
   Comparison comparison = plan_comparison(suite, 1);
   run_comparison(comparison, {}, 1);
-  return standings(comparison);
+  return aggregates(comparison);
 }
 
 class Learned : public testing::TestWithParam<const char*> {};
@@ -33,7 +33,7 @@ INSTANTIATE_TEST_SUITE_P(Family, Learned, testing::ValuesIn(kFamilyNames),
                          [](const auto& family) { return family.param; });
 
 TEST_P(Learned, BeatsLeastLoadOnBothFigures) {
-  const Standing learned = race(parse_family(GetParam()), {"least-load", "learned"}, [](CaseSpec&) {})[1];
+  const Aggregate learned = race(parse_family(GetParam()), {"least-load", "learned"}, [](CaseSpec&) {})[1];
   EXPECT_LT(learned.makespan.over_baseline.mean, 1);
   EXPECT_LT(learned.mean_jct.over_baseline.mean, 0.8);
 }
@@ -47,7 +47,7 @@ TEST(LearnedPolicy, StillBeatsLeastLoadWithPoorEstimatesOrSlowMessages) {
     double makespan = 1;
     double mean_jct = 1;
     for (const Family family : {Family::kSmall, Family::kBatch, Family::kGpu}) {
-      const Standing learned = race(family, {"least-load", "learned"}, handicap)[1];
+      const Aggregate learned = race(family, {"least-load", "learned"}, handicap)[1];
       makespan *= learned.makespan.over_baseline.mean;
       mean_jct *= learned.mean_jct.over_baseline.mean;
     }

@@ -115,7 +115,7 @@ Comparison with_makespans(const std::vector<double>& least_load, const std::vect
 
 TEST(Standings, PairTheSeedsSoThatASteadyLeadIsClear) {
   const Comparison comparison = with_makespans({100, 200, 400}, {79, 160, 324});
-  EXPECT_THAT(standings(comparison)[0].makespan.seconds.mean, DoubleNear(200, 1e-9));
+  EXPECT_THAT(aggregates(comparison)[0].makespan.seconds.mean, DoubleNear(200, 1e-9));
   EXPECT_EQ(answers(comparison)[0].text,
             "ray has the lowest makespan: 160 s, 20.0% below least-load's (95% confidence interval 17.5% to "
             "22.5%). "
@@ -188,7 +188,7 @@ TEST(Suite, SumsUpEachFamilyOverItsOwnCases) {
       1);
   run_comparison(comparison, {}, 1);
   ASSERT_THAT(families(comparison), ElementsAre(testing::Pair("tiny", ElementsAre(0, 2))));
-  EXPECT_NEAR(standings(comparison, {0, 2})[0].makespan.seconds.mean,
+  EXPECT_NEAR(aggregates(comparison, {0, 2})[0].makespan.seconds.mean,
               std::sqrt(comparison.trials[0].metrics.makespan * comparison.trials[2].metrics.makespan), 1e-6);
 }
 

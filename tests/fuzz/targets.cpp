@@ -72,7 +72,7 @@ bool decodes_stably(std::string_view input) {
 }
 
 bool decodes(std::string_view input) {
-  return decodes_stably<Upward>(input) || decodes_stably<Downward>(input);
+  return decodes_stably<ToGlobal>(input) || decodes_stably<ToLocal>(input);
 }
 
 bool try_message(std::string_view input) {
@@ -100,7 +100,7 @@ std::vector<std::string> message_seeds() {
   summary.queues.emplace_back().name = "queue";
   summary.stuck = {7};
   std::vector<std::string> seeds;
-  for (const Upward& message : std::vector<Upward>{
+  for (const ToGlobal& message : std::vector<ToGlobal>{
            Join{
                {"east", some, {{some}}, 1, {{some, 1, {{"zone", "b"}}}}}, "f", "process", {attempt}, summary},
            Update{{1, summary, false, {}, {}, {7}, {}},
@@ -109,10 +109,11 @@ std::vector<std::string> message_seeds() {
                   {}},
            JobAnswer{1, Reason{"quota", "east", "text"}, {run}, {{"0.0.1", run.id, 4}}, "bytes"}})
     seeds.push_back(to_bytes(message));
-  for (const Downward& message : std::vector<Downward>{
-           Welcome{"f", {"learned", {{"learned", "{}"}}, "", 0}, 30, {attempt}},
-           Deliver{attempt, std::make_shared<const JobSpec>(sample_spec())}, Stop{attempt}, Drop{{attempt}},
-           JobQuestion(), Recall{1}, Outlook(), Evict{1}, Scale{1, some}, Shares{some, {{"q", 2, some}}}})
+  for (const ToLocal& message :
+       std::vector<ToLocal>{Welcome{"f", {"learned", {{"learned", "{}"}}, "", 0}, 30, {attempt}},
+                            Deliver{attempt, std::make_shared<const JobSpec>(sample_spec())}, Stop{attempt},
+                            Drop{{attempt}}, JobQuestion(), Recall{1}, BacklogForecast(), Evict{1},
+                            Scale{1, some}, QueueAllowances{some, {{"q", 2, some}}}})
     seeds.push_back(to_bytes(message));
   seeds.push_back(encode_frame({"origin", 1, 1, {seeds.front(), seeds.back()}, 1, 5, 4, "why"}));
   return seeds;

@@ -112,22 +112,22 @@ TEST(GlobalAgent, FillsEveryRoomyNodeWithoutWaitingForAReport) {
 
 class Scripted final : public Router {
  public:
-  explicit Scripted(std::function<void(Routing&)> script) : script_(std::move(script)) {}
-  void route(Routing& routing) override { script_(routing); }
+  explicit Scripted(std::function<void(RoutingContext&)> script) : script_(std::move(script)) {}
+  void route(RoutingContext& context) override { script_(context); }
 
  private:
-  std::function<void(Routing&)> script_;
+  std::function<void(RoutingContext&)> script_;
 };
 
 TEST(GlobalAgent, NeverLetsARouterHoldWorkWhileTheFederationIsIdle) {
-  Harness harness(std::make_unique<Scripted>([](Routing&) {}), {amount(2), amount(8)});
+  Harness harness(std::make_unique<Scripted>([](RoutingContext&) {}), {amount(2), amount(8)});
   harness.submit(task(amount(1)));
   harness.submit(task(amount(1)));
   EXPECT_EQ(harness.decide(), "0>1");
 }
 
 TEST(GlobalAgent, AJobThatWaitsForALaterTaskKeepsNoClusterBusy) {
-  Harness harness(std::make_unique<Scripted>([](Routing&) {}), {amount(2)});
+  Harness harness(std::make_unique<Scripted>([](RoutingContext&) {}), {amount(2)});
   harness.submit(task(amount(1)));
   harness.submit(task(amount(1)));
   EXPECT_EQ(harness.decide(), "0>0");
@@ -146,7 +146,7 @@ TEST(GlobalAgent, RoomForATaskThatIsNotSubmittedYetIsNoRoom) {
 
 TEST(GlobalAgent, NeverLetsARouterPickAClusterThatCannotHoldTheJob) {
   Harness harness(
-      std::make_unique<Scripted>([](Routing& routing) { routing.send(routing.held().first(), 0); }),
+      std::make_unique<Scripted>([](RoutingContext& context) { context.send(context.held().first(), 0); }),
       {amount(2), amount(8)});
   harness.submit(task(amount(4)));
   EXPECT_THROW(harness.decide(), std::logic_error);
@@ -288,10 +288,10 @@ TEST(Route, RaySpillsTheHeadOfAShapeAndItBlocksOnlyThatShape) {
 TEST(Route, ReorderingClustersOnlyReordersTheScoresOfLearned) {
   const auto scores = [](const std::vector<Resources>& sizes) {
     std::vector<float> rows;
-    Harness harness(std::make_unique<Scripted>([&](Routing& routing) {
+    Harness harness(std::make_unique<Scripted>([&](RoutingContext& context) {
                       PairFeatures features;
-                      features.observe(routing, 50);
-                      features.describe(routing.held().first(), rows);
+                      features.observe(context, 50);
+                      features.describe(context.held().first(), rows);
                     }),
                     sizes);
     for (ClusterId id = 0; id < sizes.size(); ++id) harness.report(id, amount(1, 3));

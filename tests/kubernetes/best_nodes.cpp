@@ -29,10 +29,10 @@ void print_best_nodes(const std::string& placer, const std::string& file) {
     std::set<std::string> best;
     for (std::uint64_t seed = 0; seed < kSeeds; ++seed) {
       NodePool trial = nodes;
-      Placing placing(trial, monitor);
-      require(placing.begin(0, task, 1, trial.all()), "a pod that was bound fits");
-      policy.make_placer(seed, 0, names.size())->place(placing);
-      best.insert(names[placing.slots().front().node]);
+      PlacementContext context(trial, monitor);
+      require(context.begin(0, task, 1, trial.all()), "a pod that was bound fits");
+      policy.make_placer(seed, 0, names.size())->place(context);
+      best.insert(names[context.slots().front().node]);
     }
     std::cout << join({best.begin(), best.end()}, " ") << '\n';
     const auto real = static_cast<NodeId>(std::ranges::find(names, pod.node) - names.begin());

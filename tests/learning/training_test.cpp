@@ -58,8 +58,8 @@ TEST(Episodes, NeverTrainOnTheJobsThatValidate) {
   }
 }
 
-TEST(HeldBack, IsTheLastFifthAndSharesNoJobWithTraining) {
-  const HeldBack parts = hold_back(small_case());
+TEST(Holdout, IsTheLastFifthAndSharesNoJobWithTraining) {
+  const Holdout parts = split_holdout(small_case());
   EXPECT_EQ(parts.earlier.workload.jobs.back().job.name, "synthetic-159");
   EXPECT_EQ(parts.last.workload.jobs.front().job.name, "synthetic-160");
   EXPECT_EQ(parts.last.workload.jobs.size(), 40);

@@ -16,7 +16,7 @@ class LiveAgents : public testing::Test {
     Cluster cluster;
     Database store{":memory:", kClusterSchema};
     std::unique_ptr<Executor> executor;
-    std::unique_ptr<ClusterRunner> agent;
+    std::unique_ptr<LiveLocalAgent> agent;
     /// Who the transport says that it is.
     std::string key;
     bool cut = false;
@@ -31,7 +31,7 @@ class LiveAgents : public testing::Test {
     pass(1);
   }
 
-  void restart_global() { global = std::make_unique<Coordinator>(now, store, options, "federation"); }
+  void restart_global() { global = std::make_unique<LiveGlobalAgent>(now, store, options, "federation"); }
 
   Site& join(const Cluster& cluster) {
     Site& site = sites.emplace_back();
@@ -43,8 +43,8 @@ class LiveAgents : public testing::Test {
   }
 
   void restart(Site& site) {
-    site.agent = std::make_unique<ClusterRunner>(now, site.cluster, site.store, *site.executor,
-                                                 make_local_parts, "store " + std::to_string(sites.size()));
+    site.agent = std::make_unique<LiveLocalAgent>(now, site.cluster, site.store, *site.executor,
+                                                  make_local_parts, "store " + std::to_string(sites.size()));
   }
 
   void exchange() {
@@ -84,8 +84,8 @@ class LiveAgents : public testing::Test {
 
   Time now = 1000 * kSecond;
   Database store{":memory:", kJobSchema};
-  CoordinatorOptions options{{}, make_global_parts};
-  std::unique_ptr<Coordinator> global;
+  LiveGlobalOptions options{{}, make_global_parts};
+  std::unique_ptr<LiveGlobalAgent> global;
   std::deque<Site> sites;
 };
 
@@ -150,10 +150,10 @@ TEST_F(LiveAgents, OneClusterCannotSpeakForAnother) {
   EXPECT_THAT(refusal_to(impostor), HasSubstr("its key is allowed for cluster 'c'"));
 
   Channel own("d's store", 1, {});
-  own.send(to_bytes(Upward(Join{{"d", amount(1), {{amount(1)}}}, "", "", {}, {}})));
+  own.send(to_bytes(ToGlobal(Join{{"d", amount(1), {{amount(1)}}}, "", "", {}, {}})));
   global->receive(now, "d", own.poll(now).value_or(Frame()));
   const Attempt attempt{id, global->store().find(id).value_or(JobRecord()).attempt};
-  own.send(to_bytes(Upward(Update{{}, {}, {{attempt, JobState::kFailed, "", 1, now, {}, {}}}, {}})));
+  own.send(to_bytes(ToGlobal(Update{{}, {}, {{attempt, JobState::kFailed, "", 1, now, {}, {}}}, {}})));
   global->receive(now, "d", own.poll(now).value_or(Frame()));
   pass(1);
   EXPECT_EQ(global->overview(now).clusters.size(), 3);
@@ -239,7 +239,7 @@ TEST_F(LiveAgents, AnOverrunRaisesTheEstimateThatTheRouteSees) {
   const JobId id = submit("tasks: [{duration: 5}]");
   pass(1);
   EXPECT_EQ(where(id), "running@b") << "the first is now expected to take until second 128";
-  EXPECT_THAT(global->explain(now, id).rating.meaning, HasSubstr("outstanding work"));
+  EXPECT_THAT(global->explain(now, id).scorecard.meaning, HasSubstr("outstanding work"));
 }
 
 TEST_F(LiveAgents, AQuotaHoldsAcrossARestartOfEachAgent) {

@@ -55,7 +55,7 @@ std::int32_t done(const Runs& runs, const Attempt& attempt, TaskIndex task, Time
 
 std::string judge_runs(const Runs& runs) {
   for (std::size_t i = 0; i < runs.size(); ++i) {
-    const RunOrder& order = runs[i].run->order;
+    const RunRequest& order = runs[i].run->order;
     if (order.id.tries > order.program().retries + 1) return "an instance is tried too often";
     for (const TaskIndex parent : order.task().after) {
       if (done(runs, order.id.attempt, parent, runs[i].run->start) < order.spec->job.tasks[parent].instances)
@@ -74,7 +74,7 @@ std::string judge_state(const Aftermath& aftermath, const JobRecord& job, const 
     return aftermath.cancelled.contains(job.id) ? "" : "a job is cancelled that nobody cancelled";
   if (job.state == JobState::kFailed) {
     const auto is_last_straw = [&](const PlacedRun& each) {
-      const RunOrder& order = each.run->order;
+      const RunRequest& order = each.run->order;
       return order.id.attempt == last && each.run->result.kind == RunResult::Kind::kFailed &&
              order.id.tries > order.program().retries;
     };

@@ -44,7 +44,7 @@ class SharedCluster final : public Executor {
   [[nodiscard]] Time wake_time() const override { return kNever; }
   void measure(Time /*now*/, Monitor& /*monitor*/) override {}
 
-  void start(const RunOrder& order) override {
+  void start(const RunRequest& order) override {
     if (!runs_.emplace(order.id, order).second) return;
     Occupancy load = others_[order.node_name];
     std::int32_t siblings = 0;
@@ -60,7 +60,7 @@ class SharedCluster final : public Executor {
     if (moves_pods_) unbound_.push_back(order.id);
   }
 
-  void stop(const RunOrder& order) override {
+  void stop(const RunRequest& order) override {
     runs_.erase(order.id);
     stopped_.push_back({order.id, stopped_result(0)});
   }
@@ -76,8 +76,8 @@ class SharedCluster final : public Executor {
     return ended;
   }
 
-  Survey survey(Time /*now*/) override {
-    Survey result;
+  ClusterChanges changes(Time /*now*/) override {
+    ClusterChanges result;
     std::vector<NodeGroup> groups;
     for (int number = 0; number < kNodes; ++number) {
       const auto node = nodes_.find(std::to_string(number));
@@ -121,7 +121,7 @@ class SharedCluster final : public Executor {
   bool relisted_ = true;
   std::map<std::string, NodeGroup> nodes_;
   std::map<std::string, Occupancy> others_;
-  std::map<RunId, RunOrder> runs_;
+  std::map<RunId, RunRequest> runs_;
   std::vector<RunId> unbound_;
   std::vector<RunEnd> stopped_;
 };
@@ -161,7 +161,7 @@ std::size_t run_shared(const std::string& policy, std::uint64_t seed, const Work
     jobs->decide(now);
     jobs->carry_out_stops();
     jobs->carry_out_starts();
-    for (const Ending& ending : jobs->take_news(now).endings) {
+    for (const AttemptEnd& ending : jobs->take_news(now).endings) {
       if (ending.state == JobState::kSucceeded) succeeded.insert(ending.attempt);
     }
   }

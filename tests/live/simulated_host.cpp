@@ -12,7 +12,7 @@ class HostExecutor final : public Executor {
 
   [[nodiscard]] const char* name() const override { return "simulated"; }
 
-  void start(const RunOrder& order) override {
+  void start(const RunRequest& order) override {
     may_crash_();
     if (host_.latest.contains(order.id) && host_.remembers_starts) {
       watched_.insert(order.id);
@@ -29,7 +29,7 @@ class HostExecutor final : public Executor {
     }
   }
 
-  void stop(const RunOrder& order) override {
+  void stop(const RunRequest& order) override {
     may_crash_();
     if (!host_.latest.contains(order.id)) {
       unstarted_.push_back({order.id, stopped_result(now_ + host_.skew)});

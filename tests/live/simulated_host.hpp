@@ -14,7 +14,7 @@ struct Crash {};
 /// agent. Times are the true ones.
 struct SimulatedHost {
   struct Run {
-    RunOrder order;
+    RunRequest order;
     Time start = 0;
     /// Its end is still to come if that is after now.
     RunResult result;

@@ -44,7 +44,7 @@ class Simulation {
     for (std::size_t faults = random_.below(10); faults > 0; --faults) plan_fault();
     for (const SimulatedHost& host : hosts_)
       request(kHealing,
-              [&host](Coordinator& global) { global.set_mode(host.cluster.name, ClusterMode::kActive); });
+              [&host](LiveGlobalAgent& global) { global.set_mode(host.cluster.name, ClusterMode::kActive); });
   }
 
   SimulationResult run() {
@@ -72,7 +72,7 @@ class Simulation {
   struct Site {
     Database store{":memory:", kClusterSchema};
     std::unique_ptr<Executor> executor;
-    std::unique_ptr<ClusterRunner> agent;
+    std::unique_ptr<LiveLocalAgent> agent;
     Time restart_at = 0;
     /// Up to the global agent, and down.
     std::array<Time, 2> cut_until{};
@@ -85,7 +85,7 @@ class Simulation {
   /// It is repeated until it is acknowledged.
   struct Request {
     Time at;
-    std::function<void(Coordinator&)> make;
+    std::function<void(LiveGlobalAgent&)> make;
     std::function<void()> acknowledge;
   };
 
@@ -96,7 +96,8 @@ class Simulation {
     if (chaotic() && chance(crashes_)) throw Crash();
   }
 
-  void request(Time at, std::function<void(Coordinator&)> make, std::function<void()> acknowledge = [] {}) {
+  void request(
+      Time at, std::function<void(LiveGlobalAgent&)> make, std::function<void()> acknowledge = [] {}) {
     requests_.push_back({at, std::move(make), std::move(acknowledge)});
   }
 
@@ -119,13 +120,13 @@ class Simulation {
       const auto id = std::make_shared<JobId>();
       request(
           kStart + span(30),
-          [this, spec, id](Coordinator& global) {
+          [this, spec, id](LiveGlobalAgent& global) {
             *id = global.submit(now_, {spec}, spec.job.name, 1).first;
           },
           [this, name = job.name, id] {
             acknowledged_[name] = *id;
             if (chance(0.15))
-              request(now_ + span(5), [this, id](Coordinator& global) {
+              request(now_ + span(5), [this, id](LiveGlobalAgent& global) {
                 global.cancel(now_, *cancelled_.insert(*id).first);
               });
           });
@@ -140,7 +141,7 @@ class Simulation {
     if (kind < 2) {
       const ClusterMode mode = kind == 0 ? ClusterMode::kEvicted : ClusterMode::kDraining;
       if (kind == 0) evicted_.insert(cluster);
-      request(at, [this, &cluster, mode](Coordinator& global) {
+      request(at, [this, &cluster, mode](LiveGlobalAgent& global) {
         global.set_mode(cluster, chaotic() ? mode : ClusterMode::kActive);
       });
       return;
@@ -194,32 +195,32 @@ class Simulation {
   }
 
   [[nodiscard]] DeliveryOptions delivery() const { return {kSecond, bug_ != PlantedBug::kNoDeduplication}; }
-  [[nodiscard]] Policy policy_named(const PolicyText& text) const {
+  [[nodiscard]] Policy policy_named(const SerializedPolicy& text) const {
     return text.name == policy_.name ? policy_ : parse_policy(text.name);
   }
 
   void start_global() {
-    const auto make = [this](const PolicyText& text, std::size_t clusters) {
+    const auto make = [this](const SerializedPolicy& text, std::size_t clusters) {
       const Policy policy = policy_named(text);
       return GlobalPolicy{policy.make_router(1, clusters), policy.make_order(), policy.make_controller()};
     };
     const QueueLimits limits{1000, chance(0.3) ? 2U : 1000U};
-    global_ = std::make_unique<Coordinator>(
+    global_ = std::make_unique<LiveGlobalAgent>(
         now_, global_store_,
-        CoordinatorOptions{
+        LiveGlobalOptions{
             {policy_.name, {}, {}, 0}, make, input_.federation.rules, kLease, limits, delivery()},
         std::to_string(random_.next()));
   }
 
   void start_local(Site& site, SimulatedHost& host) {
-    const auto make = [this](const PolicyText& text, const Cluster& cluster) {
+    const auto make = [this](const SerializedPolicy& text, const Cluster& cluster) {
       const Policy policy = policy_named(text);
       return LocalParts{policy.make_order(), policy.make_placer(1, 0, cluster.node_count()), nullptr,
                         !policy.controller.empty()};
     };
     site.executor = attach_to(host, now_, random_, [this] { may_crash(); });
-    site.agent = std::make_unique<ClusterRunner>(now_ + host.skew, host.cluster, site.store, *site.executor,
-                                                 make, std::to_string(random_.next()), delivery());
+    site.agent = std::make_unique<LiveLocalAgent>(now_ + host.skew, host.cluster, site.store, *site.executor,
+                                                  make, std::to_string(random_.next()), delivery());
   }
 
   /// Returns whether it was taken.
@@ -346,7 +347,7 @@ class Simulation {
   std::deque<SimulatedHost> hosts_;
   std::deque<Site> sites_;
   Database global_store_;
-  std::unique_ptr<Coordinator> global_;
+  std::unique_ptr<LiveGlobalAgent> global_;
   Time global_restart_at_ = kStart;
   std::multimap<Time, Packet> network_;
   std::multimap<Time, std::function<void()>> faults_;

@@ -174,7 +174,7 @@ TEST(Order, LearnedTakesAFinishedInstancesRunTimeAsTheEstimateForTheRest) {
 
 TEST(Order, LearnedRunsOneInstanceOfABulkyTaskAheadOfEverything) {
   Harness harness("learned", {amount(3)});
-  harness.agent.receive(0, Outlook{1e6, false});
+  harness.agent.receive(0, BacklogForecast{1e6, false});
   harness.assign({task(amount(1), 5)});
   harness.assign({task(amount(1), 1000, 100)});
   EXPECT_EQ(harness.decide(), "1.0 0.0x2");
@@ -233,11 +233,13 @@ TEST(LocalAgent, ItsSummarySumsTheRoomOfItsRoomiestNodes) {
 /// Takes the candidate with the highest remote score, or else the first.
 class RemotePlacer final : public Placer {
  public:
-  void place(Placing& placing) override { placing.take(placing.candidates().front()); }
-  std::optional<ScoreQuery> ask(const Placing& /*placing*/) override { return ScoreQuery{{1, 2}, kSecond}; }
-  void place_answered(Placing& placing, std::span<const float> scores) override {
-    placing.take(
-        placing.candidates()[static_cast<std::size_t>(std::ranges::max_element(scores) - scores.begin())]);
+  void place(PlacementContext& context) override { context.take(context.candidates().front()); }
+  std::optional<ScoreQuery> ask(const PlacementContext& /*context*/) override {
+    return ScoreQuery{{1, 2}, kSecond};
+  }
+  void place_answered(PlacementContext& context, std::span<const float> scores) override {
+    context.take(
+        context.candidates()[static_cast<std::size_t>(std::ranges::max_element(scores) - scores.begin())]);
   }
 };
 

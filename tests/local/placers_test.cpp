@@ -16,7 +16,7 @@ class Bench {
   Bench(const std::string& placer, const std::vector<Resources>& nodes, const Model& model = {})
       : nodes_(cluster("c", nodes)),
         monitor_(cluster("c", nodes)),
-        placing_(nodes_, monitor_),
+        placement_(nodes_, monitor_),
         placer_(
             find_part(place_registry(), "place", placer).make({1, 0, std::make_shared<const Model>(model)})) {
   }
@@ -25,9 +25,9 @@ class Bench {
   std::vector<NodeId> place(const Resources& demand, std::int32_t instances = 1) {
     std::vector<NodeId> chosen;
     const Task wanted = task(demand);
-    if (!placing_.begin(0, wanted, instances, nodes_.all())) return chosen;
-    placer_->place(placing_);
-    for (const Slot& slot : placing_.slots())
+    if (!placement_.begin(0, wanted, instances, nodes_.all())) return chosen;
+    placer_->place(placement_);
+    for (const Slot& slot : placement_.slots())
       chosen.insert(chosen.end(), static_cast<std::size_t>(slot.count), slot.node);
     return chosen;
   }
@@ -35,7 +35,7 @@ class Bench {
  private:
   NodePool nodes_;
   Monitor monitor_;
-  Placing placing_;
+  PlacementContext placement_;
   std::unique_ptr<Placer> placer_;
 };
 
@@ -177,15 +177,15 @@ TEST(Ppo, SeesTheDemandAndTheNodesUsedAndIdleShares) {
   NodePool nodes(cluster("c", {amount(8, 16, 4)}));
   nodes.reserve({0, 1, 0b1}, amount(2, 8, 1));
   const Monitor monitor(cluster("c", {amount(8, 16, 4)}));
-  Placing placing(nodes, monitor);
+  PlacementContext context(nodes, monitor);
   const Task wanted = task(amount(1, 4, 2));
-  ASSERT_TRUE(placing.begin(0, wanted, 1, std::vector<NodeId>{0}));
-  EXPECT_THAT(ppo_features(placing, 0), ElementsAre(0.125, 0.25, 0.5, 0.25, 0.5, 0.25, 0.75, 0.5, 0.75));
+  ASSERT_TRUE(context.begin(0, wanted, 1, std::vector<NodeId>{0}));
+  EXPECT_THAT(ppo_features(context, 0), ElementsAre(0.125, 0.25, 0.5, 0.25, 0.5, 0.25, 0.75, 0.5, 0.75));
 
   const double weighted = weighted_score(wanted.demand, nodes.idle(0), nodes.capacity(0)).total();
-  EXPECT_DOUBLE_EQ(ppo_score(placing, 0, ScoreSource::kModel, ppo_learned_score(std::log(3.0))).score,
+  EXPECT_DOUBLE_EQ(ppo_score(context, 0, ScoreSource::kModel, ppo_learned_score(std::log(3.0))).score,
                    (0.7 * 0.75) + (0.3 * weighted));
-  EXPECT_DOUBLE_EQ(ppo_score(placing, 0, ScoreSource::kError, std::nullopt).score, weighted);
+  EXPECT_DOUBLE_EQ(ppo_score(context, 0, ScoreSource::kError, std::nullopt).score, weighted);
 }
 
 TEST(Ppo, BlendsSevenToThreeWithWeighted) {

@@ -119,9 +119,9 @@ inline constexpr auto kWireFields<NodeKind> = std::tuple{
     WireField{"labels", &NodeKind::labels}, OptionalField{"max_instances", &NodeKind::max_instances}};
 
 template <>
-inline constexpr auto kWireFields<Abilities> =
-    std::tuple{WireField{"images", &Abilities::images}, WireField{"bare_commands", &Abilities::bare_commands},
-               WireField{"gpu_fractions", &Abilities::gpu_fractions}};
+inline constexpr auto kWireFields<Capabilities> = std::tuple{
+    WireField{"images", &Capabilities::images}, WireField{"bare_commands", &Capabilities::bare_commands},
+    WireField{"gpu_fractions", &Capabilities::gpu_fractions}};
 
 template <>
 inline constexpr std::string_view kWireName<Hello> = "hello";
@@ -129,7 +129,7 @@ template <>
 inline constexpr auto kWireFields<Hello> =
     std::tuple{WireField{"name", &Hello::name},       WireField{"capacity", &Hello::capacity},
                WireField{"shapes", &Hello::shapes},   WireField{"nodes", &Hello::nodes},
-               OptionalField{"kinds", &Hello::kinds}, OptionalField{"abilities", &Hello::abilities}};
+               OptionalField{"kinds", &Hello::kinds}, OptionalField{"abilities", &Hello::capabilities}};
 
 template <>
 inline constexpr auto kWireFields<PowerState> = std::tuple{
@@ -206,10 +206,11 @@ template <>
 inline constexpr auto kWireFields<Recall> = std::tuple{WireField{"job", &Recall::job}};
 
 template <>
-inline constexpr std::string_view kWireName<Outlook> = "outlook";
+inline constexpr std::string_view kWireName<BacklogForecast> = "outlook";
 template <>
-inline constexpr auto kWireFields<Outlook> = std::tuple{
-    WireField{"horizon_seconds", &Outlook::horizon_seconds}, WireField{"arriving", &Outlook::arriving}};
+inline constexpr auto kWireFields<BacklogForecast> =
+    std::tuple{WireField{"horizon_seconds", &BacklogForecast::horizon_seconds},
+               WireField{"arriving", &BacklogForecast::arriving}};
 
 template <>
 inline constexpr std::string_view kWireName<Evict> = "evict";
@@ -223,14 +224,14 @@ inline constexpr auto kWireFields<Scale> =
     std::tuple{WireField{"nodes", &Scale::nodes}, WireField{"wanted", &Scale::wanted}};
 
 template <>
-inline constexpr auto kWireFields<QueueShare> = std::tuple{
-    WireField{"name", &QueueShare::name}, WireField{"weight", &QueueShare::weight},
-    WireField{"elsewhere", &QueueShare::elsewhere}, WireField{"allowance", &QueueShare::allowance}};
+inline constexpr auto kWireFields<QueueAllowance> = std::tuple{
+    WireField{"name", &QueueAllowance::name}, WireField{"weight", &QueueAllowance::weight},
+    WireField{"elsewhere", &QueueAllowance::elsewhere}, WireField{"allowance", &QueueAllowance::allowance}};
 
 template <>
-inline constexpr std::string_view kWireName<Shares> = "shares";
+inline constexpr std::string_view kWireName<QueueAllowances> = "shares";
 template <>
-inline constexpr auto kWireFields<Shares> =
-    std::tuple{WireField{"capacity", &Shares::capacity}, WireField{"queues", &Shares::queues}};
+inline constexpr auto kWireFields<QueueAllowances> = std::tuple{
+    WireField{"capacity", &QueueAllowances::capacity}, WireField{"queues", &QueueAllowances::queues}};
 
 }  // namespace fedsched

@@ -7,7 +7,7 @@
 
 namespace fedsched {
 
-/// For Upward, Downward, and the types that live_codec.cpp lists.
+/// For ToGlobal, ToLocal, and the types that live_codec.cpp lists.
 template <class T>
 std::string to_bytes(const T& value);
 /// Throws ProtocolError.

@@ -40,13 +40,13 @@ struct Wire<JobSpecPtr> {
 };
 
 template <>
-inline constexpr auto kWireFields<Rating::Score> =
-    std::tuple{WireField{"candidate", &Rating::Score::candidate}, WireField{"value", &Rating::Score::value},
-               WireField{"name", &Rating::Score::name}};
+inline constexpr auto kWireFields<Scorecard::Score> =
+    std::tuple{WireField{"candidate", &Scorecard::Score::candidate},
+               WireField{"value", &Scorecard::Score::value}, WireField{"name", &Scorecard::Score::name}};
 
 template <>
-inline constexpr auto kWireFields<Rating> =
-    std::tuple{WireField{"meaning", &Rating::meaning}, WireField{"scores", &Rating::scores}};
+inline constexpr auto kWireFields<Scorecard> =
+    std::tuple{WireField{"meaning", &Scorecard::meaning}, WireField{"scores", &Scorecard::scores}};
 
 template <>
 inline constexpr auto kWireFields<Attempt> =
@@ -68,20 +68,21 @@ inline constexpr auto kWireFields<RunRecord> = std::tuple{WireField{"id", &RunRe
                                                           WireField{"node_name", &RunRecord::node_name},
                                                           WireField{"devices", &RunRecord::devices},
                                                           WireField{"start", &RunRecord::start},
-                                                          WireField{"rating", &RunRecord::rating},
+                                                          WireField{"rating", &RunRecord::scorecard},
                                                           WireField{"result", &RunRecord::result}};
 
 template <>
-inline constexpr auto kWireFields<Ending> =
-    std::tuple{WireField{"attempt", &Ending::attempt}, WireField{"state", &Ending::state},
-               WireField{"message", &Ending::message}, WireField{"exit_code", &Ending::exit_code},
-               WireField{"end", &Ending::end},         WireField{"durations", &Ending::durations},
-               WireField{"runs", &Ending::runs}};
+inline constexpr auto kWireFields<AttemptEnd> =
+    std::tuple{WireField{"attempt", &AttemptEnd::attempt}, WireField{"state", &AttemptEnd::state},
+               WireField{"message", &AttemptEnd::message}, WireField{"exit_code", &AttemptEnd::exit_code},
+               WireField{"end", &AttemptEnd::end},         WireField{"durations", &AttemptEnd::durations},
+               WireField{"runs", &AttemptEnd::runs}};
 
 template <>
-inline constexpr auto kWireFields<PolicyText> = std::tuple{
-    WireField{"name", &PolicyText::name}, WireField{"models", &PolicyText::models},
-    WireField{"service", &PolicyText::service}, WireField{"service_deadline", &PolicyText::service_deadline}};
+inline constexpr auto kWireFields<SerializedPolicy> =
+    std::tuple{WireField{"name", &SerializedPolicy::name}, WireField{"models", &SerializedPolicy::models},
+               WireField{"service", &SerializedPolicy::service},
+               WireField{"service_deadline", &SerializedPolicy::service_deadline}};
 
 template <>
 inline constexpr auto kWireFields<JobStart> =

@@ -59,12 +59,12 @@ class PodExecutor final : public Executor {
 
   [[nodiscard]] const char* name() const override { return "kubernetes"; }
   [[nodiscard]] std::string site() const override { return site_; }
-  [[nodiscard]] Abilities abilities() const override {
+  [[nodiscard]] Capabilities capabilities() const override {
     return {true, !settings_.kubernetes.image.empty(), false};
   }
 
-  void start(const RunOrder& order) override { runs_.start(order); }
-  void stop(const RunOrder& order) override { runs_.stop(order); }
+  void start(const RunRequest& order) override { runs_.start(order); }
+  void stop(const RunRequest& order) override { runs_.stop(order); }
   // By the wall clock, since the agent may come back on another machine.
   void renew_lease(Time until) override { write_file(lease_file_, std::to_string(lease_ = until)); }
 
@@ -78,10 +78,10 @@ class PodExecutor final : public Executor {
     return runs_.collect();
   }
 
-  Survey survey(Time now) override {
+  ClusterChanges changes(Time now) override {
     inventory_.set_closed(!has_listed() || !outage().empty() || !runs_.barrier().empty());
-    Survey result = has_listed() ? inventory_.survey(now) : Survey();
-    runs_.survey(result);
+    ClusterChanges result = has_listed() ? inventory_.changes(now) : ClusterChanges();
+    runs_.changes(result);
     result.events = std::exchange(events_, {});
     result.trouble = first_of({outage(), runs_.barrier(), runs_.problem(), hindrances_});
     result.unmeasured = metrics_.lack();

@@ -88,8 +88,8 @@ Occupancy Inventory::others_on(const std::string& name) const {
   return sum != sums_.end() ? sum->second.others : Occupancy();
 }
 
-Survey Inventory::survey(Time now) {
-  Survey result;
+ClusterChanges Inventory::changes(Time now) {
+  ClusterChanges result;
   for (auto& [name, shunning] : shunned_) {
     if (now >= shunning.until && std::exchange(shunning.active, false)) changed_.insert(name);
   }

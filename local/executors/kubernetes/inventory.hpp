@@ -30,7 +30,7 @@ class Inventory {
   void set_closed(bool closed);
 
   /// What has changed. It lists the nodes anew at most once a second, since the agent must then start afresh.
-  Survey survey(Time now);
+  ClusterChanges changes(Time now);
   /// Such as "2 of 9 nodes take no pods (a: cordoned, b: not ready)"; empty if all do.
   [[nodiscard]] std::string hindrances() const;
   /// Of the nodes last surveyed. Those without a reading count as using what their pods ask for.

@@ -8,7 +8,7 @@
 
 namespace fedsched::kubernetes {
 
-std::string pod_name(const RunOrder& order, const std::string& owner) {
+std::string pod_name(const RunRequest& order, const std::string& owner) {
   // With the rest, it stays within the 63 letters of a host name.
   constexpr std::size_t kLongestTitle = 16;
   const auto& [attempt, task, instance, tries] = order.id;
@@ -35,7 +35,7 @@ std::optional<RunId> run_of(const Document& pod, const std::string& owner) {
 
 RunResult lost_result(std::string text) { return {RunResult::Kind::kLost, -1, std::move(text), 0}; }
 
-RunResult result_of(const OwnPod& own, const RunOrder& order, Time end) {
+RunResult result_of(const OwnPod& own, const RunRequest& order, Time end) {
   const PodStatus& status = own.status;
   const std::string reason = status.reason.empty() ? "" : " (" + status.reason + ")";
   RunResult result{RunResult::Kind::kFailed, status.exit_code, "failed" + reason, end};

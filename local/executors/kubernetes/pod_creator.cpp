@@ -52,7 +52,7 @@ bool denies_all_pods(const WebReply& reply) {
 PodCreator::PodCreator(Api& api, const PodSettings& settings, Absent absent)
     : api_(api), settings_(settings), absent_(std::move(absent)) {}
 
-void PodCreator::create(const std::string& name, const RunOrder& order) {
+void PodCreator::create(const std::string& name, const RunRequest& order) {
   if (entries_.try_emplace(name, Entry{order}).second) fresh_.push_back(name);
 }
 

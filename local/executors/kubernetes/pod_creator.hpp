@@ -22,7 +22,7 @@ class PodCreator {
   PodCreator(const PodCreator&) = delete;
   PodCreator& operator=(const PodCreator&) = delete;
 
-  void create(const std::string& name, const RunOrder& order);
+  void create(const std::string& name, const RunRequest& order);
   /// It is not created from now on. Unless it has been, that is told through `absent`.
   void withdraw(const std::string& name);
   void forget(const std::string& name) { entries_.erase(name); }
@@ -46,7 +46,7 @@ class PodCreator {
   /// kOversize is a quota that is too small for the pod even when it is unused.
   enum class Block : std::uint8_t { kPassing, kQuota, kOversize, kAccess };
   struct Entry {
-    RunOrder order;
+    RunRequest order;
     Stage stage = Stage::kInLine;
     /// By the server's word; otherwise a request may have got through without an answer.
     bool exists = false;

@@ -21,7 +21,7 @@ std::string verbatim(std::string_view text) {
   return escaped;
 }
 
-json plain_pod(const RunOrder& order, const std::string& usual_image) {
+json plain_pod(const RunRequest& order, const std::string& usual_image) {
   const TaskProgram& program = order.program();
   const Resources& demand = order.task().demand;
   json amounts = json::object();
@@ -92,7 +92,7 @@ void add_variables(json& container, const std::map<std::string, std::string>& va
 
 }  // namespace
 
-std::string pod_manifest(const RunOrder& order, const PodSettings& settings) {
+std::string pod_manifest(const RunRequest& order, const PodSettings& settings) {
   const bool knows_node = !settings.kubernetes.places_itself;
   const TaskProgram& program = order.program();
   json pod = program.pod.empty() ? plain_pod(order, settings.kubernetes.image) : json::parse(program.pod);

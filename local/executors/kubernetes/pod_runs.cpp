@@ -44,7 +44,7 @@ PodRuns::Run* PodRuns::run_for(const OwnPod& own) {
                                                                                             : nullptr;
 }
 
-PodRuns::Run& PodRuns::find_or_add(const RunOrder& order) {
+PodRuns::Run& PodRuns::find_or_add(const RunRequest& order) {
   const auto [entry, added] = runs_.try_emplace(order.id, Run{order, pod_name(order, settings_.owner)});
   Run& run = entry->second;
   if (!added) return run;
@@ -134,7 +134,7 @@ std::vector<RunEnd> PodRuns::collect() {
   return std::exchange(ended_, {});
 }
 
-void PodRuns::stop(const RunOrder& order) { doom(find_or_add(order), stopped_result(0)); }
+void PodRuns::stop(const RunRequest& order) { doom(find_or_add(order), stopped_result(0)); }
 
 void PodRuns::lapse() {
   for (const RunId& id : std::exchange(leased_, {})) {

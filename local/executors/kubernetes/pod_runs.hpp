@@ -26,15 +26,15 @@ class PodRuns {
   void remove(const std::string& uid);
 
   // As an Executor's.
-  void start(const RunOrder& order) { (void)find_or_add(order); }
-  void stop(const RunOrder& order);
+  void start(const RunRequest& order) { (void)find_or_add(order); }
+  void stop(const RunRequest& order);
   std::vector<RunEnd> collect();
   [[nodiscard]] std::string obstacle(const Attempt& attempt) const;
   void copy_running_logs(const Attempt& attempt);
   /// Adds the runs that have moved or grown.
-  void survey(Survey& survey) {
-    survey.moved = std::exchange(moved_, {});
-    survey.grown = std::exchange(grown_, {});
+  void changes(ClusterChanges& changes) {
+    changes.moved = std::exchange(moved_, {});
+    changes.grown = std::exchange(grown_, {});
   }
 
   /// Creates and deletes. Only for when the pods are listed, all runs are ordered, and their ends stored.
@@ -54,7 +54,7 @@ class PodRuns {
 
  private:
   struct Run {
-    RunOrder order;
+    RunRequest order;
     /// The name of its pod.
     std::string name;
     /// What it ends as once its pod has stopped.
@@ -74,7 +74,7 @@ class PodRuns {
     Time without_node_since = kNever;
   };
 
-  Run& find_or_add(const RunOrder& order);
+  Run& find_or_add(const RunRequest& order);
   /// Null unless the pod is that of a run which has not ended.
   Run* run_for(const OwnPod& own);
   /// If the pod `was_known` to the run, what has changed in it has just happened.

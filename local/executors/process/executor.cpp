@@ -73,9 +73,9 @@ class ProcessExecutor final : public Executor {
   }
 
   [[nodiscard]] const char* name() const override { return "process"; }
-  [[nodiscard]] Abilities abilities() const override { return {false, true, true}; }
+  [[nodiscard]] Capabilities capabilities() const override { return {false, true, true}; }
 
-  void start(const RunOrder& order) override {
+  void start(const RunRequest& order) override {
     if (find(order) != nullptr || has_begun(order.id)) return;
     if (order.program().command.empty()) {
       ended_.push_back({order.id,
@@ -86,7 +86,7 @@ class ProcessExecutor final : public Executor {
     }
   }
 
-  void stop(const RunOrder& order) override {
+  void stop(const RunRequest& order) override {
     if (const Supervised* const run = find(order)) {
       [[maybe_unused]] const ssize_t written = ::write(run->control.get(), "s", 1);  // it may just have ended
     } else if (!has_begun(order.id)) {
@@ -147,7 +147,7 @@ class ProcessExecutor final : public Executor {
   };
 
   /// Null unless its supervisor lives, or did at the last `collect`.
-  const Supervised* find(const RunOrder& order) {
+  const Supervised* find(const RunRequest& order) {
     if (const auto known = supervised_.find(order.id); known != supervised_.end()) return &known->second;
     Descriptor control(::open(runs_.file(order.id, ".ctl").c_str(), O_WRONLY | O_NONBLOCK | O_CLOEXEC));
     if (!control && (errno == ENOENT || errno == ENXIO)) return nullptr;
@@ -166,7 +166,7 @@ class ProcessExecutor final : public Executor {
     return true;
   }
 
-  void spawn(const RunOrder& order) {
+  void spawn(const RunRequest& order) {
     fs::create_directories(runs_.of(order.id.attempt));
     const fs::path file = runs_.file(order.id, ".run");
     const fs::path pipe = runs_.file(order.id, ".ctl");
@@ -178,16 +178,16 @@ class ProcessExecutor final : public Executor {
     spawn_supervisor(program_, file, reader);
   }
 
-  [[nodiscard]] ProcessOrder process_order(const RunOrder& order, const fs::path& file) const {
+  [[nodiscard]] ProcessRequest process_order(const RunRequest& order, const fs::path& file) const {
     const JobSpec& spec = *order.spec;
-    ProcessOrder result{order.program().command,
-                        environment_of(order, cluster_),
-                        spec.directory,
-                        order.program().time_limit,
-                        options_.log_limit,
-                        {},
-                        {},
-                        order.task().demand};
+    ProcessRequest result{order.program().command,
+                          environment_of(order, cluster_),
+                          spec.directory,
+                          order.program().time_limit,
+                          options_.log_limit,
+                          {},
+                          {},
+                          order.task().demand};
     std::error_code absent;
     if (result.directory.empty())
       result.directory =

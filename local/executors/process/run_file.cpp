@@ -10,11 +10,11 @@
 namespace fedsched {
 
 template <>
-inline constexpr auto kWireFields<ProcessOrder> = std::tuple{
-    WireField{"command", &ProcessOrder::command},     WireField{"env", &ProcessOrder::env},
-    WireField{"directory", &ProcessOrder::directory}, WireField{"time_limit", &ProcessOrder::time_limit},
-    WireField{"log_limit", &ProcessOrder::log_limit}, WireField{"lease", &ProcessOrder::lease},
-    WireField{"cgroup", &ProcessOrder::cgroup},       WireField{"demand", &ProcessOrder::demand}};
+inline constexpr auto kWireFields<ProcessRequest> = std::tuple{
+    WireField{"command", &ProcessRequest::command},     WireField{"env", &ProcessRequest::env},
+    WireField{"directory", &ProcessRequest::directory}, WireField{"time_limit", &ProcessRequest::time_limit},
+    WireField{"log_limit", &ProcessRequest::log_limit}, WireField{"lease", &ProcessRequest::lease},
+    WireField{"cgroup", &ProcessRequest::cgroup},       WireField{"demand", &ProcessRequest::demand}};
 
 template <>
 inline constexpr auto kWireFields<RunStatus> =
@@ -42,12 +42,12 @@ const std::string& boot_id() {
 
 }  // namespace
 
-void write_order(const fs::path& file, const ProcessOrder& order) {
+void write_order(const fs::path& file, const ProcessRequest& order) {
   write_at_start(file, O_CREAT | O_TRUNC, std::string(kStatusBytes, '\0') + pack(order));
 }
 
-ProcessOrder read_order(const fs::path& file) {
-  return unpack<ProcessOrder>(read_file(file).substr(kStatusBytes));
+ProcessRequest read_order(const fs::path& file) {
+  return unpack<ProcessRequest>(read_file(file).substr(kStatusBytes));
 }
 
 void write_status(const fs::path& file, RunStatus status) {

@@ -21,7 +21,7 @@ inline constexpr int kControlDescriptor = 3;
 /// Names the run's file in the environment of all its processes.
 inline constexpr const char* kRunVariable = "FEDSCHED_RUN";
 
-struct ProcessOrder {
+struct ProcessRequest {
   std::vector<std::string> command;
   /// On top of the agent's.
   std::map<std::string, std::string> env;
@@ -44,8 +44,8 @@ struct RunStatus {
 // These throw std::system_error or ProtocolError.
 
 /// Replaces the file whole, with a status that says that nothing has started.
-void write_order(const std::filesystem::path& file, const ProcessOrder& order);
-ProcessOrder read_order(const std::filesystem::path& file);
+void write_order(const std::filesystem::path& file, const ProcessRequest& order);
+ProcessRequest read_order(const std::filesystem::path& file);
 void write_status(const std::filesystem::path& file, RunStatus status);
 /// Nothing has started if there is no file, or only a stump.
 RunStatus read_status(const std::filesystem::path& file);

@@ -194,7 +194,7 @@ class Supervisor {
   }
 
   fs::path file_;
-  ProcessOrder order_;
+  ProcessRequest order_;
   BoundedLog log_;
   RunCgroup cgroup_;
   Descriptor signals_;
