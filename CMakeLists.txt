@@ -7,6 +7,7 @@ project(fedsched VERSION ${version} LANGUAGES C CXX)
 option(FEDSCHED_TRAINING "Build the trainer, which needs libtorch" ON)
 option(FEDSCHED_TESTS "Build the tests" ON)
 option(FEDSCHED_FUZZ "Build the fuzzer, which needs clang" OFF)
+option(CMAKE_UNITY_BUILD "Compile each subfolder as one unit, which is several times quicker" ON)
 option(FEDSCHED_WERROR "Treat warnings as errors" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -20,6 +21,8 @@ endif()
 
 # Fused multiply-adds round differently, and a seed must give one schedule on every processor.
 add_compile_options(-Wall -Wextra -Wconversion -Wshadow -ffp-contract=off)
+# In a unity build GCC takes every source for a header, and would warn of its unnamed namespace.
+add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)
 if(FEDSCHED_WERROR)
   add_compile_options(-Werror)
 endif()

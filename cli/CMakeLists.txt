@@ -1,12 +1,11 @@
 find_package(CLI11 REQUIRED)
 
-fedsched_folder(cli
-  command.cpp interrupt.cpp options.cpp offline/output_folder.cpp offline/progress.cpp offline/results.cpp offline/running.cpp
-  offline/compare.cpp offline/demo.cpp offline/model.cpp offline/policies.cpp offline/replay.cpp offline/serve_policy.cpp
-  offline/trace_convert.cpp offline/trace_generate.cpp offline/trace_inspect.cpp offline/train.cpp
-  live/agent_options.cpp live/client.cpp live/supervised_agent.cpp live/printing.cpp
-  live/backup.cpp live/cancel.cpp live/cluster.cpp live/explain.cpp live/global.cpp live/key.cpp live/local.cpp
-  live/logs.cpp live/play.cpp live/reload.cpp live/status.cpp live/submit.cpp live/up.cpp live/wait.cpp)
+fedsched_folder(cli)
+fedsched_sources(fedsched_cli . command interrupt options)
+fedsched_sources(fedsched_cli live agent_options backup cancel client cluster explain global key local logs play
+  printing reload status submit supervised_agent up wait)
+fedsched_sources(fedsched_cli offline compare demo model output_folder policies progress replay results running
+  serve_policy trace_convert trace_generate trace_inspect train)
 target_link_libraries(fedsched_cli PUBLIC fedsched::live fedsched::history PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
 
 add_executable(fedsched main.cpp)

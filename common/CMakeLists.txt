@@ -4,11 +4,15 @@ find_package(SQLite3 REQUIRED)
 find_package(SQLiteCpp REQUIRED)
 find_package(yaml-cpp REQUIRED)
 
-fedsched_folder(common
-  parse/dates.cpp parse/document.cpp parse/document_json.cpp parse/document_yaml.cpp model/federation.cpp parse/federation_file.cpp
-  base/files.cpp inference/inference.cpp model/job.cpp parse/job_fields.cpp parse/job_spec.cpp parse/job_spec_fields.cpp model/labels.cpp inference/model.cpp inference/network.cpp
-  scheduling/starvation_tracker.cpp base/process.cpp parse/quantity.cpp model/reason.cpp storage/state_folder.cpp base/text.cpp scheduling/waiting_index.cpp
-  kubernetes/manifest.cpp kubernetes/objects.cpp kubernetes/pod_spec.cpp)
+fedsched_folder(common)
+fedsched_sources(fedsched_common base files process text)
+fedsched_sources(fedsched_common inference inference model network)
+fedsched_sources(fedsched_common kubernetes manifest objects pod_spec)
+fedsched_sources(fedsched_common model federation job labels reason)
+fedsched_sources(fedsched_common parse dates document document_json document_yaml federation_file job_fields job_spec
+  job_spec_fields quantity)
+fedsched_sources(fedsched_common scheduling starvation_tracker waiting_index)
+fedsched_sources(fedsched_common storage state_folder)
 fedsched_parts(fedsched_common order Order common/scheduling/order.hpp scheduling/orders
   fifo
   easy
@@ -27,6 +31,7 @@ target_precompile_headers(fedsched_common PRIVATE
   <algorithm> <cmath> <filesystem> <functional> <map> <memory> <optional> <span> <string> <unordered_map> <variant>
   <vector> <fmt/format.h>)
 
-fedsched_extra(storage storage/database.cpp storage/event_log.cpp)
+fedsched_library(storage)
+fedsched_sources(fedsched_storage storage database event_log)
 target_link_libraries(fedsched_storage PUBLIC fedsched::common
   PRIVATE nlohmann_json::nlohmann_json spdlog::spdlog SQLiteCpp SQLite::SQLite3)

@@ -1,5 +1,9 @@
-fedsched_folder(global cluster_view.cpp controllers/control_loop.cpp explanation.cpp global_agent.cpp global_agent_changes.cpp
-  held_jobs.cpp rules/dispatch_rules.cpp rules/queue_ledger.cpp refusal.cpp router.cpp policies/learned_features.cpp)
+fedsched_folder(global)
+fedsched_sources(fedsched_global . cluster_view explanation global_agent global_agent_changes held_jobs refusal
+  router)
+fedsched_sources(fedsched_global controllers control_loop)
+fedsched_sources(fedsched_global policies learned_features)
+fedsched_sources(fedsched_global rules dispatch_rules queue_ledger)
 fedsched_parts(fedsched_global route Router global/router.hpp policies
   random
   round_robin
@@ -17,9 +21,10 @@ fedsched_parts(fedsched_global controller Controller global/controllers/controll
 target_link_libraries(fedsched_global PUBLIC fedsched::common)
 
 pkg_check_modules(PROMETHEUS REQUIRED IMPORTED_TARGET prometheus-cpp-core)
-fedsched_extra(global_daemon
-  api/api.cpp api/api_json.cpp daemon/backlog.cpp daemon/live_global_agent.cpp daemon/cluster_sessions.cpp
-  daemon/request_queue.cpp daemon/global_daemon.cpp daemon/job_table.cpp daemon/job_store.cpp api/metrics.cpp)
+fedsched_library(global_daemon)
+fedsched_sources(fedsched_global_daemon api api api_json metrics)
+fedsched_sources(fedsched_global_daemon daemon backlog cluster_sessions global_daemon job_store job_table
+  live_global_agent request_queue)
 fedsched_embed(fedsched_global_daemon dashboard_page dashboard/dashboard.html)
 fedsched_embed(fedsched_global_daemon dashboard_style dashboard/dashboard.css)
 fedsched_embed(fedsched_global_daemon dashboard_script dashboard/dashboard.js)

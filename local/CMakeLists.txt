@@ -1,6 +1,9 @@
-fedsched_folder(local explanation.cpp rules/fair_queues.cpp rules/reserved_node.cpp local_agent.cpp local_agent_changes.cpp nodes/monitor.cpp
-  nodes/node_pool.cpp nodes/node_power.cpp placement_context.cpp rules/reservation.cpp nodes/summary_kinds.cpp queue/task_queue.cpp queue/task_queue_search.cpp rules/start_rules.cpp
-  policies/gpu_packing.cpp policies/hole_prices.cpp policies/ppo_service.cpp)
+fedsched_folder(local)
+fedsched_sources(fedsched_local . explanation local_agent local_agent_changes placement_context)
+fedsched_sources(fedsched_local nodes monitor node_pool node_power summary_kinds)
+fedsched_sources(fedsched_local policies gpu_packing hole_prices ppo_service)
+fedsched_sources(fedsched_local queue task_queue task_queue_search)
+fedsched_sources(fedsched_local rules fair_queues reservation reserved_node start_rules)
 fedsched_parts(fedsched_local place Placer local/placer.hpp policies
   random
   round_robin
@@ -16,15 +19,13 @@ fedsched_parts(fedsched_local place Placer local/placer.hpp policies
   learned)
 target_link_libraries(fedsched_local PUBLIC fedsched::common)
 
-fedsched_extra(local_daemon executors/executor.cpp
-  daemon/cluster_jobs.cpp daemon/cluster_jobs_agent.cpp daemon/cluster_nodes.cpp daemon/live_local_agent.cpp
-  daemon/cluster_store.cpp daemon/job_progress.cpp daemon/local_daemon.cpp
-  executors/process/cgroup.cpp executors/emulated.cpp executors/process/host_meter.cpp executors/process/proc.cpp executors/process/executor.cpp
-  executors/process/run_file.cpp executors/run_folder.cpp)
-foreach(file api credentials executor inventory kubeconfig node_metrics own_pod pod_creator pod_logs pod_manifest pod_reaper
-    pod_runs watch)
-  target_sources(fedsched_local_daemon PRIVATE executors/kubernetes/${file}.cpp)
-endforeach()
+fedsched_library(local_daemon)
+fedsched_sources(fedsched_local_daemon daemon cluster_jobs cluster_jobs_agent cluster_nodes cluster_store job_progress
+  live_local_agent local_daemon)
+fedsched_sources(fedsched_local_daemon executors emulated executor run_folder)
+fedsched_sources(fedsched_local_daemon executors/kubernetes api credentials executor inventory kubeconfig node_metrics
+  own_pod pod_creator pod_logs pod_manifest pod_reaper pod_runs watch)
+fedsched_sources(fedsched_local_daemon executors/process cgroup executor host_meter proc run_file)
 find_package(OpenSSL REQUIRED)
 target_link_libraries(fedsched_local_daemon PUBLIC fedsched::local fedsched::storage fedsched::transport
   PRIVATE nlohmann_json::nlohmann_json OpenSSL::Crypto)

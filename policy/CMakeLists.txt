@@ -1,9 +1,11 @@
-fedsched_folder(policy plugins.cpp policy.cpp shipped_models.cpp)
+fedsched_folder(policy)
+fedsched_sources(fedsched_policy . plugins policy shipped_models)
 foreach(model balanced makespan jct hierrl)
   fedsched_embed(fedsched_policy ${model}_model_text models/${model}.json)
 endforeach()
 target_link_libraries(fedsched_policy PUBLIC fedsched::global fedsched::local fedsched::transport
   PRIVATE fedsched::plugin ${CMAKE_DL_LIBS})
 
-fedsched_extra(live live_policy.cpp)
+fedsched_library(live)
+fedsched_sources(fedsched_live . live_policy)
 target_link_libraries(fedsched_live PUBLIC fedsched::policy fedsched::global_daemon fedsched::local_daemon)

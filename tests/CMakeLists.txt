@@ -3,9 +3,9 @@ find_package(rapidcheck REQUIRED)
 include(GoogleTest)
 
 # Tests may include any folder.
-add_library(test_support STATIC
-  e2e/live_federation.cpp e2e/program.cpp support/builders.cpp support/plain_cluster.cpp support/plain_scheduler.cpp
-  support/random_case.cpp support/referee.cpp)
+add_library(test_support STATIC)
+fedsched_sources(test_support e2e live_federation program)
+fedsched_sources(test_support support builders plain_cluster plain_scheduler random_case referee)
 target_include_directories(test_support PUBLIC "${PROJECT_BINARY_DIR}/include/tests")
 fedsched_view(tests)
 target_link_libraries(test_support PUBLIC fedsched::live fedsched::history GTest::gmock_main nlohmann_json::nlohmann_json rapidcheck)
@@ -13,33 +13,37 @@ target_link_libraries(test_support PUBLIC fedsched::live fedsched::history GTest
 target_compile_options(test_support PUBLIC -O0)
 target_precompile_headers(test_support PRIVATE <gmock/gmock.h> <gtest/gtest.h> <algorithm> <filesystem> <map> <span>)
 
-# fedsched_tests(NAME sources...) makes NAME_tests, whose tests get the label NAME.
+# fedsched_tests(NAME) makes NAME_tests, whose tests get the label NAME.
 function(fedsched_tests name)
-  add_executable(${name}_tests ${ARGN})
+  add_executable(${name}_tests)
   target_link_libraries(${name}_tests PRIVATE test_support)
   target_precompile_headers(${name}_tests REUSE_FROM test_support)
   gtest_discover_tests(${name}_tests WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}" NO_PRETTY_VALUES DISCOVERY_TIMEOUT 120
     PROPERTIES LABELS ${name})
 endfunction()
 
-fedsched_tests(core
-  common/base/files_test.cpp common/parse/job_spec_test.cpp common/kubernetes/kubernetes_test.cpp common/inference/model_test.cpp common/parse/quantity_test.cpp common/scheduling/queues_test.cpp
-  experiments/contention_test.cpp experiments/controller_test.cpp experiments/learned_test.cpp
-  experiments/plain_scheduler_test.cpp experiments/properties_test.cpp experiments/results_test.cpp
-  experiments/packing_test.cpp experiments/rule_properties_test.cpp experiments/rules_test.cpp
-  experiments/study_test.cpp
-  global/global_agent_test.cpp
-  golden/golden_schedules_test.cpp
-  live/live_global_agent_test.cpp live/promises.cpp live/shared_cluster_test.cpp live/simulated_host.cpp live/simulation.cpp live/simulation_test.cpp
-  local/local_agent_test.cpp local/placers_test.cpp
-  traces/alibaba_test.cpp traces/kubectl_test.cpp traces/native_test.cpp traces/rules_input_test.cpp traces/saved_forms_test.cpp traces/workload_test.cpp
-  transport/channel_test.cpp transport/wire_test.cpp)
+fedsched_tests(core)
+fedsched_sources(core_tests common/base files_test)
+fedsched_sources(core_tests common/inference model_test)
+fedsched_sources(core_tests common/kubernetes kubernetes_test)
+fedsched_sources(core_tests common/parse job_spec_test quantity_test)
+fedsched_sources(core_tests common/scheduling queues_test)
+fedsched_sources(core_tests experiments contention_test controller_test learned_test packing_test plain_scheduler_test
+  properties_test results_test rule_properties_test rules_test study_test)
+fedsched_sources(core_tests global global_agent_test)
+fedsched_sources(core_tests golden golden_schedules_test)
+fedsched_sources(core_tests live live_global_agent_test promises shared_cluster_test simulated_host simulation
+  simulation_test)
+fedsched_sources(core_tests local local_agent_test placers_test)
+fedsched_sources(core_tests traces alibaba_test kubectl_test native_test rules_input_test saved_forms_test
+  workload_test)
+fedsched_sources(core_tests transport channel_test wire_test)
 add_subdirectory(fuzz)
 target_link_libraries(core_tests PRIVATE fuzz_targets)
 
-fedsched_tests(e2e e2e/commands_test.cpp e2e/extensions_test.cpp e2e/processes_test.cpp
-  e2e/live_api_test.cpp e2e/live_failures_test.cpp e2e/live_jobs_test.cpp e2e/live_operation_test.cpp
-  e2e/released_state_test.cpp)
+fedsched_tests(e2e)
+fedsched_sources(e2e_tests e2e commands_test extensions_test live_api_test live_failures_test live_jobs_test
+  live_operation_test processes_test released_state_test)
 add_dependencies(e2e_tests fedsched)
 
 add_library(example_plugin MODULE ../examples/plugin/my_policy.cpp)
@@ -54,11 +58,12 @@ target_link_libraries(best-nodes PRIVATE fedsched::experiments)
 if(FEDSCHED_TRAINING)
   add_library(torch_tests OBJECT learning/inference_test.cpp)
   target_link_libraries(torch_tests PRIVATE test_support fedsched::learning torch)
-  fedsched_tests(learning
-    e2e/service_test.cpp learning/algorithms_test.cpp learning/training_test.cpp $<TARGET_OBJECTS:torch_tests>)
-  target_link_libraries(learning_tests PRIVATE fedsched::learning)
+  fedsched_tests(learning)
+  fedsched_sources(learning_tests e2e service_test)
+  fedsched_sources(learning_tests learning algorithms_test training_test)
+  target_link_libraries(learning_tests PRIVATE fedsched::learning torch_tests)
 
-  target_sources(e2e_tests PRIVATE e2e/suites_test.cpp e2e/train_test.cpp)
+  fedsched_sources(e2e_tests e2e suites_test train_test)
   add_dependencies(e2e_tests fedsched-learn)
   add_dependencies(learning_tests fedsched fedsched-learn)
 endif()

@@ -1,10 +1,10 @@
 find_package(LibArchive REQUIRED)
 find_package(ZLIB REQUIRED)
 
-fedsched_folder(traces
-  text/csv.cpp text/decimal_marks.cpp text/file_stream.cpp text/header.cpp formats/sacct_row.cpp text/submit_times.cpp text/total_row.cpp text/text_reader.cpp text/utf16.cpp
-  formats/alibaba/gpu.cpp formats/alibaba/graph.cpp formats/alibaba/instances.cpp formats/alibaba/machines.cpp formats/alibaba/tasks.cpp formats/kubectl.cpp load.cpp
-  formats/native_reader.cpp formats/native_writer.cpp outages.cpp formats/slurm.cpp formats/swf.cpp
-  synthetic/alibaba_statistics.cpp synthetic/drs_case.cpp estimates.cpp synthetic/families.cpp synthetic/generator.cpp selection.cpp sizing.cpp statistics.cpp
-  workload.cpp)
+fedsched_folder(traces)
+fedsched_sources(fedsched_traces . estimates load outages selection sizing statistics workload)
+fedsched_sources(fedsched_traces formats kubectl native_reader native_writer sacct_row slurm swf)
+fedsched_sources(fedsched_traces formats/alibaba gpu graph instances machines tasks)
+fedsched_sources(fedsched_traces synthetic alibaba_statistics drs_case families generator)
+fedsched_sources(fedsched_traces text csv decimal_marks file_stream header submit_times text_reader total_row utf16)
 target_link_libraries(fedsched_traces PUBLIC fedsched::common PRIVATE LibArchive::LibArchive ZLIB::ZLIB)

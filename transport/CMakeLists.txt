@@ -7,8 +7,11 @@ find_package(msgpack NAMES msgpackc-cxx msgpack-cxx CONFIGS msgpack-config.cmake
 
 pkg_check_modules(HTTPLIB REQUIRED IMPORTED_TARGET cpp-httplib)
 
-fedsched_folder(transport channel.cpp http/server.cpp codec/live_codec.cpp codec/msgpack_io.cpp zmq/score_link.cpp zmq/secure_link.cpp zmq/socket.cpp
-  http/client.cpp)
+fedsched_folder(transport)
+fedsched_sources(fedsched_transport . channel)
+fedsched_sources(fedsched_transport codec live_codec msgpack_io)
+fedsched_sources(fedsched_transport http client server)
+fedsched_sources(fedsched_transport zmq score_link secure_link socket)
 target_link_libraries(fedsched_transport PUBLIC fedsched::common PRIVATE cppzmq nlohmann_json::nlohmann_json PkgConfig::HTTPLIB
   CURL::libcurl OpenSSL::SSL
   $<TARGET_NAME_IF_EXISTS:msgpackc-cxx> $<TARGET_NAME_IF_EXISTS:msgpack-cxx>)

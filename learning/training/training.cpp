@@ -22,7 +22,7 @@ namespace {
 
 constexpr std::int64_t kEpisodesPerValidation = 5;
 
-std::uint64_t digest_of(const Episodes& episodes, const TrainingPlan& plan, const std::string& method) {
+std::uint64_t run_digest(const Episodes& episodes, const TrainingPlan& plan, const std::string& method) {
   std::uint64_t digest =
       derive_seed(plan.seed, plan.policy.parts() + method + plan.objective.name, episodes.digest);
   for (const auto& [name, model] : plan.policy.models) {
@@ -54,7 +54,7 @@ class Training {
         observer_(observer),
         method_(method_to_train(plan.policy)),
         learner_(make_learner(episodes, plan, method_)) {
-    state_.setup = digest_of(episodes, plan, method_);
+    state_.setup = run_digest(episodes, plan, method_);
     if (!plan.out.empty()) plan.resume ? resume() : refuse_to_lose_unfinished();
     state_.planned = plan.episodes;
   }

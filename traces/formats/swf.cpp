@@ -15,10 +15,10 @@ namespace {
 
 enum Field : std::uint8_t {
   kNumber = 0,
-  kSubmit = 1,
+  kSubmitTime = 1,
   kRunTime = 3,
   kProcessors = 4,
-  kMemory = 6,
+  kRequestedMemory = 6,
   kAskedProcessors = 7,
   kAskedTime = 8,
   kAskedMemory = 9,
@@ -62,7 +62,7 @@ const char* reason_to_skip(const Record& record) {
   const double processors = either(record[kProcessors], record[kAskedProcessors]);
   if (record[kStatus] >= 2 && record[kStatus] <= 4) return "part of a job that has its own line";
   if (record[kRunTime] < 0 || (record[kRunTime] == 0 && record[kStatus] == kCancelled)) return "never ran";
-  if (record[kSubmit] < 0) return "without a submit time";
+  if (record[kSubmitTime] < 0) return "without a submit time";
   return processors < 1 || processors > kMaxInstances ? "without a valid number of processors" : nullptr;
 }
 
@@ -70,11 +70,11 @@ TraceJob job_of(const Record& record, std::string name) {
   Task task;
   task.name = "main";
   // Under 1Mi a workload CSV would take it for a missing unit.
-  const std::int64_t bytes = std::llround(either(record[kAskedMemory], record[kMemory]) * 1024);
+  const std::int64_t bytes = std::llround(either(record[kAskedMemory], record[kRequestedMemory]) * 1024);
   task.demand = {kCore, bytes > 0 ? std::max(bytes, kMebibyte) : 0, 0};
   task.instances = static_cast<std::int32_t>(either(record[kProcessors], record[kAskedProcessors]));
   task.estimate = record[kAskedTime] > 0 ? from_seconds(record[kAskedTime]) : kNoEstimate;
-  task.not_before = from_seconds(record[kSubmit]);
+  task.not_before = from_seconds(record[kSubmitTime]);
   task.gang = true;
   return {{0, std::move(name), task.not_before, {task}}, {from_seconds(std::max(record[kRunTime], 1.0))}};
 }

@@ -16,7 +16,7 @@ constexpr Rates megabytes(std::int64_t net_in, std::int64_t net_out, std::int64_
   return {net_in * kMebibyte, net_out * kMebibyte, disk_read * kMebibyte, disk_write * kMebibyte};
 }
 
-Task pod(const char* name, std::int64_t millicores, const Rates& rates) {
+Task drs_pod(const char* name, std::int64_t millicores, const Rates& rates) {
   return {name, {millicores, 400 * kMebibyte, 0}, 1, kNoEstimate, 0, {}, rates};
 }
 
@@ -27,9 +27,9 @@ NodeGroup worker(const char* name, std::int64_t cores, std::int64_t gibibytes) {
 }  // namespace
 
 SyntheticCase drs_case(Family family, Random& random) {
-  std::vector<Task> mix = {pod("network", 250, megabytes(30, 30, 0, 1)),
-                           pod("disk", 250, megabytes(2, 1, 30, 30))};
-  mix.insert(mix.end(), family == Family::kDrsCpu ? 4 : 1, pod("cpu", 500, megabytes(2, 1, 1, 1)));
+  std::vector<Task> mix = {drs_pod("network", 250, megabytes(30, 30, 0, 1)),
+                           drs_pod("disk", 250, megabytes(2, 1, 30, 30))};
+  mix.insert(mix.end(), family == Family::kDrsCpu ? 4 : 1, drs_pod("cpu", 500, megabytes(2, 1, 1, 1)));
   std::vector<Task> pods;
   while (pods.size() < kPods) pods.push_back(mix[pods.size() % mix.size()]);
   random.shuffle(pods);

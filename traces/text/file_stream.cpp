@@ -7,19 +7,19 @@
 
 namespace fedsched {
 
-constexpr unsigned kBlock = 256U << 10;
+constexpr unsigned kReadBytes = 256U << 10;
 
 void FileStream::Closer::operator()(gzFile_s* file) const { gzclose_r(file); }
 
-FileStream::FileStream(const std::string& path) : block_(kBlock) {
+FileStream::FileStream(const std::string& path) : block_(kReadBytes) {
   check_readable(path);
   file_.reset(gzopen(path.c_str(), "rbe"));
   if (!file_) throw InputError(path + ": cannot open it");
-  gzbuffer(file_.get(), kBlock / 4);
+  gzbuffer(file_.get(), kReadBytes / 4);
 }
 
 std::span<const char> FileStream::read() noexcept {
-  const int count = gzread(file_.get(), block_.data(), kBlock);
+  const int count = gzread(file_.get(), block_.data(), kReadBytes);
   int status = Z_OK;
   gzerror(file_.get(), &status);
   if (status == Z_OK && count >= 0) return {block_.data(), static_cast<std::size_t>(count)};

@@ -16,7 +16,7 @@ namespace {
 
 constexpr std::size_t kWidth = 7;
 constexpr std::size_t kCores = 4;
-constexpr std::size_t kMemory = 5;
+constexpr std::size_t kMemoryColumn = 5;
 
 bool is_addition(const CsvReader& csv) {
   const std::string event = lower_case(csv.cells()[2]);
@@ -47,17 +47,17 @@ std::vector<Resources> read_alibaba_machines(TextReader& text, AlibabaYear year)
   CsvReader csv(text);
   csv.expect_numbers(1, "the number");
   csv.expect_numbers(kCores, "the cores");
-  csv.expect_numbers(kMemory, "the memory");
+  csv.expect_numbers(kMemoryColumn, "the memory");
   while (csv.next()) {
     const Cells& cells = csv.cells();
     const std::optional<double> number = machine_number(cells, year);
     if (machines.empty() && is_header(cells)) {
-      check_order(csv, std::to_array<Landmark>({{kCores, "cpu"}, {kMemory, "mem"}}));
+      check_order(csv, std::to_array<Landmark>({{kCores, "cpu"}, {kMemoryColumn, "mem"}}));
       continue;
     }
     if (number && year == AlibabaYear::k2017 && !is_addition(csv)) continue;
     const double cores = number ? to_number(cells[kCores]).value_or(0) : 0;
-    const double share = number ? to_number(cells[kMemory]).value_or(0) / full_memory : 0;
+    const double share = number ? to_number(cells[kMemoryColumn]).value_or(0) / full_memory : 0;
     if (!number || cores < 1 || cores > 1e6 || share <= 0 || share > 1) {
       throw csv.error(
           fmt::format("the row {} describes no machine; it needs {} cells, with cores and memory in the "
