@@ -13,7 +13,7 @@ const Task& first_task(const RoutedJob& job) {
   return *std::ranges::find(job.job->tasks, job.profile.first_shapes.front(), &Task::demand);
 }
 
-/// Why one cluster would not start it now.
+/// Returns why one cluster would not start the job now.
 Reason explain_in(const FederationState& state, const ClusterView& cluster, const RoutedJob& job) {
   const std::string& name = cluster.hello().name;
   const Task& task = first_task(job);
@@ -58,8 +58,6 @@ Reason explain_room(const FederationState& state, const RoutedJob& job) {
   return reason;
 }
 
-}  // namespace
-
 Reason explain_hold(const FederationState& state, const RoutedJob& job) {
   const Job& own = *job.job;
   if (job.stranded) {
@@ -69,7 +67,7 @@ Reason explain_hold(const FederationState& state, const RoutedJob& job) {
   const Resources& quota = state.ledger.spec(job.queue).quota;
   const Task& task = first_task(job);
   const Amounts wanted = state.ledger.taken(job.queue) + (to_amounts(task.demand) * task.unit());
-  if (state.precedence.over_quota(job) || (wanted - to_amounts(quota)).largest() > 0) {
+  if (state.rules.over_quota(job) || (wanted - to_amounts(quota)).largest() > 0) {
     return {hold::kQuota,
             {},
             fmt::format("{}, and the other work of queue {} leaves too little of its quota of {}",
@@ -77,11 +75,23 @@ Reason explain_hold(const FederationState& state, const RoutedJob& job) {
   }
   Reason reason =
       state.knows_rooms ? explain_room(state, job) : Reason{hold::kPolicy, {}, "the route chooses to wait"};
-  const RoutedJob* const first = state.precedence.first();
+  const RoutedJob* const first = state.rules.first();
   if (first == nullptr || first == &job) return reason;
-  add_precedence(reason, {*first->job, state.ledger.standing(first->queue)},
-                 {own, state.ledger.standing(job.queue)});
+  add_precedence(reason, {*first->job, state.ledger.weighted_share(first->queue)},
+                 {own, state.ledger.weighted_share(job.queue)});
   return reason;
+}
+
+}  // namespace
+
+std::optional<Reason> explain_wait(const FederationState& state, const TrackedJob& job) {
+  if (job.stage == TrackedJob::Stage::kHeld) return explain_hold(state, job.routed);
+  const ClusterView& cluster = state.clusters[job.cluster];
+  if (job.stage == TrackedJob::Stage::kRecalled)
+    return Reason{hold::kTransit, cluster.hello().name, "it is being recalled, to be routed again"};
+  if (job.command > cluster.acknowledged())
+    return Reason{hold::kTransit, cluster.hello().name, "it is on its way to the cluster"};
+  return std::nullopt;
 }
 
 }  // namespace fedsched

@@ -1,20 +1,24 @@
 #pragma once
 
+#include <optional>
+
 #include "common/model/reason.hpp"
-#include "global/rules/dispatch_rules.hpp"
+#include "global/job_tracker.hpp"
 
 namespace fedsched {
 
-/// The global agent between two rounds.
+/// A FederationState is a read-only view of the global agent's state between two rounds, from which
+/// `explain_wait` finds why a job waits.
 struct FederationState {
   Time now;
   std::span<const ClusterView> clusters;
-  const DispatchRules& precedence;
+  const DispatchRules& rules;
   const QueueLedger& ledger;
-  /// Whether the clusters list their rooms.
+  /// Whether the clusters' summaries list their free rooms.
   bool knows_rooms;
 };
 
-Reason explain_hold(const FederationState& state, const RoutedJob& job);
+/// Returns why a job is held or in transit, or nothing once it has reached its cluster.
+std::optional<Reason> explain_wait(const FederationState& state, const TrackedJob& job);
 
 }  // namespace fedsched

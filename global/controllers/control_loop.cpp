@@ -28,33 +28,33 @@ std::int64_t missing_nodes(const ClusterView& cluster) {
 
 }  // namespace
 
-void ControlLoop::run(ControlContext& agent, bool has_jobs) {
-  const double seconds = to_seconds(agent.now() - std::exchange(time_, agent.now()));
-  seen_.waited += seconds * std::exchange(waiting_jobs_, static_cast<double>(agent.held().size()));
+void ControlLoop::run(ControlContext& context, bool has_jobs) {
+  const double seconds = to_seconds(context.now() - std::exchange(time_, context.now()));
+  seen_.waited += seconds * std::exchange(waiting_jobs_, static_cast<double>(context.held().size()));
   seen_.idle_joules += seconds * std::exchange(idle_watts_, 0);
-  for (const ClusterView& cluster : agent.clusters()) {
+  for (const ClusterView& cluster : context.clusters()) {
     waiting_jobs_ += static_cast<double>(cluster.waiting_jobs());
     idle_watts_ += cluster.power().idle_watts;
   }
   if (resting_ && has_jobs) {
     resting_ = false;
-    due_ = agent.now() + kControlPeriod;
+    due_ = context.now() + kControlPeriod;
   }
-  if (agent.now() < wake_time()) return;
-  observe(agent);
-  const bool changed = carry_out(controller_->act(seen_), agent);
-  due_ = agent.now() + kControlPeriod;
+  if (context.now() < wake_time()) return;
+  observe(context);
+  const bool changed = carry_out(controller_->act(seen_), context);
+  due_ = context.now() + kControlPeriod;
   // Without jobs it goes on for a while, since a controller may wait before it parks.
   constexpr std::int64_t kQuietPeriods = 120;
   quiet_ = changed || has_jobs ? 0 : quiet_ + 1;
   resting_ = quiet_ >= kQuietPeriods;
 }
 
-void ControlLoop::observe(const RoutingContext& agent) {
-  const std::span<const ClusterView> clusters = agent.clusters();
+void ControlLoop::observe(const RoutingContext& context) {
+  const std::span<const ClusterView> clusters = context.clusters();
   Resources awake;
   Amounts used;
-  Amounts wanted = agent.held().first_demand();
+  Amounts wanted = context.held().first_demand();
   std::int64_t spare_nodes = 0;
   seen_.nodes = seen_.awake_nodes = seen_.missing_nodes = 0;
   seen_.network = 0;
@@ -75,8 +75,8 @@ void ControlLoop::observe(const RoutingContext& agent) {
   const ClusterView& least = clusters[by_load_.front()];
   const ClusterView& most = clusters[by_load_.back()];
 
-  seen_.now = agent.now();
-  if (!agent.held().empty())
+  seen_.now = context.now();
+  if (!context.held().empty())
     seen_.missing_nodes =
         std::max(seen_.missing_nodes, missing_nodes(used, wanted, awake, seen_.awake_nodes));
   seen_.cpu = shares(used, awake)[0];
@@ -88,28 +88,28 @@ void ControlLoop::observe(const RoutingContext& agent) {
                    seen_.awake_nodes < seen_.nodes, spare_nodes > 0};
 }
 
-bool ControlLoop::carry_out(const ControlAction& action, ControlContext& agent) {
+bool ControlLoop::carry_out(const ControlAction& action, ControlContext& context) {
   if (!seen_.allowed.at(static_cast<std::size_t>(action.control))) return false;
   const ClusterId most = by_load_.back();
   switch (action.control) {
     case Control::kNothing:
       return false;
     case Control::kBalance:
-      for (const auto& [key, job] : agent.clusters()[most].queued()) {
-        if (agent.unstarted_at(job->id(), most) == nullptr) continue;
-        agent.recall(*job);
+      for (const auto& [key, job] : context.clusters()[most].queued()) {
+        if (context.unstarted_at(job->id(), most) == nullptr) continue;
+        context.recall(*job);
         ++counts_[Count::kRebalanced];
       }
       return true;
     case Control::kMigrate: {
-      const std::optional<Time> started = agent.migrate(most, by_load_.front());
-      seen_.waited += to_seconds(agent.now() - started.value_or(agent.now()));
+      const std::optional<Time> started = context.migrate(most, by_load_.front());
+      seen_.waited += to_seconds(context.now() - started.value_or(context.now()));
       return started.has_value();
     }
     case Control::kScaleUp:
-      return scale(action.nodes, agent);
+      return scale(action.nodes, context);
     case Control::kScaleDown:
-      return scale(-action.nodes, agent);
+      return scale(-action.nodes, context);
   }
   return false;
 }
@@ -117,31 +117,31 @@ bool ControlLoop::carry_out(const ControlAction& action, ControlContext& agent) 
 // Nodes wake first where work waits. For the rest the clusters take turns, a node each: the most loaded first
 // to wake, and the least loaded first to park. If jobs are held, only the clusters that suit the first of
 // them wake more.
-bool ControlLoop::scale(std::int64_t nodes, ControlContext& agent) {
+bool ControlLoop::scale(std::int64_t nodes, ControlContext& context) {
   std::vector<std::int64_t> shares(by_load_.size());
   std::int64_t left = std::abs(nodes);
   std::optional<Resources> wanted;
   if (nodes > 0) {
     std::ranges::reverse(by_load_);
     for (const ClusterId id : by_load_)
-      left -= shares[id] = std::min(left, missing_nodes(agent.clusters()[id]));
+      left -= shares[id] = std::min(left, missing_nodes(context.clusters()[id]));
   }
-  if (nodes > 0 && !agent.held().empty()) {
-    const RoutedJob& job = agent.held().first();
+  if (nodes > 0 && !context.held().empty()) {
+    const RoutedJob& job = context.held().first();
     wanted = job.profile.first_shapes.front();
     std::erase_if(by_load_, [&](ClusterId id) { return !job.may_go_to(id); });
   }
   for (std::int64_t before = left + 1; left > 0 && left < before;) {
     before = left;
     for (const ClusterId id : by_load_) {
-      const PowerState& power = agent.clusters()[id].power();
+      const PowerState& power = context.clusters()[id].power();
       if (left == 0 || shares[id] == (nodes > 0 ? power.parked_nodes : power.spare_nodes)) continue;
       ++shares[id];
       --left;
     }
   }
   for (ClusterId id = 0; id < shares.size(); ++id) {
-    if (shares[id] > 0) agent.scale(id, {nodes > 0 ? shares[id] : -shares[id], wanted});
+    if (shares[id] > 0) context.scale(id, {nodes > 0 ? shares[id] : -shares[id], wanted});
   }
   return left < std::abs(nodes);
 }

@@ -22,16 +22,16 @@ class ControlLoop {
   explicit ControlLoop(std::unique_ptr<Controller> controller) : controller_(std::move(controller)) {}
 
   /// For every round, after the router's. `has_jobs` is whether any job is unfinished.
-  void run(ControlContext& agent, bool has_jobs);
+  void run(ControlContext& context, bool has_jobs);
   /// kNever while it rests: before the first job, and after an hour without jobs or changes.
   [[nodiscard]] Time wake_time() const { return resting_ ? kNever : due_; }
   [[nodiscard]] const Counts& counts() const { return counts_; }
 
  private:
-  void observe(const RoutingContext& agent);
+  void observe(const RoutingContext& context);
   /// Whether it changed anything.
-  bool carry_out(const ControlAction& action, ControlContext& agent);
-  bool scale(std::int64_t nodes, ControlContext& agent);
+  bool carry_out(const ControlAction& action, ControlContext& context);
+  bool scale(std::int64_t nodes, ControlContext& context);
 
   std::unique_ptr<Controller> controller_;
   Observation seen_;

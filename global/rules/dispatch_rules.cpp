@@ -86,82 +86,83 @@ void DispatchRules::note_assign(const RoutedJob& job, ClusterId cluster) {
 }
 
 void DispatchRules::note_dequeue(const RoutedJob& job, ClusterId cluster) {
-  if (pushed_.erase(job.id()) > 0) std::erase(claims_[cluster], &job);
+  if (forced_.erase(job.id()) > 0) std::erase(claims_[cluster], &job);
   if (!divided_) return;
   const auto queued = queued_[cluster].find({priority_tier(job.job->priority), job.queue});
   queued->second.demand -= job.profile.first_demand;
   if (--queued->second.jobs == 0) queued_[cluster].erase(queued);
 }
 
-std::vector<const DispatchRules::Classes::value_type*> DispatchRules::line_up() const {
+std::vector<const DispatchRules::Classes::value_type*> DispatchRules::classes_in_order() const {
   std::vector<const Classes::value_type*> line;
   for (const auto& entry : classes_) {
     if (line.size() >= kMostSeen && entry.first.tier != line.back()->first.tier) break;
     if (!entry.second.empty()) line.push_back(&entry);
   }
   std::ranges::sort(line, {}, [&](const Classes::value_type* entry) {
-    return std::tuple(entry->first.tier, ledger_.standing(entry->first.queue), entry->second.oldest().id());
+    return std::tuple(entry->first.tier, ledger_.weighted_share(entry->first.queue),
+                      entry->second.oldest().id());
   });
   return line;
 }
 
 const RoutedJob* DispatchRules::first() const {
   if (!divided_) return all_.empty() ? nullptr : &all_.first();
-  for (const Classes::value_type* entry : line_up()) {
+  for (const Classes::value_type* entry : classes_in_order()) {
     if (!over_quota(entry->first)) return &entry->second.first();
   }
   return nullptr;
 }
 
-void DispatchRules::route(Router& router, DispatchContext& agent) {
+void DispatchRules::route(Router& router, DispatchContext& context) {
   for (const Class& key : emptied_) {
     if (const auto entry = classes_.find(key); entry != classes_.end() && entry->second.empty())
       classes_.erase(entry);
   }
   emptied_.clear();
-  if (claim_for_starving(agent) || move_to_room(agent)) return;
+  if (claim_for_starving(context) || move_to_room(context)) return;
   if (divided_) {
-    route_classes(router, agent);
-  } else if (!reserves_ || !router.reads_rooms() || !claim_for_first(all_, agent)) {
-    router.route(agent);
+    route_classes(router, context);
+  } else if (!reserves_ || !router.reads_rooms() || !claim_for_first(all_, context)) {
+    router.route(context);
   }
 }
 
-void DispatchRules::route_classes(Router& router, DispatchContext& agent) {
-  const std::size_t before = agent.actions();
-  const std::vector<const Classes::value_type*> line = line_up();
+void DispatchRules::route_classes(Router& router, DispatchContext& context) {
+  const std::size_t before = context.command_count();
+  const std::vector<const Classes::value_type*> line = classes_in_order();
   const RoutedJob* passed_over = nullptr;
   for (const Classes::value_type* entry : line) {
     const auto& [key, jobs] = *entry;
     if (over_quota(key)) continue;
     const bool may_overtake =
-        passed_over != nullptr && first_startable(jobs, agent.clusters(), is_open) != nullptr;
-    if (may_overtake && claim(*passed_over, agent)) return;
-    if (reserves_ && router.reads_rooms() && claim_for_first(jobs, agent)) return;
+        passed_over != nullptr && first_startable(jobs, context.clusters(), is_open) != nullptr;
+    if (may_overtake && claim(*passed_over, context)) return;
+    if (reserves_ && router.reads_rooms() && claim_for_first(jobs, context)) return;
     const bool contested = entry != line.back() ||
                            (line.size() > 1 && line[line.size() - 2]->first.tier == key.tier) ||
                            has_queued_rival(key);
-    agent.show(router, jobs, contested);
+    context.run_router(router, jobs, contested);
     // A router that sends every job at once goes on, so that the clusters get all classes together.
     if (jobs.empty()) continue;
-    if (agent.actions() > before) return;
+    if (context.command_count() > before) return;
     // A router may hold a job back from free room only if no other class could take that room.
     const RoutedJob* const startable =
-        entry != line.back() ? first_startable(jobs, agent.clusters(), is_open) : nullptr;
+        entry != line.back() ? first_startable(jobs, context.clusters(), is_open) : nullptr;
     if (startable != nullptr) {
-      agent.send(*startable,
-                 open_cluster_for(*startable, agent.clusters()).value_or(startable->eligible->front()));
+      context.send(*startable,
+                   open_cluster_for(*startable, context.clusters()).value_or(startable->eligible->front()));
       return;
     }
     if (passed_over == nullptr) passed_over = &jobs.first();
   }
-  if (agent.actions() > before) return;
-  for (const Classes::value_type* entry : line) join_queues(*entry, agent);
-  if (agent.actions() > before) return;
-  agent.show(router, none_, /*contested=*/false);  // it may recall
+  if (context.command_count() > before) return;
+  for (const Classes::value_type* entry : line) join_queues(*entry, context);
+  if (context.command_count() > before) return;
+  context.run_router(router, none_, /*contested=*/false);  // it may recall
 }
 
-bool DispatchRules::claim_for_starving(DispatchContext& agent) {
+bool DispatchRules::claim_for_starving(DispatchContext& context) {
   if (starving_.empty()) return false;
   // A cluster that is claimed against the oldest is so against all, which saves trying each.
   ClusterId unclaimed = 0;
@@ -169,25 +170,25 @@ bool DispatchRules::claim_for_starving(DispatchContext& agent) {
   if (unclaimed == claims_.size()) return false;
   std::size_t seen = 0;
   for (auto entry = starving_.begin(); entry != starving_.end() && seen++ < kMostSeen; ++entry) {
-    if (claim(*entry->second, agent)) return true;
+    if (claim(*entry->second, context)) return true;
   }
   return false;
 }
 
-bool DispatchRules::claim_for_first(const HeldJobs& jobs, DispatchContext& agent) {
-  const RoutedJob* const startable = first_startable(jobs, agent.clusters(), is_open);
-  return startable != nullptr && startable != &jobs.first() && claim(jobs.first(), agent);
+bool DispatchRules::claim_for_first(const HeldJobs& jobs, DispatchContext& context) {
+  const RoutedJob* const startable = first_startable(jobs, context.clusters(), is_open);
+  return startable != nullptr && startable != &jobs.first() && claim(jobs.first(), context);
 }
 
-bool DispatchRules::claim(const RoutedJob& job, DispatchContext& agent) {
-  const std::span<const ClusterView> clusters = agent.clusters();
+bool DispatchRules::claim(const RoutedJob& job, DispatchContext& context) {
+  const std::span<const ClusterView> clusters = context.clusters();
   const std::optional<ClusterId> target = cheapest_cluster(job, [&](ClusterId id) -> std::optional<double> {
     if (is_claimed(id, job)) return std::nullopt;
     if (is_open_to(clusters[id], job)) return -1;
-    return dominant_share(clusters[id].outstanding_work(agent.now()), clusters[id].capacity());
+    return dominant_share(clusters[id].outstanding_work(context.now()), clusters[id].capacity());
   });
   if (!target) return false;
-  const ClusterId cluster = push(job, *target, agent);
+  const ClusterId cluster = force(job, *target, context);
   claims_[cluster].push_back(&job);
   return true;
 }
@@ -197,26 +198,26 @@ bool DispatchRules::is_claimed(ClusterId cluster, const RoutedJob& job) const {
                              [&](const RoutedJob* other) { return other->tier() <= job.tier(); });
 }
 
-ClusterId DispatchRules::push(const RoutedJob& job, ClusterId cluster, DispatchContext& agent) {
-  const ClusterId target = agent.push(job, cluster);
-  pushed_[job.id()] = {&job, target};
+ClusterId DispatchRules::force(const RoutedJob& job, ClusterId cluster, DispatchContext& context) {
+  const ClusterId target = context.force_send(job, cluster);
+  forced_[job.id()] = {&job, target};
   return target;
 }
 
 // A job was pushed on a guess. If another cluster has room for it first, it goes there, but only once.
-bool DispatchRules::move_to_room(DispatchContext& agent) {
-  if (pushed_.empty() || agent.open_recalls() > 0) return false;
-  const std::span<const ClusterView> clusters = agent.clusters();
+bool DispatchRules::move_to_room(DispatchContext& context) {
+  if (forced_.empty() || context.open_recalls() > 0) return false;
+  const std::span<const ClusterView> clusters = context.clusters();
   std::size_t seen = 0;
-  for (auto& [id, pushed] : pushed_) {
+  for (auto& [id, forced] : forced_) {
     if (seen++ == kMostSeen) break;
-    if (pushed.moved || !clusters[pushed.cluster].up_to_date() || !clusters[pushed.cluster].connected() ||
-        agent.unstarted_at(id, pushed.cluster) == nullptr)
+    if (forced.moved || !clusters[forced.cluster].up_to_date() || !clusters[forced.cluster].connected() ||
+        context.unstarted_at(id, forced.cluster) == nullptr)
       continue;
-    const std::optional<ClusterId> target = open_cluster_for(*pushed.job, clusters);
-    if (!target || *target == pushed.cluster) continue;
-    pushed.moved = true;
-    agent.move(*pushed.job, *target);
+    const std::optional<ClusterId> target = open_cluster_for(*forced.job, clusters);
+    if (!target || *target == forced.cluster) continue;
+    forced.moved = true;
+    context.move(*forced.job, *target);
     return true;
   }
   return false;
@@ -258,8 +259,8 @@ Amounts DispatchRules::queued_with_right(const Class& key, ClusterId cluster) co
 
 // A cluster serves its own queue before it hears from the global agent, and may empty all at once. So it gets
 // up to a cluster's worth of the more entitled jobs.
-void DispatchRules::join_queues(const Classes::value_type& jobs, DispatchContext& agent) {
-  const std::span<const ClusterView> clusters = agent.clusters();
+void DispatchRules::join_queues(const Classes::value_type& jobs, DispatchContext& context) {
+  const std::span<const ClusterView> clusters = context.clusters();
   while (!jobs.second.empty()) {
     const RoutedJob* job = nullptr;
     ClusterId target = 0;
@@ -276,7 +277,7 @@ void DispatchRules::join_queues(const Classes::value_type& jobs, DispatchContext
       lowest = *share;
     }
     if (job == nullptr) return;
-    push(*job, target, agent);
+    force(*job, target, context);
   }
 }
 

@@ -14,11 +14,11 @@ class DispatchContext : public ControlContext {
  public:
   /// Gives the router a round in which `held()` is just these jobs. They are `contested` if another class
   /// could take what is due to them.
-  virtual void show(Router& router, const HeldJobs& jobs, bool contested) = 0;
+  virtual void run_router(Router& router, const HeldJobs& jobs, bool contested) = 0;
   /// Sends a job over the router's head. Returns where it went, which its preference may have changed.
-  virtual ClusterId push(const RoutedJob& job, ClusterId cluster) = 0;
+  virtual ClusterId force_send(const RoutedJob& job, ClusterId cluster) = 0;
   /// How many commands this round has.
-  [[nodiscard]] virtual std::size_t actions() const = 0;
+  [[nodiscard]] virtual std::size_t command_count() const = 0;
   /// Recalls an unstarted job, and sends it to that cluster if it comes back.
   virtual void move(const RoutedJob& job, ClusterId to) = 0;
 };
@@ -58,7 +58,7 @@ class DispatchRules {
   void note_dequeue(const RoutedJob& job, ClusterId cluster);
 
   /// One round.
-  void route(Router& router, DispatchContext& agent);
+  void route(Router& router, DispatchContext& context);
   /// The first job that a router could be shown; null if there is none.
   [[nodiscard]] const RoutedJob* first() const;
   /// Whether its queue already wants the whole quota of something that it needs.
@@ -76,7 +76,7 @@ class DispatchRules {
   using Classes = std::map<Class, HeldJobs>;
 
   /// A job that was sent over the router's head, and has not started.
-  struct Pushed {
+  struct Forced {
     const RoutedJob* job;
     ClusterId cluster;
     bool moved = false;
@@ -91,20 +91,20 @@ class DispatchRules {
     return (ledger_.exhausted(key.queue, key.tier) & key.limited) != 0;
   }
   /// The first classes that have jobs, in the order of their precedence.
-  [[nodiscard]] std::vector<const Classes::value_type*> line_up() const;
+  [[nodiscard]] std::vector<const Classes::value_type*> classes_in_order() const;
 
   // Each of these returns whether it has acted.
-  bool claim_for_starving(DispatchContext& agent);
-  bool move_to_room(DispatchContext& agent);
-  bool claim_for_first(const HeldJobs& jobs, DispatchContext& agent);
+  bool claim_for_starving(DispatchContext& context);
+  bool move_to_room(DispatchContext& context);
+  bool claim_for_first(const HeldJobs& jobs, DispatchContext& context);
   /// Sends it to get a reservation, unless all its clusters have a claim that is as strong.
-  bool claim(const RoutedJob& job, DispatchContext& agent);
+  bool claim(const RoutedJob& job, DispatchContext& context);
 
   /// Whether a job of this job's tier or an earlier one is in that cluster for a reservation.
   [[nodiscard]] bool is_claimed(ClusterId cluster, const RoutedJob& job) const;
-  void route_classes(Router& router, DispatchContext& agent);
+  void route_classes(Router& router, DispatchContext& context);
   /// Sends jobs to wait in clusters whose own queues would else go first with less right.
-  void join_queues(const Classes::value_type& jobs, DispatchContext& agent);
+  void join_queues(const Classes::value_type& jobs, DispatchContext& context);
   /// The share of the cluster that waits there with at least this class's right; nothing if none has less.
   [[nodiscard]] std::optional<double> contest(const Class& key, ClusterId id,
                                               const ClusterView& cluster) const;
@@ -113,7 +113,7 @@ class DispatchRules {
   /// What a cluster's unstarted jobs of this class or a higher priority want.
   [[nodiscard]] Amounts queued_with_right(const Class& key, ClusterId cluster) const;
   /// Returns where it went.
-  ClusterId push(const RoutedJob& job, ClusterId cluster, DispatchContext& agent);
+  ClusterId force(const RoutedJob& job, ClusterId cluster, DispatchContext& context);
 
   const QueueLedger& ledger_;
   std::vector<JobRank> views_;
@@ -125,7 +125,7 @@ class DispatchRules {
   /// Those that have been emptied in this round.
   std::vector<Class> emptied_;
   std::map<JobId, const RoutedJob*> starving_;
-  std::map<JobId, Pushed> pushed_;
+  std::map<JobId, Forced> forced_;
   /// By cluster: the jobs that are there for a reservation.
   std::vector<std::vector<const RoutedJob*>> claims_;
   /// By cluster: its unstarted jobs by tier and queue.

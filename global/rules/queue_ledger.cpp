@@ -34,16 +34,16 @@ Amounts limits_of(const Resources& quota) {
 
 QueueLedger::QueueLedger(const std::vector<QueueSpec>& listed, std::size_t clusters,
                          const Resources& capacity)
-    : capacity_(capacity), books_(clusters) {
+    : capacity_(capacity), accounts_(clusters) {
   number_of(kDefaultQueue);
   for (const QueueSpec& spec : listed) {
     const Number queue = number_of(spec.name).value_or(0);
     specs_[queue] = spec;
     if (spec.quota != kNoQuota) limited_.push_back(queue);
   }
-  for (Book& book : books_) {
-    book.due.resize(limited_.size());
-    book.grants.push_back({0, book.due});
+  for (Account& account : accounts_) {
+    account.due.resize(limited_.size());
+    account.grants.push_back({0, account.due});
   }
 }
 
@@ -58,49 +58,50 @@ std::optional<QueueLedger::Number> QueueLedger::number_of(const std::string& nam
 
 void QueueLedger::renew(ClusterId cluster, const Resources& federation) {
   capacity_ = federation;
-  if (cluster == books_.size()) books_.emplace_back();
-  Book& book = books_[cluster];
-  book.due.resize(limited_.size());
-  for (std::size_t limit = 0; limit < limited_.size(); ++limit) book.due[limit] = charge(book, limit);
-  book.grants.assign(1, {0, book.due});
-  book.heard.reset();
-  while (!book.unreported.empty()) pop_unreported(book);
+  if (cluster == accounts_.size()) accounts_.emplace_back();
+  Account& account = accounts_[cluster];
+  account.due.resize(limited_.size());
+  for (std::size_t limit = 0; limit < limited_.size(); ++limit) account.due[limit] = charge(account, limit);
+  account.grants.assign(1, {0, account.due});
+  account.last_sent.reset();
+  while (!account.unreported.empty()) pop_unreported(account);
 }
 
 void QueueLedger::vacate(ClusterId cluster) {
   update(cluster, {});
-  books_[cluster].grants.clear();
+  accounts_[cluster].grants.clear();
   renew(cluster, capacity_);
 }
 
 void QueueLedger::update(ClusterId cluster, const Report& report) {
-  Book& book = books_[cluster];
-  for (const auto& [queue, load] : book.loads) used_[queue] -= load.used;
-  book.loads.clear();
+  Account& account = accounts_[cluster];
+  for (const auto& [queue, load] : account.loads) used_[queue] -= load.used;
+  account.loads.clear();
   for (const QueueLoad& load : report.summary.queues) {
     const std::optional<Number> queue = number_of(load.name);
-    if (queue && book.loads.try_emplace(*queue, load).second) used_[*queue] += load.used;
+    if (queue && account.loads.try_emplace(*queue, load).second) used_[*queue] += load.used;
   }
-  while (book.grants.size() > 1 && book.grants[1].command <= report.acknowledged) book.grants.pop_front();
-  while (!book.unreported.empty() && book.unreported.front().command <= report.acknowledged)
-    pop_unreported(book);
+  while (account.grants.size() > 1 && account.grants[1].command <= report.acknowledged)
+    account.grants.pop_front();
+  while (!account.unreported.empty() && account.unreported.front().command <= report.acknowledged)
+    pop_unreported(account);
 }
 
-void QueueLedger::pop_unreported(Book& book) {
-  const Sent& sent = book.unreported.front();
+void QueueLedger::pop_unreported(Account& account) {
+  const Sent& sent = account.unreported.front();
   unreported_[sent.queue] = at_least_zero(unreported_[sent.queue] - sent.demand);
-  book.unreported.pop_front();
+  account.unreported.pop_front();
 }
 
 void QueueLedger::note_assign(ClusterId cluster, std::uint64_t command, const RoutedJob& job) {
-  books_[cluster].unreported.push_back({command, job.queue, job.profile.first_demand});
+  accounts_[cluster].unreported.push_back({command, job.queue, job.profile.first_demand});
   unreported_[job.queue] += job.profile.first_demand;
 }
 
-const QueueLoad& QueueLedger::load_of(const Book& book, Number queue) {
+const QueueLoad& QueueLedger::load_of(const Account& account, Number queue) {
   static const QueueLoad none;
-  const auto found = book.loads.find(queue);
-  return found != book.loads.end() ? found->second : none;
+  const auto found = account.loads.find(queue);
+  return found != account.loads.end() ? found->second : none;
 }
 
 Amounts QueueLedger::taken(Number queue) const { return to_amounts(used_[queue]) + unreported_[queue]; }
@@ -109,8 +110,8 @@ unsigned QueueLedger::exhausted(Number queue, Tier tier) const {
   if (specs_[queue].quota == kNoQuota) return 0;
   Amounts wanted = unreported_[queue];
   bool outranks = false;
-  for (const Book& book : books_) {
-    const QueueLoad& load = load_of(book, queue);
+  for (const Account& account : accounts_) {
+    const QueueLoad& load = load_of(account, queue);
     const bool is_lower = load.waits && priority_tier(load.lowest_priority) > tier;
     outranks |= is_lower;
     if (!is_lower) wanted += load.ready;
@@ -124,9 +125,9 @@ unsigned QueueLedger::exhausted(Number queue, Tier tier) const {
   return bits;
 }
 
-Amounts QueueLedger::charge(const Book& book, std::size_t limit) const {
-  Amounts most = to_amounts(load_of(book, limited_[limit]).used);
-  for (const Grant& grant : book.grants) most = most_of(most, grant.allowances[limit]);
+Amounts QueueLedger::charge(const Account& account, std::size_t limit) const {
+  Amounts most = to_amounts(load_of(account, limited_[limit]).used);
+  for (const Grant& grant : account.grants) most = most_of(most, grant.allowances[limit]);
   return most;
 }
 
@@ -139,8 +140,8 @@ void QueueLedger::allot(std::span<const ClusterView> clusters) {
 // cannot each hold half of what they need.
 void QueueLedger::allot(std::size_t limit, std::span<const ClusterView> clusters) {
   const Number queue = limited_[limit];
-  const auto load = [&](ClusterId id) -> const QueueLoad& { return load_of(books_[id], queue); };
-  std::vector<ClusterId> line(books_.size());
+  const auto load = [&](ClusterId id) -> const QueueLoad& { return load_of(accounts_[id], queue); };
+  std::vector<ClusterId> line(accounts_.size());
   std::iota(line.begin(), line.end(), 0);
   std::ranges::stable_sort(line, {}, [&](ClusterId id) {
     return std::tuple(!load(id).waits, load(id).first_tier, load(id).first_job);
@@ -148,7 +149,7 @@ void QueueLedger::allot(std::size_t limit, std::span<const ClusterView> clusters
   const Amounts quota = limits_of(specs_[queue].quota);
   Amounts left = quota;
   Amounts uncharged = quota;
-  std::vector<Amounts> targets(books_.size());
+  std::vector<Amounts> targets(accounts_.size());
   for (const bool urgent : {true, false}) {
     for (const ClusterId id : line) {
       const QueueLoad& own = load(id);
@@ -158,48 +159,48 @@ void QueueLedger::allot(std::size_t limit, std::span<const ClusterView> clusters
       const Amounts more = least_of(left, at_least_zero(to_amounts(own.used) + wanted - targets[id]));
       targets[id] += more;
       left -= more;
-      if (urgent) uncharged -= charge(books_[id], limit);
+      if (urgent) uncharged -= charge(accounts_[id], limit);
     }
   }
   uncharged = at_least_zero(uncharged);
   for (const ClusterId id : line) {
-    const Amounts charged = charge(books_[id], limit);
-    books_[id].due[limit] = least_of(targets[id], charged + uncharged);
-    uncharged -= at_least_zero(books_[id].due[limit] - charged);
+    const Amounts charged = charge(accounts_[id], limit);
+    accounts_[id].due[limit] = least_of(targets[id], charged + uncharged);
+    uncharged -= at_least_zero(accounts_[id].due[limit] - charged);
   }
 }
 
 bool QueueLedger::allowances_changed(ClusterId cluster) const {
-  const Book& book = books_[cluster];
-  return !book.heard || book.due != book.grants.back().allowances;
+  const Account& account = accounts_[cluster];
+  return !account.last_sent || account.due != account.grants.back().allowances;
 }
 
 bool QueueLedger::contested(ClusterId cluster) const {
-  const Book& book = books_[cluster];
-  return !book.unreported.empty() || std::ranges::count_if(book.loads, [](const auto& entry) {
-                                       return entry.second.unstarted.largest() > 0;
-                                     }) > 1;
+  const Account& account = accounts_[cluster];
+  return !account.unreported.empty() || std::ranges::count_if(account.loads, [](const auto& entry) {
+                                          return entry.second.unstarted.largest() > 0;
+                                        }) > 1;
 }
 
-std::optional<QueueAllowances> QueueLedger::news_for(ClusterId cluster, std::uint64_t command) {
-  Book& book = books_[cluster];
+std::optional<QueueAllowances> QueueLedger::update_for(ClusterId cluster, std::uint64_t command) {
+  Account& account = accounts_[cluster];
   QueueAllowances shares{capacity_, {}};
   for (Number queue = 0; queue < specs_.size(); ++queue) {
     const QueueSpec& spec = specs_[queue];
     QueueAllowance share{spec.name, spec.weight, {}, kNoQuota};
-    if (specs_.size() > 1) share.elsewhere = used_[queue] - load_of(book, queue).used;
+    if (specs_.size() > 1) share.elsewhere = used_[queue] - load_of(account, queue).used;
     if (spec.quota != kNoQuota) {
       const auto limit = static_cast<std::size_t>(std::ranges::find(limited_, queue) - limited_.begin());
-      share.allowance = as_allowance(book.due[limit], spec.quota);
+      share.allowance = as_allowance(account.due[limit], spec.quota);
     }
     if (share != QueueAllowance{spec.name, 1, {}, kNoQuota}) shares.queues.push_back(std::move(share));
   }
-  if (book.due != book.grants.back().allowances) {
-    book.grants.push_back({command, book.due});
-  } else if (book.heard == shares) {
+  if (account.due != account.grants.back().allowances) {
+    account.grants.push_back({command, account.due});
+  } else if (account.last_sent == shares) {
     return std::nullopt;
   }
-  return book.heard = std::move(shares);
+  return account.last_sent = std::move(shares);
 }
 
 }  // namespace fedsched

@@ -40,12 +40,12 @@ class QueueLedger {
 
   /// As last reported, by queue. Those without jobs there are left out.
   [[nodiscard]] const std::map<Number, QueueLoad>& loads(ClusterId cluster) const {
-    return books_[cluster].loads;
+    return accounts_[cluster].loads;
   }
   /// What it holds, and may take with the jobs on their way.
   [[nodiscard]] Amounts taken(Number queue) const;
   /// That as a dominant share of the federation, over its weight.
-  [[nodiscard]] double standing(Number queue) const {
+  [[nodiscard]] double weighted_share(Number queue) const {
     return dominant_share(taken(queue), capacity_) / specs_[queue].weight;
   }
   /// A bit for each resource of which what goes before a job of this tier wants the whole quota.
@@ -57,7 +57,7 @@ class QueueLedger {
   /// Whether the use of the other clusters could change a choice of this one.
   [[nodiscard]] bool contested(ClusterId cluster) const;
   /// What to send it as command number `command`, unless it has heard just that.
-  std::optional<QueueAllowances> news_for(ClusterId cluster, std::uint64_t command);
+  std::optional<QueueAllowances> update_for(ClusterId cluster, std::uint64_t command);
 
  private:
   struct Grant {
@@ -70,19 +70,19 @@ class QueueLedger {
     Number queue;
     Amounts demand;
   };
-  struct Book {
+  struct Account {
     std::map<Number, QueueLoad> loads;
     /// The last that it has acknowledged, and those since.
     std::deque<Grant> grants;
     std::vector<Amounts> due;
     std::deque<Sent> unreported;
-    std::optional<QueueAllowances> heard;
+    std::optional<QueueAllowances> last_sent;
   };
 
-  [[nodiscard]] static const QueueLoad& load_of(const Book& book, Number queue);
-  void pop_unreported(Book& book);
+  [[nodiscard]] static const QueueLoad& load_of(const Account& account, Number queue);
+  void pop_unreported(Account& account);
   /// The most that the cluster may hold of the quota of queue `limited_[limit]`.
-  [[nodiscard]] Amounts charge(const Book& book, std::size_t limit) const;
+  [[nodiscard]] Amounts charge(const Account& account, std::size_t limit) const;
   void allot(std::size_t limit, std::span<const ClusterView> clusters);
 
   Resources capacity_;
@@ -90,7 +90,7 @@ class QueueLedger {
   std::map<std::string, Number> numbers_;
   /// The queues with a quota.
   std::vector<Number> limited_;
-  std::vector<Book> books_;
+  std::vector<Account> accounts_;
   /// By queue, over all clusters.
   std::vector<Resources> used_;
   std::vector<Amounts> unreported_;

@@ -1,0 +1,56 @@
+#include "global/admission.hpp"
+
+#include <algorithm>
+
+#include "global/refusal.hpp"
+
+namespace fedsched {
+
+std::optional<std::string> Admission::admit(RoutedJob& job) {
+  if (!find_eligible(job)) return explain_refusal(*job.job, clusters_);
+  const std::optional<QueueLedger::Number> queue = ledger_.number_of(job.job->queue);
+  if (!queue)
+    return "its queue would be one more than the limit of " + std::to_string(kMaxQueues) +
+           "; use a queue that exists";
+  job.queue = *queue;
+  return explain_excess(*job.job, ledger_.spec(*queue).quota);
+}
+
+void Admission::admit_dispatched(RoutedJob& job, ClusterId cluster) {
+  (void)admit(job);
+  if (job.eligible == nullptr) {
+    set_eligible(job, {cluster});
+    job.queue = ledger_.number_of(job.job->queue).value_or(0);
+  }
+  job.stranded = false;  // it is reviewed if it comes back
+}
+
+void Admission::review(RoutedJob& job) {
+  if (!find_eligible(job)) job.stranded = true;
+}
+
+bool Admission::find_eligible(RoutedJob& job) {
+  std::vector<ClusterId> eligible;
+  for (ClusterId id = 0; id < clusters_.size(); ++id) {
+    if (clusters_[id].can_ever_hold(*job.job)) eligible.push_back(id);
+  }
+  if (eligible.empty()) return false;
+  const auto is_out = [&](ClusterId id) { return !clusters_[id].in_service(); };
+  job.stranded = std::ranges::all_of(eligible, is_out);
+  if (!job.stranded) std::erase_if(eligible, is_out);
+  job.preferred.clear();
+  std::ranges::copy_if(eligible, std::back_inserter(job.preferred), [&](ClusterId id) {
+    return std::ranges::count(job.job->preferred_clusters, clusters_[id].hello().name) > 0;
+  });
+  set_eligible(job, std::move(eligible));
+  return true;
+}
+
+void Admission::set_eligible(RoutedJob& job, std::vector<ClusterId> eligible) {
+  const auto number = static_cast<std::uint32_t>(eligibilities_.size());
+  const auto eligibility = eligibilities_.try_emplace(std::move(eligible), number).first;
+  job.eligible = &eligibility->first;
+  job.eligibility = eligibility->second;
+}
+
+}  // namespace fedsched

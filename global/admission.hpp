@@ -1,0 +1,42 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "global/cluster_view.hpp"
+#include "global/rules/queue_ledger.hpp"
+
+namespace fedsched {
+
+/// Admission decides whether the federation can ever run a job, and in which clusters.
+///
+/// It fills in a RoutedJob's eligible clusters and queue. Jobs with the same eligible clusters share one
+/// list, which the Admission owns, so it must outlive them.
+class Admission {
+ public:
+  /// Both arguments must outlive it.
+  Admission(const std::vector<ClusterView>& clusters, QueueLedger& ledger)
+      : clusters_(clusters), ledger_(ledger) {}
+
+  /// Fills in where a new job may go, or returns why it can never run.
+  [[nodiscard]] std::optional<std::string> admit(RoutedJob& job);
+  /// Does the same for a job that `cluster` already has. The federation may have changed since the job was
+  /// sent; if the job would be refused now, it stays where it is.
+  void admit_dispatched(RoutedJob& job, ClusterId cluster);
+  /// Finds an admitted job's eligible clusters anew. If no cluster can hold the job any more, it is stranded.
+  void review(RoutedJob& job);
+
+ private:
+  /// Returns false, and changes nothing, if no cluster can ever hold the job.
+  bool find_eligible(RoutedJob& job);
+  void set_eligible(RoutedJob& job, std::vector<ClusterId> eligible);
+
+  const std::vector<ClusterView>& clusters_;
+  QueueLedger& ledger_;
+  /// Each set of eligible clusters that has occurred, and its number.
+  std::map<std::vector<ClusterId>, std::uint32_t> eligibilities_;
+};
+
+}  // namespace fedsched

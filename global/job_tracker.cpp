@@ -1,0 +1,170 @@
+#include "global/job_tracker.hpp"
+
+#include <algorithm>
+
+#include "common/base/error.hpp"
+
+namespace fedsched {
+
+using Stage = TrackedJob::Stage;
+
+std::vector<JobId> JobTracker::ids() const {
+  std::vector<JobId> ids;
+  ids.reserve(jobs_.size());
+  for (const auto& [id, job] : jobs_) ids.push_back(id);
+  std::ranges::sort(ids);
+  return ids;
+}
+
+const TrackedJob* JobTracker::find(JobId id) const {
+  const auto found = jobs_.find(id);
+  return found != jobs_.end() ? &found->second : nullptr;
+}
+
+const RoutedJob* JobTracker::unstarted_at(JobId id, ClusterId cluster) const {
+  const TrackedJob* const job = find(id);
+  return job != nullptr && job->stage == Stage::kSent && job->cluster == cluster ? &job->routed : nullptr;
+}
+
+TrackedJob* JobTracker::latest_migratable(ClusterId from, ClusterId to) {
+  TrackedJob* latest = nullptr;
+  for (auto& [id, job] : jobs_) {
+    if (job.stage != Stage::kStarted || job.cluster != from || job.migrates || !job.routed.job->movable ||
+        !job.routed.may_go_to(to))
+      continue;
+    if (latest == nullptr || std::pair(job.started, id) > std::pair(latest->started, latest->routed.id()))
+      latest = &job;
+  }
+  return latest;
+}
+
+void JobTracker::add_held(RoutedJob job) {
+  const auto [entry, added] = jobs_.try_emplace(job.id());
+  require(added, "a job is submitted once");
+  const RoutedJob& held = entry->second.routed = std::move(job);
+  rules_.hold(held);
+  begin_wait(*held.job);
+}
+
+void JobTracker::add_dispatched(RoutedJob job, ClusterId cluster, bool started) {
+  TrackedJob& tracked = jobs_[job.id()];
+  tracked.routed = std::move(job);
+  tracked.cluster = cluster;
+  tracked.stage = started ? Stage::kStarted : Stage::kSent;
+  if (started) return;
+  clusters_[cluster].note_queued(tracked.routed);
+  rules_.note_assign(tracked.routed, cluster);
+  begin_wait(*tracked.routed.job);
+}
+
+void JobTracker::remove(JobId id) {
+  TrackedJob& job = jobs_.at(id);
+  detach(job);
+  starvation_.end_wait(*job.routed.job);
+  jobs_.erase(id);
+}
+
+Assign JobTracker::mark_sent(TrackedJob& job, ClusterId cluster) {
+  const RoutedJob& routed = job.routed;
+  rules_.release(routed);
+  job.stage = Stage::kSent;
+  job.cluster = cluster;
+  clusters_[cluster].note_assign(routed);
+  job.command = clusters_[cluster].commands_sent();
+  rules_.note_assign(routed, cluster);
+  return {routed.job, job.remaining, max_wait(*routed.job), starvation_.overtaken_at(routed.id())};
+}
+
+void JobTracker::mark_recalled(TrackedJob& job) {
+  job.stage = Stage::kRecalled;
+  ++open_recalls_;
+}
+
+void JobTracker::apply(ClusterId cluster, const Report& report) {
+  for (const JobId id : report.returned) {
+    TrackedJob& job = reported_by(cluster, id);
+    require(job.stage == Stage::kRecalled, "a cluster returns only recalled jobs");
+    detach(job);
+    hold_again(job);
+  }
+  for (const JobId id : report.started) {
+    TrackedJob& job = reported_by(cluster, id);
+    detach(job);
+    job.stage = Stage::kStarted;
+    job.started = report.summary.time;
+    job.destination.reset();
+    job.routed.starving = false;
+    starvation_.end_wait(*job.routed.job);
+    starvation_.note_start(job.started, job.routed.job->submit);
+  }
+  for (const Remainder& remainder : report.evicted) {
+    TrackedJob& job = reported_by(cluster, remainder.job);
+    require(job.stage == Stage::kStarted && job.destination, "a cluster evicts only on request");
+    job.remaining = remainder.instances;
+    hold_again(job);
+  }
+  for (const JobId id : report.finished) {
+    require(reported_by(cluster, id).stage == Stage::kStarted, "a job starts before it finishes");
+    jobs_.erase(id);
+  }
+}
+
+void JobTracker::take_back(JobId id, const Revision& revise) {
+  TrackedJob& job = jobs_.at(id);
+  detach(job);
+  revise(job.routed);
+  hold_again(job);
+}
+
+void JobTracker::revise_held(TrackedJob& job, const Revision& revise) {
+  rules_.release(job.routed);
+  revise(job.routed);
+  rules_.hold(job.routed);
+}
+
+void JobTracker::note_disconnect(ClusterId cluster) {
+  for (const auto& [key, routed] : clusters_[cluster].queued()) {
+    if (std::exchange(jobs_.at(routed->id()).stage, Stage::kSent) == Stage::kRecalled) --open_recalls_;
+  }
+}
+
+void JobTracker::note_join(ClusterId cluster) {
+  for (const auto& [key, routed] : clusters_[cluster].queued()) jobs_.at(routed->id()).command = 0;
+}
+
+void JobTracker::mark_starving(Time now) {
+  while (starvation_.next_due() <= now) {
+    TrackedJob& job = jobs_.at(starvation_.pop_due());
+    if (job.stage == Stage::kHeld) rules_.release(job.routed);
+    job.routed.starving = true;
+    if (job.stage == Stage::kHeld) rules_.hold(job.routed);
+  }
+}
+
+TrackedJob& JobTracker::reported_by(ClusterId cluster, JobId id) {
+  const auto found = jobs_.find(id);
+  require(found != jobs_.end() && found->second.stage != Stage::kHeld && found->second.cluster == cluster,
+          "a cluster reports only on its own jobs");
+  return found->second;
+}
+
+void JobTracker::detach(TrackedJob& job) {
+  if (job.stage == Stage::kRecalled) --open_recalls_;
+  if (job.stage == Stage::kHeld) {
+    rules_.release(job.routed);
+  } else if (job.stage != Stage::kStarted) {
+    clusters_[job.cluster].note_dequeue(job.routed);
+    rules_.note_dequeue(job.routed, job.cluster);
+  }
+}
+
+void JobTracker::hold_again(TrackedJob& job) {
+  if (job.stage == Stage::kStarted) begin_wait(*job.routed.job);
+  if (job.stage == Stage::kStarted && job.destination) ++migrations_;
+  if (const std::optional<ClusterId> to = std::exchange(job.destination, std::nullopt))
+    moves_.emplace_back(job.routed.id(), *to);
+  job.stage = Stage::kHeld;
+  rules_.hold(job.routed);
+}
+
+}  // namespace fedsched
