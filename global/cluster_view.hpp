@@ -11,8 +11,8 @@
 
 namespace fedsched {
 
-/// What the global agent knows of one cluster: its last summary, plus the jobs sent since. So a stale summary
-/// never makes a cluster look emptier than it is.
+/// A ClusterView is what the global agent knows of one cluster: its last summary, plus the jobs sent to it
+/// since. Counting those jobs means that a stale summary never makes a cluster look emptier than it is.
 class ClusterView {
  public:
   explicit ClusterView(Hello hello);
@@ -20,45 +20,45 @@ class ClusterView {
   [[nodiscard]] const Hello& hello() const { return hello_; }
   [[nodiscard]] const Resources& capacity() const { return hello_.capacity; }
 
-  /// What is neither parked nor down.
+  /// Returns the capacity that is neither parked nor down.
   [[nodiscard]] Resources usable() const { return most_of(capacity() - power_.parked - down_, {}); }
-  /// Whether it takes new jobs.
+  /// Whether the cluster takes new jobs: it accepts them, and is not wholly down.
   [[nodiscard]] bool in_service() const { return accepts_ && (down_ != capacity() || down_ == Resources()); }
   [[nodiscard]] bool accepts() const { return accepts_; }
   void set_accepts(bool accepts) { accepts_ = accepts; }
-  /// Whether commands reach it.
+  /// Whether commands reach the cluster.
   [[nodiscard]] bool connected() const { return connected_; }
   void disconnect() { connected_ = false; }
-  /// Starts over as an empty, connected cluster, but for `accepts` and `queued`.
+  /// Starts over as an empty, connected cluster. Only `accepts` and `queued` are kept.
   void renew(Hello hello);
 
-  /// The reserved share of each resource, with what the jobs on their way may take, up to 1.
+  /// Returns the reserved share of each resource, up to 1, counting the jobs that are on their way.
   [[nodiscard]] Amounts utilization() const;
   [[nodiscard]] const Amounts& used() const { return used_; }
-  /// All that instances wait for.
+  /// Returns the demand of all instances that wait for room.
   [[nodiscard]] Amounts ready() const { return ready_ + to_amounts(kept_); }
-  // As last reported, and only to a controller:
+  // These three are as last reported. A cluster reports them only if a controller runs.
   [[nodiscard]] const PowerState& power() const { return power_; }
   [[nodiscard]] std::int64_t waiting_jobs() const { return waiting_jobs_; }
   [[nodiscard]] double network() const { return network_; }
 
-  /// Running plus ready demand, as the dominant share of what is usable. Above 1, work is queueing.
+  /// Returns running plus ready demand, as the dominant share of what is usable. Above 1, work is queueing.
   [[nodiscard]] double load() const { return load_; }
-  /// Estimated amount x seconds that its jobs have left.
+  /// Returns the estimated work, in amount x seconds, that the cluster's jobs have left.
   [[nodiscard]] Amounts outstanding_work(Time now) const;
-  /// The part of that which has not started.
+  /// Returns the part of the outstanding work that has not started.
   [[nodiscard]] const Amounts& unstarted_work() const { return unstarted_work_; }
-  /// Rooms that are free after the jobs on their way have landed: certainly if one node has most of the room,
-  /// and else if they fill the roomy nodes one by one.
+  /// Returns the room that nodes will have free once the jobs on their way have started. That is certain if
+  /// one node has most of the room, and otherwise assumes that those jobs fill the emptiest nodes one by one.
   [[nodiscard]] const Frontier& rooms() const { return rooms_; }
   /// Whether one of the job's first tasks has room now, beside any reservation. For a gang that goes by the
   /// totals, so it may be wrong either way.
   [[nodiscard]] bool has_room_for(const JobProfile& job) const { return judge_room(job) == Verdict::kTake; }
-  /// The same, and kNotThis if it would with a shorter estimate.
+  /// Is like `has_room_for`, but returns kNotThis if the job could backfill with a shorter estimate.
   [[nodiscard]] Verdict judge_room(const JobProfile& job) const;
-  /// The rooms of the nodes that the selector allows.
+  /// Returns the free room on the nodes that the selector allows.
   [[nodiscard]] Frontier rooms_for(const Selector& selector) const;
-  /// What is usable and not reserved, as far as is known.
+  /// Returns the capacity that is usable and not reserved, as far as is known.
   [[nodiscard]] Amounts unreserved() const {
     return at_least_zero(to_amounts(usable()) - used_ - unreported_demand_);
   }
@@ -68,27 +68,28 @@ class ClusterView {
 
   /// Whether the job's `allowed_clusters` let it come here.
   [[nodiscard]] bool is_allowed_by(const Job& job) const;
-  /// Why its executor cannot run the job; null if it can.
+  /// Returns why the cluster's executor cannot run the job, or null if it can.
   [[nodiscard]] const char* inability(const Job& job) const;
-  /// Whether neither of those bars it, and the empty nodes hold every task.
+  /// Whether the job is allowed here, the executor can run it, and every task fits the empty nodes.
   [[nodiscard]] bool can_ever_hold(const Job& job) const;
-  /// How many instances of the task they hold, up to its unit.
+  /// Returns how many instances of the task fit the empty nodes, up to the number that must start together.
   [[nodiscard]] std::int64_t ever_fitting(const Task& task) const;
 
-  /// The jobs that it was sent and has not reported started, by size.
+  /// The jobs that the cluster was sent and has not reported started, by size.
   using Queued = std::map<std::pair<double, JobId>, const RoutedJob*>;
   [[nodiscard]] const Queued& queued() const { return queued_; }
-  /// Whether its last report includes every job that it was sent.
+  /// Whether the last report includes every job that the cluster was sent.
   [[nodiscard]] bool up_to_date() const { return unreported_.empty(); }
 
-  /// Whether nothing takes or wants any of it. It may still have jobs whose next tasks are not submitted yet.
+  /// Whether nothing runs or waits in the cluster. It may still have jobs whose next tasks are not submitted
+  /// yet.
   [[nodiscard]] bool idle() const { return load_ == 0; }
 
-  /// The job must last until it is dequeued.
+  /// Counts a job that is being sent. The job must last until it is dequeued.
   void note_assign(const RoutedJob& job);
-  /// The same for one that its summaries will include.
+  /// Lists a job as queued without counting its demand, since the cluster's summaries will include that.
   void note_queued(const RoutedJob& job) { queued_[{job.size, job.id()}] = &job; }
-  /// The job has started, or has come back.
+  /// Notes that the job has started, or has come back.
   void note_dequeue(const RoutedJob& job) { queued_.erase({job.size, job.id()}); }
   void note_command() { ++commands_sent_; }
   [[nodiscard]] std::uint64_t commands_sent() const { return commands_sent_; }
@@ -96,11 +97,12 @@ class ClusterView {
   void update(const Report& report);
 
  private:
+  /// A job that has been sent, and that no report has acknowledged yet.
   struct Unreported {
     std::uint64_t command;
     Amounts demand;
     Amounts work;
-    /// That of its first task with one.
+    /// The selector of the first of the job's first tasks that has one.
     Selector selector;
   };
 
@@ -110,7 +112,7 @@ class ClusterView {
   void update_load();
 
   Hello hello_;
-  /// The last summary, with the unreported jobs added.
+  // The last summary, with the unreported jobs added:
   Time reported_at_ = 0;
   Amounts used_;
   Amounts ready_;

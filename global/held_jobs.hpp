@@ -11,7 +11,8 @@
 
 namespace fedsched {
 
-/// A job as routers see it.
+/// A RoutedJob is a job together with what the global agent has worked out about it, which is what routers
+/// see.
 struct RoutedJob {
   JobPtr job;
   JobProfile profile;
@@ -21,13 +22,15 @@ struct RoutedJob {
   std::uint32_t eligibility = 0;
   /// Its estimated work, as seconds of the whole federation at its dominant share.
   double size = 0;
-  /// The order's.
+  /// Its rank by the policy's order. Lower goes first.
   double rank = 0;
   /// Its queue's number in the QueueLedger.
   std::uint32_t queue = 0;
+  /// Whether later jobs have been starting past it for longer than its `max_wait`.
   bool starving = false;
-  /// None of its clusters is in service. `eligible` then lists them all, and no router sees the job.
+  /// Whether none of its clusters is in service. `eligible` then lists them all, and no router sees the job.
   bool stranded = false;
+  /// The eligible clusters that the job prefers.
   std::vector<ClusterId> preferred = {};
 
   [[nodiscard]] JobId id() const { return job->id; }
@@ -37,11 +40,12 @@ struct RoutedJob {
   [[nodiscard]] Tier tier() const { return starving ? starving_tier(id()) : priority_tier(job->priority); }
 };
 
-/// Lower goes first.
+/// A way to rank held jobs. Lower goes first.
 using JobRank = double (*)(const RoutedJob&);
 
-/// The jobs that the global agent has not sent anywhere, by arrival and in views; view 0 is by the order's
-/// rank. It refers to the jobs, which must outlive their stay.
+/// HeldJobs indexes the jobs that the global agent has not sent anywhere, by arrival and in one or more
+/// sorted *views*. View 0 is by the order's rank, and a router may ask for more. It only points to the jobs,
+/// so each must last until it is removed.
 class HeldJobs {
  public:
   explicit HeldJobs(const std::vector<JobRank>& more_views);
@@ -51,20 +55,20 @@ class HeldJobs {
 
   [[nodiscard]] bool empty() const { return jobs_.empty(); }
   [[nodiscard]] std::size_t size() const { return jobs_.size(); }
-  /// Null unless it is held.
+  /// Returns null unless the job is held.
   [[nodiscard]] const RoutedJob* find(JobId id) const {
     const auto found = jobs_.find(id);
     return found != jobs_.end() ? found->second.job : nullptr;
   }
 
-  /// Estimated amount x seconds.
+  /// Returns the jobs' estimated work, in amount x seconds.
   [[nodiscard]] const Amounts& work() const { return work_; }
-  /// The same for those that can go to just the same clusters as this job.
+  /// Returns the work of the held jobs that have the same eligible clusters as this job.
   [[nodiscard]] Amounts work_like(const RoutedJob& job) const {
     return job.eligibility < work_by_eligibility_.size() ? work_by_eligibility_[job.eligibility] : Amounts{};
   }
 
-  /// What their first tasks want.
+  /// Returns the summed demand of the jobs' first tasks.
   [[nodiscard]] const Amounts& first_demand() const { return first_demand_; }
 
   // These two need at least one job.
@@ -74,8 +78,8 @@ class HeldJobs {
   }
   [[nodiscard]] std::vector<const RoutedJob*> by_arrival() const;
 
-  /// The first job in order with a first task that fits `rooms` and for which `accept(job, demand)` holds;
-  /// else null. `accept` may depend only on the job's eligible clusters and that task's demand.
+  /// Returns the first job in order with a first task that fits `rooms` and for which `accept(job, demand)`
+  /// holds, or null. `accept` may depend only on the job's eligible clusters and that task's demand.
   template <class Accept>
   [[nodiscard]] const RoutedJob* first_that_fits(const Frontier& rooms, const Accept& accept,
                                                  std::size_t view = 0) const {
@@ -85,7 +89,8 @@ class HeldJobs {
     return first_judged(rooms, judge, view);
   }
 
-  /// The same for a judge that returns a Verdict. Jobs of one shape also have first tasks of one kind.
+  /// Is like `first_that_fits`, for a test that can also pass over one job without ruling out its whole
+  /// shape. Jobs of one shape also have first tasks of one kind.
   template <class Judge>
   [[nodiscard]] const RoutedJob* first_judged(const Frontier& rooms, const Judge& judge,
                                               std::size_t view = 0) const {
@@ -99,7 +104,7 @@ class HeldJobs {
  private:
   struct Held {
     const RoutedJob* job;
-    /// For each of its first shapes, one in each view.
+    /// A handle in each view, for each shape among the job's first tasks.
     std::vector<WaitingIndex::Handle> handles;
   };
 

@@ -1,3 +1,4 @@
+// These functions word the refusal of a job that can never run, so that its user knows what to change.
 #pragma once
 
 #include <optional>
@@ -8,10 +9,10 @@
 
 namespace fedsched {
 
-/// Why none of the clusters can ever hold the job, in words that say what to change.
+/// Returns why none of the clusters can ever hold the job.
 std::string explain_refusal(const Job& job, std::span<const ClusterView> clusters);
 
-/// The same if its queue's quota could never let it start.
+/// Returns why its queue's quota could never let the job start, or nothing if it could.
 std::optional<std::string> explain_excess(const Job& job, const Resources& quota);
 
 }  // namespace fedsched

@@ -1,3 +1,5 @@
+// A Controller runs beside any policy, like an autoscaler: once in each period it may move jobs between
+// clusters, or park or wake nodes.
 #pragma once
 
 #include <array>
@@ -14,7 +16,8 @@ inline constexpr std::array<const char*, 5> kControlNames = {"nothing", "balance
 
 inline constexpr Time kControlPeriod = 30 * kSecond;
 
-/// The federation as a controller sees it. Shares are of the nodes that are awake or booting.
+/// An Observation is the federation as a controller sees it. Shares are of the nodes that are awake or
+/// booting.
 struct Observation {
   Time now = 0;
   double cpu = 0;
@@ -26,15 +29,15 @@ struct Observation {
   double imbalance = 0;
   std::int64_t nodes = 0;
   std::int64_t awake_nodes = 0;
-  /// How many more would hold the backlog where it waits.
+  /// How many more nodes would hold the backlog, in the clusters where it waits.
   std::int64_t missing_nodes = 0;
-  /// By Control: whether it has anything to act on.
+  /// By Control: whether that action has anything to act on.
   std::vector<bool> allowed;
 
-  // Since the start:
+  // These two are sums since the start.
   /// Jobs x seconds that have waited for room, or have run before a migration restarted them.
   double waited = 0;
-  /// What the nodes that were not parked have drawn just for being on.
+  /// The energy that the nodes which were not parked have drawn just for being on.
   double idle_joules = 0;
 };
 
@@ -44,7 +47,6 @@ struct ControlAction {
   std::int64_t nodes = 0;
 };
 
-/// Acts on the whole federation once in each period, beside any policy.
 class Controller {
  public:
   virtual ~Controller() = default;

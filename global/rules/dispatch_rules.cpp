@@ -6,7 +6,7 @@
 namespace fedsched {
 namespace {
 
-/// A round looks at no more classes, starving jobs or pushed jobs than this, so its cost is bounded.
+/// A round looks at no more classes, starving jobs or forced jobs than this, so its cost is bounded.
 constexpr std::size_t kMostSeen = 64;
 
 }  // namespace
@@ -204,7 +204,8 @@ ClusterId DispatchRules::force(const RoutedJob& job, ClusterId cluster, Dispatch
   return target;
 }
 
-// A job was pushed on a guess. If another cluster has room for it first, it goes there, but only once.
+// A job was forced to its cluster on a guess. If another cluster has room for it first, it goes there, but
+// only once.
 bool DispatchRules::move_to_room(DispatchContext& context) {
   if (forced_.empty() || context.open_recalls() > 0) return false;
   const std::span<const ClusterView> clusters = context.clusters();

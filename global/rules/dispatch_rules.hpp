@@ -1,3 +1,5 @@
+// The global rules for who goes first: priority, fair share, reservations and protection from starvation.
+// They hold under every router. Their counterpart within a cluster is local/rules/start_rules.hpp.
 #pragma once
 
 #include <map>
@@ -9,33 +11,34 @@
 
 namespace fedsched {
 
-/// What the global agent lets the rules do, beyond what a router and a control loop may.
+/// A DispatchContext adds what the rules may do to what a router and a control loop may.
 class DispatchContext : public ControlContext {
  public:
   /// Gives the router a round in which `held()` is just these jobs. They are `contested` if another class
   /// could take what is due to them.
   virtual void run_router(Router& router, const HeldJobs& jobs, bool contested) = 0;
-  /// Sends a job over the router's head. Returns where it went, which its preference may have changed.
+  /// Sends a job that the router did not choose. Returns where it went, which its preference may have
+  /// changed.
   virtual ClusterId force_send(const RoutedJob& job, ClusterId cluster) = 0;
-  /// How many commands this round has.
+  /// Returns how many commands this round has.
   [[nodiscard]] virtual std::size_t command_count() const = 0;
   /// Recalls an unstarted job, and sends it to that cluster if it comes back.
   virtual void move(const RoutedJob& job, ClusterId to) = 0;
 };
 
-/// Whether a DispatchRules must be divided before it holds this job.
+/// Whether the held jobs must be divided into classes before this one is held.
 inline bool needs_classes(const RoutedJob& job) {
   return job.job->priority != 0 || job.queue != 0 || !job.job->preferred_clusters.empty() || job.stranded;
 }
 
-/// Makes priority, fair share and reservations hold at the global level, whatever the router does.
+/// DispatchRules keeps the held jobs, and decides which of them the router may choose from.
 ///
-/// The router is shown the held jobs one *class*, a priority and a queue, at a time, in the order of their
-/// precedence. A job that the router would leave behind less entitled work is sent over its head to a
+/// The router is shown the held jobs one *class*, a priority and a queue, at a time, the most entitled class
+/// first. A job that the router would leave behind less entitled work is *forced* to a
 /// cluster, where the local agent's rules protect it. Until `divide` is called, all jobs are one class.
 class DispatchRules {
  public:
-  /// `ledger` must outlive it. `reserves` is the order's.
+  /// `ledger` must outlive it. `reserves` is whether the policy's order backfills behind a reservation.
   DispatchRules(const QueueLedger& ledger, std::vector<JobRank> views, std::size_t clusters, bool reserves);
 
   [[nodiscard]] const HeldJobs& all() const { return all_; }
@@ -49,33 +52,34 @@ class DispatchRules {
   /// A held job's facts may change only between a `release` and a `hold`.
   void hold(const RoutedJob& job);
   void release(const RoutedJob& job);
-  /// Where a job goes that is sent to `chosen`: rather to a cluster that it prefers, or, if its class is
-  /// `contested`, to one that a less entitled job would else get.
+  /// Returns where a job really goes when the router picks `chosen`. A cluster that the job prefers wins if
+  /// it can start the job; and if the job's class is `contested`, so does one that a less entitled job would
+  /// get.
   [[nodiscard]] ClusterId target_for(const RoutedJob& job, ClusterId chosen, bool contested,
                                      std::span<const ClusterView> clusters) const;
   void note_assign(const RoutedJob& job, ClusterId cluster);
-  /// It has started, or has come back.
+  /// Notes that a job which was sent has started, or has come back.
   void note_dequeue(const RoutedJob& job, ClusterId cluster);
 
-  /// One round.
+  /// Runs one round: the rules act, or else they let the router.
   void route(Router& router, DispatchContext& context);
-  /// The first job that a router could be shown; null if there is none.
+  /// Returns the first job that a router could be shown, or null.
   [[nodiscard]] const RoutedJob* first() const;
-  /// Whether its queue already wants the whole quota of something that it needs.
+  /// Whether the job's queue already wants its whole quota of a resource that the job needs.
   [[nodiscard]] bool over_quota(const RoutedJob& job) const { return over_quota(class_of(job)); }
 
  private:
   struct Class {
     Tier tier = 0;
     QueueLedger::Number queue = 0;
-    /// A bit for each resource that it wants and its queue has a quota of.
+    /// A bit for each resource that the class's jobs want and their queue has a quota of.
     unsigned limited = 0;
 
     friend auto operator<=>(const Class&, const Class&) = default;
   };
   using Classes = std::map<Class, HeldJobs>;
 
-  /// A job that was sent over the router's head, and has not started.
+  /// A job that was forced to a cluster, and has not started.
   struct Forced {
     const RoutedJob* job;
     ClusterId cluster;
@@ -90,14 +94,15 @@ class DispatchRules {
   [[nodiscard]] bool over_quota(const Class& key) const {
     return (ledger_.exhausted(key.queue, key.tier) & key.limited) != 0;
   }
-  /// The first classes that have jobs, in the order of their precedence.
+  /// Returns the first classes that have jobs, the most entitled first.
   [[nodiscard]] std::vector<const Classes::value_type*> classes_in_order() const;
 
   // Each of these returns whether it has acted.
   bool claim_for_starving(DispatchContext& context);
   bool move_to_room(DispatchContext& context);
   bool claim_for_first(const HeldJobs& jobs, DispatchContext& context);
-  /// Sends it to get a reservation, unless all its clusters have a claim that is as strong.
+  /// Sends the job to a cluster to get a reservation there, unless each of its clusters is claimed by a job
+  /// that is as entitled.
   bool claim(const RoutedJob& job, DispatchContext& context);
 
   /// Whether a job of this job's tier or an earlier one is in that cluster for a reservation.
@@ -105,14 +110,15 @@ class DispatchRules {
   void route_classes(Router& router, DispatchContext& context);
   /// Sends jobs to wait in clusters whose own queues would else go first with less right.
   void join_queues(const Classes::value_type& jobs, DispatchContext& context);
-  /// The share of the cluster that waits there with at least this class's right; nothing if none has less.
+  /// Returns the demand that waits in the cluster and is as entitled as this class, as a share of the
+  /// cluster; or nothing if no less entitled job waits there.
   [[nodiscard]] std::optional<double> contest(const Class& key, ClusterId id,
                                               const ClusterView& cluster) const;
   /// Whether jobs of a lower priority or another queue wait in some cluster.
   [[nodiscard]] bool has_queued_rival(const Class& key) const;
-  /// What a cluster's unstarted jobs of this class or a higher priority want.
+  /// Returns the demand of a cluster's unstarted jobs of this class or a higher priority.
   [[nodiscard]] Amounts queued_with_right(const Class& key, ClusterId cluster) const;
-  /// Returns where it went.
+  /// Returns where the job went.
   ClusterId force(const RoutedJob& job, ClusterId cluster, DispatchContext& context);
 
   const QueueLedger& ledger_;
@@ -122,7 +128,7 @@ class DispatchRules {
   HeldJobs none_;
   bool divided_ = false;
   Classes classes_;
-  /// Those that have been emptied in this round.
+  /// The classes that have been emptied in this round.
   std::vector<Class> emptied_;
   std::map<JobId, const RoutedJob*> starving_;
   std::map<JobId, Forced> forced_;

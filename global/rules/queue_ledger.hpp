@@ -12,7 +12,8 @@
 
 namespace fedsched {
 
-/// What each queue holds in each cluster, and which part of its quota each cluster may use.
+/// The QueueLedger records what each queue uses in each cluster, and divides each queue's quota into an
+/// *allowance* for each cluster.
 ///
 /// A cluster is charged for an allowance until it has acknowledged a lower one and its instances are within
 /// that. So the quota holds however late the messages are.
@@ -22,33 +23,33 @@ class QueueLedger {
 
   QueueLedger(const std::vector<QueueSpec>& listed, std::size_t clusters, const Resources& capacity);
 
-  /// Adds the queue if it is new. Nothing if there are too many.
+  /// Returns the queue's number, and adds the queue if it is new. Returns nothing if there are too many.
   std::optional<Number> number_of(const std::string& name);
   [[nodiscard]] const QueueSpec& spec(Number queue) const { return specs_[queue]; }
   [[nodiscard]] bool has_quotas() const { return !limited_.empty(); }
 
   [[nodiscard]] Number size() const { return static_cast<Number>(specs_.size()); }
 
-  /// For a cluster that is new, or whose commands are counted from 0 again. It stays charged for what it may
-  /// hold.
+  /// Notes a cluster that is new, or whose commands are counted from 0 again. It stays charged for what it
+  /// may hold.
   void renew(ClusterId cluster, const Resources& federation);
-  /// It holds nothing any more.
+  /// Notes that the cluster uses nothing any more.
   void vacate(ClusterId cluster);
   void update(ClusterId cluster, const Report& report);
-  /// `command` is the number of its Assign.
+  /// Counts a job that is being sent. `command` is the number of its Assign.
   void note_assign(ClusterId cluster, std::uint64_t command, const RoutedJob& job);
 
-  /// As last reported, by queue. Those without jobs there are left out.
+  /// Returns what the cluster last reported, by queue. Queues without jobs there are left out.
   [[nodiscard]] const std::map<Number, QueueLoad>& loads(ClusterId cluster) const {
     return accounts_[cluster].loads;
   }
-  /// What it holds, and may take with the jobs on their way.
+  /// Returns what the queue uses, plus the demand of its jobs that are on their way.
   [[nodiscard]] Amounts taken(Number queue) const;
-  /// That as a dominant share of the federation, over its weight.
+  /// Returns `taken` as a dominant share of the federation, over the queue's weight. The lowest goes first.
   [[nodiscard]] double weighted_share(Number queue) const {
     return dominant_share(taken(queue), capacity_) / specs_[queue].weight;
   }
-  /// A bit for each resource of which what goes before a job of this tier wants the whole quota.
+  /// Returns a bit for each resource whose whole quota is wanted by work that goes before a job of this tier.
   [[nodiscard]] unsigned exhausted(Number queue, Tier tier) const;
 
   /// Divides the quotas anew.
@@ -56,13 +57,14 @@ class QueueLedger {
   [[nodiscard]] bool allowances_changed(ClusterId cluster) const;
   /// Whether the use of the other clusters could change a choice of this one.
   [[nodiscard]] bool contested(ClusterId cluster) const;
-  /// What to send it as command number `command`, unless it has heard just that.
+  /// Returns what to send the cluster as its command number `command`, or nothing if it has been sent just
+  /// that.
   std::optional<QueueAllowances> update_for(ClusterId cluster, std::uint64_t command);
 
  private:
   struct Grant {
     std::uint64_t command = 0;
-    /// As `limited_`.
+    /// In the order of `limited_`.
     std::vector<Amounts> allowances;
   };
   struct Sent {
@@ -70,10 +72,12 @@ class QueueLedger {
     Number queue;
     Amounts demand;
   };
+  /// What the ledger keeps of one cluster.
   struct Account {
     std::map<Number, QueueLoad> loads;
-    /// The last that it has acknowledged, and those since.
+    /// The last grant that the cluster has acknowledged, and those sent since.
     std::deque<Grant> grants;
+    /// The allowances that it is to have, in the order of `limited_`.
     std::vector<Amounts> due;
     std::deque<Sent> unreported;
     std::optional<QueueAllowances> last_sent;
@@ -81,7 +85,7 @@ class QueueLedger {
 
   [[nodiscard]] static const QueueLoad& load_of(const Account& account, Number queue);
   void pop_unreported(Account& account);
-  /// The most that the cluster may hold of the quota of queue `limited_[limit]`.
+  /// Returns the most that the cluster may be using of the quota of queue `limited_[limit]`.
   [[nodiscard]] Amounts charge(const Account& account, std::size_t limit) const;
   void allot(std::size_t limit, std::span<const ClusterView> clusters);
 
