@@ -7,9 +7,9 @@ std::int64_t Backlog::admitted(const Class& key) const {
   return found != admitted_.end() ? found->second : 0;
 }
 
-bool Backlog::has_room(std::int64_t of_its_class) const {
+bool Backlog::has_room(std::int64_t admitted_of_class) const {
   const auto window = static_cast<std::int64_t>(window_);
-  return total_ < window || (of_its_class <= window / 100 && total_ < 2 * window);
+  return total_ < window || (admitted_of_class <= window / 100 && total_ < 2 * window);
 }
 
 bool Backlog::admits(const JobRecord& job) const {
@@ -17,6 +17,7 @@ bool Backlog::admits(const JobRecord& job) const {
   return !waiting_.contains(key) && has_room(admitted(key));
 }
 
+// Within the highest priority that has room, it picks the queue with the fewest jobs in the window.
 std::optional<JobId> Backlog::pop() {
   constexpr std::size_t kMostSeen = 2 * kMaxQueues;
   auto best = waiting_.end();

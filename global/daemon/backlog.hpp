@@ -8,9 +8,9 @@
 
 namespace fedsched {
 
-/// Keeps a long queue out of memory. The global agent gets a window of the unstarted jobs, and the rest wait
-/// here as ids. Each priority and queue has a few in the window even when it is full, so the rules between
-/// them hold.
+/// A Backlog keeps a long queue out of memory. The GlobalAgent gets only a window of the unstarted jobs, and
+/// the rest wait here as ids. Each pair of a priority and a queue may have a few jobs in the window even when
+/// that is full, so priorities and fair share still hold. Only the daemon's loop thread may call it.
 class Backlog {
  public:
   explicit Backlog(std::size_t window) : window_(window) {}
@@ -18,9 +18,10 @@ class Backlog {
   /// Whether a new job may go straight to the agent.
   [[nodiscard]] bool admits(const JobRecord& job) const;
   void push(const JobRecord& job) { waiting_[class_of(job)].push_back(job.id); }
-  /// The next that may go. It may have been cancelled since.
+  /// Removes and returns the next job that has room in the window. The job may have been cancelled since its
+  /// `push`.
   std::optional<JobId> pop();
-  /// An unstarted job has come to the agent or, with -1, is no longer one of those.
+  /// Counts a job into the window with +1, or out of it with -1 when it starts or ends.
   void count(const JobRecord& job, std::int64_t change);
 
  private:
@@ -28,10 +29,11 @@ class Backlog {
 
   static Class class_of(const JobRecord& job) { return {priority_tier(job.priority), job.queue}; }
   [[nodiscard]] std::int64_t admitted(const Class& key) const;
-  [[nodiscard]] bool has_room(std::int64_t of_its_class) const;
+  [[nodiscard]] bool has_room(std::int64_t admitted_of_class) const;
 
   std::size_t window_;
   std::map<Class, std::deque<JobId>> waiting_;
+  /// How many unstarted jobs the agent has, by class and in total.
   std::map<Class, std::int64_t> admitted_;
   std::int64_t total_ = 0;
 };

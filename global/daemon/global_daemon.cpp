@@ -5,6 +5,7 @@
 #include "common/base/clock.hpp"
 #include "common/base/files.hpp"
 #include "common/base/text.hpp"
+#include "global/daemon/allowed_keys.hpp"
 #include "transport/codec/msgpack_io.hpp"
 #include "transport/zmq/secure_link.hpp"
 
@@ -14,66 +15,9 @@ namespace {
 namespace fs = std::filesystem;
 using Call = RequestQueue::Call;
 
-/// The clusters whose public keys are in the state folder. A key can be allowed or withdrawn at any time.
-class AllowedKeys {
- public:
-  AllowedKeys(const StateFolder& state, const EventLog& log) : state_(state), log_(log) {}
-
-  bool admits(const std::string& key) {
-    std::error_code ignored;
-    for (const fs::directory_entry& file : fs::directory_iterator(state_.allowed_keys(), ignored)) {
-      if (!holds(file.path(), key)) continue;
-      holders_[key] = {percent_decoded(file.path().filename().string()), file.path()};
-      return true;
-    }
-    if (std::exchange(last_refused_, key) != key)
-      log_.write(
-          {{LogEvent::Level::kWarning,
-            "key_refused",
-            {{"key", key},
-             {"advice", "to allow it, write it to " + (state_.allowed_keys() / "CLUSTER").string()}}}});
-    return false;
-  }
-
-  /// For a key that has been admitted; null if it has been withdrawn since. From now on, the cluster's frames
-  /// go to this key.
-  const std::string* cluster_of(Time now, const std::string& key) {
-    Holder& holder = holders_.at(key);
-    if (now >= holder.look_at) {
-      holder.look_at = now + kSecond;
-      holder.allowed = holds(holder.file, key);
-    }
-    if (holder.allowed) keys_[holder.cluster] = key;
-    return holder.allowed ? &holder.cluster : nullptr;
-  }
-
-  [[nodiscard]] const std::string& key_of(const std::string& cluster) const { return keys_.at(cluster); }
-
- private:
-  struct Holder {
-    std::string cluster;
-    fs::path file;
-    bool allowed = true;
-    Time look_at = 0;
-  };
-
-  static bool holds(const fs::path& file, const std::string& key) {
-    try {
-      return !file.filename().string().starts_with('.') && trim(read_file(file)) == key;
-    } catch (const InputError&) {
-      return false;
-    }
-  }
-
-  const StateFolder& state_;
-  const EventLog& log_;
-  std::map<std::string, Holder> holders_;
-  std::map<std::string, std::string> keys_;
-  std::string last_refused_;
-};
-
-/// Owns the coordinator, and keeps it the same as what is committed. While the store cannot be written, it
-/// only answers questions.
+/// A GlobalDaemon is the loop around a LiveGlobalAgent: it owns the agent, its database and the socket to the
+/// clusters. When a write fails, it rolls back and makes a new agent, so that memory never differs from what
+/// is committed. Until the store can be written again, it serves only requests that read.
 class GlobalDaemon {
  public:
   GlobalDaemon(const StateFolder& state, const GlobalDaemonOptions& options, const EventLog& log,
@@ -87,27 +31,29 @@ class GlobalDaemon {
         keys_(state, log),
         link_(endpoints(state, options), keep_key_pair(state.secret_key("global")),
               [this](const std::string& key) { return keys_.admits(key); }) {
-    reload();
+    rebuild_agent();
     database_.commit();
   }
 
   [[nodiscard]] const std::vector<std::string>& endpoints() const { return link_.endpoints(); }
 
-  void turn() {
+  /// Waits for something to happen, and handles all that has. Reads are answered at once, and changes share
+  /// one commit.
+  void run_once() {
     link_.wait(failure_ ? kSecond : agent_->wake_time() - clock_.now(), requests_.descriptor());
     std::vector<Call> changes;
     for (Call& call : requests_.take()) {
       if (call.kind != Call::Kind::kRead) {
         changes.push_back(std::move(call));
-      } else if (carry_out(call)) {
+      } else if (execute(call)) {
         call.done.set_value();
       }
     }
     try {
-      if (failure_) probe(!changes.empty());
-      if (!failure_) work(changes);
+      if (failure_) probe_store(!changes.empty());
+      if (!failure_) commit_changes(changes);
     } catch (const StoreError& problem) {
-      fail(problem);
+      enter_read_only(problem);
     }
     if (!failure_) return;
     while (link_.receive()) {
@@ -124,13 +70,14 @@ class GlobalDaemon {
     return all;
   }
 
-  void reload() {
+  void rebuild_agent() {
     agent_.reset();
     agent_ = std::make_unique<LiveGlobalAgent>(clock_.now(), database_, options_.agent, random_word());
   }
 
-  /// False if it has been answered with an exception. One that may have left a change half made goes on up.
-  bool carry_out(Call& call) {
+  /// Runs a call's work. If that throws, it hands the exception to the caller, clears `call.work` and returns
+  /// false. An exception that may have left a change half made is rethrown instead.
+  bool execute(Call& call) {
     try {
       call.work(*agent_, clock_.now());
       return true;
@@ -144,21 +91,23 @@ class GlobalDaemon {
     return false;
   }
 
+  /// Rejects a call, unless it has been answered already.
   static void refuse(Call& call, const std::string& why) {
     if (std::exchange(call.work, nullptr))
       call.done.set_exception(std::make_exception_ptr(Rejection(Rejection::Kind::kDiskFull, why)));
   }
 
-  void work(std::vector<Call>& changes) {
+  /// Applies the clusters' frames and the requests, commits, and only then sends and acknowledges anything.
+  void commit_changes(std::vector<Call>& changes) {
     receive_frames();
     for (Call& call : changes) {
       if (call.kind == Call::Kind::kSubmission && is_nearly_full()) {
         refuse(call, "the store's disk is nearly full, so the job was not accepted; free some space");
       } else {
-        carry_out(call);
+        execute(call);
       }
     }
-    for (const auto& [cluster, frame] : agent_->settle(clock_.now()))
+    for (const auto& [cluster, frame] : agent_->decide_and_commit(clock_.now()))
       link_.send(keys_.key_of(cluster), encode_frame(frame));
     for (Call& call : changes) {
       if (call.work) call.done.set_value();
@@ -168,10 +117,10 @@ class GlobalDaemon {
     if (std::ranges::any_of(events, [](const LogEvent& event) {
           return std::string_view(event.name).starts_with("cluster_");
         }))
-      list_connected();
+      write_connected_clusters();
   }
 
-  void list_connected() const {
+  void write_connected_clusters() const {
     std::string names;
     for (const ClusterOverview& cluster : agent_->overview(clock_.now()).clusters) {
       if (cluster.connected) names += percent_encoded(cluster.record.hello.name) + "\n";
@@ -203,7 +152,7 @@ class GlobalDaemon {
     }
   }
 
-  /// The last of the space is kept for the jobs that there are.
+  /// Whether new jobs must be refused, which keeps the disk's last space for the jobs already accepted.
   [[nodiscard]] bool is_nearly_full() const {
     constexpr std::uintmax_t kReserve = std::uintmax_t{64} << 20;
     std::error_code error;
@@ -211,16 +160,17 @@ class GlobalDaemon {
     return !error && space.available < std::min(kReserve, space.capacity / 16);
   }
 
-  void fail(const StoreError& problem) {
+  void enter_read_only(const StoreError& problem) {
     database_.roll_back();
     probe_at_ = clock_.now() + kSecond;
     if (std::exchange(failure_, problem.what())) return;
     api_.set_writable(false);
     log_.write({{LogEvent::Level::kWarning, "store_failed", {{"reason", problem.what()}}}});
-    reload();
+    rebuild_agent();
   }
 
-  void probe(bool at_once) {
+  /// Tries a write, and leaves read-only mode if it succeeds. Throws StoreError if it does not.
+  void probe_store(bool at_once) {
     constexpr std::size_t kProbeBytes = std::size_t{256} << 10;
     if (!at_once && clock_.now() < probe_at_) return;
     database_.put("probe", std::string(kProbeBytes, 'x'));
@@ -241,11 +191,12 @@ class GlobalDaemon {
   AllowedKeys keys_;
   AgentListener link_;
   std::unique_ptr<LiveGlobalAgent> agent_;
-  /// While the store cannot be written: why.
+  /// Why the store cannot be written; nothing while it can.
   std::optional<std::string> failure_;
   Time probe_at_ = 0;
 };
 
+/// Starts the API's server. With port 0 it first tries the port of `last_url`.
 std::unique_ptr<HttpServer> serve(const Api& api, const GlobalDaemonOptions& options,
                                   const std::string& last_url) {
   const auto at = [&](const HttpAddress& address) {
@@ -294,7 +245,7 @@ void run_global_daemon(const StateFolder& state, const GlobalDaemonOptions& opti
                {"endpoints", join(daemon.endpoints(), " ")},
                {"policy", options.agent.policy.name}}}});
   serving(server->url());
-  while (!should_stop()) daemon.turn();
+  while (!should_stop()) daemon.run_once();
   log.write({{LogEvent::Level::kInfo, "stopped", {}}});
 }
 

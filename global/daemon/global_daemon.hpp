@@ -1,3 +1,6 @@
+// The global daemon is the process behind `fedsched global`: it gives a LiveGlobalAgent a clock, a database,
+// a socket to the clusters and an HTTP API. The thread that calls `run_global_daemon` becomes the daemon's
+// loop thread, and alone touches the agent. The HTTP server's threads reach it through a RequestQueue.
 #pragma once
 
 #include "common/storage/state_folder.hpp"
@@ -8,15 +11,15 @@ namespace fedsched {
 struct GlobalDaemonOptions {
   LiveGlobalOptions agent;
   ModelLoader load_model;
-  /// With port 0 it takes the port of its last start if that is free, and else any.
+  /// Where the API listens. Port 0 means the port of the last start if that is free, and otherwise any.
   HttpAddress listen;
   TlsFiles tls;
-  /// Where local agents reach it, beside those with its own state folder.
+  /// The ZeroMQ endpoints for local agents. Those that share the state folder need none.
   std::vector<std::string> endpoints;
 };
 
-/// Runs the global agent until `should_stop`. `serving` gets the API's address once it is up. Throws
-/// InputError for a bad set-up.
+/// Runs the global agent until `should_stop` returns true. `serving` is called with the API's URL once that
+/// is up. Throws InputError for a bad set-up.
 void run_global_daemon(const StateFolder& state, const GlobalDaemonOptions& options,
                        const std::function<void(const std::string&)>& serving,
                        const std::function<bool()>& should_stop);

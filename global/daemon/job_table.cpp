@@ -9,13 +9,15 @@
 
 namespace fedsched {
 
-JobTable::JobTable(JobStore& store, GlobalAgent& agent, const QueueLimits& limits)
+JobTable::JobTable(JobStore& store, GlobalAgent& agent, const QueueLimits& limits,
+                   std::vector<LogEvent>& events)
     : store_(store),
       agent_(agent),
       limits_(limits),
       backlog_(limits.window),
       last_id_(store.last_id()),
-      counts_(store.counts()) {
+      counts_(store.counts()),
+      events_(events) {
   for (const auto& [queue, counts] : counts_) queued_ += counts[static_cast<std::size_t>(JobState::kQueued)];
 }
 
@@ -71,7 +73,7 @@ Receipt JobTable::submit(Time now, std::vector<JobSpec> specs, const std::string
 }
 
 JobSpecPtr JobTable::with_estimates(JobSpecPtr spec) const {
-  // Policies weigh work against the whole backlog, which must not come to nothing.
+  // Policies weigh a job's work against that of all waiting jobs, and that sum must not be zero.
   constexpr Time kLeastEstimate = kSecond / 1000;
   if (std::ranges::all_of(spec->programs, &TaskProgram::has_estimate)) return spec;
   JobSpec copy = *spec;
@@ -122,6 +124,11 @@ const JobTable::Entry* JobTable::cancel(Time now, JobId id) {
 }
 
 JobTable::Entry* JobTable::find(JobId id) {
+  const auto found = jobs_.find(id);
+  return found != jobs_.end() ? &found->second : nullptr;
+}
+
+const JobTable::Entry* JobTable::find(JobId id) const {
   const auto found = jobs_.find(id);
   return found != jobs_.end() ? &found->second : nullptr;
 }
@@ -182,27 +189,44 @@ void JobTable::take_back(Time now, Entry& job, const std::string& why) {
   changed_jobs_.insert(record.id);
 }
 
-void JobTable::note_ending(Time now, Entry& job, const AttemptEnd& ending) {
-  if (!has_ended(ending.state)) {
-    take_back(now, job, ending.message.empty() ? "it was evicted" : ending.message);
+void JobTable::note_ended(Time now, Entry& job, const AttemptEnd& outcome) {
+  if (!has_ended(outcome.state)) {
+    take_back(now, job, outcome.message.empty() ? "it was evicted" : outcome.message);
     return;
   }
   const Job& own = job.spec->job;
-  for (std::size_t i = 0; i < std::min(own.tasks.size(), ending.durations.size()); ++i) {
-    if (ending.durations[i] >= 0 && ending.durations[i] <= now)
-      store_.note_duration(own.name, own.tasks[i].name, ending.durations[i]);
+  for (std::size_t i = 0; i < std::min(own.tasks.size(), outcome.durations.size()); ++i) {
+    if (outcome.durations[i] >= 0 && outcome.durations[i] <= now)
+      store_.note_duration(own.name, own.tasks[i].name, outcome.durations[i]);
   }
-  store_.set_details(own.id, {job.scorecard, ending});
-  finish(job, ending);
+  store_.set_details(own.id, {job.scorecard, outcome});
+  finish(job, outcome);
 }
 
-void JobTable::finish(Entry& job, const AttemptEnd& ending) {
+std::vector<Attempt> JobTable::reconcile(Time now, ClusterId cluster, std::vector<Attempt> attempts) {
+  std::ranges::sort(attempts);
+  for (const JobId expected : std::set(at(cluster))) {
+    Entry& job = *find(expected);
+    if (std::ranges::binary_search(attempts, job.attempt())) continue;
+    const char* const why = "its cluster's store no longer has it";
+    if (job.record.state == JobState::kRunning && !job.spec->job.movable) {
+      note_ended(now, job, {job.attempt(), JobState::kFailed, why, -1, now, {}, {}});
+    } else {
+      take_back(now, job, job.record.state == JobState::kRunning ? why : "");
+    }
+  }
+  std::erase_if(attempts, [&](const Attempt& attempt) { return find(attempt, cluster) != nullptr; });
+  return attempts;
+}
+
+void JobTable::finish(Entry& job, const AttemptEnd& outcome) {
   const JobId id = job.record.id;
   if (job.record.state == JobState::kQueued) backlog_.count(job.record, -1);
   leave_cluster(job);
   agent_.remove(id);
-  job.record.exit_code = ending.exit_code;
-  close(job.record, ending.state, ending.end, ending.message.empty() ? job.record.message : ending.message);
+  job.record.exit_code = outcome.exit_code;
+  close(job.record, outcome.state, outcome.end,
+        outcome.message.empty() ? job.record.message : outcome.message);
   changed_jobs_.erase(id);
   jobs_.erase(id);
 }

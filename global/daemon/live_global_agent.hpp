@@ -1,131 +1,99 @@
 #pragma once
 
+#include "global/daemon/active_policy.hpp"
+#include "global/daemon/cluster_sessions.hpp"
 #include "global/daemon/job_table.hpp"
-#include "global/daemon/overview.hpp"
-#include "transport/channel.hpp"
+#include "global/daemon/pending_questions.hpp"
+#include "global/daemon/status.hpp"
 
 namespace fedsched {
-
-struct GlobalPolicy {
-  std::unique_ptr<Router> router;
-  std::unique_ptr<Order> order;
-  std::unique_ptr<Controller> controller;
-};
-
-/// Throws InputError if the policy does not suit so many clusters.
-using GlobalPolicyMaker = std::function<GlobalPolicy(const SerializedPolicy&, std::size_t clusters)>;
 
 struct LiveGlobalOptions {
   SerializedPolicy policy;
   GlobalPolicyMaker make_parts;
   Rules rules = {};
-  /// How long a cluster may run movable jobs without a word from the global agent.
+  /// How long a cluster may run movable jobs without hearing from the global agent.
   Time lease = 30 * kSecond;
   QueueLimits limits = {};
   DeliveryOptions delivery = {};
-
-  /// How long a cluster may say nothing before it gets no more work.
-  [[nodiscard]] Time silence() const { return std::max(lease / 6, 4 * delivery.heartbeat); }
 };
 
-struct AddressedFrame {
-  std::string cluster;
-  Frame frame;
-};
-
-/// A live global agent without its sockets and clock: the jobs, and a session with each cluster.
+/// A LiveGlobalAgent is the global daemon without its sockets and clock, so that the fault simulation can run
+/// it too. It turns API requests and the clusters' messages into changes to its JobTable and GlobalAgent, and
+/// that agent's decisions into messages. Only the daemon's loop thread may call it; other threads go through
+/// a RequestQueue.
 ///
-/// Its driver passes in frames and requests, and then calls `settle`. Only after that may it acknowledge a
-/// request. After any exception but a Rejection, the database must be rolled back and this made anew.
+/// The driver passes in frames and requests, and then calls `decide_and_commit`. Only after that may it
+/// acknowledge a request. After any exception but a Rejection, it must roll the database back and make a new
+/// LiveGlobalAgent.
 class LiveGlobalAgent {
  public:
-  /// Goes on from what is stored. `fresh_name` names the store if it is new, and must be unique.
+  /// Continues from what is stored. `fresh_name` names the store if it is new, and must be unique. The
+  /// database must outlive this object.
   LiveGlobalAgent(Time now, Database& database, LiveGlobalOptions options, const std::string& fresh_name);
+  LiveGlobalAgent(const LiveGlobalAgent&) = delete;
+  LiveGlobalAgent& operator=(const LiveGlobalAgent&) = delete;
 
-  // Requests. They throw Rejection.
+  // Requests that change something. They throw Rejection.
   Receipt submit(Time now, std::vector<JobSpec> specs, const std::string& key, std::uint64_t digest) {
     return jobs_.submit(now, std::move(specs), key, digest);
   }
   void cancel(Time now, JobId id);
   void set_mode(const std::string& cluster, ClusterMode mode);
-  /// For the same policy with other models. It lasts until the global agent is started with another policy or
-  /// other models.
+  /// Switches to the same policy with other models, here and in every cluster; see ActivePolicy::replace.
   void set_policy(const SerializedPolicy& policy);
 
-  /// `cluster` is who the transport says that it is.
+  /// `cluster` is the name under which the transport has authenticated the sender.
   void receive(Time now, const std::string& cluster, Frame frame);
-  /// Decides and commits, and returns what may be sent now.
-  std::vector<AddressedFrame> settle(Time now);
+  /// Dispatches what can be dispatched, commits, and returns the frames that may now be sent.
+  std::vector<AddressedFrame> decide_and_commit(Time now);
+  /// When to call `decide_and_commit` if nothing arrives before.
   [[nodiscard]] Time wake_time() const;
-  std::vector<LogEvent>& events() { return jobs_.events(); }
+  /// The events to log. The driver empties the list.
+  std::vector<LogEvent>& events() { return events_; }
 
-  // As of the last `settle`:
+  // These show the state as of the last `decide_and_commit`.
   [[nodiscard]] const JobStore& store() const { return store_; }
-  [[nodiscard]] const SerializedPolicy& policy() const { return policy_; }
+  [[nodiscard]] const SerializedPolicy& policy() const { return policy_.serialized(); }
   [[nodiscard]] Overview overview(Time now) const;
   [[nodiscard]] const LoadHistory& history() const { return history_; }
-  /// For a job that exists. If it is unfinished and has no reason, its cluster knows the rest.
-  [[nodiscard]] Explanation explain(Time now, JobId id);
+  /// The job must exist. If it is unfinished and the explanation has no reason, `ask` its cluster.
+  [[nodiscard]] Explanation explain(Time now, JobId id) const { return build_explanation(now, view(), id); }
 
-  /// Gets nothing if the cluster is or goes silent.
-  using Listener = std::function<void(std::optional<JobAnswer>)>;
-  void ask(const std::string& cluster, JobQuestion question, Listener listener);
+  /// Sends a question to a cluster that has joined at some time, and returns without waiting.
+  void ask(const std::string& cluster, JobQuestion question, PendingQuestions::Callback callback);
 
  private:
-  struct Member {
-    ClusterRecord record;
-    Time heard = 0;
-    /// During a session.
-    std::optional<Channel> channel = std::nullopt;
-    std::map<std::uint64_t, Listener> listeners = {};
-    Usage usage = {};
-    /// As its last Update said.
-    std::string trouble = {};
-    std::string unmeasured = {};
-    /// When to look again at the jobs that it has kept while silent.
-    Time review_at = 0;
+  [[nodiscard]] FederationView view() const { return {store_, jobs_, *agent_, sessions_}; }
+  /// Gives the agent new policy parts, after the policy or the number of clusters has changed.
+  void install_policy();
 
-    void send(const ToLocal& message);
-  };
-
-  // In coordinator_sessions.cpp:
-  void consider_session(Time now, const std::string& cluster, Frame frame);
-  /// Why it may not; empty if it may.
-  [[nodiscard]] std::string objection(const std::string& cluster, const Frame& frame, const Join& join);
-  void admit_member(Time now, ClusterId id, Join join);
-  /// Returns the attempts that it has and must not.
-  std::vector<Attempt> reconcile(Time now, ClusterId id, std::vector<Attempt> attempts);
+  void begin_session(Time now, Frame frame, Join join);
+  /// Logs the cluster as lost, unless `why` is empty.
   void end_session(ClusterId id, const std::string& why);
-  void watch_members(Time now);
-  void reclaim(Time now, ClusterId id);
+  /// Ends the sessions of silent clusters, and takes back the jobs that disconnected ones have forfeited.
+  void check_clusters(Time now);
 
-  void hear(Time now, ClusterId id, ToGlobal message);
-  void apply(Time now, ClusterId id, Update update);
-  void dispatch(Time now, const Dispatch& order);
-  void tell_to_stop(const JobTable::Entry& job);
-  [[nodiscard]] GlobalPolicy make_parts(std::size_t clusters);
-  void renew_parts();
-  [[nodiscard]] std::optional<Reason> reason_for(Time now, const JobTable::Entry* entry) const;
-  void sample_load(Time now);
+  void handle_message(Time now, ClusterId id, ToGlobal message);
+  void apply_update(Time now, ClusterId id, Update update);
+  void send_command(Time now, const Dispatch& dispatch);
+  /// Tells the job's cluster to stop it, if the job is being cancelled or the cluster is evicted.
+  void stop_if_unwanted(const JobTable::Entry& job);
 
   Database& database_;
   LiveGlobalOptions options_;
+  std::vector<LogEvent> events_;
   JobStore store_;
+  /// The store's unique name, by which a cluster tells this federation from another.
   std::string name_;
-  SerializedPolicy policy_;
-  /// Why the policy does not suit the clusters; empty if it does.
-  std::string unsuited_;
+  ActivePolicy policy_;
   std::unique_ptr<GlobalAgent> agent_;
   JobTable jobs_;
-  std::vector<Member> members_;
-  std::map<std::string, ClusterId> member_ids_;
-  std::vector<AddressedFrame> resets_;
-  std::uint64_t last_question_ = 0;
-  bool unsettled_ = true;
+  ClusterSessions sessions_;
+  PendingQuestions questions_;
   LoadHistory history_;
+  /// Whether the agent's last round still dispatched something, so that another is due at once.
+  bool needs_round_ = true;
 };
-
-/// A summary by the receiver's clock, as if it had taken no time to come.
-void retime(Summary& summary, Time now);
 
 }  // namespace fedsched

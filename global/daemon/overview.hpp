@@ -1,21 +1,22 @@
-// A live federation at one moment, for people.
+// These types are snapshots of a live federation, which the API turns into JSON and metrics. The daemon's
+// loop thread builds them (see status.hpp). Nothing in them changes afterwards, so any thread may read them.
 #pragma once
 
-#include <deque>
-
 #include "global/daemon/job_store.hpp"
+#include "global/daemon/load_history.hpp"
 
 namespace fedsched {
 
 struct ClusterOverview {
   ClusterRecord record;
   bool connected = false;
-  /// Since its last word, or since the global agent started.
+  /// The time since the cluster's last frame or, if none has come, since the global agent started.
   Time silent_for = 0;
   std::size_t jobs = 0;
   Amounts reserved;
   double load = 0;
   Usage usage{};
+  /// These two mean what they do in an Update.
   std::string trouble = {};
   std::string unmeasured = {};
 
@@ -30,7 +31,7 @@ struct ClusterOverview {
 struct QueueOverview {
   QueueSpec spec;
   JobCounts counts{};
-  /// Its dominant share of the federation.
+  /// The queue's dominant share of the federation.
   double share = 0;
 };
 
@@ -45,22 +46,13 @@ struct Overview {
 
 struct Explanation {
   JobRecord job;
-  /// With the estimates that the policy has, while the job is unfinished.
+  /// While the policy sees the job, its tasks have the estimates that the policy uses.
   JobSpecPtr spec;
-  /// Why it waits.
+  /// Why the job waits.
   std::optional<Reason> reason;
-  /// How its cluster was chosen.
+  /// How the job's cluster was chosen.
   Scorecard scorecard;
   std::vector<RunRecord> runs;
 };
-
-struct LoadSample {
-  Time time = 0;
-  std::int64_t queued = 0;
-  /// By ClusterId: the reserved share of its busiest resource; negative if it was silent.
-  std::vector<float> reserved;
-};
-
-using LoadHistory = std::deque<LoadSample>;
 
 }  // namespace fedsched

@@ -5,17 +5,17 @@
 namespace fedsched {
 
 RequestQueue::RequestQueue()
-    : bell_(checked(::eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK), "cannot make an event descriptor")) {}
+    : wakeup_(checked(::eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK), "cannot make an event descriptor")) {}
 
 void RequestQueue::call(Call::Kind kind, Work work) {
   std::future<void> done;
   {
-    Call entry{kind, std::move(work)};  // one that is dropped breaks its promise
+    Call entry{kind, std::move(work)};  // dropping a call breaks its promise, which wakes the caller
     done = entry.done.get_future();
     const std::scoped_lock lock(mutex_);
     if (!closed_) calls_.push_back(std::move(entry));
   }
-  ::eventfd_write(bell_.get(), 1);
+  ::eventfd_write(wakeup_.get(), 1);
   try {
     done.get();
   } catch (const std::future_error&) {
@@ -24,8 +24,8 @@ void RequestQueue::call(Call::Kind kind, Work work) {
 }
 
 std::vector<RequestQueue::Call> RequestQueue::take() {
-  eventfd_t rings = 0;
-  ::eventfd_read(bell_.get(), &rings);
+  eventfd_t count = 0;
+  ::eventfd_read(wakeup_.get(), &count);
   const std::scoped_lock lock(mutex_);
   return std::exchange(calls_, {});
 }

@@ -10,13 +10,15 @@
 
 namespace fedsched {
 
-/// Where other threads hand work to the one that has the LiveGlobalAgent. Changes that come together share a
-/// commit.
+/// A RequestQueue carries API requests from the HTTP threads to the daemon's loop thread, which alone may
+/// touch the LiveGlobalAgent. Changes that arrive together share one commit. Any thread but the loop's may
+/// use `call` and `read`, which block.
 class RequestQueue {
  public:
   using Work = std::function<void(LiveGlobalAgent&, Time now)>;
 
   struct Call {
+    /// A submission is a change that is also refused while the disk is nearly full.
     enum class Kind : std::uint8_t { kRead, kChange, kSubmission };
 
     Kind kind;
@@ -29,24 +31,24 @@ class RequestQueue {
   /// Returns once the work is done and, unless it only reads, committed. Throws what the work throws, or a
   /// Rejection.
   void call(Call::Kind kind, Work work);
-  /// A call that only reads, and returns what `look(agent, now)` does.
-  template <class Look>
-  auto read(const Look& look) {
-    std::invoke_result_t<const Look&, LiveGlobalAgent&, Time> result;
-    call(Call::Kind::kRead, [&](LiveGlobalAgent& agent, Time now) { result = look(agent, now); });
+  /// Makes a call that only reads, and returns the result of `reader(agent, now)`.
+  template <class Reader>
+  auto read(const Reader& reader) {
+    std::invoke_result_t<const Reader&, LiveGlobalAgent&, Time> result;
+    call(Call::Kind::kRead, [&](LiveGlobalAgent& agent, Time now) { result = reader(agent, now); });
     return result;
   }
 
-  // For the coordinator's thread:
+  // Only the loop thread may call the rest.
 
-  /// It can be read while there are calls.
-  [[nodiscard]] int descriptor() const { return bell_.get(); }
+  /// A descriptor to poll, which is readable while calls are waiting.
+  [[nodiscard]] int descriptor() const { return wakeup_.get(); }
   std::vector<Call> take();
-  /// Refuses all calls from now on.
+  /// Rejects the waiting calls and all later ones.
   void close();
 
  private:
-  Descriptor bell_;
+  Descriptor wakeup_;
   std::mutex mutex_;
   std::vector<Call> calls_;
   bool closed_ = false;

@@ -53,7 +53,7 @@ class LiveAgents : public testing::Test {
         if (!site.cut) global->receive(now, site.key, frame);
       }
     }
-    for (const auto& [key, frame] : global->settle(now)) {
+    for (const auto& [key, frame] : global->decide_and_commit(now)) {
       for (Site& site : sites) {
         if (site.key == key && !site.cut) site.agent->receive(now, frame);
       }

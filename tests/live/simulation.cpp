@@ -254,7 +254,7 @@ class Simulation {
     };
     if (bug_ == PlantedBug::kEarlyAcknowledgement) acknowledge();
     may_crash();
-    const std::vector<AddressedFrame> frames = global_->settle(now_);
+    const std::vector<AddressedFrame> frames = global_->decide_and_commit(now_);
     note(global_->events());
     may_crash();
     for (const auto& [cluster, frame] : frames)

@@ -1,0 +1,106 @@
+#include "global/daemon/status.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "common/base/text.hpp"
+#include "common/parse/quantity.hpp"
+
+namespace fedsched {
+namespace {
+
+/// Says why an unfinished job waits, or nothing if only its cluster can.
+std::optional<Reason> reason_for_wait(Time now, const FederationView& federation, JobId id) {
+  const ClusterSessions& sessions = federation.sessions;
+  const JobTable::Entry* const job = federation.jobs.find(id);
+  if (job == nullptr)
+    return Reason{hold::kBacklog,
+                  {},
+                  fmt::format("the policy sees the first {} of the queue, and this one is behind those",
+                              counted(static_cast<std::int64_t>(federation.jobs.limits().window), "job"))};
+  if (const std::optional<ClusterId> cluster = job->cluster; cluster && !sessions.is_connected(*cluster)) {
+    const char* const next = job->spec->job.movable
+                                 ? "it goes elsewhere once the cluster's lease has lapsed"
+                                 : "it waits for it, unless an operator runs `fedsched cluster evict`";
+    return Reason{hold::kOutage, job->record.cluster,
+                  fmt::format("its cluster has been silent for {}; {}",
+                              describe_seconds(to_seconds(now - sessions.last_heard(*cluster))), next)};
+  }
+  std::optional<Reason> reason = federation.agent.explain(now, id);
+  const std::optional<ClusterId> named = reason ? sessions.find(reason->cluster) : std::nullopt;
+  if (reason && named && !sessions.health(*named).trouble.empty())
+    reason->text +=
+        fmt::format("; in cluster {}, {}", quote(reason->cluster), sessions.health(*named).trouble);
+  return reason;
+}
+
+}  // namespace
+
+std::vector<ClusterOverview> describe_clusters(Time now, const FederationView& federation) {
+  const ClusterSessions& sessions = federation.sessions;
+  std::vector<ClusterOverview> clusters;
+  for (ClusterId id = 0; id < sessions.size(); ++id) {
+    const ClusterView& view = federation.agent.view(id);
+    const ClusterHealth& health = sessions.health(id);
+    clusters.push_back({sessions.record(id), sessions.is_connected(id), now - sessions.last_heard(id),
+                        federation.jobs.at(id).size(), view.used(), view.load(), health.usage, health.trouble,
+                        health.unmeasured});
+  }
+  return clusters;
+}
+
+std::vector<QueueOverview> describe_queues(const FederationView& federation, const Rules& rules) {
+  Resources capacity;
+  Amounts reserved;
+  for (ClusterId id = 0; id < federation.sessions.size(); ++id) {
+    capacity += federation.agent.view(id).capacity();
+    reserved += federation.agent.view(id).used();
+  }
+  std::map<std::string, QueueOverview> by_name;
+  for (const auto& [name, counts] : federation.jobs.counts()) by_name[name] = {{name}, counts};
+  // The ledger counts nothing while the default queue (number 0) is the only one, so that queue is charged
+  // with whatever the others do not hold.
+  const QueueLedger& ledger = federation.agent.ledger();
+  for (QueueLedger::Number number = ledger.size(); number-- > 0;) {
+    const QueueSpec& spec = ledger.spec(number);
+    const Amounts held = number > 0 ? ledger.taken(number) : at_least_zero(reserved);
+    reserved -= held;
+    if (!by_name.contains(spec.name) && std::ranges::count(rules.queues, spec) == 0) continue;
+    by_name[spec.name].spec = spec;
+    by_name[spec.name].share = dominant_share(held, capacity);
+  }
+  std::vector<QueueOverview> queues;
+  queues.reserve(by_name.size());
+  for (auto& [name, queue] : by_name) queues.push_back(std::move(queue));
+  return queues;
+}
+
+Explanation build_explanation(Time now, const FederationView& federation, JobId id) {
+  const JobTable::Entry* const entry = federation.jobs.find(id);
+  Explanation result{federation.store.find(id).value_or(JobRecord()),
+                     entry != nullptr ? entry->spec : federation.store.spec(id),
+                     std::nullopt,
+                     {},
+                     {}};
+  if (!has_ended(result.job.state)) result.reason = reason_for_wait(now, federation, id);
+  if (result.job.cluster.empty()) return result;
+  JobDetails details = federation.store.details(id);
+  result.scorecard = std::move(details.scorecard);
+  if (details.ending) result.runs = std::move(details.ending->runs);
+  return result;
+}
+
+LoadSample sample_load(Time now, const FederationView& federation) {
+  LoadSample sample{now, federation.jobs.queued(), {}};
+  for (ClusterId id = 0; id < federation.sessions.size(); ++id) {
+    const ClusterView& view = federation.agent.view(id);
+    sample.reserved.push_back(federation.sessions.is_connected(id)
+                                  ? static_cast<float>(dominant_share(view.used(), view.capacity()))
+                                  : -1);
+  }
+  return sample;
+}
+
+}  // namespace fedsched
