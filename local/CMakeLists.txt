@@ -20,8 +20,8 @@ fedsched_parts(fedsched_local place Placer local/placer.hpp policies
 target_link_libraries(fedsched_local PUBLIC fedsched::common)
 
 fedsched_library(local_daemon)
-fedsched_sources(fedsched_local_daemon daemon cluster_jobs cluster_jobs_agent cluster_nodes cluster_store job_progress
-  live_local_agent local_daemon)
+fedsched_sources(fedsched_local_daemon daemon attempt_table cluster_jobs cluster_nodes cluster_store job_progress
+  live_local_agent local_daemon pending_update question_responder synced_agent)
 fedsched_sources(fedsched_local_daemon executors emulated executor run_folder)
 fedsched_sources(fedsched_local_daemon executors/kubernetes api credentials executor inventory kubeconfig node_metrics
   own_pod pod_creator pod_logs pod_manifest pod_reaper pod_runs watch)

@@ -15,7 +15,7 @@ std::optional<NodeId> ClusterNodes::find(const std::string& name) const {
   return found != ids_.end() ? std::optional(found->second) : std::nullopt;
 }
 
-void ClusterNodes::take(ClusterChanges changes) {
+void ClusterNodes::apply(ClusterChanges changes) {
   if (changes.nodes) {
     listed_.groups = std::move(*changes.nodes);
     others_.clear();
@@ -28,7 +28,7 @@ void ClusterNodes::take(ClusterChanges changes) {
 
 bool ClusterNodes::fit(const Loads& runs) {
   Cluster fitted = listed_;
-  Loads homeless = runs;
+  Loads unlisted = runs;
   changed_.merge(std::exchange(padded_, {}));
   const auto pad = [&](NodeGroup& node, const Occupancy& load) {
     if (load.amounts.fits_in(node.capacity) && load.instances <= node.max_instances) return;
@@ -37,9 +37,9 @@ bool ClusterNodes::fit(const Loads& runs) {
     changed_.insert(*padded_.insert(node.name).first);
   };
   for (NodeGroup& node : fitted.groups) {
-    if (const auto load = homeless.extract(node.name)) pad(node, load.mapped());
+    if (const auto load = unlisted.extract(node.name)) pad(node, load.mapped());
   }
-  for (const auto& [name, load] : homeless) {
+  for (const auto& [name, load] : unlisted) {
     NodeGroup& node = fitted.groups.emplace_back(NodeGroup{name, 1, {1, 0, 0}});
     node.max_instances = 0;
     node.is_one_node = true;
@@ -53,11 +53,11 @@ bool ClusterNodes::fit(const Loads& runs) {
   return true;
 }
 
-void ClusterNodes::set_strays(Loads strays) {
-  for (const Loads* loads : {&strays_, &strays}) {
+void ClusterNodes::set_misplaced(Loads misplaced) {
+  for (const Loads* loads : {&misplaced_, &misplaced}) {
     for (const auto& [node, load] : *loads) changed_.insert(node);
   }
-  strays_ = std::move(strays);
+  misplaced_ = std::move(misplaced);
 }
 
 Occupancy ClusterNodes::occupancy(const std::string& node) const {
@@ -65,21 +65,21 @@ Occupancy ClusterNodes::occupancy(const std::string& node) const {
   if (others == others_.end() || others->second == Occupancy::whole() || padded_.contains(node))
     return Occupancy::whole();
   Occupancy sum = others->second;
-  if (const auto strays = strays_.find(node); strays != strays_.end()) sum.add(strays->second);
+  if (const auto misplaced = misplaced_.find(node); misplaced != misplaced_.end()) sum.add(misplaced->second);
   return sum;
 }
 
-bool ClusterNodes::tell(LocalAgent& agent) {
+bool ClusterNodes::sync_occupancy(LocalAgent& agent) {
   for (const std::string& name : changed_) {
     if (const std::optional<NodeId> node = find(name)) agent.occupy(*node, occupancy(name));
   }
   return !std::exchange(changed_, {}).empty();
 }
 
-void ClusterNodes::tell_all(LocalAgent& agent) {
-  strays_.clear();
+void ClusterNodes::sync_all_occupancy(LocalAgent& agent) {
+  misplaced_.clear();
   for (const auto& [name, node] : ids_) changed_.insert(name);
-  tell(agent);
+  sync_occupancy(agent);
 }
 
 }  // namespace fedsched

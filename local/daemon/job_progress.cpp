@@ -10,8 +10,8 @@
 namespace fedsched {
 
 JobProgress::JobProgress(const ClusterStore::Stored& stored)
-    : order_(stored.order),
-      planned_(job_of(order_.spec)),
+    : delivery_(stored.order),
+      planned_(job_of(delivery_.spec)),
       received_(stored.received),
       verdict_(stored.verdict),
       tasks_(job().tasks.size()),
@@ -31,8 +31,8 @@ JobProgress::JobProgress(const ClusterStore::Stored& stored)
 Assign JobProgress::assignment() const {
   return {planned_,
           {},
-          order_.max_wait,
-          order_.overtaken_for == kNever ? kNever : received_ - order_.overtaken_for};
+          delivery_.max_wait,
+          delivery_.overtaken_for == kNever ? kNever : received_ - delivery_.overtaken_for};
 }
 
 bool JobProgress::raise_demand(TaskIndex task, const Resources& least) {
@@ -65,14 +65,14 @@ std::vector<std::int32_t> JobProgress::active_counts() const {
 
 RunId JobProgress::next_run(TaskIndex task) const {
   const TaskState& state = tasks_[task];
-  if (state.again.empty()) return {order_.attempt, task, state.fresh, 1};
-  return {order_.attempt, task, state.again.begin()->first, state.again.begin()->second + 1};
+  if (state.to_retry.empty()) return {delivery_.attempt, task, state.first_untried, 1};
+  return {delivery_.attempt, task, state.to_retry.begin()->first, state.to_retry.begin()->second + 1};
 }
 
 JobProgress::Active& JobProgress::note_start(const RunRecord& run) {
   TaskState& state = tasks_.at(run.id.task);
-  state.again.erase(run.id.instance);
-  state.fresh = std::max(state.fresh, run.id.instance + 1);
+  state.to_retry.erase(run.id.instance);
+  state.first_untried = std::max(state.first_untried, run.id.instance + 1);
   ++state.active;
   ++state.running;
   started_ = std::min(started_, run.start);
@@ -85,28 +85,29 @@ JobProgress::Consequence JobProgress::note_end(const RunId& id, const RunResult&
   run->second.record.result = result;
   --state.running;
   last_end_ = std::max(last_end_, result.end);
-  if (past_.size() < kMostRunsListed) past_.push_back(run->second.record);
+  if (first_ended_.size() < kMostRunsListed) first_ended_.push_back(run->second.record);
   const bool succeeded = result.kind == RunResult::Kind::kSucceeded;
-  if (result.kind == RunResult::Kind::kFailed && !stopping()) culprit_ = run->second.record;
+  if (result.kind == RunResult::Kind::kFailed && !stopping()) last_failed_ = run->second.record;
   state.has_failed |= result.kind == RunResult::Kind::kFailed;
   state.has_lost |= result.kind == RunResult::Kind::kLost || result.kind == RunResult::Kind::kBarred;
-  if (!job().tasks[id.task].gang) return free(run, std::next(run), succeeded);
+  if (!job().tasks[id.task].gang) return release(run, std::next(run), succeeded);
 
   const bool breaks = !succeeded && !std::exchange(state.broken, true);
   if (state.running > 0) return {breaks ? Consequence::Kind::kStopGang : Consequence::Kind::kNone, {}};
-  return free(active_.lower_bound({id.task, 0}), active_.lower_bound({id.task + 1, 0}),
-              !std::exchange(state.broken, false));
+  return release(active_.lower_bound({id.task, 0}), active_.lower_bound({id.task + 1, 0}),
+                 !std::exchange(state.broken, false));
 }
 
-JobProgress::Consequence JobProgress::free(Actives::iterator first, Actives::iterator last, bool succeeded) {
+JobProgress::Consequence JobProgress::release(Actives::iterator first, Actives::iterator last,
+                                              bool succeeded) {
   const RunId id = first->second.record.id;
   TaskState& state = tasks_[id.task];
   Consequence consequence{Consequence::Kind::kDone, {}};
   if (!succeeded) {
-    const TaskProgram& program = order_.spec->programs[id.task];
+    const TaskProgram& program = delivery_.spec->programs[id.task];
     const bool counts = state.has_failed || !state.has_lost;
     const std::int32_t failures = state.failures[program.shares_retries ? 0 : id.instance] += counts ? 1 : 0;
-    consequence.kind = failures <= program.retries ? Consequence::Kind::kAgain : Consequence::Kind::kFailed;
+    consequence.kind = failures <= program.retries ? Consequence::Kind::kRetry : Consequence::Kind::kFailed;
     state.has_failed = state.has_lost = false;
   }
   for (; first != last; first = active_.erase(first)) {
@@ -118,20 +119,20 @@ JobProgress::Consequence JobProgress::free(Actives::iterator first, Actives::ite
       --unfinished_;
       state.seconds += to_seconds(std::max<Time>(run.result.value_or(RunResult()).end - run.start, 0));
     } else {
-      state.again[run.id.instance] = run.id.tries;
+      state.to_retry[run.id.instance] = run.id.tries;
     }
   }
   return consequence;
 }
 
 AttemptEnd JobProgress::failure() const {
-  const RunResult result = culprit_.result.value_or(stopped_result(last_end_));
-  const Task& task = job().tasks[culprit_.id.task];
+  const RunResult result = last_failed_.result.value_or(stopped_result(last_end_));
+  const Task& task = job().tasks[last_failed_.id.task];
   const std::string message = fmt::format(
-      "{}task {} {}{}", task.instances > 1 ? fmt::format("instance {} of ", culprit_.id.instance) : "",
+      "{}task {} {}{}", task.instances > 1 ? fmt::format("instance {} of ", last_failed_.id.instance) : "",
       quote(task.name), result.text,
-      culprit_.id.tries > 1 ? fmt::format(" on try {}", culprit_.id.tries) : "");
-  return {order_.attempt, JobState::kFailed, message, result.exit_code, result.end, {}, {culprit_}};
+      last_failed_.id.tries > 1 ? fmt::format(" on try {}", last_failed_.id.tries) : "");
+  return {delivery_.attempt, JobState::kFailed, message, result.exit_code, result.end, {}, {last_failed_}};
 }
 
 std::vector<RunRecord> JobProgress::listed_runs() const {
@@ -142,19 +143,19 @@ std::vector<RunRecord> JobProgress::listed_runs() const {
   };
   for (auto run = active_.begin(); run != active_.end() && runs.size() < kMostRunsListed; ++run)
     list(run->second.record);
-  std::ranges::for_each(past_, list);
+  std::ranges::for_each(first_ended_, list);
   return runs;
 }
 
-AttemptEnd JobProgress::ending() const {
-  AttemptEnd ending = verdict_ && !succeeded()
+AttemptEnd JobProgress::outcome() const {
+  AttemptEnd result = verdict_ && !succeeded()
                           ? *verdict_
-                          : AttemptEnd{order_.attempt, JobState::kSucceeded, {}, 0, 0, {}, {}};
-  ending.end = std::max(ending.end, last_end_);
+                          : AttemptEnd{delivery_.attempt, JobState::kSucceeded, {}, 0, 0, {}, {}};
+  result.end = std::max(result.end, last_end_);
   for (const TaskState& state : tasks_)
-    ending.durations.push_back(state.succeeded > 0 ? from_seconds(state.seconds / state.succeeded) : kNever);
-  ending.runs = listed_runs();
-  return ending;
+    result.durations.push_back(state.succeeded > 0 ? from_seconds(state.seconds / state.succeeded) : kNever);
+  result.runs = listed_runs();
+  return result;
 }
 
 }  // namespace fedsched

@@ -8,103 +8,116 @@
 
 namespace fedsched {
 
-/// How far one attempt has come: which instances wait, run or are done, and how often each has been tried. It
-/// is a function of what is stored.
+/// A JobProgress tracks one attempt of a job in a cluster: which instances wait, run or are done, and how
+/// often each has been tried. It decides on retries and on when a gang must stop. It does no I/O, and a
+/// restarted agent rebuilds it from the stored runs. Only the local daemon's loop thread may call it.
 class JobProgress {
  public:
-  /// A run that holds its node. One of a gang does so until the whole gang has ended.
+  /// A run that holds resources on its node. A member of a gang holds them until the whole gang has ended.
   struct Active {
     RunRecord record;
     LaunchId launch = 0;
-    /// When it will have overrun its estimate.
+    /// When the run will have overrun its estimate.
     Time due = kNever;
   };
+  /// By task and instance.
   using Actives = std::map<std::pair<TaskIndex, std::int32_t>, Active>;
 
   /// What the end of a run means.
   struct Consequence {
     enum class Kind : std::uint8_t {
-      /// Others of its gang still run.
+      /// Nothing follows yet, since other members of the gang still run.
       kNone,
-      /// It is the first of its gang to fail, so the others must stop.
+      /// The run is the first of its gang not to succeed, so the others must stop.
       kStopGang,
+      /// The run, or its whole gang, has succeeded.
       kDone,
-      kAgain,
+      /// The run, or its whole gang, waits for another try.
+      kRetry,
+      /// No retry is left, so the job fails.
       kFailed
     };
 
     Kind kind = Kind::kNone;
-    /// For the last three: the run, or its whole gang.
+    /// With kDone, kRetry and kFailed: the launches of the run, or of its whole gang.
     std::vector<LaunchId> freed;
   };
 
   explicit JobProgress(const ClusterStore::Stored& stored);
 
-  [[nodiscard]] const Deliver& order() const { return order_; }
-  [[nodiscard]] const Job& job() const { return order_.spec->job; }
+  [[nodiscard]] Attempt attempt() const { return delivery_.attempt; }
+  [[nodiscard]] const JobSpec& spec() const { return *delivery_.spec; }
+  [[nodiscard]] const Job& job() const { return delivery_.spec->job; }
+  /// The command that gives this attempt to a LocalAgent.
   [[nodiscard]] Assign assignment() const;
   /// What the agent reserves for an instance.
   [[nodiscard]] const Resources& demand(TaskIndex task) const { return planned_->tasks[task].demand; }
-  /// Raises that, for the next `assignment`. False if it is as much already.
+  /// Raises a task's `demand` for the next `assignment`. Returns false if it is that large already.
   bool raise_demand(TaskIndex task, const Resources& least);
+  /// Whether any instance has succeeded or any run has failed.
   [[nodiscard]] bool has_results() const {
-    return unfinished_ < job().instances() || culprit_.result.has_value();
+    return unfinished_ < job().instances() || last_failed_.result.has_value();
   }
-  /// kNever until a run has started.
+  /// When the first run started; kNever until then.
   [[nodiscard]] Time started() const { return started_; }
   [[nodiscard]] bool succeeded() const { return unfinished_ == 0; }
   [[nodiscard]] bool stopping() const { return verdict_.has_value(); }
   [[nodiscard]] bool ended() const { return active_.empty() && (stopping() || succeeded()); }
 
   [[nodiscard]] Actives& active() { return active_; }
-  /// Null unless it runs.
+  /// Returns null unless this very try has started and has no result yet.
   [[nodiscard]] Active* running(const RunId& id);
   [[nodiscard]] bool must_stop(const Active& run) const {
     return stopping() || tasks_[run.record.id.task].broken;
   }
-  [[nodiscard]] RunRequest order_of(const RunRecord& run) const {
-    return {run.id, order_.spec, run.node, run.devices, run.start, run.node_name};
+  [[nodiscard]] RunRequest request_for(const RunRecord& run) const {
+    return {run.id, delivery_.spec, run.node, run.devices, run.start, run.node_name};
   }
-  /// By task.
+  // These count each task's instances.
   [[nodiscard]] std::vector<std::int32_t> waiting_counts() const;
   [[nodiscard]] std::vector<std::int32_t> active_counts() const;
 
-  /// For a task with a waiting instance.
+  /// The id of the task's next run, retries first. The task must have a waiting instance.
   [[nodiscard]] RunId next_run(TaskIndex task) const;
   Active& note_start(const RunRecord& run);
-  /// For one that is `running`.
+  /// The run must be `running`.
   Consequence note_end(const RunId& id, const RunResult& result);
+  /// Marks the attempt as stopping. The verdict is how it will end, unless all its instances still succeed.
   void set_verdict(const AttemptEnd& verdict) { verdict_ = verdict; }
-  /// After a consequence of kFailed: why the job fails.
+  /// The verdict that says why the job fails, after a consequence of kFailed.
   [[nodiscard]] AttemptEnd failure() const;
 
-  /// Some of them, the running ones first.
+  /// Up to kMostRunsListed runs: the one that failed the job, then the active ones, then the first to end.
   [[nodiscard]] std::vector<RunRecord> listed_runs() const;
-  /// Once it has `ended`.
-  [[nodiscard]] AttemptEnd ending() const;
+  /// How the attempt went, once it has `ended`.
+  [[nodiscard]] AttemptEnd outcome() const;
 
  private:
   struct TaskState {
     /// No instance from this number on has been tried.
-    std::int32_t fresh = 0;
-    /// Those that wait for another try, and how many they have had.
-    std::map<std::int32_t, std::int32_t> again;
+    std::int32_t first_untried = 0;
+    /// The instances that wait for another try, and how many tries each has had.
+    std::map<std::int32_t, std::int32_t> to_retry;
     std::int32_t active = 0;
     std::int32_t running = 0;
     std::int32_t succeeded = 0;
+    /// The total run time of the instances that succeeded.
     double seconds = 0;
-    /// For a gang: one of its present runs has not succeeded.
+    /// Whether a run of the gang's current try has ended without success.
     bool broken = false;
-    /// Whether one of those has failed, and whether one was lost.
+    /// Whether a run of the current try has failed, and whether one was lost through no fault of its own.
     bool has_failed = false;
     bool has_lost = false;
-    /// The tries that count against `retries`: by instance, or all under 0 if they share them.
+    /// The tries that count against `retries`: by instance, or all under key 0 if the instances share their
+    /// retries.
     std::map<std::int32_t, std::int32_t> failures;
   };
 
-  Consequence free(Actives::iterator first, Actives::iterator last, bool succeeded);
+  /// Removes the runs of one finished try, a single run or a gang, from the active ones.
+  Consequence release(Actives::iterator first, Actives::iterator last, bool succeeded);
 
-  Deliver order_;
+  Deliver delivery_;
+  /// The job with its raised demands.
   JobPtr planned_;
   Time received_;
   std::optional<AttemptEnd> verdict_;
@@ -113,10 +126,10 @@ class JobProgress {
   std::int64_t unfinished_;
   Time started_ = kNever;
   Time last_end_ = 0;
-  /// The first that have ended.
-  std::vector<RunRecord> past_;
-  /// The latest to fail.
-  RunRecord culprit_;
+  /// The first runs to end, up to kMostRunsListed.
+  std::vector<RunRecord> first_ended_;
+  /// The latest run to fail.
+  RunRecord last_failed_;
 };
 
 }  // namespace fedsched

@@ -13,6 +13,7 @@ LiveLocalAgent::LiveLocalAgent(Time now, Cluster cluster, Database& database, Ex
       executor_(executor),
       delivery_(delivery),
       jobs_(now, std::move(cluster), database, executor, std::move(make_parts)),
+      responder_(jobs_, executor),
       origin_(database.get("origin").value_or(fresh_origin)),
       federation_(database.get("federation").value_or("")),
       session_(std::stoull(database.get("session").value_or("0"))),
@@ -27,7 +28,7 @@ void LiveLocalAgent::receive(Time now, Frame frame) {
     return;
   }
   for (const std::string& message : channel_.receive(now, std::move(frame)))
-    obey(now, from_bytes<ToLocal>(message));
+    handle_message(now, from_bytes<ToLocal>(message));
 }
 
 void LiveLocalAgent::end_session(Time now, const Frame& frame) {
@@ -42,16 +43,16 @@ void LiveLocalAgent::end_session(Time now, const Frame& frame) {
 void LiveLocalAgent::begin_session(Time now) {
   database_.put("session", std::to_string(++session_));
   channel_ = Channel(origin_, session_, delivery_);
-  Join join = jobs_.introduce(now);
+  Join join = jobs_.make_join(now);
   join.federation = federation_;
   channel_.send(to_bytes(ToGlobal(std::move(join))));
   join_at_ = kNever;
   welcomed_ = false;
   commands_ = 0;
-  questions_.clear();
+  responder_.clear();
 }
 
-void LiveLocalAgent::welcome(Time now, const Welcome& message) {
+void LiveLocalAgent::handle_welcome(Time now, const Welcome& message) {
   if (!std::exchange(welcomed_, true))
     events().push_back({LogEvent::Level::kInfo, "joined", {{"session", session_}}});
   if (std::exchange(federation_, message.federation) != message.federation)
@@ -61,19 +62,17 @@ void LiveLocalAgent::welcome(Time now, const Welcome& message) {
   jobs_.set_policy(now, message.policy);
 }
 
-void LiveLocalAgent::obey(Time now, const ToLocal& message) {
+void LiveLocalAgent::handle_message(Time now, const ToLocal& message) {
   std::visit(
       [&]<class Body>(const Body& body) {
         if constexpr (std::is_same_v<Body, Welcome>) {
-          welcome(now, body);
+          handle_welcome(now, body);
         } else if constexpr (std::is_same_v<Body, Stop>) {
           jobs_.stop(now, body);
         } else if constexpr (std::is_same_v<Body, Drop>) {
           for (const Attempt& attempt : body.attempts) jobs_.drop(now, attempt);
         } else if constexpr (std::is_same_v<Body, JobQuestion>) {
-          if (body.kind == JobQuestion::Kind::kListLogs && body.offset == 0)
-            executor_.fetch_logs(body.attempt);
-          questions_.emplace_back(body, now + (3 * kSecond / 2));
+          responder_.add(now, body);
         } else if constexpr (std::is_same_v<Body, Deliver>) {
           ++commands_;
           jobs_.deliver(now, body);
@@ -85,40 +84,29 @@ void LiveLocalAgent::obey(Time now, const ToLocal& message) {
       message);
 }
 
-void LiveLocalAgent::answer_questions(Time now) {
-  std::erase_if(questions_, [&](const std::pair<JobQuestion, Time>& entry) {
-    const auto& [question, deadline] = entry;
-    if (question.kind == JobQuestion::Kind::kListLogs && now < deadline &&
-        executor_.is_fetching_logs(question.attempt))
-      return false;
-    channel_.send(to_bytes(ToGlobal(jobs_.answer(now, question))));
-    return true;
-  });
-}
-
-// While the global agent is away, news gathers here and not in a queue of messages.
+// While the global agent is away, changes gather in the PendingUpdate and not in the channel.
 bool LiveLocalAgent::may_report() const {
   constexpr std::size_t kMostUnacknowledged = 64;
-  return welcomed_ && jobs_.has_news() && channel_.unacknowledged() < kMostUnacknowledged;
+  return welcomed_ && jobs_.has_update() && channel_.unacknowledged() < kMostUnacknowledged;
 }
 
-std::vector<Frame> LiveLocalAgent::settle(Time now) {
+std::vector<Frame> LiveLocalAgent::decide_and_commit(Time now) {
   jobs_.decide(now);
-  if (now >= join_at_ || (jobs_.is_reshaped() && join_at_ == kNever)) begin_session(now);
+  if (now >= join_at_ || (jobs_.needs_new_session() && join_at_ == kNever)) begin_session(now);
   if (may_report()) {
-    Update update = jobs_.take_news(now);
+    Update update = jobs_.take_update(now);
     update.report.acknowledged = commands_;
     channel_.send(to_bytes(ToGlobal(std::move(update))));
   }
-  answer_questions(now);
+  for (JobAnswer& answer : responder_.take_answers(now)) channel_.send(to_bytes(ToGlobal(std::move(answer))));
   database_.commit();
 
   // An attempt that the global agent has given up is stopped before it could profit from a new lease.
-  jobs_.carry_out_stops();
+  jobs_.execute_stops();
   if (const Time until = channel_.heard_by_peer() + lease_;
       welcomed_ && until > leased_until_ + (delivery_.heartbeat / 2))
     executor_.renew_lease(leased_until_ = until);
-  jobs_.carry_out_starts();
+  jobs_.execute_starts();
 
   std::vector<Frame> frames;
   while (std::optional<Frame> frame = join_at_ == kNever ? channel_.poll(now) : std::nullopt)

@@ -10,8 +10,8 @@
 namespace fedsched {
 namespace {
 
-/// A link on which nothing comes for so long is made anew.
-constexpr Time kPatience = 10 * kSecond;
+/// The link reconnects when nothing has arrived for this long.
+constexpr Time kReconnectAfter = 10 * kSecond;
 
 std::unique_ptr<Executor> executor_for(const Cluster& cluster, const std::filesystem::path& folder,
                                        const AgentClock& clock, const LocalDaemonOptions& options,
@@ -45,7 +45,7 @@ void run_local_daemon(const StateFolder& state, const Cluster& cluster, const Lo
   const AgentClock clock;
   const std::unique_ptr<Executor> executor = executor_for(cluster, folder, clock, options, should_stop);
   Database database(folder / "cluster.db", kClusterSchema);
-  LiveLocalAgent runner(clock.now(), cluster, database, *executor, make_parts, random_word());
+  LiveLocalAgent agent(clock.now(), cluster, database, *executor, make_parts, random_word());
   AgentCaller link = connect(state, cluster.name, options);
   log.write({{LogEvent::Level::kInfo,
               "started",
@@ -55,16 +55,16 @@ void run_local_daemon(const StateFolder& state, const Cluster& cluster, const Lo
 
   Time heard = clock.now();
   for (bool warned = false; !should_stop();) {
-    for (const Frame& frame : runner.settle(clock.now())) link.send(encode_frame(frame));
-    log.write(std::exchange(runner.events(), {}));
-    link.wait(runner.wake_time() - clock.now(), executor->descriptor());
+    for (const Frame& frame : agent.decide_and_commit(clock.now())) link.send(encode_frame(frame));
+    log.write(std::exchange(agent.events(), {}));
+    link.wait(agent.wake_time() - clock.now(), executor->descriptor());
     for (int count = 0; count < kMostFramesAtOnce; ++count) {
       const std::optional<std::string> bytes = link.receive();
       if (!bytes) break;
-      runner.receive(heard = clock.now(), decode_frame(*bytes));
+      agent.receive(heard = clock.now(), decode_frame(*bytes));
       warned = false;
     }
-    if (clock.now() < heard + kPatience) continue;
+    if (clock.now() < heard + kReconnectAfter) continue;
     if (!std::exchange(warned, true))
       log.write({{LogEvent::Level::kWarning,
                   "global_silent",

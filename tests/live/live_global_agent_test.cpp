@@ -49,7 +49,7 @@ class LiveAgents : public testing::Test {
 
   void exchange() {
     for (Site& site : sites) {
-      for (const Frame& frame : site.agent->settle(now)) {
+      for (const Frame& frame : site.agent->decide_and_commit(now)) {
         if (!site.cut) global->receive(now, site.key, frame);
       }
     }

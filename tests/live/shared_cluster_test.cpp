@@ -153,15 +153,15 @@ std::size_t run_shared(const std::string& policy, std::uint64_t seed, const Work
       jobs = std::make_unique<ClusterJobs>(now, Cluster{"c", {}, KubernetesCluster()}, store, site,
                                            make_local_parts);
       jobs->set_policy(now, {policy, {}, {}, 0});
-      jobs->introduce(now);
+      jobs->make_join(now);
       site.list_again();
     }
     if (step < workload.jobs.size()) jobs->deliver(now, random_delivery(workload.jobs[step].job, random));
     if (step <= 80) step < 80 ? site.upset() : site.heal();
     jobs->decide(now);
-    jobs->carry_out_stops();
-    jobs->carry_out_starts();
-    for (const AttemptEnd& ending : jobs->take_news(now).endings) {
+    jobs->execute_stops();
+    jobs->execute_starts();
+    for (const AttemptEnd& ending : jobs->take_update(now).endings) {
       if (ending.state == JobState::kSucceeded) succeeded.insert(ending.attempt);
     }
   }

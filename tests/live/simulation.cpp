@@ -271,7 +271,7 @@ class Simulation {
     if (!site.agent) start_local(site, hosts_[number]);
     if (packet != nullptr) site.agent->receive(now, decode_frame(packet->bytes));
     may_crash();
-    const std::vector<Frame> frames = site.agent->settle(now);
+    const std::vector<Frame> frames = site.agent->decide_and_commit(now);
     note(site.agent->events());
     may_crash();
     for (const Frame& frame : frames) transmit(number, false, frame);

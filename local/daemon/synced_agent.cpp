@@ -1,0 +1,191 @@
+#include "local/daemon/synced_agent.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "transport/codec/live_codec.hpp"
+
+namespace fedsched {
+namespace {
+
+/// Runs until the global agent has named a policy, and whenever that one does not suit the cluster.
+constexpr const char* kFallbackLocalPolicy = "least-load";
+
+bool same_quotas(const QueueAllowances& a, const QueueAllowances& b) {
+  const auto limits = [](const QueueAllowances& allowances) {
+    std::vector<std::pair<std::string, Resources>> result;
+    for (const QueueAllowance& queue : allowances.queues) {
+      if (queue.allowance != kNoQuota) result.emplace_back(queue.name, queue.allowance);
+    }
+    return result;
+  };
+  return limits(a) == limits(b);
+}
+
+}  // namespace
+
+SyncedAgent::SyncedAgent(Time now, Cluster cluster, Database& database, AttemptTable& attempts,
+                         LocalPartsMaker make_parts, std::vector<LogEvent>& events)
+    : database_(database),
+      attempts_(attempts),
+      make_parts_(std::move(make_parts)),
+      events_(events),
+      policy_{kFallbackLocalPolicy, {}, {}, 0},
+      nodes_(std::move(cluster)) {
+  if (const auto stored = database.get("policy")) policy_ = from_bytes<SerializedPolicy>(*stored);
+  if (const auto stored = database.get("shares")) allowances_ = from_bytes<QueueAllowances>(*stored);
+  rebuild(now);
+}
+
+bool SyncedAgent::set_policy(Time now, const SerializedPolicy& policy) {
+  if (policy == policy_) return false;
+  policy_ = policy;
+  database_.put("policy", to_bytes(policy_));
+  events_.push_back({LogEvent::Level::kInfo, "policy_set", {{"policy", policy.name}}});
+  rebuild(now);
+  return true;
+}
+
+void SyncedAgent::receive(Time now, const Command& command) {
+  agent_->receive(now, command);
+  if (const auto* forecast = std::get_if<BacklogForecast>(&command)) forecast_ = *forecast;
+  if (const auto* allowances = std::get_if<QueueAllowances>(&command)) {
+    if (!same_quotas(allowances_.value_or(QueueAllowances()), *allowances))
+      database_.put("shares", to_bytes(*allowances));
+    allowances_ = *allowances;
+  }
+}
+
+bool SyncedAgent::fetch_scores(const LocalDecision& decision) {
+  if (!decision.request || !service_) return false;
+  const ScoreRequest& request = *decision.request;
+  std::optional<std::vector<float>> scores = service_->ask(request.query);
+  if (!scores) return false;
+  agent_->answer(request.id, std::move(*scores));
+  return true;
+}
+
+void SyncedAgent::rebuild(Time now) {
+  fit_nodes();
+  LocalParts parts;
+  try {
+    parts = make_parts_(policy_, nodes_.cluster());
+  } catch (const InputError& problem) {
+    events_.push_back({LogEvent::Level::kWarning,
+                       "policy_unsuited",
+                       {{"reason", problem.what()}, {"instead", kFallbackLocalPolicy}}});
+    parts = make_parts_({kFallbackLocalPolicy, {}, {}, 0}, nodes_.cluster());
+  }
+  const std::unique_ptr<LocalAgent> former = std::exchange(
+      agent_,
+      std::make_unique<LocalAgent>(nodes_.cluster(), std::move(parts.order), std::move(parts.placer)));
+  service_ = std::move(parts.service);
+  agent_->set_grain(Grain::kInstance);
+  agent_->set_controlled(parts.controlled);
+  agent_->keep_scorecards();
+  agent_->receive(now, forecast_);
+  if (allowances_) agent_->receive(now, *allowances_);
+  overruns_.clear();
+  // The agent can have only one attempt of a job at a time. The stopping ones go first, since it forgets
+  // them.
+  for (const bool stopping : {true, false}) {
+    for (auto& [attempt, job] : attempts_) {
+      if (job.stopping() == stopping && !job.ended())
+        restore_attempt(now, job, former ? former->overtaken_at(attempt.job) : kNever);
+    }
+  }
+  misplaced_.clear();
+  nodes_.sync_all_occupancy(*agent_);
+}
+
+void SyncedAgent::restore_attempt(Time now, JobProgress& job, Time overtaken) {
+  Assign assignment = job.assignment();
+  assignment.overtaken = std::min(assignment.overtaken, overtaken);
+  agent_->restore(now, assignment, job.waiting_counts(), job.active_counts());
+  for (auto& [key, run] : job.active()) {
+    const RunRecord& record = run.record;
+    // In a Kubernetes cluster only a node's name is stable, not its id, and Kubernetes picks the devices.
+    const std::optional<NodeId> named = nodes_.find(record.node_name);
+    run.launch = agent_->resume(now, job.job().id, record.id.task,
+                                named ? Slot{*named, 1, 0} : Slot{record.node, 1, record.devices},
+                                std::min(record.start, now));
+    if (!record.result) watch_overrun(run, record.start + job.job().tasks[record.id.task].estimate);
+  }
+  if (job.stopping()) agent_->abandon(job.job().id);
+}
+
+bool SyncedAgent::fit_nodes() {
+  if (!nodes_.can_change()) return false;
+  ClusterNodes::Loads loads;
+  for (auto& [attempt, job] : attempts_) {
+    for (const auto& [key, run] : job.active()) loads[run.record.node_name].add({job.demand(key.first), 1});
+  }
+  const bool changed = nodes_.fit(loads);
+  unannounced_nodes_ |= changed;
+  return changed;
+}
+
+bool SyncedAgent::apply_changes(Time now, ClusterChanges changes, bool recheck_padding) {
+  bool has_moved = false;
+  for (const auto& [id, node] : changes.moved) {
+    JobProgress::Active* const run = attempts_.find_running(id);
+    if (run == nullptr) continue;
+    attempts_.set_node(*run, node);
+    misplaced_.insert(id);
+    has_moved = true;
+  }
+  bool has_grown = false;
+  for (const auto& [id, request] : changes.grown) {
+    if (JobProgress* const job = attempts_.find(id.attempt)) has_grown |= job->raise_demand(id.task, request);
+  }
+  const bool relisted = changes.nodes.has_value();
+  nodes_.apply(std::move(changes));
+  if (relisted) database_.put("cluster", to_bytes(nodes_.listed()));
+  const bool refitted = (relisted || (nodes_.is_padded() && recheck_padding)) && fit_nodes();
+  if (refitted)
+    events_.push_back({LogEvent::Level::kInfo, "nodes_changed", {{"nodes", nodes_.listed().groups.size()}}});
+  if (refitted || has_grown) rebuild(now);
+  const bool occupancy_changed = nodes_.sync_occupancy(*agent_);
+  return has_moved || has_grown || refitted || occupancy_changed;
+}
+
+// In the agent, a run's real node may be full of runs that were planned there and will go elsewhere. Until it
+// has room, the run counts there as another scheduler's load.
+void SyncedAgent::correct_misplaced_runs() {
+  if (misplaced_.empty()) return;
+  nodes_.set_misplaced({});
+  nodes_.sync_occupancy(*agent_);
+  ClusterNodes::Loads left;
+  std::erase_if(misplaced_, [&](const RunId& id) {
+    const JobProgress::Active* const run = attempts_.find_running(id);
+    if (run == nullptr) return true;
+    const std::optional<NodeId> node = nodes_.find(run->record.node_name);
+    if (node && agent_->move(run->launch, *node)) return true;
+    left[run->record.node_name].add({agent_->launch(run->launch).spec->demand, 1});
+    return false;
+  });
+  nodes_.set_misplaced(std::move(left));
+  nodes_.sync_occupancy(*agent_);
+}
+
+void SyncedAgent::watch_overrun(JobProgress::Active& run, Time due) {
+  overruns_.erase({std::exchange(run.due, due), run.record.id});
+  if (due != kNever) overruns_.emplace(due, run.record.id);
+}
+
+bool SyncedAgent::extend_overruns(Time now) {
+  bool extended = false;
+  while (!overruns_.empty() && overruns_.begin()->first <= now) {
+    const RunId id = overruns_.begin()->second;
+    JobProgress::Active& run = *attempts_.at(id.attempt).running(id);
+    watch_overrun(run, agent_->extend(now, run.launch));
+    extended = true;
+  }
+  return extended;
+}
+
+Time SyncedAgent::wake_time() const {
+  return std::min(agent_->wake_time(), overruns_.empty() ? kNever : overruns_.begin()->first);
+}
+
+}  // namespace fedsched
