@@ -1,4 +1,5 @@
-// Both live agents with the emulated executor, on a virtual clock and a perfect network.
+// These tests run a LiveGlobalAgent and its LiveLocalAgents with the emulated executor, on a virtual clock
+// and a network that loses nothing unless a test cuts it.
 #include "common/parse/document.hpp"
 #include "common/parse/federation_file.hpp"
 #include "local/daemon/live_local_agent.hpp"
@@ -17,7 +18,7 @@ class LiveAgents : public testing::Test {
     Database store{":memory:", kClusterSchema};
     std::unique_ptr<Executor> executor;
     std::unique_ptr<LiveLocalAgent> agent;
-    /// Who the transport says that it is.
+    /// The name under which the transport authenticates this site.
     std::string key;
     bool cut = false;
   };
@@ -28,7 +29,7 @@ class LiveAgents : public testing::Test {
     options.rules = federation.rules;
     restart_global();
     for (const Cluster& cluster : federation.clusters) join(cluster);
-    pass(1);
+    run_for(1);
   }
 
   void restart_global() { global = std::make_unique<LiveGlobalAgent>(now, store, options, "federation"); }
@@ -60,7 +61,7 @@ class LiveAgents : public testing::Test {
     }
   }
 
-  void pass(double seconds) {
+  void run_for(double seconds) {
     for (const Time until = now + from_seconds(seconds); now < until; now += kSecond / 10) exchange();
   }
 
@@ -96,22 +97,22 @@ TEST_F(LiveAgents, ASilentClusterGetsNoWorkAndItsJobsWaitUntilItIsEvicted) {
   start(two);
   const JobId waits = submit("{preferred_clusters: a, tasks: [{duration: 500}]}");
   const JobId moves = submit("{preferred_clusters: a, on_lost: requeue, tasks: [{duration: 500}]}");
-  pass(1);
+  run_for(1);
   sites[0].cut = true;
-  pass(10);
+  run_for(10);
   const JobId later = submit("{preferred_clusters: a, tasks: [{duration: 1}]}");
-  pass(19);
+  run_for(19);
   EXPECT_EQ(where(later), "succeeded@b");
   EXPECT_EQ(where(moves), "running@a") << "its lease has not lapsed";
-  pass(100);
+  run_for(100);
   EXPECT_EQ(where(moves), "running@b");
   EXPECT_EQ(where(waits), "running@a");
   EXPECT_THAT(reason(waits), AllOf(HasSubstr("silent"), HasSubstr("cluster evict")));
 
   global->set_mode("a", ClusterMode::kEvicted);
-  pass(400);
+  run_for(400);
   sites[0].cut = false;
-  pass(5);
+  run_for(5);
   EXPECT_EQ(where(waits), "running@b") << "a has finished it meanwhile, in an attempt that no longer counts";
   EXPECT_THAT(ClusterStore(sites[0].store).load(), IsEmpty());
 }
@@ -120,12 +121,12 @@ TEST_F(LiveAgents, AClusterGoesThroughItsOwnQueueWhileTheGlobalAgentIsAway) {
   start(one, "least-load");
   submit("tasks: [{name: x, duration: 10}, {duration: 10, after: x}]");
   const JobId last = submit("tasks: [{duration: 10}]");
-  pass(1);
+  run_for(1);
   sites[0].cut = true;
-  pass(100);
+  run_for(100);
   restart_global();
   sites[0].cut = false;
-  pass(2);
+  run_for(2);
   EXPECT_EQ(where(1) + where(last), "succeeded@asucceeded@a");
   EXPECT_NEAR(to_seconds(global->store().find(1).value_or(JobRecord()).ended), 1031, 1);
 }
@@ -133,9 +134,9 @@ TEST_F(LiveAgents, AClusterGoesThroughItsOwnQueueWhileTheGlobalAgentIsAway) {
 TEST_F(LiveAgents, ADrainedClusterFinishesWhatRunsAndGivesBackTheRest) {
   start(two, "round-robin");
   for (int i = 0; i < 4; ++i) submit("tasks: [{cpu: 2, duration: 10}]");
-  pass(1);
+  run_for(1);
   global->set_mode("a", ClusterMode::kDraining);
-  pass(40);
+  run_for(40);
   EXPECT_EQ(where(1) + " " + where(3), "succeeded@a succeeded@b");
   EXPECT_STREQ(global->overview(now).clusters[0].state(), "drained");
 }
@@ -143,10 +144,10 @@ TEST_F(LiveAgents, ADrainedClusterFinishesWhatRunsAndGivesBackTheRest) {
 TEST_F(LiveAgents, OneClusterCannotSpeakForAnother) {
   start(two);
   const JobId id = submit("{allowed_clusters: a, tasks: [{duration: 100}]}");
-  pass(1);
+  run_for(1);
   Site& impostor = join(sites[0].cluster);
   impostor.key = "c";
-  pass(1);
+  run_for(1);
   EXPECT_THAT(refusal_to(impostor), HasSubstr("its key is allowed for cluster 'c'"));
 
   Channel own("d's store", 1, {});
@@ -155,7 +156,7 @@ TEST_F(LiveAgents, OneClusterCannotSpeakForAnother) {
   const Attempt attempt{id, global->store().find(id).value_or(JobRecord()).attempt};
   own.send(to_bytes(ToGlobal(Update{{}, {}, {{attempt, JobState::kFailed, "", 1, now, {}, {}}}, {}})));
   global->receive(now, "d", own.poll(now).value_or(Frame()));
-  pass(1);
+  run_for(1);
   EXPECT_EQ(global->overview(now).clusters.size(), 3);
   EXPECT_EQ(where(id), "running@a");
 }
@@ -163,37 +164,37 @@ TEST_F(LiveAgents, OneClusterCannotSpeakForAnother) {
 TEST_F(LiveAgents, AClusterThatHasLostItsStateMayJoinOnlyOnceItsJobsAreGivenUp) {
   start(one);
   const JobId id = submit("tasks: [{duration: 100}]");
-  pass(1);
+  run_for(1);
   sites[0].cut = true;
-  pass(10);
+  run_for(10);
   Site& fresh = join(sites[0].cluster);
-  pass(5);
+  run_for(5);
   EXPECT_THAT(refusal_to(fresh), HasSubstr("fedsched cluster evict a"));
   global->set_mode("a", ClusterMode::kEvicted);
-  pass(5);
+  run_for(5);
   global->set_mode("a", ClusterMode::kActive);
-  pass(110);
+  run_for(110);
   EXPECT_EQ(where(id), "succeeded@a");
 }
 
 TEST_F(LiveAgents, NodesMayChangeOnlyWhileAClusterHasNoJobs) {
   start(one);
   submit("tasks: [{duration: 10}]");
-  pass(1);
+  run_for(1);
   sites[0].cluster = cluster("a", {amount(8)});
   EXPECT_THAT(input_error([&] { restart(sites[0]); }), HasSubstr("have changed while it has jobs"));
-  pass(20);
+  run_for(20);
   restart(sites[0]);
-  pass(2);
+  run_for(2);
   submit("tasks: [{cpu: 8, duration: 1}]");
-  pass(3);
+  run_for(3);
   EXPECT_EQ(where(2), "succeeded@a");
 }
 
 TEST_F(LiveAgents, AKeyGivesTheSameJobAgainAndNoOther) {
   start(one);
   EXPECT_EQ(submit("tasks: [{duration: 1}]", "k"), 1);
-  pass(1);
+  run_for(1);
   restart_global();
   EXPECT_EQ(submit("tasks: [{duration: 1}]", "k"), 1);
   EXPECT_THROW(submit("tasks: [{duration: 2}]", "k"), Rejection);
@@ -207,10 +208,10 @@ TEST_F(LiveAgents, BehindAFullWindowAHigherPriorityStillGoesFirstAndAllRun) {
   const JobId urgent = submit("{priority: 1, tasks: [{duration: 1}]}");
   EXPECT_THROW(submit("tasks: [{duration: 1}]"), Rejection);
   global->cancel(now, 20);
-  pass(2);
+  run_for(2);
   EXPECT_EQ(where(urgent), "succeeded@a");
   EXPECT_THAT(reason(25), HasSubstr("the policy sees the first 4 jobs"));
-  pass(50);
+  run_for(50);
   EXPECT_EQ(global->store().counts().at("default"), (JobCounts{0, 0, 29, 0, 1}));
 }
 
@@ -219,7 +220,7 @@ TEST_F(LiveAgents, AnEstimateComesFromTheLastTwoRunsOfThatName) {
   const auto estimate_after = [&](const std::string& job) {
     const JobId id = submit(job);
     const Time estimate = global->explain(now, id).spec->job.tasks[0].estimate;
-    pass(40);
+    run_for(40);
     return to_seconds(estimate);
   };
   EXPECT_EQ(estimate_after("{name: j, tasks: [{name: t, duration: 4}]}"), 60);
@@ -233,11 +234,11 @@ TEST_F(LiveAgents, AnEstimateComesFromTheLastTwoRunsOfThatName) {
 TEST_F(LiveAgents, AnOverrunRaisesTheEstimateThatTheRouteSees) {
   start(two, "least-work/fifo/best-fit");
   submit("{allowed_clusters: a, tasks: [{duration: 500, estimate: 1}]}");
-  pass(70);
+  run_for(70);
   submit("{allowed_clusters: b, tasks: [{duration: 20, estimate: 20}]}");
-  pass(1);
+  run_for(1);
   const JobId id = submit("tasks: [{duration: 5}]");
-  pass(1);
+  run_for(1);
   EXPECT_EQ(where(id), "running@b") << "the first is now expected to take until second 128";
   EXPECT_THAT(global->explain(now, id).scorecard.meaning, HasSubstr("outstanding work"));
 }
@@ -248,7 +249,7 @@ TEST_F(LiveAgents, AQuotaHoldsAcrossARestartOfEachAgent) {
   for (int second = 0; second < 60; ++second) {
     if (second == 7) restart(sites[0]);
     if (second == 12) restart_global();
-    pass(1);
+    run_for(1);
     EXPECT_LE(global->store().counts().at("q")[1], 1) << "at second " << second;
   }
   EXPECT_EQ(global->store().counts().at("q")[2], 6);
@@ -257,13 +258,13 @@ TEST_F(LiveAgents, AQuotaHoldsAcrossARestartOfEachAgent) {
 TEST_F(LiveAgents, AControllerParksIdleNodesAndWakesThemForWork) {
   start("clusters: [{name: a, nodes: [{cpu: 1, count: 4, boot_delay: 20}]}]", "late/fifo/best-fit+threshold");
   submit("tasks: [{duration: 1}]");
-  pass(1500);
+  run_for(1500);
   const JobId id = submit("tasks: [{instances: 4, duration: 200}]");
-  pass(5);
+  run_for(5);
   EXPECT_EQ(global->overview(now).clusters[0].reserved[0], kCore);
-  pass(190);
+  run_for(190);
   EXPECT_EQ(global->overview(now).clusters[0].reserved[0], 4 * kCore);
-  pass(300);
+  run_for(300);
   EXPECT_EQ(where(id), "succeeded@a");
 }
 

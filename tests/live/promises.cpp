@@ -22,30 +22,30 @@ bool over_commits(const SimulatedHost& host) {
   return std::ranges::any_of(host.runs, [&](const HostRun& run) {
     Resources used;
     for (const HostRun& other : host.runs) {
-      if (other.order.node == run.order.node && other.start <= run.start && run.start < other.result.end)
-        used += other.order.task().demand;
+      if (other.request.node == run.request.node && other.start <= run.start && run.start < other.result.end)
+        used += other.request.task().demand;
     }
-    return !used.fits_in(capacities[run.order.node]);
+    return !used.fits_in(capacities[run.request.node]);
   });
 }
 
-std::string judge_pair(const PlacedRun& first, const PlacedRun& second) {
-  const RunId& a = first.run->order.id;
-  const RunId& b = second.run->order.id;
+std::string check_pair(const PlacedRun& first, const PlacedRun& second) {
+  const RunId& a = first.run->request.id;
+  const RunId& b = second.run->request.id;
   if (a.attempt == b.attempt) {
     if (a.task != b.task || a.instance != b.instance) return {};
     return a.tries == b.tries || overlap(*first.run, *second.run) ? "an instance runs twice" : "";
   }
-  if (first.run->order.spec->job.movable)
+  if (first.run->request.spec->job.movable)
     return overlap(*first.run, *second.run) ? "a job runs in two places at once" : "";
   return (a.attempt < b.attempt ? first : second).evicted ? "" : "a job runs twice";
 }
 
 /// How many of a task's instances have succeeded in that attempt by then.
-std::int32_t done(const Runs& runs, const Attempt& attempt, TaskIndex task, Time by) {
+std::int32_t count_succeeded(const Runs& runs, const Attempt& attempt, TaskIndex task, Time by) {
   std::set<std::int32_t> instances;
   for (const auto& [run, evicted] : runs) {
-    const RunId& id = run->order.id;
+    const RunId& id = run->request.id;
     if (id.attempt == attempt && id.task == task && run->result.kind == RunResult::Kind::kSucceeded &&
         run->result.end <= by)
       instances.insert(id.instance);
@@ -53,36 +53,37 @@ std::int32_t done(const Runs& runs, const Attempt& attempt, TaskIndex task, Time
   return static_cast<std::int32_t>(instances.size());
 }
 
-std::string judge_runs(const Runs& runs) {
+std::string check_runs(const Runs& runs) {
   for (std::size_t i = 0; i < runs.size(); ++i) {
-    const RunRequest& order = runs[i].run->order;
-    if (order.id.tries > order.program().retries + 1) return "an instance is tried too often";
-    for (const TaskIndex parent : order.task().after) {
-      if (done(runs, order.id.attempt, parent, runs[i].run->start) < order.spec->job.tasks[parent].instances)
+    const RunRequest& request = runs[i].run->request;
+    if (request.id.tries > request.program().retries + 1) return "an instance is tried too often";
+    for (const TaskIndex parent : request.task().after) {
+      if (count_succeeded(runs, request.id.attempt, parent, runs[i].run->start) <
+          request.spec->job.tasks[parent].instances)
         return "a task starts before its parent has succeeded";
     }
     for (std::size_t j = 0; j < i; ++j) {
-      if (std::string fault = judge_pair(runs[j], runs[i]); !fault.empty()) return fault;
+      if (std::string fault = check_pair(runs[j], runs[i]); !fault.empty()) return fault;
     }
   }
   return {};
 }
 
-std::string judge_state(const Aftermath& aftermath, const JobRecord& job, const Runs& runs) {
+std::string check_state(const SimulationRecord& record, const JobRecord& job, const Runs& runs) {
   const Attempt last{job.id, job.attempt};
   if (job.state == JobState::kCancelled)
-    return aftermath.cancelled.contains(job.id) ? "" : "a job is cancelled that nobody cancelled";
+    return record.cancelled.contains(job.id) ? "" : "a job is cancelled that nobody cancelled";
   if (job.state == JobState::kFailed) {
-    const auto is_last_straw = [&](const PlacedRun& each) {
-      const RunRequest& order = each.run->order;
-      return order.id.attempt == last && each.run->result.kind == RunResult::Kind::kFailed &&
-             order.id.tries > order.program().retries;
+    const auto is_final_failure = [&](const PlacedRun& each) {
+      const RunRequest& request = each.run->request;
+      return request.id.attempt == last && each.run->result.kind == RunResult::Kind::kFailed &&
+             request.id.tries > request.program().retries;
     };
-    return std::ranges::any_of(runs, is_last_straw) ? "" : "a job fails with tries left: " + job.message;
+    return std::ranges::any_of(runs, is_final_failure) ? "" : "a job fails with tries left: " + job.message;
   }
-  const JobSpecPtr spec = aftermath.store.spec(job.id);
+  const JobSpecPtr spec = record.store.spec(job.id);
   for (TaskIndex task = 0; task < spec->job.tasks.size(); ++task) {
-    if (done(runs, last, task, kNever) < spec->job.tasks[task].instances)
+    if (count_succeeded(runs, last, task, kNever) < spec->job.tasks[task].instances)
       return "a job succeeds without all its instances";
   }
   return {};
@@ -90,24 +91,23 @@ std::string judge_state(const Aftermath& aftermath, const JobRecord& job, const 
 
 }  // namespace
 
-std::string broken_promise(const Aftermath& aftermath) {
+std::string broken_promise(const SimulationRecord& record) {
   std::map<JobId, Runs> by_job;
-  for (const SimulatedHost& host : aftermath.hosts) {
+  for (const SimulatedHost& host : record.hosts) {
     if (over_commits(host)) return "a node is over-committed";
     for (const HostRun& run : host.runs)
-      by_job[run.order.id.attempt.job].push_back({&run, aftermath.evicted.contains(host.cluster.name)});
+      by_job[run.request.id.attempt.job].push_back({&run, record.evicted.contains(host.cluster.name)});
   }
   std::map<std::string, JobCounts> counts;
-  for (const auto& [name, id] : aftermath.acknowledged) {
-    const std::optional<JobRecord> job = aftermath.store.find(id);
+  for (const auto& [name, id] : record.acknowledged) {
+    const std::optional<JobRecord> job = record.store.find(id);
     if (!job || job->name != name) return "an acknowledged job is lost";
-    if (std::string fault = judge_runs(by_job[id]); !fault.empty()) return fault;
-    if (std::string fault = judge_state(aftermath, *job, by_job[id]); !fault.empty()) return fault;
+    if (std::string fault = check_runs(by_job[id]); !fault.empty()) return fault;
+    if (std::string fault = check_state(record, *job, by_job[id]); !fault.empty()) return fault;
     ++counts[job->queue].at(static_cast<std::size_t>(job->state));
   }
-  if (aftermath.store.last_id() != aftermath.acknowledged.size())
-    return "a repeated submission makes a second job";
-  return counts == aftermath.store.counts() ? "" : "the queues' counts are wrong";
+  if (record.store.last_id() != record.acknowledged.size()) return "a repeated submission makes a second job";
+  return counts == record.store.counts() ? "" : "the queues' counts are wrong";
 }
 
 }  // namespace fedsched

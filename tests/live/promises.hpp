@@ -1,3 +1,5 @@
+// The fault simulation checks here that a federation has kept its promises: no job is lost or runs twice
+// unasked, no node is over-committed, and dependencies and retries are respected.
 #pragma once
 
 #include <deque>
@@ -9,17 +11,18 @@
 namespace fedsched {
 
 /// What happened in a simulated federation, once all its work has ended.
-struct Aftermath {
+struct SimulationRecord {
   const std::deque<SimulatedHost>& hosts;
   const JobStore& store;
-  /// By name, the id that each submission was acknowledged with.
+  /// The id that each submission was acknowledged with, by the job's name.
   std::map<std::string, JobId> acknowledged;
   std::set<JobId> cancelled;
-  /// An operator who evicts a cluster has its jobs run again.
+  /// The clusters that were evicted. Their jobs may run twice, since the operator asked for that.
   std::set<std::string> evicted;
 };
 
-/// The first promise that was broken; empty if none was. It judges by what the hosts really ran.
-std::string broken_promise(const Aftermath& aftermath);
+/// Returns the first promise that was broken, or an empty string. It goes by what the hosts really ran, not
+/// by what the agents believe.
+std::string broken_promise(const SimulationRecord& record);
 
 }  // namespace fedsched

@@ -1,5 +1,5 @@
-// A local agent in a cluster whose nodes come, go, shrink and fill with others' pods, and whose own pods are
-// lost or turn up elsewhere.
+// This test runs ClusterJobs in a cluster that behaves like a busy Kubernetes: nodes come, go, shrink and
+// fill with other schedulers' pods, and the agent's own pods are lost or land on other nodes.
 #include "common/base/random.hpp"
 #include "local/daemon/cluster_jobs.hpp"
 #include "policy/live_policy.hpp"
@@ -16,11 +16,11 @@ class SharedCluster final : public Executor {
   void heal() {
     for (int number = 0; number < kNodes; ++number) put_node(number, amount(8, 16, 4), 12);
     others_.clear();
-    calm_ = true;
+    healthy_ = true;
   }
 
-  void upset() {
-    calm_ = false;
+  void disturb() {
+    healthy_ = false;
     const int number = static_cast<int>(random_.below(kNodes));
     const std::string name = std::to_string(number);
     const auto some = [&](std::size_t below) { return static_cast<std::int32_t>(random_.below(below)); };
@@ -44,32 +44,32 @@ class SharedCluster final : public Executor {
   [[nodiscard]] Time wake_time() const override { return kNever; }
   void measure(Time /*now*/, Monitor& /*monitor*/) override {}
 
-  void start(const RunRequest& order) override {
-    if (!runs_.emplace(order.id, order).second) return;
-    Occupancy load = others_[order.node_name];
+  void start(const RunRequest& request) override {
+    if (!runs_.emplace(request.id, request).second) return;
+    Occupancy load = others_[request.node_name];
     std::int32_t siblings = 0;
     for (const auto& [id, run] : runs_) {
-      if (run.node_name == order.node_name && load != Occupancy::whole()) load.add({run.task().demand, 1});
-      siblings += id.attempt == order.id.attempt && id.task == order.id.task ? 1 : 0;
+      if (run.node_name == request.node_name && load != Occupancy::whole()) load.add({run.task().demand, 1});
+      siblings += id.attempt == request.id.attempt && id.task == request.id.task ? 1 : 0;
     }
-    const NodeGroup& node = nodes_.at(order.node_name);
-    EXPECT_TRUE(fits_beside(order.task().demand, load.amounts, node.capacity) &&
+    const NodeGroup& node = nodes_.at(request.node_name);
+    EXPECT_TRUE(fits_beside(request.task().demand, load.amounts, node.capacity) &&
                 load.instances <= node.max_instances);
-    EXPECT_TRUE(matches(order.task().selector, node.labels));
-    EXPECT_LE(siblings, order.task().parallelism);
-    if (moves_pods_) unbound_.push_back(order.id);
+    EXPECT_TRUE(matches(request.task().selector, node.labels));
+    EXPECT_LE(siblings, request.task().parallelism);
+    if (moves_pods_) unbound_.push_back(request.id);
   }
 
-  void stop(const RunRequest& order) override {
-    runs_.erase(order.id);
-    stopped_.push_back({order.id, stopped_result(0)});
+  void stop(const RunRequest& request) override {
+    runs_.erase(request.id);
+    stopped_.push_back({request.id, stopped_result(0)});
   }
 
   std::vector<RunEnd> collect(Time now) override {
     std::vector<RunEnd> ended = std::exchange(stopped_, {});
     std::erase_if(runs_, [&](const auto& run) {
       if (random_.below(4) > 0) return false;
-      const bool lost = !calm_ && random_.below(5) == 0;
+      const bool lost = !healthy_ && random_.below(5) == 0;
       ended.push_back({run.first, {lost ? RunResult::Kind::kLost : RunResult::Kind::kSucceeded, 0, "", now}});
       return true;
     });
@@ -93,7 +93,7 @@ class SharedCluster final : public Executor {
     return result;
   }
 
-  /// For an agent that restarts.
+  /// Lists all the nodes again, as an agent that restarts needs.
   void list_again() { relisted_ = true; }
 
  private:
@@ -117,7 +117,7 @@ class SharedCluster final : public Executor {
 
   Random random_;
   bool moves_pods_;
-  bool calm_ = true;
+  bool healthy_ = true;
   bool relisted_ = true;
   std::map<std::string, NodeGroup> nodes_;
   std::map<std::string, Occupancy> others_;
@@ -157,12 +157,12 @@ std::size_t run_shared(const std::string& policy, std::uint64_t seed, const Work
       site.list_again();
     }
     if (step < workload.jobs.size()) jobs->deliver(now, random_delivery(workload.jobs[step].job, random));
-    if (step <= 80) step < 80 ? site.upset() : site.heal();
+    if (step <= 80) step < 80 ? site.disturb() : site.heal();
     jobs->decide(now);
     jobs->execute_stops();
     jobs->execute_starts();
-    for (const AttemptEnd& ending : jobs->take_update(now).endings) {
-      if (ending.state == JobState::kSucceeded) succeeded.insert(ending.attempt);
+    for (const AttemptEnd& outcome : jobs->take_update(now).endings) {
+      if (outcome.state == JobState::kSucceeded) succeeded.insert(outcome.attempt);
     }
   }
   return succeeded.size();

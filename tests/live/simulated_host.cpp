@@ -12,32 +12,33 @@ class HostExecutor final : public Executor {
 
   [[nodiscard]] const char* name() const override { return "simulated"; }
 
-  void start(const RunRequest& order) override {
+  void start(const RunRequest& request) override {
     may_crash_();
-    if (host_.latest.contains(order.id) && host_.remembers_starts) {
-      watched_.insert(order.id);
-    } else if (order.spec->job.movable && host_.keeps_lease && now_ >= host_.lease) {
-      unstarted_.push_back({order.id, lapsed_result(now_ + host_.skew)});
+    if (host_.latest.contains(request.id) && host_.remembers_starts) {
+      watched_.insert(request.id);
+    } else if (request.spec->job.movable && host_.keeps_lease && now_ >= host_.lease) {
+      unstarted_.push_back({request.id, lapsed_result(now_ + host_.skew)});
     } else {
-      const bool fails = is_doomed(*order.spec, order.id.task, order.id.instance, order.id.tries);
-      host_.latest[order.id] = host_.runs.size();
-      host_.runs.push_back({order,
+      const bool fails =
+          is_set_to_fail(*request.spec, request.id.task, request.id.instance, request.id.tries);
+      host_.latest[request.id] = host_.runs.size();
+      host_.runs.push_back({request,
                             now_,
                             {fails ? RunResult::Kind::kFailed : RunResult::Kind::kSucceeded, fails ? 1 : 0,
-                             "ended", now_ + order.program().duration}});
-      watched_.insert(order.id);
+                             "ended", now_ + request.program().duration}});
+      watched_.insert(request.id);
     }
   }
 
-  void stop(const RunRequest& order) override {
+  void stop(const RunRequest& request) override {
     may_crash_();
-    if (!host_.latest.contains(order.id)) {
-      unstarted_.push_back({order.id, stopped_result(now_ + host_.skew)});
+    if (!host_.latest.contains(request.id)) {
+      unstarted_.push_back({request.id, stopped_result(now_ + host_.skew)});
       return;
     }
-    watched_.insert(order.id);
+    watched_.insert(request.id);
     const Time end = now_ + static_cast<Time>(random_.below(kSecond));
-    if (RunResult& result = run(order.id).result; end < result.end) result = stopped_result(end);
+    if (RunResult& result = run(request.id).result; end < result.end) result = stopped_result(end);
   }
 
   void renew_lease(Time until) override {
@@ -79,7 +80,7 @@ class HostExecutor final : public Executor {
 void SimulatedHost::advance(Time now) {
   if (now < lease || !keeps_lease) return;
   for (Run& run : runs) {
-    if (run.order.spec->job.movable && run.result.end > lease && run.start < lease)
+    if (run.request.spec->job.movable && run.result.end > lease && run.start < lease)
       run.result = lapsed_result(lease);
   }
 }
@@ -91,7 +92,7 @@ void SimulatedHost::reboot(Time now) {
   lease = std::min(lease, now);
 }
 
-bool is_doomed(const JobSpec& spec, TaskIndex task, std::int32_t instance, std::int32_t tries) {
+bool is_set_to_fail(const JobSpec& spec, TaskIndex task, std::int32_t instance, std::int32_t tries) {
   const auto which = (static_cast<std::uint64_t>(instance) * 100) + static_cast<std::uint64_t>(tries);
   return derive_seed(static_cast<std::uint64_t>(spec.job.submit), spec.job.name,
                      (std::uint64_t{task} << 32) + which) %
@@ -99,8 +100,8 @@ bool is_doomed(const JobSpec& spec, TaskIndex task, std::int32_t instance, std::
          0;
 }
 
-std::unique_ptr<Executor> attach_to(SimulatedHost& host, const Time& now, Random& random,
-                                    std::function<void()> may_crash) {
+std::unique_ptr<Executor> make_host_executor(SimulatedHost& host, const Time& now, Random& random,
+                                             std::function<void()> may_crash) {
   return std::make_unique<HostExecutor>(host, now, random, std::move(may_crash));
 }
 

@@ -1,3 +1,6 @@
+// A SimulatedHost stands for one cluster's machines in the fault simulation. Its runs go on, and it enforces
+// the lease as the real supervisors do, whatever becomes of the local agent. Its times are the simulation's
+// true ones, not those of the cluster's skewed clock.
 #pragma once
 
 #include <map>
@@ -10,38 +13,38 @@ namespace fedsched {
 /// Thrown where an agent is killed in the middle of a step.
 struct Crash {};
 
-/// A cluster's machines. Their runs go on, and their supervisors keep the lease, whatever becomes of the
-/// agent. Times are the true ones.
 struct SimulatedHost {
   struct Run {
-    RunRequest order;
+    RunRequest request;
     Time start = 0;
-    /// Its end is still to come if that is after now.
+    /// Set at the start. The run is still going while `result.end` lies in the future.
     RunResult result;
   };
 
   Cluster cluster;
-  /// Its clock less the true time.
+  /// The cluster's clock minus the true time.
   Time skew = 0;
+  /// When the lease lapses.
   Time lease = 0;
-  /// Every start there has been.
+  /// Every run that has been started, repeats included.
   std::vector<Run> runs = {};
+  /// The index in `runs` of each id's latest start.
   std::map<RunId, std::size_t> latest = {};
 
-  // Planted bugs.
+  // Setting either to false plants a bug.
   bool keeps_lease = true;
   bool remembers_starts = true;
 
-  /// Stops what the lease no longer covers.
+  /// Kills the runs of movable jobs if the lease has lapsed.
   void advance(Time now);
   void reboot(Time now);
 };
 
 /// Whether that try of that instance fails, wherever it runs.
-bool is_doomed(const JobSpec& spec, TaskIndex task, std::int32_t instance, std::int32_t tries);
+bool is_set_to_fail(const JobSpec& spec, TaskIndex task, std::int32_t instance, std::int32_t tries);
 
-/// For one life of an agent. `may_crash` is called before each action.
-std::unique_ptr<Executor> attach_to(SimulatedHost& host, const Time& now, Random& random,
-                                    std::function<void()> may_crash);
+/// Makes the executor for one life of a local agent. It calls `may_crash` before each action.
+std::unique_ptr<Executor> make_host_executor(SimulatedHost& host, const Time& now, Random& random,
+                                             std::function<void()> may_crash);
 
 }  // namespace fedsched

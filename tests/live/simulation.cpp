@@ -12,8 +12,8 @@ namespace fedsched {
 namespace {
 
 constexpr Time kStart = 1'000'000 * kSecond;
-constexpr Time kHealing = kStart + (40 * kSecond);
-constexpr Time kGivingUp = kHealing + (3000 * kSecond);
+constexpr Time kFaultsEnd = kStart + (40 * kSecond);
+constexpr Time kTimeLimit = kFaultsEnd + (3000 * kSecond);
 constexpr Time kLease = 6 * kSecond;
 
 class Simulation {
@@ -30,9 +30,9 @@ class Simulation {
     name += "/" + any(place_registry());
     policy_ = policy_with_random_models(chance(0.1) ? name + "+" + any(controller_registry()) : name,
                                         input_.federation, seed);
-    loss_ = random_.uniform(0, 0.3);
-    repeats_ = random_.uniform(0, 0.3);
-    crashes_ = random_.uniform(0, 0.03);
+    loss_rate_ = random_.uniform(0, 0.3);
+    repeat_rate_ = random_.uniform(0, 0.3);
+    crash_rate_ = random_.uniform(0, 0.03);
     for (Cluster cluster : input_.federation.clusters) {
       for (NodeGroup& group : cluster.groups) group.boot_delay = kSecond;
       hosts_.push_back({cluster, span(200) - (100 * kSecond)});
@@ -43,14 +43,14 @@ class Simulation {
     plan_jobs();
     for (std::size_t faults = random_.below(10); faults > 0; --faults) plan_fault();
     for (const SimulatedHost& host : hosts_)
-      request(kHealing,
+      request(kFaultsEnd,
               [&host](LiveGlobalAgent& global) { global.set_mode(host.cluster.name, ClusterMode::kActive); });
   }
 
   SimulationResult run() {
     try {
       for (int steps = 0; result_.fault.empty() && !has_converged(); ++steps) {
-        if (now_ > kGivingUp || steps > 200'000) result_.fault = "the work does not end";
+        if (now_ > kTimeLimit || steps > 200'000) result_.fault = "the work does not end";
         step();
       }
       const JobStore store(global_store_);
@@ -62,7 +62,7 @@ class Simulation {
     if (!result_.fault.empty()) result_.fault += " (under " + policy_.name + ")";
     for (const SimulatedHost& host : hosts_) {
       for (const SimulatedHost::Run& run : host.runs)
-        result_.digest = derive_seed(result_.digest + run.order.node, host.cluster.name,
+        result_.digest = derive_seed(result_.digest + run.request.node, host.cluster.name,
                                      static_cast<std::uint64_t>(run.start));
     }
     return result_;
@@ -74,15 +74,15 @@ class Simulation {
     std::unique_ptr<Executor> executor;
     std::unique_ptr<LiveLocalAgent> agent;
     Time restart_at = 0;
-    /// Up to the global agent, and down.
+    /// When the partition ends: for frames to the global agent, and for frames from it.
     std::array<Time, 2> cut_until{};
   };
   struct Packet {
     std::size_t site;
-    bool down;
+    bool to_local;
     std::string bytes;
   };
-  /// It is repeated until it is acknowledged.
+  /// An API request, which its client repeats until it is acknowledged.
   struct Request {
     Time at;
     std::function<void(LiveGlobalAgent&)> make;
@@ -91,9 +91,9 @@ class Simulation {
 
   bool chance(double probability) { return random_.uniform() < probability; }
   Time span(double seconds) { return from_seconds(random_.uniform(0, seconds)); }
-  [[nodiscard]] bool chaotic() const { return now_ < kHealing; }
+  [[nodiscard]] bool injects_faults() const { return now_ < kFaultsEnd; }
   void may_crash() {
-    if (chaotic() && chance(crashes_)) throw Crash();
+    if (injects_faults() && chance(crash_rate_)) throw Crash();
   }
 
   void request(
@@ -142,7 +142,7 @@ class Simulation {
       const ClusterMode mode = kind == 0 ? ClusterMode::kEvicted : ClusterMode::kDraining;
       if (kind == 0) evicted_.insert(cluster);
       request(at, [this, &cluster, mode](LiveGlobalAgent& global) {
-        global.set_mode(cluster, chaotic() ? mode : ClusterMode::kActive);
+        global.set_mode(cluster, injects_faults() ? mode : ClusterMode::kActive);
       });
       return;
     }
@@ -178,15 +178,16 @@ class Simulation {
     site.restart_at = now_ + span(longest);
   }
 
-  void transmit(std::size_t site, bool down, const Frame& frame) {
-    if (chaotic() && (now_ < sites_[site].cut_until.at(down ? 1 : 0) || chance(loss_))) return;
+  void transmit(std::size_t site, bool to_local, const Frame& frame) {
+    if (injects_faults() && (now_ < sites_[site].cut_until.at(to_local ? 1 : 0) || chance(loss_rate_)))
+      return;
     do {
-      const Time delay = chaotic() && chance(0.15) ? span(chance(0.3) ? 25 : 2) : span(0.01);
-      network_.emplace(now_ + delay, Packet{site, down, encode_frame(frame)});
-    } while (chaotic() && chance(repeats_));
+      const Time delay = injects_faults() && chance(0.15) ? span(chance(0.3) ? 25 : 2) : span(0.01);
+      network_.emplace(now_ + delay, Packet{site, to_local, encode_frame(frame)});
+    } while (injects_faults() && chance(repeat_rate_));
   }
 
-  void note(std::vector<LogEvent>& events) {
+  void count_events(std::vector<LogEvent>& events) {
     for (const LogEvent& event : std::exchange(events, {})) {
       ++result_.seen[event.name];
       if (std::string_view(event.name) == "bad_message")
@@ -218,13 +219,13 @@ class Simulation {
       return LocalParts{policy.make_order(), policy.make_placer(1, 0, cluster.node_count()), nullptr,
                         !policy.controller.empty()};
     };
-    site.executor = attach_to(host, now_, random_, [this] { may_crash(); });
+    site.executor = make_host_executor(host, now_, random_, [this] { may_crash(); });
     site.agent = std::make_unique<LiveLocalAgent>(now_ + host.skew, host.cluster, site.store, *site.executor,
                                                   make, std::to_string(random_.next()), delivery());
   }
 
-  /// Returns whether it was taken.
-  bool offer(Request& each) {
+  /// Makes the request, and returns whether the global agent accepted it.
+  bool try_request(Request& each) {
     try {
       each.make(*global_);
       return true;
@@ -244,7 +245,7 @@ class Simulation {
       global_->receive(now_, hosts_[packet->site].cluster.name, decode_frame(packet->bytes));
     std::vector<Request*> taken;
     for (Request& each : requests_) {
-      if (each.at <= now_ && offer(each)) taken.push_back(&each);
+      if (each.at <= now_ && try_request(each)) taken.push_back(&each);
     }
     const auto acknowledge = [&] {
       for (Request* const each : std::exchange(taken, {})) {
@@ -255,7 +256,7 @@ class Simulation {
     if (bug_ == PlantedBug::kEarlyAcknowledgement) acknowledge();
     may_crash();
     const std::vector<AddressedFrame> frames = global_->decide_and_commit(now_);
-    note(global_->events());
+    count_events(global_->events());
     may_crash();
     for (const auto& [cluster, frame] : frames)
       transmit(
@@ -272,7 +273,7 @@ class Simulation {
     if (packet != nullptr) site.agent->receive(now, decode_frame(packet->bytes));
     may_crash();
     const std::vector<Frame> frames = site.agent->decide_and_commit(now);
-    note(site.agent->events());
+    count_events(site.agent->events());
     may_crash();
     for (const Frame& frame : frames) transmit(number, false, frame);
   }
@@ -299,9 +300,9 @@ class Simulation {
                              ? network_.extract(network_.begin())
                              : decltype(network_)::node_type();
     const Packet* const packet = arrived ? &arrived.mapped() : nullptr;
-    run_global(packet != nullptr && !packet->down && global_ ? packet : nullptr);
+    run_global(packet != nullptr && !packet->to_local && global_ ? packet : nullptr);
     for (std::size_t site = 0; site < sites_.size(); ++site)
-      run_local(site, packet != nullptr && packet->down && packet->site == site && sites_[site].agent
+      run_local(site, packet != nullptr && packet->to_local && packet->site == site && sites_[site].agent
                           ? packet
                           : nullptr);
   }
@@ -322,9 +323,9 @@ class Simulation {
     }
   }
 
-  /// Every job has ended, and the clusters have forgotten them all.
+  /// Whether every job has ended, and the clusters have forgotten them all.
   bool has_converged() {
-    if (chaotic() || now_ < next_check_ || !global_) return false;
+    if (injects_faults() || now_ < next_check_ || !global_) return false;
     next_check_ = now_ + kSecond;
     if (std::ranges::any_of(requests_, [](const Request& each) { return each.at != kNever; })) return false;
     for (const auto& [queue, counts] : global_->store().counts()) {
@@ -338,9 +339,9 @@ class Simulation {
   PlantedBug bug_;
   Case input_;
   Policy policy_;
-  double loss_ = 0;
-  double repeats_ = 0;
-  double crashes_ = 0;
+  double loss_rate_ = 0;
+  double repeat_rate_ = 0;
+  double crash_rate_ = 0;
   Time now_ = kStart;
   Time next_check_ = 0;
 

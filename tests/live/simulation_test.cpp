@@ -1,3 +1,4 @@
+// These tests run the fault simulation over many seeds, and check that it is deterministic and catches bugs.
 #include "tests/live/simulation.hpp"
 
 #include <cstdlib>
