@@ -15,30 +15,30 @@ std::string describe_time(const ClusterState& state) {
 }
 
 /// Adds who gets the next room.
-Reason with_precedence(const ClusterState& state, TaskRef ref, Reason reason) {
+Reason with_next_in_line(const ClusterState& state, TaskRef ref, Reason reason) {
   const TaskQueue& queue = state.queue;
-  const TaskRef head = queue.head().value_or(ref);
-  const Job& first = queue.job(head);
+  const TaskRef head = queue.picker().head().value_or(ref);
+  const Job& first = queue.jobs().job(head);
   if (head.job == ref.job) {
     if (state.reservation.holder() == ref) reason.text += "; room is reserved for it " + describe_time(state);
-  } else if (queue.starves(head)) {
+  } else if (queue.jobs().starves(head)) {
     reason.rule = hold::kReservation;
     reason.text +=
         fmt::format("; job {} goes first, since it has been overtaken for max_wait", quote(first.name));
   } else {
-    add_precedence(reason, {first, queue.queues().standing(queue.queue_of(head))},
-                   {queue.job(ref), queue.queues().standing(queue.queue_of(ref))});
+    add_precedence(reason, {first, queue.queues().weighted_share(queue.jobs().queue_of(head))},
+                   {queue.jobs().job(ref), queue.queues().weighted_share(queue.jobs().queue_of(ref))});
   }
   return reason;
 }
 
 Reason explain_ready(const ClusterState& state, TaskRef ref) {
   const TaskQueue& queue = state.queue;
-  const Task& task = queue.task(ref);
-  const std::int32_t unit = queue.unit(ref);
+  const Task& task = queue.jobs().task(ref);
+  const std::int32_t unit = queue.jobs().unit(ref);
   const std::string need = describe_need(task, unit);
-  if (queue.over_quota(ref)) {
-    const FairQueues::Queue& own = queue.queues()[queue.queue_of(ref)];
+  if (queue.picker().over_quota(ref)) {
+    const FairQueues::Queue& own = queue.queues()[queue.jobs().queue_of(ref)];
     return {
         hold::kQuota,
         {},
@@ -63,7 +63,7 @@ Reason explain_ready(const ClusterState& state, TaskRef ref) {
           return state.nodes.is_full(node) && task.demand.fits_in(state.nodes.idle(node));
         }))
       lack += ", but for nodes that run as many instances as they may";
-    return with_precedence(state, ref, {shortage_rule(task), {}, need + ", and " + lack});
+    return with_next_in_line(state, ref, {shortage_rule(task), {}, need + ", and " + lack});
   }
   if (state.awaits_scores)
     return {hold::kPolicy, {}, "the placer waits for an answer from the policy service"};
@@ -72,23 +72,23 @@ Reason explain_ready(const ClusterState& state, TaskRef ref) {
             {},
             fmt::format("{}, and the free room is reserved for job {}, which starts {}; its own estimate of "
                         "{} ends too late to backfill",
-                        need, quote(queue.job(*holder).name), describe_time(state),
-                        describe_seconds(to_seconds(queue.estimate(ref))))};
+                        need, quote(queue.jobs().job(*holder).name), describe_time(state),
+                        describe_seconds(to_seconds(queue.jobs().estimate(ref))))};
   }
-  if (const auto& claim = state.kept.claim()) {
+  if (const auto& claim = state.reserved.claim()) {
     return {hold::kPolicy,
             {},
             fmt::format("{}, and the order keeps the node with room for job {}", need,
-                        quote(queue.job(claim->ref).name))};
+                        quote(queue.jobs().job(claim->ref).name))};
   }
-  return with_precedence(state, ref, {hold::kPolicy, {}, need + ", and its turn has not come"});
+  return with_next_in_line(state, ref, {hold::kPolicy, {}, need + ", and its turn has not come"});
 }
 
 }  // namespace
 
 Reason explain_wait(const ClusterState& state, TaskRef ref) {
-  const Task& task = state.queue.task(ref);
-  if (const std::vector<std::string> parents = state.queue.parents_left(ref); !parents.empty()) {
+  const Task& task = state.queue.jobs().task(ref);
+  if (const std::vector<std::string> parents = state.queue.jobs().parents_left(ref); !parents.empty()) {
     return {hold::kAfter,
             {},
             fmt::format("task {} comes after {}{}", quote(task.name), quote(parents.front()),

@@ -13,7 +13,7 @@ struct ClusterState {
   const TaskQueue& queue;
   const NodePool& nodes;
   const Reservation& reservation;
-  const ReservedNode& kept;
+  const ReservedNode& reserved;
   bool awaits_scores;
 };
 

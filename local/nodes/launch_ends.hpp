@@ -15,10 +15,10 @@ class LaunchEnds {
   explicit LaunchEnds(const Launches& launches) : launches_(launches) {}
 
   void note_start(LaunchId id) {
-    if (is_kept()) sorted_.emplace(launches_[id].expected_end, id);
+    if (still_maintained()) sorted_.emplace(launches_[id].expected_end, id);
   }
   void note_end(LaunchId id) {
-    if (is_kept()) sorted_.erase({launches_[id].expected_end, id});
+    if (still_maintained()) sorted_.erase({launches_[id].expected_end, id});
   }
 
   const Sorted& sorted() {
@@ -33,7 +33,7 @@ class LaunchEnds {
   }
 
  private:
-  bool is_kept() {
+  bool still_maintained() {
     if (changes_left_ > 0) --changes_left_;
     return changes_left_ > 0;
   }

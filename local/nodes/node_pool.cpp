@@ -47,7 +47,7 @@ std::int64_t NodePool::idle_gpu(NodeId node) const {
 
 std::int32_t NodePool::count_that_fit(NodeId node, const Resources& demand, std::int32_t most) const {
   const Resources& room = rooms_[node];
-  std::int64_t count = has_bounds() ? std::min(most, places(node)) : most;
+  std::int64_t count = has_bounds() ? std::min(most, instances_left(node)) : most;
   if (count == 0) return 0;
   if (demand.cpu > 0) count = std::min(count, room.cpu / demand.cpu);
   if (demand.memory > 0) count = std::min(count, room.memory / demand.memory);
@@ -140,7 +140,7 @@ bool NodePool::devices_suit(const Slot& slot, std::int64_t gpu) const {
 void NodePool::reserve(const Slot& slot, const Resources& demand) {
   const Resources total = demand * slot.count;
   require(slot.node < size() && slot.count > 0 && total.fits_in(rooms_[slot.node]) &&
-              (!has_bounds() || slot.count <= places(slot.node)),
+              (!has_bounds() || slot.count <= instances_left(slot.node)),
           "a placement fits its node");
   require(demand.gpu > 0 ? devices_suit(slot, demand.gpu) : slot.devices == 0,
           "a placement fits its devices");
@@ -159,10 +159,10 @@ void NodePool::release(const Slot& slot, const Resources& demand) {
   total_used_ -= total;
   running_[slot.node] -= slot.count;
   if (demand.gpu > 0) change_devices(slot, std::min(demand.gpu, kDevice));
-  if (has_bounds()) settle(slot.node);
+  if (has_bounds()) apply_occupancy(slot.node);
 }
 
-std::int32_t NodePool::places(NodeId node) const {
+std::int32_t NodePool::instances_left(NodeId node) const {
   const std::int64_t taken = std::int64_t{running_[node]} + bounds_[node].wanted.instances;
   return static_cast<std::int32_t>(std::max<std::int64_t>(kinds()[kind_of(node)].max_instances - taken, 0));
 }
@@ -187,10 +187,10 @@ bool NodePool::could_hold(const Task& task, std::int32_t instances) const {
 void NodePool::occupy(NodeId node, const Occupancy& others) {
   bounds_.resize(size());
   bounds_[node].wanted = others;
-  settle(node);
+  apply_occupancy(node);
 }
 
-void NodePool::settle(NodeId node) {
+void NodePool::apply_occupancy(NodeId node) {
   if (!is_open(node)) return;
   Bounds& bounds = bounds_[node];
   Resources& room = rooms_[node];
@@ -211,7 +211,7 @@ void NodePool::open(NodeId node) {
   rooms_[node] = capacities_[node];
   if (!has_bounds()) return;
   rooms_[node] -= bounds_[node].held;
-  settle(node);
+  apply_occupancy(node);
 }
 
 void NodePool::change_devices(const Slot& slot, std::int64_t by) {

@@ -102,7 +102,7 @@ class NodePool {
   /// Whether the open nodes that suit a task would then hold so many of its instances.
   [[nodiscard]] bool could_hold(const Task& task, std::int32_t instances) const;
   /// Whether it has as many instances as it may. Its room then has a GPU amount of -1, so that nothing fits.
-  [[nodiscard]] bool is_full(NodeId node) const { return has_bounds() && places(node) == 0; }
+  [[nodiscard]] bool is_full(NodeId node) const { return has_bounds() && instances_left(node) == 0; }
 
   /// Gives a node just the room that it has in both of two pools of the same cluster.
   void set_to_least(NodeId node, const NodePool& a, const NodePool& b);
@@ -130,9 +130,9 @@ class NodePool {
   };
 
   /// How many more instances it may have.
-  [[nodiscard]] std::int32_t places(NodeId node) const;
+  [[nodiscard]] std::int32_t instances_left(NodeId node) const;
   /// Lets others have as much as they want and is free.
-  void settle(NodeId node);
+  void apply_occupancy(NodeId node);
   [[nodiscard]] std::int64_t idle_gpu(NodeId node) const;
   [[nodiscard]] bool devices_suit(const Slot& slot, std::int64_t gpu) const;
   void change_devices(const Slot& slot, std::int64_t by);

@@ -28,7 +28,7 @@ void NodePower::wake_one(Time now, Group& group, std::vector<Switch>& switches) 
   switches.push_back({node, false});
 }
 
-void NodePower::provide_for(Time now, const Task& gang, std::vector<Switch>& switches) {
+void NodePower::wake_for_gang(Time now, const Task& gang, std::vector<Switch>& switches) {
   std::int64_t left = gang.instances;
   for (Group& group : groups_) {
     if (left <= 0) return;

@@ -28,7 +28,7 @@ class NodePower {
   /// Parks up to so many spare nodes, from the last.
   void park(std::int64_t nodes, std::vector<Switch>& switches);
   /// Wakes enough nodes to hold the gang, and parks none of them until `forget_gangs`.
-  void provide_for(Time now, const Task& gang, std::vector<Switch>& switches);
+  void wake_for_gang(Time now, const Task& gang, std::vector<Switch>& switches);
   void forget_gangs();
   /// Opens the nodes that have booted.
   void advance(Time now);

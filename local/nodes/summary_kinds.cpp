@@ -6,7 +6,7 @@ namespace fedsched {
 namespace {
 
 /// The labels of which no two nodes have the same value.
-std::set<std::string> personal_keys(const std::vector<NodeKind>& kinds) {
+std::set<std::string> per_node_keys(const std::vector<NodeKind>& kinds) {
   std::map<std::pair<std::string_view, std::string_view>, std::int64_t> nodes;
   std::set<std::string> keys;
   for (const NodeKind& kind : kinds) {
@@ -24,13 +24,13 @@ std::set<std::string> personal_keys(const std::vector<NodeKind>& kinds) {
 }  // namespace
 
 SummaryKinds::SummaryKinds(const std::vector<NodeKind>& exact) {
-  const std::set<std::string> personal =
-      exact.size() > kMaxSummaryRooms ? personal_keys(exact) : std::set<std::string>();
+  const std::set<std::string> per_node =
+      exact.size() > kMaxSummaryRooms ? per_node_keys(exact) : std::set<std::string>();
   std::map<std::tuple<Resources, Labels, std::int32_t>, std::size_t> numbers;
   for (const NodeKind& kind : exact) {
     Labels shared = kind.labels;
     for (auto& [key, value] : shared) {
-      if (personal.contains(key)) value.clear();
+      if (per_node.contains(key)) value.clear();
     }
     const auto [number, added] =
         numbers.try_emplace({kind.capacity, shared, kind.max_instances}, kinds.size());
@@ -42,7 +42,7 @@ SummaryKinds::SummaryKinds(const std::vector<NodeKind>& exact) {
     NodeKind& joined = kinds[number->second];
     joined.count += kind.count;
     for (const auto& [key, value] : kind.labels) {
-      if (personal.contains(key)) (joined.labels[key] += '|') += value;
+      if (per_node.contains(key)) (joined.labels[key] += '|') += value;
     }
   }
 }

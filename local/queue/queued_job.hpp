@@ -1,4 +1,5 @@
-// What a TaskQueue keeps of each job.
+// A QueuedJob is the record that a TaskQueue holds for one job, with a QueuedTask for each of its tasks. All
+// parts of the queue share the one record, so that starting a task touches little memory.
 #pragma once
 
 #include <limits>
@@ -12,9 +13,12 @@
 
 namespace fedsched {
 
-/// A task of a job in a TaskQueue. Valid until the job finishes or is withdrawn.
+/// A job's position in QueuedJobs. It is reused once the job has left the queue.
+using JobHandle = std::uint32_t;
+
+/// Names a task of a job in a TaskQueue. It is valid until the job leaves the queue.
 struct TaskRef {
-  std::uint32_t job = 0;
+  JobHandle job = 0;
   TaskIndex task = 0;
 
   friend bool operator==(const TaskRef&, const TaskRef&) = default;
@@ -26,54 +30,69 @@ inline constexpr TaskIndex kNoTask = std::numeric_limits<TaskIndex>::max();
 inline WaitingIndex::Shape shape_of(const Task& task) { return {task.demand, task.kind()}; }
 
 struct QueuedTask {
+  // Counts of instances.
   std::int32_t unstarted = 0;
   std::int32_t unfinished = 0;
-  std::size_t parents_left = 0;
-  Time estimate = 0;
-  double path = 0;
-  /// The number of the instance that starts next, and how many unstarted ones are numbered on from it.
+  /// The instances that the task's parallelism holds back. They are not `unstarted`, but their work counts.
+  std::int32_t deferred = 0;
+  /// The number of the instance that starts next, and how many unstarted instances are numbered consecutively
+  /// from it.
   std::int32_t next_instance = 0;
   std::int32_t in_range = 0;
-  /// While it is ready: when it became so, and the next task of its lane.
+
+  std::size_t parents_left = 0;
+  Time estimate = 0;
+  /// The longest estimated path from the task's start to the job's end, in seconds.
+  double path = 0;
+
+  /// Set by ReadyTasks: the task's place in the order of becoming ready, and the next task of its lane.
   std::uint64_t sequence = 0;
-  TaskIndex behind = kNoTask;
+  TaskIndex next_in_lane = kNoTask;
+  /// Set by TaskRanker: whether one instance goes ahead of everything, to measure how long the rest will
+  /// take.
   bool scouting = false;
-  /// Beyond its parallelism. They are not among the `unstarted`, but their work counts.
-  std::int32_t deferred = 0;
 };
 
 struct QueuedJob {
-  /// Its ready tasks of one shape and one rank, as they became ready. Only the first is in the index.
+  /// A lane lists a job's ready tasks of one shape and one rank, in the order in which they became ready.
+  /// Only the first is in the WaitingIndex, so a job with many like tasks is cheap to rank again.
   struct Lane {
     WaitingIndex::Handle first = 0;
     TaskIndex last = 0;
   };
-  /// A lane's shape and, unless the order gives a job's tasks one rank, its only task.
-  using LaneName = std::pair<WaitingIndex::Shape, TaskIndex>;
+  /// A lane's shape, and its only task, or kNoTask if the order gives all of a job's tasks one rank.
+  using LaneKey = std::pair<WaitingIndex::Shape, TaskIndex>;
 
   JobPtr job;
+  FairQueues::Number queue = 0;
+  Time max_wait = 0;
+  bool has_gang = false;
+  /// Whether some task is not `plain`.
+  bool constrained = false;
+
+  // The job's progress.
   std::vector<QueuedTask> tasks;
   std::vector<std::vector<TaskIndex>> children;
-  std::map<LaneName, Lane> lanes;
-  /// For a job that has run elsewhere or lost instances: the ranges that its tasks have not begun, sorted.
+  /// The sorted ranges of unstarted instances that follow each task's current range. Only a job that has run
+  /// elsewhere, lost instances or deferred some has any.
   std::vector<InstanceRange> later_ranges;
   Amounts unstarted_work;
   std::size_t unfinished_tasks = 0;
-  /// For an order that plans: the paths of its ready tasks, and its work when they were last ranked.
+  bool started = false;
+  /// When the paths of the tasks that have wholly started are expected to end, in seconds.
+  double started_paths_end = 0;
+
+  // For ReadyTasks.
+  std::map<LaneKey, Lane> lanes;
+  /// When the job was overtaken before it came to this cluster. This counts only for its first wait here.
+  Time overtaken = kNever;
+  /// A job that starves does so until none of its tasks is ready.
+  bool starving = false;
+
+  // For TaskRanker, if the order plans: the paths of the ready tasks, and the work when they were last
+  // ranked.
   std::multiset<double> ready_paths;
   double ranked_work = 0;
-  bool started = false;
-  /// For an order that plans: when the paths of the tasks that have wholly started are expected to end.
-  double due = 0;
-  FairQueues::Number queue = 0;
-  Time max_wait = 0;
-  /// As it was assigned; only for its first wait.
-  Time overtaken = kNever;
-  /// Until none of its tasks is ready.
-  bool starving = false;
-  bool has_gang = false;
-  /// Whether some task is not plain.
-  bool picky = false;
 
   [[nodiscard]] Tier tier() const { return starving ? starving_tier(job->id) : priority_tier(job->priority); }
 };

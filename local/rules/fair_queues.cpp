@@ -11,11 +11,11 @@ FairQueues::Number FairQueues::number_of(const std::string& name) {
   return entry->second;
 }
 
-void FairQueues::set_shares(const QueueAllowances& shares) {
-  has_shares_ = true;
-  capacity_ = shares.capacity;
+void FairQueues::set_allowances(const QueueAllowances& allowances) {
+  has_allowances_ = true;
+  capacity_ = allowances.capacity;
   for (Queue& queue : queues_) queue.terms.elsewhere = {};
-  for (const QueueAllowance& terms : shares.queues) {
+  for (const QueueAllowance& terms : allowances.queues) {
     const Number number = number_of(terms.name);
     queues_[number].terms = terms;
   }
@@ -24,25 +24,26 @@ void FairQueues::set_shares(const QueueAllowances& shares) {
 bool FairQueues::precedes(Entry a, Entry b) const {
   const OrderKey first = queues_[a.queue].ready.key(a.handle);
   const OrderKey second = queues_[b.queue].ready.key(b.handle);
-  if (first.tier == second.tier && standing(a.queue) != standing(b.queue))
-    return standing(a.queue) < standing(b.queue);
+  if (first.tier == second.tier && weighted_share(a.queue) != weighted_share(b.queue))
+    return weighted_share(a.queue) < weighted_share(b.queue);
   return first < second;
 }
 
-std::int32_t FairQueues::fair_turn(Number number, Tier tier, const Resources& demand,
-                                   std::int32_t most) const {
+std::int32_t FairQueues::fair_count(Number number, Tier tier, const Resources& demand,
+                                    std::int32_t most) const {
   if (size() == 1) return most;
-  const double own = standing(number);
+  const double own = weighted_share(number);
   const double step = dominant_share(demand, capacity_) / queues_[number].terms.weight;
-  double turn = most;
+  double count = most;
   for (Number other = 0; other < size() && step > 0; ++other) {
     const WaitingIndex& ready = queues_[other].ready;
     // One that stands lower has been passed over, so nothing of it fits.
-    if (other == number || ready.empty() || ready.key(ready.front()).tier > tier || standing(other) < own)
+    if (other == number || ready.empty() || ready.key(ready.front()).tier > tier ||
+        weighted_share(other) < own)
       continue;
-    turn = std::min(turn, std::floor((standing(other) - own) / step));
+    count = std::min(count, std::floor((weighted_share(other) - own) / step));
   }
-  return std::max(1, static_cast<std::int32_t>(turn));
+  return std::max(1, static_cast<std::int32_t>(count));
 }
 
 Resources FairQueues::least_demand() const {

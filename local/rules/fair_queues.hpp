@@ -42,12 +42,12 @@ class FairQueues {
   const Queue& operator[](Number number) const { return queues_[number]; }
   [[nodiscard]] Number size() const { return static_cast<Number>(queues_.size()); }
 
-  void set_shares(const QueueAllowances& shares);
+  void set_allowances(const QueueAllowances& allowances);
   /// Whether it has been given any.
-  [[nodiscard]] bool has_shares() const { return has_shares_; }
+  [[nodiscard]] bool has_allowances() const { return has_allowances_; }
 
   /// Its dominant share of the federation over its weight. The lowest goes first.
-  [[nodiscard]] double standing(Number number) const {
+  [[nodiscard]] double weighted_share(Number number) const {
     const Queue& queue = queues_[number];
     return dominant_share(queue.used + queue.terms.elsewhere, capacity_) / queue.terms.weight;
   }
@@ -65,8 +65,8 @@ class FairQueues {
   }
 
   /// How many instances, from 1 to `most`, a queue may start before it is another's turn.
-  [[nodiscard]] std::int32_t fair_turn(Number number, Tier tier, const Resources& demand,
-                                       std::int32_t most) const;
+  [[nodiscard]] std::int32_t fair_count(Number number, Tier tier, const Resources& demand,
+                                        std::int32_t most) const;
 
   /// No ready task needs less of any resource. Needs a ready task.
   [[nodiscard]] Resources least_demand() const;
@@ -80,7 +80,7 @@ class FairQueues {
 
   /// The federation's, once it is known.
   Resources capacity_;
-  bool has_shares_ = false;
+  bool has_allowances_ = false;
   std::vector<Queue> queues_;
   std::map<std::string, Number> numbers_;
 };

@@ -15,11 +15,8 @@ namespace fedsched {
 class Reservation {
  public:
   /// Both must outlive it.
-  Reservation(const NodePool& nodes, const Launches& launches)
-      : nodes_(nodes), launches_(launches), ends_(launches) {}
-
-  /// To be told of every launch.
-  LaunchEnds& ends() { return ends_; }
+  Reservation(const NodePool& nodes, const Launches& launches, LaunchEnds& ends)
+      : nodes_(nodes), launches_(launches), ends_(ends) {}
 
   /// For a task that cannot start now. False, and no reservation, if the open nodes could never hold it.
   ///
@@ -55,6 +52,7 @@ class Reservation {
 
   const NodePool& nodes_;
   const Launches& launches_;
+  LaunchEnds& ends_;
   std::optional<TaskRef> holder_;
   Time time_ = 0;
   /// Later and spare, from the first plan on.
@@ -64,7 +62,6 @@ class Reservation {
   bool leaves_nothing_ = false;
   /// Where `plan_to_drain` looks first.
   LaunchId cursor_ = 0;
-  LaunchEnds ends_;
 };
 
 }  // namespace fedsched

@@ -14,15 +14,15 @@ void ReservedNode::note_finish(std::span<const Slot> slots) {
   }
 }
 
-void ReservedNode::keep(const Claim& claim, const Resources& demand) {
+void ReservedNode::reserve(const Claim& claim, const Resources& demand) {
   demand_ = demand;
-  others_ = nodes_.all();
-  const auto kept = std::ranges::min_element(
-      others_, {}, [&](NodeId node) { return suits(node) ? busy_until_[node] : kNever; });
-  if (kept == others_.end() || !suits(*kept)) return;
+  unreserved_ = nodes_.all();
+  const auto chosen = std::ranges::min_element(
+      unreserved_, {}, [&](NodeId node) { return suits(node) ? busy_until_[node] : kNever; });
+  if (chosen == unreserved_.end() || !suits(*chosen)) return;
   claim_ = claim;
-  node_ = *kept;
-  others_.erase(kept);
+  node_ = *chosen;
+  unreserved_.erase(chosen);
 }
 
 bool ReservedNode::suits(NodeId node) const {

@@ -23,16 +23,16 @@ class ReservedNode {
 
   [[nodiscard]] const std::optional<Claim>& claim() const { return claim_; }
   /// The nodes that every task may use, ascending.
-  [[nodiscard]] const std::vector<NodeId>& others() const { return claim_ ? others_ : nodes_.all(); }
+  [[nodiscard]] const std::vector<NodeId>& unreserved() const { return claim_ ? unreserved_ : nodes_.all(); }
 
   void note_start(std::span<const Slot> slots, Time expected_end);
   void note_finish(std::span<const Slot> slots);
   /// Of the nodes that are large enough, if any, keeps the one that is expected to be empty first.
-  void keep(const Claim& claim, const Resources& demand);
-  void give_up() { claim_.reset(); }
+  void reserve(const Claim& claim, const Resources& demand);
+  void cancel() { claim_.reset(); }
   /// Gives up if others have taken too much of the node.
-  void review() {
-    if (claim_ && !suits(node_)) give_up();
+  void cancel_if_unsuitable() {
+    if (claim_ && !suits(node_)) cancel();
   }
 
  private:
@@ -43,7 +43,7 @@ class ReservedNode {
   std::optional<Claim> claim_;
   Resources demand_;
   NodeId node_ = 0;
-  std::vector<NodeId> others_;
+  std::vector<NodeId> unreserved_;
 };
 
 }  // namespace fedsched

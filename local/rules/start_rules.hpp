@@ -14,22 +14,22 @@ namespace fedsched {
 class StartRules {
  public:
   /// All must outlive it.
-  StartRules(NodePool& nodes, TaskQueue& queue, PlacementContext& context, const Launches& launches)
-      : nodes_(nodes), queue_(queue), placement_(context), reservation_(nodes, launches) {}
+  StartRules(NodePool& nodes, TaskQueue& queue, PlacementContext& context, const Launches& launches,
+             LaunchEnds& ends)
+      : nodes_(nodes), queue_(queue), placement_(context), reservation_(nodes, launches, ends) {}
 
   /// For a series of turns `among` some nodes, during which nothing ends. Needs a ready task.
   void begin_round(const std::vector<NodeId>& among);
   /// Finds the next task that may start, and begins its turn in the PlacementContext. Needs a ready task.
-  std::optional<TaskRef> begin_turn(Time now);
+  std::optional<TaskRef> begin_placement(Time now);
   /// Begins a turn for one instance of this task, on any node, if it fits.
-  bool begin_turn(Time now, TaskRef ref);
+  bool begin_placement(Time now, TaskRef ref);
   /// Once the placer has had its say: completes a gang, and puts the turn's slots on the cluster's nodes.
-  void end_turn();
+  void end_placement();
 
   /// Makes the reservation that holds against jobs which have not come yet, if there is one.
   const Reservation& reserve_for_head(Time now);
   [[nodiscard]] const Reservation& reservation() const { return reservation_; }
-  LaunchEnds& launch_ends() { return reservation_.ends(); }
   /// For when a job or a node has come or gone.
   void drop_reservation() { reservation_.drop(); }
 

@@ -221,7 +221,7 @@ TEST(TaskQueue, ABacklogThatSwingsDoesNotRankALongQueueEachTime) {
   TaskQueue queue(amount(1), amount(1), std::make_unique<Counting>(ranked));
   for (JobId id = 0; id < 1000; ++id) queue.add(0, job(id, {task(amount(1))}));
   ranked = 0;
-  for (int swing = 0; swing < 1000; ++swing) queue.set_outlook(1 + (swing % 2), {});
+  for (int swing = 0; swing < 1000; ++swing) queue.set_backlog(1 + (swing % 2), {});
   EXPECT_THAT(ranked, AllOf(testing::Gt(10'000), testing::Lt(40'000)));
 }
 

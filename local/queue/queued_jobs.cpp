@@ -1,0 +1,126 @@
+#include "local/queue/queued_jobs.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "common/base/error.hpp"
+
+namespace fedsched {
+
+JobHandle QueuedJobs::add(JobPtr job, std::span<const InstanceRange> remaining,
+                          std::span<const std::int32_t> running) {
+  require(!handles_.contains(job->id), "a job is assigned to a cluster once");
+  const JobHandle handle = handles_[job->id] = jobs_.acquire();
+  QueuedJob& state = jobs_[handle];
+  state.job = std::move(job);
+  const std::vector<Task>& tasks = state.job->tasks;
+  const std::vector<Time> paths = estimated_paths(*state.job);
+  state.children = children_of(*state.job);
+  state.later_ranges.assign(remaining.begin(), remaining.end());
+  state.unfinished_tasks = 0;
+  state.started = false;
+  state.started_paths_end = 0;
+  state.has_gang = std::ranges::any_of(tasks, [](const Task& task) { return task.unit() > 1; });
+  gang_jobs_ += state.has_gang ? 1 : 0;
+  state.constrained = !std::ranges::all_of(tasks, &Task::plain);
+  constrained_jobs_ += state.constrained ? 1 : 0;
+  state.unstarted_work = {};
+  state.tasks.clear();
+  for (TaskIndex i = 0; i < tasks.size(); ++i) {
+    const std::int32_t whole = remaining.empty() && running.empty() ? tasks[i].instances : 0;
+    state.tasks.push_back(
+        {.unstarted = whole, .in_range = whole, .estimate = tasks[i].estimate, .path = to_seconds(paths[i])});
+  }
+  for (const InstanceRange& range : remaining) state.tasks.at(range.task).unstarted += range.count;
+  for (TaskIndex i = 0; i < tasks.size(); ++i) count_new_task({handle, i}, running.empty() ? 0 : running[i]);
+  unstarted_work_ += state.unstarted_work;
+  return handle;
+}
+
+void QueuedJobs::count_new_task(TaskRef ref, std::int32_t running) {
+  QueuedJob& state = jobs_[ref.job];
+  QueuedTask& counts = state.tasks[ref.task];
+  counts.unfinished = counts.unstarted + running;
+  if (counts.unfinished == 0) return;
+  ++state.unfinished_tasks;
+  state.started |= running > 0;
+  state.unstarted_work += task(ref).work(counts.unstarted);
+  for (const TaskIndex child : state.children[ref.task]) ++state.tasks[child].parents_left;
+  if (counts.unstarted > counts.in_range) begin_next_range(ref);
+  counts.deferred = std::clamp(counts.unfinished - task(ref).parallelism, 0, counts.unstarted);
+  counts.unstarted -= counts.deferred;
+  counts.in_range = std::min(counts.in_range, counts.unstarted);
+}
+
+void QueuedJobs::erase(JobHandle handle) {
+  QueuedJob& state = jobs_[handle];
+  gang_jobs_ -= state.has_gang ? 1 : 0;
+  constrained_jobs_ -= state.constrained ? 1 : 0;
+  handles_.erase(state.job->id);
+  state.job.reset();
+  jobs_.release(handle);
+  // Rounding errors must never break a tie between idle clusters.
+  if (jobs_.size() == 0) unstarted_work_ = {};
+}
+
+std::optional<JobHandle> QueuedJobs::find(JobId id) const {
+  const auto found = handles_.find(id);
+  return found == handles_.end() ? std::nullopt : std::optional(found->second);
+}
+
+std::vector<JobId> QueuedJobs::ids() const {
+  std::vector<JobId> result;
+  result.reserve(handles_.size());
+  for (const auto& [id, handle] : handles_) result.push_back(id);
+  std::ranges::sort(result);
+  return result;
+}
+
+std::vector<std::string> QueuedJobs::parents_left(TaskRef ref) const {
+  std::vector<std::string> names;
+  for (const TaskIndex parent : task(ref).after) {
+    if (progress({ref.job, parent}).unfinished > 0) names.push_back(job(ref).tasks[parent].name);
+  }
+  return names;
+}
+
+std::vector<InstanceRange> QueuedJobs::unstarted_ranges(JobHandle handle) const {
+  const QueuedJob& state = jobs_[handle];
+  std::vector<InstanceRange> ranges = state.later_ranges;
+  for (TaskIndex i = 0; i < state.tasks.size(); ++i) {
+    if (state.tasks[i].in_range > 0)
+      ranges.push_back({i, state.tasks[i].next_instance, state.tasks[i].in_range});
+  }
+  return ranges;
+}
+
+void QueuedJobs::take_instances(TaskRef ref, std::int32_t count) {
+  QueuedTask& counts = progress(ref);
+  counts.unstarted -= count;
+  counts.next_instance += count;
+  counts.in_range -= count;
+  if (counts.in_range == 0 && counts.unstarted > 0) begin_next_range(ref);
+}
+
+void QueuedJobs::return_instances(TaskRef ref, std::int32_t first, std::int32_t count) {
+  std::vector<InstanceRange>& later = jobs_[ref.job].later_ranges;
+  const InstanceRange range{ref.task, first, count};
+  later.insert(std::ranges::lower_bound(later, range), range);
+  if (unstarted(ref) == 0) begin_next_range(ref);
+  progress(ref).unstarted += count;
+}
+
+void QueuedJobs::begin_next_range(TaskRef ref) {
+  std::vector<InstanceRange>& later = jobs_[ref.job].later_ranges;
+  const auto range = std::ranges::lower_bound(later, ref.task, {}, &InstanceRange::task);
+  progress(ref).next_instance = range->first;
+  progress(ref).in_range = range->count;
+  later.erase(range);
+}
+
+void QueuedJobs::change_work(JobHandle handle, const Amounts& change) {
+  jobs_[handle].unstarted_work = at_least_zero(jobs_[handle].unstarted_work + change);
+  unstarted_work_ = at_least_zero(unstarted_work_ + change);
+}
+
+}  // namespace fedsched

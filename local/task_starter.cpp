@@ -1,0 +1,123 @@
+#include "local/task_starter.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace fedsched {
+
+TaskStarter::TaskStarter(NodePool& nodes, const Monitor& monitor, TaskQueue& queue, RunningLaunches& launches,
+                         ReservedNode& reserved, std::unique_ptr<Placer> placer)
+    : nodes_(nodes),
+      queue_(queue),
+      launches_(launches),
+      reserved_(reserved),
+      placer_(std::move(placer)),
+      placement_(nodes, monitor),
+      rules_(nodes, queue, placement_, launches.table(), launches.ends()) {}
+
+void TaskStarter::run(const Round& round) {
+  rules_.drop_reservation();
+  if (pending_ && !resume(round, *pending_)) return;
+  if (queue_.ready().empty()) return;
+
+  const bool plans = queue_.ranker().plans();
+  if (plans) {
+    const Amounts work = queue_.jobs().unstarted_work() + launches_.work_left(round.now);
+    queue_.set_backlog(dominant_share(work, nodes_.total_capacity()), forecast_);
+    if (!start_on_reserved_node(round) || queue_.ready().empty()) return;
+  }
+  rules_.begin_round(reserved_.unreserved());
+  while (const std::optional<TaskRef> ref = rules_.begin_placement(round.now)) {
+    if (!place(round, *ref) || queue_.ready().empty()) return;
+  }
+  if (plans && !reserved_.claim()) reserve_node_for_head();
+}
+
+bool TaskStarter::start_on_reserved_node(const Round& round) {
+  const std::optional<ReservedNode::Claim> claim = reserved_.claim();
+  if (!claim) return true;
+  const bool allowed = may_reserve_node(claim->ref);
+  if (allowed && !rules_.begin_placement(round.now, claim->ref)) return true;
+  reserved_.cancel();
+  return !allowed || place(round, claim->ref);
+}
+
+void TaskStarter::reserve_node_for_head() {
+  const TaskRanker& ranker = queue_.ranker();
+  if (ranker.chooses()) return;  // such an order may pass the head over even once it fits
+  const std::optional<TaskRef> head = queue_.picker().head();
+  if (head && may_reserve_node(*head) && ranker.order().keeps_node(ranker.facts(*head)))
+    reserved_.reserve({queue_.jobs().job(*head).id, *head}, queue_.jobs().task(*head).demand);
+}
+
+bool TaskStarter::may_reserve_node(TaskRef ref) const {
+  if (!queue_.jobs().task(ref).plain() || queue_.queues().has_allowances()) return false;
+  const TaskRef head = queue_.picker().head().value_or(ref);
+  return !queue_.jobs().starves(head) && !queue_.picker().protects(head, ref);
+}
+
+bool TaskStarter::place(const Round& round, TaskRef ref) {
+  if (grain_ == Grain::kInstance) scorecard_ = {};
+  if (placement_.takes_all_room()) {
+    for (const NodeId node : placement_.candidates()) placement_.fill(node);
+  } else if (std::optional<ScoreQuery> query = placer_->ask(placement_)) {
+    pending_ = {ref, queue_.jobs().job(ref).id, round.now + query->patience, std::nullopt};
+    round.decision.request = {++last_request_, std::move(*query)};
+    return false;
+  } else {
+    placer_->place(placement_);
+  }
+  commit(round, ref);
+  return true;
+}
+
+// Nothing starts while a placement is pending, so its candidates can only have gained room.
+bool TaskStarter::resume(const Round& round, const PendingPlacement& pending) {
+  if (!pending.scores && round.now < pending.deadline) return false;
+  placer_->place_answered(placement_, pending.scores.value_or(std::vector<float>()));
+  commit(round, pending.ref);
+  pending_.reset();
+  return true;
+}
+
+void TaskStarter::commit(const Round& round, TaskRef ref) {
+  rules_.end_placement();
+  // A launch's instances are numbered consecutively, so it ends where the task's current range does.
+  const QueuedTask& progress = queue_.jobs().progress(ref);
+  if (grain_ == Grain::kTurn && placement_.rates() == Rates{} && placement_.placed() <= progress.in_range) {
+    launch(round, ref, placement_.slots());
+    return;
+  }
+  for (const Slot& slot : placement_.slots()) {
+    for (std::int32_t left = slot.count; left > 0;) {
+      const Slot part{slot.node, grain_ == Grain::kInstance ? 1 : std::min(left, progress.in_range),
+                      slot.devices};
+      launch(round, ref, {&part, 1});
+      left -= part.count;
+    }
+  }
+}
+
+void TaskStarter::launch(const Round& round, TaskRef ref, std::span<const Slot> slots) {
+  const LaunchId id = launches_.add(round.now, ref, slots, round.now);
+  const RunningLaunch& running = launches_[id];
+  if (grain_ == Grain::kInstance) scorecards_[id] = scorecard_;
+  if (queue_.start(round.now, ref, running.count)) round.started_jobs.push_back(running.launch.job);
+  round.decision.launches.push_back(id);
+}
+
+void TaskStarter::answer(std::uint64_t request, std::vector<float> scores) {
+  if (pending_ && request == last_request_) pending_->scores = std::move(scores);
+}
+
+void TaskStarter::note_allowances_changed() {
+  const std::int32_t wanted = placement_.remaining();
+  if (pending_ && queue_.picker().within_quota(pending_->ref, wanted) < wanted) pending_.reset();
+}
+
+void TaskStarter::note_job_left(JobId job) {
+  if (pending_ && pending_->job == job) pending_.reset();
+  if (const auto& claim = reserved_.claim(); claim && claim->job == job) reserved_.cancel();
+}
+
+}  // namespace fedsched
