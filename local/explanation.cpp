@@ -14,7 +14,7 @@ std::string describe_time(const ClusterState& state) {
                   : "once work that has overrun its estimate ends";
 }
 
-/// Adds who gets the next room.
+/// Adds to the reason which job gets the next room that comes free.
 Reason with_next_in_line(const ClusterState& state, TaskRef ref, Reason reason) {
   const TaskQueue& queue = state.queue;
   const TaskRef head = queue.picker().head().value_or(ref);

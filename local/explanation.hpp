@@ -1,3 +1,4 @@
+// `explain_wait` finds why a task that has reached a cluster has not started, for `fedsched explain`.
 #pragma once
 
 #include "common/model/reason.hpp"
@@ -7,17 +8,18 @@
 
 namespace fedsched {
 
-/// A cluster between two rounds.
+/// A ClusterState is a read-only view of a local agent's state between two scheduling rounds.
 struct ClusterState {
   Time now;
   const TaskQueue& queue;
   const NodePool& nodes;
   const Reservation& reservation;
   const ReservedNode& reserved;
+  /// Whether a placement is waiting for the policy service.
   bool awaits_scores;
 };
 
-/// For a task with unstarted instances. It leaves the cluster's name empty.
+/// The task must have unstarted instances. The caller fills in the reason's cluster.
 Reason explain_wait(const ClusterState& state, TaskRef ref);
 
 }  // namespace fedsched

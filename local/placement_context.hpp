@@ -11,23 +11,24 @@
 
 namespace fedsched {
 
-/// One task's turn at the nodes: all that a placer sees, and the only way in which it can act. A choice that
-/// does not fit throws std::logic_error, so no policy can break a capacity.
+/// A PlacementContext holds one placement: an attempt to put one task's instances on nodes. It is all that a
+/// Placer sees, and the only way in which a Placer can act. A choice that does not fit throws
+/// std::logic_error, so no policy can break a capacity.
 class PlacementContext {
  public:
-  /// Both must outlive it.
+  /// Both must outlive the context.
   PlacementContext(NodePool& nodes, const Monitor& monitor)
       : nodes_(&nodes), monitor_(monitor), slot_of_(nodes.size()) {}
 
   [[nodiscard]] Time now() const { return now_; }
   [[nodiscard]] const NodePool& nodes() const { return *nodes_; }
-  /// Of each instance.
+  /// What each instance asks for.
   [[nodiscard]] const Resources& demand() const { return demand_; }
   [[nodiscard]] const Rates& rates() const { return task_->rates; }
   [[nodiscard]] const Task& task() const { return *task_; }
-  /// It has readings only for a placer that `reads_monitor`.
+  /// The monitor has readings only for a placer that `reads_monitor`.
   [[nodiscard]] const Monitor& monitor() const { return monitor_; }
-  /// The nodes that had room when the turn began, ascending. Never empty.
+  /// The nodes that had room when the placement began, ascending. Never empty.
   [[nodiscard]] std::span<const NodeId> candidates() const { return candidates_; }
   /// The instances that are still to be placed.
   [[nodiscard]] std::int32_t remaining() const { return remaining_; }
@@ -41,8 +42,8 @@ class PlacementContext {
   /// Puts as many of the remaining instances on a node as fit there.
   void fill(NodeId node);
 
-  /// Tells people why. `score(position in candidates)`, of which the highest wins, is called only if anyone
-  /// asks.
+  /// Records the candidates' scores, to explain the choice. The highest wins. `score(position in candidates)`
+  /// is called only if the agent keeps scorecards.
   template <class Score>
   void rate(const Score& score) const {
     if (scorecard_ != nullptr)
@@ -51,14 +52,14 @@ class PlacementContext {
 
   // For the agent:
 
-  /// From now on, ratings go there. It must outlast this.
+  /// From now on, `rate` writes to `scorecard`, which must outlive the context.
   void rate_into(Scorecard& scorecard) { scorecard_ = &scorecard; }
 
-  /// Later turns are taken on this pool of the same cluster, which must outlast them.
+  /// Makes later placements on `nodes`, a pool of the same cluster that must outlast them.
   void use(NodePool& nodes) { nodes_ = &nodes; }
 
-  /// Starts a turn among the nodes `among`, which are ascending. False if none of them has room. The task
-  /// must outlast the turn.
+  /// Begins a placement on the nodes `among`, which are ascending. Returns false if none of them has room.
+  /// The task must outlast the placement.
   bool begin(Time now, const Task& task, std::int32_t instances, const std::vector<NodeId>& among);
   /// Whether the instances will take all the room there is, which leaves a placer nothing to choose.
   [[nodiscard]] bool takes_all_room() const;
@@ -78,7 +79,8 @@ class PlacementContext {
   std::int32_t remaining_ = 0;
   std::vector<NodeId> candidates_;
   std::vector<Slot> slots_;
-  /// By node: where its slot is, if it has one in this turn. Stale entries point at another node's slot.
+  /// Each node's position in `slots_`, if it has a slot in this placement. Stale entries point at another
+  /// node's slot.
   std::vector<std::uint32_t> slot_of_;
 };
 

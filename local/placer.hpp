@@ -1,3 +1,5 @@
+// A Placer is the part of a policy that chooses nodes. This header has its interface, and Ranking, with which
+// most placers turn a score for each node into a placement.
 #pragma once
 
 #include <algorithm>
@@ -12,23 +14,24 @@
 
 namespace fedsched {
 
+/// Where the score that decided a placement came from, or why `weighted` had to decide alone.
 enum class ScoreSource : std::uint8_t { kModel, kService, kUnreachable, kError, kSkipped };
 inline constexpr std::array<const char*, 5> kScoreSourceNames = {"model", "service", "weighted: unreachable",
                                                                  "weighted: error", "weighted: not asked"};
 
-/// Why an instance got its node.
+/// A PlacementNote records why an instance got its node.
 struct PlacementNote {
   NodeId node = 0;
   /// A ScoreSource.
   std::uint8_t source = 0;
   double score = 0;
-  /// 0 when `weighted` decided alone.
+  /// The model's part of the score; 0 when `weighted` decided alone.
   double learned = 0;
   /// The five parts of `weighted`.
   std::array<double, 5> parts{};
 };
 
-/// The part of a policy that says which node, and which devices, an instance gets.
+/// A Placer says which node, and which devices, an instance gets.
 ///
 /// It is asked only when there is a choice: a task with enough instances for all the room that there is gets
 /// it.
@@ -36,26 +39,28 @@ class Placer {
  public:
   virtual ~Placer() = default;
 
-  /// Must place at least one instance. What it leaves goes back to the queue for another turn.
+  /// Must place at least one instance. Instances that it leaves stay in the queue for a later placement.
   virtual void place(PlacementContext& context) = 0;
 
   /// Whether a model's output has been unusable, so that a heuristic decided instead.
   [[nodiscard]] virtual bool fell_back() const { return false; }
 
+  /// Whether the placer reads the nodes' measured usage, which the driver must then record.
   [[nodiscard]] virtual bool reads_monitor() const { return false; }
   /// Called for each task that comes to the cluster.
   virtual void note_arrival(const Task& /*task*/) {}
-  /// Only in a packing test, and before any arrives: all the tasks of its list.
+  /// Called only in a packing test, before any task arrives, with all the tasks of the test's list.
   virtual void foresee(std::span<const Task> /*tasks*/) {}
 
-  /// Adds what it has counted so far.
+  /// Adds the placer's own counters to `counts`.
   virtual void count(Counts& /*counts*/) const {}
   /// From now on, a placer that can explain its choices appends a note for each to `notes`, which must
   /// outlive it.
   virtual void take_notes(std::vector<PlacementNote>& /*notes*/) {}
 
-  /// For scores from another process. When this returns a query, the agent sends it and carries on; the turn
-  /// resumes in `place_answered`, with the same candidates, once the answer or the deadline has come.
+  /// Lets a placer ask another process for scores. When this returns a query, the agent sends it and carries
+  /// on; the placement resumes in `place_answered`, with the same candidates, once the answer or the deadline
+  /// has come.
   virtual std::optional<ScoreQuery> ask(const PlacementContext& /*context*/) { return std::nullopt; }
   /// `scores` is as it arrived, unchecked, and empty if none came.
   virtual void place_answered(PlacementContext& context, std::span<const float> /*scores*/) {
@@ -65,8 +70,8 @@ class Placer {
 
 const Registry<Placer>& place_registry();
 
-/// Visits a turn's candidates from the highest score down, the first node of equals. It keeps its buffer
-/// between turns.
+/// A Ranking visits a placement's candidates from the highest score down; of equal scores, the lowest node
+/// goes first. It reuses its buffer from one placement to the next.
 class Ranking {
  public:
   /// Places every instance on the best node at that moment. `score(node)` may depend only on that node's
@@ -76,7 +81,7 @@ class Ranking {
     place_each(context, by_position(context, score), score, [](NodeId /*node*/) {});
   }
 
-  /// The same, when the scores at the start are already known, as `first_score(position in candidates)`.
+  /// Does the same when the scores at the start are already known, as `first_score(position in candidates)`.
   /// `chosen(node)` is called before each instance is placed.
   template <class FirstScore, class Score, class Chosen>
   void place_each(PlacementContext& context, const FirstScore& first_score, const Score& score,
@@ -87,7 +92,7 @@ class Ranking {
     });
   }
 
-  /// The same as the first, on the devices that `devices(node)` names.
+  /// Works like `place_each`, but on the devices that `devices(node)` names.
   template <class Score, class Devices>
   void place_each_on_devices(PlacementContext& context, const Score& score, const Devices& devices) {
     take_each(context, by_position(context, score), score,
@@ -125,7 +130,7 @@ class Ranking {
     }
   }
 
-  /// Scores the candidates in turn. Neighbours are often alike, most of all when empty, and then share a
+  /// Scores the candidates in order. Neighbours are often alike, most of all when empty, and then share a
   /// score.
   template <class Score>
   static auto by_position(const PlacementContext& context, const Score& score) {
@@ -137,7 +142,8 @@ class Ranking {
     };
   }
 
-  /// Each node that is used takes an instance at least, so only as many as remain need to be kept.
+  /// Each node that is used takes an instance at least, so only as many nodes as there are instances left
+  /// need to be kept.
   template <class FirstScore>
   void rank(const PlacementContext& context, FirstScore first_score) {
     const std::span<const NodeId> candidates = context.candidates();

@@ -1,3 +1,5 @@
+// A launch is the unit in which a local agent starts work: instances of one task that start together and end
+// together.
 #pragma once
 
 #include <vector>
@@ -8,10 +10,10 @@
 
 namespace fedsched {
 
-/// Reused once its launch has finished.
+/// Identifies a launch. An id is reused once its launch has ended.
 using LaunchId = std::uint32_t;
 
-/// Instances of one task that start together and end together. They are numbered through the slots from
+/// A Launch tells the driver what to start, and where. Its instances are numbered through the slots from
 /// `first_instance`.
 struct Launch {
   JobId job = 0;
@@ -22,20 +24,21 @@ struct Launch {
   const Task* spec = nullptr;
 };
 
-/// How much of a turn one launch covers. Instances that share rates get one for each slot at least, since
-/// each node has its own speed.
+/// How much one launch covers: a whole placement, one slot of it, or one instance. Instances that have rates
+/// get at least one launch for each slot, since each node has its own speed.
 enum class Grain : std::uint8_t { kTurn, kSlot, kInstance };
 
+/// A RunningLaunch is the agent's own record of a launch.
 struct RunningLaunch {
   Launch launch;
   TaskRef ref;
-  /// 0 once it has ended.
+  /// The number of instances; 0 once the launch has ended.
   std::int32_t count = 0;
   Time start = 0;
   Time expected_end = 0;
-  /// The same, unless it has been extended.
+  /// The same as `expected_end`, unless the launch has overrun and been extended.
   Time corrected_end = 0;
-  /// Its job has been abandoned, so `ref` means nothing.
+  /// Whether the job has been abandoned, in which case `ref` means nothing.
   bool orphaned = false;
 };
 

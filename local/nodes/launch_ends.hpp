@@ -6,12 +6,13 @@
 
 namespace fedsched {
 
-/// The running launches by their expected ends. The order is kept up only while someone asks for it often.
+/// LaunchEnds lists the running launches by their expected ends, for planning a Reservation. It maintains the
+/// list only while `sorted` is called often, so a cluster without reservations pays almost nothing.
 class LaunchEnds {
  public:
   using Sorted = std::set<std::pair<Time, LaunchId>>;
 
-  /// `launches` must outlive it.
+  /// `launches` must outlive this object.
   explicit LaunchEnds(const Launches& launches) : launches_(launches) {}
 
   void note_start(LaunchId id) {
@@ -33,6 +34,7 @@ class LaunchEnds {
   }
 
  private:
+  /// Counts a change, and returns whether the list is still worth updating.
   bool still_maintained() {
     if (changes_left_ > 0) --changes_left_;
     return changes_left_ > 0;

@@ -6,8 +6,8 @@
 
 namespace fedsched {
 
-/// What a cluster's nodes really use. It samples each node's six figures at every whole second, and answers
-/// with their mean over the last few.
+/// A Monitor records what a cluster's nodes really use, as opposed to what is reserved on them. It samples
+/// each node's Usage at every whole second, and answers with the mean over the last `kWindowSeconds`.
 class Monitor {
  public:
   static constexpr int kWindowSeconds = 5;
@@ -21,7 +21,7 @@ class Monitor {
   /// A reading holds until the node's next, so a source may report each second or only at a change. Time must
   /// never go back.
   void record(Time now, NodeId node, const Usage& usage);
-  /// Seconds before the node's first reading count as idle.
+  /// The node's mean usage over the window. Seconds before the node's first reading count as idle.
   [[nodiscard]] Usage mean(Time now, NodeId node) const;
   /// The mean share of the nodes' network rates, in the busier direction, by the latest readings.
   [[nodiscard]] double network() const;
@@ -33,11 +33,12 @@ class Monitor {
   };
 
   std::vector<Rates> limits_;
-  /// By node, oldest first.
+  /// Each node's readings, oldest first.
   std::vector<std::vector<Reading>> readings_;
 };
 
-/// Where readings come from: a model of contention in a replay, or the machines themselves.
+/// A UsageSource supplies a Monitor's readings: from a model of contention in a replay, or from the machines
+/// themselves.
 class UsageSource {
  public:
   virtual ~UsageSource() = default;

@@ -1,3 +1,5 @@
+// A NodePool accounts for the room on a cluster's nodes and GPU devices. Every placement goes through it, so
+// it is where capacities are enforced.
 #pragma once
 
 #include <cstdint>
@@ -11,14 +13,14 @@
 
 namespace fedsched {
 
-/// Some instances of one task on one node. Instances that use GPUs have a slot each.
+/// A Slot is some instances of one task on one node. Instances that use GPUs have a slot each.
 struct Slot {
   NodeId node = 0;
   std::int32_t count = 0;
   DeviceSet devices = 0;
 };
 
-/// What is not the agent's to give on a node.
+/// An Occupancy is the part of a node that the agent may not use, such as what other schedulers' pods hold.
 struct Occupancy {
   Resources amounts;
   std::int32_t instances = 0;
@@ -27,18 +29,19 @@ struct Occupancy {
     amounts += more.amounts;
     instances += more.instances;
   }
-  /// Of a node that takes nothing new.
+  /// The occupancy of a node that takes nothing new.
   static Occupancy whole() { return {kNoQuota, kAnyNumber}; }
   friend bool operator==(const Occupancy&, const Occupancy&) = default;
 };
 
-/// A cluster's nodes and what is reserved on them. No call can over-commit a node or a device.
+/// A NodePool holds a cluster's nodes and what is reserved on them. No call can over-commit a node or a
+/// device.
 class NodePool {
  public:
   explicit NodePool(const Cluster& cluster);
 
   [[nodiscard]] std::size_t size() const { return rooms_.size(); }
-  /// Ascending.
+  /// Every node's id, ascending.
   [[nodiscard]] const std::vector<NodeId>& all() const { return all_; }
   [[nodiscard]] const Resources& total_capacity() const { return total_capacity_; }
   [[nodiscard]] const Resources& total_used() const { return total_used_; }
@@ -48,10 +51,10 @@ class NodePool {
   [[nodiscard]] const Resources& room(NodeId node) const { return rooms_[node]; }
   [[nodiscard]] const Labels& labels(NodeId node) const { return kinds()[kind_of(node)].labels; }
   [[nodiscard]] const std::vector<NodeKind>& kinds() const { return layout_->kinds; }
-  /// A position in `kinds`.
+  /// The position of the node's kind in `kinds`.
   [[nodiscard]] std::size_t kind_of(NodeId node) const { return layout_->kind_of[node]; }
   [[nodiscard]] bool has_taints() const { return has_taints_; }
-  /// How many instances it has.
+  /// How many of the agent's instances are on the node.
   [[nodiscard]] std::int32_t running(NodeId node) const { return running_[node]; }
   /// All that is unreserved, with the GPU summed over the devices.
   [[nodiscard]] Resources idle(NodeId node) const {
@@ -73,42 +76,45 @@ class NodePool {
   /// The usual devices for a demand that fits: the fullest that takes a fraction, or the first idle ones.
   [[nodiscard]] DeviceSet tightest_devices(NodeId node, std::int64_t gpu) const;
 
-  /// Replaces `nodes` with those `among` some, in their order, that have room for `demand`. The two may be
-  /// one.
+  /// Replaces `nodes` with the nodes of `among` that have room for `demand`, in the same order. The two may
+  /// be the same vector.
   void find_room(const Resources& demand, const std::vector<NodeId>& among, std::vector<NodeId>& nodes) const;
-  /// The same for those that the selector allows.
+  /// Does the same for the nodes that the selector allows.
   void find_matching(const Selector& selector, const std::vector<NodeId>& among,
                      std::vector<NodeId>& nodes) const;
-  /// How many instances, up to `most`, fit `among` some nodes.
+  /// How many instances, up to `most`, fit on the nodes of `among`.
   [[nodiscard]] std::int32_t count_among(const std::vector<NodeId>& among, const Resources& demand,
                                          std::int32_t most) const;
-  /// Replaces `frontier` with that of the rooms `among` some nodes.
+  /// Replaces `frontier` with the frontier of the rooms on the nodes of `among`.
   void find_frontier(const std::vector<NodeId>& among, Frontier& frontier) const;
-  /// For each resource, the sum of the rooms `among` some nodes that are more than half of `most`.
+  /// For each resource, the sum of those rooms on the nodes of `among` that are more than half of `most`.
   [[nodiscard]] Resources ample_room(const std::vector<NodeId>& among, const Resources& most) const;
 
   /// `demand` is for each instance. Throws std::logic_error, and changes nothing, if the slot does not fit.
   void reserve(const Slot& slot, const Resources& demand);
   void release(const Slot& slot, const Resources& demand);
 
-  /// Replaces what others have of a node. If less than that is free, they get the rest as it is released.
+  /// Sets how much of a node other schedulers have taken. If less than that is free, they get the rest as it
+  /// is released.
   void occupy(NodeId node, const Occupancy& others);
-  /// What they have now.
+  /// What other schedulers hold now, over all nodes.
   [[nodiscard]] const Resources& total_occupied() const { return total_occupied_; }
   /// Whether any node has a limit on instances, or has been occupied.
   [[nodiscard]] bool has_bounds() const { return !bounds_.empty(); }
   /// How many instances, up to `most`, a node would hold if nothing of the agent's ran there.
   [[nodiscard]] std::int64_t count_when_empty(NodeId node, const Resources& demand, std::int64_t most) const;
-  /// Whether the open nodes that suit a task would then hold so many of its instances.
+  /// Whether the open nodes that suit a task would hold so many of its instances if nothing of the agent's
+  /// ran there.
   [[nodiscard]] bool could_hold(const Task& task, std::int32_t instances) const;
-  /// Whether it has as many instances as it may. Its room then has a GPU amount of -1, so that nothing fits.
+  /// Whether the node has as many instances as it may. Its room then has a GPU amount of -1, so that nothing
+  /// fits.
   [[nodiscard]] bool is_full(NodeId node) const { return has_bounds() && instances_left(node) == 0; }
 
   /// Gives a node just the room that it has in both of two pools of the same cluster.
   void set_to_least(NodeId node, const NodePool& a, const NodePool& b);
 
-  /// An empty node that is closed has room for nothing, not even an instance that wants nothing. It stays so
-  /// until it has been opened as often as it was closed.
+  /// Closes an empty node. It then has room for nothing, not even an instance that wants nothing. It stays
+  /// closed until it has been opened as often as it was closed.
   void close(NodeId node) {
     ++closings_[node];
     rooms_[node] = {-1, -1, -1};
@@ -122,23 +128,24 @@ class NodePool {
     std::vector<std::size_t> kind_of;
   };
 
+  /// Other schedulers' claim on one node.
   struct Bounds {
     Occupancy wanted;
-    /// What others have got of that.
+    /// The part of `wanted` that was free, and that the other schedulers now hold.
     Resources held;
     DeviceSet devices = 0;
   };
 
-  /// How many more instances it may have.
+  /// How many more instances the node's limit allows.
   [[nodiscard]] std::int32_t instances_left(NodeId node) const;
-  /// Lets others have as much as they want and is free.
+  /// Gives other schedulers as much of what they want of the node as is free.
   void apply_occupancy(NodeId node);
   [[nodiscard]] std::int64_t idle_gpu(NodeId node) const;
   [[nodiscard]] bool devices_suit(const Slot& slot, std::int64_t gpu) const;
   void change_devices(const Slot& slot, std::int64_t by);
   void update_gpu_room(NodeId node);
 
-  /// Copies share it.
+  /// Copies of the pool share the layout.
   std::shared_ptr<const Layout> layout_;
   std::vector<NodeId> all_;
   std::vector<Resources> capacities_;
@@ -150,7 +157,7 @@ class NodePool {
   std::vector<std::size_t> first_device_{0};
   Resources total_capacity_;
   Resources total_used_;
-  /// By node, or empty.
+  /// One for each node, or empty unless the pool `has_bounds`.
   std::vector<Bounds> bounds_;
   Resources total_occupied_;
   bool has_taints_ = false;

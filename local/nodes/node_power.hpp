@@ -1,3 +1,5 @@
+// NodePower parks a cluster's empty nodes to save energy, and wakes them again, as the global agent's Scale
+// commands ask.
 #pragma once
 
 #include <functional>
@@ -9,23 +11,23 @@
 
 namespace fedsched {
 
-/// A node that is switched off, or on.
+/// A Switch tells the driver that a node has been parked (powered off) or woken.
 struct Switch {
   NodeId node = 0;
   bool parked = false;
 };
 
-/// Parks and wakes a cluster's nodes. One node of each group always stays awake, and more while a gang
-/// needs them, so whatever the cluster could hold can still run.
+/// NodePower tracks which nodes are awake, parked or booting. One node of each group always stays awake, and
+/// more while a gang needs them, so whatever the cluster could hold can still run.
 class NodePower {
  public:
-  /// `nodes` must outlive it.
+  /// `nodes` must outlive this object.
   NodePower(const Cluster& cluster, NodePool& nodes);
 
-  /// Wakes up to so many parked nodes: first those whose capacity `is_wanted`.
+  /// Wakes at most `nodes` parked nodes, first those whose capacity `is_wanted`.
   void wake(Time now, std::int64_t nodes, const std::function<bool(const Resources&)>& is_wanted,
             std::vector<Switch>& switches);
-  /// Parks up to so many spare nodes, from the last.
+  /// Parks at most `nodes` empty nodes, from the highest id down.
   void park(std::int64_t nodes, std::vector<Switch>& switches);
   /// Wakes enough nodes to hold the gang, and parks none of them until `forget_gangs`.
   void wake_for_gang(Time now, const Task& gang, std::vector<Switch>& switches);
@@ -40,10 +42,10 @@ class NodePower {
     NodeId first;
     NodeId end;
     Power power;
-    /// Neither parked nor booting.
+    /// How many nodes are neither parked nor booting.
     std::int64_t awake;
     std::set<NodeId> parked;
-    /// The fewest that stay awake.
+    /// The fewest nodes that stay awake.
     std::int64_t floor = 1;
   };
 

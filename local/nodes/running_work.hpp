@@ -7,7 +7,8 @@
 
 namespace fedsched {
 
-/// The amount x seconds that running instances have left by their estimates. One that overruns has none left.
+/// RunningWork adds up the amount x seconds that running instances have left by their estimates, without
+/// visiting each. An instance that overruns has none left.
 class RunningWork {
  public:
   void start(Time now, Time expected_end, const Amounts& demand) {
@@ -15,7 +16,7 @@ class RunningWork {
     change(now, expected_end, demand);
   }
 
-  /// With the same `expected_end` and `demand` as at its start.
+  /// `expected_end` and `demand` must be what `start` was given.
   void finish(Time now, Time expected_end, const Amounts& demand) {
     change(now, expected_end, demand * -1);
     if (--running_ == 0) left_ = {};  // sheds the rounding errors
@@ -52,7 +53,7 @@ class RunningWork {
   Amounts left_;
   /// The demand of the instances that are within their estimates.
   Amounts rate_;
-  /// When each demand leaves the rate. An early finish adds a negative one that cancels it.
+  /// When each demand leaves the rate. An early finish adds a negative demand that cancels the first.
   EventQueue<Amounts> expiries_;
   std::size_t running_ = 0;
 };

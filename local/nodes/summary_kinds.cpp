@@ -5,7 +5,7 @@
 namespace fedsched {
 namespace {
 
-/// The labels of which no two nodes have the same value.
+/// The keys of the labels for which no two nodes have the same value.
 std::set<std::string> per_node_keys(const std::vector<NodeKind>& kinds) {
   std::map<std::pair<std::string_view, std::string_view>, std::int64_t> nodes;
   std::set<std::string> keys;

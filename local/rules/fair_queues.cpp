@@ -37,7 +37,7 @@ std::int32_t FairQueues::fair_count(Number number, Tier tier, const Resources& d
   double count = most;
   for (Number other = 0; other < size() && step > 0; ++other) {
     const WaitingIndex& ready = queues_[other].ready;
-    // One that stands lower has been passed over, so nothing of it fits.
+    // A queue with a lower share has been passed over, so nothing of it fits.
     if (other == number || ready.empty() || ready.key(ready.front()).tier > tier ||
         weighted_share(other) < own)
       continue;

@@ -9,16 +9,18 @@
 
 namespace fedsched {
 
-/// A node that takes nothing new until one wide task has room. Without it, narrow tasks would take each bit
-/// of room as it comes free, and the wide one would run last.
+/// A ReservedNode is a node that takes nothing new until one wide task has room. Without it, narrow tasks
+/// would take each bit of room as it comes free, and the wide one would run last. An order that plans asks
+/// for it, whereas a Reservation comes from the rules.
 class ReservedNode {
  public:
+  /// The task that the node is reserved for.
   struct Claim {
     JobId job = 0;
     TaskRef ref;
   };
 
-  /// `nodes` must outlive it.
+  /// `nodes` must outlive this object.
   explicit ReservedNode(const NodePool& nodes) : nodes_(nodes), busy_until_(nodes.size()) {}
 
   [[nodiscard]] const std::optional<Claim>& claim() const { return claim_; }
@@ -27,10 +29,11 @@ class ReservedNode {
 
   void note_start(std::span<const Slot> slots, Time expected_end);
   void note_finish(std::span<const Slot> slots);
-  /// Of the nodes that are large enough, if any, keeps the one that is expected to be empty first.
+  /// Reserves the node that is expected to be empty first, of those that are large enough. Does nothing if
+  /// none is.
   void reserve(const Claim& claim, const Resources& demand);
   void cancel() { claim_.reset(); }
-  /// Gives up if others have taken too much of the node.
+  /// Cancels the claim if other schedulers have taken too much of the node.
   void cancel_if_unsuitable() {
     if (claim_ && !suits(node_)) cancel();
   }
@@ -38,7 +41,7 @@ class ReservedNode {
  private:
   [[nodiscard]] bool suits(NodeId node) const;
   const NodePool& nodes_;
-  /// By node: the latest expected end of what has started there since it was last empty.
+  /// For each node, the latest expected end of what has started there since it was last empty.
   std::vector<Time> busy_until_;
   std::optional<Claim> claim_;
   Resources demand_;

@@ -62,7 +62,8 @@ std::optional<TaskRef> StartRules::begin_placement(Time now) {
   return begin(now, *next, Room::kAll, open_) ? next : std::nullopt;
 }
 
-// This spares the search for another task. Its job's other tasks may pass it, so they need that.
+// This spares the search for another task. The head's job's other tasks may pass it, so a job with any still
+// needs the search.
 bool StartRules::drains_for(Time now, TaskRef head) {
   return queue_.jobs().starves(head) && queue_.ready().has_one_lane(head.job) &&
          reservation_.plan_to_drain(now, head, queue_.jobs().task(head));
@@ -70,7 +71,7 @@ bool StartRules::drains_for(Time now, TaskRef head) {
 
 bool StartRules::reserve(Time now, TaskRef head) {
   if (reservation_.holder() == head) return true;
-  // One that waits only for its quota needs no more than its own room kept.
+  // A task that waits only for its quota needs no more than its own room reserved.
   const bool strict = queue_.jobs().starves(head) && !fits(head, nodes_, nodes_.all());
   return reservation_.plan(now, head, queue_.jobs().task(head), queue_.jobs().unit(head), strict);
 }
@@ -102,7 +103,7 @@ void StartRules::end_placement() {
   }
   require(placement_.placed() > 0, "a placer places at least one instance");
   if (room_ != Room::kSpare) {
-    // The turn may have taken spare room. Planned anew, the reservation leaves as much spare elsewhere.
+    // The placement may have taken spare room. Planned anew, the reservation leaves as much spare elsewhere.
     reservation_.drop();
     return;
   }

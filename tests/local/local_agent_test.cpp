@@ -1,3 +1,4 @@
+// These tests drive one LocalAgent by hand, and check what it starts and reports under each order.
 #include "local/local_agent.hpp"
 
 #include "policy/shipped_models.hpp"
@@ -181,7 +182,7 @@ TEST(Order, LearnedRunsOneInstanceOfABulkyTaskAheadOfEverything) {
   EXPECT_EQ(harness.finish_one(), "0.0") << "only one";
 }
 
-TEST(Order, LearnedKeepsTheNodeThatEmptiesFirstForAWideTask) {
+TEST(Order, LearnedReservesTheNodeThatEmptiesFirstForAWideTask) {
   Harness harness("learned", {amount(8), amount(8)});
   harness.assign({task(amount(7), 1, 100)});
   harness.decide();
@@ -196,7 +197,7 @@ TEST(Order, LearnedKeepsTheNodeThatEmptiesFirstForAWideTask) {
   EXPECT_EQ(harness.finish_one(), "2.0");
 }
 
-TEST(Order, ARecalledJobGivesUpItsKeptNode) {
+TEST(Order, ARecalledJobGivesUpItsReservedNode) {
   Harness harness("learned", {amount(8)});
   harness.assign({task(amount(4))});
   harness.decide();

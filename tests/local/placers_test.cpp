@@ -1,3 +1,4 @@
+// These tests check a NodePool's accounting, and each placer's choices against scores worked out by hand.
 #include <set>
 
 #include "common/inference/scorer.hpp"
@@ -10,7 +11,7 @@
 namespace fedsched {
 namespace {
 
-/// Nodes with one placer.
+/// A Bench runs one placer on some nodes, without an agent.
 class Bench {
  public:
   Bench(const std::string& placer, const std::vector<Resources>& nodes, const Model& model = {})
