@@ -5,7 +5,7 @@ find_package(SQLiteCpp REQUIRED)
 find_package(yaml-cpp REQUIRED)
 
 fedsched_folder(common)
-fedsched_sources(fedsched_common base files process text)
+fedsched_sources(fedsched_common base files process text text_table)
 fedsched_sources(fedsched_common inference inference model network)
 fedsched_sources(fedsched_common kubernetes manifest objects pod_spec)
 fedsched_sources(fedsched_common model federation job labels reason)

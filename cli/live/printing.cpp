@@ -4,8 +4,8 @@
 #include <nlohmann/json.hpp>
 
 #include "common/base/text.hpp"
+#include "common/base/text_table.hpp"
 #include "common/parse/quantity.hpp"
-#include "experiments/report/table.hpp"
 
 namespace fedsched {
 namespace {

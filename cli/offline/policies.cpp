@@ -2,7 +2,7 @@
 
 #include "cli/offline/commands.hpp"
 #include "cli/options.hpp"
-#include "experiments/report/table.hpp"
+#include "common/base/text_table.hpp"
 #include "policy/policy.hpp"
 #include "policy/shipped_models.hpp"
 
