@@ -1,7 +1,7 @@
 find_package(CLI11 REQUIRED)
 
 fedsched_folder(cli)
-fedsched_sources(fedsched_cli . command interrupt options)
+fedsched_sources(fedsched_cli . command interrupt options workload_options)
 fedsched_sources(fedsched_cli live agent_options backup cancel client cluster explain global key local logs play
   printing reload status submit supervised_agent up wait)
 fedsched_sources(fedsched_cli offline compare demo model output_folder policies progress replay results running

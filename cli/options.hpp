@@ -5,8 +5,7 @@
 #include <map>
 
 #include "cli/command.hpp"
-#include "experiments/replay/case.hpp"
-#include "experiments/replay/trial.hpp"
+#include "policy/policy.hpp"
 
 namespace fedsched {
 
@@ -17,7 +16,6 @@ Option count_option(std::string name, std::string help, std::int64_t& target, st
 Option switch_option(std::string name, std::string help, bool& target);
 Option plugin_option();
 Option seed_option(std::uint64_t& target, std::string help = "Seeds every random choice (default 1)");
-Option transport_option(Transport& target);
 Option model_option(std::map<std::string, std::filesystem::path>& target);
 /// Says so if a model is given that none of the policies would use. It is no error, so that one set of
 /// `--model` flags serves a script's every run.
@@ -28,13 +26,6 @@ Option controller_option(std::string& target);
 /// A policy's name with the controller, if there is one. Throws InputError if the name has another.
 std::string with_controller(const std::string& policy, const std::string& controller);
 std::vector<Option> service_options(ServiceAddress& target);
-
-/// The workload, the federation, and all that selects from them.
-std::vector<Option> case_flags(CaseSpec& target, Occurs workload);
-/// A workload, all that selects from it, and its estimates.
-std::vector<Option> workload_flags(CaseSpec& target);
-/// One file of jobs or of machines, which goes into `target.workload`, and all that selects from it.
-std::vector<Option> trace_flags(CaseSpec& target);
 
 /// Throws InputError if writing `output` would destroy `input`.
 void refuse_overwriting(const std::filesystem::path& input, const std::filesystem::path& output);

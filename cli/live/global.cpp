@@ -6,6 +6,7 @@
 #include "cli/live/commands.hpp"
 #include "cli/options.hpp"
 #include "policy/live_policy.hpp"
+#include "traces/load.hpp"
 
 namespace fedsched {
 namespace {

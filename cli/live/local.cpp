@@ -5,6 +5,7 @@
 #include "cli/options.hpp"
 #include "local/executors/process/cgroup.hpp"
 #include "policy/live_policy.hpp"
+#include "traces/load.hpp"
 
 namespace fedsched {
 namespace {

@@ -5,6 +5,7 @@
 #include "cli/live/commands.hpp"
 #include "cli/live/printing.hpp"
 #include "cli/options.hpp"
+#include "cli/workload_options.hpp"
 #include "common/base/clock.hpp"
 #include "common/parse/job_spec.hpp"
 #include "common/parse/quantity.hpp"

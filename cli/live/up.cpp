@@ -12,6 +12,7 @@
 #include "local/executors/process/cgroup.hpp"
 #include "local/executors/process/proc.hpp"
 #include "policy/live_policy.hpp"
+#include "traces/load.hpp"
 
 namespace fedsched {
 namespace {

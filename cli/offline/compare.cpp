@@ -4,6 +4,7 @@
 #include "cli/offline/running.hpp"
 #include "cli/offline/train.hpp"
 #include "cli/options.hpp"
+#include "cli/workload_options.hpp"
 
 namespace fedsched {
 namespace {

@@ -6,6 +6,7 @@
 #include "cli/offline/output_folder.hpp"
 #include "cli/offline/running.hpp"
 #include "cli/options.hpp"
+#include "cli/workload_options.hpp"
 #include "common/parse/quantity.hpp"
 #include "experiments/report/decision_writer.hpp"
 #include "experiments/report/json.hpp"

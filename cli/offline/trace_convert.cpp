@@ -2,6 +2,7 @@
 
 #include "cli/offline/commands.hpp"
 #include "cli/options.hpp"
+#include "cli/workload_options.hpp"
 #include "common/base/files.hpp"
 #include "common/parse/federation_file.hpp"
 #include "common/storage/state_folder.hpp"

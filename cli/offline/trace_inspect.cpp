@@ -3,6 +3,7 @@
 
 #include "cli/offline/commands.hpp"
 #include "cli/options.hpp"
+#include "cli/workload_options.hpp"
 #include "common/parse/quantity.hpp"
 #include "experiments/report/table.hpp"
 

@@ -1,6 +1,7 @@
 #include "cli/offline/train.hpp"
 
 #include "cli/options.hpp"
+#include "cli/workload_options.hpp"
 #include "common/base/files.hpp"
 #include "common/base/process.hpp"
 #include "common/parse/quantity.hpp"
