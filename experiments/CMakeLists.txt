@@ -2,10 +2,10 @@ fedsched_folder(experiments)
 fedsched_sources(fedsched_experiments compare aggregates claims comparison suite)
 fedsched_sources(fedsched_experiments metrics balance bounds energy figures history interval metrics_recorder
   node_balance)
-fedsched_sources(fedsched_experiments replay agent_process case contention in_process lock_step packing replay
-  simulated_cluster supervisor trial)
-fedsched_sources(fedsched_experiments report csv decision_writer html json schedule_writer study table timeline_writer
-  wait_writer)
+fedsched_sources(fedsched_experiments replay case contention in_process lock_step packing replay
+  simulated_cluster trial zmq_agent zmq_supervisor)
+fedsched_sources(fedsched_experiments report csv decision_writer html json result_tables schedule_writer study
+  timeline_writer wait_writer)
 fedsched_embed(fedsched_experiments report_page report/page/report.html)
 fedsched_embed(fedsched_experiments report_style report/page/report.css)
 fedsched_embed(fedsched_experiments report_script report/page/charts.js report/page/study.js report/page/page.js)

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/command.hpp"
-#include "cli/offline/running.hpp"
+#include "cli/offline/comparison_runner.hpp"
 
 namespace fedsched {
 

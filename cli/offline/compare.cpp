@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "cli/offline/commands.hpp"
-#include "cli/offline/running.hpp"
+#include "cli/offline/comparison_runner.hpp"
 #include "cli/offline/train.hpp"
 #include "cli/options.hpp"
 #include "cli/workload_options.hpp"

@@ -2,7 +2,7 @@
 
 #include "cli/offline/commands.hpp"
 #include "cli/options.hpp"
-#include "experiments/report/table.hpp"
+#include "experiments/report/result_tables.hpp"
 #include "global/controllers/q_learning.hpp"
 
 namespace fedsched {

@@ -3,8 +3,8 @@
 #include <set>
 
 #include "cli/offline/commands.hpp"
+#include "cli/offline/comparison_runner.hpp"
 #include "cli/offline/output_folder.hpp"
-#include "cli/offline/running.hpp"
 #include "cli/options.hpp"
 #include "cli/workload_options.hpp"
 #include "common/parse/quantity.hpp"

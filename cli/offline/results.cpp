@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "experiments/report/result_tables.hpp"
 #include "experiments/report/study.hpp"
-#include "experiments/report/table.hpp"
 
 namespace fedsched {
 namespace {

@@ -5,7 +5,7 @@
 #include "cli/options.hpp"
 #include "cli/workload_options.hpp"
 #include "common/parse/quantity.hpp"
-#include "experiments/report/table.hpp"
+#include "experiments/report/result_tables.hpp"
 
 namespace fedsched {
 namespace {

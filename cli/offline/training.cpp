@@ -5,13 +5,13 @@
 #include <chrono>
 
 #include "cli/interrupt.hpp"
-#include "cli/offline/running.hpp"
+#include "cli/offline/comparison_runner.hpp"
 #include "cli/options.hpp"
 #include "common/base/process.hpp"
 #include "common/inference/scorer.hpp"
 #include "common/parse/quantity.hpp"
 #include "common/scheduling/orders/hierrl.hpp"
-#include "experiments/report/table.hpp"
+#include "experiments/report/result_tables.hpp"
 #include "global/controllers/q_learning.hpp"
 #include "learning/training/holdout.hpp"
 #include "learning/training/training.hpp"

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "experiments/replay/log.hpp"
+#include "experiments/replay/replay_log.hpp"
 #include "traces/workload.hpp"
 
 namespace fedsched {

@@ -7,7 +7,7 @@
 #include "experiments/metrics/bounds.hpp"
 #include "experiments/metrics/energy.hpp"
 #include "experiments/metrics/node_balance.hpp"
-#include "experiments/replay/log.hpp"
+#include "experiments/replay/replay_log.hpp"
 
 namespace fedsched {
 

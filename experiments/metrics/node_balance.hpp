@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "experiments/replay/log.hpp"
+#include "experiments/replay/replay_log.hpp"
 
 namespace fedsched {
 

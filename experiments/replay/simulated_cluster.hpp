@@ -4,7 +4,7 @@
 
 #include "common/base/event_queue.hpp"
 #include "experiments/replay/contention.hpp"
-#include "experiments/replay/log.hpp"
+#include "experiments/replay/replay_log.hpp"
 #include "local/local_agent.hpp"
 #include "traces/outages.hpp"
 #include "transport/zmq/score_link.hpp"

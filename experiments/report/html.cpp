@@ -6,8 +6,8 @@
 #include "common/base/version.hpp"
 #include "common/parse/federation_file.hpp"
 #include "experiments/report/json.hpp"
+#include "experiments/report/result_tables.hpp"
 #include "experiments/report/study.hpp"
-#include "experiments/report/table.hpp"
 
 namespace fedsched {
 

@@ -5,7 +5,7 @@
 
 #include "common/base/files.hpp"
 #include "experiments/replay/case.hpp"
-#include "experiments/replay/log.hpp"
+#include "experiments/replay/replay_log.hpp"
 #include "traces/text/csv.hpp"
 
 namespace fedsched {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "experiments/compare/claims.hpp"
-#include "experiments/report/table.hpp"
+#include "experiments/report/result_tables.hpp"
 
 namespace fedsched {
 

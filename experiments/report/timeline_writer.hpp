@@ -4,7 +4,7 @@
 
 #include "common/base/files.hpp"
 #include "experiments/replay/case.hpp"
-#include "experiments/replay/log.hpp"
+#include "experiments/replay/replay_log.hpp"
 
 namespace fedsched {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "common/base/files.hpp"
-#include "experiments/replay/log.hpp"
+#include "experiments/replay/replay_log.hpp"
 #include "traces/workload.hpp"
 
 namespace fedsched {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "experiments/replay/case.hpp"
-#include "experiments/replay/log.hpp"
+#include "experiments/replay/replay_log.hpp"
 #include "policy/policy.hpp"
 
 namespace fedsched {

@@ -3,7 +3,7 @@
 #include <cstdint>
 
 #include "experiments/replay/case.hpp"
-#include "experiments/replay/log.hpp"
+#include "experiments/replay/replay_log.hpp"
 #include "policy/policy.hpp"
 
 namespace fedsched {

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "experiments/replay/case.hpp"
-#include "experiments/replay/log.hpp"
+#include "experiments/replay/replay_log.hpp"
 
 namespace fedsched {
 

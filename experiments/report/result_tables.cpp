@@ -1,4 +1,4 @@
-#include "experiments/report/table.hpp"
+#include "experiments/report/result_tables.hpp"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "cli/offline/running.hpp"
+#include "cli/offline/comparison_runner.hpp"
 
 #include <fmt/format.h>
 
