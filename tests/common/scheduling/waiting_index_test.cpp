@@ -1,9 +1,7 @@
-#include <map>
-
-#include "common/base/event_queue.hpp"
-#include "common/base/random.hpp"
-#include "common/model/frontier.hpp"
+// These tests compare the WaitingIndex with a linear scan.
 #include "common/scheduling/waiting_index.hpp"
+
+#include "common/base/random.hpp"
 #include "tests/support/builders.hpp"
 
 namespace fedsched {
@@ -52,41 +50,6 @@ TEST(WaitingIndex, FindsWhatAPlainScanFindsThroughInsertsErasesAndNewRanks) {
                           [&](WaitingIndex::Handle handle) { return index.shape(handle).group == 0; }),
               scan(entries, room));
     ASSERT_EQ(index.empty(), entries.empty());
-  }
-}
-
-TEST(EventQueue, GivesEventsInTheOrderOfASortedList) {
-  Random random(5);
-  EventQueue<int> queue;
-  std::multimap<Time, int> sorted;
-  Time now = 0;
-  for (int event = 0; event < 5000 || !sorted.empty(); ++event) {
-    ASSERT_EQ(queue.next_time(), sorted.empty() ? kNever : sorted.begin()->first);
-    if (event < 5000 && (sorted.empty() || random.below(5) < 3)) {
-      const Time time = now + static_cast<Time>(random.below(4) << (8 * random.below(6)));
-      queue.push(time, event);
-      sorted.emplace(time, event);
-    } else {
-      now = sorted.begin()->first;
-      ASSERT_EQ(queue.pop(), sorted.extract(sorted.begin()).mapped());
-    }
-  }
-  EXPECT_THROW(queue.push(now - 1, 0), std::logic_error);
-}
-
-TEST(Frontier, HoldsExactlyWhatSomeRoomHoldsAndThinningNeverInventsAFit) {
-  Random random(3);
-  for (int round = 0; round < 200; ++round) {
-    std::vector<Resources> rooms;
-    Frontier frontier;
-    for (int i = 0; i < 12; ++i) frontier.add(rooms.emplace_back(any_amount(random)));
-    Frontier thinned = frontier;
-    thinned.thin_to(2);
-    ASSERT_LE(thinned.rooms.size(), 2);
-    const Resources demand = any_amount(random);
-    const bool fits = std::ranges::any_of(rooms, [&](const Resources& room) { return demand.fits_in(room); });
-    ASSERT_EQ(frontier.holds(demand), fits);
-    ASSERT_TRUE(fits || !thinned.holds(demand));
   }
 }
 
