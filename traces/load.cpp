@@ -26,6 +26,37 @@ namespace fs = std::filesystem;
 TextReader open_tasks(const fs::path& path) { return {path, {"batch_task.csv"}}; }
 TextReader open_machines(const fs::path& path) { return {path, {"server_event.csv", "machine_meta.csv"}}; }
 
+/// A WorkloadFormat is a kind of job file that is recognised by its content.
+struct WorkloadFormat {
+  /// `start` is the start of the file's text, and `sample` is its first rows, split into cells.
+  bool (*recognise)(std::string_view start, const std::vector<Cells>& sample);
+  Workload (*read)(TextReader& text, const Selection& selection);
+};
+
+/// To add a format, write its reader in traces/formats/ and add a row here. The first match reads the file.
+/// `read_any` tries two formats before these, because flags bear on them: the native CSV (`--columns`) and
+/// Alibaba's task table (`--run-times`).
+constexpr auto kWorkloadFormats = std::to_array<WorkloadFormat>({
+    {[](std::string_view start, const std::vector<Cells>&) {
+       return recognise_kubectl(start) == KubectlList::kPods;
+     },
+     [](TextReader& text, const Selection&) { return join_pod_histories({read_kubectl_pods(text)}); }},
+    {[](std::string_view, const std::vector<Cells>& sample) { return recognise_sacct(sample); },
+     [](TextReader& text, const Selection& selection) { return read_sacct(text, selection.dates); }},
+    {[](std::string_view, const std::vector<Cells>& sample) { return recognise_gpu_pods(sample); },
+     [](TextReader& text, const Selection& selection) { return read_gpu_pods(text, selection.untimed); }},
+    {[](std::string_view start, const std::vector<Cells>&) { return recognise_swf(start); },
+     [](TextReader& text, const Selection&) { return read_swf(text); }},
+});
+
+/// Null if no row of the table recognises the file.
+const WorkloadFormat* find_workload_format(std::string_view start, const std::vector<Cells>& sample) {
+  for (const WorkloadFormat& format : kWorkloadFormats) {
+    if (format.recognise(start, sample)) return &format;
+  }
+  return nullptr;
+}
+
 bool has_job_column(const std::vector<Cells>& sample) { return has_columns(sample, {"job", "duration"}); }
 
 bool looks_like_federation(std::string_view text) {
@@ -60,7 +91,7 @@ Workload read_any(const fs::path& path, const Selection& selection) {
   TextReader text = open_tasks(path);
   const std::vector<Cells> sample = sample_rows(text.peek());
   const bool is_native = has_job_column(sample) || !selection.columns.empty();
-  const bool is_sacct = recognise_sacct(sample);
+  const bool is_sacct = recognise_sacct(sample);  // before reading on invalidates the sample
   if (const auto year = is_native ? std::nullopt : recognise_alibaba_tasks(sample))
     return read_alibaba(path, text, *year, selection);
   if (!selection.run_times.empty())
@@ -74,11 +105,8 @@ Workload read_any(const fs::path& path, const Selection& selection) {
   }
   if (looks_like_federation(text.peek()))
     throw InputError(text.name() + ": this describes machines, not jobs; pass it as --federation");
-  if (recognise_kubectl(text.peek()) == KubectlList::kPods)
-    return join_pod_histories({read_kubectl_pods(text)});
-  if (is_sacct) return read_sacct(text, selection.dates);
-  if (recognise_gpu_pods(sample)) return read_gpu_pods(text, selection.untimed);
-  if (recognise_swf(text.peek())) return read_swf(text);
+  if (const WorkloadFormat* format = find_workload_format(text.peek(), sample))
+    return format->read(text, selection);
   if (recognise_alibaba_instances(sample))
     throw InputError(text.name() +
                      ": these are instances; pass them as --run-times, with batch_task.csv as the workload");
@@ -179,8 +207,8 @@ Federation load_federation(const fs::path& path, const MachineCut& cut) {
     return cut.clusters || cut.nodes ? cut_machines(nodes, {cut.clusters.value_or(1), cut.nodes}, text.name())
                                      : Federation{{cluster_of(cluster_name_of(path), nodes)}};
   }
-  if (list == KubectlList::kPods || has_job_column(sample) || recognise_sacct(sample) ||
-      recognise_gpu_pods(sample) || recognise_swf(text.peek()) || recognise_alibaba_tasks(sample)) {
+  if (has_job_column(sample) || recognise_alibaba_tasks(sample) ||
+      find_workload_format(text.peek(), sample) != nullptr) {
     throw InputError(text.name() + ": this describes jobs, not machines; pass it as --workload");
   }
   if (cut.clusters || cut.nodes) {
