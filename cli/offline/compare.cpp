@@ -23,7 +23,7 @@ struct CompareFlags {
 };
 
 /// A policy that the flags give a model or a service is not trained.
-void settle_trainings(Suite& suite, const CompareFlags& flags) {
+void resolve_trainings(Suite& suite, const CompareFlags& flags) {
   const Suite& given = flags.request.suite;
   std::erase_if(suite.study.trainings, [&](const TrainingSpec& training) {
     const std::vector<std::string> parts = parse_policy(training.policy).learned_parts();
@@ -42,7 +42,7 @@ void settle_trainings(Suite& suite, const CompareFlags& flags) {
 }
 
 /// Each policy then runs both without and with it.
-void add_controlled_twins(Suite& suite, const std::string& controller) {
+void add_controlled_variants(Suite& suite, const std::string& controller) {
   for (std::size_t i = 0, plain = suite.policies.size(); i < plain; ++i) {
     if (suite.policies[i].find('+') != std::string::npos) continue;
     const std::string controlled = with_controller(suite.policies[i], controller);
@@ -51,7 +51,7 @@ void add_controlled_twins(Suite& suite, const std::string& controller) {
 }
 
 /// The suite file, with the flags taking precedence, or else a suite of the one workload.
-Suite settle_suite(const CompareFlags& flags) {
+Suite resolve_suite(const CompareFlags& flags) {
   const Suite& given = flags.request.suite;
   Suite suite;
   if (!flags.suite_file.empty()) {
@@ -83,8 +83,8 @@ Suite settle_suite(const CompareFlags& flags) {
   if (flags.seeds > 0) suite.seeds = flags.seeds;
   for (const auto& [name, file] : given.models) suite.models[name] = file;
   suite.service = given.service;
-  settle_trainings(suite, flags);
-  if (!flags.controller.empty()) add_controlled_twins(suite, flags.controller);
+  resolve_trainings(suite, flags);
+  if (!flags.controller.empty()) add_controlled_variants(suite, flags.controller);
   return suite;
 }
 
@@ -93,7 +93,7 @@ Suite settle_suite(const CompareFlags& flags) {
 CliCommand compare_command(const SuiteTrainer& trainer) {
   const auto flags = std::make_shared<CompareFlags>();
   const auto run = [flags, trainer](const Arguments& arguments) {
-    flags->request.suite = settle_suite(*flags);
+    flags->request.suite = resolve_suite(*flags);
     if (!flags->request.suite.study.trainings.empty() && !trainer) hand_over_to_trainer(arguments);
     compare_for_user(flags->request, command_line(arguments), trainer);
   };

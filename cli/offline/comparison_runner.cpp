@@ -88,7 +88,7 @@ void compare_for_user(const CompareRequest& request, const std::string& command,
   check_each_case_ran(comparison);
   csv.write(results_csv(comparison));
   json.write(results_json(comparison));
-  folder.deliver(comparison);
+  folder.commit(comparison);
 }
 
 }  // namespace fedsched

@@ -46,7 +46,7 @@ OutputFolder::OutputFolder(std::filesystem::path path, const Comparison& compari
         comparison.cases.size() == 1 ? "federation.yaml" : fmt::format("federation-{}.yaml", i + 1);
     const bool replaceable = is_as_sized(path_ / name);
     if (!comparison.cases[i].sized) {
-      if (replaceable) retire(name, "#");
+      if (replaceable) remove_on_commit(name, "#");
     } else if (replaceable || !std::filesystem::exists(path_ / name)) {
       add(name).write(marked_as_sized(format_federation(comparison.cases[i].federation)));
     } else {
@@ -57,29 +57,29 @@ OutputFolder::OutputFolder(std::filesystem::path path, const Comparison& compari
   }
 }
 
-std::filesystem::path OutputFolder::place_of(const std::string& name) const {
+std::filesystem::path OutputFolder::path_of(const std::string& name) const {
   for (const std::filesystem::path& input : inputs_) refuse_overwriting(input, path_ / name);
   return path_ / name;
 }
 
 PendingFile& OutputFolder::add(const std::string& name) {
   names_.push_back(name);
-  return files_.emplace_back(place_of(name));
+  return files_.emplace_back(path_of(name));
 }
 
-void OutputFolder::retire(const std::string& name, std::string_view beginning) {
+void OutputFolder::remove_on_commit(const std::string& name, std::string_view beginning) {
   const std::filesystem::path file = path_ / name;
   const auto is_it = [&](const std::filesystem::path& input) { return same_file(input, file); };
-  if (begins_with(file, beginning) && std::ranges::none_of(inputs_, is_it)) retired_.push_back(file);
+  if (begins_with(file, beginning) && std::ranges::none_of(inputs_, is_it)) stale_.push_back(file);
 }
 
-void OutputFolder::deliver(const Comparison& comparison) {
+void OutputFolder::commit(const Comparison& comparison) {
   files_.front().write(report_html(comparison));
   stop_if_interrupted();
-  for (const auto& [name, text] : models_) write_file(place_of("models/" + name), text);
+  for (const auto& [name, text] : models_) write_file(path_of("models/" + name), text);
   if (!models_.empty()) names_.emplace_back("models/");
   for (PendingFile& file : files_) file.commit();
-  for (const std::filesystem::path& stale : retired_) std::filesystem::remove(stale);
+  for (const std::filesystem::path& stale : stale_) std::filesystem::remove(stale);
   print_results(comparison);
   fmt::print("Report: {}\nBeside it: {}\n", (path_ / kReport).string(),
              fmt::join(std::span(names_).subspan(1), ", "));

@@ -20,20 +20,20 @@ class OutputFolder {
   void add_models(std::map<std::string, std::string> files) { models_ = std::move(files); }
   /// Has an earlier run's file removed on delivery, since it would not match the new ones. A file with
   /// another `beginning` is the user's, and stays, as does an input.
-  void retire(const std::string& name, std::string_view beginning);
+  void remove_on_commit(const std::string& name, std::string_view beginning);
   /// Writes the report, commits every file, and prints the results and where they are.
-  void deliver(const Comparison& comparison);
+  void commit(const Comparison& comparison);
 
  private:
   /// Where a file goes. Throws InputError if that is one of the inputs.
-  [[nodiscard]] std::filesystem::path place_of(const std::string& name) const;
+  [[nodiscard]] std::filesystem::path path_of(const std::string& name) const;
 
   std::filesystem::path path_;
   std::vector<std::filesystem::path> inputs_;
   std::deque<PendingFile> files_;
   std::vector<std::string> names_;
   std::map<std::string, std::string> models_;
-  std::vector<std::filesystem::path> retired_;
+  std::vector<std::filesystem::path> stale_;
 };
 
 }  // namespace fedsched

@@ -50,7 +50,7 @@ class LogFiles {
   LogFiles(const ReplayRequest& request, const Comparison& comparison, OutputFolder& folder) {
     const Case& input = comparison.cases.front();
     const auto place = [&](const LogFile& file, bool wanted) {
-      if (!wanted) folder.retire(file.name, file.beginning);
+      if (!wanted) folder.remove_on_commit(file.name, file.beginning);
       return wanted ? &folder.add(file.name) : nullptr;
     };
     if (request.log_decisions && comparison.policies.front().place != "ppo")
@@ -113,7 +113,7 @@ void replay(const ReplayRequest& request, const Arguments& arguments) {
   run_for_user(comparison, options, 1);
   files.finish();
   summary.write(summary_json(comparison));
-  folder.deliver(comparison);
+  folder.commit(comparison);
 }
 
 }  // namespace

@@ -23,7 +23,7 @@ void warn_of_unschedulable(const Case& input, const Metrics& metrics) {
     fmt::print(stderr, "  and {} more, which the JSON file lists\n", refused.size() - kListed);
 }
 
-void print_standings(const Comparison& comparison) {
+void print_aggregates(const Comparison& comparison) {
   // A study with figures has its own table for each family.
   if (comparison.study.figures.empty()) {
     for (const auto& [family, cases] : families(comparison)) {
@@ -51,7 +51,7 @@ void print_results(const Comparison& comparison) {
     }
   }
   fmt::print("{}\n", align(inputs, 2));
-  if (!comparison.packs()) print_standings(comparison);
+  if (!comparison.packs()) print_aggregates(comparison);
   std::vector<TitledTable> tables = study_tables(comparison);
   // The claims come last, where the eye is.
   if (!comparison.study.claims.empty()) std::ranges::rotate(tables, tables.begin() + 1);

@@ -40,7 +40,7 @@ const char* shortage_rule(const Task& task) {
   return task.selector.empty() ? hold::kResources : hold::kLabels;
 }
 
-void add_precedence(Reason& reason, const Contender& first, const Contender& own) {
+void add_precedence(Reason& reason, const CompetingJob& first, const CompetingJob& own) {
   if (first.job.priority > own.job.priority) {
     reason.rule = hold::kPriority;
     reason.text += fmt::format("; job {} goes first, with priority {} against {}", quote(first.job.name),
@@ -49,7 +49,7 @@ void add_precedence(Reason& reason, const Contender& first, const Contender& own
     reason.rule = hold::kFairShare;
     reason.text += fmt::format(
         "; queue {} goes first, with {:.1f}% of the federation for each unit of weight against {:.1f}%",
-        quote(first.job.queue), 100 * first.standing, 100 * own.standing);
+        quote(first.job.queue), 100 * first.weighted_share, 100 * own.weighted_share);
   } else {
     reason.text += fmt::format("; the order puts job {} first", quote(first.job.name));
   }

@@ -52,12 +52,12 @@ std::string describe_quota(const Resources& quota);
 const char* shortage_rule(const Task& task);
 
 /// A waiting job, and its queue's share over its weight.
-struct Contender {
+struct CompetingJob {
   const Job& job;
-  double standing;
+  double weighted_share;
 };
 
 /// Adds why another job is first in line. If a rule says so, that becomes the reason's.
-void add_precedence(Reason& reason, const Contender& first, const Contender& own);
+void add_precedence(Reason& reason, const CompetingJob& first, const CompetingJob& own);
 
 }  // namespace fedsched

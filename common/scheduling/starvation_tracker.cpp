@@ -5,7 +5,7 @@ namespace fedsched {
 void StarvationTracker::begin_wait(const Job& job, Time max_wait, Time overtaken) {
   if (max_wait == kNever) return;
   if (overtaken == kNever) {
-    ahead_.emplace_hint(ahead_.end(), std::pair(job.submit, job.id), max_wait);
+    not_overtaken_.emplace_hint(not_overtaken_.end(), std::pair(job.submit, job.id), max_wait);
   } else {
     overtake(job.id, overtaken, max_wait);
   }
@@ -16,7 +16,7 @@ void StarvationTracker::end_wait(const Job& job) {
     due_.erase({found->second.due, job.id});
     overtaken_.erase(found);
   } else {
-    ahead_.erase({job.submit, job.id});
+    not_overtaken_.erase({job.submit, job.id});
   }
 }
 

@@ -19,8 +19,8 @@ class StarvationTracker {
 
   /// Something of a job with this submit time has started.
   void note_start(Time now, Time submit) {
-    while (!ahead_.empty() && ahead_.begin()->first.first < submit) {
-      const auto entry = ahead_.extract(ahead_.begin());
+    while (!not_overtaken_.empty() && not_overtaken_.begin()->first.first < submit) {
+      const auto entry = not_overtaken_.extract(not_overtaken_.begin());
       overtake(entry.key().second, now, entry.mapped());
     }
   }
@@ -40,7 +40,7 @@ class StarvationTracker {
   void overtake(JobId job, Time since, Time max_wait);
 
   /// Those that nothing has overtaken, by submit time, with their `max_wait`.
-  std::map<std::pair<Time, JobId>, Time> ahead_;
+  std::map<std::pair<Time, JobId>, Time> not_overtaken_;
   std::unordered_map<JobId, Overtaken> overtaken_;
   std::set<std::pair<Time, JobId>> due_;
 };

@@ -17,7 +17,7 @@ WaitingIndex::Handle WaitingIndex::insert(const Shape& shape, OrderKey key, std:
   const auto last = static_cast<std::uint32_t>(bucket.heap.size());
   entries_[handle] = {item, number, last};
   bucket.heap.push_back({key, handle});
-  if (settle(bucket, last) == 0) update_leaf(number);
+  if (sift(bucket, last) == 0) update_leaf(number);
   return handle;
 }
 
@@ -26,7 +26,7 @@ void WaitingIndex::erase(Handle handle) {
   Bucket& bucket = buckets_[entry.bucket];
   bucket.heap[entry.position] = bucket.heap.back();
   bucket.heap.pop_back();
-  if (entry.position < bucket.heap.size()) settle(bucket, entry.position);
+  if (entry.position < bucket.heap.size()) sift(bucket, entry.position);
   if (entry.position == 0) update_leaf(entry.bucket);
   entries_.release(handle);
 }
@@ -45,7 +45,7 @@ void WaitingIndex::set_tier(Handle handle, Tier tier) {
 void WaitingIndex::reorder(Handle handle) {
   const Entry entry = entries_[handle];
   Bucket& bucket = buckets_[entry.bucket];
-  if (settle(bucket, entry.position) == 0 || entry.position == 0) update_leaf(entry.bucket);
+  if (sift(bucket, entry.position) == 0 || entry.position == 0) update_leaf(entry.bucket);
 }
 
 std::uint32_t WaitingIndex::bucket_for(const Shape& shape) {
@@ -78,7 +78,7 @@ void WaitingIndex::rebuild() {
   for (std::size_t at = leaves_ - 1; at > 0; --at) update_branch(at);
 }
 
-std::uint32_t WaitingIndex::settle(Bucket& bucket, std::uint32_t position) {
+std::uint32_t WaitingIndex::sift(Bucket& bucket, std::uint32_t position) {
   std::vector<Keyed>& heap = bucket.heap;
   const Keyed moving = heap[position];
   const auto pull_from = [&](std::uint32_t from) {

@@ -169,7 +169,7 @@ class WaitingIndex {
   /// Sorts the leaves, and leaves room for some new shapes after them.
   void rebuild();
   /// Moves the heap's entry at `position` to where its key belongs, and returns that position.
-  std::uint32_t settle(Bucket& bucket, std::uint32_t position);
+  std::uint32_t sift(Bucket& bucket, std::uint32_t position);
   void update_leaf(std::uint32_t bucket);
   [[nodiscard]] static Branch leaf_of(const Bucket& bucket);
   /// Whether it changed.

@@ -6,7 +6,7 @@
 namespace fedsched {
 namespace {
 
-std::vector<double> by_seed(const Comparison& comparison, const NamedFigure& figure, std::size_t policy,
+std::vector<double> by_seed(const Comparison& comparison, const FigureSpec& figure, std::size_t policy,
                             const std::vector<std::size_t>& cases) {
   std::vector<double> means(comparison.seeds.size());
   for (std::size_t seed = 0; seed < means.size(); ++seed) {
@@ -20,7 +20,7 @@ std::vector<double> by_seed(const Comparison& comparison, const NamedFigure& fig
 }
 
 Finding test(const Comparison& comparison, const Claim& claim) {
-  const NamedFigure& figure = find_figure(claim.figure);
+  const FigureSpec& figure = find_figure(claim.figure);
   const std::vector<std::size_t> cases = comparison.cases_in(claim.in);
   const std::vector<double> other =
       claim.against.empty() ? std::vector<double>(comparison.seeds.size(), 1)
@@ -51,7 +51,7 @@ Finding test(const Comparison& comparison, const Claim& claim) {
 
 }  // namespace
 
-Interval figure_over_seeds(const Comparison& comparison, const NamedFigure& figure, std::size_t policy,
+Interval figure_over_seeds(const Comparison& comparison, const FigureSpec& figure, std::size_t policy,
                            const std::vector<std::size_t>& cases) {
   return mean_interval(by_seed(comparison, figure, policy, cases));
 }

@@ -10,7 +10,7 @@
 
 namespace fedsched {
 
-Interval figure_over_seeds(const Comparison& comparison, const NamedFigure& figure, std::size_t policy,
+Interval figure_over_seeds(const Comparison& comparison, const FigureSpec& figure, std::size_t policy,
                            const std::vector<std::size_t>& cases);
 
 struct Finding {

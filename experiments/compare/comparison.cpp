@@ -21,14 +21,14 @@ std::size_t find_baseline(const Suite& suite, const std::vector<Policy>& policie
       fmt::format("the baseline {} is not among the policies; add it to them", quote(suite.baseline)));
 }
 
-bool needs(const Study& study, NamedFigure::Needs meter) {
+bool needs(const Study& study, FigureSpec::Needs meter) {
   const auto needs_it = [&](const std::string& figure) { return find_figure(figure).needs == meter; };
   return std::ranges::any_of(study.figures, needs_it) ||
          std::ranges::any_of(study.claims, needs_it, &Claim::figure);
 }
 
 /// A packing test has one figure, and a replay has all the others.
-void settle_packing(Comparison& comparison) {
+void resolve_packing(Comparison& comparison) {
   Study& study = comparison.study;
   const bool packs = comparison.packs();
   if (std::ranges::any_of(comparison.cases, [&](const Case& input) { return (input.pack > 0) != packs; }))
@@ -39,7 +39,7 @@ void settle_packing(Comparison& comparison) {
   std::vector<std::string> figures = study.figures;
   for (const Claim& claim : study.claims) figures.push_back(claim.figure);
   for (const std::string& figure : figures) {
-    if ((find_figure(figure).needs == NamedFigure::Needs::kPacking) == packs) continue;
+    if ((find_figure(figure).needs == FigureSpec::Needs::kPacking) == packs) continue;
     throw InputError(fmt::format("the figure {} is only for cases {} `pack`; leave it out", figure,
                                  packs ? "without" : "with"));
   }
@@ -96,7 +96,7 @@ Comparison plan_comparison(const Suite& suite, std::uint64_t first_seed) {
       if (std::ranges::none_of(suite.study.trainings, trains_it)) policy.check(input.federation);
     }
   }
-  settle_packing(comparison);
+  resolve_packing(comparison);
   comparison.title = suite.name.empty() ? comparison.cases.front().name : suite.name;
   for (std::int64_t i = 0; i < suite.seeds; ++i) comparison.seeds.push_back(first_seed++);
   return comparison;
@@ -110,8 +110,8 @@ void run_comparison(Comparison& comparison, const TrialOptions& options, std::si
       comparison.trials.size(), threads, [&](std::size_t i, const std::atomic<bool>& failed) {
         TrialOptions own = options;
         own.keep_history = options.keep_history && i % seeds == 0;
-        own.balance |= needs(comparison.study, NamedFigure::Needs::kBalance);
-        own.node_balance |= needs(comparison.study, NamedFigure::Needs::kNodeBalance);
+        own.balance |= needs(comparison.study, FigureSpec::Needs::kBalance);
+        own.node_balance |= needs(comparison.study, FigureSpec::Needs::kNodeBalance);
         own.observer = [&](const ReplayLog& log) {
           if (failed) throw Interrupted();
           if (options.observer) options.observer(log);

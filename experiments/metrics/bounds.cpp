@@ -26,7 +26,7 @@ double drain_bound(std::span<const Load> jobs, double capacity) {
 
 /// A job stays in one cluster, so the k largest jobs have at best the k largest clusters. Both are
 /// descending.
-double giants_bound(std::span<const Load> jobs, std::span<const double> clusters) {
+double largest_jobs_bound(std::span<const Load> jobs, std::span<const double> clusters) {
   double bound = 0;
   double work = 0;
   double capacity = 0;
@@ -79,7 +79,7 @@ Bounds lower_bounds(std::span<const TraceJob* const> jobs, const Federation& fed
     makespan = std::max(makespan, drain_bound(loads[r], capacity));
     std::ranges::sort(sizes, std::greater<>());
     std::ranges::stable_sort(loads[r], std::greater<>(), &Load::work);
-    makespan = std::max(makespan, giants_bound(loads[r], sizes));
+    makespan = std::max(makespan, largest_jobs_bound(loads[r], sizes));
     total_jct = std::max(total_jct, pooled_bound(loads[r], capacity));
   }
   return {makespan, total_jct / static_cast<double>(jobs.size())};

@@ -5,7 +5,7 @@
 namespace fedsched {
 namespace {
 
-using Needs = NamedFigure::Needs;
+using Needs = FigureSpec::Needs;
 
 Balance balance(const Metrics& metrics) { return metrics.balance.value_or(Balance()); }
 NodeBalance nodes(const Metrics& metrics) { return metrics.node_balance.value_or(NodeBalance()); }
@@ -15,7 +15,7 @@ double count(const Metrics& metrics) {
   return static_cast<double>(metrics.counts[Which]);
 }
 
-constexpr auto kFigures = std::to_array<NamedFigure>({
+constexpr auto kFigures = std::to_array<FigureSpec>({
     {"makespan", "makespan (s)", [](const Metrics& m) { return m.makespan; }, 0, false, true},
     {"mean_jct", "mean JCT (s)", [](const Metrics& m) { return m.mean_jct; }, 0, false, true},
     {"mean_wait", "mean wait (s)", [](const Metrics& m) { return m.mean_wait; }, 1},
@@ -47,9 +47,9 @@ constexpr auto kFigures = std::to_array<NamedFigure>({
 
 }  // namespace
 
-const NamedFigure& find_figure(std::string_view name) {
+const FigureSpec& find_figure(std::string_view name) {
   std::vector<std::string> known;
-  for (const NamedFigure& figure : kFigures) {
+  for (const FigureSpec& figure : kFigures) {
     if (figure.name == name) return figure;
     known.emplace_back(figure.name);
   }

@@ -7,7 +7,7 @@
 namespace fedsched {
 
 /// A figure under the name that a suite calls it by.
-struct NamedFigure {
+struct FigureSpec {
   enum class Needs : std::uint8_t { kNothing, kBalance, kNodeBalance, kPacking };
 
   const char* name;
@@ -22,6 +22,6 @@ struct NamedFigure {
 };
 
 /// Throws InputError, listing the names.
-const NamedFigure& find_figure(std::string_view name);
+const FigureSpec& find_figure(std::string_view name);
 
 }  // namespace fedsched

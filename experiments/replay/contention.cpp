@@ -5,7 +5,7 @@
 
 namespace fedsched {
 
-Contention::Contention(const Cluster& cluster) : residents_(cluster.node_count()) {
+Contention::Contention(const Cluster& cluster) : launches_on_node_(cluster.node_count()) {
   for (const NodeGroup& group : cluster.groups)
     capacities_.insert(capacities_.end(), static_cast<std::size_t>(group.count), group.capacity);
 }
@@ -15,7 +15,7 @@ void Contention::start(Time now, LaunchId id, const Launch& launch, Time duratio
       entries_[id] = {{launch, now}, launch.spec->demand, launch.spec->rates, started_++, now + duration};
   ends_[{entry.end, entry.sequence}] = id;
   for (const Slot& slot : launch.slots) {
-    residents_[slot.node][id] += slot.count;
+    launches_on_node_[slot.node][id] += slot.count;
     touched_.insert(slot.node);
   }
 }
@@ -24,7 +24,7 @@ Contention::Active Contention::remove(LaunchId id) {
   Entry entry = std::move(entries_.extract(id).mapped());
   ends_.erase({entry.end, entry.sequence});
   for (const Slot& slot : entry.active.launch.slots) {
-    residents_[slot.node].erase(id);
+    launches_on_node_[slot.node].erase(id);
     touched_.insert(slot.node);
   }
   return std::move(entry.active);
@@ -33,24 +33,24 @@ Contention::Active Contention::remove(LaunchId id) {
 void Contention::measure(Time now, Monitor& monitor) {
   changed_.clear();
   for (const NodeId node : touched_) {
-    changed_.emplace_back(node, settle(now, node, monitor.limits(node)));
+    changed_.emplace_back(node, share_rates(now, node, monitor.limits(node)));
     monitor.record(now, node, changed_.back().second);
   }
   touched_.clear();
 }
 
-Usage Contention::settle(Time now, NodeId node, const Rates& limits) {
+Usage Contention::share_rates(Time now, NodeId node, const Rates& limits) {
   const auto share_of = [&](const Entry& entry, std::int32_t count, std::size_t rate) {
     return limits[rate] > 0
                ? count * static_cast<double>(entry.rates[rate]) / static_cast<double>(limits[rate])
                : 0;
   };
   std::array<double, kRateCount> wanted{};
-  for (const auto& [id, count] : residents_[node]) {
+  for (const auto& [id, count] : launches_on_node_[node]) {
     for (std::size_t r = 0; r < kRateCount; ++r) wanted[r] += share_of(entries_.at(id), count, r);
   }
   Usage served{};
-  for (const auto& [id, count] : residents_[node]) {
+  for (const auto& [id, count] : launches_on_node_[node]) {
     const Entry& entry = entries_.at(id);
     double slowdown = 1;
     for (std::size_t r = 0; r < kRateCount; ++r) {

@@ -46,7 +46,7 @@ class Contention final : public UsageSource {
     double speed = 1;
   };
 
-  Usage settle(Time now, NodeId node, const Rates& limits);
+  Usage share_rates(Time now, NodeId node, const Rates& limits);
   void set_speed(Time now, LaunchId id, double speed);
 
   std::vector<Resources> capacities_;
@@ -54,7 +54,7 @@ class Contention final : public UsageSource {
   std::map<std::pair<Time, std::uint64_t>, LaunchId> ends_;
   std::uint64_t started_ = 0;
   /// By node: each launch there, and its instances.
-  std::vector<std::map<LaunchId, std::int32_t>> residents_;
+  std::vector<std::map<LaunchId, std::int32_t>> launches_on_node_;
   std::set<NodeId> touched_;
   std::vector<std::pair<NodeId, Usage>> changed_;
 };

@@ -6,7 +6,7 @@ namespace fedsched {
 namespace {
 
 /// A stretch of the log ends at this many entries or moments, so that the sink hears from a quiet replay too.
-constexpr std::size_t kStretch = 2048;
+constexpr std::size_t kLogChunk = 2048;
 
 template <class Item>
 void append(std::vector<Item>& items, const std::vector<Item>& more) {
@@ -26,18 +26,19 @@ class LockStep {
         sink_(sink),
         delay_(delay) {}
 
-  void run(std::span<const JobPtr> jobs, const Clock& clock) {
-    std::span<const Time> questions = clock.explain_at;
+  void run(std::span<const JobPtr> jobs, const LockStepOptions& options) {
+    std::span<const Time> explain_times = options.explain_at;
     // A controller must see the clusters before it acts, so each reports at the start.
-    if ((controlled_ || clock.has_outages) && !jobs.empty()) next_.assign(next_.size(), jobs.front()->submit);
+    if ((controlled_ || options.has_outages) && !jobs.empty())
+      next_.assign(next_.size(), jobs.front()->submit);
     while (!jobs.empty() || agent_.unfinished_jobs() > 0) {
       const Time arrival = jobs.empty() ? kNever : jobs.front()->submit;
       const Time now = std::min({arrival, std::ranges::min(next_), agent_.wake_time(), commands_.next_time(),
                                  reports_.next_time()});
       require(now != kNever, "every job ends");
-      if (now > clock.cut) break;
-      for (; !questions.empty() && questions.front() < now; questions = questions.subspan(1))
-        explain(questions.front());
+      if (now > options.cut) break;
+      for (; !explain_times.empty() && explain_times.front() < now; explain_times = explain_times.subspan(1))
+        explain(explain_times.front());
 
       for (ClusterId cluster = 0; cluster < next_.size(); ++cluster) {
         if (next_[cluster] == now) due_.push_back(cluster);
@@ -49,7 +50,7 @@ class LockStep {
       exchange(now);
       for (; !jobs.empty() && jobs.front()->submit == now; jobs = jobs.subspan(1)) submit(jobs.front());
       route(now);
-      if (++moments_ >= kStretch) flush();
+      if (++moments_ >= kLogChunk) flush();
     }
     flush();
   }
@@ -58,7 +59,7 @@ class LockStep {
   void submit(const JobPtr& job) {
     if (std::optional<std::string> reason = agent_.submit(job))
       log_.refusals.push_back({job->id, std::move(*reason)});
-    if (log_.size() >= kStretch) flush();
+    if (log_.size() >= kLogChunk) flush();
   }
 
   void route(Time now) {
@@ -98,7 +99,7 @@ class LockStep {
       append(log_.runs, reply.runs);
       if (reply.extra.size() > 0) log_extra(reply.extra);
       log_.samples.push_back({now, cluster, reply.report.summary.used, reply.report.summary.ready_instances});
-      if (log_.size() >= kStretch) flush();
+      if (log_.size() >= kLogChunk) flush();
     }
     due_.clear();
   }
@@ -113,7 +114,7 @@ class LockStep {
     }
     for (auto& [job, reason] : reasons) {
       if (!reason.rule.empty()) log_.extra.waits.push_back({now, job, std::move(reason)});
-      if (log_.size() >= kStretch) flush();
+      if (log_.size() >= kLogChunk) flush();
     }
   }
 
@@ -157,8 +158,8 @@ class LockStep {
 }  // namespace
 
 void run_lock_step(std::span<const JobPtr> jobs, GlobalParts parts, ClusterLinks& links, const LogSink& sink,
-                   const Clock& clock) {
-  LockStep(links.greet(), std::move(parts), links, sink, clock.message_delay).run(jobs, clock);
+                   const LockStepOptions& options) {
+  LockStep(links.greet(), std::move(parts), links, sink, options.message_delay).run(jobs, options);
 }
 
 }  // namespace fedsched

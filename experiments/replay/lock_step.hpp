@@ -20,7 +20,7 @@ class ClusterLinks {
   virtual const StepReply& receive(ClusterId cluster) = 0;
 };
 
-struct Clock {
+struct LockStepOptions {
   /// How long a message takes between the agents, each way.
   Time message_delay = 0;
   /// The replay ends early if the clock would pass this.
@@ -46,6 +46,6 @@ struct GlobalParts {
 /// rounds of routing alternate with the clusters' answers until a round does nothing. Answers are always read
 /// in the order of the clusters, so the result does not depend on which process is faster.
 void run_lock_step(std::span<const JobPtr> jobs, GlobalParts parts, ClusterLinks& links, const LogSink& sink,
-                   const Clock& clock);
+                   const LockStepOptions& options);
 
 }  // namespace fedsched

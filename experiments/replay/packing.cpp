@@ -64,7 +64,7 @@ std::vector<Task> packing_order(const Case& input, std::uint64_t seed) {
   }
 }
 
-Packing run_packing(const Case& input, const Policy& policy, std::uint64_t seed, const LogSink& pulse) {
+Packing run_packing(const Case& input, const Policy& policy, std::uint64_t seed, const LogSink& on_progress) {
   constexpr JobId kPodsPerPulse = 1024;
   const Cluster& cluster = input.federation.clusters.front();
   LocalAgent agent(cluster, policy.make_order(), policy.make_placer(seed, 0, cluster.node_count()));
@@ -86,7 +86,7 @@ Packing run_packing(const Case& input, const Policy& policy, std::uint64_t seed,
     packing.allocated = static_cast<double>(report.summary.used.gpu) / capacity;
     while (static_cast<double>(packing.curve.size()) * Packing::kStep <= arrived)
       packing.curve.push_back(packing.allocated);
-    if (pulse && id % kPodsPerPulse == 0) pulse({});
+    if (on_progress && id % kPodsPerPulse == 0) on_progress({});
   }
   packing.curve.resize(static_cast<std::size_t>(std::lround(input.pack / Packing::kStep)) + 1,
                        packing.allocated);

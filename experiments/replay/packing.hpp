@@ -19,8 +19,9 @@ void check_packing(const Case& input);
 /// `input.pack` times the capacity.
 std::vector<Task> packing_order(const Case& input, std::uint64_t seed);
 
-/// Offers them to a local agent with the policy's placer. A pod that fits nowhere is dropped. `pulse`, if
-/// any, gets an empty log now and then, and may throw.
-Packing run_packing(const Case& input, const Policy& policy, std::uint64_t seed, const LogSink& pulse = {});
+/// Offers them to a local agent with the policy's placer. A pod that fits nowhere is dropped. `on_progress`,
+/// if any, gets an empty log now and then, and may throw.
+Packing run_packing(const Case& input, const Policy& policy, std::uint64_t seed,
+                    const LogSink& on_progress = {});
 
 }  // namespace fedsched

@@ -13,7 +13,7 @@
 namespace fedsched {
 namespace {
 
-constexpr std::chrono::milliseconds kPatience(50);
+constexpr std::chrono::milliseconds kPollInterval(50);
 constexpr std::size_t kBatchTasks = 20'000;
 
 struct Agent {
@@ -61,7 +61,7 @@ class Supervisor {
 
   void run(const LogSink& sink) {
     for (;;) {
-      const std::optional<Incoming> incoming = socket_.receive(kPatience);
+      const std::optional<Incoming> incoming = socket_.receive(kPollInterval);
       if (!incoming) {
         sink({});
         check_agents();
@@ -114,7 +114,7 @@ class Supervisor {
   [[noreturn]] void fail(const Agent& agent, const Failure& failure) {
     if (failure.bad_input) throw InputError(failure.message);
     // An agent often fails because another has just died, and that death is the better explanation.
-    std::this_thread::sleep_for(kPatience);
+    std::this_thread::sleep_for(kPollInterval);
     check_agents();
     throw std::runtime_error(
         fmt::format("{} failed, so the replay has stopped: {}", agent.title, failure.message));

@@ -43,7 +43,7 @@ Table figures_table(const Comparison& comparison, const std::vector<std::size_t>
   Table table = {{"policy"}};
   for (const Policy& policy : comparison.policies) table.push_back({policy.name});
   for (const std::string& name : comparison.study.figures) {
-    const NamedFigure& figure = find_figure(name);
+    const FigureSpec& figure = find_figure(name);
     table[0].emplace_back(figure.label);
     for (std::size_t policy = 0; policy < comparison.policies.size(); ++policy)
       table[policy + 1].push_back(
@@ -70,7 +70,7 @@ std::vector<Group> groups_of(const Comparison& comparison) {
   return groups;
 }
 
-Plot plot_along_axis(const Comparison& comparison, const std::string& title, const NamedFigure& figure,
+Plot plot_along_axis(const Comparison& comparison, const std::string& title, const FigureSpec& figure,
                      const std::map<double, std::vector<std::size_t>>& cases_by_x) {
   Plot plot{title, comparison.study.axis, figure.label, {}};
   for (std::size_t policy = 0; policy < comparison.policies.size(); ++policy) {

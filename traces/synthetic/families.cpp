@@ -36,7 +36,7 @@ Workload at_once(Workload workload) {
 }
 
 /// A job with over an eighth of the work would decide a case alone, and leave a policy nothing to learn.
-void drop_giants(Workload& workload) {
+void drop_oversized_jobs(Workload& workload) {
   for (std::size_t dropped = 1; dropped > 0 && workload.jobs.size() > 20;) {
     const double limit = work_of(workload)[0] / 8;
     dropped = std::erase_if(workload.jobs, [&](const TraceJob& entry) { return entry.work()[0] > limit; });
@@ -66,7 +66,7 @@ Federation unequal_clusters(Random& random, double cores) {
 
 /// The work takes a few times as long as the longest job, so both packing and paths matter.
 SyntheticCase batch_of(Workload workload, Random& random) {
-  drop_giants(workload);
+  drop_oversized_jobs(workload);
   Time longest = 0;
   for (const TraceJob& entry : workload.jobs) longest = std::max(longest, entry.least_completion());
   const double cores = work_of(workload)[0] / kCore / (spread(random, 1.3, 4) * to_seconds(longest));
@@ -78,7 +78,7 @@ SyntheticCase stream(Random& random) {
   slower.load_scale = 1 / spread(random, 2, 8);
   Workload workload =
       select_jobs(generate_workload({between(random, 250, 450), random.next(), 3000}), slower);
-  drop_giants(workload);
+  drop_oversized_jobs(workload);
   const double span = to_seconds(workload.jobs.back().job.submit - workload.jobs.front().job.submit);
   const double cores = work_of(workload)[0] / kCore / span / random.uniform(0.7, 1.15);
   return {std::move(workload), unequal_clusters(random, cores)};

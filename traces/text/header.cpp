@@ -133,12 +133,12 @@ bool has_columns(const std::vector<Cells>& sample, const std::vector<std::string
   });
 }
 
-void check_order(const CsvReader& csv, std::span<const Landmark> landmarks) {
+void check_order(const CsvReader& csv, std::span<const ExpectedHeading> headings) {
   const Cells& cells = csv.cells();
-  for (const Landmark& landmark : landmarks) {
-    const std::size_t position = landmark.position;
+  for (const ExpectedHeading& heading : headings) {
+    const std::size_t position = heading.position;
     const auto names_it = [&](std::string_view cell) {
-      return lower_case(cell).find(landmark.word) != std::string::npos;
+      return lower_case(cell).find(heading.word) != std::string::npos;
     };
     const auto found = std::ranges::find_if(cells, names_it);
     if (found == cells.end() || position >= cells.size() || cells[position].empty() ||

@@ -80,11 +80,11 @@ class Header {
 bool has_columns(const std::vector<Cells>& sample, const std::vector<std::string_view>& names);
 
 /// A word that people use in the heading of one column of a table with a fixed order.
-struct Landmark {
+struct ExpectedHeading {
   std::size_t position;
   std::string_view word;
 };
 /// Throws InputError if the present row, a header, has one of the words in another column and not in its own.
-void check_order(const CsvReader& csv, std::span<const Landmark> landmarks);
+void check_order(const CsvReader& csv, std::span<const ExpectedHeading> headings);
 
 }  // namespace fedsched

@@ -55,26 +55,27 @@ void note_doubts(const std::vector<Time>& times, std::string_view as_days, std::
 
 SubmitTimes::SubmitTimes(std::optional<DateOrder> order) : is_order_given_(order.has_value()) {
   for (const DateOrder each : {DateOrder::kDayFirst, DateOrder::kMonthFirst, DateOrder::kYearFirst}) {
-    if (order.value_or(each) == each) readings_.push_back({each, {}});
+    if (order.value_or(each) == each) interpretations_.push_back({each, {}});
   }
 }
 
 void SubmitTimes::add_date(std::string_view cell) {
   // Where people write dots, the day comes before the month.
   const bool is_dotted = !is_order_given_ && cell.find('.') <= 2;
-  for (auto& [order, times] : readings_) {
+  for (auto& [order, times] : interpretations_) {
     const DateOrder meant = is_dotted && order == DateOrder::kMonthFirst ? DateOrder::kDayFirst : order;
     times.push_back(to_moment(cell, meant).value_or(kNever));
   }
-  const bool is_narrowed = is_order_given_ || (!date_.empty() && readings_.size() < 3);
-  std::erase_if(readings_, [](const Reading& reading) { return reading.times.back() == kNever; });
-  if (readings_.empty())
+  const bool is_narrowed = is_order_given_ || (!date_.empty() && interpretations_.size() < 3);
+  std::erase_if(interpretations_,
+                [](const Interpretation& interpretation) { return interpretation.times.back() == kNever; });
+  if (interpretations_.empty())
     throw InputError(fmt::format("{} is not a date{}; write one such as 2024-03-01 14:30:00", quote(cell),
                                  is_narrowed ? " with day and month in the order of the others" : ""));
-  const auto differs = [&](const Reading& other) {
-    return other.times.back() != readings_.front().times.back();
+  const auto differs = [&](const Interpretation& other) {
+    return other.times.back() != interpretations_.front().times.back();
   };
-  if (open_date_.empty() && std::ranges::any_of(readings_, differs)) open_date_ = cell;
+  if (ambiguous_date_.empty() && std::ranges::any_of(interpretations_, differs)) ambiguous_date_ = cell;
   if (date_.empty()) date_ = cell;
 }
 
@@ -83,32 +84,32 @@ std::size_t SubmitTimes::add(std::string_view cell) {
     add_date(cell);
   } else {
     const Time time = cell.empty() ? kNever : parse_time(cell);
-    for (Reading& reading : readings_) reading.times.push_back(time);
+    for (Interpretation& interpretation : interpretations_) interpretation.times.push_back(time);
     if (span_.empty()) span_ = cell;
   }
   if (!span_.empty() && !date_.empty())
     throw InputError(
         fmt::format("has both a date, {}, and a span, {}; write all rows alike", quote(date_), quote(span_)));
-  return readings_.front().times.size() - 1;
+  return interpretations_.front().times.size() - 1;
 }
 
-const std::vector<Time>& SubmitTimes::settle() const {
-  const std::vector<Time>& first = readings_.front().times;
-  for (const auto& [order, times] : readings_) {
+const std::vector<Time>& SubmitTimes::resolve() const {
+  const std::vector<Time>& first = interpretations_.front().times;
+  for (const auto& [order, times] : interpretations_) {
     // Most dates like 13/02/24 could begin with their year, but would then be years apart.
     const bool is_year_first = order == DateOrder::kYearFirst;
     if (times == first || (is_year_first && extent_of(times).length() >= extent_of(first).length())) continue;
     throw InputError(
         fmt::format("the date {} could have the {} first; say which with --dates day-first, --dates "
                     "month-first or --dates year-first",
-                    quote(open_date_), is_year_first ? "year or the day" : "day or the month"));
+                    quote(ambiguous_date_), is_year_first ? "year or the day" : "day or the month"));
   }
   return first;
 }
 
 std::vector<Time> SubmitTimes::finish(std::string_view as_days, std::vector<std::string>& notes) const {
   constexpr Time kSince1970 = 500'000'000 * kSecond;
-  std::vector<Time> times = settle();
+  std::vector<Time> times = resolve();
   const Time earliest = extent_of(times).first;
   const bool is_calendar = !date_.empty() || (earliest != kNever && earliest > kSince1970);
   if (date_.empty()) {

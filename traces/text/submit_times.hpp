@@ -23,7 +23,7 @@ class SubmitTimes {
 
  private:
   /// The cells as one order reads them.
-  struct Reading {
+  struct Interpretation {
     DateOrder order;
     /// kNever for an empty cell.
     std::vector<Time> times;
@@ -31,15 +31,15 @@ class SubmitTimes {
 
   void add_date(std::string_view cell);
   /// The one reading that makes sense.
-  [[nodiscard]] const std::vector<Time>& settle() const;
+  [[nodiscard]] const std::vector<Time>& resolve() const;
 
   bool is_order_given_;
   /// Those that have suited every cell so far.
-  std::vector<Reading> readings_;
+  std::vector<Interpretation> interpretations_;
   /// The first cells of each kind.
   std::string span_;
   std::string date_;
-  std::string open_date_;
+  std::string ambiguous_date_;
 };
 
 }  // namespace fedsched

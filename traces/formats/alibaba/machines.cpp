@@ -52,7 +52,7 @@ std::vector<Resources> read_alibaba_machines(TextReader& text, AlibabaYear year)
     const Cells& cells = csv.cells();
     const std::optional<double> number = machine_number(cells, year);
     if (machines.empty() && is_header(cells)) {
-      check_order(csv, std::to_array<Landmark>({{kCores, "cpu"}, {kMemoryColumn, "mem"}}));
+      check_order(csv, std::to_array<ExpectedHeading>({{kCores, "cpu"}, {kMemoryColumn, "mem"}}));
       continue;
     }
     if (number && year == AlibabaYear::k2017 && !is_addition(csv)) continue;

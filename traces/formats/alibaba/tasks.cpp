@@ -122,13 +122,13 @@ std::map<std::string, std::int64_t> scan(TextReader& text, AlibabaYear year, con
   for (bool at_top = true; csv.next();) {
     at_top = at_top && is_header(csv.cells());
     if (at_top) {
-      check_order(csv, std::to_array<Landmark>({{layout.job, "job"},
-                                                {layout.task, "task"},
-                                                {layout.instances, "inst"},
-                                                {layout.start, "start"},
-                                                {layout.end, "end"},
-                                                {layout.cpu, "cpu"},
-                                                {layout.memory, "mem"}}));
+      check_order(csv, std::to_array<ExpectedHeading>({{layout.job, "job"},
+                                                       {layout.task, "task"},
+                                                       {layout.instances, "inst"},
+                                                       {layout.start, "start"},
+                                                       {layout.end, "end"},
+                                                       {layout.cpu, "cpu"},
+                                                       {layout.memory, "mem"}}));
     } else if (const char* const reason = parse_row(layout, csv.cells(), task)) {
       ++skipped[reason];
     } else {
