@@ -45,7 +45,7 @@ Estimates parse_estimates(std::string_view name) {
 
 std::string name_of(Estimates estimates) { return kNames.at(static_cast<std::size_t>(estimates)); }
 
-Estimates settle_estimates(const Workload& workload, std::optional<Estimates> asked) {
+Estimates resolve_estimates(const Workload& workload, std::optional<Estimates> asked) {
   const bool has_some = count_given(workload) > 0;
   if (asked == Estimates::kGiven && !has_some) {
     throw InputError(

@@ -26,7 +26,7 @@ std::string name_of(Estimates estimates);
 
 /// What was asked for or else, by what the workload has, given or noisy. Throws InputError if given ones are
 /// asked for and there are none.
-Estimates settle_estimates(const Workload& workload, std::optional<Estimates> asked);
+Estimates resolve_estimates(const Workload& workload, std::optional<Estimates> asked);
 /// A sentence for reports.
 std::string describe_estimates(const Workload& workload, Estimates estimates);
 

@@ -55,7 +55,7 @@ void play(PlayRequest& request) {
   constexpr std::size_t kLargestBatch = 200;
   const Workload workload = load_workload(request.input.workload, request.input.selection);
   const std::vector<JobPtr> jobs =
-      jobs_with_estimates(workload, settle_estimates(workload, request.input.estimates), request.seed);
+      jobs_with_estimates(workload, resolve_estimates(workload, request.input.estimates), request.seed);
   const Json clusters = Json::parse(request.client.get("/v1/clusters")).at("clusters");
   if (request.image.empty() && std::ranges::any_of(clusters, [](const Json& cluster) {
         return cluster.at("executor") != "emulated" && cluster.at("state") == "active";

@@ -35,7 +35,7 @@ void print_aggregates(const Comparison& comparison) {
              align(aggregates_table(comparison, aggregates(comparison))), describe_method(comparison));
   if (const Table queues = queues_table(comparison); !queues.empty()) fmt::print("{}\n", align(queues));
   if (comparison.policies.size() == 1 && comparison.study.figures.empty()) return;
-  for (const Answer& answer : answers(comparison)) fmt::print("{}\n\n", answer.text);
+  for (const BestPolicy& best_policy : best_policies(comparison)) fmt::print("{}\n\n", best_policy.text);
 }
 
 }  // namespace

@@ -16,7 +16,7 @@ struct Criterion {
   const char* name;
   Measure log_value;
   Measure log_bound;
-  Figure Aggregate::* figure;
+  TimeAggregate Aggregate::* figure;
 };
 
 constexpr Criterion kMakespan = {"makespan", [](const Metrics& m) { return log_time(m.makespan); },
@@ -46,7 +46,7 @@ class Sampler {
     return geometric_interval(values);
   }
 
-  [[nodiscard]] Figure figure(std::size_t policy, const Criterion& criterion) const {
+  [[nodiscard]] TimeAggregate figure(std::size_t policy, const Criterion& criterion) const {
     return {geometric_interval(samples(policy, criterion.log_value)),
             ratio(policy, criterion.log_value, policy, criterion.log_bound),
             ratio(policy, criterion.log_value, comparison_.baseline, criterion.log_value)};
@@ -73,7 +73,8 @@ std::string describe_saving(const Interval& ratio, const std::string& rival) {
                      100 * (1 - ratio.low), ratio.excludes(1) ? "" : ", so the lead is not clear");
 }
 
-Answer answer(const Comparison& comparison, const std::vector<Aggregate>& table, const Criterion& criterion) {
+BestPolicy best_policy(const Comparison& comparison, const std::vector<Aggregate>& table,
+                       const Criterion& criterion) {
   std::vector<std::size_t> ranking(table.size());
   std::iota(ranking.begin(), ranking.end(), 0);
   std::ranges::stable_sort(ranking, {}, [&](std::size_t i) {
@@ -86,7 +87,7 @@ Answer answer(const Comparison& comparison, const std::vector<Aggregate>& table,
                            comparison.policies[rival].name);
   };
 
-  const Figure& figure = table[best].*criterion.figure;
+  const TimeAggregate& figure = table[best].*criterion.figure;
   const std::string& winner = comparison.policies[best].name;
   std::string text =
       fmt::format(fmt::runtime(table.size() > 1 ? "{} has the lowest {}: {}" : "{} has a {} of {}"), winner,
@@ -125,9 +126,9 @@ std::map<std::string, std::vector<std::size_t>> families(const Comparison& compa
   return members;
 }
 
-std::array<Answer, 2> answers(const Comparison& comparison) {
+std::array<BestPolicy, 2> best_policies(const Comparison& comparison) {
   const std::vector<Aggregate> table = aggregates(comparison);
-  return {answer(comparison, table, kMakespan), answer(comparison, table, kMeanJct)};
+  return {best_policy(comparison, table, kMakespan), best_policy(comparison, table, kMeanJct)};
 }
 
 std::vector<std::string> fallback_warnings(const Comparison& comparison) {

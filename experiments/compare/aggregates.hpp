@@ -16,7 +16,7 @@
 namespace fedsched {
 
 /// One policy's result on makespan or on mean completion time.
-struct Figure {
+struct TimeAggregate {
   Interval seconds;
   Interval over_bound;
   /// Paired: each sample is divided by the baseline's on the same case and seed.
@@ -24,8 +24,8 @@ struct Figure {
 };
 
 struct Aggregate {
-  Figure makespan;
-  Figure mean_jct;
+  TimeAggregate makespan;
+  TimeAggregate mean_jct;
   Interval p99_jct;
   Interval mean_wait;
   /// Of the busiest resource.
@@ -42,7 +42,7 @@ std::vector<Aggregate> aggregates(const Comparison& comparison, const std::vecto
 std::map<std::string, std::vector<std::size_t>> families(const Comparison& comparison);
 
 /// Which policy is best on one figure, and by how much.
-struct Answer {
+struct BestPolicy {
   std::string figure;
   std::string winner;
   /// Whole sentences, which name the winner.
@@ -50,7 +50,7 @@ struct Answer {
 };
 
 /// For makespan, then for mean completion time.
-std::array<Answer, 2> answers(const Comparison& comparison);
+std::array<BestPolicy, 2> best_policies(const Comparison& comparison);
 
 /// A sentence for each policy whose model gave an unusable output, and one if the policy service failed.
 std::vector<std::string> fallback_warnings(const Comparison& comparison);

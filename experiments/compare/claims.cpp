@@ -19,7 +19,7 @@ std::vector<double> by_seed(const Comparison& comparison, const FigureSpec& figu
   return means;
 }
 
-Finding test(const Comparison& comparison, const Claim& claim) {
+ClaimResult check_claim(const Comparison& comparison, const Claim& claim) {
   const FigureSpec& figure = find_figure(claim.figure);
   const std::vector<std::size_t> cases = comparison.cases_in(claim.in);
   const std::vector<double> other =
@@ -31,22 +31,22 @@ Finding test(const Comparison& comparison, const Claim& claim) {
     return mean_interval(values);
   };
 
-  Finding finding{claim, std::nullopt, std::nullopt, {}, {}};
-  if (std::ranges::min(other) <= 0) return finding;
-  const double mean = finding.ours.emplace(ratio(comparison.position_of(claim.policy))).mean;
+  ClaimResult result{claim, std::nullopt, std::nullopt, {}, {}};
+  if (std::ranges::min(other) <= 0) return result;
+  const double mean = result.ours.emplace(ratio(comparison.position_of(claim.policy))).mean;
   if (claim.at_most || claim.at_least)
-    finding.holds = mean <= claim.at_most.value_or(mean) && mean >= claim.at_least.value_or(mean);
+    result.holds = mean <= claim.at_most.value_or(mean) && mean >= claim.at_least.value_or(mean);
   double best = 0;
   for (std::size_t policy = 0; policy < comparison.policies.size(); ++policy) {
     if (!comparison.policies[policy].learned_parts().empty()) continue;
     const double merit =
         figure_over_seeds(comparison, figure, policy, cases).mean * (figure.higher_is_better ? 1 : -1);
-    if (!finding.strongest.empty() && merit <= best) continue;
+    if (!result.strongest.empty() && merit <= best) continue;
     best = merit;
-    finding.strongest = comparison.policies[policy].name;
-    finding.strongest_ratio = ratio(policy);
+    result.strongest = comparison.policies[policy].name;
+    result.strongest_ratio = ratio(policy);
   }
-  return finding;
+  return result;
 }
 
 }  // namespace
@@ -56,10 +56,10 @@ Interval figure_over_seeds(const Comparison& comparison, const FigureSpec& figur
   return mean_interval(by_seed(comparison, figure, policy, cases));
 }
 
-std::vector<Finding> findings(const Comparison& comparison) {
-  std::vector<Finding> result;
+std::vector<ClaimResult> check_claims(const Comparison& comparison) {
+  std::vector<ClaimResult> result;
   result.reserve(comparison.study.claims.size());
-  for (const Claim& claim : comparison.study.claims) result.push_back(test(comparison, claim));
+  for (const Claim& claim : comparison.study.claims) result.push_back(check_claim(comparison, claim));
   return result;
 }
 

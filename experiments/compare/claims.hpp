@@ -13,7 +13,7 @@ namespace fedsched {
 Interval figure_over_seeds(const Comparison& comparison, const FigureSpec& figure, std::size_t policy,
                            const std::vector<std::size_t>& cases);
 
-struct Finding {
+struct ClaimResult {
   Claim claim;
   /// Divided by the figure of the policy that the claim is against, seed by seed. Nothing unless that is
   /// above 0.
@@ -25,6 +25,6 @@ struct Finding {
   Interval strongest_ratio;
 };
 
-std::vector<Finding> findings(const Comparison& comparison);
+std::vector<ClaimResult> check_claims(const Comparison& comparison);
 
 }  // namespace fedsched

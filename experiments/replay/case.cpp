@@ -206,7 +206,7 @@ Case load_case(const CaseSpec& spec) {
   if (loaded.workload.synthetic() && loaded.name.find("synthetic") == std::string::npos)
     loaded.name += " (synthetic)";
   try {
-    loaded.estimates = settle_estimates(loaded.workload, spec.estimates);
+    loaded.estimates = resolve_estimates(loaded.workload, spec.estimates);
   } catch (const InputError& problem) {
     throw InputError(printable(loaded.name) + ": " + problem.what());
   }

@@ -58,10 +58,11 @@ std::string definitions(const Table& table) {
 std::string answers_html(const Comparison& comparison) {
   std::string html;
   if (comparison.packs() || comparison.ran_nothing()) return html;
-  for (const Answer& answer : answers(comparison)) {
-    const std::string label = comparison.policies.size() > 1 ? "Lowest " + answer.figure : answer.figure;
+  for (const BestPolicy& best_policy : best_policies(comparison)) {
+    const std::string label =
+        comparison.policies.size() > 1 ? "Lowest " + best_policy.figure : best_policy.figure;
     html += fmt::format(R"(<div class="answer">{}{}{}</div>)", element("span", label),
-                        element("strong", answer.winner), element("p", answer.text));
+                        element("strong", best_policy.winner), element("p", best_policy.text));
   }
   return html;
 }

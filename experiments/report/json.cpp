@@ -81,7 +81,7 @@ Json to_json(const Interval& interval) {
           {"high", interval.known ? Json(interval.high) : Json()}};
 }
 
-Json to_json(const Figure& figure) {
+Json to_json(const TimeAggregate& figure) {
   return {{"seconds", to_json(figure.seconds)},
           {"over_bound", to_json(figure.over_bound)},
           {"over_baseline", to_json(figure.over_baseline)}};
@@ -106,14 +106,15 @@ Json aggregates_json(const Comparison& comparison, const std::vector<std::size_t
 Json answers_json(const Comparison& comparison) {
   Json rows = Json::array();
   if (comparison.packs()) return rows;
-  for (const Answer& answer : answers(comparison))
-    rows.push_back({{"figure", answer.figure}, {"winner", answer.winner}, {"text", answer.text}});
+  for (const BestPolicy& best_policy : best_policies(comparison))
+    rows.push_back(
+        {{"figure", best_policy.figure}, {"winner", best_policy.winner}, {"text", best_policy.text}});
   return rows;
 }
 
 Json claims_json(const Comparison& comparison) {
   Json rows = Json::array();
-  for (const auto& [claim, ours, holds, strongest, strongest_ratio] : findings(comparison)) {
+  for (const auto& [claim, ours, holds, strongest, strongest_ratio] : check_claims(comparison)) {
     rows.push_back({{"figure", claim.figure},
                     {"policy", claim.policy},
                     {"against", claim.against},

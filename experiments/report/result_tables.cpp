@@ -48,7 +48,7 @@ Table aggregates_table(const Comparison& comparison, const std::vector<Aggregate
   for (std::size_t policy = 0; policy < aggregates.size(); ++policy) {
     const Aggregate& aggregate = aggregates[policy];
     std::vector<std::string> row = {comparison.policies[policy].name};
-    for (const Figure& figure : {aggregate.makespan, aggregate.mean_jct}) {
+    for (const TimeAggregate& figure : {aggregate.makespan, aggregate.mean_jct}) {
       row.push_back(describe_seconds(figure.seconds.mean));
       row.push_back(fmt::format("{:.2f}", figure.over_bound.mean));
       if (compares)

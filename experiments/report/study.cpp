@@ -16,25 +16,25 @@ std::string describe(const Interval& value, int decimals) {
 Table claims_table(const Comparison& comparison) {
   Table table = {
       {"figure", "of", "in", "published", "target", "ours [95% CI]", "holds", "strongest heuristic"}};
-  for (const Finding& finding : findings(comparison)) {
-    const Claim& claim = finding.claim;
+  for (const ClaimResult& result : check_claims(comparison)) {
+    const Claim& claim = result.claim;
     const int decimals = claim.against.empty() ? find_figure(claim.figure).decimals : 3;
     std::vector<std::string> limits;
     if (claim.at_least) limits.push_back(fmt::format(">= {}", *claim.at_least));
     if (claim.at_most) limits.push_back(fmt::format("<= {}", *claim.at_most));
     const auto straddles = [&](const std::optional<double>& limit) {
-      return limit && finding.ours && !finding.ours->excludes(*limit);
+      return limit && result.ours && !result.ours->excludes(*limit);
     };
     const std::string outcome =
-        fmt::format("{}{}", finding.holds.value_or(false) ? "yes" : "no",
+        fmt::format("{}{}", result.holds.value_or(false) ? "yes" : "no",
                     straddles(claim.at_least) || straddles(claim.at_most) ? ", not clearly" : "");
     table.push_back({claim.figure, claim.policy + (claim.against.empty() ? "" : " : " + claim.against),
                      claim.in.empty() ? "all" : printable(join(claim.in, ", ")), printable(claim.published),
-                     join(limits, ", "), finding.ours ? describe(*finding.ours, decimals) : "undefined",
-                     finding.holds ? outcome : "",
-                     finding.strongest.empty() ? ""
-                                               : fmt::format("{:.{}f} {}", finding.strongest_ratio.mean,
-                                                             decimals, finding.strongest)});
+                     join(limits, ", "), result.ours ? describe(*result.ours, decimals) : "undefined",
+                     result.holds ? outcome : "",
+                     result.strongest.empty() ? ""
+                                              : fmt::format("{:.{}f} {}", result.strongest_ratio.mean,
+                                                            decimals, result.strongest)});
   }
   return table;
 }

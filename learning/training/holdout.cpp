@@ -58,7 +58,7 @@ std::string verdict(const Comparison& comparison, const Objective& objective) {
       std::max_element(rewards.begin() + kFirstHeuristic, rewards.end()) - rewards.begin());
   const std::vector<Aggregate> table = aggregates(comparison);
   const auto against = [&](std::size_t rival, const std::string& title) {
-    const auto change = [&](Figure Aggregate::* figure) {
+    const auto change = [&](TimeAggregate Aggregate::* figure) {
       return 100 * (((table[kNew].*figure).seconds.mean / (table[rival].*figure).seconds.mean) - 1);
     };
     const char* const outcome = rewards[kNew] > rewards[rival] ? "better" : "no better";

@@ -116,18 +116,18 @@ Comparison with_makespans(const std::vector<double>& least_load, const std::vect
 TEST(Standings, PairTheSeedsSoThatASteadyLeadIsClear) {
   const Comparison comparison = with_makespans({100, 200, 400}, {79, 160, 324});
   EXPECT_THAT(aggregates(comparison)[0].makespan.seconds.mean, DoubleNear(200, 1e-9));
-  EXPECT_EQ(answers(comparison)[0].text,
+  EXPECT_EQ(best_policies(comparison)[0].text,
             "ray has the lowest makespan: 160 s, 20.0% below least-load's (95% confidence interval 17.5% to "
             "22.5%). "
             "That is 3.20 times the lower bound.");
 }
 
 TEST(Standings, SayWhenALeadIsUnclearOrAbsentOrTheBaselines) {
-  EXPECT_THAT(answers(with_makespans({100, 100, 100}, {70, 120, 95}))[0].text,
+  EXPECT_THAT(best_policies(with_makespans({100, 100, 100}, {70, 120, 95}))[0].text,
               HasSubstr("the lead is not clear"));
-  EXPECT_THAT(answers(with_makespans({100}, {90}))[0].text, HasSubstr("one run, so no interval"));
-  EXPECT_THAT(answers(with_makespans({100}, {90}))[1].text, HasSubstr("the same as ray's"));
-  EXPECT_EQ(answers(with_makespans({100, 100}, {130, 131}))[0].winner, "least-load");
+  EXPECT_THAT(best_policies(with_makespans({100}, {90}))[0].text, HasSubstr("one run, so no interval"));
+  EXPECT_THAT(best_policies(with_makespans({100}, {90}))[1].text, HasSubstr("the same as ray's"));
+  EXPECT_EQ(best_policies(with_makespans({100, 100}, {130, 131}))[0].winner, "least-load");
 }
 
 TEST(Policy, AnUnknownNameListsTheKnownOnes) {

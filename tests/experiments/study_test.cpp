@@ -27,7 +27,7 @@ Comparison run_with(const std::string& more) {
 }
 
 TEST(Study, AClaimHoldsOrFailsByItsLimitsAndNamesTheStrongestHeuristic) {
-  const std::vector<Finding> found = findings(run_with(R"(claims:
+  const std::vector<ClaimResult> found = check_claims(run_with(R"(claims:
   - {figure: mean_jct, policy: *shortest, against: *fifo, in: one, at_most: 0.75}
   - {figure: mean_jct, policy: *shortest, against: *fifo, at_most: 0.75}
   - {figure: mean_jct, policy: *fifo, against: *shortest, in: [one]}

@@ -66,12 +66,12 @@ TEST(Estimates, ADrawDependsOnTheSeedAndTheTaskButNotOnTheSelection) {
 
 TEST(Estimates, EachKindGivesWhatItSays) {
   Workload workload = ramp(2);
-  EXPECT_EQ(settle_estimates(workload, {}), Estimates::kNoisy);
-  EXPECT_THAT(input_error([&] { settle_estimates(workload, Estimates::kGiven); }),
+  EXPECT_EQ(resolve_estimates(workload, {}), Estimates::kNoisy);
+  EXPECT_THAT(input_error([&] { resolve_estimates(workload, Estimates::kGiven); }),
               HasSubstr("gives no estimates"));
   workload.jobs[0].job.tasks[0].estimate = 7;
   workload.jobs[1].durations[0] = 9 * kSecond;
-  EXPECT_EQ(settle_estimates(workload, {}), Estimates::kGiven);
+  EXPECT_EQ(resolve_estimates(workload, {}), Estimates::kGiven);
   const auto of = [&](Estimates kind, std::size_t job) {
     return jobs_with_estimates(workload, kind, 1)[job]->tasks[0].estimate;
   };
