@@ -1,3 +1,4 @@
+// These are the real clocks, which only the live daemons and commands read. The agents are given the time.
 #pragma once
 
 #include <ctime>
@@ -12,10 +13,11 @@ inline Time read_clock(clockid_t clock) {
   return (time.tv_sec * kSecond) + (time.tv_nsec / 1000);
 }
 
-/// Since the machine started, with the time that it slept.
+/// The time since the machine booted, including time spent suspended.
 inline Time boot_time() { return read_clock(CLOCK_BOOTTIME); }
 
-/// The time since 1970, as the machine had it when this was made. It never jumps.
+/// An AgentClock tells the time since 1970, and never jumps: it reads the wall clock once, when it is made,
+/// and follows the boot clock from then on.
 class AgentClock {
  public:
   [[nodiscard]] Time now() const { return from_boot_time(boot_time()); }

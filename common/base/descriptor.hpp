@@ -9,7 +9,7 @@
 
 namespace fedsched {
 
-/// Owns a file descriptor, or -1.
+/// A Descriptor owns a file descriptor and closes it on destruction. -1 stands for none.
 class Descriptor {
  public:
   explicit Descriptor(int number = -1) : number_(number) {}
@@ -29,7 +29,7 @@ class Descriptor {
   int number_;
 };
 
-/// The result of a system call, unless it is negative: then it throws std::system_error with `errno`.
+/// Returns the result of a system call. If that is negative, it throws std::system_error with `errno`.
 template <class Result>
 Result checked(Result result, const std::string& failure) {
   if (result < 0) throw std::system_error(errno, std::generic_category(), failure);

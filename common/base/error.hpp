@@ -7,8 +7,8 @@
 
 namespace fedsched {
 
-/// Bad usage or input, which the user can put right. The message names the value and the fix.
-/// The program exits with 2 for these and with 1 for every other exception.
+/// An InputError reports bad usage or input, which the user can put right. Its message names the value and
+/// the fix. The program exits with 2 for an InputError, and with 1 for every other exception.
 class InputError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
@@ -17,7 +17,7 @@ class InputError : public std::runtime_error {
       : std::runtime_error(std::string(file) + ":" + std::to_string(line) + ": " + std::string(message)) {}
 };
 
-/// The user asked a run to stop.
+/// Interrupted is thrown when the user asks a run to stop, as with Ctrl-C.
 class Interrupted : public std::runtime_error {
  public:
   explicit Interrupted(const char* message = "interrupted") : std::runtime_error(message) {}

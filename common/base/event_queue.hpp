@@ -11,8 +11,8 @@
 
 namespace fedsched {
 
-/// Events by time; those at one time come out in the order they went in. None may be pushed for a time before
-/// the last one popped, or before 0.
+/// An EventQueue is a simulation's priority queue of events by time. Events of equal time come out in the
+/// order they went in. No event may be pushed for a time before the last one popped, or before 0.
 ///
 /// That makes a radix heap possible, which costs a few appends per event however many are waiting. An event's
 /// bucket is the highest bit in which its time differs from the last time popped, so bucket 0 holds those
@@ -71,7 +71,7 @@ class EventQueue {
   std::array<Bucket, 64> buckets_;
   /// A bit for each bucket that has events.
   std::uint64_t occupied_ = 0;
-  /// How many of bucket 0 have come out.
+  /// How many events of bucket 0 have been popped.
   std::size_t popped_ = 0;
   Time now_ = 0;
 };

@@ -9,8 +9,9 @@
 
 namespace fedsched {
 
-/// Calls `work(i, failed)` for each i below `count`, on up to `threads` threads, and then rethrows the first
-/// exception. After one, nothing more begins, and `failed` tells the calls under way that they may give up.
+/// `for_each_in_parallel` calls `work(i, failed)` for each i below `count`, on up to `threads` threads, and
+/// then rethrows the first exception. After an exception no new call begins, and `failed` tells the calls
+/// under way that they may give up.
 template <class Work>
 void for_each_in_parallel(std::size_t count, std::size_t threads, const Work& work) {
   std::atomic<std::size_t> next = 0;

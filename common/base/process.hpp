@@ -1,3 +1,5 @@
+// These helpers wrap what the operating system offers a process: children, the environment, limits and
+// temporary folders.
 #pragma once
 
 #include <sys/types.h>
@@ -11,15 +13,16 @@
 namespace fedsched {
 
 struct ChildOptions {
-  /// On top of this process's.
+  /// Variables that the child gets on top of this process's environment.
   std::map<std::string, std::string> environment;
-  /// Descriptors for its standard streams; -1 is this process's own.
+  /// Descriptors for the child's standard streams; -1 inherits this process's stream.
   int input = -1;
   int output = -1;
   int errors = -1;
 };
 
-/// A program that this one started. Destroying it kills the child and waits for it, so none is left behind.
+/// A ChildProcess owns a running program. Destroying it kills the child and waits for it, so no child is left
+/// behind.
 class ChildProcess {
  public:
   /// A program without a slash is looked for on the PATH. Throws std::system_error if it cannot start.
@@ -30,7 +33,7 @@ class ChildProcess {
   ChildProcess& operator=(const ChildProcess&) = delete;
 
   [[nodiscard]] pid_t id() const { return id_; }
-  /// How it ended, such as "was killed by signal 9"; nothing while it runs. Never blocks.
+  /// Says how the child ended, such as "was killed by signal 9"; nothing while it runs. Never blocks.
   std::optional<std::string> ending();
 
  private:
@@ -47,13 +50,14 @@ void end_with_parent(pid_t parent);
 /// How many threads can run at once here.
 std::size_t available_cores();
 
-/// Empty if it is not set.
+/// Returns an empty string for a variable that is not set.
 std::string environment_variable(const std::string& name);
 
 /// Raises the limit on open files as far as is allowed, for child processes too, and returns it.
 std::size_t raise_open_file_limit();
 
-/// A new folder that only this user can enter, removed with its content on destruction.
+/// A TemporaryFolder is a new folder that only this user can enter. It is removed with its content on
+/// destruction.
 class TemporaryFolder {
  public:
   TemporaryFolder();
@@ -61,7 +65,7 @@ class TemporaryFolder {
   TemporaryFolder(const TemporaryFolder&) = delete;
   TemporaryFolder& operator=(const TemporaryFolder&) = delete;
 
-  /// Short enough to hold Unix sockets.
+  /// The path is short enough for Unix sockets in the folder.
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
 
  private:

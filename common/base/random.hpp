@@ -1,3 +1,5 @@
+// Random is the seeded generator behind the scheduler's random choices, which makes a run repeatable from its
+// `--seed`.
 #pragma once
 
 #include <cmath>
@@ -15,8 +17,8 @@ namespace fedsched {
 /// The largest seed that users can give: JSON readers hold whole numbers exactly up to here.
 inline constexpr std::int64_t kMaxSeed = std::int64_t{1} << 52;
 
-/// SplitMix64. The standard library's distributions differ between implementations, and a seed must mean
-/// the same run everywhere.
+/// Random implements SplitMix64, with its own distributions. The standard library's differ between
+/// implementations, and a seed must mean the same run everywhere.
 class Random {
  public:
   explicit Random(std::uint64_t seed) : state_(seed) {}
@@ -28,9 +30,9 @@ class Random {
     return z ^ (z >> 31);
   }
 
-  /// From 0 up to, but without, `count`, which is under 2^32.
+  /// Returns a number in [0, count). `count` must be under 2^32.
   std::size_t below(std::size_t count) { return ((next() >> 32) * count) >> 32; }
-  /// In [0, 1).
+  /// Returns a number in [0, 1).
   double uniform() { return static_cast<double>(next() >> 11) * 0x1p-53; }
   double uniform(double low, double high) { return low + ((high - low) * uniform()); }
 
@@ -48,7 +50,7 @@ class Random {
   std::uint64_t state_;
 };
 
-/// A seed of its own for each use of a run's seed, so that one use's draws never shift another's.
+/// Derives a separate seed for each use of a run's seed, so that one use's draws never shift another's.
 inline std::uint64_t derive_seed(std::uint64_t seed, std::string_view use, std::uint64_t index = 0) {
   return Random(Random(Random(seed).next() ^ stable_hash(use)).next() ^ index).next();
 }

@@ -5,8 +5,9 @@
 
 namespace fedsched {
 
-/// Objects under small reusable numbers. A released object is handed out again as it was left, so its
-/// buffers are reused and a steady state allocates nothing. `acquire` invalidates references.
+/// A Slab is a pool of objects that are addressed by small, reusable numbers. A released object is handed out
+/// again as it was left, so its buffers are reused and a steady state allocates nothing. `acquire`
+/// invalidates references.
 template <class T>
 class Slab {
  public:
@@ -24,9 +25,9 @@ class Slab {
 
   T& operator[](std::uint32_t number) { return items_[number]; }
   const T& operator[](std::uint32_t number) const { return items_[number]; }
-  /// No number has reached this.
+  /// Every number handed out so far is below this limit.
   [[nodiscard]] std::uint32_t limit() const { return static_cast<std::uint32_t>(items_.size()); }
-  /// How many are acquired now.
+  /// How many objects are in use.
   [[nodiscard]] std::size_t size() const { return items_.size() - free_.size(); }
 
  private:

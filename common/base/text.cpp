@@ -10,7 +10,7 @@
 namespace fedsched {
 namespace {
 
-/// Edits that turn `a` into `b`; swapping two neighbours counts as one.
+/// Counts the edits that turn `a` into `b`; swapping two neighbours counts as one.
 std::size_t edit_distance(std::string_view a, std::string_view b) {
   std::vector<std::vector<std::size_t>> cost(a.size() + 1, std::vector<std::size_t>(b.size() + 1));
   for (std::size_t i = 0; i <= a.size(); ++i) {

@@ -6,11 +6,11 @@
 
 namespace fedsched {
 
-/// A moment or a span, in microseconds.
+/// A Time is a point in time or a duration, in microseconds. It is an integer so that replays are exact.
 using Time = std::int64_t;
 
 inline constexpr Time kSecond = 1'000'000;
-/// Later than every event.
+/// kNever is later than every event. It also stands for "not set" and "no limit".
 inline constexpr Time kNever = std::numeric_limits<Time>::max();
 
 inline double to_seconds(Time time) { return static_cast<double>(time) / static_cast<double>(kSecond); }

@@ -2,7 +2,7 @@
 
 namespace fedsched {
 
-/// The build reads the project's version from this line.
+/// kVersion is the project's version. The build reads it from this line.
 inline constexpr const char* kVersion = "0.1.0";
 
 }  // namespace fedsched

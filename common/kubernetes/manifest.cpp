@@ -97,7 +97,7 @@ void check_pod(const Document& spec) {
                   "a job must end, so write Never or OnFailure");
 }
 
-/// To each alternative.
+/// Adds the rule to each of the selector's alternatives.
 void add_rule(Selector& selector, const LabelRule& rule) {
   for (std::size_t i = selector.size(); i-- > 0;) {
     if (selector[i].test == LabelRule::Test::kOr)
@@ -106,8 +106,8 @@ void add_rule(Selector& selector, const LabelRule& rule) {
   selector.insert(selector.begin(), rule);
 }
 
-/// Without what the executor writes anew, or what a Job's controller has added to a manifest that was
-/// exported.
+/// Returns the pod template to store: without the fields that the executor writes anew, or that the Job
+/// controller added to an exported manifest.
 std::string stored_form(const Document& pod) {
   (void)pod.at("spec").keys();
   json result = {{"spec", json::parse(pod.at("spec").to_json(kMaxJobBytes / 2))}};

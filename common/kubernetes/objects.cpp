@@ -25,7 +25,7 @@ std::optional<Document> condition_of(const Document& object, std::string_view ty
   return std::nullopt;
 }
 
-/// "Reason: message" of a mapping that has those.
+/// Returns "Reason: message" from a mapping with those two keys.
 std::string reason_in(const Document& state) {
   constexpr std::size_t kLongest = 1000;
   const std::string reason = state.text_at({"reason"});

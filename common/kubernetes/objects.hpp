@@ -1,4 +1,5 @@
-// Nodes and pods as an API server gives them, cut down to what scheduling needs. Readers throw InputError.
+// Node, Pod and PodStatus are an API server's objects, cut down to what scheduling needs. The Kubernetes
+// executor and the reader of kubectl's lists share them. The readers throw InputError.
 #pragma once
 
 #include "common/kubernetes/pod_spec.hpp"
@@ -7,9 +8,9 @@
 namespace fedsched::kubernetes {
 
 struct Node {
-  /// One node, with its allocatable resources, labels and lasting taints.
+  /// A group of this one node, with its allocatable resources, labels and lasting taints.
   NodeGroup group;
-  /// Why it takes no pods just now, such as "cordoned"; empty if it does.
+  /// Why the node takes no pods just now, such as "cordoned"; empty if it takes them.
   std::string hindrance;
 };
 
@@ -21,14 +22,15 @@ struct Container {
 };
 
 struct Pod {
+  /// The pod's namespace.
   std::string space;
   std::string name;
   std::string uid;
-  /// Empty until it is bound.
+  /// The node's name; empty until the pod is bound.
   std::string node;
   Resources request;
   std::string phase;
-  /// Its deletion has been asked for.
+  /// Whether the pod's deletion has been requested.
   bool terminating = false;
   /// How long its containers get to stop.
   Time grace = 0;
@@ -38,23 +40,24 @@ struct Pod {
 
 Pod read_pod(const Document& object);
 
-/// What a pod's `status` tells beyond its phase.
+/// A PodStatus is what a pod's `status` tells beyond its phase.
 struct PodStatus {
-  /// Why it has not started, or why it has failed, in the cluster's words; empty if it gives none.
+  /// Why the pod has not started, or has failed, in the cluster's words; empty if the cluster gives no
+  /// reason.
   std::string reason;
-  /// It waits for what may never come, such as an image that cannot be pulled.
+  /// The pod waits for something that may never come, such as an image that cannot be pulled.
   bool stuck = false;
-  /// Its node did not admit it.
+  /// The kubelet did not admit the pod.
   bool refused = false;
-  /// It is being ended by an eviction, a preemption or its node's shutdown.
+  /// The pod is being ended by an eviction, a preemption or its node's shutdown.
   bool disrupted = false;
   bool past_deadline = false;
-  /// Of the first container that failed; -1 if none did.
+  /// The exit code of the first container that failed; -1 if none did.
   std::int32_t exit_code = -1;
-  /// When its node took it on, and when its last container ended; 0 if that has not happened.
+  /// When the node accepted the pod, and when its last container ended; 0 if that has not happened.
   Time start = 0;
   Time end = 0;
-  /// Init containers first.
+  /// Init containers come first.
   std::vector<Container> containers;
 };
 

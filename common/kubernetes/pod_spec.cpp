@@ -21,7 +21,7 @@ constexpr auto kResourceFields = std::to_array<ResourceField>({{"cpu", &Resource
                                                                {"memory", &Resources::memory, 1},
                                                                {kGpuResource, &Resources::gpu, kDevice}});
 
-/// Changes those of `resources` that the mapping has.
+/// Overwrites each resource that the mapping names.
 void take_amounts(const std::optional<Document>& amounts, Resources& resources) {
   for (const ResourceField& field : kResourceFields) {
     if (const auto value = amounts ? amounts->find(field.name) : std::nullopt)
@@ -38,7 +38,7 @@ Resources container_request(const Document& container) {
   return request;
 }
 
-/// No node is that large, and many such can be added up.
+/// Caps the amounts at more than any node has, so that many can be added up without overflow.
 Resources capped(const Resources& amounts) {
   constexpr std::int64_t kMost = std::int64_t{1} << 50;
   return least_of(amounts, {kMost, kMost, kMost});

@@ -1,4 +1,5 @@
-// What a pod's `spec` asks of a node. Each function throws InputError for a malformed one.
+// These functions read what a pod's `spec` asks of a node: its resource requests and its selector. Each
+// throws InputError for a malformed spec.
 #pragma once
 
 #include "common/model/labels.hpp"
@@ -8,26 +9,26 @@
 namespace fedsched::kubernetes {
 
 inline constexpr const char* kGpuResource = "nvidia.com/gpu";
-/// Stands for a node's name among its labels.
+/// This pseudo-label holds a node's name, so that selectors can match it.
 inline constexpr const char* kNameLabel = "metadata.name";
-/// Stands for the namespace in which a cluster's pods run, among the labels of each of its nodes.
+/// This pseudo-label, on each node of a cluster, holds the namespace in which the cluster's pods run.
 inline constexpr const char* kNamespaceLabel = "fedsched/namespace";
 /// The key of the part of an affinity that must hold.
 inline constexpr const char* kRequiredAffinity = "requiredDuringSchedulingIgnoredDuringExecution";
 
-/// Of a mapping such as `requests` or `allocatable`.
+/// Reads a mapping such as `requests` or `allocatable`.
 Resources resources_in(const Document& amounts);
 
 /// What Kubernetes reserves for the pod, with its init containers, sidecars and overhead.
 Resources request_of(const Document& spec);
 
-/// Its node selector, required node affinity and tolerations. It leaves out `nodeName`.
+/// Combines the pod's node selector, required node affinity and tolerations. It leaves out `nodeName`.
 Selector selector_of(const Document& spec);
 
-/// Removes the rules on this label. An alternative that has no other then allows every node.
+/// Removes the rules on this label. An alternative that is left without rules allows every node.
 void drop_rules_on(std::string_view key, Selector& selector);
 
-/// Whether a taint only says how a node is just now, as that of a cordon does.
+/// Whether a taint only reflects a node's present condition, as that of a cordon does.
 bool is_passing_taint(std::string_view key);
 
 }  // namespace fedsched::kubernetes

@@ -6,7 +6,7 @@
 
 namespace fedsched {
 
-/// Events that only some policies have.
+/// A Count names a counter that some policies add to `summary.json`, such as RLSK's delays.
 enum class Count : std::uint8_t {
   kDelays,
   kServiceAnswers,
@@ -18,10 +18,12 @@ enum class Count : std::uint8_t {
   kNodesWoken,
   kNodesParked
 };
+/// The counters' keys in the output, in the order of the enum.
 inline constexpr std::array<const char*, 9> kCountNames = {
     "delays",          "service_answers", "service_unreachable", "service_errors", "service_skipped",
     "jobs_rebalanced", "jobs_migrated",   "nodes_woken",         "nodes_parked"};
 
+/// Counts holds the value of every counter.
 struct Counts {
   std::array<std::int64_t, kCountNames.size()> of{};
 

@@ -1,3 +1,5 @@
+// A Federation describes the machines: its clusters, each made of groups of identical nodes, and the rules
+// that hold across them. It is plain data, read from a federation file or a trace's machine table.
 #pragma once
 
 #include <cstdint>
@@ -21,45 +23,47 @@ using NodeId = std::uint32_t;
 inline constexpr std::int64_t kMaxClusters = 10'000;
 inline constexpr std::int64_t kMaxNodes = 1'000'000;
 
+/// A node's power model, for energy figures and for controllers that park (power down) idle nodes.
 struct Power {
   double idle_watts = 0;
   double busy_watts = 0;
-  /// From being woken until it takes work.
+  /// How long a parked node takes from being woken until it accepts work.
   Time boot_delay = 0;
 };
 
-/// Identical nodes, named NAME-0, NAME-1 and so on.
+/// A NodeGroup is `count` identical nodes, named NAME-0, NAME-1 and so on.
 struct NodeGroup {
   std::string name;
   std::int32_t count = 1;
+  /// The capacity of each node.
   Resources capacity;
   Rates rates = {};
-  /// If not given, `power` assumes usual ones.
+  /// `power()` assumes typical values for any of these three that is not given.
   std::optional<double> idle_watts = std::nullopt;
   std::optional<double> busy_watts = std::nullopt;
   std::optional<Time> boot_delay = std::nullopt;
   Labels labels = {};
   /// The most instances that one node runs at once.
   std::int32_t max_instances = kAnyNumber;
-  /// It is one node, named just NAME.
+  /// Whether the group is a single node that is named just NAME, without a number.
   bool is_one_node = false;
 
   [[nodiscard]] Power power() const;
   friend bool operator==(const NodeGroup&, const NodeGroup&) = default;
 };
 
-/// How to reach a Kubernetes cluster, and how to use it.
+/// A KubernetesCluster says how to reach a cluster's API server, and how to run pods there.
 struct KubernetesCluster {
-  /// In place of a kubeconfig: the service account of the agent's own pod.
+  /// This value of `kubeconfig` selects the service account of the agent's own pod.
   static constexpr const char* kInCluster = "in-cluster";
 
-  // Where these are empty, they are what kubectl would take.
+  // Where one of these three is empty, kubectl's default applies. `space` is the namespace.
   std::string kubeconfig;
   std::string context;
   std::string space;
-  /// For jobs that name none.
+  /// The container image for jobs that name none.
   std::string image;
-  /// Whether its own scheduler picks the nodes.
+  /// Whether the cluster's own scheduler picks the nodes, instead of the local agent.
   bool places_itself = false;
   /// How long a pod may take to be created, and then to start.
   Time start_timeout = 900 * kSecond;
@@ -67,10 +71,11 @@ struct KubernetesCluster {
   friend bool operator==(const KubernetesCluster&, const KubernetesCluster&) = default;
 };
 
+/// A Cluster is the set of nodes that one local agent schedules.
 struct Cluster {
   std::string name;
   std::vector<NodeGroup> groups;
-  /// If so, its nodes are known only to its live local agent.
+  /// Set for a Kubernetes cluster, whose nodes only its live local agent knows.
   std::optional<KubernetesCluster> kubernetes = std::nullopt;
 
   [[nodiscard]] Resources capacity() const;
@@ -90,7 +95,7 @@ struct Federation {
   friend bool operator==(const Federation&, const Federation&) = default;
 };
 
-/// "3 clusters, 24 nodes, 1,536 cores, 6,144 GiB".
+/// Returns a line such as "3 clusters, 24 nodes, 1,536 cores, 6,144 GiB".
 std::string describe(const Federation& federation);
 
 }  // namespace fedsched

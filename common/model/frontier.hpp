@@ -8,11 +8,13 @@
 
 namespace fedsched {
 
-/// The rooms, out of many, that no other contains. A demand fits one of the many exactly when it fits one of
-/// these, so a frontier stands in for a list of nodes.
+/// A Frontier is the Pareto frontier of many nodes' rooms (free resources): it keeps each room that does not
+/// fit inside another. A demand fits some node exactly when it fits one of these rooms, so a cluster can
+/// report a frontier instead of its list of nodes.
 struct Frontier {
   std::vector<Resources> rooms;
 
+  /// Whether the demand fits at least one room.
   [[nodiscard]] bool holds(const Resources& demand) const {
     return std::ranges::any_of(rooms, [&](const Resources& room) { return demand.fits_in(room); });
   }
@@ -30,8 +32,8 @@ struct Frontier {
     rooms.push_back(room);
   }
 
-  /// Keeps at most `count` rooms, at least 2, evenly spread from the least CPU to the most. What remains may
-  /// miss a fit, but never claims a false one.
+  /// Keeps at most `count` rooms, evenly spread from the least CPU to the most; `count` is at least 2. The
+  /// thinned frontier may miss a fit, but never claims a false one.
   void thin_to(std::size_t count) {
     if (rooms.size() <= count) return;
     std::ranges::sort(rooms);
@@ -39,7 +41,7 @@ struct Frontier {
     rooms.resize(count);
   }
 
-  /// Lowers every room to at most this.
+  /// Caps each resource of every room at `most`.
   void limit_to(const Resources& most) {
     for (Resources& room : rooms) room = least_of(room, most);
   }

@@ -1,3 +1,5 @@
+// A Job is a graph of tasks, and a Task is a number of identical instances, each of which runs on one node.
+// This is all that agents and policies know of the work: it has estimates, but no true durations or commands.
 #pragma once
 
 #include <cstdint>
@@ -21,31 +23,33 @@ using TaskIndex = std::uint32_t;
 
 inline constexpr std::int32_t kMaxInstances = 100'000'000;
 
-/// One or more identical instances. There is no true duration here: agents and policies cannot know it.
+/// A Task is one or more identical instances. It has no true duration, since policies must not know that.
 struct Task {
   std::string name;
-  /// For each instance.
+  /// The resources that each instance requests.
   Resources demand;
   std::int32_t instances = 1;
+  /// How long one instance is expected to run.
   Time estimate = 0;
   /// A task submitted later than its job waits until this moment.
   Time not_before = 0;
-  /// The tasks that must end first.
+  /// The task's parents: the tasks that must end before it starts.
   std::vector<TaskIndex> after;
-  /// For each instance, at full speed.
+  /// The network and disk bandwidth that each instance uses at full speed.
   Rates rates = {};
-  /// Its instances start together or not at all.
+  /// Gang scheduling: the instances start together or not at all.
   bool gang = false;
-  /// The nodes that it may run on.
+  /// Selects the nodes that the task may run on.
   Selector selector = {};
-  /// The most of its instances that run at once. Only a live job has a limit, and then it is no gang.
+  /// The most instances that may run at once. Only live jobs set a limit, and never on a gang.
   std::int32_t parallelism = kAnyNumber;
 
-  /// The fewest instances that can start.
+  /// How many instances must start together: all of a gang's, and otherwise one.
   [[nodiscard]] std::int32_t unit() const { return gang ? instances : 1; }
-  /// Whether it can start on any node with room for one instance.
+  /// Whether the task is no gang of several instances and has no selector, so that room for one instance is
+  /// all that it needs.
   [[nodiscard]] bool plain() const { return unit() == 1 && selector.empty(); }
-  /// 0 if it is plain, and else a hash of what makes it otherwise.
+  /// 0 for a plain task, and otherwise a hash of its gang size and selector. Queues group tasks by this.
   [[nodiscard]] std::uint32_t kind() const;
 
   /// Estimated amount x seconds for `count` instances.
@@ -55,7 +59,7 @@ struct Task {
   friend bool operator==(const Task&, const Task&) = default;
 };
 
-/// A graph of tasks that runs wholly in one cluster.
+/// A Job is a graph of tasks that runs wholly in one cluster.
 struct Job {
   JobId id = 0;
   std::string name;
@@ -63,13 +67,14 @@ struct Job {
   std::vector<Task> tasks;
   /// Higher goes first.
   std::int32_t priority = 0;
+  /// The queue whose fair share and quota the job counts against.
   std::string queue = kDefaultQueue;
-  /// By name. Empty allows all.
+  /// Cluster names. An empty `allowed_clusters` allows every cluster.
   std::vector<std::string> allowed_clusters = {};
   std::vector<std::string> preferred_clusters = {};
-  /// Instead of the federation's.
+  /// Overrides the federation's `Rules::max_wait`.
   std::optional<Time> max_wait = std::nullopt;
-  /// Whether it may be stopped, to run again in another cluster.
+  /// Whether the job may be stopped and run again in another cluster.
   bool movable = true;
   /// Whether its tasks name container images.
   bool has_images = false;
@@ -78,7 +83,7 @@ struct Job {
   friend bool operator==(const Job&, const Job&) = default;
 };
 
-/// Instances of one task, numbered from `first`.
+/// An InstanceRange is `count` instances of one task, numbered from `first`.
 struct InstanceRange {
   TaskIndex task = 0;
   std::int32_t first = 0;
@@ -89,39 +94,42 @@ struct InstanceRange {
 
 using JobPtr = std::shared_ptr<const Job>;
 
-/// For each task, the tasks that come after it.
+/// Returns, for each task, the tasks that list it as a parent.
 std::vector<std::vector<TaskIndex>> children_of(const Job& job);
-/// Parents before children. Tasks on or behind a cycle are left out.
+/// Returns the tasks with parents before children. Tasks on or behind a cycle are left out.
 std::vector<TaskIndex> topological_order(const Job& job);
-/// Tasks that each come after the next, the last after the first; empty when there is no cycle.
+/// Returns the tasks of one cycle: each comes after the next, and the last after the first. Empty if there is
+/// no cycle.
 std::vector<TaskIndex> find_cycle(const Job& job);
-/// Whether the agents can run it: it has tasks, sound amounts, known parents and no cycle.
+/// Whether the agents can run the job: it has tasks, valid amounts, known parents and no cycle.
 bool well_formed(const Job& job);
 
 /// For each task, the longest path from its start to the job's end, given each task's length.
 std::vector<Time> paths_to_end(const Job& job, std::vector<Time> lengths);
-/// The same by the tasks' estimates.
+/// `paths_to_end` with the tasks' estimates as their lengths.
 std::vector<Time> estimated_paths(const Job& job);
 
-/// What routing needs to know about a job, all from estimates.
+/// A JobProfile is what routing needs to know about a job, all computed from estimates. A job's *first tasks*
+/// are those without parents that are submitted earliest: the ones that can start on arrival.
 struct JobProfile {
+  /// The estimated amount x seconds of all instances.
   Amounts work;
   Time critical_path = 0;
-  /// Of the task that has the most.
+  /// The largest number of instances in any one task.
   std::int32_t most_instances = 0;
-  /// The sum over every instance of the first tasks: of those without parents, the ones submitted first.
+  /// The summed demand of the first tasks' instances, as many as may run at once.
   Amounts first_demand;
-  /// The first tasks' distinct demands, without those that can only fit where a smaller one does.
+  /// The first tasks' distinct demands, leaving out any demand that contains a smaller one.
   std::vector<Resources> first_shapes;
   /// The shortest estimate of the first tasks.
   Time first_estimate = 0;
-  /// Copies of the first tasks, unless all of them are plain.
+  /// Copies of the first tasks; empty if all of them are plain.
   std::vector<Task> first_tasks = {};
 };
 
 JobProfile profile_of(const Job& job);
 
-/// Whether the job has anything that only some workloads have: a priority, a queue, a gang or a constraint.
+/// Whether the job sets a priority, a queue, a `max_wait`, a gang, or a constraint on clusters or nodes.
 bool has_rules(const Job& job);
 
 }  // namespace fedsched

@@ -11,7 +11,7 @@ namespace {
 
 using Test = LabelRule::Test;
 
-/// How a selector writes a value that is empty.
+/// A selector writes an empty value like this.
 constexpr std::string_view kEmptyValue = "\"\"";
 
 bool is_label_word(std::string_view text) {

@@ -1,3 +1,5 @@
+// Labels describe nodes, and a Selector says which nodes a task may use. Together they cover Kubernetes' node
+// selectors, required node affinity, taints and tolerations.
 #pragma once
 
 #include <cstdint>
@@ -8,24 +10,24 @@
 
 namespace fedsched {
 
-/// What a node says of itself, such as its GPU model. Its taints are among them; see `add_taint`.
+/// A node's labels, such as its GPU model. Its taints are stored among them; see `add_taint`.
 ///
 /// Where one set of labels stands for several nodes, a value may list theirs, joined by `|`.
 using Labels = std::map<std::string, std::string>;
 
+/// A LabelRule is one element of a Selector: a test on a label, a toleration, or an "or".
 struct LabelRule {
   enum class Test : std::uint8_t {
-    /// The node has this label with one of the values or, if `excludes`, has not.
+    /// The node has the label with one of `values`. `excludes` negates the test.
     kAmong,
-    /// The same with any value.
+    /// The node has the label with any value. `excludes` negates the test.
     kPresent,
-    /// The label is a whole number beyond the only value.
+    /// The label is a whole number above, or below, the only entry of `values`.
     kAbove,
     kBelow,
-    /// No test: the taints with this key, value and effect do not keep the task off. Each that is empty
-    /// stands for any.
+    /// A toleration of the taints with this key, value and effect. An empty one of the three matches any.
     kTolerates,
-    /// No test: the rules before it must hold, or those after it.
+    /// Separates alternatives: either the rules before it must hold, or the rules after it.
     kOr,
     kLast = kOr
   };
@@ -42,20 +44,20 @@ struct LabelRule {
 
 using Selector = std::vector<LabelRule>;
 
-/// Whether the rules hold and each taint is tolerated.
+/// Whether a node with these labels meets the selector's rules, and the selector tolerates all its taints.
 bool matches(const Selector& selector, const Labels& labels);
 
-/// From "gpu_model=V100|T4 zone!=b". Throws InputError.
+/// Parses text such as "gpu_model=V100|T4 zone!=b". Throws InputError.
 Selector parse_selector(std::string_view text);
 std::string format_selector(const Selector& selector);
 
-/// A label's key or value. Throws InputError for one that no selector could name.
+/// Checks and returns a label's key or value. Throws InputError for a word that no selector could name.
 std::string parse_label_word(std::string_view text);
 
-/// From "KEY[=VALUE][:EFFECT]". Throws InputError.
+/// Adds the taint written as "KEY[=VALUE][:EFFECT]". Throws InputError.
 void add_taint(Labels& labels, std::string_view text);
 inline bool is_taint(const Labels::value_type& label) { return label.first.starts_with('!'); }
-/// What `add_taint` reads.
+/// Returns the taints in the form that `add_taint` reads.
 std::vector<std::string> taints_of(const Labels& labels);
 bool has_taints(const Labels& labels);
 

@@ -1,4 +1,6 @@
-// What the agents of a live federation say to each other, beyond the messages of a replay.
+// These are the messages between the global and the local agents of a live federation. They wrap the
+// scheduling messages of messages.hpp, and add what a replay does not need: sessions, leases, attempts,
+// results and logs.
 #pragma once
 
 #include <array>
@@ -22,7 +24,7 @@ inline constexpr std::array<const char*, 5> kJobStateNames = {"queued", "running
 inline const char* name_of(JobState state) { return kJobStateNames.at(static_cast<std::size_t>(state)); }
 inline bool has_ended(JobState state) { return state > JobState::kRunning; }
 
-/// One stay of a job in a cluster.
+/// An Attempt identifies one dispatch of a job to a cluster. A job that is sent again gets a new attempt.
 struct Attempt {
   JobId job = 0;
   /// Taken from the clock, so that a store which is restored from a backup repeats none.
@@ -31,41 +33,43 @@ struct Attempt {
   friend auto operator<=>(const Attempt&, const Attempt&) = default;
 };
 
-/// One try of one instance.
+/// A RunId identifies a run: one try of one instance.
 struct RunId {
   Attempt attempt;
   TaskIndex task = 0;
   std::int32_t instance = 0;
-  /// From 1.
+  /// The number of this try, from 1.
   std::int32_t tries = 1;
 
   friend auto operator<=>(const RunId&, const RunId&) = default;
 };
 
-/// How a run ended.
+/// A RunResult says how a run ended.
 struct RunResult {
   enum class Kind : std::uint8_t {
     kSucceeded,
     kFailed,
-    /// On request.
+    /// The run was stopped on request.
     kStopped,
-    /// Because the cluster's lease lapsed.
+    /// The run was stopped because the cluster's lease expired.
     kLapsed,
-    /// Through no fault of its own, such as a deleted node. It runs again without using up a retry.
+    /// The infrastructure failed, as when a node is deleted. The instance runs again without using a retry.
     kLost,
-    /// The same, because the cluster will not take it. A job that has done nothing there goes back.
+    /// Like kLost, but the cluster refuses the run. A job that has done nothing there returns to the global
+    /// agent.
     kBarred,
     kLast = kBarred
   };
 
   Kind kind = Kind::kSucceeded;
-  /// As a shell would give it; -1 if there is none.
+  /// The exit status as a shell would give it; -1 if there is none.
   std::int32_t exit_code = -1;
-  /// Such as "exited with status 3".
+  /// A description for people, such as "exited with status 3".
   std::string text;
   Time end = 0;
 };
 
+/// A RunRecord says where and when a run started, how its node was chosen and, once it is over, its result.
 struct RunRecord {
   RunId id;
   NodeId node = 0;
@@ -79,71 +83,76 @@ struct RunRecord {
 /// The most runs that a message lists.
 inline constexpr std::size_t kMostRunsListed = 10;
 
-/// How an attempt ended. Nothing of it runs any more.
+/// An AttemptEnd reports how an attempt ended. None of its instances runs any more.
 struct AttemptEnd {
   Attempt attempt;
-  /// kQueued gives the job back.
+  /// kQueued returns the job to the global agent's queue.
   JobState state = JobState::kSucceeded;
   std::string message;
   std::int32_t exit_code = -1;
   Time end = 0;
   /// By task: the mean time of the instances that succeeded; kNever if none did.
   std::vector<Time> durations;
-  /// The first, and the one that failed the job.
+  /// The attempt's first runs, and the run that failed the job.
   std::vector<RunRecord> runs;
 };
 
-/// A policy in a form that can be sent and stored.
+/// A SerializedPolicy is a policy in a form that can be sent and stored.
 struct SerializedPolicy {
   std::string name;
   /// The content of the model files, by `--model` name.
   std::map<std::string, std::string> models;
-  /// The policy service, if `ppo` asks one.
+  /// The endpoint of the policy service, if `ppo` uses one.
   std::string service;
   Time service_deadline = 0;
 
   friend bool operator==(const SerializedPolicy&, const SerializedPolicy&) = default;
 };
 
-// Local to global. Their times are by the local clock, which reads `summary.time` when they are sent.
+// Messages from a local agent to the global agent. Their times are by the local clock, which reads
+// `summary.time` when the message is sent.
 
-/// Begins a session.
+/// A Join begins a session.
 struct Join {
   Hello hello;
-  /// The global store that it has served; empty if none.
+  /// Identifies the global store that the cluster has served so far; empty if none.
   std::string federation;
   std::string executor;
-  /// All that it has, ended ones too.
+  /// Every attempt that the cluster holds, including ended ones.
   std::vector<Attempt> attempts;
   Summary summary;
 };
 
+/// A JobStart reports when an attempt's first instance started.
 struct JobStart {
   Attempt attempt;
   Time time = 0;
 };
 
+/// An Update carries the cluster's Report and what else has changed there.
 struct Update {
-  /// Of its lists, only `returned` counts.
+  /// Of the report's lists of jobs, only `returned` is used.
   Report report;
-  /// Each session hears of these anew.
+  /// Starts and ends are reported again in each new session.
   std::vector<JobStart> starts;
   std::vector<AttemptEnd> endings;
-  /// The mean of what the nodes really use.
+  /// The nodes' mean measured usage.
   Usage usage{};
   /// What keeps the cluster, or some of it, from taking work; empty if nothing does.
   std::string trouble = {};
-  /// Why `usage` is only what instances ask for; empty if it is measured.
+  /// Why `usage` shows the instances' requests instead of a measurement; empty if it is measured.
   std::string unmeasured = {};
 };
 
+/// A LogStream describes one log of a run.
 struct LogStream {
-  /// Of letters, digits and dots.
+  /// The name has only letters, digits and dots.
   std::string name;
   RunId run;
   std::int64_t bytes = 0;
 };
 
+/// A JobAnswer replies to the JobQuestion whose id is `question`.
 struct JobAnswer {
   std::uint64_t question = 0;
   std::optional<Reason> reason;
@@ -154,49 +163,50 @@ struct JobAnswer {
 
 using ToGlobal = std::variant<Join, Update, JobAnswer>;
 
-// Global to local.
+// Messages from the global agent to a local agent.
 
-/// Answers a Join, and comes again when the policy changes.
+/// A Welcome answers a Join, and is sent again when the policy changes.
 struct Welcome {
   std::string federation;
   SerializedPolicy policy;
   Time lease = 0;
-  /// To be dropped before the lease is renewed.
+  /// Attempts that the cluster must drop before it renews its lease.
   std::vector<Attempt> stale;
 };
 
-/// An Assign.
+/// A Deliver is the live form of Assign: it dispatches a job, with the programs to run.
 struct Deliver {
   Attempt attempt;
   JobSpecPtr spec;
   Time max_wait = kDefaultMaxWait;
-  /// How long ago it was first overtaken; kNever if it has not been.
+  /// How long ago the job was first overtaken; kNever if it has not been.
   Time overtaken_for = kNever;
 };
 
-/// Stop what runs of it, and end it in this state.
+/// A Stop tells the cluster to stop the attempt's instances, and to end the attempt in `state`.
 struct Stop {
   Attempt attempt;
   JobState state = JobState::kCancelled;
 };
 
-/// Their endings are stored, or no longer matter.
+/// A Drop lets the cluster forget these attempts: their ends are stored, or no longer matter.
 struct Drop {
   std::vector<Attempt> attempts;
 };
 
+/// A JobQuestion asks a cluster why a job waits, or for the job's logs.
 struct JobQuestion {
   enum class Kind : std::uint8_t { kExplain, kListLogs, kReadLog, kLast = kReadLog };
 
   std::uint64_t id = 0;
   Kind kind = Kind::kExplain;
   Attempt attempt;
-  /// To read a log; for a list, how many streams to pass over.
+  /// kReadLog reads `stream` from the byte `offset`. For kListLogs, `offset` is how many streams to skip.
   std::string stream;
   std::int64_t offset = 0;
 };
 
-/// Deliver and those that a replay has too count as commands.
+/// Deliver, and the messages that are also a Command, count towards `Report::acknowledged`.
 using ToLocal = std::variant<Welcome, Deliver, Stop, Drop, JobQuestion, Recall, BacklogForecast, Evict, Scale,
                              QueueAllowances>;
 

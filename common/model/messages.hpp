@@ -1,4 +1,6 @@
-// What the global agent and a local agent say to each other.
+// These are the scheduling messages between the global agent and a local agent, in replays and live alike. A
+// local agent sends one Hello and then Reports; the global agent sends Commands. A *room* is a node's free
+// resources; see Resources.
 #pragma once
 
 #include <cstdint>
@@ -12,7 +14,7 @@
 
 namespace fedsched {
 
-/// A cluster's nodes that have the same capacity and labels.
+/// A NodeKind stands for all of a cluster's nodes that have the same capacity and labels.
 struct NodeKind {
   Resources capacity;
   std::int64_t count = 0;
@@ -22,24 +24,24 @@ struct NodeKind {
   friend bool operator==(const NodeKind&, const NodeKind&) = default;
 };
 
-/// What a cluster's executor can run.
+/// Capabilities say which kinds of task a cluster's executor can run.
 struct Capabilities {
   bool images = true;
-  /// Tasks without an image.
+  /// Whether it runs tasks that have no container image.
   bool bare_commands = true;
   bool gpu_fractions = true;
 
   friend bool operator==(const Capabilities&, const Capabilities&) = default;
 };
 
-/// Local to global, once in a session: what the cluster is.
+/// A Hello describes a cluster to the global agent, once in each session.
 struct Hello {
   std::string name;
   Resources capacity;
-  /// Of the empty nodes: tells which tasks the cluster can ever hold.
+  /// The frontier of the nodes' capacities, which tells which tasks the cluster can ever hold.
   Frontier shapes;
   std::int64_t nodes = 1;
-  /// Tells which gangs and constraints it can ever meet. If empty, each shape counts as one node.
+  /// Tells which gangs and selectors the cluster can ever satisfy. If empty, each shape counts as one node.
   std::vector<NodeKind> kinds = {};
   Capabilities capabilities = {};
 };
@@ -47,24 +49,25 @@ struct Hello {
 /// The most rooms that a summary lists.
 inline constexpr std::size_t kMaxSummaryRooms = 64;
 
+/// A PowerState tells a controller how much of a cluster is parked (powered down), and how much could be.
 struct PowerState {
   /// The capacity that is parked.
   Resources parked;
   std::int64_t parked_nodes = 0;
-  /// Awake and empty, and not the last awake one of their group.
+  /// Nodes that could be parked: awake, empty, and not the last awake node of their group.
   std::int64_t spare_nodes = 0;
   /// What the nodes that are not parked would draw if they were idle.
   double idle_watts = 0;
 };
 
-/// One queue in one cluster.
+/// A QueueLoad is one queue's usage and demand in one cluster, for fair share and quotas.
 struct QueueLoad {
   std::string name;
   Resources used;
-  /// Wanted by its ready instances, and by all that have not started.
+  /// The demand of the queue's ready instances, and of all its instances that have not started.
   Amounts ready;
   Amounts unstarted;
-  // Only if something of it is ready:
+  // The rest is set only if the queue has a ready task.
   bool waits = false;
   std::int32_t lowest_priority = 0;
   /// The task that is first in line, and what it needs to start.
@@ -75,106 +78,110 @@ struct QueueLoad {
   friend bool operator==(const QueueLoad&, const QueueLoad&) = default;
 };
 
-/// What a reservation leaves to other jobs. One that ends by `until` may use all the room there is.
+/// A Backfill describes what a reservation leaves to other jobs. A job that is expected to end by `until` may
+/// use all free room.
 struct Backfill {
   Time until = 0;
-  /// For any other: the rooms, and their sum.
+  /// The rooms that a longer job may use, and their sum.
   Frontier rooms;
   Resources total;
+  /// The name of the job that holds the reservation.
   std::string holder;
 
   friend bool operator==(const Backfill&, const Backfill&) = default;
 };
 
-/// A cluster's state, in a size that does not grow with its nodes or its queue.
+/// A Summary is a cluster's state, in a size that does not grow with its nodes or its queue.
 struct Summary {
   Time time = 0;
-  /// Reserved by running instances.
+  /// The sum of the running instances' requests.
   Resources used;
-  /// Wanted by instances that could start if there were room, but for those beyond a quota and those
-  /// that room is kept for.
+  /// The demand of the instances that could start if there were room. It leaves out instances beyond a quota,
+  /// and those that have a reservation.
   Amounts ready;
   /// Estimated amount x seconds of the instances that have not started, ready or not.
   Amounts unstarted_work;
   /// Estimated amount x seconds that the running instances have left.
   Amounts running_work;
   std::int64_t ready_instances = 0;
-  /// Of the nodes now, unless kept for a task: tells which tasks could start at once.
+  /// The frontier of the nodes' present rooms, without what is reserved for a waiting task. It tells which
+  /// tasks could start at once.
   Frontier rooms;
-  /// For each resource, the sum over the nodes with more than half of the most room that any has. It tells
-  /// one free node from a hundred, which the frontier does not.
+  /// For each resource, the free amount summed over the nodes that have more than half as much free as the
+  /// freest node. It tells one free node from a hundred, which the frontier does not.
   Resources ample;
 
-  // Only for a controller:
+  // The next three are reported only if a controller runs.
   /// Jobs with instances that could start if there were room.
   std::int64_t waiting_jobs = 0;
   /// The share of the nodes' network rates that is served, in the busier direction.
   double network = 0;
   PowerState power;
-  /// What room is kept for.
+  /// The demand of the waiting task that room is reserved for.
   Resources kept;
 
   /// The capacity that is out of service, or that other schedulers have taken.
   Resources down = {};
-  /// If the cluster has labels, and lists its rooms: those of each kind of node.
+  /// The rooms of each NodeKind. Empty unless the cluster has labels and reports its rooms.
   std::vector<Frontier> rooms_by_kind = {};
   std::optional<Backfill> backfill = std::nullopt;
-  /// Once it has been sent QueueAllowances: the queues that have jobs there.
+  /// The queues that have jobs in the cluster. Empty until the cluster has received QueueAllowances.
   std::vector<QueueLoad> queues = {};
-  /// The first few jobs with a task that would not fit even if all of the agent's work had ended, since nodes
-  /// are cordoned, gone or other schedulers'. Such tasks do not count as `ready`.
+  /// The first few jobs with a task that would not fit even if all of the agent's work had ended, because
+  /// nodes are cordoned, gone or filled by other schedulers. Such tasks do not count as `ready`.
   std::vector<JobId> stuck = {};
 };
 
-/// What is left of a job that was evicted.
+/// A Remainder lists the instances that an evicted job still has to run.
 struct Remainder {
   JobId job = 0;
   std::vector<InstanceRange> instances;
 };
 
-/// Local to global, after every change.
+/// A Report goes from a local agent to the global agent after every change.
 struct Report {
   /// How many commands the local agent has carried out. The summary includes exactly these.
   std::uint64_t acknowledged = 0;
   Summary summary;
   /// Whether a model's output has been unusable, so that a heuristic decided instead.
   bool fell_back = false;
-  // Since the last report:
+  // These lists cover the time since the last report.
   std::vector<JobId> started;
   std::vector<JobId> finished;
-  /// Given up in answer to a Recall.
+  /// Jobs that the cluster gave back in answer to a Recall.
   std::vector<JobId> returned;
   std::vector<Remainder> evicted;
 };
 
-/// Run this job.
+/// An Assign dispatches a job to a cluster.
 struct Assign {
   JobPtr job;
   /// For a job that has run elsewhere: the instances that are left, sorted. Otherwise empty.
   std::vector<InstanceRange> remaining = {};
   Time max_wait = kDefaultMaxWait;
-  /// When a later arrival first started past it; kNever if none has.
+  /// When a job that was submitted later first started ahead of this one; kNever if none has.
   Time overtaken = kNever;
 };
 
-/// Give this job back, unless it has started.
+/// A Recall asks a cluster to give a job back, unless the job has started.
 struct Recall {
   JobId job = 0;
 };
 
-/// Stop this job and give back what is left of it, unless it has finished.
+/// An Evict tells a cluster to stop a job and give back what is left of it, unless the job has finished.
 struct Evict {
   JobId job = 0;
 };
 
-/// Wake up to so many parked nodes or, if negative, park up to so many spare ones.
+/// A Scale tells a cluster to wake up to `nodes` parked nodes or, if that is negative, to park up to that
+/// many spare ones.
 struct Scale {
   std::int64_t nodes = 0;
-  /// What a held job waits for. Nodes that suit it, or a task in the queue, wake first.
+  /// The demand of a held job. Nodes that suit this demand, or a task in the cluster's queue, wake first.
   std::optional<Resources> wanted = std::nullopt;
 };
 
-/// The federation as a whole, for a policy that plans ahead.
+/// A BacklogForecast describes the whole federation's backlog, for an order that plans ahead.
 struct BacklogForecast {
   /// How long all unfinished work, held or sent, would take on the whole federation, by the estimates.
   double horizon_seconds = 0;
@@ -182,18 +189,19 @@ struct BacklogForecast {
   bool arriving = false;
 };
 
+/// A QueueAllowance tells a cluster what it needs to enforce one queue's fair share and quota.
 struct QueueAllowance {
   std::string name;
   double weight = 1;
-  /// What its instances hold in the other clusters.
+  /// What the queue's instances use in the other clusters.
   Resources elsewhere;
-  /// This cluster's part of its quota. Nothing starts that would take it beyond.
+  /// This cluster's part of the queue's quota. No instance starts that would exceed it.
   Resources allowance = kNoQuota;
 
   friend bool operator==(const QueueAllowance&, const QueueAllowance&) = default;
 };
 
-/// How the queues stand in the whole federation.
+/// QueueAllowances give a cluster the federation's capacity and each queue's allowance.
 struct QueueAllowances {
   Resources capacity;
   std::vector<QueueAllowance> queues;
@@ -201,7 +209,7 @@ struct QueueAllowances {
   friend bool operator==(const QueueAllowances&, const QueueAllowances&) = default;
 };
 
-/// Global to local. Commands must arrive once each and in order.
+/// A Command goes from the global agent to a local agent. Commands must arrive once each and in order.
 using Command = std::variant<Assign, Recall, BacklogForecast, Evict, Scale, QueueAllowances>;
 
 }  // namespace fedsched

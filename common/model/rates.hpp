@@ -1,3 +1,5 @@
+// Rates and Usage describe network and disk bandwidth, which instances share, and a node's measured load.
+// Neither decides whether an instance fits; only Resources do.
 #pragma once
 
 #include <array>
@@ -10,12 +12,12 @@ inline constexpr std::size_t kRateCount = 4;
 inline constexpr std::array<const char*, kRateCount> kRateNames = {"net_in", "net_out", "disk_read",
                                                                    "disk_write"};
 
-/// Bytes a second. They are shared and not reserved: when a node's instances want more than it has, they slow
-/// down. On a node, 0 is no limit.
+/// Bytes a second, in the order of `kRateNames`. Bandwidth is shared and not reserved: when a node's
+/// instances want more than the node has, they slow down. On a node, 0 means no limit.
 using Rates = std::array<std::int64_t, kRateCount>;
 
 inline constexpr std::size_t kUsageCount = 2 + kRateCount;
-/// What a node really serves, as shares of what it has: CPU, memory, then the rates.
+/// A node's actual usage, as shares of its capacity: CPU, memory, and then the rates.
 using Usage = std::array<double, kUsageCount>;
 
 }  // namespace fedsched

@@ -10,7 +10,7 @@
 namespace fedsched {
 namespace {
 
-/// The amounts in `shown` of the resources of which `more` has more.
+/// Describes each amount in `shown` that is less than the same resource in `more`.
 std::vector<std::string> amounts_below(const Resources& shown, const Resources& more) {
   std::vector<std::string> amounts;
   if (more.cpu > shown.cpu) amounts.push_back("cpu " + format_milli(shown.cpu));

@@ -5,18 +5,18 @@
 
 namespace fedsched {
 
-/// Why a job waits.
+/// A Reason says why a job waits. `fedsched explain` prints it, and a replay writes it to `waiting.csv`.
 struct Reason {
-  /// One of the words in `hold`.
+  /// One of the codes in the namespace `hold`.
   std::string rule;
-  /// Where; empty if no one cluster is meant.
+  /// The cluster that the reason is about; empty if it is about no single cluster.
   std::string cluster;
   std::string text;
 
   friend bool operator==(const Reason&, const Reason&) = default;
 };
 
-/// Programs may rely on these words.
+/// These are the codes of `Reason::rule`. Users' programs may rely on them.
 namespace hold {
 inline constexpr const char* kAfter = "after";
 inline constexpr const char* kSubmit = "submit";
@@ -39,25 +39,28 @@ struct Task;
 struct Frontier;
 struct Resources;
 
-/// "task 'fit' needs 4 instances at once of cpu 2, memory 4Gi on nodes with gpu_model=T4".
+/// Returns text such as "task 'fit' needs 4 instances at once of cpu 2, memory 4Gi on nodes with
+/// gpu_model=T4".
 std::string describe_need(const Task& task, std::int32_t instances);
 
-/// "no node has more than cpu 2", or that none has all at once. `rooms` must not hold the demand.
+/// Returns text such as "no node has more than cpu 2", or says that no node has everything at once. The
+/// demand must not fit `rooms`.
 std::string describe_shortage(const Resources& demand, const Frontier& rooms);
 
-/// "cpu 100, gpu 4": the resources that are limited.
+/// Lists the resources that a quota limits, such as "cpu 100, gpu 4".
 std::string describe_quota(const Resources& quota);
 
-/// The rule that holds a task which finds no room.
+/// Returns the code for a task that finds no room: gang, labels or resources.
 const char* shortage_rule(const Task& task);
 
-/// A waiting job, and its queue's share over its weight.
+/// A CompetingJob is a waiting job, with its queue's share of the federation divided by the queue's weight.
 struct CompetingJob {
   const Job& job;
   double weighted_share;
 };
 
-/// Adds why another job is first in line. If a rule says so, that becomes the reason's.
+/// Appends to the reason why `first` is ahead of `own`. If priority or fair share decides, that also becomes
+/// the reason's code.
 void add_precedence(Reason& reason, const CompetingJob& first, const CompetingJob& own);
 
 }  // namespace fedsched

@@ -1,3 +1,5 @@
+// Resources and Amounts are vectors of CPU, memory and GPU. Resources are exact integers and decide what
+// fits; Amounts are real numbers for shares and scores.
 #pragma once
 
 #include <algorithm>
@@ -9,20 +11,21 @@
 
 namespace fedsched {
 
+/// One whole core, in milli-cores.
 inline constexpr std::int64_t kCore = 1000;
 inline constexpr std::int64_t kMebibyte = std::int64_t{1} << 20;
 inline constexpr std::int64_t kGibibyte = std::int64_t{1} << 30;
-/// One whole GPU.
+/// One whole GPU, in milli-GPUs.
 inline constexpr std::int64_t kDevice = 1000;
 
-/// The GPUs of one node, a bit for each device number.
+/// A set of one node's GPUs, with a bit for each device number.
 using DeviceSet = std::uint64_t;
 inline constexpr int kMaxDevices = 64;
 
-/// As a limit on instances: there is none.
+/// Stands for "no limit" on a number of instances.
 inline constexpr std::int32_t kAnyNumber = std::numeric_limits<std::int32_t>::max();
 
-/// A demand, a capacity or a room, in milli-cores, bytes and milli-GPUs.
+/// Resources are a demand, a capacity or a room, in milli-cores, bytes and milli-GPUs.
 ///
 /// A GPU demand is a fraction of one device or a whole number of devices. A node's *room* is what one
 /// instance could still get there, so its `gpu` counts the idle devices or, when there are none, the most
@@ -47,7 +50,7 @@ struct Resources {
   friend Resources operator*(const Resources& a, std::int64_t n) {
     return {a.cpu * n, a.memory * n, a.gpu * n};
   }
-  /// Lexicographic, for use as a key. It says nothing about fitting.
+  /// The order is lexicographic, for use as a key. It says nothing about fitting.
   friend auto operator<=>(const Resources&, const Resources&) = default;
 };
 
@@ -59,7 +62,7 @@ inline Resources most_of(const Resources& a, const Resources& b) {
   return {std::max(a.cpu, b.cpu), std::max(a.memory, b.memory), std::max(a.gpu, b.gpu)};
 }
 
-/// How many times, up to `most`, the demand goes into an amount that is not split into devices.
+/// How many times the demand fits into `amount`, up to `most`. GPU device boundaries are ignored.
 inline std::int64_t times_within(const Resources& demand, const Resources& amount, std::int64_t most) {
   if (!demand.fits_in(amount)) return 0;
   if (demand.cpu > 0) most = std::min(most, amount.cpu / demand.cpu);
@@ -67,7 +70,7 @@ inline std::int64_t times_within(const Resources& demand, const Resources& amoun
   return demand.gpu > 0 ? std::min(most, amount.gpu / demand.gpu) : most;
 }
 
-/// How many instances, up to `most`, an empty node holds.
+/// How many instances of this demand an empty node holds, up to `most`.
 inline std::int64_t times_on_empty_node(const Resources& demand, const Resources& capacity,
                                         std::int64_t most) {
   if (demand.gpu > 0 && demand.gpu < kDevice)
@@ -78,8 +81,8 @@ inline std::int64_t times_on_empty_node(const Resources& demand, const Resources
 inline constexpr std::size_t kResourceCount = 3;
 inline constexpr std::array<const char*, kResourceCount> kResourceNames = {"cpu", "memory", "gpu"};
 
-/// A real number for each resource: shares, work (amount x seconds), or sums too large for an integer.
-/// Amounts inform policies. Whether something fits is decided on `Resources` alone.
+/// Amounts hold a real number for each resource: shares, work (amount x seconds), or sums too large for an
+/// integer. Amounts inform policies. Whether something fits is decided on `Resources` alone.
 struct Amounts {
   std::array<double, kResourceCount> of{};
 
@@ -112,7 +115,7 @@ inline double dot(const Amounts& a, const Amounts& b) {
   return (a[0] * b[0]) + (a[1] * b[1]) + (a[2] * b[2]);
 }
 
-/// Each amount over its capacity; 0 where there is no capacity.
+/// Divides each amount by its capacity; 0 where there is no capacity.
 inline Amounts shares(const Amounts& amounts, const Resources& capacity) {
   const Amounts whole = to_amounts(capacity);
   Amounts result;
@@ -124,6 +127,7 @@ inline Amounts shares(const Resources& amounts, const Resources& capacity) {
   return shares(to_amounts(amounts), capacity);
 }
 
+/// The largest of the shares, as in Dominant Resource Fairness.
 inline double dominant_share(const Amounts& amounts, const Resources& capacity) {
   return shares(amounts, capacity).largest();
 }

@@ -1,4 +1,5 @@
-// What holds for every policy: the queues' shares and quotas, and how long a job may be overtaken.
+// Rules are the federation's settings that bind every policy: the queues' fair-share weights and quotas, and
+// how long a job may be overtaken before it counts as starving.
 #pragma once
 
 #include <string>
@@ -16,10 +17,11 @@ inline constexpr std::size_t kMaxQueues = 1000;
 inline constexpr std::int64_t kUnlimited = std::int64_t{1} << 62;
 inline constexpr Resources kNoQuota = {kUnlimited, kUnlimited, kUnlimited};
 
+/// A QueueSpec configures one queue: its weight in fair sharing, and its quota.
 struct QueueSpec {
   std::string name;
   double weight = 1;
-  /// The most that its running instances may hold in the whole federation.
+  /// The most that the queue's running instances may use in the whole federation.
   Resources quota = kNoQuota;
 
   friend bool operator==(const QueueSpec&, const QueueSpec&) = default;
@@ -28,14 +30,14 @@ struct QueueSpec {
 struct Rules {
   /// A queue that is not listed has weight 1 and no quota.
   std::vector<QueueSpec> queues;
-  /// For a job without its own.
+  /// How long a job may wait once a later job has overtaken it, unless the job sets its own limit.
   Time max_wait = kDefaultMaxWait;
 
   friend bool operator==(const Rules&, const Rules&) = default;
 };
 
-/// What comes before any policy's say; lower goes first. Starving jobs come first, the oldest of them first,
-/// and then the others by priority.
+/// A Tier orders waiting jobs before any policy has a say; lower goes first. Starving jobs come first, the
+/// oldest of them first, and then the others by priority.
 using Tier = std::int64_t;
 
 inline Tier priority_tier(std::int32_t priority) { return -Tier{priority}; }

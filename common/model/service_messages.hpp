@@ -1,4 +1,5 @@
-// What a local agent and the policy service say to each other.
+// These are the messages between a local agent and the policy service (`fedsched serve-policy`), which scores
+// nodes for the `ppo` placer and may learn from the outcomes.
 #pragma once
 
 #include <cstdint>
@@ -8,22 +9,22 @@
 
 namespace fedsched {
 
-/// A placement that has been made, by whichever score, and what came of it.
+/// A PlacementOutcome is a training sample: a placement that was made, by whichever score, and its reward.
 struct PlacementOutcome {
-  /// A row for each of some nodes that had room, and their `weighted` scores.
+  /// A row of features for each of some nodes that had room, and those nodes' `weighted` scores.
   std::vector<float> features;
   std::vector<float> weighted;
   std::uint32_t chosen = 0;
   float reward = 0;
 };
 
-/// A placer's question.
+/// A ScoreQuery asks the service to score a placer's candidate nodes.
 struct ScoreQuery {
-  /// A row for each candidate.
+  /// A row of features for each candidate node.
   std::vector<float> features;
   /// How long the answer may take.
   Time patience = 0;
-  /// Those since the last question.
+  /// The placements made since the last query.
   std::vector<PlacementOutcome> outcomes = {};
 };
 
@@ -34,7 +35,7 @@ struct ScoreRequest {
 
 struct ScoreAnswer {
   std::uint64_t id = 0;
-  /// From 0 to 1, for each row.
+  /// A score from 0 to 1 for each row of the query.
   std::vector<float> scores;
 };
 

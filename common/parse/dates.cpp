@@ -12,7 +12,7 @@
 namespace fedsched {
 namespace {
 
-/// Takes a text apart from its front.
+/// A DateScanner consumes a text from its front, piece by piece.
 class DateScanner {
  public:
   explicit DateScanner(std::string_view text) : rest_(text) {}
@@ -26,7 +26,7 @@ class DateScanner {
   }
   void need(std::string_view any_of) { sound_ &= take(any_of); }
 
-  /// Of one to so many digits.
+  /// Reads a number of one to `most_digits` digits.
   int number(std::size_t most_digits, int most) {
     const std::string_view text = digits(most_digits);
     const auto value = static_cast<int>(to_number(text).value_or(0));
@@ -73,7 +73,8 @@ Time time_of_day(DateScanner& text) {
   return ahead ? time - zone : time + zone;
 }
 
-/// "Mar 1, 2024" or "1-March-24" as "1.3.2024" or "1.3.24", with what follows; empty for any other text.
+/// Rewrites "Mar 1, 2024" or "1-March-24" as "1.3.2024" or "1.3.24", keeping what follows. Returns an empty
+/// string for any other text.
 std::string without_month_name(std::string_view text) {
   constexpr auto kMonths =
       std::to_array<std::string_view>({"january", "february", "march", "april", "may", "june", "july",

@@ -1,3 +1,4 @@
+// These functions parse calendar dates, as logs, spreadsheets and Kubernetes write them.
 #pragma once
 
 #include <cstdint>
@@ -8,14 +9,14 @@
 
 namespace fedsched {
 
-/// The time since 1970 of an ISO 8601 date, such as 2024-03-01, 2024-03-01 12:30 or
-/// 2024-03-01T12:30:05.5+01:00. Without a zone it is taken as UTC. Nothing if the text is no such date.
+/// Returns the time since 1970 of an ISO 8601 date, such as 2024-03-01, 2024-03-01 12:30 or
+/// 2024-03-01T12:30:05.5+01:00. A date without a zone is taken as UTC. Returns nothing for any other text.
 std::optional<Time> to_moment(std::string_view text);
 
 enum class DateOrder : std::uint8_t { kDayFirst, kMonthFirst, kYearFirst };
 
-/// The same, and also a date such as 1/3/2024 2:30 PM, 01.03.24 or 1 Mar 2024. The order counts only for one
-/// that has no month's name.
+/// Also accepts dates such as 1/3/2024 2:30 PM, 01.03.24 or 1 Mar 2024. `order` matters only for a date
+/// without a month's name.
 std::optional<Time> to_moment(std::string_view text, DateOrder order);
 
 }  // namespace fedsched

@@ -12,46 +12,46 @@ namespace fedsched {
 
 class DocumentNode;
 
-/// A value in a YAML or JSON file that knows where it stands. Every failure is an InputError with the file,
-/// the line and the key.
+/// A Document is a value in a YAML or JSON file, together with its position. Every failure is therefore an
+/// InputError with the file, the line and the key.
 class Document {
  public:
   static Document parse(const std::string& text, const std::string& file);
-  /// Only JSON, and many times as fast, but its errors name no line.
+  /// Parses only JSON. It is many times as fast as `parse`, but its errors name no line.
   static Document parse_json(std::string_view text, const std::string& source);
 
   /// Requires a mapping with no other keys than these, each at most once.
   void allow_keys(const std::vector<std::string>& known) const;
   [[nodiscard]] std::vector<std::string> keys() const;
-  /// Nothing when the key is absent or has no value.
+  /// Returns nothing when the key is absent or has no value; `at` throws then.
   [[nodiscard]] std::optional<Document> find(const std::string& key) const;
   [[nodiscard]] Document at(const std::string& key) const;
-  /// The same through several mappings.
+  /// Like `find`, through nested mappings.
   [[nodiscard]] std::optional<Document> find_path(std::initializer_list<const char*> keys) const;
-  /// The value there; empty if there is none.
+  /// The single value at this path; empty if there is none.
   [[nodiscard]] std::string text_at(std::initializer_list<const char*> keys) const;
-  /// The list there; empty if there is none.
+  /// The list at this path; empty if there is none.
   [[nodiscard]] std::vector<Document> items_at(std::initializer_list<const char*> keys) const;
 
-  /// Whether it is one value, and not a list or a mapping.
+  /// Whether this is a scalar, and not a list or a mapping.
   [[nodiscard]] bool is_single() const;
   /// Requires a list with at least one item.
   [[nodiscard]] std::vector<Document> items() const;
-  /// The same, and it may be empty.
+  /// Like `items`, but the list may be empty.
   [[nodiscard]] std::vector<Document> any_items() const;
   /// Requires a single value that is not empty.
   [[nodiscard]] std::string text() const;
-  /// The same, and it may be empty.
+  /// Like `text`, but the value may be empty.
   [[nodiscard]] std::string any_text() const;
-  /// As JSON of at most so many bytes. Unquoted values get the types that kubectl gives them.
+  /// Converts to JSON of at most `most_bytes`. Unquoted values get the types that kubectl gives them.
   [[nodiscard]] std::string to_json(std::size_t most_bytes) const;
 
-  /// `parser(text())`, with this place added to the parser's InputError.
+  /// Returns `parser(text())`, and adds this value's position to the parser's InputError.
   template <class Parser>
   auto read(const Parser& parser) const {
     return read(text(), parser);
   }
-  /// The same for a text that was made of this value.
+  /// Like `read(parser)`, for a `value` that the caller derived from this one.
   template <class Parser>
   auto read(const std::string& value, const Parser& parser) const {
     try {
@@ -71,7 +71,7 @@ class Document {
   std::string key_;
 };
 
-/// A string as a YAML scalar, quoted where it has to be.
+/// Writes a string as a YAML scalar, quoted where it has to be.
 std::string yaml_scalar(const std::string& text);
 
 }  // namespace fedsched

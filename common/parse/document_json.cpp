@@ -1,3 +1,5 @@
+// This file is the JSON side of Document: it parses JSON with nlohmann/json, and converts any Document to
+// JSON.
 #include <nlohmann/json.hpp>
 
 #include "common/base/text.hpp"
@@ -12,7 +14,7 @@ using nlohmann::json;
 
 class JsonNode final : public DocumentNode {
  public:
-  /// It shares the ownership of the whole document.
+  /// `value` shares ownership of the whole document.
   explicit JsonNode(std::shared_ptr<const json> value) : value_(std::move(value)) {}
 
   [[nodiscard]] Kind kind() const override {
@@ -53,7 +55,7 @@ class JsonNode final : public DocumentNode {
   std::shared_ptr<const json> value_;
 };
 
-/// By YAML 1.1, in which `yes` is true and 0644 is octal.
+/// Gives an unquoted scalar its type by YAML 1.1, in which `yes` is true and 0644 is octal.
 json typed(const std::string& text) {
   const std::string word = lower_case(text);
   if (word == "true" || word == "yes" || word == "y" || word == "on") return true;
@@ -67,7 +69,7 @@ json typed(const std::string& text) {
   return number ? json(*number) : json(text);
 }
 
-/// It counts what it makes, since YAML's aliases can make a small file stand for an endless one.
+/// Counts the bytes that it produces, since YAML's aliases can make a small file stand for an endless one.
 json json_of(const DocumentNode& node, std::int64_t& bytes_left, int depth) {
   constexpr int kDeepest = 64;
   bytes_left -= 2 + (node.kind() == DocumentNode::Kind::kSingle ? std::ssize(node.text()) : 0);

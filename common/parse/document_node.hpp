@@ -7,8 +7,9 @@
 
 namespace fedsched {
 
-/// A value as one parser has it. Each member but `kind` and `line` is only for a value of the kind that has
-/// such.
+/// A DocumentNode is the interface between Document and a parser library, with one implementation for YAML
+/// and one for JSON. Apart from `kind` and `line`, call a method only on a node of the kind that it suits:
+/// `items` on a list, `keys` on a mapping.
 class DocumentNode {
  public:
   using Ptr = std::shared_ptr<const DocumentNode>;
@@ -17,10 +18,10 @@ class DocumentNode {
   virtual ~DocumentNode() = default;
 
   [[nodiscard]] virtual Kind kind() const = 0;
-  /// From 1; 0 if the parser does not tell.
+  /// The line number, from 1; 0 if the parser does not report lines.
   [[nodiscard]] virtual std::int64_t line() const = 0;
   [[nodiscard]] virtual std::string text() const = 0;
-  /// Whether it is text whatever it looks like.
+  /// Whether the scalar is a string even if it looks like a number or a boolean.
   [[nodiscard]] virtual bool is_quoted() const = 0;
   [[nodiscard]] virtual std::vector<Ptr> items() const = 0;
   [[nodiscard]] virtual std::vector<Ptr> keys() const = 0;

@@ -1,3 +1,5 @@
+// This file is the YAML side of Document: it parses with yaml-cpp, and refuses input on which that library
+// would exhaust memory or never end.
 #include <fmt/format.h>
 #include <yaml-cpp/depthguard.h>
 #include <yaml-cpp/eventhandler.h>
@@ -57,7 +59,7 @@ class YamlNode final : public DocumentNode {
  private:
   static bool is_merge(const YAML::Node& key) { return key.Tag() == "?" && key.Scalar() == "<<"; }
 
-  /// This mapping, and then those that its `<<` names, and theirs.
+  /// Returns this mapping, and then the mappings that its `<<` merge key names, recursively.
   [[nodiscard]] std::vector<YAML::Node> with_merged() const {
     std::vector<YAML::Node> mappings;
     gather(node_, mappings);

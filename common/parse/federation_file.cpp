@@ -114,7 +114,7 @@ NodeGroup read_group(const Document& entry) {
   return group;
 }
 
-/// The keys that a group need not have, each after a comma.
+/// Formats a group's optional keys, each preceded by a comma.
 std::string format_extras(const NodeGroup& group) {
   std::string text;
   for (std::size_t r = 0; r < kRateCount; ++r) {
@@ -147,7 +147,7 @@ std::string parse_namespace(std::string_view text) {
   return std::string(text);
 }
 
-/// Nothing if the entry lists its nodes.
+/// Returns nothing for a cluster that lists its nodes.
 std::optional<KubernetesCluster> read_kubernetes(const Document& entry) {
   if (entry.find("nodes")) {
     for (const std::string& key : entry.keys()) {

@@ -1,3 +1,4 @@
+// These functions read and write the federation file, which lists the clusters, their nodes and the queues.
 #pragma once
 
 #include <string>
@@ -8,7 +9,7 @@ namespace fedsched {
 
 class Document;
 
-/// From a value inside another file. Throws InputError.
+/// Reads a federation that is embedded in another file, such as a suite. Throws InputError.
 Federation read_federation(const Document& root);
 
 /// Reads a federation in YAML or JSON. Throws InputError with `file` and the line.
@@ -16,7 +17,8 @@ Federation parse_federation(const std::string& text, const std::string& file);
 /// YAML that `parse_federation` reads back to the same federation.
 std::string format_federation(const Federation& federation);
 
-/// For a Kubernetes cluster where its nodes must be listed. `purpose` is such as "to replay it".
+/// Returns the error message for a Kubernetes cluster in a place that needs a list of nodes. `purpose` is a
+/// phrase such as "to replay it".
 std::string describe_missing_nodes(const Cluster& cluster, std::string_view purpose);
 
 }  // namespace fedsched

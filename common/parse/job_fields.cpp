@@ -9,7 +9,7 @@
 namespace fedsched {
 namespace {
 
-/// Between bars, since a cluster's name may have a space.
+/// Names are separated by bars, since a cluster's name may have a space.
 std::vector<std::string> parse_names(std::string_view text) {
   std::vector<std::string> names = split(text, "|");
   for (std::string& name : names) name = std::string(trim(name));

@@ -8,14 +8,16 @@
 
 namespace fedsched {
 
-/// Something optional that a whole job has, as text: a column of a workload, or a key of a job file.
+/// A JobField defines an optional property of a Job, such as `priority`, once for all its uses: a column of a
+/// workload, a key of a job file and a flag of `submit`. Properties that only live jobs have, and those of
+/// tasks, are the SpecFields of job_spec.hpp.
 struct JobField {
   const char* name;
   /// Throws InputError.
   void (*set)(Job& job, std::string_view text);
-  /// What `set` reads back; empty if it is not set.
+  /// Returns text that `set` reads back; empty if the property is not set.
   std::string (*format)(const Job& job);
-  /// For the flag of the same name.
+  /// The flag's help: what it calls the value, and its description.
   const char* value = "";
   const char* help = "";
 };

@@ -23,7 +23,8 @@ Names with_names_of(const Fields& fields, Names names) {
   return names;
 }
 
-/// Reads one job. It counts what it reads, since YAML's aliases can make a small file stand for a huge job.
+/// A Reader reads one job. It counts what it reads, since YAML's aliases can make a small file stand for a
+/// huge job.
 class Reader {
  public:
   JobSpec read(const Document& root) {
@@ -53,7 +54,7 @@ class Reader {
     return text;
   }
 
-  /// One value, or a list.
+  /// Accepts a single value or a list.
   Names words(const Document& value) {
     if (value.is_single()) return {counted_text(value)};
     Names result;

@@ -1,4 +1,5 @@
-// A job as it is submitted to a live federation.
+// A JobSpec is a job as it is submitted to a live federation: the Job that the agents schedule, and the
+// programs that an executor runs for it. This file also reads and writes job files.
 #pragma once
 
 #include <map>
@@ -19,54 +20,55 @@ inline constexpr std::int64_t kMaxJobInstances = 1'000'000;
 inline constexpr std::size_t kMaxNameBytes = 200;
 inline constexpr std::int32_t kMaxRetries = 1000;
 
-/// For a task that has none and has never run.
+/// The estimate of a task that gives none and has never run.
 inline constexpr Time kDefaultEstimate = 60 * kSecond;
 
-/// What an executor needs of a task. Agents and policies never see it.
+/// A TaskProgram is what an executor needs in order to run a task. Agents and policies never see it.
 struct TaskProgram {
   std::vector<std::string> command;
   std::map<std::string, std::string> env;
   Time time_limit = kNever;
-  /// For each instance.
+  /// How often each instance may run again after a failure.
   std::int32_t retries = 0;
-  /// How long the emulated executor lets it run; kNever if it is not given.
+  /// How long the emulated executor lets an instance run; kNever if it is not given.
   Time duration = kNever;
-  /// Otherwise the task's estimate is the scheduler's to derive.
+  /// Whether the user gave an estimate. If not, the scheduler derives one.
   bool has_estimate = false;
   /// For a Kubernetes cluster: the command's container image, or else a whole pod template as JSON.
   std::string image = {};
   std::string pod = {};
-  /// Its pods get their numbers as those of an indexed Job do.
+  /// Whether the task's pods are numbered as those of an indexed Kubernetes Job are.
   bool indexed = false;
-  /// `retries` is for all the instances together.
+  /// Whether `retries` is one budget for all the instances together.
   bool shares_retries = false;
 
   friend bool operator==(const TaskProgram&, const TaskProgram&) = default;
 };
 
 struct JobSpec {
-  /// It is `movable` just if it says `on_lost: requeue`.
+  /// `job.movable` is true exactly if the job says `on_lost: requeue`.
   Job job;
-  /// By task.
+  /// One program for each task.
   std::vector<TaskProgram> programs;
-  /// Where its commands run. It must exist there.
+  /// The working directory of the job's commands, which must exist in the cluster.
   std::string directory;
-  /// Otherwise they run here if that exists, and else in a folder of the cluster's.
+  /// Without a `directory`, commands run in this folder if the cluster has it, and otherwise in a folder of
+  /// the cluster's own.
   std::string submitted_from;
-  /// It fails if it has not ended so long after its first instance started.
+  /// The job fails if it has not ended this long after its first instance started.
   Time deadline = kNever;
 
-  /// With one task, of one core.
+  /// Makes a job of one task that requests one core.
   static JobSpec of_command(std::vector<std::string> command);
   friend bool operator==(const JobSpec&, const JobSpec&) = default;
 };
 
 using JobSpecPtr = std::shared_ptr<const JobSpec>;
 
-/// It shares the spec's ownership.
+/// Returns a pointer to the spec's Job that shares ownership of the spec.
 inline JobPtr job_of(const JobSpecPtr& spec) { return {spec, &spec->job}; }
 
-/// A key of a job file that takes one value, and the flag of the same name.
+/// A SpecField defines a key of a job file that takes one value, and the `submit` flag of the same name.
 struct SpecField {
   const char* name;
   /// What the help calls its value.
@@ -74,17 +76,17 @@ struct SpecField {
   const char* help;
   /// `task` is ignored by a field of the job. Throws InputError.
   void (*set)(JobSpec& spec, std::size_t task, std::string_view text);
-  /// What `set` reads back; empty if it has its default.
+  /// Returns text that `set` reads back; empty if the field has its default.
   std::string (*format)(const JobSpec& spec, std::size_t task);
 };
 
-/// Beside `job_fields`.
+/// The job-level fields that only live jobs have; `job_fields` lists those that workloads have too.
 std::span<const SpecField> spec_fields_of_job();
 std::span<const SpecField> spec_fields_of_task();
 
-/// From a job file's content, or a Kubernetes manifest's. Throws InputError.
+/// Reads a job file or a Kubernetes manifest. Throws InputError.
 JobSpec read_job_spec(const Document& root);
-/// Throws InputError unless it is within the limits and can be run.
+/// Throws InputError unless the job is within the limits and can be run.
 void check_job_spec(const JobSpec& spec);
 /// JSON that `read_job_spec` reads back. Throws InputError for text that is not UTF-8.
 std::string format_job_spec(const JobSpec& spec);

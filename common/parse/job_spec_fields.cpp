@@ -1,3 +1,5 @@
+// This file holds the tables of SpecFields (see job_spec.hpp): a row for each single-valued key of a live job
+// and of its tasks. The properties that workloads have too are in job_fields.cpp.
 #include <array>
 #include <filesystem>
 
@@ -15,7 +17,7 @@ Task& task_of(JobSpec& spec, std::size_t task) { return spec.job.tasks[task]; }
 const Task& task_of(const JobSpec& spec, std::size_t task) { return spec.job.tasks[task]; }
 std::string unless(bool is_default, const std::string& text) { return is_default ? "" : text; }
 
-/// The clocks of a live federation count from 1970, so sums of these must not overflow.
+/// Parses a duration of at most ten years. Live clocks count from 1970, and sums with them must not overflow.
 Time parse_span(Text text) {
   constexpr Time kLongest = 3650 * (86'400 * kSecond);
   const Time span = parse_time(text);

@@ -60,14 +60,14 @@ struct Kind {
   std::string (*respell)(std::string_view unit) = nullptr;
 };
 
-/// "Hours" as "hour". A capital M alone could be months.
+/// Rewrites "Hours" as "hour". A lone capital M is left alone, since it could mean months.
 std::string respell_time(std::string_view unit) {
   std::string word = unit == "M" ? "M" : lower_case(unit);
   if (word.size() > 2 && word.ends_with('s')) word.pop_back();
   return word;
 }
 
-/// "GB" and "g" as "G", and "gib" as "Gi". A small m alone stays a thousandth.
+/// Rewrites "GB" and "g" as "G", and "gib" as "Gi". A lone small m stays a thousandth.
 std::string respell_size(std::string_view unit) {
   std::string word = lower_case(unit);
   if (word == "b" || word == "bytes") return {};
@@ -118,7 +118,8 @@ double parse(std::string_view text, const Kind& kind) {
 constexpr Kind kTime = {kTimeUnits, "seconds, or a time such as 90s, 15m, 2h or 01:30:00", 9e9, "9e9 seconds",
                         respell_time};
 
-/// Of "01:30:00", with or without days before it, as in "2-01:30:00", "2.01:30:00" or "2 days, 01:30:00".
+/// Returns the seconds in "01:30:00", with or without days before it, as in "2-01:30:00", "2.01:30:00" or "2
+/// days, 01:30:00".
 double clock_seconds(std::string_view text) {
   const std::size_t gap = text.find_last_of("-. ", text.find(':'));
   const std::string_view clock = gap == std::string_view::npos ? text : text.substr(gap + 1);
@@ -135,7 +136,7 @@ double clock_seconds(std::string_view text) {
   return (whole_days * 86'400) + (part(0) * 3600) + (part(1) * 60) + part(2);
 }
 
-/// Of such a clock, or of "1h30m"; nothing for one number with one unit.
+/// Returns the seconds in "01:30:00" or in "1h30m"; nothing for one number with one unit.
 std::optional<double> compound_seconds(std::string_view text) {
   constexpr std::size_t kLongest = 64;
   if (text.size() > kLongest) return std::nullopt;

@@ -1,5 +1,6 @@
-// Times and amounts as people write them. Every parser throws InputError with the value and the fix; the
-// caller adds the file, the line and the field.
+// These functions parse and format times and amounts as people write them, such as "1h 30min" or "512Mi".
+// Every parser throws InputError with the value and the fix; the caller adds the file, the line and the
+// field.
 #pragma once
 
 #include <cstdint>
@@ -21,12 +22,13 @@ double parse_number(std::string_view text);
 std::int64_t parse_count(std::string_view text, std::int64_t least, std::int64_t most);
 /// Seconds, numbers with units such as "1h 30min", or [DAYS-]HH:MM:SS.
 Time parse_time(std::string_view text);
-/// The same, or kNever for "never".
+/// Like `parse_time`, and returns kNever for "never".
 Time parse_time_or_never(std::string_view text);
 
 /// true or false; also yes or no, and 1 or 0.
 bool parse_switch(std::string_view text);
-/// A Kubernetes quantity times `scale`, rounded up, as its API would take it. It stops at 2^50.
+/// A Kubernetes quantity times `scale`, rounded up, as the Kubernetes API would take it. The result is capped
+/// at 2^50.
 std::int64_t parse_quantity(std::string_view text, std::int64_t scale);
 /// A Kubernetes quantity of cores, as milli-cores. Excess precision rounds up, as it does there.
 std::int64_t parse_cpu(std::string_view text);
@@ -40,7 +42,7 @@ std::int64_t parse_gpu(std::string_view text);
 /// Milli-GPUs of many instances together, so whole and partial ones may mix.
 std::int64_t parse_gpu_total(std::string_view text);
 
-// Exact forms, which the parsers read back to the same value.
+// These formats are exact: the parsers read them back to the same value.
 std::string format_seconds(Time time);
 std::string format_time_or_never(Time time);
 std::string format_milli(std::int64_t thousandths);
@@ -48,7 +50,7 @@ std::string format_memory(std::int64_t bytes);
 
 /// A rounded span for people: "42.5 s", "11,520 s".
 std::string describe_seconds(double seconds);
-/// "cpu 2, memory 4Gi, gpu 0.5", without the GPU when there is none.
+/// Returns text such as "cpu 2, memory 4Gi, gpu 0.5", without the GPU when there is none.
 std::string describe(const Resources& resources);
 
 }  // namespace fedsched

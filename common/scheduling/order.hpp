@@ -1,3 +1,5 @@
+// An Order is the ORDER of a ROUTE/ORDER/PLACE policy: it ranks waiting work. The orders themselves are in
+// orders/, one to a file.
 #pragma once
 
 #include <cstddef>
@@ -8,18 +10,20 @@
 
 namespace fedsched {
 
-/// What an order knows about a ready task in a cluster, or about a job that the global agent holds.
+/// OrderFacts are what an order knows about a ready task in a cluster, or about a job that the global agent
+/// holds.
 struct OrderFacts {
   /// The job's estimated unstarted work, as seconds of the whole cluster (or federation) at its dominant
   /// share.
   double work = 0;
   /// The longest estimated path to the job's end, in seconds.
   double path = 0;
-  /// What one instance wants, as shares of the cluster or, for a held job, of a mean cluster. Only for an
-  /// order that `chooses`.
+  /// One instance's demand, as shares of the cluster or, for a held job, of an average cluster. Set only for
+  /// an order that `chooses`.
   Amounts demand = {};
 
-  // Only for an order that `plans`, and only in a cluster; otherwise 0. Times are seconds.
+  // The fields from here to `job_started` are set only for an order that `plans`, and only in a cluster;
+  // otherwise they are 0. Times are seconds.
 
   /// The longest path of any of the job's tasks that has not ended, counting the running ones' time left.
   double job_path = 0;
@@ -35,43 +39,43 @@ struct OrderFacts {
   bool jobs_arriving = false;
   bool job_started = false;
 
-  /// For every order: the job's number in the order of submission.
+  /// The job's number in the order of submission. Set for every order.
   double arrival = 0;
 };
 
-/// Estimates of time drift all the while. Work that depends on one is redone only when it has moved this
-/// much.
+/// Whether an estimate has changed by more than a factor of 1.1. Estimates of time drift constantly, so
+/// whatever depends on one is recomputed only then.
 inline bool has_moved(double before, double now) { return now > 1.1 * before || now < before / 1.1; }
 
-/// The first waiting task of one resource shape, which fits some node now.
+/// An OrderCandidate is the first waiting task of one demand, offered to `choose` because it fits a node now.
 struct OrderCandidate {
   OrderFacts facts;
   /// Seconds since its job was submitted.
   double age = 0;
 };
 
-/// The part of a policy that says which task is next, among those of one priority and queue. A task that does
-/// not fit blocks none behind it, unless the order `reserves`.
+/// An Order says which task is next, among the tasks of one priority and queue. A task that does not fit
+/// blocks no task behind it, unless the order `reserves`.
 ///
 /// Orders live in `common` because both agents use them: the global agent ranks the jobs that it holds.
 class Order {
  public:
   virtual ~Order() = default;
 
-  /// Lower goes first; ties go to the earlier comer. It must depend on nothing but the facts.
+  /// Lower goes first; ties go to the earlier arrival. The rank must depend on nothing but the facts.
   [[nodiscard]] virtual double rank(const OrderFacts& facts) const = 0;
   /// Whether `rank` reads `work`, which falls as a job's instances start. If so, it must not read `path`: all
   /// of a job's tasks then share one rank, and the queue can update it without visiting each.
   [[nodiscard]] virtual bool follows_work() const { return false; }
 
-  /// Whether `rank` reads the facts about the backlog. The queue then ranks its tasks anew when those have
-  /// moved, and takes a finished instance's run time as the estimate for the rest of its task.
+  /// Whether `rank` reads the facts about the backlog. If so, the queue ranks its tasks again when those
+  /// facts change, and takes a finished instance's run time as the estimate for the rest of its task.
   [[nodiscard]] virtual bool plans() const { return false; }
-  /// For an order that plans, and a task that has not started: whether one instance goes ahead of everything
-  /// else, to learn how long the others will take.
+  /// Whether one instance of an unstarted task runs ahead of everything else, as a probe of how long the
+  /// other instances will take. Asked only of an order that `plans`.
   [[nodiscard]] virtual bool scouts(const OrderFacts& /*facts*/) const { return false; }
-  /// For an order that plans, and the first task if it fits nowhere: whether a node is kept for it until it
-  /// has room.
+  /// Whether a node is reserved for the first task, which fits nowhere, until that node has room. Asked only
+  /// of an order that `plans`.
   [[nodiscard]] virtual bool keeps_node(const OrderFacts& /*facts*/) const { return false; }
   /// Whether the first task gets a reservation if it does not fit, which the others may only backfill around.
   [[nodiscard]] virtual bool reserves() const { return false; }
@@ -79,9 +83,9 @@ class Order {
   /// Whether a model's output has been unusable, so that a heuristic decided instead.
   [[nodiscard]] virtual bool fell_back() const { return false; }
 
-  /// Whether the cluster's state has a say too. If so, `choose` picks each next task.
+  /// Whether the order also looks at the cluster's state. If so, `choose` picks each next task.
   [[nodiscard]] virtual bool chooses() const { return false; }
-  /// A position in `candidates`, which are sorted by rank. `idle` is the cluster's unreserved shares.
+  /// Returns a position in `candidates`, which are sorted by rank. `idle` is the cluster's unreserved shares.
   [[nodiscard]] virtual std::size_t choose(std::span<const OrderCandidate> /*candidates*/,
                                            const Amounts& /*idle*/) const {
     return 0;

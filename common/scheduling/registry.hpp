@@ -1,3 +1,6 @@
+// A Registry maps the names that users type to the factories of one kind of policy part: routes, orders,
+// places or controllers. The build lists the built-in parts (see `fedsched_parts` in CMake), and plugins
+// append theirs.
 #pragma once
 
 #include <cstdint>
@@ -15,20 +18,20 @@ namespace fedsched {
 
 struct Model;
 
-/// What one part of a policy (a router, an order or a placer) is made with.
+/// A PartContext holds the arguments for making one part of a policy: a router, an order or a placer.
 struct PartContext {
   std::uint64_t seed = 0;
   /// For a router: how many clusters the federation has.
   std::size_t clusters = 0;
-  /// Set for a learned part.
+  /// The model of a learned part; otherwise null.
   std::shared_ptr<const Model> model;
   /// For a placer: how many nodes its cluster has.
   std::size_t nodes = 0;
-  /// Above 0 for a placer whose scores come from the policy service: how long an answer may take.
+  /// How long the policy service may take to answer. Above 0 only for a placer whose scores come from there.
   Time service_deadline = 0;
 };
 
-/// A part under the name that users type.
+/// A Registered is one entry of a registry: a part's name, description and factory.
 template <class Part>
 struct Registered {
   std::string name;
@@ -53,7 +56,8 @@ std::unique_ptr<Part> make_seeded(const PartContext& context) {
   return std::make_unique<Part>(context.seed);
 }
 
-/// Throws InputError, listing the known names. `kind` is "route", "order" or "place".
+/// Finds a part by name. Throws InputError, listing the known names; `kind` is the message's word for the
+/// part, such as "route", "order" or "place".
 template <class Part>
 const Registered<Part>& find_part(const Registry<Part>& registry, std::string_view kind,
                                   std::string_view name) {

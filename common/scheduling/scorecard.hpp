@@ -8,23 +8,25 @@
 
 namespace fedsched {
 
-/// The best few candidates of one choice and their scores, for people.
+/// A Scorecard records the three best candidates of one routing or placement decision, with their scores, so
+/// that `fedsched explain` can show why the winner won.
 struct Scorecard {
   struct Score {
-    /// A cluster or a node.
+    /// A ClusterId or a NodeId.
     std::uint32_t candidate = 0;
     double value = 0;
-    /// Filled in by whoever knows it.
+    /// The candidate's name. Policies do not know it, so it is filled in later.
     std::string name = {};
   };
   enum class Wins : std::uint8_t { kHighest, kLowest };
 
-  /// What the scores are, such as "load". Empty if the choice had none.
+  /// What the scores measure, such as "load". Empty if the decision used no scores.
   std::string meaning;
-  /// The best first.
+  /// Sorted with the best first.
   std::vector<Score> scores;
 
-  /// `score(position)` is that of `candidates[position]`, and is called for each position in turn.
+  /// Makes a scorecard. `score(position)` returns the score of `candidates[position]`, and is called for each
+  /// position in turn. Scores that are not finite are left out.
   template <class Candidates, class ScoreOf>
   static Scorecard of(const std::string& meaning, Wins wins, const Candidates& candidates, ScoreOf score) {
     constexpr std::size_t kKept = 3;

@@ -9,15 +9,17 @@
 
 namespace fedsched {
 
-/// Tells when a waiting job starves: `max_wait` after a job that was submitted later first started past it.
+/// A StarvationTracker tells when a waiting job begins to starve. A job is *overtaken* when a job that was
+/// submitted later starts ahead of it, and starves `max_wait` after that first happens. The global and the
+/// local agent both use it to move such jobs to the front.
 class StarvationTracker {
  public:
-  /// `overtaken` is when that first happened, if it has.
+  /// Starts tracking a job. `overtaken` is when the job was first overtaken, if it already has been.
   void begin_wait(const Job& job, Time max_wait, Time overtaken = kNever);
-  /// Does nothing for a job that does not wait.
+  /// Stops tracking a job. Does nothing for a job that is not waiting.
   void end_wait(const Job& job);
 
-  /// Something of a job with this submit time has started.
+  /// Records that an instance of a job submitted at `submit` has started, which overtakes all earlier jobs.
   void note_start(Time now, Time submit) {
     while (!not_overtaken_.empty() && not_overtaken_.begin()->first.first < submit) {
       const auto entry = not_overtaken_.extract(not_overtaken_.begin());
@@ -25,10 +27,11 @@ class StarvationTracker {
     }
   }
 
-  /// kNever if it has not been.
+  /// When the job was first overtaken; kNever if it has not been.
   [[nodiscard]] Time overtaken_at(JobId job) const;
+  /// When the next job begins to starve; kNever if no job is due to.
   [[nodiscard]] Time next_due() const { return due_.empty() ? kNever : due_.begin()->first; }
-  /// The job that is due next. Each comes out once in a wait.
+  /// Removes and returns the job that starves next. A job is returned once in each wait.
   JobId pop_due() { return due_.extract(due_.begin()).value().second; }
 
  private:
@@ -39,7 +42,7 @@ class StarvationTracker {
 
   void overtake(JobId job, Time since, Time max_wait);
 
-  /// Those that nothing has overtaken, by submit time, with their `max_wait`.
+  /// The `max_wait` of each job that has not been overtaken, ordered by submit time.
   std::map<std::pair<Time, JobId>, Time> not_overtaken_;
   std::unordered_map<JobId, Overtaken> overtaken_;
   std::set<std::pair<Time, JobId>> due_;

@@ -1,3 +1,5 @@
+// A WaitingIndex is the priority queue behind both agents' waiting work. It finds the first entry that fits
+// the free resources without visiting every entry that does not.
 #pragma once
 
 #include <cstdint>
@@ -13,7 +15,8 @@
 
 namespace fedsched {
 
-/// A place in a queue: the lower tier goes first, then the lower rank, then the earlier comer.
+/// An OrderKey is an entry's place in a queue: the lower tier goes first, then the lower rank, then the
+/// earlier arrival.
 struct OrderKey {
   double rank = 0;
   std::uint64_t sequence = 0;
@@ -26,15 +29,16 @@ struct OrderKey {
   }
 };
 
-/// What a search makes of an entry.
+/// A Verdict is a caller's decision on an entry that a search offers: take it, skip it, or skip all entries
+/// of its shape.
 enum class Verdict : std::uint8_t {
   kTake,
-  /// One of the same shape behind it may do.
+  /// Skip this entry; a later entry of the same shape may still be taken.
   kNotThis,
   kNoneOfItsShape
 };
 
-/// A queue that finds its first entry that fits, without looking at all that do not.
+/// A WaitingIndex groups its entries by *shape*: their demand, and the caller's `group`.
 ///
 /// Entries of one shape fit or fail together, so each shape keeps a heap and only its head competes. A
 /// tournament tree over the heads holds each subtree's first key and least demand, and a search skips the
@@ -48,13 +52,13 @@ class WaitingIndex {
 
   struct Shape {
     Resources demand;
-    /// Sets apart entries that have one demand but may go to different places.
+    /// Separates entries that have the same demand but may go to different places.
     std::uint32_t group = 0;
 
     friend auto operator<=>(const Shape&, const Shape&) = default;
   };
 
-  /// `item` is the caller's name for the entry. The handle is valid until it is erased.
+  /// `item` is the caller's id for the entry. The handle is valid until the entry is erased.
   Handle insert(const Shape& shape, OrderKey key, std::uint64_t item);
   void erase(Handle handle);
   void set_rank(Handle handle, double rank);
@@ -66,7 +70,7 @@ class WaitingIndex {
 
   /// The first entry of all. The queue must not be empty.
   [[nodiscard]] Handle front() const { return tree_[1].head; }
-  /// No entry needs less of any resource. The queue must not be empty.
+  /// The least demand of any entry, for each resource. The queue must not be empty.
   [[nodiscard]] const Resources& least_demand() const { return tree_[1].least; }
 
   /// The first entry whose demand `fits` and whose handle is `allowed`. Whenever `fits` holds for a demand,
@@ -77,7 +81,8 @@ class WaitingIndex {
         fits, [&](Handle handle) { return allowed(handle) ? Verdict::kTake : Verdict::kNoneOfItsShape; });
   }
 
-  /// The same, for a `judge` that returns a Verdict. It sees the first `kMostJudged` of a shape at most.
+  /// Like `first`, with a `judge` that returns a Verdict. It is offered at most the first `kMostJudged`
+  /// entries of each shape.
   template <class Fits, class Judge>
   [[nodiscard]] std::optional<Handle> first_judged(const Fits& fits, const Judge& judge) const {
     Branch best;
@@ -120,7 +125,7 @@ class WaitingIndex {
     std::vector<Keyed> heap;
     std::size_t leaf = 0;
   };
-  /// As constructed, it stands for a subtree without entries.
+  /// A Branch sums up a subtree of the tournament tree. A default one stands for a subtree without entries.
   struct Branch {
     OrderKey key{std::numeric_limits<double>::infinity(), std::numeric_limits<std::uint64_t>::max(), kHuge};
     Resources least{kHuge, kHuge, kHuge};
@@ -163,7 +168,7 @@ class WaitingIndex {
     }
   }
 
-  /// For an entry whose key has changed.
+  /// Restores the heap and the tree after an entry's key has changed.
   void reorder(Handle handle);
   std::uint32_t bucket_for(const Shape& shape);
   /// Sorts the leaves, and leaves room for some new shapes after them.
@@ -172,7 +177,7 @@ class WaitingIndex {
   std::uint32_t sift(Bucket& bucket, std::uint32_t position);
   void update_leaf(std::uint32_t bucket);
   [[nodiscard]] static Branch leaf_of(const Bucket& bucket);
-  /// Whether it changed.
+  /// Recomputes a branch from its children, and returns whether it changed.
   bool update_branch(std::size_t at);
 
   Slab<Entry> entries_;

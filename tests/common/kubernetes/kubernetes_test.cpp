@@ -1,3 +1,5 @@
+// These tests cover the reading of Kubernetes quantities, pod specs, manifests and statuses, without a
+// cluster.
 #include "common/kubernetes/manifest.hpp"
 #include "common/kubernetes/objects.hpp"
 #include "common/parse/dates.hpp"

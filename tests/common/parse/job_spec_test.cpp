@@ -1,3 +1,4 @@
+// These tests cover job files and their error messages, text escaping, and the fuzz targets' seeds.
 #include "common/parse/job_spec.hpp"
 
 #include "common/base/random.hpp"

@@ -1,3 +1,4 @@
+// These tests cover the parsing of times, amounts and counts.
 #include "tests/support/builders.hpp"
 
 namespace fedsched {
