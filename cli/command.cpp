@@ -45,7 +45,8 @@ void describe_to(CLI::App& app, const CliCommand& command) {
   app.require_subcommand(0, 1);
 }
 
-/// The command that the first arguments name, and those words. It says what is known when one is wrong.
+/// Returns the command that the first arguments name, and those words. For an unknown word, the error lists
+/// the known ones.
 std::pair<const CliCommand*, std::string> find_command(const CliCommand& program,
                                                        const Arguments& arguments) {
   const CliCommand* command = &program;

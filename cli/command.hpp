@@ -1,4 +1,5 @@
-// A command line, described as plain data. Only command.cpp includes CLI11, which is slow to compile.
+// A CliCommand describes a command, its options and its subcommands as plain data, and `run_command` parses a
+// command line against it. Only command.cpp includes CLI11, which is slow to compile.
 #pragma once
 
 #include <cstdint>
@@ -11,6 +12,7 @@ namespace fedsched {
 
 enum class Occurs : std::uint8_t { kOptional, kRequired, kRepeated };
 
+/// An Option is a flag or a positional argument, with the function that stores its value.
 struct Option {
   /// "--name", or a bare word for a positional argument.
   std::string name;
@@ -30,11 +32,11 @@ struct CliCommand {
   std::string summary;
   std::string example;
   std::vector<Option> options;
-  /// Either this or `subcommands`.
+  /// A command has either `run` or `subcommands`.
   std::function<void(const Arguments&)> run;
   std::vector<CliCommand> subcommands;
 
-  /// If set, it gets all that follows `--`, as it is.
+  /// If set, this receives the arguments that follow `--`, unparsed.
   std::function<void(Arguments)> rest = {};
 
   void add(std::vector<Option> more);
@@ -47,7 +49,7 @@ void run_command(const CliCommand& program, const Arguments& arguments);
 /// otherwise.
 int run_main(std::span<char* const> argv, const std::function<void(const Arguments&)>& body);
 
-/// The command line as a shell would take it again.
+/// Returns the command line, quoted so that a shell would run it again.
 std::string command_line(const Arguments& arguments);
 
 }  // namespace fedsched

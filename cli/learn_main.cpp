@@ -1,4 +1,5 @@
-// The executable with libtorch. Loading that library takes over a second, so `fedsched` does without it.
+// This is `fedsched-learn`, the executable that links libtorch. Loading that library takes over a second, so
+// `fedsched` does without it and hands the commands that need it over to this program.
 #include <fmt/format.h>
 
 #include "cli/interrupt.hpp"

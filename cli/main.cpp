@@ -1,3 +1,5 @@
+// This is the `fedsched` executable, which lists every command. The commands that need libtorch hand over to
+// `fedsched-learn`.
 #include "cli/live/commands.hpp"
 #include "cli/offline/commands.hpp"
 #include "cli/offline/serve_policy.hpp"

@@ -1,4 +1,5 @@
-// Options that several commands have. Each sets its target, which must outlive the command.
+// These functions make the options that several commands share; those that describe a replay are in
+// workload_options.hpp. Each option sets its target, which must outlive the command.
 #pragma once
 
 #include <filesystem>
@@ -17,13 +18,14 @@ Option switch_option(std::string name, std::string help, bool& target);
 Option plugin_option();
 Option seed_option(std::uint64_t& target, std::string help = "Seeds every random choice (default 1)");
 Option model_option(std::map<std::string, std::filesystem::path>& target);
-/// Says so if a model is given that none of the policies would use. It is no error, so that one set of
+/// Prints a warning for each model that none of the policies would use. That is no error, so that one set of
 /// `--model` flags serves a script's every run.
 void warn_of_unused_models(const std::vector<std::string>& policies,
                            const std::map<std::string, std::filesystem::path>& models);
 
 Option controller_option(std::string& target);
-/// A policy's name with the controller, if there is one. Throws InputError if the name has another.
+/// Returns "POLICY+CONTROLLER", or the policy alone if `controller` is empty. Throws InputError if the policy
+/// already names a controller.
 std::string with_controller(const std::string& policy, const std::string& controller);
 std::vector<Option> service_options(ServiceAddress& target);
 

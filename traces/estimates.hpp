@@ -1,3 +1,5 @@
+// Estimates are the run times that policies see in a replay in place of the true durations. These functions
+// choose the kind of estimate and attach it to a workload's jobs.
 #pragma once
 
 #include <cstdint>
@@ -11,10 +13,10 @@
 namespace fedsched {
 
 enum class Estimates : std::uint8_t {
-  /// The workload's own; a task without one gets a noisy one.
+  /// The workload's own estimates; a task without one gets a noisy one.
   kGiven,
   kExact,
-  /// duration x lognormal(0, 0.5).
+  /// The true duration x lognormal(0, 0.5).
   kNoisy,
   /// The same minute for every task, so that only demands and counts tell tasks apart.
   kNone
@@ -24,8 +26,8 @@ enum class Estimates : std::uint8_t {
 Estimates parse_estimates(std::string_view name);
 std::string name_of(Estimates estimates);
 
-/// What was asked for or else, by what the workload has, given or noisy. Throws InputError if given ones are
-/// asked for and there are none.
+/// Returns `asked` or, without it, kGiven if the workload has estimates and kNoisy if not. Throws InputError
+/// if kGiven is asked for and the workload has none.
 Estimates resolve_estimates(const Workload& workload, std::optional<Estimates> asked);
 /// A sentence for reports.
 std::string describe_estimates(const Workload& workload, Estimates estimates);

@@ -91,7 +91,7 @@ Workload read_any(const fs::path& path, const Selection& selection) {
   TextReader text = open_tasks(path);
   const std::vector<Cells> sample = sample_rows(text.peek());
   const bool is_native = has_job_column(sample) || !selection.columns.empty();
-  const bool is_sacct = recognise_sacct(sample);  // before reading on invalidates the sample
+  const bool is_sacct = recognise_sacct(sample);  // now, since reading invalidates the sample
   if (const auto year = is_native ? std::nullopt : recognise_alibaba_tasks(sample))
     return read_alibaba(path, text, *year, selection);
   if (!selection.run_times.empty())
@@ -160,7 +160,7 @@ std::string kubeconfig_beside(const fs::path& federation, const std::string& nam
   return fs::absolute(federation).parent_path() / name;
 }
 
-/// As "east" for east-nodes.json.gz.
+/// Returns "east" for east-nodes.json.gz.
 std::string cluster_name_of(const fs::path& path) {
   std::vector<std::string> words =
       split(path.filename().string().substr(0, path.filename().string().find('.')), "-_");
@@ -262,7 +262,7 @@ std::variant<Workload, Federation> load_kubectl_lists(const std::vector<fs::path
 
 std::variant<Workload, Federation> load_either(const fs::path& path, const Selection& selection,
                                                const MachineCut& cut) {
-  // An archive may hold both.
+  // An archive may hold both tasks and machines.
   const auto open = cut.clusters || cut.nodes ? open_machines : open_tasks;
   if (fs::is_regular_file(path) && looks_like_federation(open(path).peek())) {
     if (selection != Selection())

@@ -1,4 +1,6 @@
-// Reads workloads and federations in any format that is known, recognised by content. Throws InputError.
+// These functions load a workload or a federation from a file in any known format, which they recognise by
+// its content. A new workload format is a reader in formats/ and a row of `kWorkloadFormats` in load.cpp.
+// Every failure is an InputError.
 #pragma once
 
 #include <filesystem>
@@ -12,13 +14,13 @@ namespace fedsched {
 
 Workload load_workload(const std::filesystem::path& path, const Selection& selection = {});
 
-/// How to make a federation of a trace's machine table.
+/// A MachineCut says how to divide a trace's machine table into clusters.
 struct MachineCut {
   static constexpr std::int64_t kDefaultClusters = 4;
 
   /// Machines with consecutive numbers form a cluster, and the clusters differ by one machine at most.
   std::optional<std::int64_t> clusters;
-  /// Takes only the first so many machines.
+  /// Takes only this many machines, from the first.
   std::optional<std::int64_t> nodes;
 };
 
@@ -26,13 +28,14 @@ struct MachineCut {
 Federation load_federation(const std::filesystem::path& path, const MachineCut& cut = {});
 
 bool is_kubectl_list(const std::filesystem::path& path);
-/// One workload of all the lists of pods, or a cluster of each list of nodes. `notes` gets the nodes that
-/// were left out.
+/// Joins lists of pods into one workload, or makes a cluster of each list of nodes. `notes` is told which
+/// nodes were left out.
 std::variant<Workload, Federation> load_kubectl_lists(const std::vector<std::filesystem::path>& paths,
                                                       const Selection& selection,
                                                       std::vector<std::string>& notes);
 
-/// Whichever of the two a file holds; a pipe is taken to hold a workload. Options for the other are an error.
+/// Loads whichever of the two the file holds; a pipe is taken to hold a workload. Options that suit only the
+/// other kind are an error.
 std::variant<Workload, Federation> load_either(const std::filesystem::path& path, const Selection& selection,
                                                const MachineCut& cut);
 

@@ -1,3 +1,5 @@
+// An Outage is a period in which a node or a cluster is down during a replay. Outages are read from a file,
+// or drawn at random from failure rates.
 #pragma once
 
 #include <filesystem>
@@ -10,7 +12,7 @@ namespace fedsched {
 
 inline constexpr std::size_t kMaxOutages = 1'000'000;
 
-/// A node, or a whole cluster, is down from `start` until `end`. Outages may overlap.
+/// The node, or without one the whole cluster, is down from `start` until `end`. Outages may overlap.
 struct Outage {
   ClusterId cluster = 0;
   std::optional<NodeId> node;
@@ -20,9 +22,9 @@ struct Outage {
   friend bool operator==(const Outage&, const Outage&) = default;
 };
 
-/// Means of exponential distributions.
+/// FailureRates are the means of the exponential distributions that random outages are drawn from.
 struct FailureRates {
-  /// From a repair to the next failure, for each node and for each cluster.
+  /// The mean time between a repair and the next failure, for each node and for each cluster.
   Time node_mtbf = kNever;
   Time cluster_mtbf = kNever;
   Time repair = 600 * kSecond;
@@ -30,10 +32,10 @@ struct FailureRates {
   [[nodiscard]] bool any() const { return node_mtbf != kNever || cluster_mtbf != kNever; }
 };
 
-/// From a CSV with the columns cluster, node, start and end. Throws InputError.
+/// Reads a CSV with the columns cluster, node, start and end. Throws InputError.
 std::vector<Outage> load_outages(const std::filesystem::path& path, const Federation& federation);
 
-/// Those that start from `from` until `until`. Throws InputError if there would be too many.
+/// Draws the outages that start between `from` and `until`. Throws InputError if there would be too many.
 std::vector<Outage> draw_outages(const Federation& federation, const FailureRates& rates, Time from,
                                  Time until, std::uint64_t seed);
 

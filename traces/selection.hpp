@@ -1,3 +1,5 @@
+// A Selection says which of a trace's jobs to replay, how to submit them, and how to read the file. Flags
+// such as `--jobs` and `--load-scale` set its members.
 #pragma once
 
 #include <cstdint>
@@ -8,7 +10,7 @@
 
 namespace fedsched {
 
-/// The jobs submitted from `from` up to, but not at, `until`, on the trace's own clock.
+/// A Window takes the jobs submitted in [from, until), on the trace's own clock.
 struct Window {
   Time from = 0;
   Time until = kNever;
@@ -18,7 +20,7 @@ struct Window {
   friend bool operator==(const Window&, const Window&) = default;
 };
 
-/// Which of a trace's jobs to take and how to submit them. The members apply in their order.
+/// The members of a Selection are applied in their order, except where noted.
 struct Selection {
   Window window;
   /// Makes each task a job of one instance.
@@ -30,23 +32,23 @@ struct Selection {
   std::optional<std::int64_t> max_instances;
   /// Keeps every n-th job.
   std::int64_t every = 1;
-  /// Keeps only so many, from the first.
+  /// Keeps only this many jobs, from the first.
   std::optional<std::int64_t> jobs;
   /// Submits everything at time 0.
   bool at_once = false;
   /// Divides the time since the first submission, so 2 doubles the load.
   double load_scale = 1;
 
-  /// Leaves out so many, from the first, before `every` and `jobs` apply.
+  /// Leaves out this many jobs, from the first, before `every` and `jobs` apply.
   std::int64_t skip = 0;
-  /// Only the demands matter, so a reader keeps what never ran.
+  /// Only the demands matter, as in a packing test, so a reader also keeps jobs that never ran.
   bool untimed = false;
 
   // How to read the file.
-  /// Our names for a workload's columns, and the file's.
+  /// Maps fedsched's column names to the file's headings (`--columns`).
   std::map<std::string, std::string> columns = {};
   std::optional<DateOrder> dates = std::nullopt;
-  /// Alibaba's batch_instance.csv.
+  /// The path of Alibaba's batch_instance.csv, which has the real run times (`--run-times`).
   std::string run_times = {};
 
   friend bool operator==(const Selection&, const Selection&) = default;

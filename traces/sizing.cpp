@@ -14,8 +14,8 @@ std::int64_t round_up_to(double amount, std::int64_t unit) {
   return static_cast<std::int64_t>(std::ceil(amount / static_cast<double>(unit))) * unit;
 }
 
-/// Up to 64 cores, fewer when that would leave a cluster only a node or two, and the rest in the work's
-/// proportions.
+/// Chooses the node: up to 64 cores, fewer when that would leave a cluster only a node or two, and the other
+/// resources in the work's proportions.
 Resources node_for(const Amounts& needed, const Resources& largest_task, std::int64_t clusters) {
   constexpr double kNodesPerCluster = 8;
   std::int64_t cpu = 64 * kCore;
@@ -27,7 +27,7 @@ Resources node_for(const Amounts& needed, const Resources& largest_task, std::in
           round_up_to(std::max(std::min(needed[2] * share, 8.0 * kDevice), largest[2]), kDevice)};
 }
 
-/// The fewest that hold any gang.
+/// The fewest nodes that hold any of the workload's gangs.
 double nodes_for_gangs(const Workload& workload, const Resources& node) {
   double most = 1;
   for (const TraceJob& entry : workload.jobs) {

@@ -1,3 +1,4 @@
+// Sizing makes up a federation for a workload that comes without one.
 #pragma once
 
 #include <cstdint>
@@ -9,8 +10,9 @@ namespace fedsched {
 
 inline constexpr std::int64_t kSizedClusters = 3;
 
-/// A federation on which the workload has to queue, but not for ever: unequal clusters of one kind of node
-/// that holds any task, about 90% busy over the longer of the arrivals' span and twice the longest job.
+/// Returns a federation on which the workload has to queue, but not for ever. Its clusters are unequal and
+/// have one kind of node, which holds any task. It is about 90% busy over the arrivals' span or twice the
+/// longest job, whichever is longer.
 Federation size_federation(const Workload& workload, std::int64_t clusters = kSizedClusters);
 
 }  // namespace fedsched

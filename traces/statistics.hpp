@@ -1,3 +1,5 @@
+// WorkloadStatistics sum a workload up as quantiles and correlations. `fedsched trace inspect` prints them,
+// and the generator imitates them.
 #pragma once
 
 #include <array>
@@ -13,13 +15,14 @@ inline constexpr auto kQuantileLevels =
     std::to_array({0.0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99, 0.999, 1.0});
 using Quantiles = std::array<double, kQuantileLevels.size()>;
 
-/// The value at any level. Between two recorded ones, it is interpolated on a logarithmic scale.
+/// Returns the value at any level, interpolating on a logarithmic scale between the recorded levels.
 double value_at(const Quantiles& quantiles, double level);
 
-/// By nearest rank, from ascending values. 0 if there are none.
+/// Returns the nearest-rank quantile of ascending values; 0 if there are none.
 double quantile(std::span<const double> sorted, double level);
 
-/// A job's number of tasks, and a task's instances, duration (seconds), cores and memory (MiB).
+/// A Trait is a measured property: a job's number of tasks, or a task's instances, duration (seconds), cores
+/// or memory (MiB).
 enum Trait : std::uint8_t { kTraitTasks, kTraitInstances, kTraitDuration, kTraitCpu, kTraitMemory };
 inline constexpr std::size_t kTraitCount = 5;
 inline constexpr std::array<const char*, kTraitCount> kTraitNames = {
@@ -40,7 +43,7 @@ WorkloadStatistics measure(const Workload& workload);
 
 /// The share of a standard normal distribution below `z`.
 double normal_cdf(double z);
-/// Its inverse, to five decimals.
+/// The inverse of `normal_cdf`, to five decimals.
 double normal_quantile(double level);
 
 }  // namespace fedsched

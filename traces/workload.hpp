@@ -1,3 +1,5 @@
+// A Workload is the list of jobs that a replay runs, with their true durations. Every reader in formats/ and
+// every generator in synthetic/ produces one.
 #pragma once
 
 #include <cstdint>
@@ -15,24 +17,24 @@ inline constexpr Time kNoEstimate = -1;
 /// Generated jobs' names begin with this, so the label follows them into every file.
 inline constexpr std::string_view kSyntheticPrefix = "synthetic-";
 
-/// A job of the past, with how long each task's instances really ran.
+/// A TraceJob is a job together with how long each task's instances really ran.
 struct TraceJob {
   Job job;
   std::vector<Time> durations;
 
-  /// True amount x seconds.
+  /// The true amount x seconds of all instances.
   [[nodiscard]] Amounts work() const;
-  /// From its submission to its end, if nothing ever had to wait for room.
+  /// The time from the job's submission to its end, if nothing ever had to wait for room.
   [[nodiscard]] Time least_completion() const;
   friend bool operator==(const TraceJob&, const TraceJob&) = default;
 };
 
 struct Workload {
-  /// By submit time, with each id its position; see `sort_jobs`.
+  /// Sorted by submit time, with each job's id equal to its position; see `sort_jobs`.
   std::vector<TraceJob> jobs;
   /// "native", "alibaba-2017", "alibaba-2018", "alibaba-gpu-2023", "swf", "sacct", "kubectl" or "generated".
   std::string format;
-  /// Rows of the whole file that gave no task, by reason.
+  /// How many rows of the whole file gave no task, by reason.
   std::map<std::string, std::int64_t> skipped;
   /// What a reader of the results must know about this input.
   std::vector<std::string> notes;
@@ -47,9 +49,9 @@ struct Workload {
   [[nodiscard]] std::int64_t skipped_rows() const;
 };
 
-/// Puts the jobs in the order of their submission, ties as they stand, and numbers them.
+/// Sorts the jobs by submit time, keeping the order of ties, and numbers them.
 void sort_jobs(Workload& workload);
-/// Sorts them, and moves all times so that the first is submitted at 0.
+/// Sorts the jobs, and shifts all times so that the first job is submitted at 0.
 void start_at_zero(Workload& workload);
 
 }  // namespace fedsched

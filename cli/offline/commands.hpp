@@ -1,3 +1,4 @@
+// These are the commands that need no running federation. Each is defined in the file of its name.
 #pragma once
 
 #include "cli/command.hpp"
@@ -12,7 +13,7 @@ CliCommand compare_command(const SuiteTrainer& trainer = {});
 CliCommand model_command();
 CliCommand policies_command();
 
-// Those of `trace`.
+// The subcommands of `trace`.
 CliCommand trace_inspect_command();
 CliCommand trace_convert_command();
 CliCommand trace_generate_command();

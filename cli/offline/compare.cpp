@@ -1,3 +1,4 @@
+// `fedsched compare` runs several policies on a workload or a suite, over several seeds.
 #include <fmt/format.h>
 
 #include "cli/offline/commands.hpp"
@@ -12,13 +13,13 @@ namespace {
 struct CompareFlags {
   std::filesystem::path suite_file;
   CaseSpec input;
-  /// One of the flags about the workload, if any was given.
+  /// The name of a flag about the workload, if any was given.
   std::string case_flag;
   /// 0 unless given.
   std::int64_t seeds = 0;
   std::int64_t episodes = 0;
   std::string controller;
-  /// Its suite holds what the flags say.
+  /// `request.suite` holds what the flags say, until `resolve_suite` merges that with the suite file.
   CompareRequest request;
 };
 
@@ -41,7 +42,7 @@ void resolve_trainings(Suite& suite, const CompareFlags& flags) {
   }
 }
 
-/// Each policy then runs both without and with it.
+/// Makes each policy run both without and with the controller.
 void add_controlled_variants(Suite& suite, const std::string& controller) {
   for (std::size_t i = 0, plain = suite.policies.size(); i < plain; ++i) {
     if (suite.policies[i].find('+') != std::string::npos) continue;

@@ -1,3 +1,5 @@
+// `fedsched demo` compares a few policies on generated jobs, with every agent as a process. It needs no
+// input.
 #include <fmt/format.h>
 
 #include "cli/offline/commands.hpp"

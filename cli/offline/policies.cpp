@@ -1,3 +1,4 @@
+// `fedsched policies` lists the presets, and the parts that a policy can be made of.
 #include <fmt/format.h>
 
 #include "cli/offline/commands.hpp"

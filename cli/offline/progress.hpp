@@ -7,8 +7,8 @@
 
 namespace fedsched {
 
-/// A line on standard error that follows a long run and vanishes with it. It shows only on a terminal.
-/// Any thread may call `advance`.
+/// A Progress is a line on standard error that follows a long run, and is erased on destruction. It shows
+/// only on a terminal. Any thread may call `advance`.
 class Progress {
  public:
   Progress(std::string activity, std::int64_t total, std::string unit);

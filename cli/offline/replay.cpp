@@ -1,3 +1,5 @@
+// `fedsched replay` runs one policy on one workload with one seed, and writes the schedule, a summary and a
+// report.
 #include <fmt/format.h>
 
 #include <set>
@@ -19,7 +21,7 @@ namespace {
 
 struct LogFile {
   const char* name;
-  /// Tells ours from a user's file of that name.
+  /// How the file begins, which tells an earlier run's output from a user's file of that name.
   std::string_view beginning;
 };
 

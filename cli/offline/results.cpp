@@ -53,7 +53,7 @@ void print_results(const Comparison& comparison) {
   fmt::print("{}\n", align(inputs, 2));
   if (!comparison.packs()) print_aggregates(comparison);
   std::vector<TitledTable> tables = study_tables(comparison);
-  // The claims come last, where the eye is.
+  // The claims come last, so that they stay on the screen.
   if (!comparison.study.claims.empty()) std::ranges::rotate(tables, tables.begin() + 1);
   for (const auto& [title, table] : tables)
     fmt::print("{}\n{}\n", title, align(table, table[0][0] == "policy" ? 1 : table[0].size()));

@@ -1,3 +1,5 @@
+// `fedsched trace convert` turns a trace, a machine table or a live federation's history into fedsched's own
+// workload CSV or federation file.
 #include <fmt/format.h>
 
 #include "cli/offline/commands.hpp"

@@ -1,3 +1,4 @@
+// `fedsched trace generate` writes a synthetic workload.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -12,7 +13,7 @@ namespace {
 
 struct GenerateRequest {
   GeneratorOptions generator;
-  /// One of the flags about the size, if any was given.
+  /// The name of a flag about the size, if any was given.
   std::string size_flag;
   std::optional<Family> family;
   std::filesystem::path out;

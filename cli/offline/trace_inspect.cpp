@@ -1,3 +1,4 @@
+// `fedsched trace inspect` prints what a workload or a machine table holds.
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 

@@ -1,4 +1,4 @@
-// What a comparison's trials add up to.
+// Aggregates sum up a comparison's trials for each policy, as means with confidence intervals.
 //
 // Times are averaged geometrically, so that a long case does not outweigh a short one. Intervals are over the
 // cases when there are several, each case being its mean over the seeds; with one case they are over the
@@ -15,7 +15,8 @@
 
 namespace fedsched {
 
-/// One policy's result on makespan or on mean completion time.
+/// A TimeAggregate is one policy's makespan or mean completion time: in seconds, and as ratios to the lower
+/// bound and to the baseline.
 struct TimeAggregate {
   Interval seconds;
   Interval over_bound;
@@ -23,39 +24,40 @@ struct TimeAggregate {
   Interval over_baseline;
 };
 
+/// An Aggregate is one policy's row in the table of results.
 struct Aggregate {
   TimeAggregate makespan;
   TimeAggregate mean_jct;
   Interval p99_jct;
   Interval mean_wait;
-  /// Of the busiest resource.
+  /// The utilisation of the busiest resource.
   Interval utilization;
   Interval imbalance;
   Interval energy_kwh;
   Interval lost_work = {};
 };
 
-/// By policy, over the cases at these positions, or over all.
+/// Returns an Aggregate for each policy, over the cases at these positions, or over all if `cases` is empty.
 std::vector<Aggregate> aggregates(const Comparison& comparison, const std::vector<std::size_t>& cases = {});
 
 /// The positions of the cases of each family that a suite names.
 std::map<std::string, std::vector<std::size_t>> families(const Comparison& comparison);
 
-/// Which policy is best on one figure, and by how much.
+/// A BestPolicy says which policy is best on one figure, and by how much.
 struct BestPolicy {
   std::string figure;
   std::string winner;
-  /// Whole sentences, which name the winner.
+  /// The verdict in whole sentences, which name the winner.
   std::string text;
 };
 
-/// For makespan, then for mean completion time.
+/// Returns the best policy for makespan, and then for mean completion time.
 std::array<BestPolicy, 2> best_policies(const Comparison& comparison);
 
 /// A sentence for each policy whose model gave an unusable output, and one if the policy service failed.
 std::vector<std::string> fallback_warnings(const Comparison& comparison);
 
-/// What the means and intervals are over.
+/// Returns a sentence that says what the means and intervals are taken over.
 std::string describe_method(const Comparison& comparison);
 
 }  // namespace fedsched

@@ -1,3 +1,5 @@
+// A Comparison is the plan and the results of running every policy on every case with every seed. `replay`,
+// `compare` and `demo` each run one, and the reports are made from it.
 #pragma once
 
 #include <string>
@@ -8,18 +10,18 @@
 
 namespace fedsched {
 
-/// How the models of one of a suite's trainings fared on its validation episodes as they learned.
+/// A LearningCurve shows the validation rewards of the models of one of a suite's trainings, as they learned.
 struct LearningCurve {
   std::string title;
   std::string policy;
   std::vector<std::int64_t> episodes;
-  /// By model, then as `episodes`.
+  /// Indexed by model, and then like `episodes`.
   std::vector<std::vector<double>> rewards;
   /// The same reward for the suite's policies that do not learn, by name.
   std::map<std::string, double> rivals;
 };
 
-/// Every policy on every case with every seed. A single replay is a comparison with one of each.
+/// A single replay is a Comparison with one case, one policy and one seed.
 struct Comparison {
   std::string title;
   /// The command that reproduces it, and the suite file that the command reads, if any.
@@ -32,15 +34,16 @@ struct Comparison {
   /// The policy that the others are measured against.
   std::size_t baseline = 0;
   std::vector<std::uint64_t> seeds;
-  /// By case, then policy, then seed. Only those of the first seed have a history.
+  /// Ordered by case, then policy, then seed. Only the trials of the first seed have a history.
   std::vector<Trial> trials;
 
   Study study;
-  /// By trial, where the suite has trained one: the policy with that model.
+  /// For each trial whose model the suite has trained: the policy with that model.
   std::map<std::size_t, Policy> trained;
   std::vector<LearningCurve> curves;
 
-  /// The positions of the cases with one of these names or families; of all if there are none.
+  /// Returns the positions of the cases with one of these names or families, or of all cases if `names` is
+  /// empty.
   [[nodiscard]] std::vector<std::size_t> cases_in(const std::vector<std::string>& names) const;
 
   [[nodiscard]] const Trial& trial(std::size_t input, std::size_t policy, std::size_t seed) const {
@@ -61,23 +64,24 @@ struct Comparison {
     return policies[trial / seeds.size() % policies.size()];
   }
 
-  /// Of the policy with this name, which must be there.
+  /// Returns the position of the policy with this name, which must exist.
   [[nodiscard]] std::size_t position_of(const std::string& policy) const;
   /// Whether its cases are packing tests, which have no times to compare.
   [[nodiscard]] bool packs() const { return cases.front().pack > 0; }
   [[nodiscard]] bool synthetic() const;
-  /// A single replay may find that no job fits. It then has no figures to show.
+  /// Whether no job fits the federation, which a single replay may find. There are then no figures to show.
   [[nodiscard]] bool ran_nothing() const {
     return trials.front().metrics.unschedulable.size() == cases.front().workload.jobs.size();
   }
-  /// Over all the trials that it plans.
+  /// The number of instances, summed over all planned trials.
   [[nodiscard]] std::int64_t instances() const;
 };
 
 /// Loads and checks everything, and runs nothing. The seeds count up from `first_seed`. Throws InputError.
 Comparison plan_comparison(const Suite& suite, std::uint64_t first_seed);
 
-/// Fills in the trials. The results do not depend on `threads`, and the observer is called from all of them.
+/// Runs the trials and stores their results, which do not depend on `threads`. The observer is called from
+/// every thread.
 void run_comparison(Comparison& comparison, const TrialOptions& options, std::size_t threads);
 
 }  // namespace fedsched

@@ -1,3 +1,5 @@
+// A Suite describes an experiment: which policies to compare, on which cases, and what to train and report.
+// It comes from a file such as those in experiments/suites/, or from the flags of `compare`.
 #pragma once
 
 #include <filesystem>
@@ -12,25 +14,25 @@ namespace fedsched {
 
 inline constexpr std::int64_t kMaxSeeds = 1000;
 
-/// A model that a suite trains anew for each seed.
+/// A TrainingSpec describes a model that a suite trains anew for each seed.
 struct TrainingSpec {
   /// One of the suite's policies.
   std::string policy;
   /// The families or cases that get this model; all if empty.
   std::vector<std::string> serves;
-  /// If empty, each of those cases gets a model of its own, trained on that very case.
+  /// The cases to train on. If empty, each served case gets a model of its own, trained on that very case.
   std::vector<CaseSpec> on;
   std::int64_t episodes = 100;
   std::int64_t episode_jobs = 300;
-  /// For `ppo`: it learns in a policy service, which goes on learning while it is compared.
+  /// For `ppo`: the model learns in a policy service, which goes on learning during the comparison.
   bool online = false;
-  /// For `learned`; if empty, the balanced one.
+  /// For `learned`: the objective to train for; if empty, the balanced one.
   std::string objective = {};
-  /// For `learned`: it starts from a heuristic and not from a shipped model.
+  /// For `learned`: training starts from a heuristic and not from a shipped model.
   bool from_scratch = false;
 };
 
-/// What a source says of one policy against another, to be set beside our result.
+/// A Claim is what a published source says of one policy against another, to be shown beside our result.
 struct Claim {
   std::string figure;
   std::string policy;
@@ -38,23 +40,23 @@ struct Claim {
   std::string against;
   /// Families or cases; all if empty.
   std::vector<std::string> in;
-  /// As the source gives it.
+  /// The result in the source's own terms.
   std::string published;
-  /// For the policy's figure divided by the other's.
+  /// Limits on the policy's figure divided by the other policy's.
   std::optional<double> at_most;
   std::optional<double> at_least;
 };
 
-/// What a suite shows beside makespan and completion time.
+/// A Study is what a suite trains and reports beyond makespan and completion time.
 struct Study {
   std::vector<std::string> figures;
-  /// What its cases' `x` means.
+  /// The meaning of the cases' `x`, as an axis label.
   std::string axis;
   std::vector<Claim> claims;
   std::vector<TrainingSpec> trainings;
 };
 
-/// Which policies to compare, on what.
+/// A Suite is plain data; `plan_comparison` loads its cases and policies.
 struct Suite {
   std::string name;
   std::vector<CaseSpec> cases;

@@ -8,7 +8,8 @@
 
 namespace fedsched {
 
-/// The terms of RLSK's reward. The formulas are this project's choice.
+/// Balance measures how evenly a federation's clusters and resources are used. Its members are the terms of
+/// RLSK's reward; the formulas are this project's choice.
 struct Balance {
   /// The mean over the federation's resources.
   double utilization = 0;
@@ -21,17 +22,17 @@ struct Balance {
 
 Balance balance_of(std::span<const Resources> used, std::span<const Resources> capacities);
 
-/// Until here, a good policy has work for the whole federation: the later of the last submission and the time
-/// that the work needs. It is the same for every policy.
+/// Returns the time until which a good policy has work for the whole federation: the later of the last
+/// submission and the time that the work needs. It is the same for every policy.
 Time busy_until(const Workload& workload, const Federation& federation);
 
-/// The balance over the time of a replay.
+/// A BalanceCurve records the Balance over the time of a replay.
 class BalanceCurve {
  public:
   explicit BalanceCurve(const Federation& federation);
 
   void add(const ReplayLog& log);
-  /// Its mean from `from` until `until`, which is later. It is 0 before the first sample.
+  /// The mean from `from` until `until`, which must be later. The balance is 0 before the first sample.
   [[nodiscard]] Balance mean(Time from, Time until) const;
 
  private:

@@ -6,7 +6,7 @@
 namespace fedsched {
 namespace {
 
-/// A job with one resource in view.
+/// A Load is a job's work on one resource.
 struct Load {
   /// Seconds after the first submission.
   double arrival;
@@ -24,7 +24,7 @@ double drain_bound(std::span<const Load> jobs, double capacity) {
   return bound;
 }
 
-/// A job stays in one cluster, so the k largest jobs have at best the k largest clusters. Both are
+/// A job stays in one cluster, so the k largest jobs have at best the k largest clusters. Both lists are
 /// descending.
 double largest_jobs_bound(std::span<const Load> jobs, std::span<const double> clusters) {
   double bound = 0;

@@ -7,8 +7,9 @@
 
 namespace fedsched {
 
-/// Seconds that no valid schedule can beat. They assume perfect knowledge and perfect packing, so they are
-/// generally out of reach, and no schedule need reach both.
+/// Bounds are lower bounds, in seconds, that no valid schedule can beat; reports show each result as a
+/// multiple of its bound. They assume perfect knowledge and perfect packing, so they are generally out of
+/// reach, and no schedule need reach both.
 struct Bounds {
   double makespan = 0;
   double mean_jct = 0;

@@ -7,15 +7,17 @@
 
 namespace fedsched {
 
-/// A parked node draws nothing. Any other draws its idle watts, and up to its busy watts in proportion to its
-/// reserved share of CPU or, if it has GPUs, the mean of that and its reserved share of GPU.
+/// An EnergyMeter computes a replay's energy use and lost work from its log.
+///
+/// A parked node draws nothing. Any other node draws its idle watts, and up to its busy watts in proportion
+/// to its reserved share of CPU or, if it has GPUs, the mean of that and its reserved share of GPU.
 class EnergyMeter {
  public:
-  /// The workload must outlive it.
+  /// The workload must outlive the meter.
   EnergyMeter(const Workload& workload, const Federation& federation);
 
   void add(const ReplayLog& log);
-  /// Once the log has ended: from the first submission to the last end.
+  /// The energy from the first submission, `start`, to the last `end`. Call it once the log has ended.
   [[nodiscard]] double kilowatt_hours(Time start, Time end) const;
   /// Core-seconds of instances that were stopped.
   [[nodiscard]] double lost_work() const { return lost_work_; }

@@ -6,14 +6,15 @@
 
 namespace fedsched {
 
-/// A figure under the name that a suite calls it by.
+/// A FigureSpec defines a *figure*: one number taken from a trial's Metrics, which a suite can name in its
+/// `figures` and `claims`. figures.cpp lists them all.
 struct FigureSpec {
   enum class Needs : std::uint8_t { kNothing, kBalance, kNodeBalance, kPacking };
 
   const char* name;
   const char* label;
   double (*of)(const Metrics&);
-  /// Digits after the point, for people.
+  /// How many digits after the point to show.
   int decimals = 0;
   bool higher_is_better = false;
   /// Times are averaged geometrically, so that a long case does not outweigh a short one.

@@ -1,3 +1,5 @@
+// A History is how a replay went over time, as the series that the report's charts draw. A HistoryRecorder
+// builds it from the log, in a size that does not depend on the number of instances.
 #pragma once
 
 #include <map>
@@ -8,7 +10,7 @@
 
 namespace fedsched {
 
-/// A mean for each step of time.
+/// A Series has a mean for each step of time.
 using Series = std::vector<double>;
 
 struct ClusterHistory {
@@ -21,11 +23,11 @@ struct ClusterHistory {
 
 struct QueueHistory {
   std::string name;
-  /// Its dominant share of the federation.
+  /// The queue's dominant share of the federation.
   Series share;
 };
 
-/// How a replay went, for charts. Its size does not depend on the number of instances.
+/// All series of a History begin at `origin`, and have one value for each `step`.
 struct History {
   /// The first submission, where the series begin.
   Time origin = 0;
@@ -36,15 +38,15 @@ struct History {
   Series held_jobs;
   /// Every percentile of the completion times, from 0 to 100.
   std::vector<double> jct_percentiles;
-  /// Jobs sampled evenly in the order of their submission.
+  /// Jobs for the timeline chart, sampled evenly in the order of their submission.
   std::vector<JobSpan> lanes;
-  /// Empty if all jobs are in the default queue. Of many queues, the smallest are shown as one.
+  /// Empty if all jobs are in the default queue. If there are many queues, the smallest are merged into one.
   std::vector<QueueHistory> queues = {};
 };
 
 class HistoryRecorder {
  public:
-  /// `workload` must outlive it.
+  /// `workload` must outlive the recorder.
   HistoryRecorder(const Workload& workload, const Federation& federation);
 
   void add(const ReplayLog& log);
@@ -54,7 +56,7 @@ class HistoryRecorder {
   /// Where a cluster's series are in the grid, and its last sample.
   struct ClusterRows {
     Resources capacity;
-    /// Then come the ready instances, then the bands.
+    /// The next row holds the ready instances, and the rows after that the bands.
     std::size_t utilization_row = 0;
     std::vector<std::uint32_t> row_of_node;
     std::vector<double> band_capacity;
@@ -63,7 +65,7 @@ class HistoryRecorder {
 
   static constexpr std::size_t kHeldRow = 0;
   std::size_t lay_out(const Federation& federation);
-  /// Returns the row after theirs.
+  /// Gives the queues their rows, from `row` on, and returns the first row after them.
   std::size_t lay_out_queues(std::size_t row);
 
   const Workload& workload_;

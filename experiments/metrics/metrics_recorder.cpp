@@ -19,7 +19,7 @@ MetricsRecorder::MetricsRecorder(const Workload& workload, const Federation& fed
 
 void MetricsRecorder::add(const ReplayLog& log) {
   fell_back_ |= log.fell_back;
-  // An empty stretch, which only says that the replay is alive, has no counts.
+  // An empty chunk, which only says that the replay is alive, has no counts.
   std::ranges::transform(counts_.of, log.counts.of, counts_.of.begin(),
                          [](std::int64_t a, std::int64_t b) { return std::max(a, b); });
   energy_.add(log);

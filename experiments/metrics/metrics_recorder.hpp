@@ -1,3 +1,5 @@
+// Metrics are the results of one replay, such as its makespan and mean job completion time (JCT). A
+// MetricsRecorder computes them from the replay's log.
 #pragma once
 
 #include <string>
@@ -21,22 +23,22 @@ struct QueueFigures {
   std::int64_t jobs = 0;
   double mean_wait = 0;
   double worst_wait = 0;
-  /// Its dominant share of the federation over the makespan.
+  /// The queue's dominant share of the federation over the makespan.
   double share = 0;
 };
 
-/// The result of a packing test. Shares are of the GPU capacity.
+/// Packing is the result of a packing test. Shares are of the GPU capacity.
 struct Packing {
   static constexpr double kStep = 0.02;
 
   std::int64_t pods = 0;
   std::int64_t dropped = 0;
   double allocated = 0;
-  /// The same when each multiple of `kStep` had arrived, from 0.
+  /// The allocated share when the arrived demand reached each multiple of `kStep`, from 0.
   std::vector<double> curve;
 };
 
-/// A replay's figures, over the jobs that ran. Times are seconds.
+/// Metrics cover the jobs that ran. Times are seconds.
 struct Metrics {
   std::int64_t jobs = 0;
   std::int64_t instances = 0;
@@ -45,13 +47,13 @@ struct Metrics {
   double makespan = 0;
   /// A job's completion time is its last end minus its submission.
   double mean_jct = 0;
-  /// By nearest rank.
+  /// The 99th percentile of the completion times, by nearest rank.
   double p99_jct = 0;
   /// From a job's submission to its first start.
   double mean_wait = 0;
   double worst_wait = 0;
-  /// The mean of completion time over least completion time, with that at least 10 s and the ratio at
-  /// least 1.
+  /// The mean of each job's completion time over its least possible one. The divisor counts as at least 10 s,
+  /// and the ratio as at least 1.
   double bounded_slowdown = 0;
   /// The share of each resource that was reserved, over the makespan.
   Amounts utilization;
@@ -68,13 +70,13 @@ struct Metrics {
   /// These two are measured only when a figure needs them, and the second also when tasks have rates.
   std::optional<Balance> balance;
   std::optional<NodeBalance> node_balance;
-  /// By name; empty if all jobs are in the default queue.
+  /// Sorted by name; empty if all jobs are in the default queue.
   std::vector<QueueFigures> queues = {};
-  /// A packing test has this and nothing else.
+  /// Set only by a packing test, which sets nothing else.
   std::optional<Packing> packing = std::nullopt;
 };
 
-/// When and where a job ran.
+/// A JobSpan says when and where a job ran.
 struct JobSpan {
   Time submit = 0;
   Time start = kNever;
@@ -82,17 +84,17 @@ struct JobSpan {
   ClusterId cluster = 0;
 };
 
-/// Turns a replay's log into its figures.
+/// A MetricsRecorder is given each chunk of a replay's log, and then returns the Metrics.
 class MetricsRecorder {
  public:
-  /// Both must outlive it.
+  /// Both arguments must outlive the recorder.
   MetricsRecorder(const Workload& workload, const Federation& federation);
 
   void add(const ReplayLog& log);
 
   // Once the log has ended:
   [[nodiscard]] Metrics metrics() const;
-  /// Of the jobs that ran, in the order of their submission.
+  /// The spans of the jobs that ran, in the order of their submission.
   [[nodiscard]] std::vector<JobSpan> spans() const;
 
  private:
@@ -118,7 +120,7 @@ class MetricsRecorder {
   double imbalance_seconds_ = 0;
 };
 
-/// Ascending, in seconds.
+/// Returns the jobs' completion times in seconds, ascending.
 std::vector<double> completion_times(const std::vector<JobSpan>& spans);
 
 }  // namespace fedsched

@@ -7,11 +7,12 @@
 
 namespace fedsched {
 
-/// The terms of DRS's reward, on what is served. The weights are this project's choice.
+/// NodeBalance measures how evenly the nodes are really used. Its members are the terms of DRS's reward; the
+/// weights are this project's choice.
 struct NodeBalance {
-  /// AvgUtil: the mean over the nodes and their six figures.
+  /// AvgUtil: the mean over the nodes and the six entries of their Usage.
   double utilization = 0;
-  /// Imbalance: the mean, over the six figures, of the standard deviation between the nodes.
+  /// Imbalance: the standard deviation between the nodes, averaged over the six entries.
   double imbalance = 0;
 
   [[nodiscard]] double reward() const { return (25 * utilization) - (100 * imbalance); }
@@ -19,17 +20,17 @@ struct NodeBalance {
 
 NodeBalance node_balance_of(std::span<const Usage> nodes);
 
-/// Averages that over a replay with node samples.
+/// A NodeBalanceMeter averages the NodeBalance over a replay that logs node samples.
 class NodeBalanceMeter {
  public:
   explicit NodeBalanceMeter(const Federation& federation);
 
   void add(const ReplayLog& log);
-  /// Once the log has ended.
+  /// Call it once the log has ended.
   [[nodiscard]] NodeBalance mean(double makespan) const;
 
  private:
-  /// By cluster: where its nodes begin.
+  /// For each cluster, the position of its first node in `nodes_`.
   std::vector<std::size_t> first_;
   std::vector<Usage> nodes_;
   Time time_ = 0;

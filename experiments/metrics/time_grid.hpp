@@ -8,8 +8,8 @@
 
 namespace fedsched {
 
-/// Rows of values averaged over time, in fixed memory. How long a replay lasts is unknown until it ends, so
-/// neighbouring columns merge whenever time outgrows them.
+/// A TimeGrid averages rows of values over time, in fixed memory. How long a replay lasts is unknown until it
+/// ends, so neighbouring columns merge whenever time outgrows the grid.
 class TimeGrid {
  public:
   static constexpr std::size_t kColumns = 256;

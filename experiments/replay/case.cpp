@@ -121,7 +121,7 @@ void note_names(Workload& workload, const std::set<std::string>& names, std::str
   if (!shown.empty()) workload.notes.push_back(fmt::format("{}: {}.", text, join(shown, ", ")));
 }
 
-/// A misspelt name would else pass unseen: the job runs, only without its preference or quota.
+/// A misspelt name would otherwise go unnoticed: the job runs, only without its preference or quota.
 void note_unknown_names(Workload& workload, const Federation& federation) {
   std::set<std::string> clusters;
   std::set<std::string> queues;

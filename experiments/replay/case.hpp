@@ -1,3 +1,5 @@
+// A Case is a workload on a federation, loaded and ready to replay. A CaseSpec says where to get one;
+// command-line flags and suite files both fill in a CaseSpec.
 #pragma once
 
 #include <filesystem>
@@ -13,42 +15,43 @@
 
 namespace fedsched {
 
-/// Where a workload and its federation come from.
+/// A CaseSpec says where a workload and its federation come from, and under what conditions they are
+/// replayed.
 struct CaseSpec {
-  /// The workload file's name if empty.
+  /// If empty, the workload file's name is used.
   std::string name;
   std::filesystem::path workload;
-  /// Instead of a workload file.
+  /// Generates the workload instead of reading a file.
   std::optional<GeneratorOptions> generate;
   /// With `generate`: makes a whole case of this family from its seed, with a federation unless one is named.
   std::optional<Family> generate_family;
-  /// Cases with the same one are also summed up together.
+  /// Cases with the same family name are also aggregated together.
   std::string family;
-  /// Where the case stands on the axis that a suite plots its figures along.
+  /// The case's position on the x axis of a suite's plots.
   std::optional<double> x;
   Selection selection;
   /// If empty, a federation is sized to the workload.
   std::filesystem::path federation;
-  /// Instead of a federation file.
+  /// A federation given inline, instead of a file.
   std::optional<Federation> own_federation;
   MachineCut cut;
   std::optional<Estimates> estimates;
   double estimate_scale = 1;
   Time message_delay = 0;
-  /// Instead of the federation's.
+  /// Overrides the federation's `Rules::max_wait`.
   std::optional<Time> max_wait;
   std::filesystem::path outages;
   FailureRates failures;
   /// Above 0 for a packing test: the GPU demand that arrives, as a multiple of the capacity.
   double pack = 0;
 
-  /// All that it reads. Some may be empty.
+  /// Every file that loading the case reads. Some paths may be empty.
   [[nodiscard]] std::vector<std::filesystem::path> files() const {
     return {workload, federation, outages, selection.run_times};
   }
 };
 
-/// A setting that is both a command's flag (`--load-scale`) and a suite's key (`load_scale`).
+/// A CaseOption is a setting that is both a command's flag (`--load-scale`) and a suite's key (`load_scale`).
 struct CaseOption {
   const char* name;
   /// What the help calls its value; null for a switch, which is set with "true" or "false".
@@ -58,16 +61,16 @@ struct CaseOption {
   void (*set)(CaseSpec& spec, std::string_view text);
 };
 
-/// Which jobs to take from a workload.
+/// The options that select jobs from a workload.
 std::span<const CaseOption> selection_options();
-/// How to cut a machine table.
+/// The options that divide a machine table into clusters.
 std::span<const CaseOption> cut_options();
-/// What the agents know, and how soon.
+/// The options for what the agents know, and how soon: estimates and message delay.
 std::span<const CaseOption> knowledge_options();
-/// How long jobs may be overtaken, and how often things fail.
+/// The options for how long jobs may be overtaken, and how often nodes and clusters fail.
 std::span<const CaseOption> condition_options();
 
-/// A workload on a federation: all that a replay needs but the policy and the seed.
+/// A Case is all that a replay needs, apart from the policy and the seed.
 struct Case {
   std::string name;
   Workload workload;
@@ -80,9 +83,10 @@ struct Case {
   Time message_delay = 0;
   std::string family = {};
   std::optional<double> x = std::nullopt;
-  /// Those that are given; each seed draws more by `failures`.
+  /// The outages from a file. Each seed draws more from `failures`.
   std::vector<Outage> outages = {};
   FailureRates failures = {};
+  /// See `CaseSpec::pack`.
   double pack = 0;
 
   [[nodiscard]] bool has_outages() const { return !outages.empty() || failures.any(); }
@@ -91,9 +95,9 @@ struct Case {
 /// Throws InputError.
 Case load_case(const CaseSpec& spec);
 
-/// "500 synthetic jobs, 2,310 tasks, 81,400 instances".
+/// Returns text such as "500 synthetic jobs, 2,310 tasks, 81,400 instances".
 std::string describe(const Workload& workload);
-/// "13,717 rows skipped: 13,540 not Terminated, ..."; empty if there are none.
+/// Returns text such as "13,717 rows skipped: 13,540 not Terminated, ..."; empty if no row was skipped.
 std::string describe_skipped(const Workload& workload);
 
 }  // namespace fedsched

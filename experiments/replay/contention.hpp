@@ -9,12 +9,12 @@
 
 namespace fedsched {
 
-/// Runs launches whose ends are not known when they start: they may be stopped, or slowed by their
-/// neighbours.
+/// Contention simulates the launches whose end is not known when they start, because they may be stopped, or
+/// slowed by other instances on their node that compete for network and disk.
 ///
-/// When a node's instances want more of a rate than it has, each gets the same fraction of what it wants. An
-/// instance runs at its lowest such fraction, and uses all its rates and its CPU at that speed. Its memory
-/// stays in use.
+/// When a node's instances want more of a rate than the node has, each gets the same fraction of what it
+/// wants. An instance runs at the lowest of its fractions, and uses all its rates and its CPU at that speed.
+/// Its memory stays in use.
 class Contention final : public UsageSource {
  public:
   struct Active {
@@ -24,16 +24,17 @@ class Contention final : public UsageSource {
 
   explicit Contention(const Cluster& cluster);
 
-  /// `duration` is at full speed. A launch that wants rates has one slot.
+  /// `duration` is the run time at full speed. A launch that uses rates has only one slot.
   void start(Time now, LaunchId id, const Launch& launch, Time duration);
-  /// For one that has ended or is stopped. Its `spec` is no longer valid.
+  /// Removes a launch that has ended or is stopped. The returned launch's `spec` is no longer valid.
   Active remove(LaunchId id);
-  /// Sets the speeds anew where something has changed, and records those nodes. `changed` then lists them.
+  /// Recomputes the speeds on each node where something has changed, and records those nodes' usage in the
+  /// monitor. `changed` then lists the nodes.
   void measure(Time now, Monitor& monitor) override;
   [[nodiscard]] const std::vector<std::pair<NodeId, Usage>>& changed() const { return changed_; }
 
   [[nodiscard]] Time next_end() const { return ends_.empty() ? kNever : ends_.begin()->first.first; }
-  /// Of those that end first, the one that started first.
+  /// The launch that ends first; on a tie, the one that started first.
   [[nodiscard]] LaunchId first_to_end() const { return ends_.begin()->second; }
 
  private:
@@ -53,7 +54,7 @@ class Contention final : public UsageSource {
   std::map<LaunchId, Entry> entries_;
   std::map<std::pair<Time, std::uint64_t>, LaunchId> ends_;
   std::uint64_t started_ = 0;
-  /// By node: each launch there, and its instances.
+  /// By node: each launch there, and its number of instances.
   std::vector<std::map<LaunchId, std::int32_t>> launches_on_node_;
   std::set<NodeId> touched_;
   std::vector<std::pair<NodeId, Usage>> changed_;

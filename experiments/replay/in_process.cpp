@@ -1,3 +1,5 @@
+// This file implements `replay_in_process`, in which the lock-step loop calls the simulated clusters
+// directly.
 #include <deque>
 
 #include "experiments/replay/lock_step.hpp"

@@ -5,7 +5,8 @@
 namespace fedsched {
 namespace {
 
-/// A stretch of the log ends at this many entries or moments, so that the sink hears from a quiet replay too.
+/// A chunk of the log ends at this many entries or time steps, so that the sink hears from a quiet replay
+/// too.
 constexpr std::size_t kLogChunk = 2048;
 
 template <class Item>
@@ -146,7 +147,7 @@ class LockStep {
   ClusterLinks& links_;
   const LogSink& sink_;
   Time delay_;
-  /// On their way.
+  /// Messages that are in transit.
   EventQueue<Dispatch> commands_;
   EventQueue<std::pair<ClusterId, Report>> reports_;
   std::vector<ClusterId> due_;

@@ -1,3 +1,5 @@
+// The lock-step loop is the driver of a replay: it owns the virtual clock and the global agent, and advances
+// the simulated clusters together. Both transports run this one loop, so they give the same schedule.
 #pragma once
 
 #include <span>
@@ -7,7 +9,7 @@
 
 namespace fedsched {
 
-/// The way to the simulated clusters, which is all that differs between the transports.
+/// ClusterLinks connect the loop to the simulated clusters. They are all that differs between the transports.
 class ClusterLinks {
  public:
   virtual ~ClusterLinks() = default;
@@ -16,7 +18,7 @@ class ClusterLinks {
   virtual std::vector<Hello> greet() = 0;
   /// Several clusters may be sent a step before any reply is read.
   virtual void send(ClusterId cluster, const Step& step) = 0;
-  /// Valid until that cluster's next step.
+  /// The reply is valid until that cluster's next step.
   virtual const StepReply& receive(ClusterId cluster) = 0;
 };
 
@@ -27,10 +29,12 @@ struct LockStepOptions {
   Time cut = kNever;
   /// Whether clusters have events before their first job.
   bool has_outages = false;
-  /// When to log why each job waits, ascending. That is after all else at such a moment.
+  /// The times, ascending, at which to log why each job waits. That happens after all other events of the
+  /// same time.
   std::vector<Time> explain_at = {};
 };
 
+/// GlobalParts are what the global agent is made with.
 struct GlobalParts {
   std::unique_ptr<Router> router;
   std::unique_ptr<Order> order;
@@ -39,8 +43,8 @@ struct GlobalParts {
   Rules rules = {};
 };
 
-/// Runs the global agent and the clock until every job has ended.
-/// `jobs` are in the order of their submission.
+/// Runs the global agent and the clock until every job has ended. `jobs` are in the order of their
+/// submission.
 ///
 /// At each moment, the clusters first end instances and serve their own queues. Then new jobs arrive, and
 /// rounds of routing alternate with the clusters' answers until a round does nothing. Answers are always read

@@ -1,4 +1,5 @@
-// The two ways to replay. For one input, policy and seed, they give the same log.
+// A replay runs the real agents on a workload against a virtual clock, either in this process or as child
+// processes over ZeroMQ. For one input, policy and seed, both ways give the same log.
 #pragma once
 
 #include <filesystem>
@@ -10,8 +11,10 @@
 
 namespace fedsched {
 
+/// A ReplayInput is a Case made concrete for one seed, with the jobs' estimates apart from their true
+/// durations.
 struct ReplayInput {
-  /// In the order of their submission, with each id its position.
+  /// In the order of their submission, with each job's id equal to its position.
   std::vector<JobPtr> jobs;
   Durations durations;
   Federation federation;
@@ -21,12 +24,12 @@ struct ReplayInput {
 
 ReplayInput make_replay_input(const Case& input, std::uint64_t seed);
 
-/// Makes the agents' parts. A trainer swaps in one of its own.
+/// PolicyParts are the factories of the agents' policy parts. A trainer replaces one with its own.
 struct PolicyParts {
   std::function<std::unique_ptr<Router>(std::size_t clusters)> router;
   std::function<std::unique_ptr<Order>()> order;
   std::function<std::unique_ptr<Placer>(ClusterId, std::size_t nodes)> placer;
-  /// These two may make nothing.
+  /// These two factories may return null.
   std::function<std::unique_ptr<Controller>()> controller;
   std::function<std::shared_ptr<ScoreLink>()> service;
 };
@@ -37,9 +40,9 @@ PolicyParts parts_of(const Policy& policy, std::uint64_t seed);
 void replay_in_process(const ReplayInput& input, const PolicyParts& parts, const LogSink& sink,
                        Time cut = kNever);
 
-/// Runs the global agent and each local agent as a child process of `program`, a fedsched executable. If one
-/// dies, this throws. No child outlives the call or the calling process. While nothing arrives, the sink gets
-/// empty stretches, so it can always end the replay.
+/// Runs the global agent and each local agent as a child process of `program`, a fedsched executable. If a
+/// child dies, this throws. No child outlives the call or the calling process. While nothing arrives, the
+/// sink gets empty chunks, so it can always end the replay.
 void replay_over_zmq(const ReplayInput& input, const Policy& policy, std::uint64_t seed,
                      const std::filesystem::path& program, const LogSink& sink);
 

@@ -1,3 +1,5 @@
+// A ReplayLog is the stream of records that a replay produces: which instances ran where and when, and
+// samples of the clusters' state. Every metric and output file is computed from it.
 #pragma once
 
 #include <functional>
@@ -11,7 +13,7 @@
 
 namespace fedsched {
 
-/// Instances of one task that ran on one node at one time.
+/// A Run is `count` instances of one task that ran on one node over the same period.
 struct Run {
   JobId job = 0;
   TaskIndex task = 0;
@@ -26,7 +28,7 @@ struct Run {
   friend bool operator==(const Run&, const Run&) = default;
 };
 
-/// A cluster's state from this time until its next sample.
+/// A ClusterSample is a cluster's state from this time until its next sample.
 struct ClusterSample {
   Time time = 0;
   ClusterId cluster = 0;
@@ -34,19 +36,19 @@ struct ClusterSample {
   std::int64_t ready_instances = 0;
 };
 
-/// How many jobs the global agent holds from this time until the next sample.
+/// A HeldSample is how many jobs the global agent holds, from this time until the next sample.
 struct HeldSample {
   Time time = 0;
   std::uint64_t jobs = 0;
 };
 
-/// A job that no cluster can ever run.
+/// A Refusal names a job that no cluster can ever run.
 struct Refusal {
   JobId job = 0;
   std::string reason;
 };
 
-/// What a node serves from this time until its next sample.
+/// A NodeSample is a node's actual usage from this time until its next sample.
 struct NodeSample {
   Time time = 0;
   ClusterId cluster = 0;
@@ -54,6 +56,7 @@ struct NodeSample {
   Usage usage{};
 };
 
+/// A PowerSample records that a node was parked or woken.
 struct PowerSample {
   Time time = 0;
   ClusterId cluster = 0;
@@ -61,12 +64,14 @@ struct PowerSample {
   bool parked = false;
 };
 
+/// A PlacementSample records the scores behind one placement, for `decisions.csv`.
 struct PlacementSample {
   Time time = 0;
   ClusterId cluster = 0;
   PlacementNote note;
 };
 
+/// A WaitSample records why a job was waiting at this time, for `waiting.csv`.
 struct WaitSample {
   Time time = 0;
   JobId job = 0;
@@ -75,7 +80,7 @@ struct WaitSample {
   friend bool operator==(const WaitSample&, const WaitSample&) = default;
 };
 
-/// What only some replays have.
+/// An ExtraLog holds the records that only some replays produce.
 struct ExtraLog {
   /// Instances that were stopped, and must run again.
   std::vector<Run> lost;
@@ -89,8 +94,8 @@ struct ExtraLog {
   }
 };
 
-/// A stretch of what happened in a replay, each list in the order of time. A run is logged when it starts or,
-/// if its end is not known by then, when it ends.
+/// A ReplayLog is one chunk of the log, with each list in the order of time. A run is logged when it starts
+/// or, if its end is not known by then, when it ends.
 struct ReplayLog {
   std::vector<Run> runs;
   std::vector<ClusterSample> samples;
@@ -98,7 +103,7 @@ struct ReplayLog {
   std::vector<Refusal> refusals;
   /// Whether a model's output has been unusable so far, so that a heuristic decided instead.
   bool fell_back = false;
-  /// So far.
+  /// The totals since the start of the replay.
   Counts counts;
   ExtraLog extra;
 
@@ -107,8 +112,8 @@ struct ReplayLog {
   }
 };
 
-/// Gets the log stretch by stretch, so that a replay's memory does not grow with its length. It may throw to
-/// end the replay.
+/// A LogSink receives the log chunk by chunk, so that a replay's memory does not grow with its length. It may
+/// throw to end the replay.
 using LogSink = std::function<void(const ReplayLog&)>;
 
 }  // namespace fedsched

@@ -1,4 +1,4 @@
-// The messages of a replay over ZeroMQ, around those of the agents.
+// These are the messages of a replay over ZeroMQ, which carry and surround the agents' own messages.
 //
 // The supervisor is the process that the user started. Each agent sends it Next until it has its Setup and
 // all its batches: the global agent gets the jobs, and the local agents get the durations. Then the local
@@ -64,7 +64,7 @@ inline constexpr auto kWireFields<Setup> =
                WireField{"cluster", &Setup::cluster}, WireField{"needs", &Setup::needs},
                WireField{"service", &Setup::service}, OptionalField{"rules", &Setup::rules}};
 
-/// Something for each of the next jobs.
+/// A Batch carries the next jobs, or their durations.
 template <class Item>
 struct Batch {
   std::vector<Item> items;

@@ -1,3 +1,5 @@
+// A SimulatedCluster is a cluster in a replay: the real LocalAgent, with an event queue in place of an
+// executor. The lock-step loop drives it with Steps.
 #pragma once
 
 #include <vector>
@@ -14,13 +16,15 @@ namespace fedsched {
 /// True durations by job id, then by task.
 using Durations = std::vector<std::vector<Time>>;
 
-/// Moves a cluster to `now`, which is no later than its last reply's `next`, and gives it commands.
+/// A Step advances a cluster to `now`, which is no later than its last reply's `next`, and gives it commands.
 struct Step {
   Time now = 0;
   std::vector<Command> commands;
+  /// Whether the summary must list rooms, and whether a controller runs and needs its part of the summary.
   bool wants_rooms = true;
   bool controlled = false;
-  /// Only asks why its jobs wait, and changes nothing. The reply's `waits` has them all, some without a rule.
+  /// The step only asks why the cluster's jobs wait, and changes nothing. The reply's `waits` lists every
+  /// job, with an empty rule for a job that does not wait.
   bool explains = false;
 };
 
@@ -28,29 +32,30 @@ struct StepReply {
   Report report;
   /// When something next happens in the cluster by itself.
   Time next = kNever;
-  /// For the log only: they hold true end times, which the global agent never gets.
+  /// These are for the log only: they hold true end times, which the global agent never gets.
   std::vector<Run> runs;
   ExtraLog extra;
-  /// So far.
+  /// The totals since the start of the replay.
   Counts counts;
 };
 
-/// What a replay must do beyond the usual, each at some cost in speed.
+/// ReplayNeeds switch on the optional parts of a replay, each at some cost in speed.
 struct ReplayNeeds {
   /// Some task wants network or disk.
   bool rates = false;
   bool node_samples = false;
   bool placement_samples = false;
-  /// Of all clusters.
+  /// The outages of all clusters.
   std::vector<Outage> outages = {};
   /// When to ask why jobs wait, ascending.
   std::vector<Time> explain_at = {};
 };
 
-/// A local agent, with an event queue as its executor. The true durations stop here.
+/// A SimulatedCluster knows the true durations, and never shows them to its agent.
 class SimulatedCluster {
  public:
-  /// `durations` must outlive it, and so must `service`, which is null unless the placer asks one.
+  /// `durations` must outlive the cluster, and so must `service`, which is null unless the placer uses the
+  /// policy service.
   SimulatedCluster(ClusterId id, const Cluster& cluster, std::unique_ptr<Order> order,
                    std::unique_ptr<Placer> placer, const Durations& durations, const ReplayNeeds& needs = {},
                    ScoreLink* service = nullptr);
@@ -71,7 +76,8 @@ class SimulatedCluster {
   void finish_due(Time now);
   void apply_due_faults(Time now);
   void explain(Time now);
-  /// Returns whether an answer has come, so that the agent has more to decide.
+  /// Carries out the agent's decision. Returns whether the policy service has answered, so that the agent has
+  /// more to decide.
   bool carry_out(Time now, const LocalDecision& decision);
   void log_runs(const Launch& launch, Time start, Time end, std::vector<Run>& runs) const;
 
@@ -80,11 +86,11 @@ class SimulatedCluster {
   const Durations& durations_;
   ReplayNeeds needs_;
   ScoreLink* service_;
-  /// Launches run in `contention_` if `uncertain_`, and else here.
+  /// Launches run in `contention_` if their ends are `uncertain_`, and otherwise in this queue.
   EventQueue<LaunchId> ends_;
   Contention contention_;
   bool uncertain_;
-  /// The next is last.
+  /// Sorted by descending time, so that the next fault is at the back.
   std::vector<Fault> faults_;
   std::vector<PlacementNote> notes_;
   Counts switched_;

@@ -1,3 +1,5 @@
+// A Trial is one replay, of one policy on one case with one seed, reduced to its metrics. Comparisons are
+// made of trials.
 #pragma once
 
 #include <functional>
@@ -11,7 +13,7 @@ namespace fedsched {
 
 enum class Transport : std::uint8_t { kInProcess, kZmq };
 
-/// "inproc" or "zmq". Throws InputError.
+/// Parses "inproc" or "zmq". Throws InputError.
 Transport parse_transport(std::string_view name);
 std::string name_of(Transport transport);
 
@@ -20,9 +22,9 @@ struct TrialOptions {
   /// For kZmq: the fedsched executable to start the agents from.
   std::filesystem::path program;
   bool keep_history = true;
-  /// Also gets the log. It may throw to end the trial.
+  /// An extra receiver of the log. It may throw to end the trial.
   LogSink observer;
-  /// Figures that cost time to measure.
+  /// These switch on measurements that cost time.
   bool balance = false;
   bool node_balance = false;
   bool placement_samples = false;

@@ -1,4 +1,5 @@
-// The child processes of a replay over ZeroMQ.
+// This file implements the child processes of a replay over ZeroMQ: one runs the global agent and the
+// lock-step loop, and each of the others a simulated cluster. replay_wire.hpp describes the protocol.
 #include <csignal>
 
 #include "common/base/process.hpp"

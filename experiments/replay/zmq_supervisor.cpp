@@ -1,5 +1,5 @@
-// The user's own process in a replay over ZeroMQ: starts the agents, feeds them, watches them, collects the
-// log.
+// This file implements `replay_over_zmq`, the supervisor: the user's own process, which starts the agents,
+// sends them their input, watches them and collects the log. replay_wire.hpp describes the protocol.
 #include <fmt/format.h>
 #include <unistd.h>
 

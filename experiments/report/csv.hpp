@@ -6,7 +6,7 @@
 
 namespace fedsched {
 
-/// `results.csv`: a row for each trial, with exact figures.
+/// `results_csv` returns the text of `results.csv`: a row for each trial, with exact figures.
 std::string results_csv(const Comparison& comparison);
 
 }  // namespace fedsched

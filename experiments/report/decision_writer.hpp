@@ -8,11 +8,11 @@
 
 namespace fedsched {
 
-/// Streams decisions.csv: a row for each instance that `ppo` chose a node for, with the source and the
-/// scores.
+/// A DecisionWriter streams a replay's log into `decisions.csv`: a row for each instance that `ppo` chose a
+/// node for, with the scores and their source.
 class DecisionWriter {
  public:
-  /// Both must outlive it.
+  /// Both arguments must outlive the writer.
   DecisionWriter(const Federation& federation, PendingFile& file);
 
   void add(const ReplayLog& log);

@@ -6,7 +6,8 @@
 
 namespace fedsched {
 
-/// One page that needs no other file and no network. Its text and tables also work without JavaScript.
+/// `report_html` returns the text of `report.html`: one page that needs no other file and no network. Its
+/// text and tables also work without JavaScript.
 std::string report_html(const Comparison& comparison);
 
 }  // namespace fedsched

@@ -1,4 +1,5 @@
-// A comparison as JSON text. Fields may be added to the two files, but never renamed or removed.
+// These functions write a comparison as JSON. Users' programs read the two files, so fields may be added to
+// them, but never renamed or removed.
 #pragma once
 
 #include <string>
@@ -7,11 +8,11 @@
 
 namespace fedsched {
 
-/// `summary.json`, of a comparison's first trial.
+/// The text of `summary.json`, for a comparison's first trial.
 std::string summary_json(const Comparison& comparison);
-/// `results.json`: the answers, the standings, and the summary of every trial.
+/// The text of `results.json`: the best policies, the aggregates, and the summary of every trial.
 std::string results_json(const Comparison& comparison);
-/// What the report's script draws, safe to put in a <script> element.
+/// The data that the report's script draws, safe to put in a <script> element.
 std::string chart_json(const Comparison& comparison);
 
 }  // namespace fedsched

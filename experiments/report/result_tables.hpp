@@ -1,3 +1,5 @@
+// These functions lay out a comparison's inputs and results as text tables, for the terminal and the HTML
+// report.
 #pragma once
 
 #include <string>
@@ -8,7 +10,7 @@
 
 namespace fedsched {
 
-/// A row for each policy, in words for people.
+/// Returns a row for each policy, formatted for people.
 Table aggregates_table(const Comparison& comparison, const std::vector<Aggregate>& aggregates);
 
 /// What was replayed and what was left out, as a label and a text on each row. It has no header.

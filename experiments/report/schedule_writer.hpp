@@ -10,12 +10,13 @@
 
 namespace fedsched {
 
-/// Streams a replay's log into `schedule.csv`: a row for each instance, in the order of the log.
+/// A ScheduleWriter streams a replay's log into `schedule.csv`: a row for each instance, in the order of the
+/// log.
 class ScheduleWriter {
  public:
   using CellWriter = std::string (*)(std::string_view);
 
-  /// The first two must outlive it. `cell` writes the names.
+  /// `input` and `file` must outlive the writer. `cell` formats the names.
   ScheduleWriter(const Case& input, PendingFile& file, CellWriter cell = csv_cell);
 
   void add(const ReplayLog& log);
@@ -39,7 +40,8 @@ class ScheduleWriter {
   std::string tail_;
 };
 
-/// Whether a spreadsheet could take a job's or a task's name for a formula; or a cluster's or a node's.
+/// Whether a spreadsheet could take one of the names for a formula: a job's or a task's, or a cluster's or a
+/// node's.
 bool has_formula_names(const Workload& workload);
 bool has_formula_names(const Federation& federation);
 

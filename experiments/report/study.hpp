@@ -1,4 +1,4 @@
-// A study's tables and charts.
+// These functions lay out the tables and charts of a Study, for the terminal and the HTML report.
 #pragma once
 
 #include "experiments/compare/claims.hpp"
@@ -11,13 +11,13 @@ struct TitledTable {
   Table table;
 };
 
-/// The claims beside our results, if there are any, and then the study's figures for each family or for all
-/// cases.
+/// Returns a table of the claims beside our results, if there are claims, and then the study's figures for
+/// each family or for all cases.
 std::vector<TitledTable> study_tables(const Comparison& comparison);
 
 struct PlotLine {
   std::string label;
-  /// Its colour: the policy's position.
+  /// The policy's position, which picks the line's colour.
   std::size_t policy = 0;
   std::vector<std::pair<double, Interval>> points;
 };
@@ -29,8 +29,8 @@ struct Plot {
   std::vector<PlotLine> lines;
 };
 
-/// Each of the study's figures along its axis for each family, then each packing test's curve, and then the
-/// learning curves.
+/// Returns a plot of each of the study's figures along its axis for each family, then each packing test's
+/// curve, and then the learning curves.
 std::vector<Plot> study_plots(const Comparison& comparison);
 
 }  // namespace fedsched

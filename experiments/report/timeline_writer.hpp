@@ -8,12 +8,12 @@
 
 namespace fedsched {
 
-/// Streams a replay's log into Chrome's trace format, which Perfetto opens. A cluster is a process, and
-/// instances that start together on a node are one slice. Slices must not overlap on a thread, so a node has
-/// several.
+/// A TimelineWriter streams a replay's log into Chrome's trace format, which Perfetto opens. A cluster is a
+/// process, and instances that start together on a node are one slice. Slices must not overlap on a thread,
+/// so a node has several threads.
 class TimelineWriter {
  public:
-  /// Both must outlive it.
+  /// Both arguments must outlive the writer.
   TimelineWriter(const Case& input, PendingFile& file);
 
   void add(const ReplayLog& log);
@@ -21,7 +21,7 @@ class TimelineWriter {
   void finish() { file_.write("\n]}\n"); }
 
  private:
-  /// The thread for a run. If that is new, it appends the event that names it.
+  /// Returns the thread for a run. For a new thread, it appends the event that names the thread to `text`.
   std::int64_t lane_for(const Run& run, std::string& text);
 
   const Workload& workload_;

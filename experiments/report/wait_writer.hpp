@@ -6,10 +6,11 @@
 
 namespace fedsched {
 
-/// Writes waiting.csv: why each job waited at the moments that were asked for.
+/// A WaitWriter streams a replay's log into `waiting.csv`: why each job waited at the times that the user
+/// asked about.
 class WaitWriter {
  public:
-  /// Both must outlive it.
+  /// Both arguments must outlive the writer.
   WaitWriter(const Workload& workload, PendingFile& file);
   void add(const ReplayLog& log);
 

@@ -1,4 +1,5 @@
-// The rows here are made up, in the traces' formats.
+// These tests cover the readers of Alibaba's traces, plain and in archives. The rows in this file are made
+// up, in the traces' formats.
 #include <archive.h>
 #include <archive_entry.h>
 

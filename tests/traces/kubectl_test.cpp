@@ -1,3 +1,4 @@
+// These tests cover the readers of kubectl's lists of pods and nodes.
 #include "tests/support/builders.hpp"
 #include "traces/formats/native.hpp"
 #include "traces/load.hpp"
@@ -10,7 +11,7 @@ std::string kubectl_list(const std::vector<std::string>& items) {
          "\n  ],\n  \"kind\": \"List\"\n}\n";
 }
 
-/// It is created at that second, starts 5 s later, and ends at second 50.
+/// Returns a pod that is created at `second`, starts 5 s later, and ends at second 50.
 std::string listed_pod(const std::string& name, const std::string& second, const std::string& owner,
                        const std::string& phase = "Succeeded") {
   return R"({"kind": "Pod", "metadata": {"namespace": "ns", "annotations": {"odd": "} ]\" {\\"}, "name": ")" +

@@ -1,3 +1,4 @@
+// These tests cover the reading and writing of fedsched's own workload CSV.
 #include "traces/formats/native.hpp"
 
 #include "common/base/files.hpp"

@@ -1,4 +1,5 @@
-// The rules' columns and keys, outage files, and the formats that bring gangs and GPU models.
+// These tests cover the input behind the scheduling rules: their columns and keys, outage files, and the
+// formats that bring gangs and GPU models.
 #include "common/parse/federation_file.hpp"
 #include "tests/support/builders.hpp"
 #include "traces/formats/native.hpp"

@@ -1,4 +1,5 @@
-// Files as spreadsheets, other programs and people save them.
+// These tests cover files as spreadsheets, other programs and people save them: encodings, separators,
+// decimal marks, dates and units.
 #include "tests/support/builders.hpp"
 #include "traces/load.hpp"
 #include "traces/text/csv.hpp"

@@ -1,4 +1,5 @@
-// Selecting from, estimating, generating and sizing for workloads.
+// These tests cover what is done with a workload: selecting jobs, estimating, generating, and sizing a
+// federation.
 #include "tests/support/builders.hpp"
 #include "traces/estimates.hpp"
 #include "traces/load.hpp"

@@ -1,4 +1,5 @@
-// What `kubectl get pods -o json` and `kubectl get nodes -o json` print. Readers throw InputError.
+// These are the readers of what `kubectl get pods -o json` and `kubectl get nodes -o json` print. They throw
+// InputError.
 #pragma once
 
 #include "common/model/federation.hpp"
@@ -11,13 +12,14 @@ enum class KubectlList : std::uint8_t { kNone, kPods, kNodes };
 
 KubectlList recognise_kubectl(std::string_view start);
 
-/// Each pod that has run to its end becomes a task, and those of one Job a job. Their times count from 1970.
+/// Each pod that has run to its end becomes a task, and the pods of one Job become one job. Times count from
+/// 1970.
 Workload read_kubectl_pods(TextReader& text);
-/// The jobs of several clusters as one workload, whose first comes at time 0. A name that is taken gets a
+/// Joins the jobs of several clusters into one workload that starts at time 0. A duplicate name gets a
 /// number.
 Workload join_pod_histories(std::vector<Workload> histories);
 
-/// One group for each node that takes pods. `notes` gets what was left out.
+/// Returns a group for each node that takes pods. `notes` is told what was left out.
 std::vector<NodeGroup> read_kubectl_nodes(TextReader& text, std::vector<std::string>& notes);
 
 }  // namespace fedsched

@@ -1,4 +1,4 @@
-// The project's own workload CSV.
+// These functions read and write fedsched's own workload CSV, which has a row for each task.
 #pragma once
 
 #include <filesystem>
@@ -9,7 +9,7 @@
 
 namespace fedsched {
 
-/// Skips nothing: any fault is an InputError with the file, the line, the value and the fix.
+/// Skips no row: any fault is an InputError with the file, the line, the value and the fix.
 Workload read_native(TextReader& text, const Selection& how = {});
 
 /// Writes a file that `read_native` reads back to the same jobs, whole or not at all.

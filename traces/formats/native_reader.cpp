@@ -1,3 +1,4 @@
+// This file reads fedsched's own workload CSV; see native.hpp.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -110,7 +111,7 @@ void check_row(const CsvReader& csv, const Header& table, const std::vector<std:
   }
 }
 
-/// A field of the job may stand in any of its rows. `given` has a bit for each that has.
+/// A job's field may be given in any of the job's rows. `given` has a bit for each field that has been.
 void read_job_fields(const CsvReader& csv, const Header& table, Job& job, unsigned& given) {
   for (std::size_t i = 0; i < job_fields().size(); ++i) {
     const JobField& field = job_fields()[i];
@@ -126,7 +127,7 @@ void read_job_fields(const CsvReader& csv, const Header& table, Job& job, unsign
   }
 }
 
-/// What is kept of a task's row until all of its job has been read.
+/// An Origin is what is kept of a task's row until the whole job has been read.
 struct Origin {
   std::int64_t line = 0;
   std::string after;

@@ -1,3 +1,4 @@
+// This file writes fedsched's own workload CSV; see native.hpp.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -11,7 +12,7 @@
 namespace fedsched {
 namespace {
 
-/// Each after a comma.
+/// Returns the cells for `gang`, `node_labels` and the job's fields, each preceded by a comma.
 std::string rule_cells(const Job& job, const Task& task) {
   std::string text = fmt::format(",{},{}", task.gang, csv_cell(format_selector(task.selector)));
   for (const JobField& field : job_fields()) text += "," + csv_cell(field.format(job));

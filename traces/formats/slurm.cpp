@@ -90,7 +90,7 @@ double gres_gpus(std::string_view resources) {
   return sum;
 }
 
-/// For each node, rounded up. AllocGRES is the whole job's, and ReqGRES each node's.
+/// The GPUs for each node, rounded up. AllocGRES is the whole job's, and ReqGRES each node's.
 double gpus_of(const SacctRow& row, double nodes) {
   double total = listed(row.text({"alloctres", "reqtres"}), "gres/gpu", 1);
   if (total == 0) total = gres_gpus(row.text({"allocgres"}));
@@ -112,7 +112,8 @@ const char* why_skipped(const SacctRow& row, std::string_view id, std::optional<
   return row.text({"submit"}).empty() ? "without a submit time" : nullptr;
 }
 
-/// For the whole job. ReqMem ends in c or n before Slurm 21.08, and is the whole job's since.
+/// The whole job's memory. ReqMem ends in c (per core) or n (per node) before Slurm 21.08, and is the whole
+/// job's since.
 double memory_of(const SacctRow& row, double cores, double nodes) {
   if (const double total = listed(row.text({"alloctres", "reqtres"}), "mem", kMebibyte); total > 0)
     return total;

@@ -1,4 +1,4 @@
-// What Slurm's `sacct --parsable2` prints.
+// This is the reader of Slurm's accounting history, as `sacct --parsable2` prints it.
 #pragma once
 
 #include "common/parse/dates.hpp"
@@ -9,8 +9,8 @@ namespace fedsched {
 
 bool recognise_sacct(const std::vector<Cells>& sample);
 
-/// A job that has ended becomes a gang with an instance for each node, and an array a job with a task for
-/// each element. Steps are part of their job's allocation, and are skipped. Throws InputError.
+/// A job that has ended becomes a gang with an instance for each node. A job array becomes one job with a
+/// task for each element. Steps are part of their job's allocation, and are skipped. Throws InputError.
 Workload read_sacct(TextReader& text, std::optional<DateOrder> dates = std::nullopt);
 
 }  // namespace fedsched

@@ -26,7 +26,7 @@ enum Field : std::uint8_t {
   kPreceding = 16,
   kFieldCount = 18
 };
-/// -1 is unknown.
+/// A Record is one line's fields; -1 means unknown.
 using Record = std::array<double, kFieldCount>;
 
 constexpr std::string_view kBlanks = " \t\r";
@@ -56,7 +56,7 @@ Record parse_record(std::string_view line, const TextReader& text) {
 
 double either(double first, double second) { return first > 0 ? first : std::max(second, 0.0); }
 
-/// Null if it gives a job.
+/// Null if the record gives a job.
 const char* reason_to_skip(const Record& record) {
   constexpr double kCancelled = 5;
   const double processors = either(record[kProcessors], record[kAskedProcessors]);

@@ -1,4 +1,5 @@
-// The Standard Workload Format of the Parallel Workloads Archive (Feitelson, Tsafrir and Krakov, JPDC 2014).
+// This is the reader of the Standard Workload Format of the Parallel Workloads Archive (Feitelson, Tsafrir
+// and Krakov, JPDC 2014).
 #pragma once
 
 #include <string_view>
@@ -8,10 +9,10 @@
 
 namespace fedsched {
 
-/// From the start of a text.
+/// `text` is the start of the file.
 bool recognise_swf(std::string_view text);
 
-/// Each job is a gang with an instance of one core for each processor. Throws InputError.
+/// Each job becomes a gang with a one-core instance for each processor. Throws InputError.
 Workload read_swf(TextReader& text);
 
 }  // namespace fedsched

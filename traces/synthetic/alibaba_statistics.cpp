@@ -1,5 +1,5 @@
-// Statistics of Alibaba's cluster traces (github.com/alibaba/clusterdata), as `fedsched trace inspect --json`
-// prints them.
+// This file holds the statistics of Alibaba's cluster traces (github.com/alibaba/clusterdata), as `fedsched
+// trace inspect --json` prints them.
 #include "traces/synthetic/generator.hpp"
 
 namespace fedsched {

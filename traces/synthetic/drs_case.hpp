@@ -5,7 +5,7 @@
 
 namespace fedsched {
 
-/// One of the three families of DRS.
+/// `drs_case` generates a case of one of the three families that imitate the experiments of the DRS paper.
 SyntheticCase drs_case(Family family, Random& random);
 
 }  // namespace fedsched

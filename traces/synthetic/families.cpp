@@ -18,7 +18,7 @@ std::int64_t between(Random& random, std::int64_t least, std::int64_t most) {
   return least + static_cast<std::int64_t>(random.below(static_cast<std::size_t>(most - least + 1)));
 }
 
-/// Uniform on a logarithmic scale.
+/// Draws uniformly on a logarithmic scale.
 double spread(Random& random, double least, double most) {
   return least * std::pow(most / least, random.uniform());
 }

@@ -8,29 +8,30 @@
 
 namespace fedsched {
 
-/// Kinds of work that call for different decisions.
+/// A Family is a kind of generated case: a workload with a federation. The families call for different
+/// scheduling decisions, so training and comparisons use several.
 enum class Family : std::uint8_t {
-  /// Single instances at once, on a few clusters of one tiny node.
+  /// Single-instance jobs, all submitted at once, on a few clusters of one tiny node.
   kSmall,
-  /// Jobs of many instances at once, on unequal clusters.
+  /// Jobs of many instances, all submitted at once, on unequal clusters.
   kBatch,
-  /// Such jobs over time, at a load near 1.
+  /// Jobs of many instances that arrive over time, at a load near 1.
   kStream,
-  /// Graphs of mostly short tasks, at once.
+  /// Graphs of mostly short tasks, all submitted at once.
   kDag,
-  /// Pods that want fractions of GPUs or whole ones, at once, on clusters of different nodes.
+  /// Pods that want fractions of GPUs or whole ones, all submitted at once, on clusters of different nodes.
   kGpu,
-  /// Such pods over time, at a load of 0.8.
+  /// GPU pods that arrive over time, at a load of 0.8.
   kGpuStream,
   /// The three workloads of DRS, on its four nodes.
   kDrsEven,
   kDrsRandom,
   kDrsCpu
 };
-/// Those that `learned` is trained on.
+/// The names of the families that `learned` is trained on.
 inline constexpr std::array<const char*, 5> kFamilyNames = {"small", "batch", "stream", "dag", "gpu"};
 
-/// The others.
+/// The names of the other families.
 inline constexpr std::array<const char*, 4> kMethodFamilyNames = {"gpu-stream", "drs-even", "drs-random",
                                                                   "drs-cpu"};
 

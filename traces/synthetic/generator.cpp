@@ -77,7 +77,8 @@ class Generator {
  private:
   static constexpr std::size_t kSizeSteps = 1000;
 
-  /// The correlations are over tasks, where a job counts once for each task it has. So is its size's score.
+  /// The correlations are measured over tasks, where a job counts once for each of its tasks. The normal
+  /// score of a job's size must be weighted likewise.
   void weigh_job_sizes() {
     double total = 0;
     for (std::size_t step = 0; step < kSizeSteps; ++step) {

@@ -47,7 +47,7 @@ Cells first_lines(std::string_view text, std::size_t count) {
   return lines;
 }
 
-/// Lenient, and without copies: a doubled quote stays doubled.
+/// Splits a line leniently and without copying, so a doubled quote stays doubled.
 Cells split_roughly(std::string_view line, char separator) {
   Cells cells;
   bool quoted = false;
@@ -63,8 +63,8 @@ Cells split_roughly(std::string_view line, char separator) {
   return cells;
 }
 
-/// The one that gives the most rows the same width, and of those the widest. A header, which has no decimal
-/// commas, settles it.
+/// Picks the separator that gives the most rows the same width, and among those the widest rows. A header,
+/// which has no decimal commas, settles the choice.
 char separator_of(std::string_view text) {
   const Cells lines = first_lines(text, kSampleRows);
   // sacct escapes no bar in a job's name, so its rows need not agree.

@@ -1,3 +1,5 @@
+// These are the tools for reading and writing CSV, including the dialects that spreadsheets and data frames
+// save.
 #pragma once
 
 #include <algorithm>
@@ -13,28 +15,28 @@ namespace fedsched {
 
 using Cells = std::vector<std::string_view>;
 
-/// Splits a text into rows of cells (RFC 4180). The separator is a comma, a semicolon, a tab or a bar,
-/// whichever the first rows agree on. Spaces around cells are dropped and rows of empty cells skipped, as are
-/// the numbers that a data frame gives to unnamed columns and their rows.
+/// A CsvReader splits a text into rows of cells (RFC 4180). The separator is a comma, a semicolon, a tab or a
+/// bar, whichever the first rows agree on. Spaces around cells are dropped and rows of empty cells skipped,
+/// as are the numbers that a data frame gives to unnamed columns and their rows.
 class CsvReader {
  public:
   static constexpr std::size_t kMostCells = 20'000;
 
-  /// `text` must outlive it.
+  /// `text` must outlive the reader.
   explicit CsvReader(TextReader& text);
 
-  /// From the next row on, this column's numbers come in their plain form, however the file writes them. An
-  /// error calls it by `name`.
+  /// From the next row on, rewrites this column's numbers with a decimal point and no thousands separators.
+  /// Errors call the column `name`.
   void expect_numbers(std::size_t position, std::string name);
   [[nodiscard]] char separator() const { return separator_; }
-  /// For a program's output, in which a quote is a letter like any other.
+  /// Treats quotes as ordinary characters, for the output of a program that does not quote.
   void ignore_quotes() { has_quotes_ = false; }
 
-  /// False at the end. Throws InputError for a quote that is not closed.
+  /// Moves to the next row; false at the end. Throws InputError for a quote that is not closed.
   bool next();
   /// Valid until the next row.
   [[nodiscard]] const Cells& cells() const { return cells_; }
-  /// As `sample_rows` gives them, from the start of the text.
+  /// The text's first rows, as `sample_rows` gives them.
   [[nodiscard]] std::vector<Cells> sample() const;
   [[nodiscard]] const std::string& file() const { return text_.name(); }
   /// The line on which the row begins.
@@ -69,7 +71,7 @@ class CsvReader {
 /// The first rows of a text, split at every separator and without quotes: enough to recognise a format.
 std::vector<Cells> sample_rows(std::string_view text);
 
-/// Whether it has so many cells, and at most empty ones after those.
+/// Whether the row has `width` cells, and only empty cells after those.
 inline bool has_width(const Cells& cells, std::size_t width) {
   return cells.size() >= width && std::all_of(cells.begin() + static_cast<std::ptrdiff_t>(width), cells.end(),
                                               std::mem_fn(&std::string_view::empty));
@@ -78,11 +80,11 @@ inline bool has_width(const Cells& cells, std::size_t width) {
 /// Whether the first row of a table of numbers is a header: it has no number.
 bool is_header(const Cells& cells);
 
-/// A cell as CSV: in quotes if it needs them.
+/// Writes a cell as CSV, in quotes if it needs them.
 std::string csv_cell(std::string_view text);
 /// Whether a spreadsheet could take the text, or a part that it splits off, for a formula.
 bool looks_like_formula(std::string_view text);
-/// As `csv_cell`, with an apostrophe before each such formula.
+/// Like `csv_cell`, with an apostrophe before anything that a spreadsheet could take for a formula.
 std::string spreadsheet_cell(std::string_view text);
 
 }  // namespace fedsched

@@ -31,7 +31,8 @@ Written take_apart(std::string_view cell) {
   return {text.substr(0, end), text.substr(end)};
 }
 
-/// With this as the decimal mark; nothing if the other marks do not then stand between thousands.
+/// Reads the digits with `mark` as the decimal mark. Returns nothing if the other marks do not then separate
+/// thousands.
 std::optional<std::string> reading(std::string_view digits, char mark) {
   const std::size_t point = std::min(digits.find(mark), digits.size());
   const std::string_view fraction = digits.substr(std::min(point + 1, digits.size()));

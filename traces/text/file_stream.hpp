@@ -1,3 +1,4 @@
+// A FileStream reads a file's bytes in blocks for TextReader, and inflates them if the file is gzip.
 #pragma once
 
 #include <memory>
@@ -9,8 +10,8 @@ struct gzFile_s;  // NOLINT(readability-identifier-naming): zlib's name
 
 namespace fedsched {
 
-/// A file's bytes, inflated if it is gzip. libarchive could inflate too, but it never compares gzip's
-/// checksum, so a flipped bit would be read as another number.
+/// libarchive could inflate gzip too, but it never checks gzip's checksum, so a flipped bit would be read as
+/// another number.
 class FileStream {
  public:
   /// Throws InputError if it cannot be opened.
@@ -18,7 +19,7 @@ class FileStream {
 
   /// The next block, valid until the next call; empty at the end or after a fault.
   std::span<const char> read() noexcept;
-  /// What was wrong with the bytes so far; null if nothing.
+  /// What was wrong with the bytes so far; null if nothing was.
   [[nodiscard]] const char* fault() const { return fault_; }
   /// Reads on to the checksum, if the file has one.
   void finish();

@@ -16,7 +16,7 @@ std::string plain_heading(std::string_view heading) {
   return join(split(lower_case(with_plain_spaces(heading)), " \t\r\n-_#"), "_");
 }
 
-/// "Memory (GB)" as "memory" and "GB".
+/// Splits "Memory (GB)" into "memory" and "GB".
 std::pair<std::string, std::string> name_and_unit(std::string_view written) {
   const std::string spaced = with_plain_spaces(written);
   const std::string_view heading = trim(spaced);

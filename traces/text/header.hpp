@@ -1,3 +1,5 @@
+// A Header finds a CSV table's columns by name, so that readers accept them in any order, under other names
+// and with units.
 #pragma once
 
 #include <map>
@@ -11,15 +13,15 @@
 
 namespace fedsched {
 
-/// Our names for columns, and what a file calls them: HEADING, or HEADING:UNIT.
+/// Maps fedsched's column names to what a file calls them: HEADING, or HEADING:UNIT.
 using ColumnNames = std::map<std::string, std::string>;
 
-/// Finds a row's cells by the names in its table's header. Letter case does not count, a space or a hyphen is
-/// an underscore, and a heading may end in a unit for its bare numbers, as in "Memory (GB)".
+/// In a heading, letter case does not count, a space or a hyphen is an underscore, and a unit for the
+/// column's bare numbers may follow, as in "Memory (GB)". Every `column` argument is a position in `known`.
 class Header {
  public:
   /// Moves the reader to the header: the first row with two known names, or else the first row. Throws
-  /// InputError for an empty file, if one of `known` stands twice, or if one of `renamed` is missing.
+  /// InputError for an empty file, if a known column appears twice, or if a renamed one is missing.
   Header(CsvReader& csv, std::vector<std::string_view> known, const ColumnNames& renamed = {});
 
   /// See `CsvReader::expect_numbers`.
@@ -27,26 +29,26 @@ class Header {
   [[nodiscard]] std::size_t width() const { return headings_.size(); }
   [[nodiscard]] std::optional<std::size_t> position(std::size_t column) const { return positions_[column]; }
 
-  /// Columns are positions in `known`.
+  /// Whether the file has this column.
   [[nodiscard]] bool has(std::size_t column) const { return positions_[column].has_value(); }
   [[nodiscard]] std::string_view name(std::size_t column) const { return known_[column]; }
-  /// What the file calls it, in lower case; empty if there is no such column.
+  /// The column's heading in the file, in lower case; empty if there is no such column.
   [[nodiscard]] std::string_view heading_of(std::size_t column) const {
     const std::optional<std::size_t>& position = positions_[column];
     return position ? headings_[*position] : std::string_view();
   }
   [[nodiscard]] const std::vector<std::string>& unknown() const { return unknown_; }
-  /// The missing column whose first word is in this heading, as "memory" is in "Memory GB".
+  /// Returns a missing column whose first word appears in `heading`, as "memory" does in "Memory GB".
   [[nodiscard]] std::optional<std::string> absent_like(std::string_view heading) const;
 
   /// Throws InputError unless the present row has one cell for each column.
   void check_width() const;
-  /// Of the present row; empty if there is no such column.
+  /// The column's cell in the present row; empty if there is no such column.
   [[nodiscard]] std::string_view cell(std::size_t column) const {
     const std::optional<std::size_t>& position = positions_[column];
     return position ? csv_.cells()[*position] : std::string_view();
   }
-  /// `parser(cell)`, with the place and the column added to its InputError.
+  /// Returns `parser(cell)`, and adds the file, the line and the column to the parser's InputError.
   template <class Parser>
   auto read(std::size_t column, const Parser& parser) const {
     try {
@@ -69,7 +71,7 @@ class Header {
 
   CsvReader& csv_;
   std::vector<std::string_view> known_;
-  /// By position, in lower case.
+  /// The file's headings by position, in lower case.
   std::vector<std::string> headings_;
   std::vector<std::string> units_;
   std::vector<std::optional<std::size_t>> positions_;
@@ -79,12 +81,13 @@ class Header {
 /// Whether one of the rows names all these columns.
 bool has_columns(const std::vector<Cells>& sample, const std::vector<std::string_view>& names);
 
-/// A word that people use in the heading of one column of a table with a fixed order.
+/// An ExpectedHeading is a word that people use in the heading of one column of a table whose order is fixed.
 struct ExpectedHeading {
   std::size_t position;
   std::string_view word;
 };
-/// Throws InputError if the present row, a header, has one of the words in another column and not in its own.
+/// Detects reordered columns: throws InputError if the present row, a header, has one of the words in another
+/// column and not in its own.
 void check_order(const CsvReader& csv, std::span<const ExpectedHeading> headings);
 
 }  // namespace fedsched

@@ -11,7 +11,7 @@
 namespace fedsched {
 namespace {
 
-/// No span has a slash or two dots, or a hyphen after its first.
+/// Tells dates from durations: no duration has a slash, two dots or two hyphens.
 bool is_meant_as_date(std::string_view cell) {
   return to_moment(cell, DateOrder::kDayFirst) || cell.find('/') != std::string_view::npos ||
          std::ranges::count(cell, '-') >= 2 ||
@@ -19,7 +19,7 @@ bool is_meant_as_date(std::string_view cell) {
           cell.find_first_of("dhms") == std::string_view::npos);
 }
 
-/// Of the cells that are not empty.
+/// An Extent is the earliest and the latest time of the cells that are not empty.
 struct Extent {
   Time first = kNever;
   Time last = 0;
@@ -35,7 +35,7 @@ Extent extent_of(const std::vector<Time>& times) {
   return extent;
 }
 
-/// Numbers are seconds, but may be dates that have lost their form.
+/// Bare numbers are read as seconds. This adds a note if they look like dates that have lost their format.
 void note_doubts(const std::vector<Time>& times, std::string_view as_days, std::vector<std::string>& notes) {
   const Extent extent = extent_of(times);
   if (extent.first == kNever) return;

@@ -1,3 +1,5 @@
+// A TextReader is the layer under every trace reader: it turns a file, however it is packed or encoded, into
+// lines of UTF-8.
 #pragma once
 
 #include <cstdint>
@@ -16,8 +18,8 @@ struct archive;  // NOLINT(readability-identifier-naming): libarchive's name
 
 namespace fedsched {
 
-/// Reads a text file line by line in constant memory, whether it is plain, compressed (gzip, bzip2, xz, zstd)
-/// or inside a tar or zip archive. It may be UTF-8 or UTF-16, with any kind of line ending. Every failure is
+/// A TextReader reads line by line in constant memory. The file may be plain, compressed (gzip, bzip2, xz,
+/// zstd) or inside a tar or zip archive, in UTF-8 or UTF-16, with any kind of line ending. Every failure is
 /// an InputError that names the file.
 class TextReader {
  public:
@@ -28,7 +30,7 @@ class TextReader {
 
   /// Some of the text that comes next, enough to recognise a format. Valid until the next line is read.
   [[nodiscard]] std::string_view peek() const;
-  /// Without its line ending. Valid until the next call.
+  /// Returns the next line without its line ending, or nothing at the end. Valid until the next call.
   std::optional<std::string_view> next_line();
 
   [[nodiscard]] const std::string& name() const { return name_; }
@@ -59,7 +61,7 @@ class TextReader {
   bool exhausted_ = false;
   /// Null for UTF-8.
   std::unique_ptr<Utf16Decoder> utf16_;
-  /// As old Macs and their spreadsheets end lines.
+  /// Whether lines end in a lone carriage return, as old Macs and their spreadsheets write them.
   bool ends_lines_with_return_ = false;
   std::int64_t line_ = 0;
 };

@@ -7,8 +7,9 @@
 
 namespace fedsched {
 
-/// A spreadsheet's first row, or one of its last, may add up the others. That is an InputError if its name
-/// says so, and otherwise a note. The jobs must still be in the file's order, and `lines` has each one's.
+/// `check_for_total` looks for a spreadsheet's totals row, which would be replayed as a huge job: a first
+/// row, or one of the last, that adds up the others. It throws InputError if the row's name says so, and
+/// otherwise adds a note. The jobs must still be in the file's order, and `lines` has each job's line.
 void check_for_total(Workload& workload, std::span<const std::int64_t> lines, const std::string& file);
 
 }  // namespace fedsched

@@ -8,7 +8,7 @@
 
 namespace fedsched {
 
-/// Turns UTF-16 that begins with a byte-order mark into UTF-8, piece by piece.
+/// A Utf16Decoder converts UTF-16 that begins with a byte-order mark into UTF-8, piece by piece.
 class Utf16Decoder {
  public:
   Utf16Decoder();
@@ -20,12 +20,12 @@ class Utf16Decoder {
     return text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF");
   }
 
-  /// An empty piece is the end. Nothing if the text is damaged.
+  /// Pass an empty piece at the end. Returns nothing if the text is damaged.
   std::optional<std::string> decode(std::string_view piece);
 
  private:
   iconv_t converter_;
-  /// The start of a character.
+  /// The bytes of a character that the last piece cut short.
   std::string rest_;
 };
 

@@ -22,7 +22,7 @@ auto count_up_to(std::int64_t most, std::int64_t least = 0) {
   return [=](std::string_view text) { return parse_count(text, least, most); };
 }
 
-/// With whole devices.
+/// Reads the row's resources, counting GPUs as whole devices.
 Resources amounts_of(const Header& table, std::int64_t least_cpu) {
   constexpr std::int64_t kLargest = 1'000'000'000;
   return {table.read(kCpu, count_up_to(kLargest, least_cpu)),
@@ -30,7 +30,7 @@ Resources amounts_of(const Header& table, std::int64_t least_cpu) {
           table.read(kDevices, count_up_to(kMaxDevices), 0) * kDevice};
 }
 
-/// A column that is missing counts as 0, so one under a changed name must not pass.
+/// A missing column counts as 0, so a column whose name was changed must be refused.
 void refuse_renamed(const CsvReader& csv, const Header& table) {
   for (const std::string& heading : table.unknown()) {
     if (const std::optional<std::string> meant = table.absent_like(heading))

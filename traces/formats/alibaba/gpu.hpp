@@ -1,4 +1,4 @@
-// The pod and node lists of Alibaba's 2023 GPU trace (Weng et al., USENIX ATC 2023).
+// These are the readers of the pod and node lists of Alibaba's 2023 GPU trace (Weng et al., USENIX ATC 2023).
 #pragma once
 
 #include <vector>
@@ -15,10 +15,10 @@ inline constexpr const char* kGpuModelLabel = "gpu_model";
 bool recognise_gpu_pods(const std::vector<Cells>& sample);
 bool recognise_gpu_nodes(const std::vector<Cells>& sample);
 
-/// A job for each pod. One that was never scheduled has no duration, so it is skipped unless `untimed`.
-/// Throws InputError.
+/// Makes a job of each pod. A pod that was never scheduled has no duration, so it is skipped unless
+/// `untimed`. Throws InputError.
 Workload read_gpu_pods(TextReader& text, bool untimed);
-/// A group of one for each node, in the file's order.
+/// Returns a group of one node for each row, in the file's order.
 std::vector<NodeGroup> read_gpu_nodes(TextReader& text);
 
 }  // namespace fedsched

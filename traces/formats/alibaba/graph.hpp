@@ -1,4 +1,5 @@
-// Turns the rows of Alibaba's jobs into jobs with task graphs and run times.
+// This is the second step of reading Alibaba's task tables: it turns each job's rows into a task graph with
+// run times.
 #pragma once
 
 #include <string>

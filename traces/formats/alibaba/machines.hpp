@@ -1,4 +1,5 @@
-// The machine tables of Alibaba's traces: server_event.csv (2017) and machine_meta.csv (2018).
+// This is the reader of the machine tables of Alibaba's traces: server_event.csv (2017) and machine_meta.csv
+// (2018).
 #pragma once
 
 #include <optional>

@@ -13,7 +13,7 @@
 namespace fedsched {
 namespace {
 
-/// Where a year's table has what.
+/// A Layout gives the positions of the columns in one year's table.
 struct Layout {
   std::size_t width, job, task, instances, status, start, end, cpu, memory;
   /// The memory value of the whole largest machine.

@@ -1,4 +1,5 @@
-// The batch_task tables of Alibaba's 2017 and 2018 cluster traces (github.com/alibaba/clusterdata).
+// This is the reader of the batch_task tables of Alibaba's 2017 and 2018 cluster traces
+// (github.com/alibaba/clusterdata).
 #pragma once
 
 #include <functional>
@@ -10,13 +11,13 @@
 
 namespace fedsched {
 
-/// The traces give memory as a share of their largest machine, and not that machine's size. This is our
+/// The traces give memory as a share of their largest machine, but not that machine's size. This size is our
 /// choice.
 inline constexpr std::int64_t kAlibabaFullMemory = 256 * kGibibyte;
 
 enum class AlibabaYear : std::uint8_t { k2017, k2018 };
 
-/// Which table these rows are from, if either.
+/// Returns which year's table these rows are from, if either.
 std::optional<AlibabaYear> recognise_alibaba_tasks(const std::vector<Cells>& sample);
 
 /// Reads at least the jobs submitted in `window`. Rows that give no task are counted by reason.
