@@ -1,3 +1,5 @@
+find_package(Boost CONFIG REQUIRED)
+
 fedsched_folder(experiments)
 fedsched_sources(fedsched_experiments compare aggregates claims comparison suite)
 fedsched_sources(fedsched_experiments metrics balance bounds energy figures history interval metrics_recorder
@@ -10,7 +12,7 @@ fedsched_embed(fedsched_experiments report_page report/page/report.html)
 fedsched_embed(fedsched_experiments report_style report/page/report.css)
 fedsched_embed(fedsched_experiments report_script report/page/charts.js report/page/study.js report/page/page.js)
 target_link_libraries(fedsched_experiments
-  PUBLIC fedsched::policy fedsched::traces Threads::Threads PRIVATE nlohmann_json::nlohmann_json)
+  PUBLIC fedsched::policy fedsched::traces Threads::Threads PRIVATE Boost::headers nlohmann_json::nlohmann_json)
 
 fedsched_library(history)
 fedsched_sources(fedsched_history history past_jobs)

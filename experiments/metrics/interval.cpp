@@ -1,7 +1,8 @@
 #include "experiments/metrics/interval.hpp"
 
+#include <boost/math/distributions/students_t.hpp>
+
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <numeric>
 
@@ -10,13 +11,9 @@
 namespace fedsched {
 namespace {
 
-/// The 97.5th percentile of Student's t.
-double critical_t(std::size_t freedom) {
-  constexpr auto kFew =
-      std::to_array({12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306, 2.262, 2.228});
-  if (freedom <= kFew.size()) return kFew[freedom - 1];
-  const auto n = static_cast<double>(freedom);  // the series in 1/n is good to three decimals from here on
-  return 1.95996 + (2.37227 / n) + (2.82250 / (n * n)) + (2.55585 / (n * n * n));
+/// The 97.5th percentile of Student's t, which bounds a two-sided interval of 95%.
+double critical_t(std::size_t degrees_of_freedom) {
+  return boost::math::quantile(boost::math::students_t(static_cast<double>(degrees_of_freedom)), 0.975);
 }
 
 }  // namespace

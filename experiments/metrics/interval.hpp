@@ -4,10 +4,10 @@
 
 namespace fedsched {
 
-/// A mean with its 95% confidence interval, by Student's t.
+/// An Interval is a sample's mean with its 95% confidence interval, by Student's t.
 struct Interval {
   double mean = 0;
-  /// From a single value there is no interval.
+  /// False for a sample of one value, which gives no interval.
   bool known = false;
   double low = 0;
   double high = 0;
@@ -15,12 +15,13 @@ struct Interval {
   [[nodiscard]] bool excludes(double value) const { return known && (value < low || high < value); }
 };
 
-/// A time of 0, from instances that take none, counts as the clock's tick so that it has a logarithm.
+/// The natural logarithm of a time. A time of 0, from instances that take none, counts as one tick of the
+/// clock.
 double log_time(double seconds);
 
-/// Both need at least one value.
+/// The arithmetic mean of one or more values.
 Interval mean_interval(std::span<const double> values);
-/// The geometric mean of the values whose logarithms these are.
+/// The geometric mean of one or more values, given their logarithms.
 Interval geometric_interval(std::span<const double> logarithms);
 
 }  // namespace fedsched

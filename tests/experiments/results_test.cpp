@@ -86,9 +86,20 @@ TEST(ScheduleWriter, WritesARowForEachInstance) {
             "\"a,b\",t,0,x,n0-0,0.5,1.75,\n\"a,b\",t,1,x,n0-0,0.5,1.75,\ng,t,0,x,n0-0,2,3,0 1\n");
 }
 
+TEST(Interval, UsesTheExactQuantileAtAnySampleSize) {
+  const std::map<std::size_t, double> by_degrees_of_freedom = {
+      {1, 12.706205}, {2, 4.302653}, {10, 2.228139}, {11, 2.200985}, {30, 2.042272}, {1000, 1.962339}};
+  for (const auto& [degrees, quantile] : by_degrees_of_freedom) {
+    // A single n among n - 1 zeros has a mean of 1 and a standard error of 1.
+    std::vector<double> values(degrees + 1);
+    values.front() = static_cast<double>(values.size());
+    EXPECT_NEAR(mean_interval(values).high, 1 + quantile, 1e-6) << degrees;
+  }
+}
+
 TEST(Interval, FollowsStudentsT) {
   const Interval three = mean_interval(std::vector{1.0, 2.0, 3.0});
-  EXPECT_NEAR(three.high, 2 + (4.303 / std::sqrt(3)), 1e-9);
+  EXPECT_NEAR(three.high, 2 + (4.3026527297 / std::sqrt(3)), 1e-9);
   std::vector<double> many(21, 1);
   std::fill_n(many.begin(), 10, -1);
   many.back() = 0;  // mean 0, deviation 1
