@@ -12,7 +12,7 @@
 #include "common/base/descriptor.hpp"
 #include "common/base/error.hpp"
 #include "common/base/text.hpp"
-#include "transport/http/server.hpp"
+#include "transport/http/address.hpp"
 
 namespace fedsched {
 namespace {

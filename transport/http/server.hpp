@@ -9,6 +9,8 @@
 #include <stdexcept>
 #include <string>
 
+#include "transport/http/address.hpp"
+
 namespace fedsched {
 
 inline constexpr std::size_t kMaxRequestBytes = std::size_t{8} << 20;
@@ -31,16 +33,6 @@ struct HttpResponse {
 
 /// {"error": message}.
 HttpResponse error_response(int status, const std::string& message);
-
-struct HttpAddress {
-  std::string host = "127.0.0.1";
-  /// 0 is any that is free.
-  int port = 0;
-
-  /// From HOST:PORT. Throws InputError.
-  static HttpAddress parse(std::string_view text);
-  [[nodiscard]] bool is_loopback() const;
-};
 
 struct TlsFiles {
   std::filesystem::path certificate;
