@@ -21,7 +21,7 @@ namespace fs = std::filesystem;
 
 std::string line_of(const fs::path& file) { return std::string(trim(read_file(file))); }
 
-std::string message_of(const HttpResponse& response) {
+std::string message_of(const WebReply& response) {
   try {
     return printable(Document::parse_json(response.body, "the answer").at("error").text());
   } catch (const InputError&) {
@@ -30,7 +30,7 @@ std::string message_of(const HttpResponse& response) {
   }
 }
 
-std::string body_of(HttpResponse response) {
+std::string body_of(WebReply response) {
   if (response.status < 300) return std::move(response.body);
   if (response.status < 500 && response.status != 429) throw InputError(message_of(response));
   throw std::runtime_error(message_of(response));
@@ -75,7 +75,7 @@ void Client::connect() {
                                  : line_of(token_file_);
     if (token_.empty())
       throw InputError("--server needs the token; pass --token-file, or set FEDSCHED_TOKEN");
-    http_ = std::make_unique<HttpClient>(server_, certificate_);
+    connection_ = std::make_unique<ApiConnection>(server_, certificate_);
     return;
   }
   const StateFolder state = state_folder(state_);
@@ -93,9 +93,9 @@ void Client::connect() {
     throw Unreachable(problem.what());  // it is just starting again
   }
   token_ = line_of(token_file_.empty() ? state.token() : token_file_);
-  http_ = std::make_unique<HttpClient>(url, certificate_);
+  connection_ = std::make_unique<ApiConnection>(url, certificate_);
   // The address may be localhost, which a certificate seldom names.
-  if (certificate_.empty() && fs::exists(state.certificate())) http_->pin(line_of(state.certificate()));
+  if (certificate_.empty() && fs::exists(state.certificate())) connection_->pin(line_of(state.certificate()));
 }
 
 Time Client::patience() const {
@@ -105,17 +105,17 @@ Time Client::patience() const {
   return (expected ? 60 : 2) * kSecond;
 }
 
-HttpResponse Client::exchange(const HttpRequest& request) {
+WebReply Client::exchange(const ApiRequest& request) {
   for (const Time start = boot_time();; pause_for(kSecond / 20)) {
     try {
-      if (!http_) connect();
-      HttpRequest signed_request = request;
+      if (!connection_) connect();
+      ApiRequest signed_request = request;
       signed_request.headers["Authorization"] = "Bearer " + token_;
-      HttpResponse response = http_->send(signed_request);
+      WebReply response = connection_->send(signed_request);
       reached_ = true;
       return response;
     } catch (const Unreachable& problem) {
-      http_.reset();
+      connection_.reset();
       if (boot_time() <= start + patience()) continue;
       std::error_code absent;
       if (server_.empty() && !fs::exists(state_folder(state_).store(), absent))
@@ -125,18 +125,18 @@ HttpResponse Client::exchange(const HttpRequest& request) {
   }
 }
 
-std::string Client::send(const HttpRequest& request) {
+std::string Client::send(const ApiRequest& request) {
   // A cluster is briefly silent whenever an agent restarts.
   constexpr Time kBriefly = 2 * kSecond;
   const Time start = boot_time();
-  HttpResponse response = exchange(request);
+  WebReply response = exchange(request);
   for (; response.status == 503 && boot_time() < start + kBriefly; response = exchange(request))
     pause_for(kSecond / 10);
   return body_of(std::move(response));
 }
 
 std::string Client::get_patiently(const std::string& path) {
-  HttpResponse response = exchange({"GET", path});
+  WebReply response = exchange({"GET", path});
   for (; response.status == 503; response = exchange({"GET", path})) pause_for(kSecond / 4);
   return body_of(std::move(response));
 }

@@ -6,7 +6,7 @@
 #include "cli/command.hpp"
 #include "common/model/job.hpp"
 #include "common/storage/state_folder.hpp"
-#include "transport/http/server.hpp"
+#include "transport/http/api_connection.hpp"
 
 namespace fedsched {
 
@@ -25,13 +25,13 @@ class Client {
 
   /// The answer's body. Throws InputError for a request that is at fault, and std::runtime_error for any
   /// other failure.
-  std::string send(const HttpRequest& request);
+  std::string send(const ApiRequest& request);
   std::string get(const std::string& path) { return send({"GET", path}); }
   /// The same, and while the job's cluster is silent it waits for that.
   std::string get_patiently(const std::string& path);
 
  private:
-  HttpResponse exchange(const HttpRequest& request);
+  WebReply exchange(const ApiRequest& request);
   void connect();
   /// How long to go on trying.
   [[nodiscard]] Time patience() const;
@@ -42,7 +42,7 @@ class Client {
   std::filesystem::path certificate_;
   bool json_ = false;
 
-  std::unique_ptr<HttpClient> http_;
+  std::unique_ptr<ApiConnection> connection_;
   std::string token_;
   bool reached_ = false;
 };

@@ -3,7 +3,7 @@
 
 #include "policy/shipped_models.hpp"
 #include "tests/e2e/live_federation.hpp"
-#include "transport/http/server.hpp"
+#include "transport/http/api_connection.hpp"
 
 namespace fedsched {
 namespace {
@@ -12,10 +12,10 @@ using nlohmann::json;
 
 class LiveApi : public LiveFederation {
  protected:
-  HttpResponse call(const std::string& method, const std::string& path, const std::string& body = "",
-                    std::map<std::string, std::string> headers = {}) {
+  WebReply call(const std::string& method, const std::string& path, const std::string& body = "",
+                std::map<std::string, std::string> headers = {}) {
     headers.emplace("Authorization", "Bearer " + await_line("s/token"));
-    return HttpClient(url(), {}).send({method, path, body, headers});
+    return ApiConnection(url(), {}).send({method, path, body, headers});
   }
 };
 
@@ -46,7 +46,7 @@ TEST_F(LiveApi, EveryDescribedRouteNeedsTheTokenAndAnswersAsDescribed) {
   EXPECT_EQ(std::filesystem::status(scratch.path("s/token")).permissions(),
             std::filesystem::perms::owner_read | std::filesystem::perms::owner_write);
   ask("wait " + submit("-- echo hello"));
-  const json description = json::parse(HttpClient(url(), {}).send({"GET", "/openapi.json"}).body);
+  const json description = json::parse(ApiConnection(url(), {}).send({"GET", "/openapi.json"}).body);
   const std::map<std::string, std::string> parts = {{"{id}", "1"}, {"{stream}", "0.0.1"}, {"{name}", "east"}};
   const std::map<std::string, std::string> bodies = {
       {"/v1/jobs", R"({"tasks": [{"command": ["true"]}]})"},
@@ -66,7 +66,7 @@ TEST_F(LiveApi, EveryDescribedRouteNeedsTheTokenAndAnswersAsDescribed) {
       EXPECT_EQ(call(method, path, body, {{"Authorization", "Bearer wrong"}}).status,
                 path == "/healthz" ? 200 : 401)
           << path;
-      const HttpResponse response = call(method, path, body);
+      const WebReply response = call(method, path, body);
       const json& content =
           operation.value()["responses"].at(std::to_string(response.status)).at("content").front();
       EXPECT_EQ(content.contains("schema")
@@ -120,7 +120,7 @@ TEST_F(LiveApi, StatusListsTheLatestThousandAndPagesBeyond) {
 
 TEST_F(LiveApi, ClientsThatPollHoldNoThread) {
   up();
-  std::list<HttpClient> pollers;
+  std::list<ApiConnection> pollers;
   for (int i = 0; i < 100; ++i)
     EXPECT_EQ(pollers.emplace_back(url(), "").send({"GET", "/healthz"}).status, 200);
   EXPECT_LT(scratch.list("/proc/" + await_line("s/global.pid") + "/fd").size(), 50);
@@ -142,7 +142,7 @@ TEST_F(LiveApi, ServesTlsAndAClientTrustsOnlyTheRightCertificate) {
   EXPECT_THAT(succeed(remote + " --certificate own.pem"), HasSubstr("succeeded"));
   for (const char* trust : {"", " --certificate other.pem"})
     EXPECT_THAT(run(remote + trust).err, HasSubstr("not trusted"));
-  EXPECT_THAT(input_error([] { const HttpClient unused("http://scheduler.example:7400", {}); }),
+  EXPECT_THAT(input_error([] { const ApiConnection unused("http://scheduler.example:7400", {}); }),
               HasSubstr("use https"));
 }
 

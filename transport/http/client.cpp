@@ -2,10 +2,13 @@
 
 #include <curl/curl.h>
 #include <fmt/format.h>
+#include <poll.h>
 #include <sys/epoll.h>
 
+#include <algorithm>
 #include <array>
 #include <map>
+#include <optional>
 #include <utility>
 
 #include "common/base/clock.hpp"
@@ -42,6 +45,7 @@ void set_pem(CURL* easy, CURLoption option, std::string pem) {
   if (!pem.empty()) curl_easy_setopt(easy, option, &blob);
 }
 
+/// A request in flight, with the memory that libcurl borrows for it.
 struct Transfer {
   WebRequest request;
   WebClient::Done done;
@@ -57,18 +61,46 @@ struct Transfer {
     return static_cast<int>(code);
   }
 
-  void pass_on() {
+  /// Whether the transfer has passed the step whose duration `timer` reports.
+  [[nodiscard]] bool has_passed(CURLINFO timer) const {
+    curl_off_t microseconds = 0;
+    curl_easy_getinfo(easy.get(), timer, &microseconds);
+    return microseconds > 0;
+  }
+
+  [[nodiscard]] HttpFailure failure_of(CURLcode result) const {
+    switch (result) {
+      case CURLE_OK:
+        return HttpFailure::kNone;
+      case CURLE_COULDNT_RESOLVE_PROXY:
+      case CURLE_COULDNT_RESOLVE_HOST:
+      case CURLE_COULDNT_CONNECT:
+        return HttpFailure::kConnect;
+      case CURLE_SSL_CONNECT_ERROR:
+      case CURLE_PEER_FAILED_VERIFICATION:
+        return HttpFailure::kHandshake;
+      case CURLE_SEND_ERROR:
+        return HttpFailure::kSend;
+      case CURLE_OPERATION_TIMEDOUT:
+        return has_passed(CURLINFO_PRETRANSFER_TIME_T) ? HttpFailure::kReceive : HttpFailure::kConnectTimeout;
+      default:
+        return HttpFailure::kReceive;
+    }
+  }
+
+  void flush_stream() {
     if (!request.stream || status() != 200) return;
     if (!std::exchange(streaming, true)) request.stream({});
     if (!reply.body.empty()) request.stream(std::exchange(reply.body, {}));
   }
 
   void finish(CURLcode result) {
-    pass_on();
+    flush_stream();
     curl_off_t seconds = 0;
     curl_easy_getinfo(easy.get(), CURLINFO_RETRY_AFTER, &seconds);
     reply.retry_after = std::clamp<Time>(seconds, 0, 3600) * kSecond;
     reply.status = result == CURLE_OK ? status() : 0;
+    reply.failure = failure_of(result);
     if (result != CURLE_OK) reply.body = error.front() != '\0' ? error.data() : curl_easy_strerror(result);
     done(std::move(reply));
   }
@@ -88,7 +120,7 @@ struct WebClient::State {
   bool loopback = false;
   CurlList redirection;
   Descriptor events{checked(::epoll_create1(EPOLL_CLOEXEC), "cannot watch sockets")};
-  /// By the boot clock.
+  /// When libcurl's timer expires, by the boot clock.
   Time due = kNever;
   std::unique_ptr<CURLM, FreedBy<curl_multi_cleanup>> multi{curl_multi_init()};
   std::map<CURL*, std::unique_ptr<Transfer>> transfers;
@@ -111,6 +143,11 @@ struct WebClient::State {
     return 0;
   }
 
+  static CURLcode prepare_tls(CURL* /*easy*/, void* context, void* self) {
+    static_cast<const State*>(self)->server.install_verifier(static_cast<ssl_ctx_st*>(context));
+    return CURLE_OK;
+  }
+
   void configure(Transfer& transfer) const {
     CURL* const easy = transfer.easy.get();
     const WebRequest& request = transfer.request;
@@ -118,7 +155,12 @@ struct WebClient::State {
     append(transfer.headers, "Expect:");
     curl_easy_setopt(easy, CURLOPT_URL, (server.url + request.path).c_str());
     curl_easy_setopt(easy, CURLOPT_CUSTOMREQUEST, request.method.c_str());
-    if (!request.body.empty()) curl_easy_setopt(easy, CURLOPT_POSTFIELDS, request.body.c_str());
+    curl_easy_setopt(easy, CURLOPT_PATH_AS_IS, 1L);
+    if (request.method == "HEAD") curl_easy_setopt(easy, CURLOPT_NOBODY, 1L);
+    if (!request.body.empty()) {
+      curl_easy_setopt(easy, CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(request.body.size()));
+      curl_easy_setopt(easy, CURLOPT_POSTFIELDS, request.body.data());
+    }
     curl_easy_setopt(easy, CURLOPT_HTTPHEADER, transfer.headers.get());
     // With HTTP/2, one connection that has died in silence would take all requests with it.
     curl_easy_setopt(easy, CURLOPT_HTTP_VERSION, static_cast<long>(CURL_HTTP_VERSION_1_1));
@@ -127,13 +169,29 @@ struct WebClient::State {
     curl_easy_setopt(easy, CURLOPT_ERRORBUFFER, transfer.error.data());
     curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(easy, CURLOPT_TIMEOUT_MS, static_cast<long>(request.timeout / 1000));
-    curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT, 10L);
+    curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT_MS, static_cast<long>(server.connect_timeout / 1000));
+    if (request.idle_timeout > 0) {
+      curl_easy_setopt(easy, CURLOPT_LOW_SPEED_LIMIT, 1L);
+      curl_easy_setopt(easy, CURLOPT_LOW_SPEED_TIME, static_cast<long>(request.idle_timeout / kSecond));
+    }
     curl_easy_setopt(easy, CURLOPT_TCP_KEEPALIVE, 1L);
     curl_easy_setopt(easy, CURLOPT_TCP_KEEPIDLE, 15L);
     curl_easy_setopt(easy, CURLOPT_TCP_KEEPINTVL, 5L);
     curl_easy_setopt(easy, CURLOPT_CONNECT_TO, redirection.get());
-    if (loopback || !server.proxy.empty()) curl_easy_setopt(easy, CURLOPT_PROXY, server.proxy.c_str());
-    if (!server.authority.empty()) {
+    if (loopback || server.ignores_proxy_variables || !server.proxy.empty())
+      curl_easy_setopt(easy, CURLOPT_PROXY, server.proxy.c_str());
+    configure_tls(easy, request);
+  }
+
+  void configure_tls(CURL* easy, const WebRequest& request) const {
+    if (server.install_verifier) {
+      // The name check is given up only if this libcurl can call the verifier that replaces it.
+      if (curl_easy_setopt(easy, CURLOPT_SSL_CTX_FUNCTION, prepare_tls) != CURLE_OK)
+        throw std::runtime_error("this libcurl was built without OpenSSL");
+      curl_easy_setopt(easy, CURLOPT_SSL_CTX_DATA, this);
+      curl_easy_setopt(easy, CURLOPT_SSL_VERIFYHOST, 0L);
+    }
+    if (server.install_verifier || !server.authority.empty()) {
       curl_easy_setopt(easy, CURLOPT_CAINFO, nullptr);
       curl_easy_setopt(easy, CURLOPT_CAPATH, nullptr);
     }
@@ -194,7 +252,7 @@ void WebClient::send(WebRequest request, Done done) {
 
 void WebClient::poll() {
   state_->drive();
-  for (const auto& [easy, transfer] : state_->transfers) transfer->pass_on();
+  for (const auto& [easy, transfer] : state_->transfers) transfer->flush_stream();
   int left = 0;
   while (const CURLMsg* const message = curl_multi_info_read(state_->multi.get(), &left)) {
     const CURLcode result = message->data.result;
@@ -202,6 +260,17 @@ void WebClient::poll() {
     curl_multi_remove_handle(state_->multi.get(), entry.key());
     entry.mapped()->finish(result);
   }
+}
+
+WebReply WebClient::send_and_wait(WebRequest request) {
+  std::optional<WebReply> result;
+  send(std::move(request), [&result](WebReply reply) { result = std::move(reply); });
+  while (!result) {
+    pollfd events{descriptor(), POLLIN, 0};
+    ::poll(&events, 1, static_cast<int>((std::min(patience(), kSecond) + 999) / 1000));
+    poll();
+  }
+  return std::move(*result);
 }
 
 Time WebClient::patience() const {

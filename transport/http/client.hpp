@@ -1,6 +1,8 @@
-// An HTTP client for many requests at once, which never waits. libcurl's header stays in one file.
+// This is the project's HTTP client, which talks to Kubernetes and to the global agent's API. It runs many
+// requests at once without blocking, and keeps libcurl's header in one file.
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <string>
@@ -9,59 +11,80 @@
 
 #include "common/base/time.hpp"
 
+struct ssl_ctx_st;  // OpenSSL's SSL_CTX
+
 namespace fedsched {
 
-/// How to reach a server. Its certificate is always verified.
+/// A WebServer says how to reach a server and how to verify its certificate, which is always done.
 struct WebServer {
-  /// Such as https://host:6443, to which paths are appended.
+  /// The base to which paths are appended, such as https://host:6443.
   std::string url;
-  /// PEM. If empty, the system's authorities are trusted.
-  std::string authority;
-  /// The name that its certificate must have, if not the one in `url`.
-  std::string name;
-  /// If empty, the environment's, except for loopback.
-  std::string proxy;
+  /// The certificate authorities to trust, as PEM. If empty, the system's are trusted.
+  std::string authority = {};
+  /// The name that the server's certificate must have, if not the host in `url`.
+  std::string name = {};
+  /// The proxy's URL. If empty, the environment's proxy variables apply, except to loopback.
+  std::string proxy = {};
+  bool ignores_proxy_variables = false;
+  Time connect_timeout = 10 * kSecond;
+  /// If set, it is called before each TLS handshake to install the caller's own check of the certificate,
+  /// names included. A context that it leaves alone trusts no server.
+  std::function<void(ssl_ctx_st*)> install_verifier = {};
 };
 
 struct WebRequest {
   std::string method;
+  /// Percent-encoded, with the query. It is sent as it is.
   std::string path;
   std::string body = {};
+  /// The limit on the whole request; 0 for none.
   Time timeout = 30 * kSecond;
-  /// If set, it gets the body of a successful reply piece by piece, beginning with an empty one.
+  /// If set, it receives the body of a response with status 200 piece by piece, beginning with an empty
+  /// piece.
   std::function<void(std::string_view)> stream = {};
-  /// Whole lines.
+  /// Whole lines, such as "Accept: */*".
   std::vector<std::string> headers = {};
-  /// The client's, as PEM; empty for none.
+  /// The client's certificate and its key, as PEM; empty for none.
   std::string certificate = {};
   std::string key = {};
+  /// How long the server may stay silent, in whole seconds; 0 for no limit.
+  Time idle_timeout = 0;
 };
 
+/// The step at which a request failed to get a response.
+enum class HttpFailure : std::uint8_t { kNone, kConnect, kConnectTimeout, kHandshake, kSend, kReceive };
+
 struct WebReply {
-  /// 0 if no whole reply came. The request may or may not have been carried out then.
+  /// 0 if no whole response came. The request may or may not have been carried out then.
   int status = 0;
-  /// Or what went wrong.
+  /// With a status of 0, libcurl's description of the failure.
   std::string body;
+  /// The Retry-After header, up to an hour.
   Time retry_after = 0;
+  HttpFailure failure = HttpFailure::kNone;
 
   [[nodiscard]] bool ok() const { return status >= 200 && status < 300; }
 };
 
-/// For one thread.
+/// A WebClient sends requests to one server and reuses its connections. Only one thread may use it.
 class WebClient {
  public:
   using Done = std::function<void(WebReply)>;
 
-  /// Throws InputError for an address that is not one, and for plain HTTP beyond loopback.
+  /// Throws InputError for a malformed URL, and for plain HTTP beyond loopback.
   explicit WebClient(const WebServer& server);
   ~WebClient();
 
+  /// Starts a request. `done` gets the response, or the failure, from a later `poll`.
   void send(WebRequest request, Done done);
-  /// Moves the requests on. Their functions are called only from here, and may `send`.
+  /// Advances the requests without blocking. Their callbacks are called only from here, and may call `send`.
   void poll();
-  // When to call that: within this time, or when this descriptor can be read.
+  // `poll` must be called again within `patience()`, or as soon as `descriptor()` can be read.
   [[nodiscard]] Time patience() const;
   [[nodiscard]] int descriptor() const;
+
+  /// Sends a request and polls until it is done, for a caller without an event loop.
+  WebReply send_and_wait(WebRequest request);
 
  private:
   struct State;

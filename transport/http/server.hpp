@@ -6,7 +6,6 @@
 #include <map>
 #include <memory>
 #include <optional>
-#include <stdexcept>
 #include <string>
 
 #include "transport/http/address.hpp"
@@ -54,32 +53,6 @@ class HttpServer {
   [[nodiscard]] const std::string& url() const;
   /// The one that it serves, as PEM; empty without TLS.
   [[nodiscard]] std::string certificate() const;
-
- private:
-  struct State;
-  std::unique_ptr<State> state_;
-};
-
-/// No answer came. The request may or may not have been carried out.
-class Unreachable : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
-};
-
-/// For one thread.
-class HttpClient {
- public:
-  /// It trusts the certificates in `authority` if that is given, and else the system's. Throws InputError for
-  /// an address that is not one, and for plain HTTP beyond loopback.
-  HttpClient(const std::string& url, const std::filesystem::path& authority);
-  ~HttpClient();
-
-  /// From now on it trusts only the first certificate in this file, whatever its names and its authority.
-  /// Throws InputError if there is none.
-  void pin(const std::filesystem::path& certificate);
-
-  /// Throws Unreachable, or InputError if the server's certificate is not trusted.
-  HttpResponse send(const HttpRequest& request);
 
  private:
   struct State;
