@@ -22,7 +22,8 @@ target_link_libraries(fedsched_global PUBLIC fedsched::common)
 
 pkg_check_modules(PROMETHEUS REQUIRED IMPORTED_TARGET prometheus-cpp-core)
 fedsched_library(global_daemon)
-fedsched_sources(fedsched_global_daemon api api api_json metrics)
+fedsched_sources(fedsched_global_daemon api api api_json clusters jobs metrics models parameters routes status
+  submissions)
 fedsched_sources(fedsched_global_daemon daemon active_policy allowed_keys backlog cluster_sessions global_daemon
   job_store job_table live_global_agent pending_questions request_queue status)
 fedsched_embed(fedsched_global_daemon dashboard_page dashboard/dashboard.html)

@@ -1,13 +1,16 @@
-// The API's answers. Their fields may be added to, but never renamed or removed; see openapi.json.
+// These functions write the JSON bodies of the API's responses, as openapi.json describes them. Clients
+// depend on the fields, so a field may be added but never renamed or removed.
 #pragma once
 
 #include "global/daemon/overview.hpp"
 
 namespace fedsched {
 
+/// A JobPage is one page of a list of jobs.
 struct JobPage {
   /// Newest first.
   std::vector<JobRecord> jobs;
+  /// Whether older jobs follow.
   bool has_more = false;
 };
 
@@ -19,8 +22,5 @@ std::string status_json(const Overview& overview, const JobPage& page);
 std::string explanation_json(const Explanation& explanation);
 std::string streams_json(const JobRecord& job, const JobSpec& spec, const std::vector<LogStream>& streams);
 std::string load_json(const Overview& overview, const LoadHistory& history);
-
-/// In Prometheus' text format.
-std::string metrics_text(const Overview& overview);
 
 }  // namespace fedsched

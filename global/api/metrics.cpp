@@ -1,7 +1,7 @@
+#include "global/api/metrics.hpp"
+
 #include <prometheus/metric_family.h>
 #include <prometheus/text_serializer.h>
-
-#include "global/api/api_json.hpp"
 
 namespace fedsched {
 namespace {

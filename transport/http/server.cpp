@@ -4,7 +4,10 @@
 #include <httplib.h>
 #include <nlohmann/json.hpp>
 #include <openssl/pem.h>
+#include <pthread.h>
 
+#include <algorithm>
+#include <array>
 #include <thread>
 
 #include "common/base/error.hpp"
@@ -15,8 +18,8 @@
 namespace fedsched {
 namespace {
 
-/// A connection has a thread for as long as it is open. So our client closes its own after each request, and
-/// no other's lasts long.
+/// A connection holds a thread for as long as it is open. So commands close theirs after each request, and
+/// the server keeps no other client's connection for long.
 constexpr std::size_t kThreads = 64;
 constexpr std::size_t kRequestsPerConnection = 10;
 
@@ -26,6 +29,8 @@ HttpRequest head_of(const httplib::Request& from) {
   HttpRequest request{from.method == "HEAD" ? "GET" : from.method, from.path};
   for (const auto& [name, value] : from.headers) request.headers[lower_case(name)] = value;
   request.query.insert(from.params.begin(), from.params.end());
+  for (std::size_t i = 1; i < from.matches.size(); ++i)
+    request.path_parameters.push_back(from.matches.str(i));
   return request;
 }
 
@@ -37,7 +42,8 @@ void answer(httplib::Response& to, const HttpResponse& response) {
 
 HttpResponse too_large() { return error_response(413, "the request is larger than 8 MiB; split it"); }
 
-/// The library limits only a body that declares its length and is not compressed.
+/// Returns the refusal, if there is one. The library limits only a body that declares its length and is not
+/// compressed.
 std::optional<HttpResponse> read_body(const httplib::Request& from, const httplib::ContentReader& reader,
                                       std::string& body) {
   if (!from.has_header("Content-Length") && !from.has_header("Transfer-Encoding")) return std::nullopt;
@@ -51,6 +57,76 @@ std::optional<HttpResponse> read_body(const httplib::Request& from, const httpli
   if (whole) return std::nullopt;
   const bool declared = to_number(from.get_header_value("Content-Length")).value_or(0) > kMaxRequestBytes;
   return !fits || declared ? too_large() : error_response(400, "the request's body is incomplete");
+}
+
+/// The regular expression for an HttpRoute's path. `[^]` is any byte, whereas `.` would leave out line ends.
+std::string pattern_of(const std::string& path) {
+  std::string pattern;
+  for (std::size_t i = 0; i < path.size(); ++i) {
+    if (path[i] == '{') {
+      pattern += i == path.rfind('{') ? "([^]+)" : "([^/]+)";
+      i = std::min(path.find('}', i), path.size());
+    } else {
+      pattern += fmt::format("[{}]", path[i]);  // in brackets, a dot is only a dot
+    }
+  }
+  return pattern;
+}
+
+void add_route(httplib::Server& server, const std::string& method, const std::string& pattern,
+               const HttpHandler& handler) {
+  const auto without_body = [handler](const httplib::Request& from, httplib::Response& to) {
+    answer(to, handler(head_of(from)));
+  };
+  const auto with_body = [handler](const httplib::Request& from, httplib::Response& to,
+                                   const httplib::ContentReader& reader) {
+    HttpRequest request = head_of(from);
+    const std::optional<HttpResponse> refusal = read_body(from, reader, request.body);
+    answer(to, refusal ? *refusal : handler(request));
+  };
+  if (method == "GET") {
+    server.Get(pattern, without_body);
+  } else if (method == "POST") {
+    server.Post(pattern, with_body);
+  } else if (method == "PUT") {
+    server.Put(pattern, with_body);
+  } else {
+    throw std::logic_error("a route cannot have the method " + method);
+  }
+}
+
+void add_service(httplib::Server& server, const HttpService& service) {
+  static constexpr std::array kRoutedMethods = {"GET", "POST", "PUT"};
+  for (const HttpRoute& route : service.routes)
+    add_route(server, route.method, pattern_of(route.path), route.handler);
+  for (const char* method : kRoutedMethods) add_route(server, method, "[^]*", service.not_found);
+  server.set_pre_routing_handler([service](const httplib::Request& from, httplib::Response& to) {
+    using Handled = httplib::Server::HandlerResponse;
+    // The library would compress with Brotli at its slowest setting, and cut ranges out of any answer.
+    auto& editable = const_cast<httplib::Request&>(from);
+    editable.headers.erase("Accept-Encoding");
+    editable.ranges.clear();
+    const HttpRequest request = head_of(from);
+    const std::optional<HttpResponse> refusal = service.authorize(request);
+    if (!refusal && std::ranges::count(kRoutedMethods, request.method) > 0) return Handled::Unhandled;
+    if (refusal) to.set_header("Connection", "close");
+    answer(to, refusal ? *refusal : service.not_found(request));
+    return Handled::Handled;
+  });
+}
+
+/// The library routes with std::regex, which recurses for each byte of a path of up to 8 KiB. That overflows
+/// the 2 MiB that a thread gets under `ulimit -s unlimited`, and the library has no setting for its threads'
+/// stacks.
+void reserve_thread_stacks() {
+  constexpr std::size_t kStackBytes = std::size_t{8} << 20;
+  pthread_attr_t defaults;
+  if (::pthread_getattr_default_np(&defaults) != 0) return;
+  std::size_t bytes = 0;
+  ::pthread_attr_getstacksize(&defaults, &bytes);
+  ::pthread_attr_setstacksize(&defaults, std::max(bytes, kStackBytes));
+  ::pthread_setattr_default_np(&defaults);
+  ::pthread_attr_destroy(&defaults);
 }
 
 std::unique_ptr<httplib::Server> make_server(const HttpAddress& address, const TlsFiles& tls) {
@@ -81,41 +157,16 @@ HttpResponse error_response(int status, const std::string& message) {
 }
 
 struct HttpServer::State {
-  void route() {
-    using Handled = httplib::Server::HandlerResponse;
-    server->set_pre_routing_handler([this](const httplib::Request& from, httplib::Response& to) {
-      // The library would compress with Brotli at its slowest setting, and cut ranges out of any answer.
-      auto& editable = const_cast<httplib::Request&>(from);
-      editable.headers.erase("Accept-Encoding");
-      editable.ranges.clear();
-      const HttpRequest request = head_of(from);
-      const std::optional<HttpResponse> refusal = gate(request);
-      if (!refusal && (request.method == "POST" || request.method == "PUT")) return Handled::Unhandled;
-      if (refusal) to.set_header("Connection", "close");
-      answer(to, refusal ? *refusal : handler(request));
-      return Handled::Handled;
-    });
-    const auto with_body = [this](const httplib::Request& from, httplib::Response& to,
-                                  const httplib::ContentReader& reader) {
-      HttpRequest request = head_of(from);
-      const std::optional<HttpResponse> refusal = read_body(from, reader, request.body);
-      answer(to, refusal ? *refusal : handler(request));
-    };
-    server->Post("[^]*", with_body).Put("[^]*", with_body);
-  }
-
   std::unique_ptr<httplib::Server> server;
-  Gate gate;
-  Handler handler;
-  std::string url;
-  std::thread thread;
+  std::string url = {};
+  std::thread thread = {};
 };
 
-HttpServer::HttpServer(const HttpAddress& address, const TlsFiles& tls, Gate gate, Handler handler)
-    : state_(std::make_unique<State>(
-          State{make_server(address, tls), std::move(gate), std::move(handler), {}, {}})) {
+HttpServer::HttpServer(const HttpAddress& address, const TlsFiles& tls, const HttpService& service)
+    : state_(std::make_unique<State>(State{make_server(address, tls)})) {
   httplib::Server& server = *state_->server;
-  state_->route();
+  add_service(server, service);
+  reserve_thread_stacks();
   server.new_task_queue = [] { return new httplib::ThreadPool(kThreads); };
   server.set_payload_max_length(kMaxRequestBytes)
       .set_tcp_nodelay(true)

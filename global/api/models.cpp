@@ -1,0 +1,19 @@
+// This handler replaces a model of the running policy, for `fedsched reload`.
+#include "global/api/handlers.hpp"
+
+namespace fedsched::handlers {
+
+HttpResponse put_model(const ApiContext& context, const HttpRequest& request) {
+  constexpr std::size_t kMaxModelBytes = std::size_t{4} << 20;
+  if (request.body.size() > kMaxModelBytes) return error_response(413, "a model has at most 4 MiB");
+  context.requests.call(CallKind::kChange, [&](LiveGlobalAgent& agent, Time now) {
+    std::vector<Hello> clusters;
+    for (const ClusterOverview& cluster : agent.overview(now).clusters)
+      clusters.push_back(cluster.record.hello);
+    agent.set_policy(
+        context.load_model(agent.policy(), request.path_parameters.at(0), request.body, clusters));
+  });
+  return {200, "{}\n"};
+}
+
+}  // namespace fedsched::handlers

@@ -1,0 +1,58 @@
+#include "global/api/parameters.hpp"
+
+#include <algorithm>
+
+#include "common/base/error.hpp"
+#include "common/base/text.hpp"
+#include "common/parse/quantity.hpp"
+
+namespace fedsched {
+namespace {
+
+std::string value_of(const std::map<std::string, std::string>& values, const std::string& key) {
+  const auto found = values.find(key);
+  return found != values.end() ? found->second : "";
+}
+
+}  // namespace
+
+std::string header_of(const HttpRequest& request, const std::string& name) {
+  return value_of(request.headers, name);
+}
+
+std::int64_t query_number(const HttpRequest& request, const std::string& key, std::int64_t most,
+                          std::int64_t if_absent) {
+  try {
+    return request.query.contains(key) ? parse_count(request.query.at(key), 0, most) : if_absent;
+  } catch (const InputError& problem) {
+    throw InputError(key + ": " + problem.what());
+  }
+}
+
+JobId job_id_of(const HttpRequest& request) {
+  const std::string& text = request.path_parameters.at(0);
+  if (text.size() > 15 || text.find_first_not_of("0123456789") != std::string::npos)
+    throw Rejection(Rejection::Kind::kUnknown, "there is no job " + quote(text));
+  return std::stoull(text);
+}
+
+JobPage read_page(const LiveGlobalAgent& agent, const HttpRequest& request) {
+  constexpr std::int64_t kLongestPage = 1000;
+  std::optional<JobState> state;
+  if (const std::string name = value_of(request.query, "state"); !name.empty()) {
+    const auto* const found = std::ranges::find(kJobStateNames, name);
+    if (found == kJobStateNames.end())
+      throw InputError(unknown_word("state", name.substr(0, kMaxNameBytes),
+                                    {kJobStateNames.begin(), kJobStateNames.end()}));
+    state = static_cast<JobState>(found - kJobStateNames.begin());
+  }
+  const std::int64_t limit = query_number(request, "limit", kLongestPage, kLongestPage);
+  JobPage page{agent.store().list(
+      state, static_cast<JobId>(query_number(request, "before", kLargestQueryNumber, kLargestQueryNumber)),
+      limit + 1)};
+  page.has_more = std::ssize(page.jobs) > limit && limit > 0;
+  page.jobs.resize(std::min(page.jobs.size(), static_cast<std::size_t>(limit)));
+  return page;
+}
+
+}  // namespace fedsched

@@ -1,0 +1,25 @@
+// These functions read a request's headers and its path and query parameters for the API's handlers.
+#pragma once
+
+#include "common/base/random.hpp"
+#include "global/api/api_json.hpp"
+#include "global/daemon/live_global_agent.hpp"
+#include "transport/http/server.hpp"
+
+namespace fedsched {
+
+/// The largest id or offset that a query may give.
+inline constexpr std::int64_t kLargestQueryNumber = kMaxSeed;
+
+/// `name` is in lower case. Returns an empty string for a header that is absent.
+std::string header_of(const HttpRequest& request, const std::string& name);
+/// A query parameter from 0 to `most`. Throws InputError for any other value.
+std::int64_t query_number(const HttpRequest& request, const std::string& key, std::int64_t most,
+                          std::int64_t if_absent);
+/// The path's first parameter, as a job's id. Throws a Rejection of an unknown job if it is no number.
+JobId job_id_of(const HttpRequest& request);
+/// The page of jobs that the query's `state`, `before` and `limit` select. Call it on the agent's thread.
+/// Throws InputError.
+JobPage read_page(const LiveGlobalAgent& agent, const HttpRequest& request);
+
+}  // namespace fedsched
