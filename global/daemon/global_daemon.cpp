@@ -200,9 +200,7 @@ class GlobalDaemon {
 std::unique_ptr<HttpServer> serve(const Api& api, const GlobalDaemonOptions& options,
                                   const std::string& last_url) {
   const auto at = [&](const HttpAddress& address) {
-    return std::make_unique<HttpServer>(
-        address, options.tls, [&api](const HttpRequest& request) { return api.guard(request); },
-        [&api](const HttpRequest& request) { return api.handle(request); });
+    return std::make_unique<HttpServer>(address, options.tls, api.service());
   };
   try {
     if (options.listen.port == 0 && !last_url.empty())
