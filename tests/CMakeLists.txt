@@ -38,7 +38,7 @@ fedsched_sources(core_tests live live_global_agent_test promises shared_cluster_
 fedsched_sources(core_tests local local_agent_test placers_test)
 fedsched_sources(core_tests traces alibaba_test kubectl_test native_test rules_input_test saved_forms_test
   workload_test)
-fedsched_sources(core_tests transport channel_test wire_test)
+fedsched_sources(core_tests transport channel_test http_test wire_test)
 add_subdirectory(fuzz)
 target_link_libraries(core_tests PRIVATE fuzz_targets)
 

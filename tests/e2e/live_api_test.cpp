@@ -1,6 +1,9 @@
-// The HTTP API and the dashboard.
+// These tests use the HTTP API and the dashboard of a running federation.
 #include <nlohmann/json.hpp>
 
+#include <set>
+
+#include "global/api/routes.hpp"
 #include "policy/shipped_models.hpp"
 #include "tests/e2e/live_federation.hpp"
 #include "transport/http/api_connection.hpp"
@@ -19,11 +22,11 @@ class LiveApi : public LiveFederation {
   }
 };
 
-/// What a value has that its schema does not allow; empty if it conforms.
-std::string departure(const json& value, const json& schema, const json& description) {
+/// The parts of a value that its schema does not allow; empty if the value conforms.
+std::string violations(const json& value, const json& schema, const json& description) {
   if (schema.contains("$ref"))
-    return departure(value, description.at(json::json_pointer(schema["$ref"].get<std::string>().substr(1))),
-                     description);
+    return violations(value, description.at(json::json_pointer(schema["$ref"].get<std::string>().substr(1))),
+                      description);
   if (schema.contains("enum")) return std::ranges::count(schema["enum"], value) > 0 ? "" : value.dump();
   const std::string types = schema["type"].dump();
   const auto allows = [&](const char* type) { return types.find(type) != std::string::npos; };
@@ -31,14 +34,50 @@ std::string departure(const json& value, const json& schema, const json& descrip
     return value.dump() + " is no " + types;
   std::string found;
   if (value.is_array()) {
-    for (const json& item : value) found += departure(item, schema["items"], description);
+    for (const json& item : value) found += violations(item, schema["items"], description);
   } else if (value.is_object()) {
     for (const auto& entry : value.items())
       found += schema["properties"].contains(entry.key())
-                   ? departure(entry.value(), schema["properties"][entry.key()], description)
+                   ? violations(entry.value(), schema["properties"][entry.key()], description)
                    : entry.key();
   }
   return found;
+}
+
+TEST_F(LiveApi, TheRouteTableAndOpenApiListTheSameRoutesWithTheSameAccess) {
+  up();
+  using Row = std::tuple<std::string, std::string, bool>;  // the method, the path, and whether it is public
+  std::set<Row> described;
+  const json paths = json::parse(call("GET", "/openapi.json").body).at("paths");
+  for (const auto& path : paths.items()) {
+    for (const auto& operation : path.value().items())
+      described.emplace(operation.key(), path.key(),
+                        operation.value().value("security", json()) == json::array());
+  }
+  std::vector<Row> routed;
+  for (const ApiRoute& route : api_routes())
+    routed.emplace_back(lower_case(route.method), route.path, route.access == ApiAccess::kPublic);
+  EXPECT_THAT(routed, testing::UnorderedElementsAreArray(described));
+}
+
+TEST_F(LiveApi, AWrongPathOrMethodIsNotFoundButOnlyWithTheToken) {
+  up();
+  const WebReply wrong_method = call("DELETE", "/v1/jobs/1");
+  EXPECT_EQ(wrong_method.status, 404);
+  EXPECT_EQ(wrong_method.body, "{\"error\":\"there is no route DELETE '/v1/jobs/1'; see /openapi.json\"}\n");
+  EXPECT_EQ(call("GET", "/v1/jobs/1/other").body, "{\"error\":\"there is no job '1/other'\"}\n");
+  ApiConnection stranger(url(), {});
+  EXPECT_EQ(stranger.send({"GET", "/absent"}).status, 401);
+  EXPECT_EQ(stranger.send({"POST", "/healthz"}).status, 401);
+  EXPECT_EQ(stranger.send({"HEAD", "/healthz"}).status, 200);
+}
+
+TEST_F(LiveApi, TheLongestPathIsRoutedEvenUnderASmallStackLimit) {
+  launch("sh -c 'ulimit -s 1024 && exec fedsched global --state s'");
+  const std::string filler(8100, 'x');
+  EXPECT_THAT(call("GET", "/v1/jobs/" + filler).body, HasSubstr("there is no job"));
+  EXPECT_THAT(call("POST", "/v1/clusters/" + filler).body, HasSubstr("there is no route"));
+  EXPECT_EQ(call("GET", "/v1/jobs/" + filler + filler).status, 414);
 }
 
 TEST_F(LiveApi, EveryDescribedRouteNeedsTheTokenAndAnswersAsDescribed) {
@@ -70,7 +109,7 @@ TEST_F(LiveApi, EveryDescribedRouteNeedsTheTokenAndAnswersAsDescribed) {
       const json& content =
           operation.value()["responses"].at(std::to_string(response.status)).at("content").front();
       EXPECT_EQ(content.contains("schema")
-                    ? departure(json::parse(response.body), content["schema"], description)
+                    ? violations(json::parse(response.body), content["schema"], description)
                     : "",
                 "")
           << path;
@@ -142,8 +181,22 @@ TEST_F(LiveApi, ServesTlsAndAClientTrustsOnlyTheRightCertificate) {
   EXPECT_THAT(succeed(remote + " --certificate own.pem"), HasSubstr("succeeded"));
   for (const char* trust : {"", " --certificate other.pem"})
     EXPECT_THAT(run(remote + trust).err, HasSubstr("not trusted"));
+  EXPECT_THAT(succeed("env SSL_CERT_FILE=own.pem " + remote), HasSubstr("succeeded"));
   EXPECT_THAT(input_error([] { const ApiConnection unused("http://scheduler.example:7400", {}); }),
               HasSubstr("use https"));
+}
+
+TEST_F(LiveApi, ACertificateMustNameTheHostInItsCommonNameOrItsAlternativeNames) {
+  succeed(
+      "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=localhost -addext "
+      "subjectAltName=DNS:scheduler.example -keyout own.key -out own.pem");
+  up("--tls-certificate own.pem --tls-key own.key");
+  const std::string port = url().substr(url().rfind(':'));
+  const std::string status = "fedsched status --token-file s/token --certificate own.pem --server https://";
+  EXPECT_THAT(succeed(status + "localhost" + port), HasSubstr("east"));
+  const Outcome unnamed = run(status + "127.0.0.1" + port);
+  EXPECT_EQ(unnamed.status, 2);
+  EXPECT_THAT(unnamed.err, HasSubstr("is for another name"));
 }
 
 TEST_F(LiveApi, CommandsBesideTheStateTrustJustTheServedCertificateWhateverItsName) {
