@@ -1,9 +1,10 @@
 #include "transport/zmq/secure_link.hpp"
 
 #include <fmt/format.h>
-#include <zmq.hpp>
+#include <zmq_addon.hpp>
 
 #include <array>
+#include <iterator>
 #include <unordered_map>
 
 #include "common/base/error.hpp"
@@ -52,23 +53,17 @@ void unless_interrupted(const Action& action) {
 /// Empty if no message is there.
 Parts receive_parts(zmq::socket_t& socket) {
   Parts parts;
-  unless_interrupted([&] {
-    for (zmq::message_t part;
-         (parts.empty() || parts.back().more()) && socket.recv(part, zmq::recv_flags::dontwait); part = {})
-      parts.push_back(std::move(part));
-  });
+  unless_interrupted(
+      [&] { (void)zmq::recv_multipart(socket, std::back_inserter(parts), zmq::recv_flags::dontwait); });
   return parts;
 }
 
+/// Drops the message if it cannot be queued at once.
 void send_parts(zmq::socket_t& socket, std::initializer_list<std::string_view> parts) {
-  std::size_t left = parts.size();
-  unless_interrupted([&] {
-    for (const std::string_view part : parts) {
-      if (!socket.send(zmq::buffer(part), zmq::send_flags::dontwait | (--left > 0 ? zmq::send_flags::sndmore
-                                                                                  : zmq::send_flags::none)))
-        return;
-    }
-  });
+  std::vector<zmq::const_buffer> buffers;
+  buffers.reserve(parts.size());
+  for (const std::string_view part : parts) buffers.push_back(zmq::buffer(part));
+  unless_interrupted([&] { (void)zmq::send_multipart(socket, buffers, zmq::send_flags::dontwait); });
 }
 
 void wait_for(std::vector<zmq::pollitem_t> items, int other, Time longest) {
