@@ -36,14 +36,14 @@ std::vector<std::string> Channel::receive(Time now, Frame frame) {
       bytes_in_flight_ -= outbox_.front().size();
     }
     outbox_.pop_front();
-    fruitless_ = 0;
+    unanswered_resends_ = 0;
     resend_at_ = sent_ > 0 ? now + options_.heartbeat : kNever;
   }
   if (frame.messages.empty()) return {};
   // A message of ours will soon carry the acknowledgement, as a rule.
   frame_due_ = std::min(frame_due_, now + (options_.heartbeat / 16));
   if (frame.first == 0 || frame.first > received_ + 1)
-    return {};  // one before it is lost, and all will come again
+    return {};  // an earlier frame was lost, so the peer will resend these too
   const std::size_t known = std::min<std::size_t>(received_ + 1 - frame.first, frame.messages.size());
   received_ += frame.messages.size() - known;
   if (options_.deduplicates)
@@ -57,13 +57,13 @@ std::optional<Frame> Channel::poll(Time now) {
   if (now >= resend_at_) {
     sent_ = bytes_in_flight_ = 0;
     resend_at_ = kNever;
-    fruitless_ = std::min(fruitless_ + 1, kMostDoublings);
+    unanswered_resends_ = std::min(unanswered_resends_ + 1, kMostDoublings);
   }
   const auto may_send = [&] { return sent_ < outbox_.size() && bytes_in_flight_ < kWindowBytes; };
   if (!may_send() && now < frame_due_) return std::nullopt;
   Frame frame{origin_, session_, acknowledged_ + sent_ + 1, {}, received_, now, peer_stamp_, std::nullopt};
   while (may_send()) bytes_in_flight_ += frame.messages.emplace_back(outbox_[sent_++]).size();
-  if (sent_ > 0) resend_at_ = std::min(resend_at_, now + (options_.heartbeat << fruitless_));
+  if (sent_ > 0) resend_at_ = std::min(resend_at_, now + (options_.heartbeat << unanswered_resends_));
   frame_due_ = now + options_.heartbeat;
   return frame;
 }

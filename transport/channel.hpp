@@ -1,4 +1,5 @@
-// Reliable delivery over a transport that may lose, repeat, delay and reorder.
+// A Channel gives two agents reliable, ordered delivery over a transport that may lose, repeat, delay and
+// reorder frames. It numbers messages, and resends them until they are acknowledged.
 #pragma once
 
 #include <cstdint>
@@ -14,21 +15,22 @@ namespace fedsched {
 /// No frame of a live federation may be larger, and no message in one more than half of it.
 inline constexpr std::size_t kMaxFrameBytes = std::size_t{32} << 20;
 
-/// What crosses the network.
+/// A Frame is what crosses the network: any number of messages, an acknowledgement and a heartbeat.
 struct Frame {
-  /// The local agent's store, and its count of sessions.
+  /// These two identify the session: the id of the local agent's store, and the session's number in that
+  /// store.
   std::string origin;
   std::uint64_t session = 0;
-  /// The number of the first message, from 1.
+  /// The sequence number of the first of `messages`. Numbers start at 1.
   std::uint64_t first = 0;
   std::vector<std::string> messages;
   /// How many of the peer's messages have arrived.
   std::uint64_t acknowledged = 0;
-  /// The sender's clock, and the latest reading that it has of the peer's.
+  /// `stamp` is the sender's clock, and `echo` the latest stamp that the sender has received.
   Time stamp = 0;
   Time echo = 0;
-  /// From the global agent: that session is over, or was refused for this reason. `first` is then the last
-  /// session that it knows.
+  /// The global agent sets this to say that the session is over, or why it was refused. `first` is then the
+  /// number of the last session that the global agent knows.
   std::optional<std::string> reset;
 };
 
@@ -39,11 +41,12 @@ Frame decode_frame(std::string_view bytes);
 struct DeliveryOptions {
   /// How often a frame is sent at least, and how long a message goes unacknowledged before it is sent again.
   Time heartbeat = kSecond / 4;
-  /// Only the fault simulation turns it off, to show that it would notice.
+  /// Only the fault simulation turns this off, to show that its checks would notice a repeated message.
   bool deduplicates = true;
 };
 
-/// One end of one session: each message arrives once and in order, or the session ends. It has no I/O.
+/// A Channel is one end of one session: each message arrives once and in order, or the session ends. It does
+/// no I/O; its owner moves the frames.
 class Channel {
  public:
   Channel(std::string origin, std::uint64_t session, const DeliveryOptions& options)
@@ -55,14 +58,16 @@ class Channel {
 
   /// Throws std::length_error for a message over the limit.
   void send(std::string message);
-  /// Returns the messages that are new, of a frame that it `carries`.
+  /// Takes a frame for which `carries` is true, and returns those of its messages that are new.
   std::vector<std::string> receive(Time now, Frame frame);
   /// The next frame to send, if any is due.
   std::optional<Frame> poll(Time now);
+  /// When `poll` next has a heartbeat or a resend to give.
   [[nodiscard]] Time wake_time() const;
 
   [[nodiscard]] std::size_t unacknowledged() const { return outbox_.size(); }
-  /// A moment, by this end's clock, after which the peer has heard from it; 0 if there is none.
+  /// The latest time, by this end's clock, at which it sent a frame that the peer is known to have received;
+  /// 0 if none.
   [[nodiscard]] Time heard_by_peer() const { return echo_; }
 
  private:
@@ -70,14 +75,16 @@ class Channel {
   std::uint64_t session_;
   DeliveryOptions options_;
 
-  /// From number `acknowledged_ + 1` on. The first `sent_` of them are on their way.
+  /// The unacknowledged messages, from number `acknowledged_ + 1` on. The first `sent_` of them are in
+  /// flight.
   std::deque<std::string> outbox_;
   std::size_t sent_ = 0;
   std::size_t bytes_in_flight_ = 0;
   std::uint64_t acknowledged_ = 0;
   Time resend_at_ = kNever;
-  /// How many resends in a row have brought nothing.
-  int fruitless_ = 0;
+  /// How many resends in a row have brought no acknowledgement. The first few each double the time to the
+  /// next.
+  int unanswered_resends_ = 0;
 
   std::uint64_t received_ = 0;
   Time frame_due_ = 0;

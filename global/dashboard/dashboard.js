@@ -1,4 +1,4 @@
-// The dashboard. It only reads the API, whose types are in openapi.json. Whatever a job says goes into the page as text.
+// This script draws the dashboard. It only reads the API, whose types are in openapi.json. Whatever a job says goes into the page as text.
 'use strict';
 
 /**
@@ -160,11 +160,11 @@ async function showJob(id) {
   show('log', [document.createTextNode(await endOfLog(id).catch((problem) => problem.message))]);
 }
 
-/** Each call takes over from the one before. @type {() => Promise<void>} */
+/** Each call supersedes any refresh that is still under way. @type {() => Promise<void>} */
 async function refresh() {
   const own = ++turn;
   const given = fragment();
-  if (given.has('token')) {  // it leaves the address, and so the history
+  if (given.has('token')) {  // take the token out of the address, and so out of the history
     sessionStorage.token = given.get('token');
     given.delete('token');
     history.replaceState(null, '', `#${given}`);

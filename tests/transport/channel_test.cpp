@@ -1,3 +1,4 @@
+// These tests cover reliable delivery between live agents, and the keys that secure their sockets.
 #include "transport/channel.hpp"
 
 #include "common/base/random.hpp"

@@ -1,3 +1,4 @@
+// These tests pin the bytes of messages, and check that damaged messages are refused.
 #include "tests/support/builders.hpp"
 #include "transport/codec/agent_wire.hpp"
 #include "transport/zmq/socket.hpp"

@@ -1,4 +1,5 @@
-// The wire form of the agents' messages. These keys are part of the protocol: add to them, never rename them.
+// This file gives the wire form of the messages between the agents, in a replay and live. The keys are part
+// of the protocol: add to them, never rename them.
 #pragma once
 
 #include "common/model/federation.hpp"
@@ -70,7 +71,7 @@ inline constexpr auto kWireFields<Job> =
                OptionalField{"movable", &Job::movable},
                OptionalField{"has_images", &Job::has_images}};
 
-/// Only a job that the agents can run gets through.
+/// Unpacking throws ProtocolError for a job that the agents could not run.
 template <>
 struct Wire<JobPtr> {
   static void pack(Packer& out, const JobPtr& job) { Wire<Job>::pack(out, *job); }

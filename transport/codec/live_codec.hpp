@@ -1,5 +1,5 @@
-// A live federation's messages and stored values as bytes, without the cost of compiling their wire forms
-// again.
+// These functions turn a live federation's messages and stored values into bytes and back. The templates of
+// live_wire.hpp are slow to compile, so they are instantiated once, in live_codec.cpp.
 #pragma once
 
 #include "common/model/live_messages.hpp"
@@ -7,7 +7,7 @@
 
 namespace fedsched {
 
-/// For ToGlobal, ToLocal, and the types that live_codec.cpp lists.
+/// T is one of ToGlobal, ToLocal, and the types that live_codec.cpp lists.
 template <class T>
 std::string to_bytes(const T& value);
 /// Throws ProtocolError.

@@ -1,5 +1,5 @@
-// The wire form of a live federation's messages, which its stores use too. Add optional keys; never rename
-// one.
+// This file gives the wire form of a live federation's messages, which its stores use too. Add only optional
+// keys, and never rename a key.
 #pragma once
 
 #include "common/model/live_messages.hpp"
@@ -26,7 +26,7 @@ inline constexpr auto kWireFields<JobSpec> = std::tuple{
     WireField{"directory", &JobSpec::directory}, WireField{"submitted_from", &JobSpec::submitted_from},
     OptionalField{"deadline", &JobSpec::deadline}};
 
-/// Only a job that can be run gets through.
+/// Unpacking throws ProtocolError for a job that could not be run.
 template <>
 struct Wire<JobSpecPtr> {
   static void pack(Packer& out, const JobSpecPtr& spec) { Wire<JobSpec>::pack(out, *spec); }

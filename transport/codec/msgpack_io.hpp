@@ -1,4 +1,5 @@
-// msgpack values, behind an interface that keeps the library's headers in one file.
+// These classes write and read single msgpack values. They keep the library's headers, which are slow to
+// compile, in one file.
 #pragma once
 
 #include <cstdint>
@@ -9,13 +10,14 @@
 
 namespace fedsched {
 
-/// A message that cannot be read: damaged, of another version, or with a value out of range.
+/// A ProtocolError is thrown for a message that cannot be read: damaged, of another version, or with a value
+/// out of range.
 class ProtocolError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
 
-/// Appends values to a string.
+/// A Packer appends msgpack values to a string.
 class Packer {
  public:
   void begin_map(std::size_t pairs);
@@ -26,7 +28,7 @@ class Packer {
   void real(double value);
   void text(std::string_view value);
 
-  /// For the library.
+  /// The msgpack library writes its output through this.
   void write(const char* bytes, std::size_t size) { bytes_.append(bytes, size); }
   std::string take() { return std::move(bytes_); }
 
@@ -34,7 +36,8 @@ class Packer {
   std::string bytes_;
 };
 
-/// A value inside an Unpacked. Asking for another type than it has throws ProtocolError.
+/// A Packed is a view of a value inside an Unpacked, which must outlive it. Asking for another type than it
+/// has throws ProtocolError.
 class Packed {
  public:
   [[nodiscard]] bool has(std::string_view key) const;
@@ -44,7 +47,7 @@ class Packed {
   [[nodiscard]] bool boolean() const;
   [[nodiscard]] std::int64_t integer() const;
   [[nodiscard]] std::uint64_t natural() const;
-  /// Always finite.
+  /// Throws ProtocolError for a number that is not finite.
   [[nodiscard]] double real() const;
   [[nodiscard]] std::string_view text() const;
 
@@ -55,8 +58,8 @@ class Packed {
   const void* object_;
 };
 
-/// Owns the one value in `bytes`. Throws ProtocolError for anything else, and never allocates much more than
-/// a fixed multiple of the bytes' size, whatever counts they declare.
+/// An Unpacked parses and owns the one value in `bytes`. It throws ProtocolError for anything else, and never
+/// allocates much more than a fixed multiple of the bytes' size, whatever counts they declare.
 class Unpacked {
  public:
   explicit Unpacked(std::string_view bytes);

@@ -1,5 +1,5 @@
-// The wire form of the policy service's messages. These keys are part of the protocol: add to them, never
-// rename them.
+// This file gives the wire form of the policy service's messages. The keys are part of the protocol: add to
+// them, never rename them.
 #pragma once
 
 #include "common/model/service_messages.hpp"

@@ -1,4 +1,4 @@
-// Structs as msgpack maps with explicit keys.
+// These templates encode structs as msgpack maps with explicit keys, for the network and for the stores.
 //
 // A struct takes part by specialising `kWireFields`, and a message also `kWireName`. A message is the map
 // {"v": version, "type": name, "body": {...}}. A missing field is an error unless it is optional, and an
@@ -38,10 +38,10 @@ struct OptionalField {
 template <class Struct, class Member>
 OptionalField(const char*, Member Struct::*) -> OptionalField<Struct, Member>;
 
-/// A tuple of WireFields and OptionalFields.
+/// A struct's fields on the wire, as a tuple of WireFields and OptionalFields.
 template <class Struct>
 inline constexpr std::nullptr_t kWireFields = nullptr;
-/// For a message, and for an alternative of a variant.
+/// The "type" on the wire of a message, or of an alternative of a variant.
 template <class Struct>
 inline constexpr std::nullptr_t kWireName = nullptr;
 
@@ -113,7 +113,7 @@ struct Wire<T> {
   }
 };
 
-/// As its number. It must have `kLast`.
+/// An enum is packed as its number. It must have `kLast`, its largest value.
 template <class T>
   requires std::is_enum_v<T>
 struct Wire<T> {
@@ -167,7 +167,7 @@ struct Wire<std::array<T, Size>> {
   }
 };
 
-/// A list of [key, value].
+/// A map is packed as a list of [key, value].
 template <class Key, class Value>
 struct Wire<std::map<Key, Value>> {
   static void pack(Packer& out, const std::map<Key, Value>& entries) {
@@ -189,7 +189,7 @@ struct Wire<std::map<Key, Value>> {
   }
 };
 
-/// A list of none or one.
+/// An optional is packed as a list of no item or one.
 template <class T>
 struct Wire<std::optional<T>> {
   static void pack(Packer& out, const std::optional<T>& value) {
@@ -202,7 +202,7 @@ struct Wire<std::optional<T>> {
   }
 };
 
-/// {"type": name, "body": {...}}.
+/// A variant is packed as {"type": name, "body": {...}}.
 template <class... Alternatives>
 struct Wire<std::variant<Alternatives...>> {
   static void pack(Packer& out, const std::variant<Alternatives...>& value) {
@@ -229,7 +229,7 @@ struct Wire<std::variant<Alternatives...>> {
   }
 };
 
-/// A bare value, for use inside something that has a version of its own.
+/// Packs a bare value, without version or type, for use inside something that has a version of its own.
 template <class T>
 std::string pack(const T& value) {
   Packer out;

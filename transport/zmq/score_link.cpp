@@ -21,8 +21,8 @@ class SocketLink final : public ScoreLink {
 
   std::optional<std::vector<float>> ask(const ScoreQuery& query) override {
     // Only the first question waits for the connection.
-    const milliseconds grace(last_ == 0 ? std::max<Time>(300, query.patience / 1000) : 0);
-    if (!socket_.try_send(encode(ScoreRequest{++last_, query}), grace)) return std::vector<float>();
+    const milliseconds grace(last_id_ == 0 ? std::max<Time>(300, query.patience / 1000) : 0);
+    if (!socket_.try_send(encode(ScoreRequest{++last_id_, query}), grace)) return std::vector<float>();
     const Clock::time_point deadline = Clock::now() + std::chrono::microseconds(query.patience);
     try {
       for (Clock::time_point now = Clock::now(); now < deadline; now = Clock::now()) {
@@ -30,7 +30,7 @@ class SocketLink final : public ScoreLink {
             socket_.receive(std::chrono::ceil<milliseconds>(deadline - now));
         if (!incoming) continue;
         auto answer = decode<ScoreAnswer>(incoming->bytes);
-        if (answer.id != last_) continue;  // a late one
+        if (answer.id != last_id_) continue;  // a late answer to an earlier query
         if (answer.scores.empty()) throw ProtocolError("an answer has no scores");
         return std::move(answer.scores);
       }
@@ -42,7 +42,7 @@ class SocketLink final : public ScoreLink {
 
  private:
   Socket socket_;
-  std::uint64_t last_ = 0;
+  std::uint64_t last_id_ = 0;
 };
 
 }  // namespace

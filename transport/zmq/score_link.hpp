@@ -8,17 +8,18 @@
 
 namespace fedsched {
 
-/// A driver's way to the policy service. For one thread.
+/// A ScoreLink is a driver's connection to the policy service, which scores the candidates of a placement.
+/// The agents do no I/O, so their driver asks for them. Only one thread may use it.
 class ScoreLink {
  public:
   virtual ~ScoreLink() = default;
 
-  /// The scores, unchecked. They are empty if the service is not there, and a NaN if it refused or its answer
-  /// made no sense. Nothing if the query's patience ran out.
+  /// Returns the service's scores, unchecked. The list is empty if the service is unreachable, and a single
+  /// NaN if it refused or its answer was malformed. Returns nothing if the query's `patience` ran out.
   virtual std::optional<std::vector<float>> ask(const ScoreQuery& query) = 0;
 };
 
-/// Over ZeroMQ. It reconnects by itself. Throws InputError for an endpoint that is not one.
+/// Returns a link over ZeroMQ that reconnects by itself. Throws InputError for a malformed endpoint.
 std::unique_ptr<ScoreLink> connect_to_service(const std::string& endpoint);
 
 }  // namespace fedsched

@@ -50,7 +50,7 @@ void unless_interrupted(const Action& action) {
   }
 }
 
-/// Empty if no message is there.
+/// The parts of the next message; empty if none has arrived.
 Parts receive_parts(zmq::socket_t& socket) {
   Parts parts;
   unless_interrupted(
@@ -98,25 +98,26 @@ std::string read_public_key(const std::filesystem::path& file) {
 }
 
 struct AgentListener::State {
-  /// ZeroMQ asks through this socket whether a key may connect. Without it, every key could.
-  void answer_doorman() {
+  /// ZeroMQ asks through its authentication protocol (ZAP) whether a key may connect. Without a handler,
+  /// every key could.
+  void answer_zap_requests() {
     constexpr std::size_t kParts = 7;
-    for (Parts request = receive_parts(doorman); !request.empty(); request = receive_parts(doorman)) {
+    for (Parts request = receive_parts(zap_handler); !request.empty(); request = receive_parts(zap_handler)) {
       KeyText key{};
       const bool has_key = request.size() == kParts && request[5].to_string_view() == "CURVE" &&
                            request[6].size() == kKeyBytes &&
                            zmq_z85_encode(key.data(), request[6].data<std::uint8_t>(), kKeyBytes) != nullptr;
-      send_parts(doorman, {"1.0", request.at(1).to_string_view(),
-                           has_key && is_allowed(key.data()) ? "200" : "400", "", key.data(), ""});
+      send_parts(zap_handler, {"1.0", request.at(1).to_string_view(),
+                               has_key && is_allowed(key.data()) ? "200" : "400", "", key.data(), ""});
     }
   }
 
   zmq::context_t context;
-  zmq::socket_t doorman{context, zmq::socket_type::rep};
+  zmq::socket_t zap_handler{context, zmq::socket_type::rep};
   zmq::socket_t socket;
   std::function<bool(const std::string&)> is_allowed;
   std::vector<std::string> endpoints;
-  /// By key.
+  /// The ROUTER's routing id for each peer, by public key.
   std::unordered_map<std::string, std::string> routes;
 };
 
@@ -124,8 +125,8 @@ AgentListener::AgentListener(const std::vector<std::string>& endpoints, const Ke
                              std::function<bool(const std::string&)> is_allowed)
     : state_(std::make_unique<State>()) {
   state_->is_allowed = std::move(is_allowed);
-  state_->doorman.set(zmq::sockopt::linger, 0);
-  state_->doorman.bind("inproc://zeromq.zap.01");
+  state_->zap_handler.set(zmq::sockopt::linger, 0);
+  state_->zap_handler.bind("inproc://zeromq.zap.01");
   zmq::socket_t& socket = state_->socket = make_socket(state_->context, zmq::socket_type::router, keys);
   socket.set(zmq::sockopt::curve_server, true);
   socket.set(zmq::sockopt::zap_domain, "fedsched");
@@ -145,9 +146,9 @@ AgentListener::~AgentListener() = default;
 const std::vector<std::string>& AgentListener::endpoints() const { return state_->endpoints; }
 
 void AgentListener::wait(Time longest, int other) {
-  wait_for({{state_->socket.handle(), 0, ZMQ_POLLIN, 0}, {state_->doorman.handle(), 0, ZMQ_POLLIN, 0}}, other,
-           longest);
-  state_->answer_doorman();
+  wait_for({{state_->socket.handle(), 0, ZMQ_POLLIN, 0}, {state_->zap_handler.handle(), 0, ZMQ_POLLIN, 0}},
+           other, longest);
+  state_->answer_zap_requests();
 }
 
 std::optional<Incoming> AgentListener::receive() {
@@ -184,7 +185,7 @@ void AgentCaller::reconnect() {
   zmq::socket_t& socket = state_->socket =
       make_socket(state_->context, zmq::socket_type::dealer, state_->keys);
   socket.set(zmq::sockopt::curve_serverkey, state_->listener_key);
-  // No other peer can guess it, and so none can take over its route.
+  // No other peer can guess a random routing id, and so none can take over this connection.
   socket.set(zmq::sockopt::routing_id, random_word());
   socket.set(zmq::sockopt::immediate, true);
   socket.set(zmq::sockopt::reconnect_ivl, 20);

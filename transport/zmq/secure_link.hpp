@@ -1,4 +1,6 @@
-// The ZeroMQ sockets of a live federation. They always use CURVE, and never wait. Each is for one thread.
+// These are the ZeroMQ sockets between the agents of a live federation. They always encrypt and authenticate
+// with CURVE, and only `wait` blocks. Only one thread may use each. They may drop a message; a Channel makes
+// up for that.
 #pragma once
 
 #include <filesystem>
@@ -13,18 +15,20 @@
 
 namespace fedsched {
 
-/// Each is 40 characters of Z85.
+/// A CURVE key pair. Each key is 40 characters of Z85.
 struct KeyPair {
   std::string secret;
+  /// The public key.
   std::string open;
 };
 
-/// From the file of its secret key, which is made if there is none. Throws InputError.
+/// Reads a key pair from the file of its secret key, and first creates that file if there is none. Throws
+/// InputError.
 KeyPair keep_key_pair(const std::filesystem::path& file);
-/// Throws InputError.
+/// Throws InputError unless the file holds a key.
 std::string read_public_key(const std::filesystem::path& file);
 
-/// The global agent's end. A peer is known by its key alone.
+/// An AgentListener is the global agent's socket. It knows a peer by its public key alone.
 class AgentListener {
  public:
   /// `is_allowed(public key)` is asked at each connection. Throws InputError if it cannot listen.
@@ -32,13 +36,15 @@ class AgentListener {
                 std::function<bool(const std::string&)> is_allowed);
   ~AgentListener();
 
-  /// Until something arrives, `other` can be read, a signal comes, or so long.
+  /// Blocks until a message arrives, the descriptor `other` can be read or a signal comes, and at most for
+  /// `longest` or a second. New connections are authenticated only here.
   void wait(Time longest, int other);
-  /// `peer` is the sender's public key.
+  /// The next message, if one has arrived. Its `peer` is the sender's public key.
   std::optional<Incoming> receive();
-  /// To where that key last sent from. It is dropped if it cannot go at once.
+  /// Sends over the connection on which this key last sent. The message is dropped if it cannot be queued at
+  /// once.
   void send(const std::string& key, std::string_view bytes);
-  /// With the ports that a `*` stood for.
+  /// The bound endpoints, with the real port in place of a `*`.
   [[nodiscard]] const std::vector<std::string>& endpoints() const;
 
  private:
@@ -46,20 +52,21 @@ class AgentListener {
   std::unique_ptr<State> state_;
 };
 
-/// A local agent's end. It reconnects by itself.
+/// An AgentCaller is a local agent's socket to the AgentListener. It reconnects by itself.
 class AgentCaller {
  public:
-  /// Throws InputError for an endpoint that is not one.
+  /// Throws InputError for a malformed endpoint.
   AgentCaller(const std::string& endpoint, const KeyPair& keys, const std::string& listener_key);
   ~AgentCaller();
 
-  /// As the listener's. `other` may be -1.
+  /// Blocks as AgentListener::wait does. `other` may be -1.
   void wait(Time longest, int other);
   std::optional<std::string> receive();
-  /// It is dropped if it cannot go at once.
+  /// The message is dropped if it cannot be queued at once.
   void send(std::string_view bytes);
 
-  /// Starts over. A connection that was refused, or that died without a word, would otherwise stay so.
+  /// Replaces the socket. ZeroMQ does not by itself recover a connection that was refused or that died
+  /// silently.
   void reconnect();
 
  private:

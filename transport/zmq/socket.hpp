@@ -1,3 +1,5 @@
+// A Socket is a plain ZeroMQ socket, without encryption, for replays across processes and for the policy
+// service. It keeps ZeroMQ's header out of its users' files.
 #pragma once
 
 #include <chrono>
@@ -17,8 +19,8 @@ struct Incoming {
   std::string bytes;
 };
 
-/// A ZeroMQ socket with its own context, for one thread. Closing it drops what is still queued, so a protocol
-/// must end with an answer. Failures throw.
+/// A Socket has its own ZeroMQ context, and only one thread may use it. Closing it drops what is still
+/// queued, so a protocol must end with an answer. Failures throw.
 ///
 /// It does not resend. That suits a replay, whose processes share a machine and stop together if one fails.
 class Socket {
@@ -35,18 +37,19 @@ class Socket {
   Socket& operator=(Socket&& other) noexcept;
   ~Socket();
 
-  /// From a connected socket. Blocks while the listener is far behind.
+  /// Sends from a connected socket. Blocks while the listener is far behind.
   void send(std::string_view bytes);
-  /// The same, but false if it cannot be sent in time.
+  /// Like `send`, but returns false if the message cannot be queued in time.
   [[nodiscard]] bool try_send(std::string_view bytes, std::chrono::milliseconds timeout);
-  /// From a listener, to a peer that it has heard from. False if that peer has gone or does not read.
+  /// Sends from a listener to a peer that it has heard from. Returns false if that peer has gone or does not
+  /// read.
   [[nodiscard]] bool send_to(std::string_view peer, std::string_view bytes);
-  /// Nothing after the time-out or a signal. `peer` is empty on a connected socket.
+  /// Returns nothing after the time-out or a signal. `peer` is empty on a connected socket.
   std::optional<Incoming> receive(std::chrono::milliseconds timeout);
   /// Waits without limit.
   Incoming receive();
 
-  /// What a listener is bound to, with the port that a `*` stood for.
+  /// The endpoint that a listener is bound to, with the real port in place of a `*`.
   [[nodiscard]] std::string endpoint() const;
 
  private:
