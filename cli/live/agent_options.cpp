@@ -13,7 +13,7 @@
 
 namespace fedsched {
 
-SerializedPolicy GlobalSettings::policy_text() const {
+SerializedPolicy GlobalSettings::serialized_policy() const {
   const std::string name = with_controller(policy, controller);
   SerializedPolicy text = describe_policy(name, models, service);
   warn_of_unused_models({name}, models);

@@ -1,5 +1,5 @@
-// The options of the two agents, which `up` has too and passes on. Each sets its target, which must outlive
-// the command.
+// This file has the options of `fedsched global` and `fedsched local`, which `fedsched up` takes too and
+// forwards. Each option writes to its target, which must outlive the command.
 #pragma once
 
 #include "cli/command.hpp"
@@ -16,24 +16,25 @@ struct GlobalSettings {
   std::map<std::string, std::filesystem::path> models;
   GlobalDaemonOptions daemon;
 
-  /// Throws InputError.
-  [[nodiscard]] SerializedPolicy policy_text() const;
+  /// The chosen policy with its models, as the global agent stores and sends it. Throws InputError.
+  [[nodiscard]] SerializedPolicy serialized_policy() const;
 };
 
-/// Without `--model`.
+/// The global agent's options, apart from `--model`.
 std::vector<Option> global_options(GlobalSettings& target);
 
 struct LocalSettings {
-  /// A path or "none"; empty for the agent's own group, if that is delegated.
+  /// The control group for jobs: a path or "none"; empty for the agent's own group, if that is delegated.
   std::string cgroup;
   LocalDaemonOptions daemon;
 };
 
 std::vector<Option> local_options(LocalSettings& target);
 
-/// With this process id in it, an agent ends with that process.
+/// An agent that finds a process id in this environment variable ends when that process does.
 inline constexpr const char* kParentVariable = "FEDSCHED_PARENT";
-/// Readies this process to be an agent. Returns whether `up` has started it.
+/// Sets this process's signal handling and file limit for running an agent. Returns whether `up` has started
+/// it.
 bool become_agent();
 
 /// This machine's cores and memory.

@@ -1,3 +1,4 @@
+// `fedsched backup` copies the global agent's job store, also while the agent runs.
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/stat.h>

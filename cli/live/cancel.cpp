@@ -1,3 +1,4 @@
+// `fedsched cancel` cancels jobs through the API.
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 

@@ -98,14 +98,14 @@ void Client::connect() {
   if (certificate_.empty() && fs::exists(state.certificate())) connection_->pin(line_of(state.certificate()));
 }
 
-Time Client::patience() const {
+Time Client::retry_window() const {
   const bool expected =
       reached_ ||
       (server_.empty() && (state_folder(state_).runs("up") || state_folder(state_).runs("global")));
   return (expected ? 60 : 2) * kSecond;
 }
 
-WebReply Client::exchange(const ApiRequest& request) {
+WebReply Client::send_with_retries(const ApiRequest& request) {
   for (const Time start = boot_time();; pause_for(kSecond / 20)) {
     try {
       if (!connection_) connect();
@@ -116,7 +116,7 @@ WebReply Client::exchange(const ApiRequest& request) {
       return response;
     } catch (const Unreachable& problem) {
       connection_.reset();
-      if (boot_time() <= start + patience()) continue;
+      if (boot_time() <= start + retry_window()) continue;
       std::error_code absent;
       if (server_.empty() && !fs::exists(state_folder(state_).store(), absent))
         throw InputError(problem.what());  // most likely a wrong path
@@ -129,15 +129,15 @@ std::string Client::send(const ApiRequest& request) {
   // A cluster is briefly silent whenever an agent restarts.
   constexpr Time kBriefly = 2 * kSecond;
   const Time start = boot_time();
-  WebReply response = exchange(request);
-  for (; response.status == 503 && boot_time() < start + kBriefly; response = exchange(request))
+  WebReply response = send_with_retries(request);
+  for (; response.status == 503 && boot_time() < start + kBriefly; response = send_with_retries(request))
     pause_for(kSecond / 10);
   return body_of(std::move(response));
 }
 
-std::string Client::get_patiently(const std::string& path) {
-  WebReply response = exchange({"GET", path});
-  for (; response.status == 503; response = exchange({"GET", path})) pause_for(kSecond / 4);
+std::string Client::get_when_available(const std::string& path) {
+  WebReply response = send_with_retries({"GET", path});
+  for (; response.status == 503; response = send_with_retries({"GET", path})) pause_for(kSecond / 4);
   return body_of(std::move(response));
 }
 

@@ -1,3 +1,5 @@
+// A Client is how a command calls the global agent's API. It finds the address and the token, retries, and
+// turns error statuses into exceptions. The options that these commands share are here too.
 #pragma once
 
 #include <filesystem>
@@ -11,30 +13,30 @@
 namespace fedsched {
 
 Option state_option(std::filesystem::path& target);
-/// The one that was given, or else FEDSCHED_STATE, or else ~/.local/state/fedsched.
+/// The state folder is `given`, or else FEDSCHED_STATE, or else ~/.local/state/fedsched.
 StateFolder state_folder(const std::filesystem::path& given);
 
-/// A command's way to the global agent's API. It rides out a restart of that agent, so every request must be
+/// A Client retries through a restart of the global agent, so every request must be
 /// safe to repeat.
 class Client {
  public:
-  /// They set its members, so it must outlive them.
+  /// These options write to the Client, so it must outlive them.
   std::vector<Option> options();
   Option json_option();
   [[nodiscard]] bool wants_json() const { return json_; }
 
-  /// The answer's body. Throws InputError for a request that is at fault, and std::runtime_error for any
-  /// other failure.
+  /// Returns the response's body. Throws InputError for a request that is at fault, and std::runtime_error
+  /// for any other failure.
   std::string send(const ApiRequest& request);
   std::string get(const std::string& path) { return send({"GET", path}); }
-  /// The same, and while the job's cluster is silent it waits for that.
-  std::string get_patiently(const std::string& path);
+  /// Like `get`, but retries without limit while the status is 503, as when the job's cluster is silent.
+  std::string get_when_available(const std::string& path);
 
  private:
-  WebReply exchange(const ApiRequest& request);
+  WebReply send_with_retries(const ApiRequest& request);
   void connect();
-  /// How long to go on trying.
-  [[nodiscard]] Time patience() const;
+  /// How long to retry an agent that does not answer. It is longer if the agent is known to exist.
+  [[nodiscard]] Time retry_window() const;
 
   std::filesystem::path state_;
   std::string server_;
@@ -59,10 +61,11 @@ CliCommand client_command(std::string name, std::string summary, std::string exa
           {}};
 }
 
-/// A positional argument that may be repeated.
+/// A positional argument for any number of job ids.
 Option job_ids_option(std::vector<JobId>& target, std::string help);
-/// One that is required.
+/// A positional argument for exactly one job id.
 Option job_id_option(JobId& target);
+/// The API's path of a job, followed by `rest`.
 std::string job_path(JobId id, std::string_view rest = "");
 
 void pause_for(Time span);

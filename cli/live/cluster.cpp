@@ -1,3 +1,4 @@
+// `fedsched cluster` lists, drains, evicts and resumes clusters through the API.
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
@@ -14,7 +15,7 @@ struct ClusterRequest {
   std::string name;
 };
 
-/// `list` has no cluster's name.
+/// The subcommand of this name. All but `list` take a cluster's name.
 CliCommand action(const std::string& name, std::string summary) {
   const auto request = std::make_shared<ClusterRequest>();
   const bool lists = name == "list";

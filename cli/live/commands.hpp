@@ -1,3 +1,5 @@
+// These functions describe the commands of a live federation. Each is defined in the file named after its
+// command.
 #pragma once
 
 #include "cli/command.hpp"

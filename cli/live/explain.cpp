@@ -1,3 +1,4 @@
+// `fedsched explain` prints why a job waits, and the scores by which its cluster and nodes were chosen.
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 

@@ -1,3 +1,4 @@
+// `fedsched global` runs the global agent, with its API and dashboard, in this process.
 #include <fmt/format.h>
 
 #include "cli/interrupt.hpp"
@@ -20,7 +21,7 @@ struct GlobalRequest {
 void run_global(const GlobalRequest& request) {
   const bool under_up = become_agent();
   GlobalDaemonOptions options = request.settings.daemon;
-  options.agent.policy = request.settings.policy_text();
+  options.agent.policy = request.settings.serialized_policy();
   options.agent.make_parts = make_global_parts;
   options.load_model = with_model;
   if (!request.federation.empty()) options.agent.rules = load_federation(request.federation).rules;

@@ -1,3 +1,4 @@
+// `fedsched key` prints an agent's public CURVE key, which its peer needs in order to trust it.
 #include <fmt/format.h>
 
 #include "cli/live/client.hpp"

@@ -1,3 +1,4 @@
+// `fedsched local` runs one cluster's local agent in this process.
 #include "cli/interrupt.hpp"
 #include "cli/live/agent_options.hpp"
 #include "cli/live/client.hpp"

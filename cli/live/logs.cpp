@@ -1,3 +1,4 @@
+// `fedsched logs` prints or follows a job's output, which the API fetches from the job's cluster.
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
@@ -41,7 +42,8 @@ class LogPrinter {
  public:
   explicit LogPrinter(LogsRequest& request) : request_(request) {}
 
-  /// Returns the job as it was before.
+  /// Prints the output that is new. Returns the job as it was before the logs were read, so that a job which
+  /// is seen to have ended has no output left.
   Json catch_up() {
     Json job;
     for (std::size_t skip = 0;;) {
@@ -60,7 +62,7 @@ class LogPrinter {
  private:
   std::string get(const std::string& rest) {
     const std::string path = job_path(request_.id, rest);
-    return request_.follow ? request_.client.get_patiently(path) : request_.client.get(path);
+    return request_.follow ? request_.client.get_when_available(path) : request_.client.get(path);
   }
 
   void print(const Json& stream, bool several) {

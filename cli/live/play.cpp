@@ -1,3 +1,4 @@
+// `fedsched play` submits a workload's jobs to a live federation at their recorded times.
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
@@ -35,7 +36,7 @@ std::string emulated_job(const Job& job, const std::vector<Time>& durations, con
   return format_job_spec(spec);
 }
 
-/// Returns how many were accepted.
+/// Submits the jobs as a batch, or one by one if the batch is refused. Returns how many were accepted.
 std::int64_t submit_all(Client& client, const std::vector<std::string>& jobs) {
   try {
     client.send({"POST",

@@ -20,7 +20,7 @@ std::string state_of(const Json& job) {
   return job.at("cancelling").get<bool>() ? "cancelling" : text_of(job.at("state"));
 }
 
-std::string part_of(const Json& cluster, const char* resource, double unit) {
+std::string reserved_of_capacity(const Json& cluster, const char* resource, double unit) {
   const auto amount = [&](const char* which) {
     return std::round(10 * cluster.at(which).at(resource).get<double>() / unit) / 10;
   };
@@ -63,12 +63,12 @@ std::string clusters_table(const Json& clusters) {
                   "GPUs reserved", "load", "CPU in use"}};
   std::string notes;
   for (const Json& cluster : clusters) {
-    table.push_back({text_of(cluster.at("name")), text_of(cluster.at("state")),
-                     text_of(cluster.at("executor")), text_of(cluster.at("nodes")),
-                     text_of(cluster.at("jobs")), part_of(cluster, "cpu", 1),
-                     part_of(cluster, "memory", kGibibyte), part_of(cluster, "gpu", 1),
-                     fmt::format("{:.2f}", cluster.at("load").get<double>()),
-                     fmt::format("{:.0f}%", 100 * cluster.at("usage").at("cpu").get<double>())});
+    table.push_back(
+        {text_of(cluster.at("name")), text_of(cluster.at("state")), text_of(cluster.at("executor")),
+         text_of(cluster.at("nodes")), text_of(cluster.at("jobs")), reserved_of_capacity(cluster, "cpu", 1),
+         reserved_of_capacity(cluster, "memory", kGibibyte), reserved_of_capacity(cluster, "gpu", 1),
+         fmt::format("{:.2f}", cluster.at("load").get<double>()),
+         fmt::format("{:.0f}%", 100 * cluster.at("usage").at("cpu").get<double>())});
     const std::string name = text_of(cluster.at("name"));
     if (const std::string trouble = text_of(cluster.value("trouble", Json())); !trouble.empty())
       notes += fmt::format("{}: {}\n", name, trouble);

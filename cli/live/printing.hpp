@@ -1,4 +1,5 @@
-// The API's answers for a terminal. All text that a user chose is made printable.
+// These functions format the API's responses for a terminal. They escape control characters in all text that
+// a user chose.
 #pragma once
 
 #include <nlohmann/json_fwd.hpp>
@@ -9,16 +10,16 @@ namespace fedsched {
 
 using Json = nlohmann::json;
 
-/// "" for null.
+/// A JSON value as printable text; empty for null.
 std::string text_of(const Json& value);
 bool has_ended(const Json& job);
-/// "job 7 'train' failed in east: task 'train' exited with status 3".
+/// A line such as "job 7 'train' failed in east: task 'train' exited with status 3".
 std::string describe_job(const Json& job);
 
 std::string jobs_table(const Json& jobs, double now);
 std::string clusters_table(const Json& clusters);
 std::string queues_table(const Json& queues);
-/// JSON on one line.
+/// Prints the value to standard output, on one line.
 void print_json(const Json& value);
 
 }  // namespace fedsched

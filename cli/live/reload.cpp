@@ -1,3 +1,4 @@
+// `fedsched reload` replaces models of a running federation through the API.
 #include <fmt/format.h>
 
 #include "cli/live/client.hpp"
@@ -15,7 +16,7 @@ struct ReloadRequest {
 
 void reload(ReloadRequest& request) {
   if (request.models.empty()) throw InputError("--model is required; see `fedsched reload --help`");
-  load_models(request.models);  // a damaged file is told by its name, and before any is loaded
+  load_models(request.models);  // a damaged file is reported by its name, and before any is loaded
   for (const auto& [name, file] : request.models) {
     request.client.send({"PUT", "/v1/models/" + percent_encoded(name), read_file(file)});
     fmt::print("{} now uses {}\n", name, printable(file.string()));

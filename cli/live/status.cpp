@@ -1,3 +1,4 @@
+// `fedsched status` prints the latest jobs, the queues and the clusters.
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 

@@ -1,3 +1,4 @@
+// `fedsched submit` builds a job from a file or a command and from flags, and submits it through the API.
 #include <fmt/format.h>
 
 #include "cli/live/client.hpp"
@@ -15,7 +16,7 @@ struct SubmitRequest {
   Client client;
   std::filesystem::path file;
   std::optional<Arguments> command;
-  /// From flags.
+  /// The edits to the job that flags ask for, in order.
   std::vector<std::function<void(JobSpec&)>> changes;
   std::string key;
 };
@@ -36,7 +37,7 @@ JobSpec spec_of(const SubmitRequest& request) {
 
 void submit(SubmitRequest& request) {
   const std::string body = format_job_spec(spec_of(request));
-  // With a key of its own, it can repeat the request if the answer is lost.
+  // There is always an idempotency key, so that the request can be repeated if the answer is lost.
   const std::string key = request.key.empty() ? random_word() : percent_encoded(request.key);
   const std::string answer = request.client.send({"POST", "/v1/jobs", body, {{"Idempotency-Key", key}}});
   fmt::print("{}", request.client.wants_json()
@@ -46,7 +47,8 @@ void submit(SubmitRequest& request) {
 
 using Change = std::function<void(JobSpec&, const std::string&)>;
 
-/// The flag for a job file's key. It is tried at once, so that a bad value is told under the flag's name.
+/// The flag for a job file's key. Its value is tried at once, so that a bad one is reported under the flag's
+/// name.
 Option flag_for(SubmitRequest& request, const char* key, const char* value, const char* help,
                 const Change& change) {
   const auto set = [&request, change](const std::string& text) {

@@ -11,13 +11,13 @@
 
 namespace fedsched {
 
-void SupervisedAgent::look_after(bool strict) {
+void SupervisedAgent::keep_running(bool must_start) {
   const Time now = boot_time();
   if (const std::optional<std::string> ending = process_ ? process_->ending() : std::nullopt) {
     process_.reset();
     if (was_interrupted()) return;  // Ctrl-C reaches the agents too
-    if (strict && ending == "exited with status 2") throw InputError(title_ + " could not start");
-    if (strict && ending->starts_with("exited")) throw std::runtime_error(title_ + " " + *ending);
+    if (must_start && ending == "exited with status 2") throw InputError(title_ + " could not start");
+    if (must_start && ending->starts_with("exited")) throw std::runtime_error(title_ + " " + *ending);
     const Time longest = ending->starts_with("exited") ? 10 * kSecond : kSecond / 4;
     delay_ = now > started_ + (30 * kSecond) ? 0 : std::min((2 * delay_) + (kSecond / 50), longest);
     start_at_ = now + delay_;

@@ -9,17 +9,18 @@
 
 namespace fedsched {
 
-/// An agent as a child process that is started again whenever it dies: at once, and less eagerly if it keeps
-/// failing.
+/// A SupervisedAgent is an agent that `fedsched up` runs as a child process and restarts whenever it dies: at
+/// once, and with a growing delay if it keeps failing.
 class SupervisedAgent {
  public:
-  /// `title` is for messages.
+  /// `title` names the agent in messages.
   SupervisedAgent(std::string title, std::filesystem::path program, Arguments arguments)
       : title_(std::move(title)), program_(std::move(program)), arguments_(std::move(arguments)) {}
 
-  /// Starts it if that is due. With `strict`, an agent that gives up by itself is an exception.
-  void look_after(bool strict);
-  /// Asks it to stop, for good. Destroying this kills it.
+  /// Starts or restarts the process if that is due. With `must_start`, it throws instead if the agent has
+  /// exited by itself, rather than by a signal.
+  void keep_running(bool must_start);
+  /// Sends the process SIGTERM. Destroying the SupervisedAgent kills a process that still runs.
   void ask_to_stop();
   [[nodiscard]] bool has_stopped() { return !process_ || process_->ending(); }
 

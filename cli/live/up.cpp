@@ -1,3 +1,5 @@
+// `fedsched up` runs a whole federation on this machine: the global agent and each local agent as a child
+// process, which it restarts if it dies.
 #include <fmt/format.h>
 
 #include "cli/interrupt.hpp"
@@ -24,12 +26,13 @@ struct UpRequest {
   fs::path federation;
   GlobalSettings global;
   LocalSettings local;
-  /// Those flags as they were given.
+  /// The agents' flags as they were given, to be forwarded to the child processes.
   Arguments for_global;
   Arguments for_local;
 };
 
-std::vector<Option> passed_on(std::vector<Option> options, Arguments& arguments) {
+/// Makes each option also append itself, as it was given, to `arguments`.
+std::vector<Option> forwarded_to(std::vector<Option> options, Arguments& arguments) {
   for (Option& option : options) {
     option.set = [&arguments, name = option.name, set = option.set](const std::string& text) {
       set(text);
@@ -39,7 +42,7 @@ std::vector<Option> passed_on(std::vector<Option> options, Arguments& arguments)
   return options;
 }
 
-/// Two clusters of one node, or one if there is only one core.
+/// Describes this machine as two clusters of one node each, or as one cluster if there is only one core.
 Federation divide_host() {
   const Resources host = host_capacity();
   const std::int64_t cores = host.cpu / kCore;
@@ -52,19 +55,22 @@ Federation divide_host() {
   return federation;
 }
 
-class Up {
+/// A HostFederation holds the state folder and supervises the agents. Destroying it stops them.
+class HostFederation {
  public:
-  explicit Up(const UpRequest& request)
-      : request_(request), state_(state_folder(request.state)), copy_(state_.root() / "federation.yaml") {
-    const bool has_copy = request.federation.empty() && fs::exists(copy_);
+  explicit HostFederation(const UpRequest& request)
+      : request_(request),
+        state_(state_folder(request.state)),
+        federation_copy_(state_.root() / "federation.yaml") {
+    const bool has_copy = request.federation.empty() && fs::exists(federation_copy_);
     federation_ = request.federation.empty() && !has_copy
                       ? divide_host()
-                      : load_federation(has_copy ? copy_ : request.federation);
+                      : load_federation(has_copy ? federation_copy_ : request.federation);
     std::vector<Hello> clusters;
     clusters.reserve(federation_.clusters.size());
     for (const Cluster& cluster : federation_.clusters)
       clusters.push_back({cluster.name, {}, {}, static_cast<std::int64_t>(cluster.node_count())});
-    policy_ = request.global.policy_text();
+    policy_ = request.global.serialized_policy();
     check_policy(policy_, clusters);
     state_.create();
     lock_.emplace(state_, "up");
@@ -75,30 +81,30 @@ class Up {
     fs::remove(state_.ready());
     fs::remove(state_.connected());
     // The agents read copies, so that one which restarts finds what the others found.
-    if (has_copy || same_file(request.federation, copy_)) return;
-    if (fs::exists(copy_)) fs::rename(copy_, former());
-    write_file(copy_, format_federation(federation_));
+    if (has_copy || same_file(request.federation, federation_copy_)) return;
+    if (fs::exists(federation_copy_)) fs::rename(federation_copy_, previous_copy());
+    write_file(federation_copy_, format_federation(federation_));
   }
 
-  ~Up() {
+  ~HostFederation() {
     constexpr Time kGrace = 10 * kSecond;
     std::error_code ignored;
     fs::remove(state_.ready(), ignored);
-    fs::rename(former(), copy_, ignored);
+    fs::rename(previous_copy(), federation_copy_, ignored);
     std::ranges::for_each(agents_, &SupervisedAgent::ask_to_stop);
     for (const Time start = boot_time();
          !std::ranges::all_of(agents_, &SupervisedAgent::has_stopped) && boot_time() < start + kGrace;)
       pause_for(kSecond / 100);
   }
 
-  Up(const Up&) = delete;
-  Up& operator=(const Up&) = delete;
+  HostFederation(const HostFederation&) = delete;
+  HostFederation& operator=(const HostFederation&) = delete;
 
   void run() {
     if (request_.local.daemon.executor == ExecutorKind::kProcess) warn_if_beyond_host(federation_.capacity());
     plan_agents();
     for (bool ready = false; !was_interrupted(); pause_for(kSecond / 50)) {
-      for (SupervisedAgent& agent : agents_) agent.look_after(!ready);
+      for (SupervisedAgent& agent : agents_) agent.keep_running(!ready);
       if (ready || !all_have_joined()) continue;
       ready = true;
       announce();
@@ -109,14 +115,14 @@ class Up {
   }
 
  private:
-  /// The federation before this one, which comes back unless all agents accept the new one.
-  [[nodiscard]] fs::path former() const { return copy_.string() + ".before"; }
+  /// The last run's federation file, which is restored unless all agents accept the new one.
+  [[nodiscard]] fs::path previous_copy() const { return federation_copy_.string() + ".before"; }
 
   void plan_agents() {
     ::setenv(kParentVariable, std::to_string(::getpid()).c_str(), 1);
     const auto plan = [&](std::string title, Arguments arguments, const Arguments& more) {
       arguments.insert(arguments.end(),
-                       {"--state=" + state_.root().string(), "--federation=" + copy_.string()});
+                       {"--state=" + state_.root().string(), "--federation=" + federation_copy_.string()});
       arguments.insert(arguments.end(), more.begin(), more.end());
       agents_.emplace_back(std::move(title), own_executable(), std::move(arguments));
     };
@@ -149,7 +155,7 @@ class Up {
 
   void announce() const {
     const std::string url(trim(read_file(state_.server())));
-    fs::remove(former());
+    fs::remove(previous_copy());
     write_file(state_.ready(), url + "\n");
     const std::string flag = request_.state.empty() ? "" : " --state " + shell_word(request_.state.string());
     // The token is shown only to a person, and never written to a log.
@@ -170,7 +176,7 @@ class Up {
 
   const UpRequest& request_;
   StateFolder state_;
-  fs::path copy_;
+  fs::path federation_copy_;
   Federation federation_;
   SerializedPolicy policy_;
   std::optional<AgentLock> lock_;
@@ -183,7 +189,7 @@ CliCommand up_command() {
   const auto request = std::make_shared<UpRequest>();
   const auto run = [request](const Arguments& /*arguments*/) {
     become_agent();
-    Up(*request).run();
+    HostFederation(*request).run();
   };
   CliCommand command{
       "up",
@@ -196,8 +202,8 @@ CliCommand up_command() {
        model_option(request->global.models), plugin_option()},
       run,
       {}};
-  command.add(passed_on(global_options(request->global), request->for_global));
-  command.add(passed_on(local_options(request->local), request->for_local));
+  command.add(forwarded_to(global_options(request->global), request->for_global));
+  command.add(forwarded_to(local_options(request->local), request->for_local));
   return command;
 }
 

@@ -1,3 +1,4 @@
+// `fedsched wait` polls the API until jobs have ended.
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
@@ -19,7 +20,7 @@ struct WaitRequest {
   Time timeout = kNever;
 };
 
-/// Those that are unfinished now.
+/// The ids of the jobs that are queued or running now.
 std::vector<JobId> unfinished_jobs(Client& client) {
   std::set<JobId> ids;
   for (const char* state : {"queued", "running"}) {  // in this order, none is missed as it starts
@@ -43,7 +44,7 @@ Json await(Client& client, JobId id, Time deadline) {
 
 void wait(WaitRequest& request) {
   const Time deadline = request.timeout == kNever ? kNever : boot_time() + request.timeout;
-  for (const JobId id : request.ids) request.client.get(job_path(id));  // a wrong id is told at once
+  for (const JobId id : request.ids) request.client.get(job_path(id));  // a wrong id is reported at once
   if (request.ids.empty()) request.ids = unfinished_jobs(request.client);
   Json jobs = Json::array();
   std::int64_t unsuccessful = 0;
