@@ -21,7 +21,7 @@ namespace fs = std::filesystem;
 
 std::string line_of(const fs::path& file) { return std::string(trim(read_file(file))); }
 
-std::string message_of(const WebReply& response) {
+std::string message_of(const ClientResponse& response) {
   try {
     return printable(Document::parse_json(response.body, "the answer").at("error").text());
   } catch (const InputError&) {
@@ -30,7 +30,7 @@ std::string message_of(const WebReply& response) {
   }
 }
 
-std::string body_of(WebReply response) {
+std::string body_of(ClientResponse response) {
   if (response.status < 300) return std::move(response.body);
   if (response.status < 500 && response.status != 429) throw InputError(message_of(response));
   throw std::runtime_error(message_of(response));
@@ -105,13 +105,13 @@ Time Client::retry_window() const {
   return (expected ? 60 : 2) * kSecond;
 }
 
-WebReply Client::send_with_retries(const ApiRequest& request) {
+ClientResponse Client::send_with_retries(const ApiRequest& request) {
   for (const Time start = boot_time();; pause_for(kSecond / 20)) {
     try {
       if (!connection_) connect();
       ApiRequest signed_request = request;
       signed_request.headers["Authorization"] = "Bearer " + token_;
-      WebReply response = connection_->send(signed_request);
+      ClientResponse response = connection_->send(signed_request);
       reached_ = true;
       return response;
     } catch (const Unreachable& problem) {
@@ -129,14 +129,14 @@ std::string Client::send(const ApiRequest& request) {
   // A cluster is briefly silent whenever an agent restarts.
   constexpr Time kBriefly = 2 * kSecond;
   const Time start = boot_time();
-  WebReply response = send_with_retries(request);
+  ClientResponse response = send_with_retries(request);
   for (; response.status == 503 && boot_time() < start + kBriefly; response = send_with_retries(request))
     pause_for(kSecond / 10);
   return body_of(std::move(response));
 }
 
 std::string Client::get_when_available(const std::string& path) {
-  WebReply response = send_with_retries({"GET", path});
+  ClientResponse response = send_with_retries({"GET", path});
   for (; response.status == 503; response = send_with_retries({"GET", path})) pause_for(kSecond / 4);
   return body_of(std::move(response));
 }

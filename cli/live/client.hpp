@@ -33,7 +33,7 @@ class Client {
   std::string get_when_available(const std::string& path);
 
  private:
-  WebReply send_with_retries(const ApiRequest& request);
+  ClientResponse send_with_retries(const ApiRequest& request);
   void connect();
   /// How long to retry an agent that does not answer. It is longer if the agent is known to exist.
   [[nodiscard]] Time retry_window() const;

@@ -15,8 +15,8 @@ using nlohmann::json;
 
 class LiveApi : public LiveFederation {
  protected:
-  WebReply call(const std::string& method, const std::string& path, const std::string& body = "",
-                std::map<std::string, std::string> headers = {}) {
+  ClientResponse call(const std::string& method, const std::string& path, const std::string& body = "",
+                      std::map<std::string, std::string> headers = {}) {
     headers.emplace("Authorization", "Bearer " + await_line("s/token"));
     return ApiConnection(url(), {}).send({method, path, body, headers});
   }
@@ -62,7 +62,7 @@ TEST_F(LiveApi, TheRouteTableAndOpenApiListTheSameRoutesWithTheSameAccess) {
 
 TEST_F(LiveApi, AWrongPathOrMethodIsNotFoundButOnlyWithTheToken) {
   up();
-  const WebReply wrong_method = call("DELETE", "/v1/jobs/1");
+  const ClientResponse wrong_method = call("DELETE", "/v1/jobs/1");
   EXPECT_EQ(wrong_method.status, 404);
   EXPECT_EQ(wrong_method.body, "{\"error\":\"there is no route DELETE '/v1/jobs/1'; see /openapi.json\"}\n");
   EXPECT_EQ(call("GET", "/v1/jobs/1/other").body, "{\"error\":\"there is no job '1/other'\"}\n");
@@ -105,7 +105,7 @@ TEST_F(LiveApi, EveryDescribedRouteNeedsTheTokenAndAnswersAsDescribed) {
       EXPECT_EQ(call(method, path, body, {{"Authorization", "Bearer wrong"}}).status,
                 path == "/healthz" ? 200 : 401)
           << path;
-      const WebReply response = call(method, path, body);
+      const ClientResponse response = call(method, path, body);
       const json& content =
           operation.value()["responses"].at(std::to_string(response.status)).at("content").front();
       EXPECT_EQ(content.contains("schema")

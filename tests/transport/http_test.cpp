@@ -32,7 +32,7 @@ HttpService echo_service() {
 
 class Http : public testing::Test {
  protected:
-  WebReply send(const ApiRequest& request) { return ApiConnection(server.url(), {}).send(request); }
+  ClientResponse send(const ApiRequest& request) { return ApiConnection(server.url(), {}).send(request); }
 
   HttpServer server{{}, {}, echo_service()};
 };
@@ -58,7 +58,7 @@ TEST_F(Http, AnUnknownPathOrMethodGoesToTheFallback) {
 }
 
 TEST_F(Http, HeadIsAGetWithoutTheBody) {
-  const WebReply found = send({"HEAD", "/page.css"});
+  const ClientResponse found = send({"HEAD", "/page.css"});
   EXPECT_EQ(found.status, 200);
   EXPECT_EQ(found.body, "");
   EXPECT_EQ(send({"HEAD", "/absent"}).status, 404);
@@ -75,9 +75,9 @@ TEST_F(Http, BodiesAreBinaryAndLimitedOnEveryPath) {
 TEST_F(Http, ARefusalComesBeforeRoutingAndBeforeTheBodyIsRead) {
   EXPECT_EQ(send({"GET", "/absent", "", {{"Refuse", "1"}}}).status, 401);
   // The body that this declares never comes.
-  const WebRequest unfinished{"PUT",        "/models/m", "",
-                              30 * kSecond, {},          {"Refuse: 1", "Content-Length: 99999999"}};
-  EXPECT_EQ(WebClient({server.url()}).send_and_wait(unfinished).status, 401);
+  const ClientRequest unfinished{"PUT",        "/models/m", "",
+                                 30 * kSecond, {},          {"Refuse: 1", "Content-Length: 99999999"}};
+  EXPECT_EQ(HttpClient({server.url()}).send_and_wait(unfinished).status, 401);
 }
 
 TEST(HttpConnection, SaysWhichServerDoesNotAnswer) {

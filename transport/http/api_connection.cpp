@@ -31,8 +31,8 @@ std::string checked_host(const std::string& url) {
   return address.host;
 }
 
-WebRequest to_http(const ApiRequest& request) {
-  WebRequest result{request.method, request.path, request.body};
+ClientRequest to_http(const ApiRequest& request) {
+  ClientRequest result{request.method, request.path, request.body};
   result.timeout = 0;
   result.idle_timeout = 60 * kSecond;
   for (const auto& [name, value] : request.headers)
@@ -63,18 +63,18 @@ void ApiConnection::pin(const std::filesystem::path& certificate) {
     throw InputError(certificate.string() + ": no certificate can be read from it; restart the global agent");
 }
 
-WebReply ApiConnection::send(const ApiRequest& request) {
+ClientResponse ApiConnection::send(const ApiRequest& request) {
   bool began_handshake = false;
-  WebServer server{url_};
+  HttpEndpoint server{url_};
   server.ignores_proxy_variables = true;
   server.connect_timeout = 5 * kSecond;
   server.install_verifier = [&](ssl_ctx_st* context) {
     began_handshake = true;
     verifier_.install(context);
   };
-  WebReply reply;
+  ClientResponse reply;
   try {
-    reply = WebClient(server).send_and_wait(to_http(request));
+    reply = HttpClient(server).send_and_wait(to_http(request));
   } catch (const InputError&) {
     throw no_answer(url_, HttpFailure::kConnect);  // no host can have such a name
   }

@@ -1,4 +1,4 @@
-// An ApiConnection is how a command reaches the global agent's HTTP API. It adds to the WebClient the rules
+// An ApiConnection is how a command reaches the global agent's HTTP API. It adds to the HttpClient the rules
 // that commands follow: which addresses and certificates they accept, how long they wait, and how they word a
 // failure.
 #pragma once
@@ -40,7 +40,7 @@ class ApiConnection {
 
   /// Blocks until the response has come. Throws Unreachable, or InputError if the server's certificate is not
   /// trusted.
-  WebReply send(const ApiRequest& request);
+  ClientResponse send(const ApiRequest& request);
 
  private:
   std::string url_;

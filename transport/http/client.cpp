@@ -47,12 +47,12 @@ void set_pem(CURL* easy, CURLoption option, std::string pem) {
 
 /// A request in flight, with the memory that libcurl borrows for it.
 struct Transfer {
-  WebRequest request;
-  WebClient::Done done;
+  ClientRequest request;
+  HttpClient::Done done;
   CurlList headers = {};
   std::unique_ptr<CURL, FreedBy<curl_easy_cleanup>> easy{curl_easy_init()};
   std::array<char, CURL_ERROR_SIZE> error = {};
-  WebReply reply = {};
+  ClientResponse reply = {};
   bool streaming = false;
 
   [[nodiscard]] int status() const {
@@ -115,8 +115,8 @@ std::size_t gather_body(char* bytes, std::size_t /*one*/, std::size_t count, voi
 
 }  // namespace
 
-struct WebClient::State {
-  WebServer server;
+struct HttpClient::State {
+  HttpEndpoint server;
   bool loopback = false;
   CurlList redirection;
   Descriptor events{checked(::epoll_create1(EPOLL_CLOEXEC), "cannot watch sockets")};
@@ -150,7 +150,7 @@ struct WebClient::State {
 
   void configure(Transfer& transfer) const {
     CURL* const easy = transfer.easy.get();
-    const WebRequest& request = transfer.request;
+    const ClientRequest& request = transfer.request;
     for (const std::string& line : request.headers) append(transfer.headers, line);
     append(transfer.headers, "Expect:");
     curl_easy_setopt(easy, CURLOPT_URL, (server.url + request.path).c_str());
@@ -183,7 +183,7 @@ struct WebClient::State {
     configure_tls(easy, request);
   }
 
-  void configure_tls(CURL* easy, const WebRequest& request) const {
+  void configure_tls(CURL* easy, const ClientRequest& request) const {
     if (server.install_verifier) {
       // The name check is given up only if this libcurl can call the verifier that replaces it.
       if (curl_easy_setopt(easy, CURLOPT_SSL_CTX_FUNCTION, prepare_tls) != CURLE_OK)
@@ -212,7 +212,7 @@ struct WebClient::State {
   }
 };
 
-WebClient::WebClient(const WebServer& server) : state_(std::make_unique<State>()) {
+HttpClient::HttpClient(const HttpEndpoint& server) : state_(std::make_unique<State>()) {
   const CurlUrl url(curl_url());
   const bool parsed = curl_url_set(url.get(), CURLUPART_URL, server.url.c_str(), 0) == CURLUE_OK;
   const std::string host = part_of(url, CURLUPART_HOST);
@@ -237,11 +237,11 @@ WebClient::WebClient(const WebServer& server) : state_(std::make_unique<State>()
   curl_multi_setopt(multi, CURLMOPT_MAXCONNECTS, 32L);
 }
 
-WebClient::~WebClient() {
+HttpClient::~HttpClient() {
   for (const auto& [easy, transfer] : state_->transfers) curl_multi_remove_handle(state_->multi.get(), easy);
 }
 
-void WebClient::send(WebRequest request, Done done) {
+void HttpClient::send(ClientRequest request, Done done) {
   auto transfer = std::make_unique<Transfer>(Transfer{std::move(request), std::move(done)});
   state_->configure(*transfer);
   CURL* const easy = transfer->easy.get();
@@ -250,7 +250,7 @@ void WebClient::send(WebRequest request, Done done) {
   state_->transfers[easy] = std::move(transfer);
 }
 
-void WebClient::poll() {
+void HttpClient::poll() {
   state_->drive();
   for (const auto& [easy, transfer] : state_->transfers) transfer->flush_stream();
   int left = 0;
@@ -262,9 +262,9 @@ void WebClient::poll() {
   }
 }
 
-WebReply WebClient::send_and_wait(WebRequest request) {
-  std::optional<WebReply> result;
-  send(std::move(request), [&result](WebReply reply) { result = std::move(reply); });
+ClientResponse HttpClient::send_and_wait(ClientRequest request) {
+  std::optional<ClientResponse> result;
+  send(std::move(request), [&result](ClientResponse reply) { result = std::move(reply); });
   while (!result) {
     pollfd events{descriptor(), POLLIN, 0};
     ::poll(&events, 1, static_cast<int>((std::min(patience(), kSecond) + 999) / 1000));
@@ -273,10 +273,10 @@ WebReply WebClient::send_and_wait(WebRequest request) {
   return std::move(*result);
 }
 
-Time WebClient::patience() const {
+Time HttpClient::patience() const {
   return state_->due == kNever ? kNever : std::max<Time>(state_->due - boot_time(), 0);
 }
 
-int WebClient::descriptor() const { return state_->events.get(); }
+int HttpClient::descriptor() const { return state_->events.get(); }
 
 }  // namespace fedsched

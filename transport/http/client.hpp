@@ -15,8 +15,8 @@ struct ssl_ctx_st;  // OpenSSL's SSL_CTX
 
 namespace fedsched {
 
-/// A WebServer says how to reach a server and how to verify its certificate, which is always done.
-struct WebServer {
+/// An HttpEndpoint says how to reach a server and how to verify its certificate, which is always done.
+struct HttpEndpoint {
   /// The base to which paths are appended, such as https://host:6443.
   std::string url;
   /// The certificate authorities to trust, as PEM. If empty, the system's are trusted.
@@ -32,7 +32,7 @@ struct WebServer {
   std::function<void(ssl_ctx_st*)> install_verifier = {};
 };
 
-struct WebRequest {
+struct ClientRequest {
   std::string method;
   /// Percent-encoded, with the query. It is sent as it is.
   std::string path;
@@ -54,7 +54,7 @@ struct WebRequest {
 /// The step at which a request failed to get a response.
 enum class HttpFailure : std::uint8_t { kNone, kConnect, kConnectTimeout, kHandshake, kSend, kReceive };
 
-struct WebReply {
+struct ClientResponse {
   /// 0 if no whole response came. The request may or may not have been carried out then.
   int status = 0;
   /// With a status of 0, libcurl's description of the failure.
@@ -66,17 +66,17 @@ struct WebReply {
   [[nodiscard]] bool ok() const { return status >= 200 && status < 300; }
 };
 
-/// A WebClient sends requests to one server and reuses its connections. Only one thread may use it.
-class WebClient {
+/// An HttpClient sends requests to one server and reuses its connections. Only one thread may use it.
+class HttpClient {
  public:
-  using Done = std::function<void(WebReply)>;
+  using Done = std::function<void(ClientResponse)>;
 
   /// Throws InputError for a malformed URL, and for plain HTTP beyond loopback.
-  explicit WebClient(const WebServer& server);
-  ~WebClient();
+  explicit HttpClient(const HttpEndpoint& server);
+  ~HttpClient();
 
   /// Starts a request. `done` gets the response, or the failure, from a later `poll`.
-  void send(WebRequest request, Done done);
+  void send(ClientRequest request, Done done);
   /// Advances the requests without blocking. Their callbacks are called only from here, and may call `send`.
   void poll();
   // `poll` must be called again within `patience()`, or as soon as `descriptor()` can be read.
@@ -84,7 +84,7 @@ class WebClient {
   [[nodiscard]] int descriptor() const;
 
   /// Sends a request and polls until it is done, for a caller without an event loop.
-  WebReply send_and_wait(WebRequest request);
+  ClientResponse send_and_wait(ClientRequest request);
 
  private:
   struct State;

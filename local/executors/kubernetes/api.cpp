@@ -19,14 +19,14 @@ std::string Api::pod_path(const std::string& name) const {
                      percent_encoded(name));
 }
 
-void Api::send(WebRequest request, WebClient::Done done) {
+void Api::send(ClientRequest request, HttpClient::Done done) {
   const Credential credential = credentials_.current().value_or(Credential());
   request.headers = {"Accept: application/json, */*", "Content-Type: application/json",
                      fmt::format("User-Agent: fedsched/{}", kVersion)};
   if (!credential.token.empty()) request.headers.push_back("Authorization: Bearer " + credential.token);
   request.certificate = credential.certificate;
   request.key = credential.key;
-  client_.send(std::move(request), [this, done = std::move(done)](WebReply reply) {
+  client_.send(std::move(request), [this, done = std::move(done)](ClientResponse reply) {
     if (reply.status == 401) credentials_.reject();
     if (reply.status == 429 || reply.status >= 500)
       not_before_ = std::max(not_before_, now() + reply.retry_after);
@@ -45,7 +45,7 @@ Time Api::wake_time() const {
                    time + std::min(client_.patience(), 60 * kSecond)});
 }
 
-std::string describe_failure(const WebReply& reply) {
+std::string describe_failure(const ClientResponse& reply) {
   constexpr std::size_t kLongest = 1000;
   if (reply.status == 0) return "no answer from the API server: " + reply.body;
   std::string message;

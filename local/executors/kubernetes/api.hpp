@@ -20,9 +20,9 @@ class Api {
   [[nodiscard]] bool ready() const { return credentials_.current() && now() >= not_before_; }
   /// Why it has no credential; empty if it has or soon will.
   [[nodiscard]] std::string problem() const { return credentials_.problem(); }
-  void send(WebRequest request, WebClient::Done done);
+  void send(ClientRequest request, HttpClient::Done done);
 
-  // As a WebClient's.
+  // As an HttpClient's.
   void poll();
   [[nodiscard]] Time wake_time() const;
   [[nodiscard]] int descriptor() const { return client_.descriptor(); }
@@ -31,11 +31,11 @@ class Api {
   AgentClock clock_;
   std::string space_;
   Credentials credentials_;
-  WebClient client_;
+  HttpClient client_;
   Time not_before_ = 0;
 };
 
 /// In the server's own words if it gave any, such as "the API server answered 403: pods is forbidden".
-std::string describe_failure(const WebReply& reply);
+std::string describe_failure(const ClientResponse& reply);
 
 }  // namespace fedsched::kubernetes

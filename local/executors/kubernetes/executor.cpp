@@ -147,11 +147,11 @@ class PodExecutor final : public Executor {
 
   /// As a dry run, to find a misspelt namespace or a missing right.
   std::string try_creating() {
-    std::optional<WebReply> answer;
+    std::optional<ClientResponse> answer;
     api_.send(
         {"POST", api_.pod_path() + "?dryRun=All",
          R"({"metadata":{"name":"fedsched-trial"},"spec":{"containers":[{"name":"main","image":"none"}]}})"},
-        [&](WebReply reply) { answer = std::move(reply); });
+        [&](ClientResponse reply) { answer = std::move(reply); });
     while (!answer) await_replies();
     return denies_all_pods(*answer) ? describe_failure(*answer) : "";
   }

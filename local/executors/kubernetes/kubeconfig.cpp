@@ -84,7 +84,7 @@ class Kubeconfig {
   std::vector<Entry> roots_;
 };
 
-WebServer server_of(const Entry& cluster) {
+HttpEndpoint server_of(const Entry& cluster) {
   if (const auto skip = cluster.body.find("insecure-skip-tls-verify"); skip && skip->read(parse_switch))
     throw skip->error(
         "fedsched always verifies TLS; replace insecure-skip-tls-verify with a certificate-authority");
@@ -93,7 +93,7 @@ WebServer server_of(const Entry& cluster) {
 }
 
 Plugin plugin_of(const Document& exec, const fs::path& folder, const Entry& cluster,
-                 const WebServer& server) {
+                 const HttpEndpoint& server) {
   if (exec.text_at({"interactiveMode"}) == "Always")
     throw exec.error("the credential plugin needs a terminal, which an agent has not; use a service account");
   const std::string command = exec.at("command").text();
@@ -123,7 +123,7 @@ Plugin plugin_of(const Document& exec, const fs::path& folder, const Entry& clus
   return plugin;
 }
 
-Identity identity_of(const Entry& user, const Entry& cluster, const WebServer& server) {
+Identity identity_of(const Entry& user, const Entry& cluster, const HttpEndpoint& server) {
   for (const char* key : {"auth-provider", "username", "as", "as-groups", "as-uid"}) {
     if (const auto value = user.body.find(key))
       throw value->error(fmt::format(

@@ -34,7 +34,7 @@ struct Identity {
 };
 
 struct Connection {
-  WebServer server;
+  HttpEndpoint server;
   Identity identity;
   std::string space;
 };

@@ -7,10 +7,11 @@ namespace fedsched::kubernetes {
 void NodeMetrics::pump() {
   if (api_.now() < due_ || !api_.ready()) return;
   due_ = kNever;
-  api_.send({"GET", "/apis/metrics.k8s.io/v1beta1/nodes"}, [this](const WebReply& reply) { take(reply); });
+  api_.send({"GET", "/apis/metrics.k8s.io/v1beta1/nodes"},
+            [this](const ClientResponse& reply) { take(reply); });
 }
 
-void NodeMetrics::take(const WebReply& reply) {
+void NodeMetrics::take(const ClientResponse& reply) {
   // The usual metrics server has new figures as often.
   due_ = api_.now() + (15 * kSecond);
   readings_.clear();

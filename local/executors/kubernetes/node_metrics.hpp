@@ -20,7 +20,7 @@ class NodeMetrics {
   [[nodiscard]] const std::string& lack() const { return lack_; }
 
  private:
-  void take(const WebReply& reply);
+  void take(const ClientResponse& reply);
 
   Api& api_;
   Time due_ = 0;

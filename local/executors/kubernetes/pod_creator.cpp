@@ -44,7 +44,7 @@ bool exceeds_whole_quota(const std::string& message) {
 
 }  // namespace
 
-bool denies_all_pods(const WebReply& reply) {
+bool denies_all_pods(const ClientResponse& reply) {
   return reply.status == 404 || (reply.status == 403 && (says(reply.body, "cannot create resource") ||
                                                          says(reply.body, "is being terminated")));
 }
@@ -93,9 +93,9 @@ void PodCreator::send(const std::string& name) {
   ++under_way_;
   // A misspelt field of a user's template is an error, and not ignored.
   const char* const options = entry.order.program().pod.empty() ? "" : "?fieldValidation=Strict";
-  api_.send(looks ? WebRequest{"GET", api_.pod_path(name)}
-                  : WebRequest{"POST", api_.pod_path() + options, pod_manifest(entry.order, settings_)},
-            [this, name, looks](const WebReply& reply) {
+  api_.send(looks ? ClientRequest{"GET", api_.pod_path(name)}
+                  : ClientRequest{"POST", api_.pod_path() + options, pod_manifest(entry.order, settings_)},
+            [this, name, looks](const ClientResponse& reply) {
               --under_way_;
               for (int more = 0; more < 2 && reply.ok() && !held_.empty(); ++more)
                 fresh_.push_back(take_first(held_));
@@ -106,7 +106,7 @@ void PodCreator::send(const std::string& name) {
             });
 }
 
-void PodCreator::take_creation(const std::string& name, Entry& entry, const WebReply& reply) {
+void PodCreator::take_creation(const std::string& name, Entry& entry, const ClientResponse& reply) {
   if (reply.ok()) {
     note_created(entry);
     return;
@@ -130,7 +130,7 @@ void PodCreator::take_creation(const std::string& name, Entry& entry, const WebR
   }
 }
 
-void PodCreator::take_lookup(const std::string& name, Entry& entry, const WebReply& reply) {
+void PodCreator::take_lookup(const std::string& name, Entry& entry, const ClientResponse& reply) {
   if (reply.status == 404) {
     give_up(name, std::nullopt);
     return;

@@ -58,8 +58,8 @@ class PodCreator {
   };
 
   void send(const std::string& name);
-  void take_creation(const std::string& name, Entry& entry, const WebReply& reply);
-  void take_lookup(const std::string& name, Entry& entry, const WebReply& reply);
+  void take_creation(const std::string& name, Entry& entry, const ClientResponse& reply);
+  void take_lookup(const std::string& name, Entry& entry, const ClientResponse& reply);
   void note_created(Entry& entry);
   void hold(const std::string& name, Entry& entry, std::string why, Block block);
   void give_up(const std::string& name, std::optional<RunResult> why);
@@ -79,6 +79,6 @@ class PodCreator {
 };
 
 /// Whether the reply to a create says that the agent may create no pod in its namespace.
-bool denies_all_pods(const WebReply& reply);
+bool denies_all_pods(const ClientResponse& reply);
 
 }  // namespace fedsched::kubernetes

@@ -50,11 +50,12 @@ void PodLogs::pump() {
                                  : "tailLines=200&limitBytes=65536";
     const std::string path = fmt::format("{}/log?container={}&{}", api_.pod_path(copy.pod),
                                          percent_encoded(copy.containers[copy.next].name), part);
-    api_.send({"GET", path, {}, 15 * kSecond}, [this, copy](const WebReply& reply) { take(copy, reply); });
+    api_.send({"GET", path, {}, 15 * kSecond},
+              [this, copy](const ClientResponse& reply) { take(copy, reply); });
   }
 }
 
-void PodLogs::take(Copy copy, const WebReply& reply) {
+void PodLogs::take(Copy copy, const ClientResponse& reply) {
   // A kubelet that restarts has half a minute. Nobody waits as long for a running pod's log.
   const int most_failures = copy.then ? 5 : 0;
   const auto waiting = under_way_.extract(copy.pod);

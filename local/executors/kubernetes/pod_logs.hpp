@@ -42,7 +42,7 @@ class PodLogs {
 
   /// Goes on to the next container that has a log, or ends the copy.
   void advance(Copy copy);
-  void take(Copy copy, const WebReply& reply);
+  void take(Copy copy, const ClientResponse& reply);
   void save(const Copy& copy, std::string_view text, bool replaces) const;
 
   Api& api_;

@@ -19,10 +19,10 @@ Time PodReaper::wake_time() const {
 
 void PodReaper::pump() {
   while (api_.now() >= wake_time() && api_.ready()) {
-    const WebRequest request = std::move(line_.front());
+    const ClientRequest request = std::move(line_.front());
     line_.pop_front();
     ++under_way_;
-    api_.send(request, [this, request](const WebReply& reply) {
+    api_.send(request, [this, request](const ClientResponse& reply) {
       --under_way_;
       problem_.clear();
       // 409 means that the name is now another pod's.

@@ -25,7 +25,7 @@ class PodReaper {
 
  private:
   Api& api_;
-  std::deque<WebRequest> line_;
+  std::deque<ClientRequest> line_;
   int under_way_ = 0;
   Time not_before_ = 0;
   std::string problem_;

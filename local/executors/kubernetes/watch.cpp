@@ -33,7 +33,7 @@ void Watch::pump() {
                fmt::format("/api/v1/{}?limit={}&continue={}", kind_, kPageSize, percent_encoded(page_)),
                {},
                60 * kSecond},
-              [this](const WebReply& reply) { take_page(reply); });
+              [this](const ClientResponse& reply) { take_page(reply); });
     return;
   }
   partial_.clear();
@@ -46,10 +46,10 @@ void Watch::pump() {
        {},
        (kWatchSeconds + 15) * kSecond,
        [this](std::string_view piece) { take_piece(piece); }},
-      [this](const WebReply& reply) { end_watch(reply); });
+      [this](const ClientResponse& reply) { end_watch(reply); });
 }
 
-void Watch::take_page(const WebReply& reply) {
+void Watch::take_page(const ClientResponse& reply) {
   busy_ = false;
   if (reply.status == kGone && !page_.empty()) {
     start_over();
@@ -99,8 +99,8 @@ void Watch::take_event(const Document& event) {
   const Document object = event.at("object");
   if (type == "ERROR") {
     broken_ = true;
-    const WebReply reply{static_cast<int>(to_number(object.text_at({"code"})).value_or(500)),
-                         object.text_at({"message"})};
+    const ClientResponse reply{static_cast<int>(to_number(object.text_at({"code"})).value_or(500)),
+                               object.text_at({"message"})};
     is_expiry(reply.status, reply.body) ? start_over() : fail(describe_failure(reply));
     return;
   }
@@ -111,7 +111,7 @@ void Watch::take_event(const Document& event) {
     listener_.remove(uid);
 }
 
-void Watch::end_watch(const WebReply& reply) {
+void Watch::end_watch(const ClientResponse& reply) {
   busy_ = false;
   if (reply.ok() || broken_) return;
   is_expiry(reply.status, reply.body) ? start_over() : fail(describe_failure(reply));

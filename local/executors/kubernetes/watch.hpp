@@ -34,10 +34,10 @@ class Watch {
   [[nodiscard]] const std::string& problem() const { return problem_; }
 
  private:
-  void take_page(const WebReply& reply);
+  void take_page(const ClientResponse& reply);
   void take_piece(std::string_view piece);
   void take_event(const Document& event);
-  void end_watch(const WebReply& reply);
+  void end_watch(const ClientResponse& reply);
   void put(const Document& object);
   void start_over();
   void fail(const std::string& why);
