@@ -25,7 +25,7 @@ fedsched_sources(fedsched_local_daemon daemon attempt_table cluster_jobs cluster
   live_local_agent local_daemon pending_update question_responder synced_agent)
 fedsched_sources(fedsched_local_daemon executors emulated executor run_folder)
 fedsched_sources(fedsched_local_daemon executors/kubernetes api credentials executor inventory kubeconfig node_metrics
-  own_pod pod_creator pod_logs pod_manifest pod_reaper pod_runs watch)
+  own_pod pod_creator pod_deleter pod_logs pod_manifest pod_runs watch)
 fedsched_sources(fedsched_local_daemon executors/process cgroup executor host_meter proc run_file)
 find_package(OpenSSL REQUIRED)
 target_link_libraries(fedsched_local_daemon PUBLIC fedsched::local fedsched::storage fedsched::transport

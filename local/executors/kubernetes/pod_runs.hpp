@@ -4,8 +4,8 @@
 
 #include "local/executors/kubernetes/inventory.hpp"
 #include "local/executors/kubernetes/pod_creator.hpp"
+#include "local/executors/kubernetes/pod_deleter.hpp"
 #include "local/executors/kubernetes/pod_logs.hpp"
-#include "local/executors/kubernetes/pod_reaper.hpp"
 
 namespace fedsched::kubernetes {
 

@@ -1,4 +1,4 @@
-#include "local/executors/kubernetes/pod_reaper.hpp"
+#include "local/executors/kubernetes/pod_deleter.hpp"
 
 #include <nlohmann/json.hpp>
 
