@@ -10,9 +10,9 @@ const Schema kClusterSchema = {"cluster store", 0x46534c43, 1, R"(
   CREATE TABLE runs (job INTEGER, attempt INTEGER, task INTEGER, try INTEGER, instance INTEGER, record BLOB NOT NULL,
     PRIMARY KEY (job, attempt, task, try, instance)) WITHOUT ROWID;)"};
 
-void ClusterStore::add(const Deliver& order, Time received) {
+void ClusterStore::add(const Deliver& delivery, Time received) {
   database_.change("INSERT INTO attempts VALUES (?, ?, ?, ?, NULL)",
-                   {order.attempt.job, order.attempt.number, received, Blob{to_bytes(order)}});
+                   {delivery.attempt.job, delivery.attempt.number, received, Blob{to_bytes(delivery)}});
 }
 
 void ClusterStore::set_verdict(const AttemptEnd& verdict) {

@@ -24,7 +24,7 @@ class ClusterStore {
 
   explicit ClusterStore(Database& database) : database_(database) {}
 
-  void add(const Deliver& order, Time received);
+  void add(const Deliver& delivery, Time received);
   void set_verdict(const AttemptEnd& verdict);
   void save(const RunRecord& run);
   void remove(const Attempt& attempt);

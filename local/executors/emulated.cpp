@@ -16,15 +16,15 @@ class EmulatedExecutor final : public Executor {
   [[nodiscard]] const char* name() const override { return "emulated"; }
   [[nodiscard]] bool runs_commands() const override { return false; }
 
-  void start(const RunRequest& order) override {
-    if (!runs_.emplace(order.id, order).second) return;
-    ends_.emplace(end_of(order), order.id);
-    if (order.spec->job.movable) leased_.insert(order.id);
+  void start(const RunRequest& request) override {
+    if (!runs_.emplace(request.id, request).second) return;
+    ends_.emplace(end_of(request), request.id);
+    if (request.spec->job.movable) leased_.insert(request.id);
   }
 
-  void stop(const RunRequest& order) override {
-    forget(order);
-    stopped_.push_back(order.id);
+  void stop(const RunRequest& request) override {
+    forget(request);
+    stopped_.push_back(request.id);
   }
 
   void renew_lease(Time until) override { lease_ = until; }
@@ -33,12 +33,13 @@ class EmulatedExecutor final : public Executor {
     std::vector<RunEnd> ended;
     for (const RunId& id : std::exchange(stopped_, {})) ended.push_back({id, stopped_result(now)});
     while (!ends_.empty() && ends_.begin()->first <= now) {
-      const RunRequest order = runs_.at(ends_.begin()->second);
-      const Time limit = order.program().time_limit;
-      ended.push_back({order.id, duration_of(order) > limit ? timed_out_result(end_of(order), limit)
-                                                            : RunResult{RunResult::Kind::kSucceeded, 0,
-                                                                        "was emulated", end_of(order)}});
-      forget(order);
+      const RunRequest request = runs_.at(ends_.begin()->second);
+      const Time limit = request.program().time_limit;
+      ended.push_back(
+          {request.id, duration_of(request) > limit
+                           ? timed_out_result(end_of(request), limit)
+                           : RunResult{RunResult::Kind::kSucceeded, 0, "was emulated", end_of(request)}});
+      forget(request);
     }
     while (now >= lease_ && !leased_.empty()) {
       ended.push_back({*leased_.begin(), lapsed_result(now)});
@@ -53,23 +54,23 @@ class EmulatedExecutor final : public Executor {
   }
 
   void measure(Time now, Monitor& monitor) override {
-    for (const auto& [id, order] : runs_)
-      usage_.add(order.node, NodeUsage::figures_of(order.task().demand, order.task().rates));
+    for (const auto& [id, request] : runs_)
+      usage_.add(request.node, NodeUsage::figures_of(request.task().demand, request.task().rates));
     usage_.record(now, monitor);
   }
 
  private:
-  static Time duration_of(const RunRequest& order) {
-    return order.program().duration != kNever ? order.program().duration : order.task().estimate;
+  static Time duration_of(const RunRequest& request) {
+    return request.program().duration != kNever ? request.program().duration : request.task().estimate;
   }
-  static Time end_of(const RunRequest& order) {
-    return order.start + std::min(duration_of(order), order.program().time_limit);
+  static Time end_of(const RunRequest& request) {
+    return request.start + std::min(duration_of(request), request.program().time_limit);
   }
 
-  void forget(const RunRequest& order) {
-    ends_.erase({end_of(order), order.id});
-    leased_.erase(order.id);
-    runs_.erase(order.id);
+  void forget(const RunRequest& request) {
+    ends_.erase({end_of(request), request.id});
+    leased_.erase(request.id);
+    runs_.erase(request.id);
   }
 
   NodeUsage usage_;

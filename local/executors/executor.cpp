@@ -4,18 +4,18 @@
 
 namespace fedsched {
 
-std::map<std::string, std::string> environment_of(const RunRequest& order, const std::string& cluster) {
-  const Job& job = order.spec->job;
+std::map<std::string, std::string> environment_of(const RunRequest& request, const std::string& cluster) {
+  const Job& job = request.spec->job;
   std::map<std::string, std::string> variables = {
       {"FEDSCHED_JOB", std::to_string(job.id)},
       {"FEDSCHED_JOB_NAME", job.name},
-      {"FEDSCHED_TASK", order.task().name},
-      {"FEDSCHED_INSTANCE", std::to_string(order.id.instance)},
-      {"FEDSCHED_INSTANCES", std::to_string(order.task().instances)},
-      {"FEDSCHED_TRY", std::to_string(order.id.tries)},
+      {"FEDSCHED_TASK", request.task().name},
+      {"FEDSCHED_INSTANCE", std::to_string(request.id.instance)},
+      {"FEDSCHED_INSTANCES", std::to_string(request.task().instances)},
+      {"FEDSCHED_TRY", std::to_string(request.id.tries)},
       {"FEDSCHED_CLUSTER", cluster},
-      {"FEDSCHED_NODE", order.node_name}};
-  variables.insert(order.program().env.begin(), order.program().env.end());
+      {"FEDSCHED_NODE", request.node_name}};
+  variables.insert(request.program().env.begin(), request.program().env.end());
   return variables;
 }
 

@@ -55,9 +55,9 @@ class Executor : public UsageSource {
 
   /// Starts it, unless it has ever been started: then it only finds it again. Either way, its end comes from
   /// `collect`.
-  virtual void start(const RunRequest& order) = 0;
+  virtual void start(const RunRequest& request) = 0;
   /// Has it end soon, or never start. Its end comes from `collect` too.
-  virtual void stop(const RunRequest& order) = 0;
+  virtual void stop(const RunRequest& request) = 0;
   /// No run of a movable job goes on beyond this time, even if the agent is dead by then.
   virtual void renew_lease(Time until) = 0;
   /// Every run that has not ended has been ordered, and every end that was collected is stored.
@@ -91,7 +91,7 @@ class Executor : public UsageSource {
 };
 
 /// The task's own variables, and those that tell an instance who and where it is.
-std::map<std::string, std::string> environment_of(const RunRequest& order, const std::string& cluster);
+std::map<std::string, std::string> environment_of(const RunRequest& request, const std::string& cluster);
 
 RunResult stopped_result(Time end);
 RunResult lapsed_result(Time end);

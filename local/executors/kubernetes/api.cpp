@@ -10,12 +10,12 @@ namespace fedsched::kubernetes {
 
 Api::Api(const Connection& connection, const AgentClock& clock)
     : clock_(clock),
-      space_(connection.space),
+      namespace_(connection.space),
       credentials_(connection.identity),
       client_(connection.server) {}
 
 std::string Api::pod_path(const std::string& name) const {
-  return fmt::format("/api/v1/namespaces/{}/pods{}{}", percent_encoded(space_), name.empty() ? "" : "/",
+  return fmt::format("/api/v1/namespaces/{}/pods{}{}", percent_encoded(namespace_), name.empty() ? "" : "/",
                      percent_encoded(name));
 }
 

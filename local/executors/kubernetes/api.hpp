@@ -12,7 +12,7 @@ class Api {
   Api(const Connection& connection, const AgentClock& clock);
 
   [[nodiscard]] Time now() const { return clock_.now(); }
-  [[nodiscard]] const std::string& space() const { return space_; }
+  [[nodiscard]] const std::string& space() const { return namespace_; }
   /// Of the pods in that namespace, or of one of them.
   [[nodiscard]] std::string pod_path(const std::string& name = {}) const;
 
@@ -29,7 +29,7 @@ class Api {
 
  private:
   AgentClock clock_;
-  std::string space_;
+  std::string namespace_;
   Credentials credentials_;
   HttpClient client_;
   Time not_before_ = 0;

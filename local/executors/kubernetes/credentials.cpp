@@ -69,7 +69,7 @@ void Credentials::reject() {
 }
 
 std::optional<Credential> Credentials::ask_plugin(Time now, const Plugin& plugin) {
-  const std::string title = "the credential plugin " + quote(plugin.command.string());
+  const std::string prefix = "the credential plugin " + quote(plugin.command.string());
   if (!process_) {
     output_ = Descriptor(checked(::memfd_create("output", MFD_CLOEXEC), "cannot make a buffer"));
     errors_ = Descriptor(checked(::memfd_create("errors", MFD_CLOEXEC), "cannot make a buffer"));
@@ -79,16 +79,16 @@ std::optional<Credential> Credentials::ask_plugin(Time now, const Plugin& plugin
           plugin.command, plugin.arguments,
           ChildOptions{plugin.environment, nothing.get(), output_.get(), errors_.get()});
     } catch (const std::system_error& failure) {
-      throw InputError(fmt::format("{} cannot start: {}. {}", title, failure.code().message(),
+      throw InputError(fmt::format("{} cannot start: {}. {}", prefix, failure.code().message(),
                                    printable(trim(plugin.install_hint))));
     }
   }
   const std::optional<std::string> ending = process_->ending();
-  if (!ending && now > begun_ + kMinute) throw InputError(title + " gave no answer within a minute");
+  if (!ending && now > begun_ + kMinute) throw InputError(prefix + " gave no answer within a minute");
   if (!ending) return std::nullopt;
   process_.reset();
   if (ending != "exited with status 0")
-    throw InputError(fmt::format("{} {}: {}", title, *ending, printable(trim(content_of(errors_, 500)))));
+    throw InputError(fmt::format("{} {}: {}", prefix, *ending, printable(trim(content_of(errors_, 500)))));
   return printed_credential(content_of(output_, kMebibyte));
 }
 

@@ -63,8 +63,8 @@ class PodExecutor final : public Executor {
     return {true, !settings_.kubernetes.image.empty(), false};
   }
 
-  void start(const RunRequest& order) override { runs_.start(order); }
-  void stop(const RunRequest& order) override { runs_.stop(order); }
+  void start(const RunRequest& request) override { runs_.start(request); }
+  void stop(const RunRequest& request) override { runs_.stop(request); }
   // By the wall clock, since the agent may come back on another machine.
   void renew_lease(Time until) override { write_file(lease_file_, std::to_string(lease_ = until)); }
 
@@ -73,18 +73,18 @@ class PodExecutor final : public Executor {
     if (now >= next_review_) {
       next_review_ = now + (kSecond / 2);
       if (has_listed() && outage().empty()) runs_.review();
-      hindrances_ = has_listed() ? inventory_.hindrances() : "";
+      unschedulable_ = has_listed() ? inventory_.describe_unschedulable() : "";
     }
     return runs_.collect();
   }
 
   ClusterChanges changes(Time now) override {
-    inventory_.set_closed(!has_listed() || !outage().empty() || !runs_.barrier().empty());
+    inventory_.set_closed(!has_listed() || !outage().empty() || !runs_.blocker().empty());
     ClusterChanges result = has_listed() ? inventory_.changes(now) : ClusterChanges();
     runs_.changes(result);
     result.events = std::exchange(events_, {});
-    result.trouble = first_of({outage(), runs_.barrier(), runs_.problem(), hindrances_});
-    result.unmeasured = metrics_.lack();
+    result.trouble = first_of({outage(), runs_.blocker(), runs_.problem(), unschedulable_});
+    result.unmeasured = metrics_.problem();
     return result;
   }
 
@@ -176,7 +176,7 @@ class PodExecutor final : public Executor {
   Watch nodes_;
   Watch pods_;
   Time next_review_ = 0;
-  std::string hindrances_;
+  std::string unschedulable_;
 };
 
 }  // namespace

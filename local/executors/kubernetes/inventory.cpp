@@ -15,12 +15,12 @@ void Inventory::put_node(const std::string& uid, Node node) {
     return;
   }
   node.group.labels[kNameLabel] = name;
-  node.group.labels[kNamespaceLabel] = space_;
+  node.group.labels[kNamespaceLabel] = namespace_;
   KnownNode& known = nodes_[name];
   if (known.node.group != node.group || known.node.hindrance != node.hindrance) changed_.insert(name);
-  known = {uid, node, known.surveyed && known.node.group == node.group};
+  known = {uid, node, known.reported && known.node.group == node.group};
   node_names_[uid] = name;
-  reshaped_ |= !known.surveyed;
+  node_list_changed_ |= !known.reported;
 }
 
 void Inventory::remove_node(const std::string& uid) {
@@ -28,9 +28,9 @@ void Inventory::remove_node(const std::string& uid) {
   const auto known = name ? nodes_.find(name.mapped()) : nodes_.end();
   if (known == nodes_.end() || known->second.uid != uid) return;
   changed_.insert(known->first);
-  shunned_.erase(known->first);
+  backoffs_.erase(known->first);
   nodes_.erase(known);
-  reshaped_ = true;
+  node_list_changed_ = true;
 }
 
 void Inventory::put_pod(const Pod& pod, bool is_run) {
@@ -60,13 +60,13 @@ void Inventory::charge(const std::string& node, const Charge& change, std::int32
   if (change.others != Occupancy()) changed_.insert(node);
 }
 
-void Inventory::shun(Time now, const std::string& node) {
+void Inventory::back_off_from(Time now, const std::string& node) {
   constexpr Time kLongest = 60 * kSecond;
-  Shunning& shunning = shunned_[node];
-  if (shunning.active) return;
-  shunning.length = now > shunning.until + kLongest ? kSecond : std::min(2 * shunning.length, kLongest);
-  shunning.until = now + shunning.length;
-  shunning.active = true;
+  Backoff& backoff = backoffs_[node];
+  if (backoff.active) return;
+  backoff.length = now > backoff.until + kLongest ? kSecond : std::min(2 * backoff.length, kLongest);
+  backoff.until = now + backoff.length;
+  backoff.active = true;
   changed_.insert(node);
 }
 
@@ -80,9 +80,9 @@ void Inventory::change_all() {
 
 Occupancy Inventory::others_on(const std::string& name) const {
   const auto known = nodes_.find(name);
-  const auto shunning = shunned_.find(name);
-  if (closed_ || known == nodes_.end() || !known->second.surveyed || !known->second.node.hindrance.empty() ||
-      (shunning != shunned_.end() && shunning->second.active))
+  const auto backoff = backoffs_.find(name);
+  if (closed_ || known == nodes_.end() || !known->second.reported || !known->second.node.hindrance.empty() ||
+      (backoff != backoffs_.end() && backoff->second.active))
     return Occupancy::whole();
   const auto sum = sums_.find(name);
   return sum != sums_.end() ? sum->second.others : Occupancy();
@@ -90,18 +90,18 @@ Occupancy Inventory::others_on(const std::string& name) const {
 
 ClusterChanges Inventory::changes(Time now) {
   ClusterChanges result;
-  for (auto& [name, shunning] : shunned_) {
-    if (now >= shunning.until && std::exchange(shunning.active, false)) changed_.insert(name);
+  for (auto& [name, backoff] : backoffs_) {
+    if (now >= backoff.until && std::exchange(backoff.active, false)) changed_.insert(name);
   }
-  if (reshaped_ && now >= next_list_) {
-    reshaped_ = false;
+  if (node_list_changed_ && now >= next_list_) {
+    node_list_changed_ = false;
     next_list_ = now + kSecond;
-    surveyed_.clear();
+    reported_nodes_.clear();
     std::vector<NodeGroup>& groups = result.nodes.emplace();
     for (auto& [name, known] : nodes_) {
-      known.surveyed = true;
+      known.reported = true;
       groups.push_back(known.node.group);
-      surveyed_.emplace_back(name, known.node.group.capacity);
+      reported_nodes_.emplace_back(name, known.node.group.capacity);
     }
     change_all();
   }
@@ -110,7 +110,7 @@ ClusterChanges Inventory::changes(Time now) {
   return result;
 }
 
-std::string Inventory::hindrances() const {
+std::string Inventory::describe_unschedulable() const {
   constexpr std::size_t kMostNamed = 3;
   if (nodes_.empty()) return "there is no node";
   std::size_t count = 0;
@@ -125,8 +125,8 @@ std::string Inventory::hindrances() const {
 }
 
 void Inventory::measure(Time now, const std::map<std::string, Resources>& readings, Monitor& monitor) const {
-  for (NodeId node = 0; node < std::min(surveyed_.size(), monitor.size()); ++node) {
-    const auto& [name, capacity] = surveyed_[node];
+  for (NodeId node = 0; node < std::min(reported_nodes_.size(), monitor.size()); ++node) {
+    const auto& [name, capacity] = reported_nodes_[node];
     const auto reading = readings.find(name);
     const auto sum = sums_.find(name);
     const Resources asked = sum != sums_.end() ? sum->second.request : Resources();

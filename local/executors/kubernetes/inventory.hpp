@@ -12,7 +12,7 @@ namespace fedsched::kubernetes {
 class Inventory {
  public:
   /// `space` is where the agent's pods run.
-  explicit Inventory(std::string space) : space_(std::move(space)) {}
+  explicit Inventory(std::string space) : namespace_(std::move(space)) {}
 
   void put_node(const std::string& uid, Node node);
   void remove_node(const std::string& uid);
@@ -25,14 +25,14 @@ class Inventory {
 
   /// The node has refused a pod, so it gets none for a while: the longer, the more often that has just
   /// happened.
-  void shun(Time now, const std::string& node);
+  void back_off_from(Time now, const std::string& node);
   /// While the cluster is closed, no node takes anything.
   void set_closed(bool closed);
 
   /// What has changed. It lists the nodes anew at most once a second, since the agent must then start afresh.
   ClusterChanges changes(Time now);
   /// Such as "2 of 9 nodes take no pods (a: cordoned, b: not ready)"; empty if all do.
-  [[nodiscard]] std::string hindrances() const;
+  [[nodiscard]] std::string describe_unschedulable() const;
   /// Of the nodes last surveyed. Those without a reading count as using what their pods ask for.
   void measure(Time now, const std::map<std::string, Resources>& readings, Monitor& monitor) const;
 
@@ -41,13 +41,13 @@ class Inventory {
     std::string uid;
     Node node;
     /// Whether the last list had it as it is now.
-    bool surveyed = false;
+    bool reported = false;
   };
   struct Charge {
     Resources request;
     Occupancy others;
   };
-  struct Shunning {
+  struct Backoff {
     Time until = 0;
     Time length = 0;
     bool active = false;
@@ -57,20 +57,20 @@ class Inventory {
   [[nodiscard]] Occupancy others_on(const std::string& name) const;
   void change_all();
 
-  std::string space_;
+  std::string namespace_;
   std::map<std::string, KnownNode> nodes_;
   std::unordered_map<std::string, std::string> node_names_;
   /// By UID, with the node.
   std::unordered_map<std::string, std::pair<std::string, Charge>> pods_;
   /// By node, whether or not that is known.
   std::unordered_map<std::string, Charge> sums_;
-  std::map<std::string, Shunning> shunned_;
+  std::map<std::string, Backoff> backoffs_;
   bool closed_ = true;
 
   std::set<std::string> changed_;
-  bool reshaped_ = true;
+  bool node_list_changed_ = true;
   Time next_list_ = 0;
-  std::vector<std::pair<std::string, Resources>> surveyed_;
+  std::vector<std::pair<std::string, Resources>> reported_nodes_;
 };
 
 }  // namespace fedsched::kubernetes

@@ -19,11 +19,11 @@ void NodeMetrics::take(const ClientResponse& reply) {
     if (!reply.ok()) throw InputError(describe_failure(reply));
     for (const Document& item : Document::parse_json(reply.body, "its answer").items_at({"items"}))
       readings_[item.text_at({"metadata", "name"})] = resources_in(item.at("usage"));
-    lack_ = readings_.empty() ? "the metrics API lists no node" : "";
+    problem_ = readings_.empty() ? "the metrics API lists no node" : "";
   } catch (const InputError& failure) {
     readings_.clear();
-    lack_ = reply.status == 404 ? "it has no metrics API"
-                                : std::string("the metrics API cannot be read: ") + failure.what();
+    problem_ = reply.status == 404 ? "it has no metrics API"
+                                   : std::string("the metrics API cannot be read: ") + failure.what();
   }
 }
 

@@ -17,7 +17,7 @@ class NodeMetrics {
   /// By node.
   [[nodiscard]] const std::map<std::string, Resources>& readings() const { return readings_; }
   /// Why there are none; empty if there are.
-  [[nodiscard]] const std::string& lack() const { return lack_; }
+  [[nodiscard]] const std::string& problem() const { return problem_; }
 
  private:
   void take(const ClientResponse& reply);
@@ -25,7 +25,7 @@ class NodeMetrics {
   Api& api_;
   Time due_ = 0;
   std::map<std::string, Resources> readings_;
-  std::string lack_ = "the metrics API has not answered yet";
+  std::string problem_ = "the metrics API has not answered yet";
 };
 
 }  // namespace fedsched::kubernetes

@@ -8,19 +8,19 @@
 
 namespace fedsched::kubernetes {
 
-std::string pod_name(const RunRequest& order, const std::string& owner) {
+std::string pod_name(const RunRequest& request, const std::string& owner) {
   // With the rest, it stays within the 63 letters of a host name.
-  constexpr std::size_t kLongestTitle = 16;
-  const auto& [attempt, task, instance, tries] = order.id;
-  std::string title = lower_case(order.spec->job.name).substr(0, kLongestTitle);
-  std::ranges::replace_if(title, [](char c) { return (c < 'a' || c > 'z') && (c < '0' || c > '9'); }, '-');
-  title = join(split(title, "-"), "-");
-  return fmt::format("{}-{}-{}-{}-{}-{:08x}", title.empty() ? "job" : title, attempt.job, task, instance,
+  constexpr std::size_t kLongestPrefix = 16;
+  const auto& [attempt, task, instance, tries] = request.id;
+  std::string prefix = lower_case(request.spec->job.name).substr(0, kLongestPrefix);
+  std::ranges::replace_if(prefix, [](char c) { return (c < 'a' || c > 'z') && (c < '0' || c > '9'); }, '-');
+  prefix = join(split(prefix, "-"), "-");
+  return fmt::format("{}-{}-{}-{}-{}-{:08x}", prefix.empty() ? "job" : prefix, attempt.job, task, instance,
                      tries,
                      static_cast<std::uint32_t>(stable_hash(fmt::format("{} {}", attempt.number, owner))));
 }
 
-std::string run_mark(const RunId& run) {
+std::string run_annotation(const RunId& run) {
   return fmt::format("{} {} {} {} {}", run.attempt.job, run.attempt.number, run.task, run.instance,
                      run.tries);
 }
@@ -28,14 +28,14 @@ std::string run_mark(const RunId& run) {
 std::optional<RunId> run_of(const Document& pod, const std::string& owner) {
   if (pod.text_at({"metadata", "labels", kOwnerLabel}) != owner) return std::nullopt;
   RunId run;
-  std::istringstream mark(pod.text_at({"metadata", "annotations", kRunAnnotation}));
-  mark >> run.attempt.job >> run.attempt.number >> run.task >> run.instance >> run.tries;
-  return mark ? std::optional(run) : std::nullopt;
+  std::istringstream annotation(pod.text_at({"metadata", "annotations", kRunAnnotation}));
+  annotation >> run.attempt.job >> run.attempt.number >> run.task >> run.instance >> run.tries;
+  return annotation ? std::optional(run) : std::nullopt;
 }
 
 RunResult lost_result(std::string text) { return {RunResult::Kind::kLost, -1, std::move(text), 0}; }
 
-RunResult result_of(const OwnPod& own, const RunRequest& order, Time end) {
+RunResult result_of(const OwnPod& own, const RunRequest& request, Time end) {
   const PodStatus& status = own.status;
   const std::string reason = status.reason.empty() ? "" : " (" + status.reason + ")";
   RunResult result{RunResult::Kind::kFailed, status.exit_code, "failed" + reason, end};
@@ -46,8 +46,8 @@ RunResult result_of(const OwnPod& own, const RunRequest& order, Time end) {
     result = {RunResult::Kind::kSucceeded, 0, "exited with status 0", end};
   } else if (status.refused || status.disrupted) {
     result = lost_result((status.refused ? "was refused by its node" : "was evicted") + reason);
-  } else if (status.past_deadline && order.program().time_limit != kNever) {
-    result = timed_out_result(end, order.program().time_limit);
+  } else if (status.past_deadline && request.program().time_limit != kNever) {
+    result = timed_out_result(end, request.program().time_limit);
   } else if (status.exit_code >= 0) {
     result.text = fmt::format("exited with status {}{}", status.exit_code, reason);
   }

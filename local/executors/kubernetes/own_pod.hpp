@@ -16,14 +16,14 @@ struct OwnPod {
 };
 
 /// The same for the same run of the same agent, so that a repeated create cannot make a second pod.
-std::string pod_name(const RunRequest& order, const std::string& owner);
+std::string pod_name(const RunRequest& request, const std::string& owner);
 /// The value of `kRunAnnotation`.
-std::string run_mark(const RunId& run);
+std::string run_annotation(const RunId& run);
 /// Nothing unless the pod is this owner's.
 std::optional<RunId> run_of(const Document& pod, const std::string& owner);
 
 /// For a pod that has ended.
-RunResult result_of(const OwnPod& own, const RunRequest& order, Time end);
+RunResult result_of(const OwnPod& own, const RunRequest& request, Time end);
 RunResult lost_result(std::string text);
 
 }  // namespace fedsched::kubernetes

@@ -13,9 +13,9 @@ constexpr int kMostCreations = 16;
 
 bool says(const std::string& text, std::string_view words) { return text.find(words) != std::string::npos; }
 
-std::string take_first(std::deque<std::string>& line) {
-  std::string name = std::move(line.front());
-  line.pop_front();
+std::string take_first(std::deque<std::string>& queue) {
+  std::string name = std::move(queue.front());
+  queue.pop_front();
   return name;
 }
 
@@ -52,13 +52,13 @@ bool denies_all_pods(const ClientResponse& reply) {
 PodCreator::PodCreator(Api& api, const PodSettings& settings, Absent absent)
     : api_(api), settings_(settings), absent_(std::move(absent)) {}
 
-void PodCreator::create(const std::string& name, const RunRequest& order) {
-  if (entries_.try_emplace(name, Entry{order}).second) fresh_.push_back(name);
+void PodCreator::create(const std::string& name, const RunRequest& request) {
+  if (entries_.try_emplace(name, Entry{request}).second) fresh_.push_back(name);
 }
 
 void PodCreator::withdraw(const std::string& name) {
   const auto found = entries_.find(name);
-  if (found == entries_.end() || (found->second.stage == Stage::kInLine && !found->second.may_exist)) {
+  if (found == entries_.end() || (found->second.stage == Stage::kQueued && !found->second.may_exist)) {
     give_up(name, std::nullopt);
   } else {
     found->second.withdrawn = true;
@@ -71,15 +71,15 @@ void PodCreator::give_up(const std::string& name, std::optional<RunResult> why) 
 }
 
 Time PodCreator::wake_time() const {
-  if (under_way_ >= kMostCreations) return kNever;
+  if (in_flight_ >= kMostCreations) return kNever;
   if (!fresh_.empty()) return 0;
-  return held_.empty() ? kNever : next_try_;
+  return retries_.empty() ? kNever : next_try_;
 }
 
 void PodCreator::pump() {
   while (api_.now() >= wake_time() && api_.ready()) {
     const bool is_retry = fresh_.empty();
-    const std::string name = take_first(is_retry ? held_ : fresh_);
+    const std::string name = take_first(is_retry ? retries_ : fresh_);
     if (!entries_.contains(name)) continue;
     if (is_retry) next_try_ = api_.now() + (kSecond / 2);
     send(name);
@@ -88,21 +88,22 @@ void PodCreator::pump() {
 
 void PodCreator::send(const std::string& name) {
   Entry& entry = entries_.at(name);
-  const bool looks = entry.exists || entry.withdrawn;
+  const bool is_lookup = entry.exists || entry.withdrawn;
   entry.stage = Stage::kSent;
-  ++under_way_;
+  ++in_flight_;
   // A misspelt field of a user's template is an error, and not ignored.
-  const char* const options = entry.order.program().pod.empty() ? "" : "?fieldValidation=Strict";
-  api_.send(looks ? ClientRequest{"GET", api_.pod_path(name)}
-                  : ClientRequest{"POST", api_.pod_path() + options, pod_manifest(entry.order, settings_)},
-            [this, name, looks](const ClientResponse& reply) {
-              --under_way_;
-              for (int more = 0; more < 2 && reply.ok() && !held_.empty(); ++more)
-                fresh_.push_back(take_first(held_));
-              if (reply.ok() && !looks) denied_until_ = 0;
+  const char* const options = entry.request.program().pod.empty() ? "" : "?fieldValidation=Strict";
+  api_.send(is_lookup
+                ? ClientRequest{"GET", api_.pod_path(name)}
+                : ClientRequest{"POST", api_.pod_path() + options, pod_manifest(entry.request, settings_)},
+            [this, name, is_lookup](const ClientResponse& reply) {
+              --in_flight_;
+              for (int more = 0; more < 2 && reply.ok() && !retries_.empty(); ++more)
+                fresh_.push_back(take_first(retries_));
+              if (reply.ok() && !is_lookup) denied_until_ = 0;
               const auto found = entries_.find(name);
               if (found == entries_.end()) return;
-              looks ? take_lookup(name, found->second, reply) : take_creation(name, found->second, reply);
+              is_lookup ? take_lookup(name, found->second, reply) : take_creation(name, found->second, reply);
             });
 }
 
@@ -115,18 +116,18 @@ void PodCreator::take_creation(const std::string& name, Entry& entry, const Clie
   entry.may_exist |= reply.status == 0 || (reply.status >= 500 && !says(why, "failed calling webhook"));
   if (reply.status == 409 && says(reply.body, "AlreadyExists")) {
     entry.exists = entry.may_exist = true;
-    entry.stage = Stage::kInLine;
+    entry.stage = Stage::kQueued;
     fresh_.push_back(name);
   } else if (reply.status == 403 && (says(why, "exceeded quota") || says(why, "status unknown for quota"))) {
-    hold(name, entry, why, exceeds_whole_quota(why) ? Block::kOversize : Block::kQuota);
+    retry_later(name, entry, why, exceeds_whole_quota(why) ? Block::kOversize : Block::kQuota);
   } else if (denies_all_pods(reply)) {
     denial_ = why;
     denied_until_ = api_.now() + (60 * kSecond);
-    hold(name, entry, std::move(why), Block::kAccess);
+    retry_later(name, entry, std::move(why), Block::kAccess);
   } else if (reply.status == 400 || reply.status == 403 || reply.status == 413 || reply.status == 422) {
     give_up(name, RunResult{RunResult::Kind::kFailed, -1, "could not be created: " + why, 0});
   } else {
-    hold(name, entry, std::move(why), Block::kPassing);
+    retry_later(name, entry, std::move(why), Block::kTransient);
   }
 }
 
@@ -140,11 +141,11 @@ void PodCreator::take_lookup(const std::string& name, Entry& entry, const Client
     if (!reply.ok()) throw InputError(describe_failure(reply));
     run = run_of(Document::parse_json(reply.body, "the API server's answer"), settings_.owner);
   } catch (const InputError& failure) {
-    hold(name, entry, failure.what(), Block::kPassing);
+    retry_later(name, entry, failure.what(), Block::kTransient);
     return;
   }
-  run == entry.order.id ? note_created(entry)
-                        : give_up(name, lost_result("found its pod's name taken by another pod"));
+  run == entry.request.id ? note_created(entry)
+                          : give_up(name, lost_result("found its pod's name taken by another pod"));
 }
 
 void PodCreator::note_created(Entry& entry) {
@@ -152,26 +153,26 @@ void PodCreator::note_created(Entry& entry) {
   entry.stage = Stage::kCreated;
   entry.answered = api_.now();
   entry.obstacle.clear();
-  entry.block = Block::kPassing;
+  entry.block = Block::kTransient;
 }
 
-void PodCreator::hold(const std::string& name, Entry& entry, std::string why, Block block) {
+void PodCreator::retry_later(const std::string& name, Entry& entry, std::string why, Block block) {
   if (entry.withdrawn && !entry.may_exist) {
     give_up(name, std::nullopt);
     return;
   }
-  entry.stage = Stage::kInLine;
+  entry.stage = Stage::kQueued;
   entry.obstacle = std::move(why);
   entry.block = block;
-  held_.push_back(name);
+  retries_.push_back(name);
   next_try_ = api_.now() + (kSecond / 2);
 }
 
 void PodCreator::review() {
   for (auto& [name, entry] : entries_) {
     if (entry.stage != Stage::kCreated || api_.now() < entry.answered + (10 * kSecond)) continue;
-    entry.stage = Stage::kInLine;
-    held_.push_back(name);
+    entry.stage = Stage::kQueued;
+    retries_.push_back(name);
   }
 }
 
@@ -180,7 +181,7 @@ std::string PodCreator::obstacle(const std::string& name) const {
   return found != entries_.end() ? found->second.obstacle : "";
 }
 
-Time PodCreator::patience(const std::string& name) const {
+Time PodCreator::retry_timeout(const std::string& name) const {
   const auto found = entries_.find(name);
   return found != entries_.end() && found->second.block >= Block::kOversize ? 30 * kSecond : kNever;
 }
@@ -190,11 +191,11 @@ bool PodCreator::may_exist(const std::string& name) const {
   return found != entries_.end() && found->second.may_exist;
 }
 
-std::string PodCreator::barrier(bool in_use) const {
+std::string PodCreator::blocker(bool in_use) const {
   const Time timeout = settings_.kubernetes.start_timeout;
   if (api_.now() < denied_until_) return "pods cannot be created: " + denial_;
   for (const auto& [name, entry] : entries_) {
-    if (entry.block == Block::kQuota && in_use && api_.now() - entry.order.start < timeout)
+    if (entry.block == Block::kQuota && in_use && api_.now() - entry.request.start < timeout)
       return "pods cannot be created: " + entry.obstacle;
   }
   return {};

@@ -22,7 +22,7 @@ class PodCreator {
   PodCreator(const PodCreator&) = delete;
   PodCreator& operator=(const PodCreator&) = delete;
 
-  void create(const std::string& name, const RunRequest& order);
+  void create(const std::string& name, const RunRequest& request);
   /// It is not created from now on. Unless it has been, that is told through `absent`.
   void withdraw(const std::string& name);
   void forget(const std::string& name) { entries_.erase(name); }
@@ -35,33 +35,33 @@ class PodCreator {
   /// Why the pod has not been created; empty if nothing has gone wrong.
   [[nodiscard]] std::string obstacle(const std::string& name) const;
   /// How long that is worth waiting for before the job tries elsewhere; kNever if it should pass by itself.
-  [[nodiscard]] Time patience(const std::string& name) const;
+  [[nodiscard]] Time retry_timeout(const std::string& name) const;
   [[nodiscard]] bool may_exist(const std::string& name) const;
   /// Why no more pods should come for now; empty if they may. A quota counts only if it is `in_use` by pods
   /// of ours, which will end, and only for the start timeout.
-  [[nodiscard]] std::string barrier(bool in_use) const;
+  [[nodiscard]] std::string blocker(bool in_use) const;
 
  private:
-  enum class Stage : std::uint8_t { kInLine, kSent, kCreated };
+  enum class Stage : std::uint8_t { kQueued, kSent, kCreated };
   /// kOversize is a quota that is too small for the pod even when it is unused.
-  enum class Block : std::uint8_t { kPassing, kQuota, kOversize, kAccess };
+  enum class Block : std::uint8_t { kTransient, kQuota, kOversize, kAccess };
   struct Entry {
-    RunRequest order;
-    Stage stage = Stage::kInLine;
+    RunRequest request;
+    Stage stage = Stage::kQueued;
     /// By the server's word; otherwise a request may have got through without an answer.
     bool exists = false;
     bool may_exist = false;
     bool withdrawn = false;
     Time answered = 0;
     std::string obstacle = {};
-    Block block = Block::kPassing;
+    Block block = Block::kTransient;
   };
 
   void send(const std::string& name);
   void take_creation(const std::string& name, Entry& entry, const ClientResponse& reply);
   void take_lookup(const std::string& name, Entry& entry, const ClientResponse& reply);
   void note_created(Entry& entry);
-  void hold(const std::string& name, Entry& entry, std::string why, Block block);
+  void retry_later(const std::string& name, Entry& entry, std::string why, Block block);
   void give_up(const std::string& name, std::optional<RunResult> why);
 
   Api& api_;
@@ -70,9 +70,9 @@ class PodCreator {
   std::map<std::string, Entry> entries_;
   /// Both may have names that are forgotten.
   std::deque<std::string> fresh_;
-  std::deque<std::string> held_;
+  std::deque<std::string> retries_;
   Time next_try_ = 0;
-  int under_way_ = 0;
+  int in_flight_ = 0;
   /// The last refusal of any pod whatever, which stands for a while after its job has gone.
   std::string denial_;
   Time denied_until_ = 0;

@@ -4,32 +4,32 @@
 
 namespace fedsched::kubernetes {
 
-void PodReaper::remove(const Pod& pod, std::optional<int> grace_seconds) {
+void PodDeleter::remove(const Pod& pod, std::optional<int> grace_seconds) {
   nlohmann::json options = {
       {"apiVersion", "v1"}, {"kind", "DeleteOptions"}, {"preconditions", {{"uid", pod.uid}}}};
   if (grace_seconds) options["gracePeriodSeconds"] = *grace_seconds;
-  line_.insert(grace_seconds ? line_.begin() : line_.end(),
-               {"DELETE", api_.pod_path(pod.name), options.dump()});
+  queue_.insert(grace_seconds ? queue_.begin() : queue_.end(),
+                {"DELETE", api_.pod_path(pod.name), options.dump()});
 }
 
-Time PodReaper::wake_time() const {
+Time PodDeleter::wake_time() const {
   constexpr int kMostDeletions = 8;
-  return line_.empty() || under_way_ >= kMostDeletions ? kNever : not_before_;
+  return queue_.empty() || in_flight_ >= kMostDeletions ? kNever : not_before_;
 }
 
-void PodReaper::pump() {
+void PodDeleter::pump() {
   while (api_.now() >= wake_time() && api_.ready()) {
-    const ClientRequest request = std::move(line_.front());
-    line_.pop_front();
-    ++under_way_;
+    const ClientRequest request = std::move(queue_.front());
+    queue_.pop_front();
+    ++in_flight_;
     api_.send(request, [this, request](const ClientResponse& reply) {
-      --under_way_;
+      --in_flight_;
       problem_.clear();
       // 409 means that the name is now another pod's.
       if (reply.ok() || reply.status == 404 || reply.status == 409) return;
       problem_ = "pods cannot be deleted: " + describe_failure(reply);
       not_before_ = api_.now() + kSecond;
-      line_.push_back(request);
+      queue_.push_back(request);
     });
   }
 }

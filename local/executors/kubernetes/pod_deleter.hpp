@@ -8,12 +8,12 @@
 namespace fedsched::kubernetes {
 
 /// Deletes pods, and tries again until the server has agreed. It never hits another pod of the same name.
-class PodReaper {
+class PodDeleter {
  public:
   /// The API must outlive it.
-  explicit PodReaper(Api& api) : api_(api) {}
-  PodReaper(const PodReaper&) = delete;
-  PodReaper& operator=(const PodReaper&) = delete;
+  explicit PodDeleter(Api& api) : api_(api) {}
+  PodDeleter(const PodDeleter&) = delete;
+  PodDeleter& operator=(const PodDeleter&) = delete;
 
   /// Without `grace_seconds`, the pod's own count. With them it goes before the others.
   void remove(const Pod& pod, std::optional<int> grace_seconds = std::nullopt);
@@ -25,8 +25,8 @@ class PodReaper {
 
  private:
   Api& api_;
-  std::deque<ClientRequest> line_;
-  int under_way_ = 0;
+  std::deque<ClientRequest> queue_;
+  int in_flight_ = 0;
   Time not_before_ = 0;
   std::string problem_;
 };

@@ -22,7 +22,7 @@ void PodLogs::copy(const OwnPod& own, std::function<void()> then) {
 void PodLogs::advance(Copy copy) {
   while (copy.next < copy.containers.size() && !copy.containers[copy.next].has_started) ++copy.next;
   if (copy.next < copy.containers.size()) {
-    line_.emplace(0, std::move(copy));
+    queue_.emplace(0, std::move(copy));
     return;
   }
   if (--unfinished_[copy.run.attempt] == 0) unfinished_.erase(copy.run.attempt);
@@ -35,13 +35,13 @@ bool PodLogs::is_stale(const Attempt& attempt) const {
 }
 
 Time PodLogs::wake_time() const {
-  return line_.empty() || under_way_.size() >= kMostCopies ? kNever : line_.begin()->first;
+  return queue_.empty() || in_flight_.size() >= kMostCopies ? kNever : queue_.begin()->first;
 }
 
 void PodLogs::pump() {
   while (api_.now() >= wake_time() && api_.ready()) {
-    Copy copy = std::move(line_.extract(line_.begin()).mapped());
-    if (const auto [others, is_first] = under_way_.try_emplace(copy.pod); !is_first) {
+    Copy copy = std::move(queue_.extract(queue_.begin()).mapped());
+    if (const auto [others, is_first] = in_flight_.try_emplace(copy.pod); !is_first) {
       others->second.push_back(std::move(copy));
       continue;
     }
@@ -58,20 +58,20 @@ void PodLogs::pump() {
 void PodLogs::take(Copy copy, const ClientResponse& reply) {
   // A kubelet that restarts has half a minute. Nobody waits as long for a running pod's log.
   const int most_failures = copy.then ? 5 : 0;
-  const auto waiting = under_way_.extract(copy.pod);
-  for (Copy& later : waiting.mapped()) line_.emplace(0, std::move(later));
-  const bool may_pass =
+  const auto waiting = in_flight_.extract(copy.pod);
+  for (Copy& later : waiting.mapped()) queue_.emplace(0, std::move(later));
+  const bool is_transient =
       reply.status == 0 || reply.status == 401 || reply.status == 429 || reply.status >= 500;
-  if (may_pass && copy.failures < most_failures) {
+  if (is_transient && copy.failures < most_failures) {
     const Time due = api_.now() + (kSecond << copy.failures);
     copy.failures += reply.status == 429 ? 0 : 1;
-    line_.emplace(due, std::move(copy));
+    queue_.emplace(due, std::move(copy));
     return;
   }
   if (reply.ok() && copy.head.empty() && std::ssize(reply.body) >= limit_) {
     copy.head = reply.body + "\n[fedsched: the log is beyond its limit]\n";
     if (copy.then) {
-      line_.emplace(0, std::move(copy));
+      queue_.emplace(0, std::move(copy));
       return;
     }
     save(copy, std::exchange(copy.head, {}), true);

@@ -49,9 +49,9 @@ class PodLogs {
   const RunFolder& folder_;
   std::int64_t limit_;
   /// By when they may be tried.
-  std::multimap<Time, Copy> line_;
+  std::multimap<Time, Copy> queue_;
   /// The pods with a request under way. A later copy of one waits, so that an earlier cannot overwrite it.
-  std::map<std::string, std::vector<Copy>> under_way_;
+  std::map<std::string, std::vector<Copy>> in_flight_;
   std::map<Attempt, std::int64_t> unfinished_;
   std::map<Attempt, Time> fresh_until_;
 };

@@ -12,7 +12,7 @@ namespace {
 using nlohmann::json;
 using Test = LabelRule::Test;
 
-constexpr const char* kIndexMark = "batch.kubernetes.io/job-completion-index";
+constexpr const char* kCompletionIndexKey = "batch.kubernetes.io/job-completion-index";
 
 /// Kubernetes would take `$(NAME)` for a variable, and `$$` for `$`.
 std::string verbatim(std::string_view text) {
@@ -21,9 +21,9 @@ std::string verbatim(std::string_view text) {
   return escaped;
 }
 
-json plain_pod(const RunRequest& order, const std::string& usual_image) {
-  const TaskProgram& program = order.program();
-  const Resources& demand = order.task().demand;
+json plain_pod(const RunRequest& request, const std::string& usual_image) {
+  const TaskProgram& program = request.program();
+  const Resources& demand = request.task().demand;
   json amounts = json::object();
   if (demand.cpu > 0) amounts["cpu"] = fmt::format("{}m", demand.cpu);
   if (demand.memory > 0) amounts["memory"] = format_memory(demand.memory);
@@ -92,31 +92,31 @@ void add_variables(json& container, const std::map<std::string, std::string>& va
 
 }  // namespace
 
-std::string pod_manifest(const RunRequest& order, const PodSettings& settings) {
+std::string pod_manifest(const RunRequest& request, const PodSettings& settings) {
   const bool knows_node = !settings.kubernetes.places_itself;
-  const TaskProgram& program = order.program();
-  json pod = program.pod.empty() ? plain_pod(order, settings.kubernetes.image) : json::parse(program.pod);
+  const TaskProgram& program = request.program();
+  json pod = program.pod.empty() ? plain_pod(request, settings.kubernetes.image) : json::parse(program.pod);
   pod.update({{"apiVersion", "v1"}, {"kind", "Pod"}});
   json& metadata = pod["metadata"];
-  metadata["name"] = pod_name(order, settings.owner);
+  metadata["name"] = pod_name(request, settings.owner);
   metadata["labels"][kOwnerLabel] = settings.owner;
-  metadata["labels"]["fedsched/job"] = std::to_string(order.id.attempt.job);
-  metadata["annotations"][kRunAnnotation] = run_mark(order.id);
+  metadata["labels"]["fedsched/job"] = std::to_string(request.id.attempt.job);
+  metadata["annotations"][kRunAnnotation] = run_annotation(request.id);
 
   json& spec = pod["spec"];
   spec["restartPolicy"] = "Never";
-  if (knows_node) spec["nodeName"] = order.node_name;
+  if (knows_node) spec["nodeName"] = request.node_name;
   if (program.time_limit != kNever)
     spec["activeDeadlineSeconds"] = (program.time_limit + kSecond - 1) / kSecond;
-  add_node_rules(spec, order.task().selector);
+  add_node_rules(spec, request.task().selector);
 
-  std::map<std::string, std::string> variables = environment_of(order, settings.cluster);
+  std::map<std::string, std::string> variables = environment_of(request, settings.cluster);
   if (!knows_node) variables.erase("FEDSCHED_NODE");
   if (program.indexed) {
-    const std::string index = std::to_string(order.id.instance);
-    metadata["labels"][kIndexMark] = metadata["annotations"][kIndexMark] = variables["JOB_COMPLETION_INDEX"] =
-        index;
-    const std::string host = fmt::format("{}-{}", order.task().name, index);
+    const std::string index = std::to_string(request.id.instance);
+    metadata["labels"][kCompletionIndexKey] = metadata["annotations"][kCompletionIndexKey] =
+        variables["JOB_COMPLETION_INDEX"] = index;
+    const std::string host = fmt::format("{}-{}", request.task().name, index);
     if (host.size() <= 63 &&
         host.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-") == std::string::npos)
       spec["hostname"] = host;
@@ -125,7 +125,7 @@ std::string pod_manifest(const RunRequest& order, const PodSettings& settings) {
     if (!spec.contains(list)) continue;
     for (json& container : spec[list]) {
       add_variables(container, variables, knows_node);
-      if (!order.spec->directory.empty()) container["workingDir"] = order.spec->directory;
+      if (!request.spec->directory.empty()) container["workingDir"] = request.spec->directory;
     }
   }
   return pod.dump(-1, ' ', false, json::error_handler_t::replace);

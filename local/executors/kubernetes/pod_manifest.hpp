@@ -15,6 +15,6 @@ struct PodSettings {
 };
 
 /// The JSON that creates a run's pod.
-std::string pod_manifest(const RunRequest& order, const PodSettings& settings);
+std::string pod_manifest(const RunRequest& request, const PodSettings& settings);
 
 }  // namespace fedsched::kubernetes

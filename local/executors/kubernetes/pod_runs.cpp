@@ -8,7 +8,7 @@ namespace fedsched::kubernetes {
 namespace {
 
 /// The two watches do not keep step, so a node counts as deleted only once it has been unknown for so long.
-constexpr Time kNodePatience = 3 * kSecond;
+constexpr Time kNodeLossDelay = 3 * kSecond;
 /// With 0 the pod would be gone before its kubelet has stopped it.
 constexpr int kLapsedGraceSeconds = 1;
 
@@ -34,9 +34,9 @@ PodRuns::PodRuns(Api& api, Inventory& inventory, PodLogs& logs, const PodSetting
       creator_(api, settings,
                [this](const std::string& name, const std::optional<RunResult>& why) {
                  Run& run = runs_.at(run_ids_.at(name));
-                 end(run, run.fate.value_or(why.value_or(lost_result("had its pod deleted"))));
+                 end(run, run.pending_result.value_or(why.value_or(lost_result("had its pod deleted"))));
                }),
-      reaper_(api) {}
+      deleter_(api) {}
 
 PodRuns::Run* PodRuns::run_for(const OwnPod& own) {
   const auto found = runs_.find(own.run);
@@ -44,16 +44,16 @@ PodRuns::Run* PodRuns::run_for(const OwnPod& own) {
                                                                                             : nullptr;
 }
 
-PodRuns::Run& PodRuns::find_or_add(const RunRequest& order) {
-  const auto [entry, added] = runs_.try_emplace(order.id, Run{order, pod_name(order, settings_.owner)});
+PodRuns::Run& PodRuns::find_or_add(const RunRequest& request) {
+  const auto [entry, added] = runs_.try_emplace(request.id, Run{request, pod_name(request, settings_.owner)});
   Run& run = entry->second;
   if (!added) return run;
-  run_ids_[run.name] = order.id;
-  if (order.spec->job.movable) leased_.insert(order.id);
+  run_ids_[run.name] = request.id;
+  if (request.spec->job.movable) leased_.insert(request.id);
   if (const auto pod = pods_.find(run.name); pod != pods_.end()) {
     follow(run, pod->second, false);
   } else {
-    podless_.push_back(order.id);
+    runs_without_pod_.push_back(request.id);
   }
   return run;
 }
@@ -66,17 +66,17 @@ void PodRuns::put(const Document& object) {
     inventory_.put_pod(pod, false);
     return;
   }
-  if (const auto namesake = pods_.find(pod.name);
-      namesake != pods_.end() && namesake->second.own.pod.uid != pod.uid)
-    remove(std::string(namesake->second.own.pod.uid));
+  if (const auto same_name = pods_.find(pod.name);
+      same_name != pods_.end() && same_name->second.own.pod.uid != pod.uid)
+    remove(std::string(same_name->second.own.pod.uid));
   const bool was_known = !pod_names_.try_emplace(pod.uid, pod.name).second;
-  Tracked& tracked = pods_[pod.name];
+  TrackedPod& tracked = pods_[pod.name];
   tracked.own = {id.value_or(tracked.own.run), std::move(pod), read_pod_status(object)};
   if (Run* const run = run_for(tracked.own)) {
     follow(*run, tracked, was_known);
   } else {
     inventory_.put_pod(tracked.own.pod, false);
-    unclaimed_.insert(tracked.own.pod.name);
+    pods_without_run_.insert(tracked.own.pod.name);
   }
 }
 
@@ -86,100 +86,101 @@ void PodRuns::remove(const std::string& uid) {
   if (!name) return;
   const auto pod = pods_.extract(name.mapped());
   if (Run* const run = run_for(pod.mapped().own))
-    end(*run, run->fate.value_or(lost_result("had its pod deleted")));
+    end(*run, run->pending_result.value_or(lost_result("had its pod deleted")));
 }
 
-void PodRuns::follow(Run& run, Tracked& tracked, bool was_known) {
+void PodRuns::follow(Run& run, TrackedPod& tracked, bool was_known) {
   const auto& [id, pod, status] = tracked.own;
   const Time now = api_.now();
   creator_.forget(run.name);
   inventory_.put_pod(pod, true);
-  if (!pod.request.fits_in(run.order.task().demand)) grown_.emplace_back(id, pod.request);
-  if (!pod.node.empty() && std::exchange(run.order.node_name, pod.node) != pod.node)
+  if (!pod.request.fits_in(run.request.task().demand)) grown_.emplace_back(id, pod.request);
+  if (!pod.node.empty() && std::exchange(run.request.node_name, pod.node) != pod.node)
     moved_.emplace_back(id, pod.node);
   const bool is_stuck = status.stuck || std::ranges::none_of(status.containers, &Container::has_started);
   run.stuck_since = is_stuck ? std::min(run.stuck_since, now) : kNever;
   if (!pod.ended()) {
-    if (run.lapsed && !tracked.doomed) reap_at_once(tracked, kLapsedGraceSeconds);
-    if (run.fate) reap(tracked);
+    if (run.lapsed && !tracked.deleting) delete_at_once(tracked, kLapsedGraceSeconds);
+    if (run.pending_result) copy_log_and_delete(tracked);
     return;
   }
-  if (status.refused) inventory_.shun(now, pod.node);
-  tracked.doomed = false;  // so that its last output is copied too
-  if (pod.phase == "Failed" && !run.fate && tracked.without_node_since != kNever) {
+  if (status.refused) inventory_.back_off_from(now, pod.node);
+  tracked.deleting = false;  // so that its last output is copied too
+  if (pod.phase == "Failed" && !run.pending_result && tracked.without_node_since != kNever) {
     end(run, node_lost(pod));
     return;
   }
   // The pod's own times are in whole seconds, so they count only if we have not seen it end.
   const Time time = was_known || status.end == 0
                         ? now
-                        : std::clamp(status.end + kSecond, std::min(run.order.start, now), now);
-  end(run, run.fate && pod.terminating ? *run.fate : result_of(tracked.own, run.order, time));
+                        : std::clamp(status.end + kSecond, std::min(run.request.start, now), now);
+  end(run, run.pending_result && pod.terminating ? *run.pending_result
+                                                 : result_of(tracked.own, run.request, time));
 }
 
 void PodRuns::end(Run& run, RunResult result) {
   if (result.end == 0) result.end = api_.now();
   run.ended = true;
-  leased_.erase(run.order.id);
+  leased_.erase(run.request.id);
   creator_.forget(run.name);
-  ended_.push_back({run.order.id, std::move(result)});
+  ended_.push_back({run.request.id, std::move(result)});
 }
 
 std::vector<RunEnd> PodRuns::collect() {
   for (const RunEnd& each : ended_) {
     const auto run = runs_.extract(each.id);
     run_ids_.erase(run.mapped().name);
-    unclaimed_.insert(run.mapped().name);
+    pods_without_run_.insert(run.mapped().name);
   }
   return std::exchange(ended_, {});
 }
 
-void PodRuns::stop(const RunRequest& order) { doom(find_or_add(order), stopped_result(0)); }
+void PodRuns::stop(const RunRequest& request) { stop_as(find_or_add(request), stopped_result(0)); }
 
 void PodRuns::lapse() {
   for (const RunId& id : std::exchange(leased_, {})) {
     Run& run = runs_.at(id);
     run.lapsed = true;
     if (const auto pod = pods_.find(run.name); pod != pods_.end())
-      reap_at_once(pod->second, kLapsedGraceSeconds);
-    doom(run, lapsed_result(0));
+      delete_at_once(pod->second, kLapsedGraceSeconds);
+    stop_as(run, lapsed_result(0));
   }
 }
 
-void PodRuns::doom(Run& run, RunResult fate) {
-  if (run.ended || run.fate) return;
-  run.fate = std::move(fate);
+void PodRuns::stop_as(Run& run, RunResult pending_result) {
+  if (run.ended || run.pending_result) return;
+  run.pending_result = std::move(pending_result);
   if (const auto pod = pods_.find(run.name); pod != pods_.end()) {
-    reap(pod->second);
+    copy_log_and_delete(pod->second);
   } else {
-    podless_.push_back(run.order.id);
+    runs_without_pod_.push_back(run.request.id);
   }
 }
 
-void PodRuns::reap(Tracked& tracked) {
-  if (std::exchange(tracked.doomed, true)) return;
-  logs_.copy(tracked.own, [this, pod = tracked.own.pod] { reaper_.remove(pod); });
+void PodRuns::copy_log_and_delete(TrackedPod& tracked) {
+  if (std::exchange(tracked.deleting, true)) return;
+  logs_.copy(tracked.own, [this, pod = tracked.own.pod] { deleter_.remove(pod); });
   if (!tracked.own.pod.ended()) tracked.delete_by = api_.now() + kSecond;
 }
 
-void PodRuns::reap_at_once(Tracked& tracked, int grace_seconds) {
-  tracked.doomed = true;
-  reaper_.remove(tracked.own.pod, grace_seconds);
+void PodRuns::delete_at_once(TrackedPod& tracked, int grace_seconds) {
+  tracked.deleting = true;
+  deleter_.remove(tracked.own.pod, grace_seconds);
 }
 
 void PodRuns::act() {
-  for (const RunId& id : std::exchange(podless_, {})) {
+  for (const RunId& id : std::exchange(runs_without_pod_, {})) {
     const auto found = runs_.find(id);
     if (found == runs_.end() || found->second.ended || pods_.contains(found->second.name)) continue;
     const Run& run = found->second;
-    run.fate ? creator_.withdraw(run.name) : creator_.create(run.name, run.order);
+    run.pending_result ? creator_.withdraw(run.name) : creator_.create(run.name, run.request);
   }
-  for (const std::string& name : std::exchange(unclaimed_, {})) {
+  for (const std::string& name : std::exchange(pods_without_run_, {})) {
     const auto pod = pods_.find(name);
-    if (pod != pods_.end() && !run_ids_.contains(name)) reap(pod->second);
+    if (pod != pods_.end() && !run_ids_.contains(name)) copy_log_and_delete(pod->second);
   }
   creator_.pump();
-  reaper_.pump();
+  deleter_.pump();
 }
 
 void PodRuns::review() {
@@ -188,32 +189,32 @@ void PodRuns::review() {
   for (auto& [id, run] : runs_) {
     // The first run of an attempt speaks for all in giving it back.
     if (std::exchange(last, id.attempt) != id.attempt && is_barred(run))
-      doom(run, {RunResult::Kind::kBarred, -1, "could not be created: " + creator_.obstacle(run.name), 0});
+      stop_as(run, {RunResult::Kind::kBarred, -1, "could not be created: " + creator_.obstacle(run.name), 0});
     review_run(run);
   }
   for (auto& [name, tracked] : pods_) review_pod(tracked);
-  barrier_ = creator_.barrier(!pods_.empty());
+  blocker_ = creator_.blocker(!pods_.empty());
 }
 
 bool PodRuns::is_barred(const Run& run) const {
-  const Time patience = std::min(settings_.kubernetes.start_timeout, creator_.patience(run.name));
-  return api_.now() - run.order.start >= patience && !creator_.obstacle(run.name).empty() &&
-         !has_pods(run.order.id.attempt);
+  const Time retry_timeout = std::min(settings_.kubernetes.start_timeout, creator_.retry_timeout(run.name));
+  return api_.now() - run.request.start >= retry_timeout && !creator_.obstacle(run.name).empty() &&
+         !has_pods(run.request.id.attempt);
 }
 
 void PodRuns::review_run(Run& run) {
   const Time now = api_.now();
   const Time timeout = settings_.kubernetes.start_timeout;
-  if (run.ended || now - run.order.start < timeout) return;
+  if (run.ended || now - run.request.start < timeout) return;
   const auto pod = pods_.find(run.name);
   const auto text = [&] {
     return fmt::format("did not start within {} s: {}", format_seconds(timeout), obstacle_of(run));
   };
   if (run.stuck_since != kNever && now - run.stuck_since >= timeout) {
-    doom(run, {RunResult::Kind::kFailed, -1, text(), 0});
-  } else if (run.order.task().unit() > 1 && (pod == pods_.end() || pod->second.own.pod.node.empty())) {
+    stop_as(run, {RunResult::Kind::kFailed, -1, text(), 0});
+  } else if (run.request.task().unit() > 1 && (pod == pods_.end() || pod->second.own.pod.node.empty())) {
     // Two gangs that each have a part of a quota would wait for each other for ever.
-    doom(run, lost_result(text()));
+    stop_as(run, lost_result(text()));
   }
 }
 
@@ -226,20 +227,21 @@ bool PodRuns::has_pods(const Attempt& attempt) const {
   return found;
 }
 
-void PodRuns::review_pod(Tracked& tracked) {
+void PodRuns::review_pod(TrackedPod& tracked) {
   const Pod& pod = tracked.own.pod;
   const Time now = api_.now();
   if (now >= tracked.delete_by) {
     tracked.delete_by = kNever;
-    if (!pod.terminating && !pod.ended()) reaper_.remove(pod);
+    if (!pod.terminating && !pod.ended()) deleter_.remove(pod);
   }
   const bool has_node = pod.node.empty() || inventory_.has_node(pod.node);
   tracked.without_node_since = has_node ? kNever : std::min(tracked.without_node_since, now);
   // If its kubelet still lives, that needs the grace period to stop it.
-  if (has_node || now - tracked.without_node_since < kNodePatience + (pod.ended() ? 0 : pod.grace)) return;
+  if (has_node || now - tracked.without_node_since < kNodeLossDelay + (pod.ended() ? 0 : pod.grace)) return;
   tracked.without_node_since = kNever;
-  if (Run* const run = run_for(tracked.own); run != nullptr && !run->fate) run->fate = node_lost(pod);
-  reap_at_once(tracked, 0);  // no kubelet is left to confirm it
+  if (Run* const run = run_for(tracked.own); run != nullptr && !run->pending_result)
+    run->pending_result = node_lost(pod);
+  delete_at_once(tracked, 0);  // no kubelet is left to confirm it
 }
 
 void PodRuns::copy_running_logs(const Attempt& attempt) {

@@ -26,8 +26,8 @@ class PodRuns {
   void remove(const std::string& uid);
 
   // As an Executor's.
-  void start(const RunRequest& order) { (void)find_or_add(order); }
-  void stop(const RunRequest& order);
+  void start(const RunRequest& request) { (void)find_or_add(request); }
+  void stop(const RunRequest& request);
   std::vector<RunEnd> collect();
   [[nodiscard]] std::string obstacle(const Attempt& attempt) const;
   void copy_running_logs(const Attempt& attempt);
@@ -41,7 +41,7 @@ class PodRuns {
   void act();
   [[nodiscard]] bool has_ended_runs() const { return !ended_.empty(); }
   /// When `act` has something to send.
-  [[nodiscard]] Time wake_time() const { return std::min(creator_.wake_time(), reaper_.wake_time()); }
+  [[nodiscard]] Time wake_time() const { return std::min(creator_.wake_time(), deleter_.wake_time()); }
 
   /// Stops the runs of movable jobs within a second, also those that are being stopped already.
   void lapse();
@@ -49,47 +49,47 @@ class PodRuns {
   /// the watches are up to date.
   void review();
   /// As of that: why no more should start; empty if they may.
-  [[nodiscard]] const std::string& barrier() const { return barrier_; }
-  [[nodiscard]] const std::string& problem() const { return reaper_.problem(); }
+  [[nodiscard]] const std::string& blocker() const { return blocker_; }
+  [[nodiscard]] const std::string& problem() const { return deleter_.problem(); }
 
  private:
   struct Run {
-    RunRequest order;
+    RunRequest request;
     /// The name of its pod.
     std::string name;
     /// What it ends as once its pod has stopped.
-    std::optional<RunResult> fate = std::nullopt;
+    std::optional<RunResult> pending_result = std::nullopt;
     /// Whenever its pod is seen, that gets only a second to stop.
     bool lapsed = false;
     bool ended = false;
     /// Since when its pod has been stuck, or has not started.
     Time stuck_since = kNever;
   };
-  struct Tracked {
+  struct TrackedPod {
     OwnPod own;
     /// Its deletion is under way, or waits for its log.
-    bool doomed = false;
+    bool deleting = false;
     /// When one that still runs is deleted even if its log has not been copied.
     Time delete_by = kNever;
     Time without_node_since = kNever;
   };
 
-  Run& find_or_add(const RunRequest& order);
+  Run& find_or_add(const RunRequest& request);
   /// Null unless the pod is that of a run which has not ended.
   Run* run_for(const OwnPod& own);
   /// If the pod `was_known` to the run, what has changed in it has just happened.
-  void follow(Run& run, Tracked& tracked, bool was_known);
+  void follow(Run& run, TrackedPod& tracked, bool was_known);
   /// Stops it. The first fate stands.
-  void doom(Run& run, RunResult fate);
+  void stop_as(Run& run, RunResult pending_result);
   /// Copies its log, and then deletes it with its own grace period. Nothing if it is doomed already.
-  void reap(Tracked& tracked);
-  void reap_at_once(Tracked& tracked, int grace_seconds);
+  void copy_log_and_delete(TrackedPod& tracked);
+  void delete_at_once(TrackedPod& tracked, int grace_seconds);
   void end(Run& run, RunResult result);
   /// Whether its pod has been refused for too long, and its attempt has no other.
   [[nodiscard]] bool is_barred(const Run& run) const;
   void review_run(Run& run);
   [[nodiscard]] bool has_pods(const Attempt& attempt) const;
-  void review_pod(Tracked& tracked);
+  void review_pod(TrackedPod& tracked);
   [[nodiscard]] std::string obstacle_of(const Run& run) const;
 
   Api& api_;
@@ -97,24 +97,24 @@ class PodRuns {
   PodLogs& logs_;
   const PodSettings& settings_;
   PodCreator creator_;
-  PodReaper reaper_;
+  PodDeleter deleter_;
 
   std::map<RunId, Run> runs_;
   /// Those of movable jobs, until they end or lapse.
   std::set<RunId> leased_;
   // By the pod's name.
   std::unordered_map<std::string, RunId> run_ids_;
-  std::unordered_map<std::string, Tracked> pods_;
+  std::unordered_map<std::string, TrackedPod> pods_;
   /// By UID.
   std::unordered_map<std::string, std::string> pod_names_;
   /// For `act`: runs that may have no pod, and pods that may have no run.
-  std::vector<RunId> podless_;
-  std::set<std::string> unclaimed_;
+  std::vector<RunId> runs_without_pod_;
+  std::set<std::string> pods_without_run_;
 
   std::vector<RunEnd> ended_;
   std::vector<std::pair<RunId, std::string>> moved_;
   std::vector<std::pair<RunId, Resources>> grown_;
-  std::string barrier_;
+  std::string blocker_;
 };
 
 }  // namespace fedsched::kubernetes

@@ -75,22 +75,22 @@ class ProcessExecutor final : public Executor {
   [[nodiscard]] const char* name() const override { return "process"; }
   [[nodiscard]] Capabilities capabilities() const override { return {false, true, true}; }
 
-  void start(const RunRequest& order) override {
-    if (find(order) != nullptr || has_begun(order.id)) return;
-    if (order.program().command.empty()) {
-      ended_.push_back({order.id,
+  void start(const RunRequest& request) override {
+    if (find(request) != nullptr || has_begun(request.id)) return;
+    if (request.program().command.empty()) {
+      ended_.push_back({request.id,
                         {RunResult::Kind::kFailed, -1, "has no command, and this cluster emulates nothing",
                          clock_.now()}});
     } else {
-      spawn(order);
+      spawn(request);
     }
   }
 
-  void stop(const RunRequest& order) override {
-    if (const Supervised* const run = find(order)) {
+  void stop(const RunRequest& request) override {
+    if (const Supervised* const run = find(request)) {
       [[maybe_unused]] const ssize_t written = ::write(run->control.get(), "s", 1);  // it may just have ended
-    } else if (!has_begun(order.id)) {
-      ended_.push_back({order.id, stopped_result(clock_.now())});
+    } else if (!has_begun(request.id)) {
+      ended_.push_back({request.id, stopped_result(clock_.now())});
     }
   }
 
@@ -105,16 +105,16 @@ class ProcessExecutor final : public Executor {
       const RunId id = by_descriptor_.extract(events.at(static_cast<std::size_t>(i)).data.fd).mapped();
       ::epoll_ctl(events_.get(), EPOLL_CTL_DEL, supervised_.at(id).control.get(), nullptr);
       supervised_.erase(id);
-      unattended_.insert(id);
+      orphaned_.insert(id);
     }
-    std::erase_if(unattended_, [&](const RunId& id) { return conclude(now, id); });
-    next_look_ = now + (kSecond / 20);
+    std::erase_if(orphaned_, [&](const RunId& id) { return collect_orphan(now, id); });
+    next_poll_ = now + (kSecond / 20);
     return std::exchange(ended_, {});
   }
 
   [[nodiscard]] Time wake_time() const override {
     if (!ended_.empty()) return 0;
-    return unattended_.empty() ? kNever : next_look_;
+    return orphaned_.empty() ? kNever : next_poll_;
   }
 
   [[nodiscard]] int descriptor() const override { return events_.get(); }
@@ -147,47 +147,47 @@ class ProcessExecutor final : public Executor {
   };
 
   /// Null unless its supervisor lives, or did at the last `collect`.
-  const Supervised* find(const RunRequest& order) {
-    if (const auto known = supervised_.find(order.id); known != supervised_.end()) return &known->second;
-    Descriptor control(::open(runs_.file(order.id, ".ctl").c_str(), O_WRONLY | O_NONBLOCK | O_CLOEXEC));
+  const Supervised* find(const RunRequest& request) {
+    if (const auto known = supervised_.find(request.id); known != supervised_.end()) return &known->second;
+    Descriptor control(::open(runs_.file(request.id, ".ctl").c_str(), O_WRONLY | O_NONBLOCK | O_CLOEXEC));
     if (!control && (errno == ENOENT || errno == ENXIO)) return nullptr;
     epoll_event event{};  // a pipe that has lost its reader is always reported
     event.data.fd = checked(control.get(), "cannot reach a run");
     checked(::epoll_ctl(events_.get(), EPOLL_CTL_ADD, control.get(), &event), "cannot watch a run");
-    by_descriptor_[control.get()] = order.id;
-    return &(supervised_[order.id] = {std::move(control), order.node});
+    by_descriptor_[control.get()] = request.id;
+    return &(supervised_[request.id] = {std::move(control), request.node});
   }
 
   /// For a run without a supervisor. If it has had one, it will be concluded.
   bool has_begun(const RunId& id) {
-    if (!unattended_.contains(id) && read_status(runs_.file(id, ".run")).supervisor == 0) return false;
-    unattended_.insert(id);
-    next_look_ = 0;
+    if (!orphaned_.contains(id) && read_status(runs_.file(id, ".run")).supervisor == 0) return false;
+    orphaned_.insert(id);
+    next_poll_ = 0;
     return true;
   }
 
-  void spawn(const RunRequest& order) {
-    fs::create_directories(runs_.of(order.id.attempt));
-    const fs::path file = runs_.file(order.id, ".run");
-    const fs::path pipe = runs_.file(order.id, ".ctl");
-    write_order(file, process_order(order, file));
+  void spawn(const RunRequest& request) {
+    fs::create_directories(runs_.of(request.id.attempt));
+    const fs::path file = runs_.file(request.id, ".run");
+    const fs::path pipe = runs_.file(request.id, ".ctl");
+    write_request(file, process_request(request, file));
     ::mkfifo(pipe.c_str(), S_IRUSR | S_IWUSR);
     const Descriptor reader(
         checked(::open(pipe.c_str(), O_RDWR | O_NONBLOCK | O_CLOEXEC), "cannot open " + pipe.string()));
-    find(order);
+    find(request);
     spawn_supervisor(program_, file, reader);
   }
 
-  [[nodiscard]] ProcessRequest process_order(const RunRequest& order, const fs::path& file) const {
-    const JobSpec& spec = *order.spec;
-    ProcessRequest result{order.program().command,
-                          environment_of(order, cluster_),
+  [[nodiscard]] ProcessRequest process_request(const RunRequest& request, const fs::path& file) const {
+    const JobSpec& spec = *request.spec;
+    ProcessRequest result{request.program().command,
+                          environment_of(request, cluster_),
                           spec.directory,
-                          order.program().time_limit,
+                          request.program().time_limit,
                           options_.log_limit,
                           {},
                           {},
-                          order.task().demand};
+                          request.task().demand};
     std::error_code absent;
     if (result.directory.empty())
       result.directory =
@@ -198,8 +198,8 @@ class ProcessExecutor final : public Executor {
                       fmt::format("{}.{}", file.parent_path().filename().string(), file.stem().string());
     std::vector<std::string> devices;
     for (int device = 0; device < kMaxDevices; ++device) {
-      if ((order.devices >> device & 1) != 0)
-        devices.push_back(std::to_string(first_gpus_[order.node] + device));
+      if ((request.devices >> device & 1) != 0)
+        devices.push_back(std::to_string(first_gpus_[request.node] + device));
     }
     result.env[kRunVariable] = file;
     result.env["FEDSCHED_GPUS"] = result.env["CUDA_VISIBLE_DEVICES"] = join(devices, ",");
@@ -207,13 +207,13 @@ class ProcessExecutor final : public Executor {
   }
 
   /// For a run whose supervisor has gone. False while processes of it are still being killed.
-  bool conclude(Time now, const RunId& id) {
+  bool collect_orphan(Time now, const RunId& id) {
     const fs::path file = runs_.file(id, ".run");
     const std::optional<RunResult> result = read_status(file).result;
     if (!result) {
-      const std::vector<pid_t> strays = processes_with(fmt::format("{}={}", kRunVariable, file.string()));
-      for (const pid_t stray : strays) ::kill(stray, SIGKILL);
-      if (!strays.empty()) return false;
+      const std::vector<pid_t> leftovers = processes_with(fmt::format("{}={}", kRunVariable, file.string()));
+      for (const pid_t leftover : leftovers) ::kill(leftover, SIGKILL);
+      if (!leftovers.empty()) return false;
     }
     ::unlink(runs_.file(id, ".ctl").c_str());
     ended_.push_back(
@@ -235,8 +235,8 @@ class ProcessExecutor final : public Executor {
   std::map<RunId, Supervised> supervised_;
   std::map<int, RunId> by_descriptor_;
   /// Those whose supervisor has gone, until they are concluded.
-  std::set<RunId> unattended_;
-  Time next_look_ = 0;
+  std::set<RunId> orphaned_;
+  Time next_poll_ = 0;
   std::vector<RunEnd> ended_;
 };
 

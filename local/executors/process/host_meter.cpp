@@ -9,7 +9,7 @@
 namespace fedsched {
 namespace {
 
-enum Figure : std::uint8_t { kCpu, kMemory, kNetIn, kNetOut, kDiskRead, kDiskWrite };
+enum UsageIndex : std::uint8_t { kCpu, kMemory, kNetIn, kNetOut, kDiskRead, kDiskWrite };
 
 Usage read_network() {
   constexpr std::size_t kReceived = 1;
@@ -27,7 +27,7 @@ Usage read_network() {
 std::map<pid_t, Usage> read_sessions(const std::map<pid_t, NodeId>& nodes) {
   std::map<pid_t, Usage> totals;
   if (nodes.empty()) return totals;
-  for (const ProcessFacts& process : list_processes()) {
+  for (const ProcessInfo& process : list_processes()) {
     if (!nodes.contains(process.session)) continue;
     Usage& total = totals[process.session];
     const std::string io = read_small("/proc/" + std::to_string(process.id) + "/io");
@@ -48,10 +48,10 @@ void HostMeter::measure(Time now, const std::map<pid_t, NodeId>& nodes, Monitor&
   for (const auto& [session, total] : totals_) {
     const auto earlier = before.find(session);
     Usage figures{};
-    for (const Figure figure : {kCpu, kDiskRead, kDiskWrite})
+    for (const UsageIndex figure : {kCpu, kDiskRead, kDiskWrite})
       figures[figure] =
           std::max(0.0, total[figure] - (earlier != before.end() ? earlier->second[figure] : 0)) / seconds;
-    for (const Figure figure : {kNetIn, kNetOut})
+    for (const UsageIndex figure : {kNetIn, kNetOut})
       figures[figure] = std::max(0.0, machine_[figure] - machine_before[figure]) / seconds /
                         static_cast<double>(totals_.size());
     figures[kMemory] = total[kMemory];

@@ -42,10 +42,10 @@ std::int64_t number_after(const std::string& text, const std::string& key) {
   return found != std::string::npos ? std::strtoll(text.c_str() + found + key.size(), nullptr, 10) : 0;
 }
 
-std::vector<ProcessFacts> list_processes() {
+std::vector<ProcessInfo> list_processes() {
   // Positions after the name, which may hold anything.
   enum Field : std::uint8_t { kParent = 1, kSession = 3, kFirstTime = 11, kResident = 21 };
-  std::vector<ProcessFacts> processes;
+  std::vector<ProcessInfo> processes;
   for (const pid_t id : process_ids()) {
     const std::string stat = read_small("/proc/" + std::to_string(id) + "/stat");
     const std::vector<std::string> fields = split(std::string_view(stat).substr(stat.rfind(')') + 1), " ");
@@ -62,7 +62,7 @@ std::vector<ProcessFacts> list_processes() {
 
 std::vector<pid_t> descendants() {
   std::map<pid_t, std::vector<pid_t>> children;
-  for (const ProcessFacts& process : list_processes()) children[process.parent].push_back(process.id);
+  for (const ProcessInfo& process : list_processes()) children[process.parent].push_back(process.id);
   std::vector<pid_t> found = std::exchange(children[::getpid()], {});
   for (std::size_t next = 0; next < found.size(); ++next) {
     for (const pid_t child : std::exchange(children[found[next]], {})) found.push_back(child);

@@ -15,7 +15,7 @@ std::string read_small(const std::filesystem::path& file);
 /// The number after `key` in such a text; 0 if there is none.
 std::int64_t number_after(const std::string& text, const std::string& key);
 
-struct ProcessFacts {
+struct ProcessInfo {
   pid_t id = 0;
   pid_t parent = 0;
   pid_t session = 0;
@@ -24,7 +24,7 @@ struct ProcessFacts {
   std::int64_t resident_bytes = 0;
 };
 
-std::vector<ProcessFacts> list_processes();
+std::vector<ProcessInfo> list_processes();
 /// Of this process.
 std::vector<pid_t> descendants();
 /// Those that started with this NAME=VALUE in their environment.

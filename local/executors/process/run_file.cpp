@@ -42,11 +42,11 @@ const std::string& boot_id() {
 
 }  // namespace
 
-void write_order(const fs::path& file, const ProcessRequest& order) {
-  write_at_start(file, O_CREAT | O_TRUNC, std::string(kStatusBytes, '\0') + pack(order));
+void write_request(const fs::path& file, const ProcessRequest& request) {
+  write_at_start(file, O_CREAT | O_TRUNC, std::string(kStatusBytes, '\0') + pack(request));
 }
 
-ProcessRequest read_order(const fs::path& file) {
+ProcessRequest read_request(const fs::path& file) {
   return unpack<ProcessRequest>(read_file(file).substr(kStatusBytes));
 }
 

@@ -44,8 +44,8 @@ struct RunStatus {
 // These throw std::system_error or ProtocolError.
 
 /// Replaces the file whole, with a status that says that nothing has started.
-void write_order(const std::filesystem::path& file, const ProcessRequest& order);
-ProcessRequest read_order(const std::filesystem::path& file);
+void write_request(const std::filesystem::path& file, const ProcessRequest& request);
+ProcessRequest read_request(const std::filesystem::path& file);
 void write_status(const std::filesystem::path& file, RunStatus status);
 /// Nothing has started if there is no file, or only a stump.
 RunStatus read_status(const std::filesystem::path& file);

@@ -47,9 +47,9 @@ class Supervisor {
  public:
   explicit Supervisor(const fs::path& file)
       : file_(file),
-        order_(read_order(file)),
-        log_(fs::path(file).replace_extension(".log"), order_.log_limit),
-        cgroup_(order_.cgroup, order_.demand) {
+        request_(read_request(file)),
+        log_(fs::path(file).replace_extension(".log"), request_.log_limit),
+        cgroup_(request_.cgroup, request_.demand) {
     ::fcntl(kControlDescriptor, F_SETFD, FD_CLOEXEC);
     ::prctl(PR_SET_CHILD_SUBREAPER, 1);
     sigset_t watched{};
@@ -73,7 +73,7 @@ class Supervisor {
     while (copy_output()) {
     }
     log_.close();
-    RunResult result = verdict_.value_or(judge(status_.value_or(0)));
+    RunResult result = forced_result_.value_or(result_of_status(status_.value_or(0)));
     result.end = wall_time();
     return result;
   }
@@ -85,11 +85,11 @@ class Supervisor {
     const pid_t self = ::getpid();
     command_ = checked(::fork(), "cannot fork");
     if (command_ == 0) become_command(self, output_end, failures_end);
-    deadline_ = order_.time_limit == kNever ? kNever : boot_time() + order_.time_limit;
+    deadline_ = request_.time_limit == kNever ? kNever : boot_time() + request_.time_limit;
     failures_end = Descriptor();
     std::array<char, 256> text{};
     if (::read(failures.get(), text.data(), text.size() - 1) > 0)
-      verdict_ = {Kind::kFailed, 127, std::string("could not start: ") + text.data(), 0};
+      forced_result_ = {Kind::kFailed, 127, std::string("could not start: ") + text.data(), 0};
     output_ = std::move(output);
     ::fcntl(output_.get(), F_SETFL, O_NONBLOCK);
   }
@@ -102,17 +102,17 @@ class Supervisor {
     ::dup2(output.get(), STDOUT_FILENO);
     ::dup2(output.get(), STDERR_FILENO);
     ::unsetenv("FEDSCHED_TOKEN");
-    ::setenv("PWD", order_.directory.c_str(), 1);
-    for (const auto& [name, value] : order_.env) ::setenv(name.c_str(), value.c_str(), 1);
+    ::setenv("PWD", request_.directory.c_str(), 1);
+    for (const auto& [name, value] : request_.env) ::setenv(name.c_str(), value.c_str(), 1);
     std::vector<char*> arguments;
-    arguments.reserve(order_.command.size() + 1);
-    for (std::string& word : order_.command) arguments.push_back(word.data());
+    arguments.reserve(request_.command.size() + 1);
+    for (std::string& word : request_.command) arguments.push_back(word.data());
     arguments.push_back(nullptr);
     std::string subject = "its control group";
     if (cgroup_.enter()) {
-      subject = "the folder " + quote(order_.directory);
-      if (::chdir(order_.directory.c_str()) == 0) {
-        subject = quote(order_.command.front());
+      subject = "the folder " + quote(request_.directory);
+      if (::chdir(request_.directory.c_str()) == 0) {
+        subject = quote(request_.command.front());
         ::execvp(arguments.front(), arguments.data());
       }
     }
@@ -135,7 +135,7 @@ class Supervisor {
 
   void wait() {
     // A wait does not count the time that the machine sleeps, so a lease is looked at often.
-    const Time longest = order_.lease.empty() ? 60 * kSecond : kSecond / 10;
+    const Time longest = request_.lease.empty() ? 60 * kSecond : kSecond / 10;
     const Time span = std::clamp<Time>(
         std::min(kill_at_ == kNever && !status_ ? deadline_ : kNever, kill_at_) - boot_time(), kSecond / 200,
         longest);
@@ -155,12 +155,12 @@ class Supervisor {
     if (asked) stop(stopped_result(0), kGrace);
     if (terminated)
       stop({Kind::kFailed, -1, "was stopped, because its supervisor was told to end", 0}, kGrace);
-    if (boot_time() >= deadline_) stop(timed_out_result(0, order_.time_limit), kGrace);
+    if (boot_time() >= deadline_) stop(timed_out_result(0, request_.time_limit), kGrace);
     if (boot_time() >= kill_at_) signal_all(SIGKILL);
   }
 
-  void stop(const RunResult& verdict, Time grace) {
-    if (!verdict_ && !status_) verdict_ = verdict;
+  void stop(const RunResult& result, Time grace) {
+    if (!forced_result_ && !status_) forced_result_ = result;
     if (kill_at_ == kNever && grace > 0) signal_all(SIGTERM);
     kill_at_ = std::min(kill_at_, boot_time() + grace);
   }
@@ -174,8 +174,8 @@ class Supervisor {
   }
 
   bool has_lapsed() {
-    if (order_.lease.empty() || boot_time() < lease_) return false;
-    lease_ = read_lease(order_.lease);
+    if (request_.lease.empty() || boot_time() < lease_) return false;
+    lease_ = read_lease(request_.lease);
     return boot_time() >= lease_;
   }
 
@@ -184,17 +184,17 @@ class Supervisor {
     return ::read(kControlDescriptor, &request, 1) > 0;
   }
 
-  [[nodiscard]] RunResult judge(int status) const {
+  [[nodiscard]] RunResult result_of_status(int status) const {
     const int code = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
     std::string text = WIFSIGNALED(status) ? "was killed by signal " + std::to_string(WTERMSIG(status))
                                            : "exited with status " + std::to_string(code);
     if (code != 0 && cgroup_.ran_out_of_memory())
-      text = "exceeded its memory of " + format_memory(order_.demand.memory);
+      text = "exceeded its memory of " + format_memory(request_.demand.memory);
     return {code == 0 ? Kind::kSucceeded : Kind::kFailed, code, text, 0};
   }
 
   fs::path file_;
-  ProcessRequest order_;
+  ProcessRequest request_;
   BoundedLog log_;
   RunCgroup cgroup_;
   Descriptor signals_;
@@ -205,7 +205,7 @@ class Supervisor {
   /// The command's, once it has ended.
   std::optional<int> status_;
   /// Set if it did not end by itself.
-  std::optional<RunResult> verdict_;
+  std::optional<RunResult> forced_result_;
   // By `boot_time`:
   Time deadline_ = kNever;
   Time kill_at_ = kNever;
