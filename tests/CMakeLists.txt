@@ -23,7 +23,7 @@ function(fedsched_tests name)
 endfunction()
 
 fedsched_tests(core)
-fedsched_sources(core_tests common/base event_queue_test files_test)
+fedsched_sources(core_tests common/base durability_test event_queue_test files_test sync_spy)
 fedsched_sources(core_tests common/inference model_test)
 fedsched_sources(core_tests common/kubernetes kubernetes_test)
 fedsched_sources(core_tests common/parse job_spec_test quantity_test)

@@ -10,7 +10,9 @@
 #include <csignal>
 #include <fstream>
 #include <system_error>
+#include <vector>
 
+#include "common/base/descriptor.hpp"
 #include "common/base/error.hpp"
 
 namespace fedsched {
@@ -43,6 +45,27 @@ void remove_abandoned_drafts(const fs::path& path) {
   }
 }
 
+/// Pipes, terminals and some file systems cannot sync. EROFS is no such case: ext4 gives it after a disk
+/// error.
+void sync_descriptor(int descriptor, const fs::path& path) {
+  while (::fsync(descriptor) != 0) {
+    const int error = errno;
+    if (error == EINVAL || error == ENOTSUP || error == ENOSYS) return;
+    if (error != EINTR)
+      throw std::system_error(error, std::generic_category(), "cannot write " + path.string());
+  }
+}
+
+void sync_path(const fs::path& path) {
+  const std::string failure = "cannot write " + path.string();
+  const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (!file && errno == EACCES) {
+    ::sync();  // a folder that may be written but not listed cannot be synced alone
+  } else {
+    sync_descriptor(checked(file.get(), failure), path);
+  }
+}
+
 }  // namespace
 
 void check_readable(const fs::path& path) {
@@ -67,7 +90,38 @@ std::string read_file(const fs::path& path) {
   return bytes;
 }
 
-PendingFile::PendingFile(fs::path path) : path_(std::move(path)) {
+void sync_folder(const fs::path& folder) { sync_path(folder.empty() ? "." : folder); }
+
+std::error_code create_folders(const fs::path& folder) {
+  std::error_code error;
+  std::vector<fs::path> missing;
+  for (fs::path each = folder; each.has_relative_path() && !fs::exists(each, error);
+       each = each.parent_path())
+    missing.push_back(each);
+  fs::create_directories(folder, error);
+  if (error) return error;
+  for (const fs::path& created : missing) sync_folder(created.parent_path());
+  return {};
+}
+
+void rename_durably(const fs::path& draft, const fs::path& path) {
+  sync_path(draft);
+  fs::rename(draft, path);
+  sync_folder(path.parent_path());
+}
+
+bool link_durably(const fs::path& draft, const fs::path& path) {
+  sync_path(draft);
+  std::error_code error;
+  fs::create_hard_link(draft, path, error);
+  if (error && error != std::errc::file_exists)
+    throw std::system_error(error, "cannot write " + path.string());
+  sync_folder(path.parent_path());  // whoever took the name may not have got this far
+  return !error;
+}
+
+PendingFile::PendingFile(fs::path path, Durability durability)
+    : path_(std::move(path)), durability_(durability) {
   const auto refuse = [&](const std::string& why) {
     return InputError(fmt::format("{}: cannot write it ({}); choose another place", path_.string(), why));
   };
@@ -79,7 +133,7 @@ PendingFile::PendingFile(fs::path path) : path_(std::move(path)) {
   } else {
     if (fs::exists(status)) path_ = fs::canonical(path_);  // write through a link, not over it
     if (path_.has_parent_path()) {
-      fs::create_directories(path_.parent_path(), error);
+      error = create_folders(path_.parent_path());
       if (error) throw refuse(error.message());
     }
     remove_abandoned_drafts(path_);
@@ -105,15 +159,19 @@ void PendingFile::write(std::string_view bytes) {
 }
 
 void PendingFile::commit() {
+  const bool durable = durability_ == Durability::kDurable;
+  if (durable) sync_descriptor(descriptor_, path_);
   const int closed = ::close(descriptor_);
   descriptor_ = -1;
   if (closed != 0) throw std::system_error(errno, std::generic_category(), "cannot write " + path_.string());
-  if (!draft_.empty()) fs::rename(draft_, path_);
+  if (draft_.empty()) return;
+  fs::rename(draft_, path_);
   draft_.clear();
+  if (durable) sync_folder(path_.parent_path());
 }
 
-void write_file(const fs::path& path, std::string_view bytes) {
-  PendingFile file(path);
+void write_file(const fs::path& path, std::string_view bytes, Durability durability) {
+  PendingFile file(path, durability);
   file.write(bytes);
   file.commit();
 }

@@ -6,6 +6,8 @@
 #include <sys/stat.h>
 
 #include <array>
+#include <memory>
+#include <tuple>
 
 #include "common/base/error.hpp"
 #include "common/base/files.hpp"
@@ -41,13 +43,15 @@ StateFolder::StateFolder(const Path& root) : root_(fs::weakly_canonical(fs::abso
 }
 
 void StateFolder::create() const {
-  std::error_code error;
-  fs::create_directories(root_.parent_path(), error);
+  std::ignore = create_folders(root_.parent_path());  // a failure is reported below
   for (const Path& folder :
        {root_, root_ / "keys", allowed_keys(), root_ / "logs", root_ / "locks", root_ / "clusters"}) {
-    if (::mkdir(folder.c_str(), S_IRWXU) != 0 && errno != EEXIST)
+    if (::mkdir(folder.c_str(), S_IRWXU) == 0) {
+      sync_folder(folder.parent_path());
+    } else if (errno != EEXIST) {
       throw InputError(fmt::format("{}: cannot make this folder ({}); choose another --state",
                                    printable(folder.string()), std::generic_category().message(errno)));
+    }
   }
 }
 
@@ -80,7 +84,7 @@ AgentLock::AgentLock(const StateFolder& state, const std::string& agent) {
         "{}: `{}` already runs on this state folder, as process {}; stop it, or choose another --state",
         printable(state.root().string()), agent, lock.l_pid));
   }
-  write_file(pid_file, fmt::format("{}\n", ::getpid()));
+  write_file(pid_file, fmt::format("{}\n", ::getpid()), Durability::kVolatile);
   pid_file_ = pid_file;
 }
 
@@ -94,18 +98,17 @@ std::string random_word() {
 
 std::string keep_secret(const fs::path& file, const std::string& fresh) {
   if (!fs::exists(file)) {
-    // Linking makes it appear whole, and lets the first of two makers win.
+    // Linking makes the file appear whole, and lets the first of two processes win.
     const fs::path draft = file.string() + "." + random_word();
     const std::string failure = "cannot write " + file.string();
     const Descriptor out(
         checked(::open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR), failure));
+    const std::unique_ptr<const char, void (*)(const char*)> remove_draft(
+        draft.c_str(), [](const char* name) { ::unlink(name); });
     const std::string line = fresh + "\n";
-    const bool made = ::write(out.get(), line.data(), line.size()) == std::ssize(line) &&
-                      ::fsync(out.get()) == 0 &&
-                      (::link(draft.c_str(), file.c_str()) == 0 || errno == EEXIST);
-    const int error = errno;
-    ::unlink(draft.c_str());
-    if (!made) throw std::system_error(error, std::generic_category(), failure);
+    if (checked(::write(out.get(), line.data(), line.size()), failure) != std::ssize(line))
+      throw std::system_error(ENOSPC, std::generic_category(), failure);
+    link_durably(draft, file);
   }
   if ((fs::status(file).permissions() & (fs::perms::group_all | fs::perms::others_all)) != fs::perms::none)
     throw InputError(

@@ -65,8 +65,11 @@ class PodExecutor final : public Executor {
 
   void start(const RunRequest& request) override { runs_.start(request); }
   void stop(const RunRequest& request) override { runs_.stop(request); }
-  // By the wall clock, since the agent may come back on another machine.
-  void renew_lease(Time until) override { write_file(lease_file_, std::to_string(lease_ = until)); }
+  // The lease is by the wall clock, since the agent may come back on another machine. A renewal that a power
+  // cut loses only makes it lapse sooner.
+  void renew_lease(Time until) override {
+    write_file(lease_file_, std::to_string(lease_ = until), Durability::kVolatile);
+  }
 
   std::vector<RunEnd> collect(Time now) override {
     api_.poll();

@@ -94,7 +94,8 @@ void PodLogs::take(Copy copy, const ClientResponse& reply) {
   advance(std::move(copy));
 }
 
-// On a full disk the log is lost, and the job goes on.
+// On a full disk the log is lost, and the job goes on. Logs are not synced, since the agent's loop saves one
+// for each container.
 void PodLogs::save(const Copy& copy, std::string_view text, bool replaces) const {
   namespace fs = std::filesystem;
   const fs::path file =

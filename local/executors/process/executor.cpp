@@ -11,6 +11,7 @@
 #include <array>
 #include <csignal>
 #include <set>
+#include <tuple>
 
 #include "common/base/descriptor.hpp"
 #include "common/base/error.hpp"
@@ -167,7 +168,10 @@ class ProcessExecutor final : public Executor {
   }
 
   void spawn(const RunRequest& request) {
-    fs::create_directories(runs_.of(request.id.attempt));
+    const fs::path folder = runs_.of(request.id.attempt);
+    // Only the first run makes and syncs the folder of all runs. The supervisor syncs what is below it.
+    std::ignore = create_folders(folder.parent_path());
+    fs::create_directories(folder);
     const fs::path file = runs_.file(request.id, ".run");
     const fs::path pipe = runs_.file(request.id, ".ctl");
     write_request(file, process_request(request, file));

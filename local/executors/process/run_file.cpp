@@ -57,6 +57,13 @@ void write_status(const fs::path& file, RunStatus status) {
   write_at_start(file, O_DSYNC, static_cast<char>(bytes.size()) + bytes);
 }
 
+void record_start(const fs::path& file, pid_t supervisor) {
+  write_status(file, {supervisor, std::nullopt});
+  // The agent made the file and the attempt's folder without a sync, to keep its loop quick.
+  sync_folder(file.parent_path());
+  sync_folder(file.parent_path().parent_path());
+}
+
 RunStatus read_status(const fs::path& file) {
   const Descriptor in(::open(file.c_str(), O_RDONLY | O_CLOEXEC));
   if (!in && errno == ENOENT) return {};
@@ -67,7 +74,9 @@ RunStatus read_status(const fs::path& file) {
                        : unpack<RunStatus>(block.substr(1, static_cast<unsigned char>(block[0])));
 }
 
-void write_lease(const fs::path& file, Time until) { write_file(file, boot_id() + std::to_string(until)); }
+void write_lease(const fs::path& file, Time until) {
+  write_file(file, boot_id() + std::to_string(until), Durability::kVolatile);
+}
 
 Time read_lease(const fs::path& file) {
   const std::string text = read_small(file);

@@ -47,6 +47,8 @@ struct RunStatus {
 void write_request(const std::filesystem::path& file, const ProcessRequest& request);
 ProcessRequest read_request(const std::filesystem::path& file);
 void write_status(const std::filesystem::path& file, RunStatus status);
+/// Durably notes that the run has a supervisor, so that it is not started again after a power cut.
+void record_start(const std::filesystem::path& file, pid_t supervisor);
 /// Nothing has started if there is no file, or only a stump.
 RunStatus read_status(const std::filesystem::path& file);
 

@@ -64,7 +64,7 @@ class Supervisor {
     // In this order: the agent asks a stale run to stop before it renews the lease.
     if (has_lapsed()) return lapsed_result(wall_time());
     if (is_asked_to_stop()) return stopped_result(wall_time());
-    write_status(file_, {::getpid(), std::nullopt});
+    record_start(file_, ::getpid());
     start();
     while (reap()) {
       wait();
