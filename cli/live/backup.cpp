@@ -1,5 +1,4 @@
 // `fedsched backup` copies the global agent's job store, also while the agent runs.
-#include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/stat.h>
 
@@ -29,9 +28,7 @@ void back_up(const BackupRequest& request) {
   write_file(draft, "");
   try {
     Database(store, kJobSchema, Database::Access::kRead).back_up(draft);
-    checked(::fsync(Descriptor(::open(draft.c_str(), O_RDONLY | O_CLOEXEC)).get()),
-            "cannot write " + draft.string());
-    fs::rename(draft, request.out);
+    rename_durably(draft, request.out);
   } catch (const std::exception&) {
     fs::remove(draft);
     throw;

@@ -90,7 +90,11 @@ class HostFederation {
     constexpr Time kGrace = 10 * kSecond;
     std::error_code ignored;
     fs::remove(state_.ready(), ignored);
-    fs::rename(previous_copy(), federation_copy_, ignored);
+    try {
+      if (fs::exists(previous_copy(), ignored)) rename_durably(previous_copy(), federation_copy_);
+    } catch (const std::system_error& problem) {
+      std::fprintf(stderr, "fedsched: %s\n", problem.what());
+    }
     std::ranges::for_each(agents_, &SupervisedAgent::ask_to_stop);
     for (const Time start = boot_time();
          !std::ranges::all_of(agents_, &SupervisedAgent::has_stopped) && boot_time() < start + kGrace;)

@@ -126,7 +126,7 @@ class GlobalDaemon {
       if (cluster.connected) names += percent_encoded(cluster.record.hello.name) + "\n";
     }
     try {
-      write_file(state_.connected(), names);
+      write_file(state_.connected(), names, Durability::kVolatile);
     } catch (const std::runtime_error& problem) {
       log_.write({{LogEvent::Level::kWarning, "write_failed", {{"reason", problem.what()}}}});
     }

@@ -41,7 +41,8 @@ void run_local_daemon(const StateFolder& state, const Cluster& cluster, const Lo
   const AgentLock lock(state, StateFolder::local_agent(cluster.name));
   const EventLog log(state.log(StateFolder::local_agent(cluster.name)));
   const std::filesystem::path folder = state.cluster(cluster.name);
-  std::filesystem::create_directories(folder);
+  if (const std::error_code error = create_folders(folder))
+    throw std::filesystem::filesystem_error("cannot create directories", folder, error);
   const AgentClock clock;
   const std::unique_ptr<Executor> executor = executor_for(cluster, folder, clock, options, should_stop);
   Database database(folder / "cluster.db", kClusterSchema);
