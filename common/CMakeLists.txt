@@ -32,6 +32,6 @@ target_precompile_headers(fedsched_common PRIVATE
   <vector> <fmt/format.h>)
 
 fedsched_library(storage)
-fedsched_sources(fedsched_storage storage database event_log)
+fedsched_sources(fedsched_storage storage database event_log migration)
 target_link_libraries(fedsched_storage PUBLIC fedsched::common
   PRIVATE nlohmann_json::nlohmann_json spdlog::spdlog SQLiteCpp SQLite::SQLite3)

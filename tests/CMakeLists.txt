@@ -29,6 +29,7 @@ fedsched_sources(core_tests common/kubernetes kubernetes_test)
 fedsched_sources(core_tests common/parse job_spec_test quantity_test)
 fedsched_sources(core_tests common/scheduling waiting_index_test)
 fedsched_sources(core_tests common/model frontier_test)
+fedsched_sources(core_tests common/storage migration_test stores_test)
 fedsched_sources(core_tests experiments contention_test controller_test learned_test packing_test plain_scheduler_test
   properties_test results_test rule_properties_test rules_test study_test)
 fedsched_sources(core_tests global global_agent_test)

@@ -27,7 +27,7 @@ void back_up(const BackupRequest& request) {
   const fs::path draft = request.out.string() + "." + random_word();
   write_file(draft, "");
   try {
-    Database(store, kJobSchema, Database::Access::kRead).back_up(draft);
+    copy_store(store, kJobSchema, draft);
     rename_durably(draft, request.out);
   } catch (const std::exception&) {
     fs::remove(draft);

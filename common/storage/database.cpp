@@ -1,22 +1,41 @@
 #include "common/storage/database.hpp"
 
+#include <SQLiteCpp/Backup.h>
 #include <SQLiteCpp/Database.h>
 #include <SQLiteCpp/Statement.h>
 #include <fmt/format.h>
 #include <sqlite3.h>
 #include <sys/stat.h>
 
+#include <filesystem>
 #include <unordered_map>
 
 #include "common/base/error.hpp"
+#include "common/storage/migration.hpp"
 
 namespace fedsched {
+namespace {
 
-std::int64_t SqlRow::integer(int column) const { return statement_.getColumn(column).getInt64(); }
-std::string SqlRow::bytes(int column) const { return statement_.getColumn(column).getString(); }
+SQLite::Database connect(const std::string& path, int flags) {
+  constexpr int kBusyMilliseconds = 5000;
+  return {path, flags | SQLite::OPEN_NOMUTEX, kBusyMilliseconds};
+}
+
+[[noreturn]] void fail_to_open(const std::string& path, const Schema& schema,
+                               const SQLite::Exception& problem) {
+  if (problem.getErrorCode() == SQLITE_NOTADB || problem.getErrorCode() == SQLITE_CORRUPT)
+    throw InputError(fmt::format("{}: this is no intact {} ({}); restore it from a backup", path, schema.name,
+                                 problem.what()));
+  throw StoreError(fmt::format("{}: {}", path, problem.what()));
+}
+
+}  // namespace
+
+std::int64_t SqlRow::integer(const char* column) const { return statement_.getColumn(column).getInt64(); }
+std::string SqlRow::bytes(const char* column) const { return statement_.getColumn(column).getString(); }
 
 struct Database::State {
-  State(const std::string& path, int flags) : connection(path, flags | SQLite::OPEN_NOMUTEX, 5000) {}
+  State(std::string file, int flags) : path(std::move(file)), connection(connect(path, flags)) {}
 
   [[nodiscard]] bool in_transaction() const { return sqlite3_get_autocommit(connection.getHandle()) == 0; }
 
@@ -31,7 +50,7 @@ struct Database::State {
         if (visit) visit(SqlRow(statement));
       }
     } catch (const SQLite::Exception& problem) {
-      throw StoreError(fmt::format("{}: {}", connection.getFilename(), problem.what()));
+      throw StoreError(fmt::format("{}: {}", path, problem.what()));
     }
   }
 
@@ -48,24 +67,35 @@ struct Database::State {
     }
   }
 
-  void open(const Schema& schema, Access access) {
-    const std::string& path = connection.getFilename();
-    const bool empty = connection.execAndGet("SELECT count(*) FROM sqlite_master").getInt() == 0;
-    if (access == Access::kWrite && empty) {
-      connection.exec(fmt::format(
-          "PRAGMA journal_mode = WAL; BEGIN; PRAGMA application_id = {}; PRAGMA user_version = {};"
-          "CREATE TABLE meta (key TEXT PRIMARY KEY, value BLOB NOT NULL) WITHOUT ROWID; {} COMMIT",
-          schema.application, schema.version, schema.sql));
-    }
-    if (connection.execAndGet("PRAGMA application_id").getInt() != schema.application)
-      throw InputError(fmt::format("{}: this is no {}; check the path", path, schema.name));
-    if (const int version = connection.execAndGet("PRAGMA user_version").getInt(); version != schema.version)
-      throw InputError(fmt::format("{}: this {} has version {}, and this fedsched knows {}; upgrade fedsched",
-                                   path, schema.name, version, schema.version));
-    if (access == Access::kWrite)
-      connection.exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA cache_size = -16384");
+  /// Opens the store itself, and upgrades it if it is older.
+  void open_for_writing(Database& owner, const Schema& schema) {
+    // Closing moves a crashed writer's log into the file, which must not happen to a store that is refused.
+    std::error_code absent;
+    const std::uintmax_t logged = std::filesystem::file_size(
+        std::string(sqlite3_db_filename(connection.getHandle(), "main")) + "-wal", absent);
+    keep_log_on_close(!absent && logged > 0);
+    migrate(owner, connection, schema, path);
+    keep_log_on_close(false);
+    connection.exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA cache_size = -16384");
   }
 
+  /// Reads an older store through an upgraded copy, in a temporary file that SQLite keeps private and
+  /// deletes.
+  void open_for_reading(Database& owner, const Schema& schema) {
+    if (checked_version(connection, schema, path) == schema.version()) return;
+    SQLite::Database copy = connect("", SQLite::OPEN_READWRITE);
+    if (const int result = SQLite::Backup(copy, connection).executeStep(); result != SQLITE_DONE)
+      throw SQLite::Exception(sqlite3_errstr(result), result);
+    connection = std::move(copy);
+    migrate(owner, connection, schema, path);
+    connection.exec("PRAGMA query_only = ON");
+  }
+
+  void keep_log_on_close(bool keep) const {
+    sqlite3_db_config(connection.getHandle(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, keep ? 1 : 0, nullptr);
+  }
+
+  std::string path;
   SQLite::Database connection;
   std::unordered_map<const char*, SQLite::Statement> statements;
 };
@@ -74,15 +104,15 @@ Database::Database(const std::string& path, const Schema& schema, Access access)
   // Jobs may hold secrets. SQLite gives its other files this one's permissions.
   if (access == Access::kWrite && path != ":memory:") ::mknod(path.c_str(), S_IFREG | S_IRUSR | S_IWUSR, 0);
   try {
-    state_ =
-        std::make_unique<State>(path, access == Access::kWrite ? SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE
-                                                               : SQLite::OPEN_READONLY);
-    state_->open(schema, access);
+    if (access == Access::kWrite) {
+      state_ = std::make_unique<State>(path, SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE);
+      state_->open_for_writing(*this, schema);
+    } else {
+      state_ = std::make_unique<State>(path, SQLite::OPEN_READONLY);
+      state_->open_for_reading(*this, schema);
+    }
   } catch (const SQLite::Exception& problem) {
-    if (problem.getErrorCode() == SQLITE_NOTADB || problem.getErrorCode() == SQLITE_CORRUPT)
-      throw InputError(fmt::format("{}: this is no intact {} ({}); restore it from a backup", path,
-                                   schema.name, problem.what()));
-    throw StoreError(fmt::format("{}: {}", path, problem.what()));
+    fail_to_open(path, schema, problem);
   }
 }
 
@@ -99,12 +129,13 @@ void Database::query(const char* sql, Values values, const std::function<void(co
 
 std::optional<std::string> Database::get(const std::string& key) const {
   std::optional<std::string> value;
-  query("SELECT value FROM meta WHERE key = ?", {key}, [&](const SqlRow& row) { value = row.bytes(0); });
+  query("SELECT value FROM meta WHERE key = ?", {key},
+        [&](const SqlRow& row) { value = row.bytes("value"); });
   return value;
 }
 
 void Database::put(const std::string& key, std::string_view value) {
-  change("REPLACE INTO meta VALUES (?, ?)", {key, Blob{value}});
+  change("REPLACE INTO meta (key, value) VALUES (?, ?)", {key, Blob{value}});
 }
 
 void Database::commit() {
@@ -115,6 +146,20 @@ void Database::roll_back() {
   if (state_->in_transaction()) state_->run("ROLLBACK", {}, {});
 }
 
-void Database::back_up(const std::string& path) const { state_->run("VACUUM INTO ?", {path}, {}); }
+void copy_store(const std::string& path, const Schema& schema, const std::string& copy) {
+  std::optional<SQLite::Database> connection;
+  try {
+    checked_version(connection.emplace(connect(path, SQLite::OPEN_READONLY)), schema, path);
+  } catch (const SQLite::Exception& problem) {
+    fail_to_open(path, schema, problem);
+  }
+  try {
+    SQLite::Statement vacuum(*connection, "VACUUM INTO ?");
+    vacuum.bind(1, copy);
+    vacuum.exec();
+  } catch (const SQLite::Exception& problem) {
+    throw StoreError(fmt::format("{}: {}", path, problem.what()));
+  }
+}
 
 }  // namespace fedsched

@@ -1,4 +1,5 @@
-// SQLite, behind an interface that keeps the library's headers in one file.
+// A Database is the SQLite file in which a live agent keeps what must outlast it. This interface keeps the
+// library's headers out of the rest of the project.
 #pragma once
 
 #include <concepts>
@@ -10,6 +11,8 @@
 #include <string>
 #include <string_view>
 #include <variant>
+
+#include "common/storage/schema.hpp"
 
 namespace SQLite {  // NOLINT(readability-identifier-naming): the library's name
 class Statement;
@@ -28,7 +31,7 @@ struct Blob {
   std::string_view bytes;
 };
 
-/// What goes in a statement's `?`.
+/// A value for a statement's `?`. It refers to its text or bytes, and does not copy them.
 struct SqlValue {
   SqlValue(std::nullptr_t) {}
   template <std::integral Number>
@@ -39,45 +42,42 @@ struct SqlValue {
   std::variant<std::monostate, std::int64_t, const std::string*, Blob> value;
 };
 
+/// One row of a query's result. Columns are read by name, so give a computed one a name with `AS`.
 class SqlRow {
  public:
   explicit SqlRow(SQLite::Statement& statement) : statement_(statement) {}
 
-  [[nodiscard]] std::int64_t integer(int column) const;
-  [[nodiscard]] std::uint64_t natural(int column) const {
+  [[nodiscard]] std::int64_t integer(const char* column) const;
+  [[nodiscard]] std::uint64_t natural(const char* column) const {
     return static_cast<std::uint64_t>(integer(column));
   }
-  /// Text or a blob.
-  [[nodiscard]] std::string bytes(int column) const;
+  /// Reads text or a blob. NULL is empty.
+  [[nodiscard]] std::string bytes(const char* column) const;
 
  private:
   SQLite::Statement& statement_;
 };
 
-/// What a store holds, and in which version.
-struct Schema {
-  /// For messages.
-  const char* name;
-  std::int32_t application;
-  std::int32_t version;
-  /// Makes it in an empty file.
-  const char* sql;
-};
-
-/// For one thread. The first change begins a transaction, which lasts until `commit` or `roll_back`. Every
-/// failure is a StoreError.
+/// A Database is one connection to a store, for one thread. The first change begins a transaction, which
+/// lasts until `commit` or `roll_back`. Every failure of a statement is a StoreError.
 ///
-/// Each has the table `meta`, of values by key.
+/// Besides the tables of its Schema, every store has the table `meta`, which `get` and `put` use.
 class Database {
  public:
   enum class Access : std::uint8_t { kWrite, kRead };
   using Values = std::initializer_list<SqlValue>;
 
-  /// ":memory:" keeps nothing. Throws InputError for a file that is something else, or from a later release.
+  /// Opens a store. The path ":memory:" makes one without a file.
+  ///
+  /// kWrite creates a missing store, and upgrades an older one after keeping a copy of it (see
+  /// migration.hpp). kRead never changes the store: it reads an older one through a temporary upgraded copy.
+  ///
+  /// Throws InputError for a file that is something else or from a newer release, and StoreError if an
+  /// upgrade fails. Either way the store stays as it was.
   Database(const std::string& path, const Schema& schema, Access access = Access::kWrite);
   ~Database();
 
-  // Statements are prepared once and known by their address, so `sql` must be a literal.
+  // Statements are prepared once and known by their address, so `sql` must be a literal or a static.
   void change(const char* sql, Values values = {});
   void query(const char* sql, Values values, const std::function<void(const SqlRow&)>& visit) const;
 
@@ -87,12 +87,14 @@ class Database {
   /// Returns once the changes are on the disk.
   void commit();
   void roll_back();
-  /// A whole copy, as of the last commit.
-  void back_up(const std::string& path) const;
 
  private:
   struct State;
   std::unique_ptr<State> state_;
 };
+
+/// Copies a store as of its last commit, in the version that it has, into the empty file `copy`, which it
+/// does not sync. The store may be in use. Throws like Database's constructor.
+void copy_store(const std::string& path, const Schema& schema, const std::string& copy);
 
 }  // namespace fedsched

@@ -3,9 +3,10 @@
 #include "transport/codec/live_codec.hpp"
 
 namespace fedsched {
+namespace {
 
-// Times are microseconds since 1970, and blobs are msgpack.
-const Schema kJobSchema = {"job store", 0x46534a53, 1, R"(
+// Times are microseconds since 1970, and blobs are msgpack. To change the tables, append a Migration.
+constexpr std::array kJobMigrations = {Migration{R"(
   CREATE TABLE jobs (id INTEGER PRIMARY KEY, name TEXT NOT NULL, queue TEXT NOT NULL, priority INTEGER NOT NULL,
     state INTEGER NOT NULL, cluster TEXT NOT NULL, attempt INTEGER NOT NULL, starts INTEGER NOT NULL,
     submitted INTEGER NOT NULL, started INTEGER NOT NULL, ended INTEGER NOT NULL, cancelling INTEGER NOT NULL,
@@ -20,42 +21,53 @@ const Schema kJobSchema = {"job store", 0x46534a53, 1, R"(
   CREATE TABLE clusters (id INTEGER PRIMARY KEY, hello BLOB NOT NULL, executor TEXT NOT NULL, origin TEXT NOT NULL,
     session INTEGER NOT NULL, lease INTEGER NOT NULL, mode INTEGER NOT NULL);
   CREATE TABLE durations (task TEXT, job TEXT, latest INTEGER NOT NULL, earlier INTEGER NOT NULL,
-    PRIMARY KEY (task, job)) WITHOUT ROWID;)"};
+    PRIMARY KEY (task, job)) WITHOUT ROWID;)"}};
 
-namespace {
+/// A query for the columns that `record_of` reads.
+std::string select_jobs(const char* rest) {
+  return std::string(
+             "SELECT id, name, queue, priority, state, cluster, attempt, starts, submitted, started, ended, "
+             "cancelling, exit_code, message FROM jobs ") +
+         rest;
+}
 
 JobRecord record_of(const SqlRow& row) {
-  const auto small = [&](int column) { return static_cast<std::int32_t>(row.integer(column)); };
-  return {row.natural(0),
-          row.bytes(1),
-          row.bytes(2),
-          small(3),
-          static_cast<JobState>(row.integer(4)),
-          row.bytes(5),
-          row.natural(6),
-          small(7),
-          row.integer(8),
-          row.integer(9),
-          row.integer(10),
-          row.integer(11) != 0,
-          small(12),
-          row.bytes(13)};
+  const auto small = [&](const char* column) { return static_cast<std::int32_t>(row.integer(column)); };
+  return {.id = row.natural("id"),
+          .name = row.bytes("name"),
+          .queue = row.bytes("queue"),
+          .priority = small("priority"),
+          .state = static_cast<JobState>(row.integer("state")),
+          .cluster = row.bytes("cluster"),
+          .attempt = row.natural("attempt"),
+          .starts = small("starts"),
+          .submitted = row.integer("submitted"),
+          .started = row.integer("started"),
+          .ended = row.integer("ended"),
+          .cancelling = row.integer("cancelling") != 0,
+          .exit_code = small("exit_code"),
+          .message = row.bytes("message")};
 }
 
 int number_of(JobState state) { return static_cast<int>(state); }
 
 }  // namespace
 
+constinit const Schema kJobSchema = {"job store", 0x46534a53, kJobMigrations};
+
 JobId JobStore::last_id() const {
   JobId id = 0;
-  database_.query("SELECT max(id) FROM jobs", {}, [&](const SqlRow& row) { id = row.natural(0); });
+  database_.query("SELECT max(id) AS last FROM jobs", {},
+                  [&](const SqlRow& row) { id = row.natural("last"); });
   return id;
 }
 
 void JobStore::add(const JobRecord& job, const JobSpecPtr& spec) {
-  database_.change("INSERT INTO jobs VALUES (?, ?, ?, ?, 0, '', 0, 0, ?, 0, 0, 0, -1, '')",
-                   {job.id, job.name, job.queue, job.priority, job.submitted});
-  database_.change("INSERT INTO specs VALUES (?, ?)", {job.id, Blob{to_bytes(spec)}});
+  database_.change(
+      "INSERT INTO jobs (id, name, queue, priority, state, cluster, attempt, starts, submitted, started, "
+      "ended, cancelling, exit_code, message) VALUES (?, ?, ?, ?, 0, '', 0, 0, ?, 0, 0, 0, -1, '')",
+      {job.id, job.name, job.queue, job.priority, job.submitted});
+  database_.change("INSERT INTO specs (id, spec) VALUES (?, ?)", {job.id, Blob{to_bytes(spec)}});
 }
 
 void JobStore::update(const JobRecord& job) {
@@ -68,88 +80,98 @@ void JobStore::update(const JobRecord& job) {
 
 void JobStore::set_details(JobId id, const JobDetails& details) {
   database_.change(
-      "REPLACE INTO details VALUES (?, ?, ?)",
+      "REPLACE INTO details (id, rating, ending) VALUES (?, ?, ?)",
       {id, Blob{to_bytes(details.scorecard)}, Blob{details.ending ? to_bytes(*details.ending) : ""}});
 }
 
 std::optional<JobRecord> JobStore::find(JobId id) const {
+  static const std::string sql = select_jobs("WHERE id = ?");
   std::optional<JobRecord> job;
-  database_.query("SELECT * FROM jobs WHERE id = ?", {id}, [&](const SqlRow& row) { job = record_of(row); });
+  database_.query(sql.c_str(), {id}, [&](const SqlRow& row) { job = record_of(row); });
   return job;
 }
 
 JobSpecPtr JobStore::spec(JobId id) const {
   std::string bytes;
   database_.query("SELECT spec FROM specs WHERE id = ?", {id},
-                  [&](const SqlRow& row) { bytes = row.bytes(0); });
+                  [&](const SqlRow& row) { bytes = row.bytes("spec"); });
   return from_bytes<JobSpecPtr>(bytes);
 }
 
 JobDetails JobStore::details(JobId id) const {
   JobDetails details;
   database_.query("SELECT rating, ending FROM details WHERE id = ?", {id}, [&](const SqlRow& row) {
-    details.scorecard = from_bytes<Scorecard>(row.bytes(0));
-    if (const std::string ending = row.bytes(1); !ending.empty())
+    details.scorecard = from_bytes<Scorecard>(row.bytes("rating"));
+    if (const std::string ending = row.bytes("ending"); !ending.empty())
       details.ending = from_bytes<AttemptEnd>(ending);
   });
   return details;
 }
 
 std::vector<JobRecord> JobStore::list(std::optional<JobState> state, JobId before, std::int64_t limit) const {
+  static const std::string in_state = select_jobs("WHERE state = ? AND id < ? ORDER BY id DESC LIMIT ?");
+  static const std::string in_any_state = select_jobs("WHERE id < ? ORDER BY id DESC LIMIT ?");
   std::vector<JobRecord> jobs;
   const auto add = [&](const SqlRow& row) { jobs.push_back(record_of(row)); };
   if (state) {
-    database_.query("SELECT * FROM jobs WHERE state = ? AND id < ? ORDER BY id DESC LIMIT ?",
-                    {number_of(*state), before, limit}, add);
+    database_.query(in_state.c_str(), {number_of(*state), before, limit}, add);
   } else {
-    database_.query("SELECT * FROM jobs WHERE id < ? ORDER BY id DESC LIMIT ?", {before, limit}, add);
+    database_.query(in_any_state.c_str(), {before, limit}, add);
   }
   return jobs;
 }
 
 void JobStore::for_each(JobState state, const std::function<void(const JobRecord&)>& visit) const {
-  database_.query("SELECT * FROM jobs WHERE state = ? ORDER BY id", {number_of(state)},
-                  [&](const SqlRow& row) { visit(record_of(row)); });
+  static const std::string sql = select_jobs("WHERE state = ? ORDER BY id");
+  database_.query(sql.c_str(), {number_of(state)}, [&](const SqlRow& row) { visit(record_of(row)); });
 }
 
 std::optional<Receipt> JobStore::find_receipt(const std::string& key) const {
   std::optional<Receipt> receipt;
-  database_.query("SELECT first, count, digest FROM receipts WHERE key = ?", {key},
-                  [&](const SqlRow& row) { receipt = {row.natural(0), row.natural(1), row.natural(2)}; });
+  database_.query("SELECT first, count, digest FROM receipts WHERE key = ?", {key}, [&](const SqlRow& row) {
+    receipt = {row.natural("first"), row.natural("count"), row.natural("digest")};
+  });
   return receipt;
 }
 
 void JobStore::add_receipt(const std::string& key, const Receipt& receipt) {
-  database_.change("INSERT INTO receipts VALUES (?, ?, ?, ?)",
+  database_.change("INSERT INTO receipts (key, first, count, digest) VALUES (?, ?, ?, ?)",
                    {key, receipt.first, receipt.count, receipt.digest});
 }
 
 std::map<std::string, JobCounts> JobStore::counts() const {
   std::map<std::string, JobCounts> queues;
-  database_.query("SELECT * FROM queues", {}, [&](const SqlRow& row) {
-    queues[row.bytes(0)] = {row.integer(1), row.integer(2), row.integer(3), row.integer(4), row.integer(5)};
-  });
+  database_.query(
+      "SELECT name, queued, running, succeeded, failed, cancelled FROM queues", {}, [&](const SqlRow& row) {
+        queues[row.bytes("name")] = {row.integer("queued"), row.integer("running"), row.integer("succeeded"),
+                                     row.integer("failed"), row.integer("cancelled")};
+      });
   return queues;
 }
 
 void JobStore::set_counts(const std::string& queue, const JobCounts& counts) {
-  database_.change("REPLACE INTO queues VALUES (?, ?, ?, ?, ?, ?)",
-                   {queue, counts[0], counts[1], counts[2], counts[3], counts[4]});
+  database_.change(
+      "REPLACE INTO queues (name, queued, running, succeeded, failed, cancelled) VALUES (?, ?, ?, ?, ?, ?)",
+      {queue, counts[0], counts[1], counts[2], counts[3], counts[4]});
 }
 
 std::vector<ClusterRecord> JobStore::clusters() const {
   std::vector<ClusterRecord> all;
-  database_.query("SELECT * FROM clusters ORDER BY id", {}, [&](const SqlRow& row) {
-    all.push_back({from_bytes<Hello>(row.bytes(1)), row.bytes(2), row.bytes(3), row.natural(4),
-                   row.integer(5), static_cast<ClusterMode>(row.integer(6))});
-  });
+  database_.query("SELECT hello, executor, origin, session, lease, mode FROM clusters ORDER BY id", {},
+                  [&](const SqlRow& row) {
+                    all.push_back({from_bytes<Hello>(row.bytes("hello")), row.bytes("executor"),
+                                   row.bytes("origin"), row.natural("session"), row.integer("lease"),
+                                   static_cast<ClusterMode>(row.integer("mode"))});
+                  });
   return all;
 }
 
 void JobStore::set_cluster(ClusterId id, const ClusterRecord& cluster) {
-  database_.change("REPLACE INTO clusters VALUES (?, ?, ?, ?, ?, ?, ?)",
-                   {id, Blob{to_bytes(cluster.hello)}, cluster.executor, cluster.origin, cluster.session,
-                    cluster.lease, static_cast<int>(cluster.mode)});
+  database_.change(
+      "REPLACE INTO clusters (id, hello, executor, origin, session, lease, mode) VALUES (?, ?, ?, ?, ?, ?, "
+      "?)",
+      {id, Blob{to_bytes(cluster.hello)}, cluster.executor, cluster.origin, cluster.session, cluster.lease,
+       static_cast<int>(cluster.mode)});
 }
 
 // The mean of the last two predicts about as well as longer histories (Tsafrir, Etsion and Feitelson, TPDS
@@ -157,16 +179,16 @@ void JobStore::set_cluster(ClusterId id, const ClusterRecord& cluster) {
 std::optional<Time> JobStore::estimate(const std::string& job, const std::string& task) const {
   std::optional<Time> mean;
   database_.query(
-      "SELECT (latest + earlier) / 2 FROM durations WHERE task = ? AND job IN (?, '') ORDER BY job DESC "
-      "LIMIT 1",
-      {task, job}, [&](const SqlRow& row) { mean = row.integer(0); });
+      "SELECT (latest + earlier) / 2 AS mean FROM durations WHERE task = ? AND job IN (?, '') "
+      "ORDER BY job DESC LIMIT 1",
+      {task, job}, [&](const SqlRow& row) { mean = row.integer("mean"); });
   return mean;
 }
 
 void JobStore::note_duration(const std::string& job, const std::string& task, Time duration) {
   database_.change(
-      "INSERT INTO durations VALUES (?1, ?2, ?3, ?3), (?1, '', ?3, ?3) ON CONFLICT DO UPDATE SET earlier = "
-      "latest, latest = ?3",
+      "INSERT INTO durations (task, job, latest, earlier) VALUES (?1, ?2, ?3, ?3), (?1, '', ?3, ?3) "
+      "ON CONFLICT DO UPDATE SET earlier = latest, latest = ?3",
       {task, job, duration});
 }
 

@@ -3,16 +3,23 @@
 #include "transport/codec/live_codec.hpp"
 
 namespace fedsched {
+namespace {
 
-const Schema kClusterSchema = {"cluster store", 0x46534c43, 1, R"(
+// Times are microseconds since 1970, and blobs are msgpack. To change the tables, append a Migration.
+constexpr std::array kClusterMigrations = {Migration{R"(
   CREATE TABLE attempts (job INTEGER, attempt INTEGER, received INTEGER NOT NULL, content BLOB NOT NULL, verdict BLOB,
     PRIMARY KEY (job, attempt)) WITHOUT ROWID;
   CREATE TABLE runs (job INTEGER, attempt INTEGER, task INTEGER, try INTEGER, instance INTEGER, record BLOB NOT NULL,
-    PRIMARY KEY (job, attempt, task, try, instance)) WITHOUT ROWID;)"};
+    PRIMARY KEY (job, attempt, task, try, instance)) WITHOUT ROWID;)"}};
+
+}  // namespace
+
+constinit const Schema kClusterSchema = {"cluster store", 0x46534c43, kClusterMigrations};
 
 void ClusterStore::add(const Deliver& delivery, Time received) {
-  database_.change("INSERT INTO attempts VALUES (?, ?, ?, ?, NULL)",
-                   {delivery.attempt.job, delivery.attempt.number, received, Blob{to_bytes(delivery)}});
+  database_.change(
+      "INSERT INTO attempts (job, attempt, received, content, verdict) VALUES (?, ?, ?, ?, NULL)",
+      {delivery.attempt.job, delivery.attempt.number, received, Blob{to_bytes(delivery)}});
 }
 
 void ClusterStore::set_verdict(const AttemptEnd& verdict) {
@@ -22,7 +29,7 @@ void ClusterStore::set_verdict(const AttemptEnd& verdict) {
 
 void ClusterStore::save(const RunRecord& run) {
   const auto& [attempt, task, instance, tries] = run.id;
-  database_.change("REPLACE INTO runs VALUES (?, ?, ?, ?, ?, ?)",
+  database_.change("REPLACE INTO runs (job, attempt, task, try, instance, record) VALUES (?, ?, ?, ?, ?, ?)",
                    {attempt.job, attempt.number, task, tries, instance, Blob{to_bytes(run)}});
 }
 
@@ -35,13 +42,13 @@ std::vector<ClusterStore::Stored> ClusterStore::load() const {
   std::vector<Stored> all;
   database_.query(
       "SELECT content, received, verdict FROM attempts ORDER BY job, attempt", {}, [&](const SqlRow& row) {
-        Stored& stored =
-            all.emplace_back(Stored{from_bytes<Deliver>(row.bytes(0)), row.integer(1), std::nullopt, {}});
-        if (const std::string verdict = row.bytes(2); !verdict.empty())
+        Stored& stored = all.emplace_back(
+            Stored{from_bytes<Deliver>(row.bytes("content")), row.integer("received"), std::nullopt, {}});
+        if (const std::string verdict = row.bytes("verdict"); !verdict.empty())
           stored.verdict = from_bytes<AttemptEnd>(verdict);
         database_.query("SELECT record FROM runs WHERE job = ? AND attempt = ? ORDER BY task, try, instance",
                         {stored.order.attempt.job, stored.order.attempt.number}, [&](const SqlRow& run) {
-                          stored.runs.push_back(from_bytes<RunRecord>(run.bytes(0)));
+                          stored.runs.push_back(from_bytes<RunRecord>(run.bytes("record")));
                         });
       });
   return all;
