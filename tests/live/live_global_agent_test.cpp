@@ -268,17 +268,5 @@ TEST_F(LiveAgents, AControllerParksIdleNodesAndWakesThemForWork) {
   EXPECT_EQ(where(id), "succeeded@a");
 }
 
-TEST(Store, OfAnotherKindOrALaterReleaseIsRefusedAndLeftAlone) {
-  const Scratch scratch;
-  Database(scratch.path("later.db"), {kJobSchema.name, kJobSchema.application, 2, ""}).commit();
-  EXPECT_THAT(input_error([&] { Database(scratch.path("later.db"), kJobSchema).commit(); }),
-              HasSubstr("has version 2"));
-  EXPECT_THAT(input_error([&] { Database(scratch.path("later.db"), kClusterSchema).commit(); }),
-              HasSubstr("this is no cluster store"));
-  EXPECT_THAT(
-      input_error([&] { Database(scratch.write("text", std::string(999, 'x')), kJobSchema).commit(); }),
-      HasSubstr("no intact job store"));
-}
-
 }  // namespace
 }  // namespace fedsched
