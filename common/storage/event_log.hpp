@@ -1,3 +1,4 @@
+// An EventLog is an agent's log file: a line of JSON for each event, for operators and their tools.
 #pragma once
 
 #include <cstdint>
@@ -10,19 +11,19 @@
 
 namespace fedsched {
 
-/// Something that an operator may want to know.
+/// A LogEvent is something that an operator may want to know.
 struct LogEvent {
   enum class Level : std::uint8_t { kInfo, kWarning };
   using Value = std::variant<std::string, std::uint64_t>;
 
   Level level = Level::kInfo;
-  /// Such as "job_ended". Programs may rely on it.
+  /// Such as "job_ended". Programs may rely on these names.
   const char* name = "";
   std::vector<std::pair<const char*, Value>> fields;
 };
 
-/// Writes events as lines of JSON to a file that is rotated at 64 MiB, with three older ones kept. Warnings
-/// also go to standard error. Any thread may call it, and a failure to write is ignored.
+/// Writes events to a file that is rotated at 64 MiB, with three older ones kept. Warnings also go to
+/// standard error. Any thread may call it, and a failure to write is ignored.
 class EventLog {
  public:
   explicit EventLog(const std::filesystem::path& file);

@@ -16,7 +16,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// In a workload, a job's name is its identity, and a task's must be one word.
+/// In a workload, a job's name is its identity, and a task's name must be one word.
 TraceJob trace_job(const JobSpec& spec, const std::vector<Time>& durations, Time first) {
   TraceJob entry{spec.job, durations};
   Job& job = entry.job;

@@ -1,3 +1,4 @@
+// These functions read a live federation's job store as a workload, so that its history can be replayed.
 #pragma once
 
 #include <filesystem>
@@ -6,12 +7,12 @@
 
 namespace fedsched {
 
-/// Whether it is a state folder, or a file in SQLite's format.
+/// Whether the path is a state folder with a job store, or a file in SQLite's format.
 bool is_job_store(const std::filesystem::path& path);
 
-/// The jobs of such a store that succeeded, from second 0 on. A task's duration is the mean of its
-/// instances', and it has an estimate only if its user gave one. The federation may be running. Throws
-/// InputError.
+/// Reads the jobs that succeeded, with the first submitted at second 0. A task's duration is the mean of its
+/// instances', and it has an estimate only if its user gave one. The store is never changed, and the
+/// federation may be running. Throws InputError.
 Workload read_past_jobs(const std::filesystem::path& path);
 
 }  // namespace fedsched

@@ -1,3 +1,5 @@
+// A JobStore holds the global agent's jobs and clusters in its Database, so that a restart loses none. All
+// SQL for the tables of `global.db` is behind this interface.
 #pragma once
 
 #include <array>
@@ -11,64 +13,66 @@ namespace fedsched {
 
 extern const Schema kJobSchema;
 
+/// A JobRecord is a job's state, as `fedsched` lists it.
 struct JobRecord {
   JobId id = 0;
   std::string name;
   std::string queue;
   std::int32_t priority = 0;
   JobState state = JobState::kQueued;
-  /// Empty while it is at none.
+  /// Empty while the job is at no cluster.
   std::string cluster = {};
-  /// The latest.
+  /// The number of the job's latest attempt.
   std::uint64_t attempt = 0;
   /// How many of its attempts have started.
   std::int32_t starts = 0;
-  /// 0 for what has not happened.
+  /// These three times are 0 for what has not happened.
   Time submitted = 0;
   Time started = 0;
   Time ended = 0;
-  /// Its cluster has been told to, or will be.
+  /// The job's cluster has been told to cancel it, or will be.
   bool cancelling = false;
   std::int32_t exit_code = -1;
   std::string message = {};
 };
 
-/// What is too large to list.
+/// JobDetails are the parts of a job's state that are too large to read for every job in a list.
 struct JobDetails {
-  /// How its cluster was chosen.
+  /// How the job's cluster was chosen.
   Scorecard scorecard;
   std::optional<AttemptEnd> ending;
 };
 
 enum class ClusterMode : std::uint8_t { kActive, kDraining, kEvicted };
 
+/// A ClusterRecord is what the global agent remembers of a cluster that has joined.
 struct ClusterRecord {
   Hello hello;
   std::string executor;
-  /// Of its latest session.
+  /// `origin` names the cluster's store, and `session` is the latest session with it.
   std::string origin;
   std::uint64_t session = 0;
   Time lease = 0;
   ClusterMode mode = ClusterMode::kActive;
 };
 
-/// One submission's jobs, whose ids are consecutive.
+/// A Receipt records the jobs of one submission, whose ids are consecutive, under its idempotency key.
 struct Receipt {
   JobId first = 0;
   std::size_t count = 0;
-  /// Of the request, to tell a repeat from another use of its key.
+  /// A hash of the request, which tells a repeat from another use of the same key.
   std::uint64_t digest = 0;
 };
 
-/// By JobState.
+/// Numbers of jobs, indexed by JobState.
 using JobCounts = std::array<std::int64_t, kJobStateNames.size()>;
 
-/// A live federation's jobs and clusters. It refers to the database, and leaves committing to its owner.
+/// The database must outlive the JobStore, and the database's owner commits.
 class JobStore {
  public:
   explicit JobStore(Database& database) : database_(database) {}
 
-  /// 0 if there is no job.
+  /// The highest job id; 0 if there is no job.
   [[nodiscard]] JobId last_id() const;
   void add(const JobRecord& job, const JobSpecPtr& spec);
   void update(const JobRecord& job);
@@ -78,25 +82,25 @@ class JobStore {
   // These two need a job that exists.
   [[nodiscard]] JobSpecPtr spec(JobId id) const;
   [[nodiscard]] JobDetails details(JobId id) const;
-  /// The latest `limit` with an id below `before`, newest first.
+  /// The latest `limit` jobs with an id below `before`, newest first.
   [[nodiscard]] std::vector<JobRecord> list(std::optional<JobState> state, JobId before,
                                             std::int64_t limit) const;
-  /// Oldest first.
+  /// Visits the jobs in that state, oldest first.
   void for_each(JobState state, const std::function<void(const JobRecord&)>& visit) const;
 
   [[nodiscard]] std::optional<Receipt> find_receipt(const std::string& key) const;
   void add_receipt(const std::string& key, const Receipt& receipt);
 
-  /// By queue.
+  /// The counts of each queue, by its name.
   [[nodiscard]] std::map<std::string, JobCounts> counts() const;
   void set_counts(const std::string& queue, const JobCounts& counts);
 
-  /// By ClusterId.
+  /// All clusters, indexed by ClusterId.
   [[nodiscard]] std::vector<ClusterRecord> clusters() const;
   void set_cluster(ClusterId id, const ClusterRecord& cluster);
 
-  /// The mean of the last two runs of a task of that name: in a job of that name or, if there was none, in
-  /// any.
+  /// The mean duration of the last two runs of a task of that name: in a job of that name or, if there was
+  /// none, in any job.
   [[nodiscard]] std::optional<Time> estimate(const std::string& job, const std::string& task) const;
   void note_duration(const std::string& job, const std::string& task, Time duration);
 

@@ -9,16 +9,18 @@ namespace fedsched {
 
 extern const Schema kClusterSchema;
 
-/// What a local agent must not forget: the attempts that it has, and each run of theirs. It refers to the
-/// database.
+/// A ClusterStore holds a local agent's attempts and their runs in its Database, so that a restarted agent
+/// finds its work again. The database must outlive it, and the database's owner commits.
 class ClusterStore {
  public:
+  /// Everything that is stored of one attempt.
   struct Stored {
+    /// The message that brought the attempt.
     Deliver order;
     Time received = 0;
-    /// Once it is being stopped: how it will end.
+    /// How the attempt will end. It is set once the attempt is being stopped.
     std::optional<AttemptEnd> verdict;
-    /// By task, then by try.
+    /// Sorted by task, then by try.
     std::vector<RunRecord> runs;
   };
 
@@ -27,10 +29,11 @@ class ClusterStore {
   void add(const Deliver& delivery, Time received);
   void set_verdict(const AttemptEnd& verdict);
   void save(const RunRecord& run);
+  /// Deletes the attempt with its runs.
   void remove(const Attempt& attempt);
   [[nodiscard]] std::vector<Stored> load() const;
 
-  /// For single values.
+  /// For the single values of `Database::get` and `Database::put`.
   [[nodiscard]] Database& database() const { return database_; }
 
  private:

@@ -1,3 +1,5 @@
+// An Executor starts and stops a live cluster's runs for the local agent: as processes, as Kubernetes pods,
+// or in emulation. A run is one try of one instance of a task.
 #pragma once
 
 #include <functional>
@@ -10,6 +12,7 @@
 
 namespace fedsched {
 
+/// A RunRequest says what to run and where the agent has placed it.
 struct RunRequest {
   RunId id;
   JobSpecPtr spec;
@@ -27,70 +30,70 @@ struct RunEnd {
   RunResult result;
 };
 
-/// What has changed in a cluster that is not the agent's alone.
+/// ClusterChanges tell the agent what has changed in a cluster that it shares with others, as on Kubernetes.
 struct ClusterChanges {
-  /// All of them, a group for each, if they have changed.
+  /// All nodes, with a group for each, if the list has changed.
   std::optional<std::vector<NodeGroup>> nodes;
-  /// By node. One of which nothing has been said takes nothing.
+  /// What others occupy, by node name. A node that has never been listed here takes no runs.
   std::vector<std::pair<std::string, Occupancy>> others;
-  /// Runs, and the nodes that they are really on.
+  /// Runs that are on another node than requested, each with that node's name.
   std::vector<std::pair<RunId, std::string>> moved;
   /// Runs that ask for more than their tasks say, since the cluster has added a sidecar or a default.
   std::vector<std::pair<RunId, Resources>> grown;
   std::vector<LogEvent> events;
-  /// As in an Update.
+  /// `trouble` and `unmeasured` go into the fields of those names in the agent's Update.
   std::string trouble;
   std::string unmeasured;
 };
 
-/// Runs a live cluster's instances. They may outlive the agent, whose successor then gives the same orders
-/// again. For one thread. A fault of the machine, such as a full disk, is an exception and no run's failure.
+/// Runs may outlive the agent, whose successor then makes the same requests again. An Executor is for one
+/// thread. A fault of the machine, such as a full disk, is an exception and no run's failure.
 class Executor : public UsageSource {
  public:
   [[nodiscard]] virtual const char* name() const = 0;
   [[nodiscard]] virtual bool runs_commands() const { return true; }
-  /// Where its runs are. That must not change while it has any.
+  /// Names where the runs are, such as a server and namespace. The site must not change while there are runs.
   [[nodiscard]] virtual std::string site() const { return name(); }
   [[nodiscard]] virtual Capabilities capabilities() const { return {}; }
 
-  /// Starts it, unless it has ever been started: then it only finds it again. Either way, its end comes from
-  /// `collect`.
+  /// Starts the run. A run that has ever been started is only found again. Either way, `collect` reports its
+  /// end.
   virtual void start(const RunRequest& request) = 0;
-  /// Has it end soon, or never start. Its end comes from `collect` too.
+  /// Makes the run end soon, or never start. `collect` reports this end too.
   virtual void stop(const RunRequest& request) = 0;
   /// No run of a movable job goes on beyond this time, even if the agent is dead by then.
   virtual void renew_lease(Time until) = 0;
-  /// Every run that has not ended has been ordered, and every end that was collected is stored.
+  /// Tells the executor that every unfinished run has been requested, and every collected end is stored.
   virtual void end_round() {}
 
-  /// The runs of which nothing is left, each at least once. It never waits.
+  /// Returns the runs that have ended and left nothing running, each at least once. It never waits.
   virtual std::vector<RunEnd> collect(Time now) = 0;
-  // When to call that: at this time, or when this descriptor, if it is not -1, can be read.
+  // Call `collect` at `wake_time`, or when `descriptor`, if it is not -1, can be read.
   [[nodiscard]] virtual Time wake_time() const = 0;
   [[nodiscard]] virtual int descriptor() const { return -1; }
 
-  /// After each `collect`.
+  /// Returns what has changed since the last call. The agent calls it after each `collect`.
   virtual ClusterChanges changes(Time /*now*/) { return {}; }
   /// What keeps a run of this attempt from starting or ending; empty if nothing does.
   [[nodiscard]] virtual std::string obstacle(const Attempt& /*attempt*/) const { return {}; }
 
-  // For logs that are elsewhere:
+  // These two are for logs that must first be copied from elsewhere, such as a pod's.
   virtual void fetch_logs(const Attempt& /*attempt*/) {}
   [[nodiscard]] virtual bool is_fetching_logs(const Attempt& /*attempt*/) const { return false; }
-  /// Up to a page of them, after the first `skip`.
+  /// Lists up to a page of the attempt's logs, after the first `skip`.
   [[nodiscard]] virtual std::vector<LogStream> logs(const Attempt& /*attempt*/, std::int64_t /*skip*/) const {
     return {};
   }
-  /// Up to a chunk; empty at the end.
+  /// Reads up to a chunk of a log. The result is empty at the log's end.
   [[nodiscard]] virtual std::string read_log(const Attempt& /*attempt*/, const std::string& /*stream*/,
                                              std::int64_t /*offset*/) const {
     return {};
   }
-  /// Called now and then. It may delete old traces of attempts that are not `in_use`.
+  /// The agent calls this now and then. It may delete old files of attempts that are not `in_use`.
   virtual void tidy(const std::function<bool(const Attempt&)>& /*in_use*/) {}
 };
 
-/// The task's own variables, and those that tell an instance who and where it is.
+/// The task's own environment variables, and the FEDSCHED_ ones that tell an instance who and where it is.
 std::map<std::string, std::string> environment_of(const RunRequest& request, const std::string& cluster);
 
 RunResult stopped_result(Time end);

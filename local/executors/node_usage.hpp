@@ -7,8 +7,8 @@
 
 namespace fedsched {
 
-/// Sums what instances use of each node, in milli-cores, bytes and bytes a second, and records that as
-/// shares.
+/// A NodeUsage sums what instances use of each node, in milli-cores, bytes and bytes a second, and records
+/// the sums in a Monitor as fractions of each node's capacity.
 class NodeUsage {
  public:
   explicit NodeUsage(const Cluster& cluster) {
@@ -29,7 +29,7 @@ class NodeUsage {
     std::ranges::transform(sums_[node], figures, sums_[node].begin(), std::plus<>());
   }
 
-  /// And starts the next sums.
+  /// Records the sums, and resets them to zero.
   void record(Time now, Monitor& monitor) {
     for (NodeId node = 0; node < sums_.size(); ++node) {
       std::ranges::transform(sums_[node], limits_[node], sums_[node].begin(), [](double sum, double limit) {

@@ -14,7 +14,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Of "1.2.3", if there are so many; else none.
+/// The numbers in a name such as "1.2.3", if there are exactly `count`; otherwise none.
 std::vector<std::uint64_t> numbers_in(const std::string& name, std::size_t count) {
   std::vector<std::uint64_t> numbers;
   for (const std::string& part : split(name, ".")) {

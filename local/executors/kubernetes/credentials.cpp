@@ -21,7 +21,7 @@ std::string content_of(const Descriptor& file, std::size_t most) {
   return text;
 }
 
-/// Its errors do not quote the text, which is secret.
+/// The errors do not quote the plugin's output, which is secret.
 Credential printed_credential(const std::string& text) {
   Credential credential;
   try {

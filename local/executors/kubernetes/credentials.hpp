@@ -1,3 +1,5 @@
+// Credentials keep the token or client certificate for a Kubernetes API server fresh, since both may be
+// rotated while the agent runs.
 #pragma once
 
 #include "common/base/descriptor.hpp"
@@ -13,33 +15,33 @@ struct Credential {
   Time expires = kNever;
 };
 
-/// Keeps an identity's credential fresh. It reads files again each minute, and runs a plugin again shortly
-/// before its credential expires. It never waits.
+/// Files are read again each minute, and a plugin is run again shortly before its credential expires. No
+/// method waits.
 class Credentials {
  public:
   explicit Credentials(Identity identity) : identity_(std::move(identity)) {}
 
   void refresh(Time now);
-  /// When to call that.
+  /// When to call `refresh` next.
   [[nodiscard]] Time wake_time() const { return due_; }
   [[nodiscard]] const std::optional<Credential>& current() const { return current_; }
-  /// Why there is none; empty while the first is on its way.
+  /// Why there is no credential; empty while the first is on its way.
   [[nodiscard]] std::string problem() const { return current_ ? "" : problem_; }
-  /// The server has not accepted it.
+  /// Notes that the server has not accepted the current credential.
   void reject();
 
  private:
-  /// Nothing while the plugin runs. Throws InputError.
+  /// Returns nothing while the plugin still runs. Throws InputError.
   std::optional<Credential> ask_plugin(Time now, const Plugin& plugin);
 
   Identity identity_;
   std::optional<Credential> current_;
   std::string problem_;
   Time due_ = 0;
-  /// Of the latest attempt.
+  /// When the latest attempt to get a credential began.
   Time begun_ = 0;
   std::unique_ptr<ChildProcess> process_;
-  /// In memory, so that no credential is written to a disk.
+  /// The plugin's output goes to files in memory, so that no credential is written to a disk.
   Descriptor output_;
   Descriptor errors_;
 };

@@ -148,7 +148,7 @@ class PodExecutor final : public Executor {
     api_.poll();
   }
 
-  /// As a dry run, to find a misspelt namespace or a missing right.
+  /// Creates a pod as a dry run, to find a misspelt namespace or a missing right.
   std::string try_creating() {
     std::optional<ClientResponse> answer;
     api_.send(

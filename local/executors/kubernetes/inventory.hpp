@@ -8,39 +8,42 @@
 
 namespace fedsched::kubernetes {
 
-/// A cluster's nodes, and what pods have of them, as its watches tell.
+/// An Inventory tracks a Kubernetes cluster's nodes and what pods request of them, as the watches report it.
+/// From it the agent learns how much room other workloads leave.
 class Inventory {
  public:
-  /// `space` is where the agent's pods run.
+  /// `space` is the namespace of the agent's pods.
   explicit Inventory(std::string space) : namespace_(std::move(space)) {}
 
   void put_node(const std::string& uid, Node node);
   void remove_node(const std::string& uid);
   [[nodiscard]] bool has_node(const std::string& name) const { return nodes_.contains(name); }
 
-  /// Counts a pod against its node, in place of what it counted before. The agent itself reserves room
-  /// for one that `is_run`.
+  /// Counts a pod against its node, in place of what the pod counted before. A pod that `is_run` is not
+  /// counted among the others, since the agent itself reserves its room.
   void put_pod(const Pod& pod, bool is_run);
   void remove_pod(const std::string& uid);
 
-  /// The node has refused a pod, so it gets none for a while: the longer, the more often that has just
-  /// happened.
+  /// Gives a node that has refused a pod no more for a while. The pause doubles with each refusal, up to a
+  /// minute.
   void back_off_from(Time now, const std::string& node);
   /// While the cluster is closed, no node takes anything.
   void set_closed(bool closed);
 
-  /// What has changed. It lists the nodes anew at most once a second, since the agent must then start afresh.
+  /// Returns what has changed since the last call. The nodes are listed anew at most once a second, since the
+  /// agent must then start afresh.
   ClusterChanges changes(Time now);
   /// Such as "2 of 9 nodes take no pods (a: cordoned, b: not ready)"; empty if all do.
   [[nodiscard]] std::string describe_unschedulable() const;
-  /// Of the nodes last surveyed. Those without a reading count as using what their pods ask for.
+  /// Records the usage of the nodes that `changes` last listed. A node without a reading counts as using what
+  /// its pods ask for.
   void measure(Time now, const std::map<std::string, Resources>& readings, Monitor& monitor) const;
 
  private:
   struct KnownNode {
     std::string uid;
     Node node;
-    /// Whether the last list had it as it is now.
+    /// Whether `changes` last listed the node as it is now.
     bool reported = false;
   };
   struct Charge {
@@ -59,10 +62,11 @@ class Inventory {
 
   std::string namespace_;
   std::map<std::string, KnownNode> nodes_;
+  /// Node names by UID.
   std::unordered_map<std::string, std::string> node_names_;
-  /// By UID, with the node.
+  /// Each pod's node and charge, by the pod's UID.
   std::unordered_map<std::string, std::pair<std::string, Charge>> pods_;
-  /// By node, whether or not that is known.
+  /// The sum of the charges by node name, also for nodes that are not known.
   std::unordered_map<std::string, Charge> sums_;
   std::map<std::string, Backoff> backoffs_;
   bool closed_ = true;

@@ -1,3 +1,5 @@
+// A Connection says how to reach a Kubernetes API server and as whom. It comes from a kubeconfig or, inside a
+// pod, from the service account.
 #pragma once
 
 #include <filesystem>
@@ -8,20 +10,20 @@
 
 namespace fedsched::kubernetes {
 
-/// A value that a kubeconfig holds itself, or names the file of.
+/// A Secret is a value that a kubeconfig holds itself, or names the file of.
 struct Secret {
   std::string text;
   std::filesystem::path file;
 
-  /// Empty if there is neither. Throws InputError.
+  /// Returns an empty string if there is neither text nor file. Throws InputError.
   [[nodiscard]] std::string read() const;
 };
 
-/// A program that prints a credential.
+/// A Plugin is a kubeconfig's `exec` program, which prints a credential.
 struct Plugin {
   std::filesystem::path command;
   std::vector<std::string> arguments;
-  /// With KUBERNETES_EXEC_INFO.
+  /// Includes KUBERNETES_EXEC_INFO.
   std::map<std::string, std::string> environment;
   std::string install_hint;
 };
@@ -36,10 +38,11 @@ struct Identity {
 struct Connection {
   HttpEndpoint server;
   Identity identity;
+  /// The namespace of the agent's pods.
   std::string space;
 };
 
-/// From a kubeconfig, or the pod's own service account. Throws InputError, also for what is not supported.
+/// Throws InputError, also for a kubeconfig feature that is not supported.
 Connection find_connection(const KubernetesCluster& cluster);
 
 }  // namespace fedsched::kubernetes

@@ -4,7 +4,7 @@
 
 namespace fedsched::kubernetes {
 
-/// What the nodes really use, from the metrics API if the cluster has it.
+/// NodeMetrics polls the metrics API, if the cluster has one, for what the nodes really use.
 class NodeMetrics {
  public:
   /// The API must outlive it.
@@ -12,11 +12,11 @@ class NodeMetrics {
   NodeMetrics(const NodeMetrics&) = delete;
   NodeMetrics& operator=(const NodeMetrics&) = delete;
 
-  /// Asks again if that is due.
+  /// Sends the next request if one is due.
   void pump();
-  /// By node.
+  /// The latest usage, by node name.
   [[nodiscard]] const std::map<std::string, Resources>& readings() const { return readings_; }
-  /// Why there are none; empty if there are.
+  /// Why there are no readings; empty if there are some.
   [[nodiscard]] const std::string& problem() const { return problem_; }
 
  private:

@@ -1,4 +1,5 @@
-// The pod of a run: its name, the marks by which its agent knows it again, and what its end means.
+// An OwnPod is a pod that this agent created for a run. These functions give its name, the label and
+// annotation by which the agent knows it again, and the run's result.
 #pragma once
 
 #include "common/kubernetes/objects.hpp"
@@ -15,14 +16,14 @@ struct OwnPod {
   PodStatus status;
 };
 
-/// The same for the same run of the same agent, so that a repeated create cannot make a second pod.
+/// The name is always the same for one run of one agent, so that a repeated create cannot make a second pod.
 std::string pod_name(const RunRequest& request, const std::string& owner);
 /// The value of `kRunAnnotation`.
 std::string run_annotation(const RunId& run);
-/// Nothing unless the pod is this owner's.
+/// Reads a pod's run from its annotation. Returns nothing unless the pod has this owner's label.
 std::optional<RunId> run_of(const Document& pod, const std::string& owner);
 
-/// For a pod that has ended.
+/// The result of a run whose pod has ended.
 RunResult result_of(const OwnPod& own, const RunRequest& request, Time end);
 RunResult lost_result(std::string text);
 

@@ -19,7 +19,8 @@ std::string take_first(std::deque<std::string>& queue) {
   return name;
 }
 
-/// Of "... requested: cpu=8,pods=1, used: cpu=1,pods=1, limited: cpu=4,pods=9", the list after `label`.
+/// Parses the list after `label` in a message such as "... requested: cpu=8,pods=1, used: cpu=1,pods=1,
+/// limited: cpu=4,pods=9".
 std::map<std::string, std::int64_t> amounts_after(const std::string& message, std::string_view label) {
   std::map<std::string, std::int64_t> amounts;
   const std::vector<std::string> words =

@@ -7,14 +7,14 @@
 
 namespace fedsched::kubernetes {
 
-/// Looks after each run's pod from the order to create it until the watch has seen it.
+/// A PodCreator creates each run's pod, and follows it until the watch has seen it.
 ///
-/// What the server cannot take just now waits in line. One of those is tried at a time, and each success lets
-/// two more follow, so a full quota or an outage costs few requests.
+/// A pod that the server cannot take just now waits in a retry queue. One is retried at a time, and each
+/// success lets two more follow, so a full quota or an outage costs few requests.
 class PodCreator {
  public:
-  /// For a pod that does not exist and will not. With a result, that is why; without, it was withdrawn or
-  /// deleted.
+  /// Called for a pod that does not exist and will not. The result says why; without one, the pod was
+  /// withdrawn or deleted.
   using Absent = std::function<void(const std::string& name, std::optional<RunResult>)>;
 
   /// The API and the settings must outlive it.
@@ -23,22 +23,24 @@ class PodCreator {
   PodCreator& operator=(const PodCreator&) = delete;
 
   void create(const std::string& name, const RunRequest& request);
-  /// It is not created from now on. Unless it has been, that is told through `absent`.
+  /// Stops trying to create the pod. If the pod turns out not to exist, `absent` is called.
   void withdraw(const std::string& name);
   void forget(const std::string& name) { entries_.erase(name); }
 
+  /// Sends the requests that are due.
   void pump();
   [[nodiscard]] Time wake_time() const;
-  /// Asks after the pods that exist and that the watch is slow to see. For about twice a second.
+  /// Looks up the created pods that the watch is slow to see. Call it about twice a second.
   void review();
 
   /// Why the pod has not been created; empty if nothing has gone wrong.
   [[nodiscard]] std::string obstacle(const std::string& name) const;
-  /// How long that is worth waiting for before the job tries elsewhere; kNever if it should pass by itself.
+  /// How long that obstacle is worth waiting out before the job tries elsewhere; kNever if it should pass by
+  /// itself.
   [[nodiscard]] Time retry_timeout(const std::string& name) const;
   [[nodiscard]] bool may_exist(const std::string& name) const;
-  /// Why no more pods should come for now; empty if they may. A quota counts only if it is `in_use` by pods
-  /// of ours, which will end, and only for the start timeout.
+  /// Why no more pods should be requested for now; empty if they may. A full quota counts only if it is
+  /// `in_use` by pods of ours, which will end, and only for the start timeout.
   [[nodiscard]] std::string blocker(bool in_use) const;
 
  private:
@@ -48,8 +50,9 @@ class PodCreator {
   struct Entry {
     RunRequest request;
     Stage stage = Stage::kQueued;
-    /// By the server's word; otherwise a request may have got through without an answer.
+    /// The server has said that the pod exists.
     bool exists = false;
+    /// The pod exists, or a create may have got through without an answer.
     bool may_exist = false;
     bool withdrawn = false;
     Time answered = 0;
@@ -68,12 +71,12 @@ class PodCreator {
   const PodSettings& settings_;
   Absent absent_;
   std::map<std::string, Entry> entries_;
-  /// Both may have names that are forgotten.
+  /// The names to send at once, and those to retry. Both queues may hold names that have been forgotten.
   std::deque<std::string> fresh_;
   std::deque<std::string> retries_;
   Time next_try_ = 0;
   int in_flight_ = 0;
-  /// The last refusal of any pod whatever, which stands for a while after its job has gone.
+  /// The server's last refusal to create any pod at all, which stands for a while after its job has gone.
   std::string denial_;
   Time denied_until_ = 0;
 };

@@ -7,7 +7,8 @@
 
 namespace fedsched::kubernetes {
 
-/// Deletes pods, and tries again until the server has agreed. It never hits another pod of the same name.
+/// A PodDeleter deletes pods, and retries until the server has agreed. Each request names the pod's UID, so
+/// it never hits another pod of the same name.
 class PodDeleter {
  public:
   /// The API must outlive it.
@@ -15,7 +16,8 @@ class PodDeleter {
   PodDeleter(const PodDeleter&) = delete;
   PodDeleter& operator=(const PodDeleter&) = delete;
 
-  /// Without `grace_seconds`, the pod's own count. With them it goes before the others.
+  /// Queues a deletion with the pod's own grace period. One with `grace_seconds` goes to the front of the
+  /// queue.
   void remove(const Pod& pod, std::optional<int> grace_seconds = std::nullopt);
 
   void pump();

@@ -8,8 +8,8 @@
 
 namespace fedsched::kubernetes {
 
-/// Copies pods' logs into a RunFolder, so that they outlast the pods. A log that cannot be read gets a line
-/// that says why.
+/// PodLogs copies pods' logs into a RunFolder, so that they outlast the pods. A log that cannot be read gets
+/// a line that says why.
 class PodLogs {
  public:
   /// The API and the folder must outlive it. Of each container's log, the first `limit` bytes are kept, and a
@@ -19,10 +19,11 @@ class PodLogs {
   PodLogs(const PodLogs&) = delete;
   PodLogs& operator=(const PodLogs&) = delete;
 
-  /// Copies them as they are from now on, and calls `then`, if set, whether or not that has worked.
+  /// Queues a copy of the pod's logs. Afterwards it calls `then`, if set, whether or not the copy has worked.
   void copy(const OwnPod& own, std::function<void()> then);
   [[nodiscard]] bool is_copying(const Attempt& attempt) const { return unfinished_.contains(attempt); }
-  /// Whether to copy a running attempt's once more. Each copy is whole, so long logs are copied seldom.
+  /// Whether a running attempt's logs are due for another copy. Each copy is whole, so long logs are copied
+  /// seldom.
   [[nodiscard]] bool is_stale(const Attempt& attempt) const;
 
   void pump();
@@ -48,9 +49,10 @@ class PodLogs {
   Api& api_;
   const RunFolder& folder_;
   std::int64_t limit_;
-  /// By when they may be tried.
+  /// The waiting copies, by when they may be tried.
   std::multimap<Time, Copy> queue_;
-  /// The pods with a request under way. A later copy of one waits, so that an earlier cannot overwrite it.
+  /// The pods with a request under way, each with its later copies. Those wait, so that an earlier copy
+  /// cannot overwrite them.
   std::map<std::string, std::vector<Copy>> in_flight_;
   std::map<Attempt, std::int64_t> unfinished_;
   std::map<Attempt, Time> fresh_until_;

@@ -58,7 +58,8 @@ void add_toleration(json& spec, const LabelRule& rule) {
                   {"effect", rule.effect}});
 }
 
-/// The cluster's own scheduler needs them, and a kubelet checks them once more.
+/// Writes the selector as tolerations and node affinity. The cluster's own scheduler needs them, and a
+/// kubelet checks them once more.
 void add_node_rules(json& spec, const Selector& selector) {
   std::vector<json> terms(1);
   for (const LabelRule& rule : selector) {
@@ -75,7 +76,7 @@ void add_node_rules(json& spec, const Selector& selector) {
     spec["affinity"]["nodeAffinity"][kRequiredAffinity]["nodeSelectorTerms"] = terms;
 }
 
-/// Ours come first, so that the template's can refer to them.
+/// Our variables come first, so that the template's can refer to them.
 void add_variables(json& container, const std::map<std::string, std::string>& variables, bool knows_node) {
   json list = json::array();
   for (const auto& [name, value] : variables) list.push_back({{"name", name}, {"value", verbatim(value)}});

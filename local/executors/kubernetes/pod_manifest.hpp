@@ -1,3 +1,5 @@
+// `pod_manifest` turns a RunRequest into the JSON that creates the run's pod, from the task's pod template or
+// its plain command.
 #pragma once
 
 #include "common/model/federation.hpp"
@@ -5,16 +7,15 @@
 
 namespace fedsched::kubernetes {
 
-/// What is the same for all of an agent's pods.
+/// PodSettings are the same for all of an agent's pods.
 struct PodSettings {
-  /// Its name in the federation.
+  /// The cluster's name in the federation.
   std::string cluster;
   KubernetesCluster kubernetes;
   /// The value of `kOwnerLabel`.
   std::string owner;
 };
 
-/// The JSON that creates a run's pod.
 std::string pod_manifest(const RunRequest& request, const PodSettings& settings);
 
 }  // namespace fedsched::kubernetes

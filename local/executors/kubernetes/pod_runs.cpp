@@ -61,7 +61,7 @@ PodRuns::Run& PodRuns::find_or_add(const RunRequest& request) {
 void PodRuns::put(const Document& object) {
   Pod pod = read_pod(object);
   const std::optional<RunId> id = pod.space == api_.space() ? run_of(object, settings_.owner) : std::nullopt;
-  // A pod stays ours even if someone takes our marks off.
+  // A pod stays ours even if someone takes our label or annotation off.
   if (!id && !pod_names_.contains(pod.uid)) {
     inventory_.put_pod(pod, false);
     return;
@@ -147,9 +147,9 @@ void PodRuns::lapse() {
   }
 }
 
-void PodRuns::stop_as(Run& run, RunResult pending_result) {
+void PodRuns::stop_as(Run& run, RunResult result) {
   if (run.ended || run.pending_result) return;
-  run.pending_result = std::move(pending_result);
+  run.pending_result = std::move(result);
   if (const auto pod = pods_.find(run.name); pod != pods_.end()) {
     copy_log_and_delete(pod->second);
   } else {
@@ -187,7 +187,7 @@ void PodRuns::review() {
   creator_.review();
   Attempt last;
   for (auto& [id, run] : runs_) {
-    // The first run of an attempt speaks for all in giving it back.
+    // Only an attempt's first run is checked, since one barred run gives the whole attempt back.
     if (std::exchange(last, id.attempt) != id.attempt && is_barred(run))
       stop_as(run, {RunResult::Kind::kBarred, -1, "could not be created: " + creator_.obstacle(run.name), 0});
     review_run(run);
@@ -236,7 +236,7 @@ void PodRuns::review_pod(TrackedPod& tracked) {
   }
   const bool has_node = pod.node.empty() || inventory_.has_node(pod.node);
   tracked.without_node_since = has_node ? kNever : std::min(tracked.without_node_since, now);
-  // If its kubelet still lives, that needs the grace period to stop it.
+  // If the node's kubelet still lives, it needs the grace period to stop the pod.
   if (has_node || now - tracked.without_node_since < kNodeLossDelay + (pod.ended() ? 0 : pod.grace)) return;
   tracked.without_node_since = kNever;
   if (Run* const run = run_for(tracked.own); run != nullptr && !run->pending_result)
@@ -267,7 +267,7 @@ std::string PodRuns::obstacle_of(const Run& run) const {
 
 std::string PodRuns::obstacle(const Attempt& attempt) const {
   std::string text;
-  // One that is in trouble says more than one that is just starting.
+  // A run that is in trouble says more than one that is just starting.
   visit_runs(runs_, attempt, [&](const Run& run) {
     const std::string own = obstacle_of(run);
     const bool is_trouble =

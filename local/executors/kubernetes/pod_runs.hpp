@@ -9,23 +9,23 @@
 
 namespace fedsched::kubernetes {
 
-/// Brings the agent's pods in line with its runs. It stores nothing: after a restart the agent orders its
-/// runs again, and the watch lists the pods.
+/// PodRuns reconciles the agent's pods with its runs. It stores nothing: after a restart the agent requests
+/// its runs again, and the watch lists the pods.
 ///
 /// A run ends only when its pod has ended or is gone, so no two tries of an instance overlap. A pod without a
 /// run is deleted, and only once the run's end is stored, so no result is lost.
 class PodRuns {
  public:
-  /// All four must outlive it.
+  /// All four arguments must outlive it.
   PodRuns(Api& api, Inventory& inventory, PodLogs& logs, const PodSettings& settings);
   PodRuns(const PodRuns&) = delete;
   PodRuns& operator=(const PodRuns&) = delete;
 
-  // From the watch, for every pod of the cluster.
+  // The watch calls these two, for every pod of the cluster.
   void put(const Document& object);
   void remove(const std::string& uid);
 
-  // As an Executor's.
+  // These implement the Executor's methods.
   void start(const RunRequest& request) { (void)find_or_add(request); }
   void stop(const RunRequest& request);
   std::vector<RunEnd> collect();
@@ -37,7 +37,8 @@ class PodRuns {
     changes.grown = std::exchange(grown_, {});
   }
 
-  /// Creates and deletes. Only for when the pods are listed, all runs are ordered, and their ends stored.
+  /// Creates and deletes pods. Call it only when the pods are listed, all runs are requested, and the
+  /// collected ends are stored.
   void act();
   [[nodiscard]] bool has_ended_runs() const { return !ended_.empty(); }
   /// When `act` has something to send.
@@ -45,47 +46,48 @@ class PodRuns {
 
   /// Stops the runs of movable jobs within a second, also those that are being stopped already.
   void lapse();
-  /// Gives up on runs that do not start, and on pods whose nodes are gone. For about twice a second, while
-  /// the watches are up to date.
+  /// Gives up on runs that do not start, and on pods whose nodes are gone. Call it about twice a second,
+  /// while the watches are up to date.
   void review();
-  /// As of that: why no more should start; empty if they may.
+  /// Why no more runs should start, as of the last `review`; empty if they may.
   [[nodiscard]] const std::string& blocker() const { return blocker_; }
   [[nodiscard]] const std::string& problem() const { return deleter_.problem(); }
 
  private:
   struct Run {
     RunRequest request;
-    /// The name of its pod.
+    /// The name of the run's pod.
     std::string name;
-    /// What it ends as once its pod has stopped.
+    /// The result that the run gets once its pod has stopped.
     std::optional<RunResult> pending_result = std::nullopt;
-    /// Whenever its pod is seen, that gets only a second to stop.
+    /// The lease has lapsed, so the run's pod gets only a second to stop, whenever it is seen.
     bool lapsed = false;
     bool ended = false;
-    /// Since when its pod has been stuck, or has not started.
+    /// Since when the run's pod has been stuck, or has not started.
     Time stuck_since = kNever;
   };
   struct TrackedPod {
     OwnPod own;
-    /// Its deletion is under way, or waits for its log.
+    /// The pod's deletion is under way, or waits for its log to be copied.
     bool deleting = false;
-    /// When one that still runs is deleted even if its log has not been copied.
+    /// When a pod that still runs is deleted even if its log has not been copied.
     Time delete_by = kNever;
     Time without_node_since = kNever;
   };
 
   Run& find_or_add(const RunRequest& request);
-  /// Null unless the pod is that of a run which has not ended.
+  /// Returns the pod's run; null if there is none or it has ended.
   Run* run_for(const OwnPod& own);
-  /// If the pod `was_known` to the run, what has changed in it has just happened.
+  /// Updates a run from its pod's state. If the pod `was_known` to the run, its changes have just happened.
   void follow(Run& run, TrackedPod& tracked, bool was_known);
-  /// Stops it. The first fate stands.
-  void stop_as(Run& run, RunResult pending_result);
-  /// Copies its log, and then deletes it with its own grace period. Nothing if it is doomed already.
+  /// Stops the run, which will end with this result. A run that has a pending result keeps that.
+  void stop_as(Run& run, RunResult result);
+  /// Copies the pod's log, and then deletes the pod with its own grace period, unless that is under way
+  /// already.
   void copy_log_and_delete(TrackedPod& tracked);
   void delete_at_once(TrackedPod& tracked, int grace_seconds);
   void end(Run& run, RunResult result);
-  /// Whether its pod has been refused for too long, and its attempt has no other.
+  /// Whether the run's pod has been refused for too long, and its attempt has no other pod.
   [[nodiscard]] bool is_barred(const Run& run) const;
   void review_run(Run& run);
   [[nodiscard]] bool has_pods(const Attempt& attempt) const;
@@ -100,14 +102,14 @@ class PodRuns {
   PodDeleter deleter_;
 
   std::map<RunId, Run> runs_;
-  /// Those of movable jobs, until they end or lapse.
+  /// The runs of movable jobs, until they end or lapse.
   std::set<RunId> leased_;
-  // By the pod's name.
+  // These two are by the pod's name.
   std::unordered_map<std::string, RunId> run_ids_;
   std::unordered_map<std::string, TrackedPod> pods_;
-  /// By UID.
+  /// Pod names by UID.
   std::unordered_map<std::string, std::string> pod_names_;
-  /// For `act`: runs that may have no pod, and pods that may have no run.
+  /// What `act` must check: runs that may have no pod, and pods that may have no run.
   std::vector<RunId> runs_without_pod_;
   std::set<std::string> pods_without_run_;
 

@@ -8,14 +8,14 @@
 
 namespace fedsched::kubernetes {
 
-/// Follows all objects of one kind: it lists them, watches from there, and lists again when the watch has
-/// expired.
+/// A Watch follows all Kubernetes objects of one kind, like an informer: it lists them, watches from there,
+/// and lists again when the watch has expired.
 class Watch {
  public:
   struct Listener {
-    /// For an object that is new or may have changed. An InputError skips it.
+    /// Called for an object that is new or may have changed. If it throws InputError, the object is skipped.
     std::function<void(const Document&)> put;
-    /// By its UID, also for one that went while nothing was watching.
+    /// Called with a deleted object's UID, also if the object went while nothing was watching.
     std::function<void(const std::string&)> remove;
   };
 
@@ -28,9 +28,9 @@ class Watch {
   void pump();
   [[nodiscard]] Time wake_time() const { return busy_ ? kNever : due_; }
 
-  /// Whether a list has ever been whole.
+  /// Whether a list has ever been read to its end.
   [[nodiscard]] bool has_listed() const { return has_listed_; }
-  /// Why it is behind; empty if it is not.
+  /// Why the watch is behind the server; empty if it is not.
   [[nodiscard]] const std::string& problem() const { return problem_; }
 
  private:
@@ -48,13 +48,13 @@ class Watch {
   Listener listener_;
   std::vector<LogEvent>& events_;
 
-  /// To watch from; empty while it lists.
+  /// The resource version to watch from; empty during a list.
   std::string version_;
-  /// During a list: its next page, and what it has had so far.
+  /// During a list: the token of the next page, and the UIDs listed so far.
   std::string page_;
   std::unordered_set<std::string> listed_;
   std::unordered_set<std::string> known_;
-  /// The start of an event.
+  /// The start of an event whose line has not arrived whole.
   std::string partial_;
 
   bool busy_ = false;

@@ -10,8 +10,8 @@
 
 namespace fedsched {
 
-/// A command's output: its first bytes as they come, and its last ones at the end. What a full disk refuses
-/// is lost, and the command goes on.
+/// A BoundedLog writes a command's output to a file of limited size: the first bytes as they come, and the
+/// last ones on `close`. What a full disk refuses is lost, and the command goes on.
 class BoundedLog {
  public:
   static constexpr std::size_t kTailBytes = std::size_t{64} << 10;

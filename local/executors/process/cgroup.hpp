@@ -1,4 +1,4 @@
-// CPU and memory limits, through control groups of version 2.
+// These functions limit a run's CPU and memory, through control groups of version 2.
 #pragma once
 
 #include <filesystem>
@@ -9,11 +9,12 @@ namespace fedsched {
 
 /// This process's own group if it has been delegated, as by systemd's `Delegate=yes`; else empty.
 std::filesystem::path delegated_cgroup();
-/// Readies a group to hold those of runs. Its own processes move to a subgroup, as the kernel demands. Throws
-/// InputError.
+/// Readies a group to hold the runs' groups. Its own processes move to a subgroup, as the kernel demands.
+/// Throws InputError.
 void prepare_cgroup(const std::filesystem::path& group);
 
-/// One run's group, for as long as this lasts. With an empty path it does nothing.
+/// A RunCgroup creates one run's control group, and removes it when destroyed. With an empty path it does
+/// nothing.
 class RunCgroup {
  public:
   /// A demand of 0 is no limit. Throws std::system_error.
@@ -22,7 +23,7 @@ class RunCgroup {
   RunCgroup(const RunCgroup&) = delete;
   RunCgroup& operator=(const RunCgroup&) = delete;
 
-  /// Moves the calling process in. False if it cannot.
+  /// Moves the calling process into the group. Returns false if it cannot.
   [[nodiscard]] bool enter() const;
   [[nodiscard]] bool ran_out_of_memory() const;
 

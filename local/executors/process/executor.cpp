@@ -27,7 +27,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// In a session of its own, with no descriptor but the pipe, and every signal as a new program expects it.
+/// The supervisor gets a session of its own, no descriptor but the pipe, and default signal handling.
 void spawn_supervisor(const fs::path& program, const fs::path& file, const Descriptor& control) {
   posix_spawn_file_actions_t actions{};
   ::posix_spawn_file_actions_init(&actions);
@@ -147,7 +147,7 @@ class ProcessExecutor final : public Executor {
     pid_t supervisor = 0;
   };
 
-  /// Null unless its supervisor lives, or did at the last `collect`.
+  /// Returns null unless the run's supervisor lives, or did at the last `collect`.
   const Supervised* find(const RunRequest& request) {
     if (const auto known = supervised_.find(request.id); known != supervised_.end()) return &known->second;
     Descriptor control(::open(runs_.file(request.id, ".ctl").c_str(), O_WRONLY | O_NONBLOCK | O_CLOEXEC));
@@ -159,7 +159,7 @@ class ProcessExecutor final : public Executor {
     return &(supervised_[request.id] = {std::move(control), request.node});
   }
 
-  /// For a run without a supervisor. If it has had one, it will be concluded.
+  /// Whether a run without a supervisor has ever had one. If so, `collect` will report its end.
   bool has_begun(const RunId& id) {
     if (!orphaned_.contains(id) && read_status(runs_.file(id, ".run")).supervisor == 0) return false;
     orphaned_.insert(id);
@@ -210,7 +210,7 @@ class ProcessExecutor final : public Executor {
     return result;
   }
 
-  /// For a run whose supervisor has gone. False while processes of it are still being killed.
+  /// Ends a run whose supervisor has gone. Returns false while its processes are still being killed.
   bool collect_orphan(Time now, const RunId& id) {
     const fs::path file = runs_.file(id, ".run");
     const std::optional<RunResult> result = read_status(file).result;
@@ -238,7 +238,7 @@ class ProcessExecutor final : public Executor {
 
   std::map<RunId, Supervised> supervised_;
   std::map<int, RunId> by_descriptor_;
-  /// Those whose supervisor has gone, until they are concluded.
+  /// The runs whose supervisor has gone, until `collect_orphan` has ended them.
   std::set<RunId> orphaned_;
   Time next_poll_ = 0;
   std::vector<RunEnd> ended_;

@@ -1,3 +1,5 @@
+// The process executor runs commands on this machine, of which the cluster's nodes are shares. Each command
+// has a supervisor, the program `fedsched-run` beside this one, so it goes on when the agent stops.
 #pragma once
 
 #include <filesystem>
@@ -9,7 +11,7 @@
 namespace fedsched {
 
 struct ProcessOptions {
-  /// Of each run's output, so much is kept from the start, and a little from the end.
+  /// How many bytes are kept from the start of each run's output. A little of the end is kept too.
   std::int64_t log_limit = 16 * kMebibyte;
   Time keep_logs = 7 * (86'400 * kSecond);
   /// The machine's number for the cluster's first GPU. Its nodes' devices follow on from that.
@@ -18,8 +20,8 @@ struct ProcessOptions {
   std::filesystem::path cgroup;
 };
 
-/// Runs commands on this machine, of which the cluster's nodes are shares. Each has a supervisor, the program
-/// `fedsched-run` beside this one. `folder` is the cluster's own, and `clock` the agent's.
+/// `folder` is the cluster's own in the state folder, and `clock` is the agent's. Throws InputError if
+/// `fedsched-run` is missing.
 std::unique_ptr<Executor> make_process_executor(const Cluster& cluster, const std::filesystem::path& folder,
                                                 const AgentClock& clock, const ProcessOptions& options);
 

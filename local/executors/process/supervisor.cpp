@@ -1,6 +1,6 @@
-// `fedsched-run RUN.run`: runs one command, and needs no agent to see it through. It captures the output,
-// keeps the time limit and the lease, ends every process that the command leaves, and stores the result. See
-// run_file.hpp.
+// The supervisor, `fedsched-run RUN.run`, runs one command, and needs no agent to see it through. It captures
+// the output, keeps the time limit and the lease, ends every process that the command leaves, and stores the
+// result. See run_file.hpp.
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/prctl.h>
@@ -28,7 +28,7 @@ namespace {
 namespace fs = std::filesystem;
 using Kind = RunResult::Kind;
 
-/// From SIGTERM until SIGKILL.
+/// The time between SIGTERM and SIGKILL.
 constexpr Time kGrace = 5 * kSecond;
 
 Time wall_time() { return read_clock(CLOCK_REALTIME); }
@@ -121,7 +121,8 @@ class Supervisor {
     std::_Exit(127);
   }
 
-  /// Returns whether any process is left. As a subreaper, it is the ancestor of them all.
+  /// Waits for the children that have ended, and returns whether any process is left. The supervisor is a
+  /// subreaper, so all of the command's processes stay its descendants.
   bool reap() {
     int status = 0;
     pid_t ended = 0;
@@ -165,7 +166,7 @@ class Supervisor {
     kill_at_ = std::min(kill_at_, boot_time() + grace);
   }
 
-  /// Returns whether there was any.
+  /// Copies one block of the command's output to the log. Returns whether there was any.
   bool copy_output() {
     const ssize_t size = output_ ? ::read(output_.get(), block_.data(), block_.size()) : 0;
     if (size == 0) output_ = Descriptor();
@@ -202,9 +203,9 @@ class Supervisor {
   std::array<char, 65536> block_{};
 
   pid_t command_ = 0;
-  /// The command's, once it has ended.
+  /// The command's wait status, once it has ended.
   std::optional<int> status_;
-  /// Set if it did not end by itself.
+  /// The run's result if the command was stopped or could not start.
   std::optional<RunResult> forced_result_;
   // By `boot_time`:
   Time deadline_ = kNever;

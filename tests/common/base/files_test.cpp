@@ -1,3 +1,4 @@
+// These tests cover replacing a file whole, and reading and writing federation files.
 #include "common/base/files.hpp"
 
 #include "common/parse/federation_file.hpp"
