@@ -1,5 +1,5 @@
 fedsched_folder(policy)
-fedsched_sources(fedsched_policy . plugins policy shipped_models)
+fedsched_sources(fedsched_policy . feature_sets plugins policy shipped_models)
 foreach(model balanced makespan jct hierrl)
   fedsched_embed(fedsched_policy ${model}_model_text models/${model}.json)
 endforeach()

@@ -6,6 +6,7 @@
 
 #include "common/base/random.hpp"
 #include "common/inference/scorer.hpp"
+#include "policy/feature_sets.hpp"
 #include "policy/shipped_models.hpp"
 
 namespace fedsched {
@@ -55,6 +56,7 @@ void add_model(Models& models, const std::string& name, Model model) {
     throw InputError(fmt::format("{}: this model was trained for {}, not for '{}'; pass one that was",
                                  model.source, quote(model.method), name));
   }
+  check_feature_sets(model);
   models[name] = std::make_shared<const Model>(std::move(model));
 }
 

@@ -18,10 +18,11 @@ namespace fedsched {
 /// By the name of the learned part.
 using Models = std::map<std::string, std::shared_ptr<const Model>>;
 
-/// Throws InputError for a name that is no learned part, a damaged file, or a model made for another part.
+/// Throws InputError for a name that is no learned part, a damaged file, or a model that `add_model` refuses.
 Models load_models(const std::map<std::string, std::filesystem::path>& files);
 
-/// Throws InputError for a model that was made for another part.
+/// Throws InputError for a model that was made for another part, or for a feature set that this release does
+/// not know.
 void add_model(Models& models, const std::string& name, Model model);
 
 struct Preset {

@@ -11,6 +11,11 @@ namespace {
 void print_model(const Model& model) {
   Table about = {{"method", printable(model.method)}};
   for (const auto& [key, value] : model.about) about.push_back({printable(key), printable(value)});
+  std::vector<std::string> feature_sets;
+  feature_sets.reserve(model.networks.size());
+  for (const auto& [name, network] : model.networks)
+    feature_sets.push_back(printable(model.feature_set_id(name)));
+  about.push_back({"features", join(feature_sets, ", ")});
   if (model.method == kQLearning) {
     fmt::print(
         "{}\nA row for each state that training met; a dash is an action that it never tried there.\n\n{}",

@@ -39,9 +39,10 @@ inline float capped_ratio(double a, double b, double most) {
 
 class Scorer {
  public:
-  /// Throws InputError if the model has no such network for so many features.
-  Scorer(const Model& model, const std::string& part, std::size_t features)
-      : network_(model.network(part, features, 1)) {}
+  /// Throws InputError unless the model has a network for this feature set, with `width` inputs and one
+  /// output.
+  Scorer(const Model& model, const FeatureSet& features, std::size_t width)
+      : network_(model.network(features, width, 1)) {}
 
   /// A score for each row, valid until the next call. Empty if any is not finite, and from then on: the part
   /// must fall back to a heuristic.

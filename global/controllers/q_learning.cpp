@@ -37,7 +37,7 @@ std::string describe_bin(const Dimension& dimension, std::size_t bin) {
 }
 
 const std::vector<float>& table_of(const Model& model) {
-  const Network& network = model.network(kQTable, control_state_count(), kControlNames.size());
+  const Network& network = model.network(kControlFeatureSet, control_state_count(), kControlNames.size());
   if (network.layers.size() != 1)
     throw InputError(model.source + ": the model's table has layers; train it again");
   return network.layers.front().weights;

@@ -12,6 +12,9 @@ inline constexpr const char* kQLearning = "q-learning";
 /// The model's one network has one layer, whose weights are the table: a row for each state, a value for each
 /// Control.
 inline constexpr const char* kQTable = "table";
+/// Any change to the bins of `control_state`, to what an Observation measures or to the order of Control
+/// needs a new id; see FeatureSet.
+inline constexpr FeatureSet kControlFeatureSet = {kQTable, "q-learning-table-v1"};
 /// The value of an action that training never tried in that state.
 inline constexpr float kUntried = -1e6F;
 

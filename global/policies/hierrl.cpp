@@ -75,7 +75,7 @@ std::unique_ptr<Router> make_hierrl_router(const Network& network, Chooser choos
 Registered<Router> hierrl_route() {
   return {kHierrl, "HierRL's high agent: a Q-network assigns the first held job that could start somewhere",
           [](const PartContext& context) {
-            return make_hierrl_router(context.model->network("high", kHighFeatures, 1));
+            return make_hierrl_router(context.model->network(kHighFeatureSet, kHighFeatures, 1));
           },
           true};
 }

@@ -5,6 +5,9 @@
 
 namespace fedsched {
 
+/// Any change to HighFeature, or to how the router computes one, needs a new id; see FeatureSet.
+inline constexpr FeatureSet kHighFeatureSet = {"high", "hierrl-high-v1"};
+
 /// What the high agent sees of a target. All but the first three and the last are less the mean over the
 /// targets.
 enum HighFeature : std::uint8_t {

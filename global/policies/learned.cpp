@@ -30,7 +30,7 @@ struct Pair {
 class LearnedRouter final : public Router {
  public:
   LearnedRouter(const Model& model, std::size_t clusters)
-      : scorer_(model, "route", kRouteFeatures), waiting_(clusters) {}
+      : scorer_(model, kRouteFeatureSet, kRouteFeatures), waiting_(clusters) {}
 
   [[nodiscard]] std::vector<JobRank> views() const override {
     return {[](const RoutedJob& job) { return job.size; },

@@ -2,9 +2,13 @@
 
 #include <vector>
 
+#include "common/inference/feature_set.hpp"
 #include "global/router.hpp"
 
 namespace fedsched {
+
+/// Any change to the rows that PairFeatures makes needs a new id; see FeatureSet.
+inline constexpr FeatureSet kRouteFeatureSet = {"route", "learned-route-v1"};
 
 /// Describes (job, cluster) pairs for the route of `learned`. Nothing in a row depends on the cluster's
 /// position.

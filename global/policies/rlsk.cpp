@@ -74,7 +74,7 @@ class RlskRouter final : public Router {
 
 std::unique_ptr<Router> make_trained(const PartContext& context) {
   const Model& model = *context.model;
-  const std::size_t trained_for = model.network(kRlskNetwork).outputs() - 1;
+  const std::size_t trained_for = model.network(kRlskFeatureSet).outputs() - 1;
   if (trained_for != context.clusters) {
     throw InputError(
         fmt::format("{}: this rlsk model was trained for {} clusters, and the federation has {}; train one "
@@ -82,7 +82,7 @@ std::unique_ptr<Router> make_trained(const PartContext& context) {
                     model.source, trained_for, context.clusters));
   }
   return std::make_unique<RlskRouter>(
-      model.network(kRlskNetwork, rlsk_state_size(context.clusters), rlsk_action_count(context.clusters)));
+      model.network(kRlskFeatureSet, rlsk_state_size(context.clusters), rlsk_action_count(context.clusters)));
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <functional>
 #include <vector>
 
+#include "common/inference/feature_set.hpp"
 #include "common/inference/network.hpp"
 #include "common/inference/q_values.hpp"
 #include "global/router.hpp"
@@ -19,6 +20,9 @@ struct RlskQuestion {
 };
 
 inline constexpr const char* kRlskNetwork = "q";
+/// Any change to the state that the router observes, or to the order of its actions, needs a new id; see
+/// FeatureSet.
+inline constexpr FeatureSet kRlskFeatureSet = {kRlskNetwork, "rlsk-q-v1"};
 /// How long a delayed job, and the queue behind it, waits before it is considered again.
 inline constexpr Time kRlskDelay = 10 * kSecond;
 

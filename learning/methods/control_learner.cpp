@@ -84,7 +84,7 @@ class ControlLearner final : public Learner {
     for (std::size_t i = 0; i < visits_.size(); ++i) {
       if (visits_[i] == 0) table.weights[i] = kUntried;
     }
-    return {kQLearning, {{kQTable, {{table}}}}, {}, {}};
+    return make_model(kQLearning, kControlFeatureSet, {{table}});
   }
   [[nodiscard]] std::string save() const override { return pack(std::vector{pack(values_), pack(visits_)}); }
   void restore(const std::string& bytes) override {

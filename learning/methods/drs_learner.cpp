@@ -78,7 +78,7 @@ class DrsLearner final : public Learner {
     return meter.mean(metrics.makespan).reward();
   }
 
-  [[nodiscard]] Model model() const override { return {"drs", {{kDrsNetwork, dqn_.network()}}, {}, {}}; }
+  [[nodiscard]] Model model() const override { return make_model("drs", kDrsFeatureSet, dqn_.network()); }
   [[nodiscard]] std::string save() const override { return dqn_.save(); }
   void restore(const std::string& bytes) override { dqn_.restore(bytes); }
 

@@ -5,6 +5,9 @@
 
 #include "common/base/random.hpp"
 #include "common/inference/scorer.hpp"
+#include "common/scheduling/orders/learned.hpp"
+#include "global/policies/learned_features.hpp"
+#include "local/policies/learned.hpp"
 
 namespace fedsched {
 namespace {
@@ -74,14 +77,17 @@ Model heuristic_start(const Objective& objective, std::uint64_t seed) {
   }
   Random random(seed);
   Model model{kLearned, {}, {}, "the heuristic start"};
-  model.networks["route"] = network_for(
-      kRouteFeatures, 16, route,
-      {{{kJobUrgency, haste}, {kJobBulk, haste}, {kArriving, -haste / 2}}, -0.35 * haste}, random);
-  model.networks["order"] = network_for(kOrderFeatures, 8, order,
-                                        {{{kUrgency, haste}, {kStream, -haste / 2}}, -0.35 * haste}, random);
-  model.networks["place"] = network_for(
-      kPlaceFeatures, 4, {{{kCpuLeft, -0.4}, {kMemoryLeft, -0.4}, {kGpuLeft, -0.4}, {kDeviceLeft, -0.4}}}, {},
-      random);
+  model.add(kRouteFeatureSet,
+            network_for(kRouteFeatures, 16, route,
+                        {{{kJobUrgency, haste}, {kJobBulk, haste}, {kArriving, -haste / 2}}, -0.35 * haste},
+                        random));
+  model.add(kOrderFeatureSet,
+            network_for(kOrderFeatures, 8, order, {{{kUrgency, haste}, {kStream, -haste / 2}}, -0.35 * haste},
+                        random));
+  model.add(kPlaceFeatureSet,
+            network_for(kPlaceFeatures, 4,
+                        {{{kCpuLeft, -0.4}, {kMemoryLeft, -0.4}, {kGpuLeft, -0.4}, {kDeviceLeft, -0.4}}}, {},
+                        random));
   return model;
 }
 

@@ -111,7 +111,9 @@ class HierrlLearner final : public Learner {
   }
 
   [[nodiscard]] Model model() const override {
-    return {kHierrl, {{"high", high_.dqn.network()}, {"low", low_.dqn.network()}}, {}, {}};
+    Model both = make_model(kHierrl, kHighFeatureSet, high_.dqn.network());
+    both.add(kLowFeatureSet, low_.dqn.network());
+    return both;
   }
   [[nodiscard]] std::string save() const override {
     return pack(std::vector{high_.dqn.save(), low_.dqn.save()});

@@ -14,7 +14,11 @@ class LearnedLearner final : public Learner {
       : policy_(std::move(policy)),
         objective_(objective),
         directions_(settings.directions),
-        evolution_(start.networks, settings) {}
+        evolution_(start.networks, settings) {
+    for (const char* const name : {"route", "order", "place"}) {
+      if (start.networks.contains(name)) feature_sets_[name] = start.feature_set_id(name);
+    }
+  }
 
   /// One generation, in which each direction gets an episode of its own.
   EpisodeResult learn(const Episodes& episodes, std::int64_t number, PolicyParts /*parts*/,
@@ -24,7 +28,8 @@ class LearnedLearner final : public Learner {
                                                 static_cast<std::int64_t>(direction));
       const auto reward_of = [&](const Networks& networks) {
         Policy policy = policy_;
-        policy.models[kLearned] = std::make_shared<const Model>(Model{kLearned, networks, {}, {}});
+        policy.models[kLearned] =
+            std::make_shared<const Model>(Model{kLearned, networks, {}, {}, feature_sets_});
         return judge(episode, parts_of(policy, seed), sink);
       };
       return std::pair(reward_of(plus), reward_of(minus));
@@ -40,7 +45,7 @@ class LearnedLearner final : public Learner {
   }
 
   [[nodiscard]] Model model() const override {
-    return {kLearned, evolution_.networks(), {{"objective", objective_.name}}, {}};
+    return {kLearned, evolution_.networks(), {{"objective", objective_.name}}, {}, feature_sets_};
   }
   [[nodiscard]] std::string save() const override { return evolution_.save(); }
   void restore(const std::string& bytes) override { evolution_.restore(bytes); }
@@ -50,6 +55,8 @@ class LearnedLearner final : public Learner {
   Objective objective_;
   std::size_t directions_;
   Evolution evolution_;
+  /// Tuning keeps the feature sets of the model that it starts from.
+  std::map<std::string, std::string> feature_sets_;
 };
 
 }  // namespace

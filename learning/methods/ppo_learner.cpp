@@ -148,7 +148,7 @@ class PpoLearner final : public Learner {
     return rewards.mean();
   }
 
-  [[nodiscard]] Model model() const override { return {"ppo", {{kPpoNetwork, ppo_.actor()}}, {}, {}}; }
+  [[nodiscard]] Model model() const override { return make_model("ppo", kPpoFeatureSet, ppo_.actor()); }
   [[nodiscard]] std::string save() const override { return ppo_.save(); }
   void restore(const std::string& bytes) override { ppo_.restore(bytes); }
 

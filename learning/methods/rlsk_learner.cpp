@@ -73,7 +73,7 @@ class RlskLearner final : public Learner {
     return replay(episode, parts, sink, kNever).mean(episode.start, episode.cut).reward();
   }
 
-  [[nodiscard]] Model model() const override { return {"rlsk", {{kRlskNetwork, dqn_.network()}}, {}, {}}; }
+  [[nodiscard]] Model model() const override { return make_model("rlsk", kRlskFeatureSet, dqn_.network()); }
   [[nodiscard]] std::string save() const override { return dqn_.save(); }
   void restore(const std::string& bytes) override { dqn_.restore(bytes); }
 

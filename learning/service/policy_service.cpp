@@ -95,7 +95,7 @@ void PolicyService::learn(const std::vector<PlacementOutcome>& lesson) {
   diagnostics_ = ppo_.update({steps}, learning_random_);
 }
 
-Model PolicyService::latest_model() const { return {"ppo", {{kPpoNetwork, ppo_.actor()}}, {}, {}}; }
+Model PolicyService::latest_model() const { return make_model("ppo", kPpoFeatureSet, ppo_.actor()); }
 
 void PolicyService::restore(const std::string& bytes) {
   ppo_.restore(bytes);

@@ -9,6 +9,7 @@
 #include "learning/service/policy_service.hpp"
 #include "learning/training/checkpoint.hpp"
 #include "local/policies/ppo.hpp"
+#include "policy/feature_sets.hpp"
 #include "transport/codec/service_wire.hpp"
 #include "transport/zmq/socket.hpp"
 
@@ -67,9 +68,12 @@ class Server {
       throw InputError(
           file.string() +
           ": it belongs to a run of `fedsched train`; pass it as --from, and name a new --checkpoint");
-    if (const std::string method = decode_model(saved.best_model, file.string()).method; method != "ppo")
+    const Model model = decode_model(saved.best_model, file.string());
+    if (model.method != "ppo")
       throw InputError(
-          fmt::format("{}: this checkpoint is of {}; pass one of ppo", file.string(), quote(method)));
+          fmt::format("{}: this checkpoint is of {}; pass one of ppo", file.string(), quote(model.method)));
+    check_feature_sets(model);
+    check_same_features(model, service_.latest_model());
     service_.restore(saved.learner);
     lessons_ = own ? saved.planned : 0;
     return fmt::format("the weights of {}", file.string());

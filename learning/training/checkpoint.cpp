@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <tuple>
+
 #include "common/base/error.hpp"
 #include "common/base/files.hpp"
 #include "common/base/text.hpp"
@@ -51,6 +53,11 @@ Checkpoint load_checkpoint(const std::filesystem::path& path) {
     throw InputError(fmt::format("{}: the checkpoint is damaged ({}); delete it to start over", path.string(),
                                  problem.what()));
   }
+}
+
+void check_same_features(const Model& saved, const Model& current) {
+  for (const auto& [name, id] : current.feature_sets)
+    std::ignore = saved.network(FeatureSet{name.c_str(), id.c_str()});
 }
 
 }  // namespace fedsched

@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "common/inference/model.hpp"
+
 namespace fedsched {
 
 /// A point of the learning curve: a validation, and the training episodes since the one before.
@@ -24,7 +26,8 @@ struct Checkpoint {
   /// The episodes that the run was to have.
   std::int64_t planned = 0;
   std::vector<CurvePoint> curve;
-  /// The content of the best model's file, and its position in the curve.
+  /// The content of the best model's file, and its position in the curve. That model's feature sets are also
+  /// those of the weights in `learner`.
   std::string best_model;
   std::uint64_t best = 0;
   std::string learner;
@@ -33,5 +36,9 @@ struct Checkpoint {
 void save_checkpoint(const Checkpoint& checkpoint, const std::filesystem::path& path);
 /// Throws InputError for anything but an intact checkpoint of a known version.
 Checkpoint load_checkpoint(const std::filesystem::path& path);
+
+/// Throws InputError unless a checkpoint whose best model is `saved` was trained on the same feature sets as
+/// `current`, the model of the learner that is to take over its weights. Both must be of one method.
+void check_same_features(const Model& saved, const Model& current);
 
 }  // namespace fedsched

@@ -16,12 +16,15 @@
 #include "global/controllers/q_learning.hpp"
 #include "learning/methods/heuristic_start.hpp"
 #include "learning/methods/learner.hpp"
+#include "policy/feature_sets.hpp"
 
 namespace fedsched {
 namespace {
 
 constexpr std::int64_t kEpisodesPerValidation = 5;
 
+/// Identifies what a run trains, and on what. Checkpoints store it, so a change here stops them from
+/// resuming.
 std::uint64_t run_digest(const Episodes& episodes, const TrainingPlan& plan, const std::string& method) {
   std::uint64_t digest =
       derive_seed(plan.seed, plan.policy.parts() + method + plan.objective.name, episodes.digest);
@@ -84,12 +87,18 @@ class Training {
  private:
   void resume() {
     Checkpoint saved = load_checkpoint(plan_.checkpoint_file());
+    Model best = decode_model(saved.best_model, plan_.checkpoint_file().string());
+    check_feature_sets(best);
     if (saved.setup != state_.setup) {
       throw InputError(plan_.checkpoint_file().string() +
                        ": it was made with another policy, workload, federation, seed, objective or episode "
                        "size; repeat those, or train without --resume");
     }
+    const Model current = learner_->model();
+    check_same_features(best, current);
+    best.feature_sets = current.feature_sets;  // an older checkpoint records none
     state_ = std::move(saved);
+    state_.best_model = encode_model(best);
     learner_->restore(state_.learner);
   }
 

@@ -46,13 +46,13 @@ class DrsPlacer final : public Placer {
 
 std::unique_ptr<Placer> make_trained(const PartContext& context) {
   const Model& model = *context.model;
-  if (const std::size_t trained_for = model.network(kDrsNetwork).outputs(); trained_for != context.nodes) {
+  if (const std::size_t trained_for = model.network(kDrsFeatureSet).outputs(); trained_for != context.nodes) {
     throw InputError(
         fmt::format("{}: this drs model was trained for clusters of {}, and the federation has one of {}; "
                     "train one on this federation",
                     model.source, counted(static_cast<std::int64_t>(trained_for), "node"), context.nodes));
   }
-  const Network& network = model.network(kDrsNetwork, drs_state_size(context.nodes), context.nodes);
+  const Network& network = model.network(kDrsFeatureSet, drs_state_size(context.nodes), context.nodes);
   return make_drs_placer([network, inference = Inference()](Time /*now*/, const Choice& choice) mutable {
     return best_allowed_action(inference.run(network, choice.state), choice.allowed);
   });

@@ -2,12 +2,16 @@
 
 #include <functional>
 
+#include "common/inference/feature_set.hpp"
 #include "common/inference/q_values.hpp"
 #include "local/placer.hpp"
 
 namespace fedsched {
 
 inline constexpr const char* kDrsNetwork = "q";
+/// Any change to the state that the placer observes, the monitor's figures included, needs a new id; see
+/// FeatureSet.
+inline constexpr FeatureSet kDrsFeatureSet = {kDrsNetwork, "drs-q-v1"};
 
 /// The monitor's six figures for every node, then the instance's six demands as shares of the largest node's.
 constexpr std::size_t drs_state_size(std::size_t nodes) { return kUsageCount * (nodes + 1); }

@@ -1,18 +1,12 @@
 // The place of `learned`. It ranks the nodes once for a task's turn and fills them in that order, so its cost
 // follows the groups of instances and not the instances.
-#include <array>
+#include "local/policies/learned.hpp"
+
 #include <bit>
 
-#include "common/inference/scorer.hpp"
-#include "local/placer.hpp"
-
 namespace fedsched {
-namespace {
 
-using Features = std::array<float, kPlaceFeatures>;
-
-/// What one instance would leave of the node.
-Features features_of(const PlacementContext& context, NodeId node) {
+std::array<float, kPlaceFeatures> learned_place_features(const PlacementContext& context, NodeId node) {
   const NodePool& nodes = context.nodes();
   const Resources& capacity = nodes.capacity(node);
   const Resources& demand = context.demand();
@@ -30,9 +24,11 @@ Features features_of(const PlacementContext& context, NodeId node) {
           idle == capacity ? 1.0F : 0.0F};
 }
 
+namespace {
+
 class LearnedPlacer final : public Placer {
  public:
-  explicit LearnedPlacer(const Model& model) : scorer_(model, "place", kPlaceFeatures) {}
+  explicit LearnedPlacer(const Model& model) : scorer_(model, kPlaceFeatureSet, kPlaceFeatures) {}
 
   void place(PlacementContext& context) override {
     const std::span<const NodeId> nodes = context.candidates();
@@ -40,7 +36,7 @@ class LearnedPlacer final : public Placer {
     row_of_.resize(context.nodes().size());
     for (std::size_t i = 0; i < nodes.size(); ++i) {
       if (i == 0 || !context.nodes().alike(nodes[i - 1], nodes[i])) {
-        const Features features = features_of(context, nodes[i]);
+        const std::array<float, kPlaceFeatures> features = learned_place_features(context, nodes[i]);
         rows_.insert(rows_.end(), features.begin(), features.end());
       }
       row_of_[nodes[i]] = (rows_.size() / kPlaceFeatures) - 1;

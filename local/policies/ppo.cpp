@@ -36,7 +36,7 @@ namespace {
 class PpoPlacer final : public Placer {
  public:
   explicit PpoPlacer(const Model& model)
-      : actor_(model.network(kPpoNetwork, std::tuple_size_v<PpoFeatures>, 1)) {}
+      : actor_(model.network(kPpoFeatureSet, std::tuple_size_v<PpoFeatures>, 1)) {}
 
   void place(PlacementContext& context) override {
     rows_.clear();

@@ -3,11 +3,15 @@
 #include <array>
 #include <cmath>
 
+#include "common/inference/feature_set.hpp"
 #include "local/placer.hpp"
 
 namespace fedsched {
 
 inline constexpr const char* kPpoNetwork = "actor";
+/// Any change to what `ppo_features` returns needs a new id; see FeatureSet. Agents also send these features
+/// to the policy service, in requests that carry no id.
+inline constexpr FeatureSet kPpoFeatureSet = {kPpoNetwork, "ppo-actor-v1"};
 /// The learned score's part in the blend; `weighted` has the rest.
 inline constexpr double kPpoLearnedShare = 0.7;
 

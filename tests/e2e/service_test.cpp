@@ -188,5 +188,22 @@ TEST_F(Service, StartsFromATrainingsCheckpointButNeverOverwritesIt) {
   EXPECT_THAT(process->err_so_far(), HasSubstr("the weights of p.checkpoint"));
 }
 
+TEST_F(Service, RecordsItsFeatureSetAndRefusesACheckpointWithAnUnknownOne) {
+  start();
+  stop(SIGTERM);
+  Checkpoint checkpoint = load_checkpoint(scratch.path("c"));
+  Model model = decode_model(checkpoint.best_model, "c");
+  EXPECT_THAT(model.feature_sets, ElementsAre(testing::Pair("actor", "ppo-actor-v1")));
+  model.feature_sets["actor"] = "from-the-future";
+  checkpoint.best_model = encode_model(model);
+  save_checkpoint(checkpoint, scratch.path("c"));
+  for (const char* flags : {" --checkpoint c", " --checkpoint other --from c"}) {
+    const Outcome outcome = run("fedsched serve-policy --listen " + endpoint + flags);
+    EXPECT_EQ(outcome.status, 2) << flags;
+    EXPECT_THAT(outcome.err,
+                HasSubstr("c: the network 'actor' was trained on the feature set 'from-the-future'"));
+  }
+}
+
 }  // namespace
 }  // namespace fedsched

@@ -26,6 +26,7 @@ TEST_F(Program, TuningLearnedEndsWithAVerdictOnJobsThatItHeldBack) {
               AllOf(HasSubstr("On the last 20 synthetic jobs"), HasSubstr("\nshipped model "),
                     HasSubstr("Against the shipped model"), HasSubstr("Against the best heuristic")));
   EXPECT_EQ(load_model(scratch.path("m")).about.at("objective"), "jct");
+  EXPECT_EQ(load_model(scratch.path("m")).feature_sets.at("route"), "learned-route-v1");
   succeed("fedsched replay --workload g.csv --model learned=m --out o");
 }
 
@@ -41,6 +42,22 @@ TEST_F(Program, TuningOnePartLeavesTheOthersAsShipped) {
   succeed(kTrain + std::string("--policy late/learned/best-fit --episodes 5 --out m"));
   const auto weights = [](const Model& model) { return model.networks.at("route").layers[0].weights; };
   EXPECT_EQ(weights(load_model(scratch.path("m"))), weights(*shipped_model("learned")));
+}
+
+TEST_F(Program, AModelShowsItsFeatureSetsAndAnUnknownOneIsRefusedEvenForAnUnusedNetwork) {
+  succeed("fedsched trace generate --jobs 100 --max-instances 40 --out g.csv");
+  Model model = *shipped_model("learned");
+  model.feature_sets["route"] = "from-the-future";
+  scratch.write("newer", encode_model(model));
+  EXPECT_THAT(succeed("fedsched model newer"),
+              HasSubstr("learned-order-v1, learned-place-v1, from-the-future"));
+  for (const std::string command : {"replay --policy", "compare --policies", "train --policy"}) {
+    const Outcome outcome =
+        run("fedsched " + command + " late/learned/best-fit --workload g.csv --model learned=newer --out o");
+    EXPECT_EQ(outcome.status, 2) << command;
+    EXPECT_THAT(outcome.err,
+                HasSubstr("newer: the network 'route' was trained on the feature set 'from-the-future'"));
+  }
 }
 
 TEST_F(Program, TrainingSaysWhatItCannotDo) {

@@ -7,7 +7,9 @@
 #include "learning/methods/ppo_reward.hpp"
 #include "learning/training/episodes.hpp"
 #include "learning/training/holdout.hpp"
+#include "policy/feature_sets.hpp"
 #include "tests/support/builders.hpp"
+#include "tests/support/random_case.hpp"
 
 namespace fedsched {
 namespace {
@@ -127,6 +129,25 @@ TEST_P(Training, RefusesToResumeFromOtherDataOrADamagedCheckpoint) {
   scratch.write("m.checkpoint", bytes);
   EXPECT_THAT(input_error([&] { run(plan("m", 2, true)); }),
               HasSubstr("m.checkpoint: the checkpoint is damaged"));
+}
+
+TEST_P(Training, RecordsItsFeatureSetsAndResumesOnlyFromThose) {
+  run(plan("m", 1));
+  const Model trained = load_model(scratch.path("m"));
+  EXPECT_EQ(trained.feature_sets.size(), trained.networks.size());
+  EXPECT_NO_THROW(check_feature_sets(trained));
+  const auto resume_with = [&](const std::map<std::string, std::string>& feature_sets) {
+    Checkpoint checkpoint = load_checkpoint(scratch.path("m.checkpoint"));
+    Model best = trained;
+    best.feature_sets = feature_sets;
+    checkpoint.best_model = encode_model(best);
+    save_checkpoint(checkpoint, scratch.path("m.checkpoint"));
+    run(plan("m", 1, true));
+  };
+  EXPECT_THAT(input_error([&] { resume_with({{trained.networks.begin()->first, "from-the-future"}}); }),
+              AllOf(HasSubstr("m.checkpoint: "), HasSubstr("feature set 'from-the-future'")));
+  resume_with({});
+  EXPECT_EQ(load_model(scratch.path("m")).feature_sets, trained.feature_sets);
 }
 
 TEST(TrainingPlan, NeedsExactlyOneLearnedPartWithoutAModel) {

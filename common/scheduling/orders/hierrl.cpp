@@ -59,7 +59,7 @@ std::unique_ptr<Order> make_hierrl_order(const Network& network, Chooser chooser
 Registered<Order> hierrl_order() {
   return {kHierrl, "HierRL's low agent: a Q-network picks the next task by its demands, estimate and age",
           [](const PartContext& context) {
-            return make_hierrl_order(context.model->network("low", kLowFeatures, 1));
+            return make_hierrl_order(context.model->network(kLowFeatureSet, kLowFeatures, 1));
           },
           true};
 }

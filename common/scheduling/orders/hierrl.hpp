@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "common/inference/feature_set.hpp"
 #include "common/inference/network.hpp"
 #include "common/inference/q_values.hpp"
 #include "common/scheduling/order.hpp"
@@ -12,6 +13,8 @@ namespace fedsched {
 /// "high" and "low".
 inline constexpr const char* kHierrl = "hierrl";
 
+/// Any change to the rows that the low agent makes of its candidates needs a new id; see FeatureSet.
+inline constexpr FeatureSet kLowFeatureSet = {"low", "hierrl-low-v1"};
 /// A candidate's demands, its estimate, how long it has waited, and the cluster's idle shares.
 inline constexpr std::size_t kLowFeatures = (2 * kResourceCount) + 2;
 inline constexpr std::size_t kLowEstimate = kResourceCount;

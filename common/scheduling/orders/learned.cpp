@@ -1,11 +1,20 @@
 // The order of `learned`. It weighs a job's work and paths against the time that the whole backlog will take,
 // so it can run small jobs first and still start a long one before that would hold up the end.
-#include <array>
-
-#include "common/inference/scorer.hpp"
-#include "common/scheduling/order.hpp"
+#include "common/scheduling/orders/learned.hpp"
 
 namespace fedsched {
+
+std::array<float, kOrderFeatures> learned_order_features(const OrderFacts& facts) {
+  const double horizon = facts.horizon;
+  return {log_ratio(facts.work, horizon),       log_ratio(facts.path, horizon),
+          log_ratio(facts.job_path, horizon),   log_ratio(facts.duration, horizon),
+          log_ratio(facts.task_work, horizon),  log_ratio(facts.work + facts.job_path, horizon),
+          capped_ratio(facts.path, horizon, 3), capped_ratio(facts.path, facts.job_path, 1),
+          capped_ratio(facts.work, horizon, 3), log_ratio(facts.backlog, horizon),
+          static_cast<float>(facts.width),      facts.job_started ? 1.0F : 0.0F,
+          facts.jobs_arriving ? 1.0F : 0.0F};
+}
+
 namespace {
 
 /// The share of the horizon that a task must take for its true length to matter.
@@ -15,20 +24,12 @@ constexpr double kLeastWidthKept = 0.3;
 
 class LearnedOrder final : public Order {
  public:
-  explicit LearnedOrder(const Model& model) : scorer_(model, "order", kOrderFeatures) {}
+  explicit LearnedOrder(const Model& model) : scorer_(model, kOrderFeatureSet, kOrderFeatures) {}
 
   /// Without a horizon, as in the global agent, or with a failed model, it is `shortest`.
   [[nodiscard]] double rank(const OrderFacts& facts) const override {
     if (facts.horizon == 0) return facts.work;
-    const double horizon = facts.horizon;
-    const std::array<float, kOrderFeatures> features = {
-        log_ratio(facts.work, horizon),       log_ratio(facts.path, horizon),
-        log_ratio(facts.job_path, horizon),   log_ratio(facts.duration, horizon),
-        log_ratio(facts.task_work, horizon),  log_ratio(facts.work + facts.job_path, horizon),
-        capped_ratio(facts.path, horizon, 3), capped_ratio(facts.path, facts.job_path, 1),
-        capped_ratio(facts.work, horizon, 3), log_ratio(facts.backlog, horizon),
-        static_cast<float>(facts.width),      facts.job_started ? 1.0F : 0.0F,
-        facts.jobs_arriving ? 1.0F : 0.0F};
+    const std::array<float, kOrderFeatures> features = learned_order_features(facts);
     const std::span<const float> score = scorer_.score(features);
     return score.empty() ? facts.work : -score[0];
   }

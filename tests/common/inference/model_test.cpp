@@ -50,7 +50,39 @@ TEST(ModelFile, VersionOneAsReleasedStillOpens) {
       R"({"format": "fedsched-model", "version": 1, "method": "ppo", "about": {}, "checksum": "f66e0d4f21a96c95",
           "networks": {"actor": {"layers": [{"inputs": 2, "outputs": 1, "weights": [0.1, -2], "biases": [3]}]}}})",
       "m");
-  EXPECT_THAT(model.network("actor", 2, 1).layers[0].weights, ElementsAre(0.1F, -2));
+  EXPECT_THAT(model.network({"actor", "ppo-actor-v1"}, 2, 1).layers[0].weights, ElementsAre(0.1F, -2));
+}
+
+TEST(ModelFile, WithoutFeatureSetsHasTheFirstOnesAndIsWrittenBackWithout) {
+  const std::string text = encode_model(random_model("rlsk", "q", 5, 3));
+  const Model model = decode_model(text, "m");
+  EXPECT_EQ(model.feature_set_id("q"), "rlsk-q-v1");
+  EXPECT_THAT(text, Not(HasSubstr("feature")));
+  EXPECT_THAT(input_error([&] { std::ignore = model.network({"q", "rlsk-q-v2"}, 5, 3); }),
+              HasSubstr("m: the network 'q' was trained on the feature set 'rlsk-q-v1'"));
+}
+
+TEST(ModelFile, RecordingTheFirstFeatureSetsOnlyAddsAKeyThatOlderReleasesIgnore) {
+  Model model = random_model("rlsk", "q", 5, 3);
+  const std::string without = encode_model(model);
+  model.feature_sets["q"] = "rlsk-q-v1";
+  std::string with = encode_model(model);
+  const std::string key = R"("feature_sets":{"q":"rlsk-q-v1"},)";
+  ASSERT_THAT(with, HasSubstr(key));
+  EXPECT_EQ(with.erase(with.find(key), key.size()), without);
+}
+
+TEST(ModelFile, TheChecksumCoversTheFeatureSets) {
+  const auto edited = [](const char* id, const std::string& from, const std::string& to) {
+    std::string text =
+        encode_model(make_model("rlsk", {"q", id}, random_model("rlsk", "q", 5, 3).network("q")));
+    EXPECT_EQ(decode_model(text, "m").feature_set_id("q"), id);
+    return text.replace(text.find(from), from.size(), to);
+  };
+  for (const std::string& text :
+       {edited("rlsk-q-v1", "-v1", "-v2"), edited("rlsk-q-v2", "-v2", "-v1"),
+        edited("rlsk-q-v2", "-v2", "-v3"), edited("rlsk-q-v2", "feature_sets", "ignored")})
+    EXPECT_THAT(input_error([&] { decode_model(text, "m"); }), HasSubstr("wrong checksum"));
 }
 
 TEST(ModelFile, EachKindOfDamageIsRefusedByName) {
