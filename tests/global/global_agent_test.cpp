@@ -297,7 +297,7 @@ TEST(Route, ReorderingClustersOnlyReordersTheScoresOfLearned) {
     for (ClusterId id = 0; id < sizes.size(); ++id) harness.report(id, amount(1, 3));
     harness.submit(task(amount(2, 1), 7, 50));
     harness.decide();
-    Scorer scorer(random_model(kLearned, "route", kRouteFeatures, 1), "route", kRouteFeatures);
+    Scorer scorer(random_model(kLearned, "route", kRouteFeatures, 1), kRouteFeatureSet, kRouteFeatures);
     const std::span<const float> values = scorer.score(rows);
     return std::vector(values.begin(), values.end());
   };
