@@ -1,4 +1,6 @@
 // The shipped models, on synthetic cases that their training never drew.
+#include <gtest/gtest-spi.h>
+
 #include "common/inference/scorer.hpp"
 #include "experiments/compare/aggregates.hpp"
 #include "policy/shipped_models.hpp"
@@ -25,6 +27,7 @@ std::vector<Aggregate> race(Family family, const std::vector<std::string>& polic
   }
   Comparison comparison = plan_comparison(suite, 1);
   run_comparison(comparison, {}, 1);
+  EXPECT_THAT(fallback_warnings(comparison), IsEmpty());
   return aggregates(comparison);
 }
 
@@ -98,9 +101,10 @@ TEST(LearnedPolicy, APartWhoseModelOutputsNanFallsBackToAHeuristicAndSaysSo) {
     EXPECT_THAT(fallback_warnings(comparison),
                 ElementsAre(HasSubstr("learned: the model's output was not a number")))
         << part;
-    EXPECT_EQ(broken_rule(comparison.cases[0], replay_log(comparison.cases[0], comparison.policies[0], 1)),
-              "")
-        << part;
+    const Case& input = comparison.cases[0];
+    const Policy& policy = comparison.policies[0];
+    EXPECT_EQ(broken_rule(input, replay_log_allowing_fallback(input, policy, 1)), "") << part;
+    EXPECT_NONFATAL_FAILURE(replay_log(input, policy, 1), "fell back to a heuristic");
   }
 }
 

@@ -102,6 +102,10 @@ TEST_P(Training, ImprovesAndAfterAnInterruptionResumesAsIfItHadNeverStopped) {
   const TrainingResult straight = run(plan("straight", 10));
   EXPECT_GT(straight.best.validation_reward, straight.untrained.validation_reward);
 
+  const Policy trained =
+      parse_policy(plan("straight", 10).policy.name, load_models({{GetParam(), scratch.path("straight")}}));
+  EXPECT_THAT(replay_log(input, trained, 1).runs, Not(IsEmpty())) << "and it does not fall back";
+
   EXPECT_TRUE(run(plan("resumed", 10), 5).interrupted);
   EXPECT_EQ(load_model(scratch.path("resumed")).method, GetParam()) << "the best so far is kept";
   EXPECT_THAT(input_error([&] { run(plan("resumed", 10)); }), HasSubstr("unfinished run; add --resume"));

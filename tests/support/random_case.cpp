@@ -181,12 +181,20 @@ Policy policy_with_random_models(const std::string& name, const Federation& fede
 
 ReplayLog replay_log(const Case& input, const Policy& policy, std::uint64_t seed,
                      const std::vector<Time>& explain_at) {
+  ReplayLog log = replay_log_allowing_fallback(input, policy, seed, explain_at);
+  EXPECT_FALSE(log.fell_back) << policy.name << " fell back to a heuristic";
+  return log;
+}
+
+ReplayLog replay_log_allowing_fallback(const Case& input, const Policy& policy, std::uint64_t seed,
+                                       const std::vector<Time>& explain_at) {
   ReplayLog whole;
   ReplayInput replay = make_replay_input(input, seed);
   replay.needs.explain_at = explain_at;
   replay_in_process(replay, parts_of(policy, seed), [&](const ReplayLog& log) {
     std::ranges::copy(log.runs, std::back_inserter(whole.runs));
     whole.counts = log.counts;
+    whole.fell_back |= log.fell_back;
     std::ranges::copy(log.extra.waits, std::back_inserter(whole.extra.waits));
     std::ranges::copy(log.extra.lost, std::back_inserter(whole.extra.lost));
     std::ranges::copy(log.extra.power, std::back_inserter(whole.extra.power));

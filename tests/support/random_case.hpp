@@ -26,9 +26,13 @@ Policy policy_with_random_models(const std::string& name, const Federation& fede
 /// Gives all clusters the same number of nodes, as `drs` needs.
 void even_out_nodes(Federation& federation);
 
-/// The whole log of a replay in process.
+/// The whole log of a replay in process. The test fails if a learned part fell back to its heuristic, since
+/// the log would then say nothing about the model.
 ReplayLog replay_log(const Case& input, const Policy& policy, std::uint64_t seed,
                      const std::vector<Time>& explain_at = {});
+/// The same without that check, for tests of the fallback itself.
+ReplayLog replay_log_allowing_fallback(const Case& input, const Policy& policy, std::uint64_t seed,
+                                       const std::vector<Time>& explain_at = {});
 
 /// A case from the text of a workload CSV.
 Case case_of(const std::string& csv, Federation federation);
