@@ -172,7 +172,8 @@ TEST_F(LiveOperation, AQLearningControllerRunsBesideThePolicy) {
       encode_model(*policy_with_random_models("learned+q-learning", clusters, 3).models.at("q-learning")));
   up("--controller q-learning --model q-learning=q");
   ask("wait " + submit("-- true"));
-  EXPECT_THAT(ask("status"), HasSubstr("Policy: learned+q-learning"));
+  EXPECT_THAT(ask("status"),
+              AllOf(HasSubstr("Policy: learned+q-learning"), Not(HasSubstr("model has failed"))));
 }
 
 }  // namespace

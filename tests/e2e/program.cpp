@@ -70,6 +70,7 @@ std::string browser_command(const std::string& arguments) {
 std::string Program::succeed(const std::string& command) {
   const Outcome outcome = run(command);
   EXPECT_EQ(outcome.status, 0) << command << "\n" << outcome.err;
+  EXPECT_THAT(outcome.err, Not(HasSubstr("fell back to a heuristic"))) << command;
   return outcome.out;
 }
 

@@ -45,7 +45,7 @@ std::string browser_command(const std::string& arguments);
 class Program : public testing::Test {
  protected:
   Outcome run(const std::string& command) { return Launched(scratch, command).wait(); }
-  /// Returns its standard output.
+  /// Returns its standard output. The test fails if the command does, or if a model fell back to a heuristic.
   std::string succeed(const std::string& command);
   std::string file(const std::string& name) { return read_file(scratch.path(name)); }
 

@@ -62,8 +62,9 @@ TEST(Contention, ChangesNoDecisionWhereNoRateIsScarce) {
     const Case input = random_case(seed, 20);
     TrialOptions sampled;
     sampled.node_balance = true;
-    EXPECT_EQ(run_trial(input, parse_policy("learned"), seed, sampled).metrics.mean_jct,
-              run_trial(input, parse_policy("learned"), seed, {}).metrics.mean_jct);
+    const Metrics metrics = run_trial(input, parse_policy("learned"), seed, sampled).metrics;
+    EXPECT_FALSE(metrics.fell_back);
+    EXPECT_EQ(metrics.mean_jct, run_trial(input, parse_policy("learned"), seed, {}).metrics.mean_jct);
   }
 }
 

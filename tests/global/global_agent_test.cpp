@@ -37,6 +37,7 @@ class Harness {
                           std::to_string(dispatch.cluster));
       }
     }
+    EXPECT_FALSE(agent_.fell_back());
     return join(actions, " ");
   }
 

@@ -62,7 +62,8 @@ std::string schedule_csv(const Case& input, const Policy& policy) {
   TrialOptions options;
   options.keep_history = false;
   options.observer = [&](const ReplayLog& log) { writer.add(log); };
-  run_trial(input, policy, kGoldenSeed, options);
+  EXPECT_FALSE(run_trial(input, policy, kGoldenSeed, options).metrics.fell_back)
+      << policy.name << " fell back to a heuristic on " << input.name;
   writer.flush();
   file.commit();
   return read_file(scratch.path("schedule.csv"));

@@ -59,6 +59,8 @@ class Simulation {
     } catch (const std::exception& problem) {
       result_.fault = problem.what();
     }
+    if (result_.fault.empty() && global_ && global_->overview(now_).fell_back)
+      result_.fault = "a model fell back to a heuristic";
     if (!result_.fault.empty()) result_.fault += " (under " + policy_.name + ")";
     for (const SimulatedHost& host : hosts_) {
       for (const SimulatedHost::Run& run : host.runs)

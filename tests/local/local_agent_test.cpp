@@ -15,6 +15,8 @@ class Harness {
               find_part(order_registry(), "order", order).make({0, 0, shipped_model("learned")}),
               placer ? std::move(placer) : find_part(place_registry(), "place", "first-fit").make({})) {}
 
+  ~Harness() { EXPECT_FALSE(report().fell_back); }
+
   void assign(std::vector<Task> tasks) { agent.receive(now_, Assign{job(next_id_++, std::move(tasks))}); }
 
   /// What starts, as "job.task" with "xN" for several instances.

@@ -28,6 +28,7 @@ class Bench {
     const Task wanted = task(demand);
     if (!placement_.begin(0, wanted, instances, nodes_.all())) return chosen;
     placer_->place(placement_);
+    EXPECT_FALSE(placer_->fell_back());
     for (const Slot& slot : placement_.slots())
       chosen.insert(chosen.end(), static_cast<std::size_t>(slot.count), slot.node);
     return chosen;
