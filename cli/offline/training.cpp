@@ -86,16 +86,16 @@ bool train_for_user(const Episodes& episodes, const TrainingPlan& plan, std::opt
   const auto out_of_time = [&] {
     return time_limit && std::chrono::steady_clock::now() - start > std::chrono::microseconds(*time_limit);
   };
-  const auto pulse = [&] {
+  const auto check_stop = [&] {
     stop_if_interrupted();
     if (out_of_time()) throw Interrupted();
   };
   catch_interrupts();
   TrainingResult result;
   try {
-    result =
-        train(episodes, plan,
-              {pulse, [&](const CurvePoint& point, bool best) { print_point(point, plan.episodes, best); }});
+    result = train(episodes, plan, {check_stop, [&](const CurvePoint& point, bool best) {
+                                      print_point(point, plan.episodes, best);
+                                    }});
   } catch (const Interrupted&) {
     if (!out_of_time()) throw;
     throw std::runtime_error(
@@ -108,10 +108,10 @@ bool train_for_user(const Episodes& episodes, const TrainingPlan& plan, std::opt
   return result.interrupted && !out_of_time();
 }
 
-void print_verdict(const Case& last, const TrainingPlan& plan) {
+void compare_on_holdout(const Case& last, const TrainingPlan& plan) {
   Policy tuned = plan.policy;
   tuned.models[kLearned] = std::make_shared<const Model>(load_model(plan.out));
-  Comparison comparison = plan_verdict(last, tuned, plan.objective);
+  Comparison comparison = plan_holdout_comparison(last, tuned, plan.objective);
   fmt::print(stderr,
              "Comparing it on the jobs that were held back. The model is saved, so Ctrl-C loses nothing.\n");
   TrialOptions options;
@@ -124,7 +124,7 @@ void print_verdict(const Case& last, const TrainingPlan& plan) {
   }
   fmt::print("\nOn the last {}, which training never saw:\n\n{}{}\n\n{}", describe(last.workload),
              align(aggregates_table(comparison, aggregates(comparison))), describe_method(comparison),
-             verdict(comparison, plan.objective));
+             describe_holdout_result(comparison, plan.objective));
 }
 
 /// Returns whether the user interrupted it.
@@ -144,7 +144,7 @@ bool train_as_requested(const TrainRequest& request, const TrainingPlan& plan) {
   const Holdout parts = split_holdout(input);
   const bool interrupted = train_for_user(windows_of(parts.earlier, jobs_each, plan.seed), plan,
                                           request.time_limit.value_or(kTuningLimit));
-  if (!interrupted) print_verdict(parts.last, plan);
+  if (!interrupted) compare_on_holdout(parts.last, plan);
   return interrupted;
 }
 

@@ -8,22 +8,23 @@
 namespace fedsched {
 namespace {
 
-constexpr double kLow = 0.5;
-constexpr Time kCalm = 600 * kSecond;
+constexpr double kScaleDownUtilization = 0.5;
+constexpr Time kScaleDownDelay = 600 * kSecond;
 
 class Threshold final : public Controller {
  public:
   ControlAction act(const Observation& seen) override {
     const double used = std::max(seen.cpu, seen.memory);
     const auto awake = static_cast<double>(seen.awake_nodes);
-    if (calm_since_ == kNever || seen.backlog > 0 || used >= kLow) calm_since_ = seen.now;
+    if (underused_since_ == kNever || seen.backlog > 0 || used >= kScaleDownUtilization)
+      underused_since_ = seen.now;
     if (seen.backlog > 0) return {Control::kScaleUp, seen.missing_nodes};
-    if (seen.now - calm_since_ < kCalm) return {};
-    return {Control::kScaleDown, std::llround(std::floor(awake * (1 - (used / kLow))))};
+    if (seen.now - underused_since_ < kScaleDownDelay) return {};
+    return {Control::kScaleDown, std::llround(std::floor(awake * (1 - (used / kScaleDownUtilization))))};
   }
 
  private:
-  Time calm_since_ = kNever;
+  Time underused_since_ = kNever;
 };
 
 }  // namespace

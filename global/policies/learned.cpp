@@ -47,8 +47,8 @@ class LearnedRouter final : public Router {
 
   void route(RoutingContext& context) override {
     if (follow_up_recall(context)) return;
-    const bool changed = take_stock(context);
-    shortlist(context, changed);
+    const bool changed = update_counts(context);
+    make_shortlist(context, changed);
     // A gang that waited in a cluster would count as its load, and keep out the small jobs that could run
     // there.
     const auto allowed = [&](const Pair& pair) {
@@ -81,7 +81,7 @@ class LearnedRouter final : public Router {
   }
 
   /// Returns whether any job has come, gone or started since the last round.
-  bool take_stock(const RoutingContext& context) {
+  bool update_counts(const RoutingContext& context) {
     bool changed = std::exchange(held_, context.held().size()) != context.held().size();
     for (ClusterId id = 0; id < waiting_.size(); ++id) {
       const std::size_t waiting = context.clusters()[id].queued().size();
@@ -90,13 +90,13 @@ class LearnedRouter final : public Router {
     return changed;
   }
 
-  void enlist(const RoutedJob* job) {
-    if (job != nullptr && std::ranges::count(jobs_, job) == 0) jobs_.push_back(job);
+  void add_to_shortlist(const RoutedJob* job) {
+    if (job != nullptr && std::ranges::count(shortlist_, job) == 0) shortlist_.push_back(job);
   }
 
   /// While no cluster can start anything, and no job has moved, there is nothing new to decide.
-  void shortlist(const RoutingContext& context, bool changed) {
-    jobs_.clear();
+  void make_shortlist(const RoutingContext& context, bool changed) {
+    shortlist_.clear();
     const HeldJobs& held = context.held();
     if (held.empty()) return;
     const std::span<const ClusterView> clusters = context.clusters();
@@ -112,16 +112,16 @@ class LearnedRouter final : public Router {
       };
       if (held.first_judged(clusters[id].rooms(), may_go) == nullptr) continue;
       for (std::size_t view = kSmallest; view < kViewsEnd; ++view)
-        enlist(held.first_judged(clusters[id].rooms(), may_go, view));
+        add_to_shortlist(held.first_judged(clusters[id].rooms(), may_go, view));
       if (++taken == kMostOpenClusters) break;
     }
-    if (jobs_.empty() && !changed) return;
-    for (std::size_t view = kSmallest; view < kViewsEnd; ++view) enlist(&held.first(view));
-    enlist(&held.oldest());
+    if (shortlist_.empty() && !changed) return;
+    for (std::size_t view = kSmallest; view < kViewsEnd; ++view) add_to_shortlist(&held.first(view));
+    add_to_shortlist(&held.oldest());
   }
 
   void consider_recall(RoutingContext& context) {
-    jobs_.clear();
+    shortlist_.clear();
     const std::span<const ClusterView> clusters = context.clusters();
     for (const ClusterView& home : clusters) {
       if (!home.up_to_date()) continue;
@@ -130,7 +130,8 @@ class LearnedRouter final : public Router {
         const RoutedJob* const job = entry.second;
         if (++seen > kMostRecallable) break;
         const auto starts_it = [&](ClusterId id) { return is_open_to(clusters[id], *job); };
-        if (!home.has_room_for(job->profile) && std::ranges::any_of(*job->eligible, starts_it)) enlist(job);
+        if (!home.has_room_for(job->profile) && std::ranges::any_of(*job->eligible, starts_it))
+          add_to_shortlist(job);
       }
     }
     if (const auto best = choose(
@@ -143,17 +144,17 @@ class LearnedRouter final : public Router {
   /// The allowed pair of an enlisted job that scores highest and above 0.
   template <class Allowed>
   std::optional<Pair> choose(const RoutingContext& context, const Allowed& allowed) {
-    if (jobs_.empty()) return std::nullopt;
+    if (shortlist_.empty()) return std::nullopt;
     const HeldJobs& held = context.held();
     features_.observe(context, held.empty() ? 0 : to_seconds(held.first(kLongest).profile.critical_path));
     rows_.clear();
-    for (const RoutedJob* job : jobs_) features_.describe(*job, rows_);
+    for (const RoutedJob* job : shortlist_) features_.describe(*job, rows_);
     const std::span<const float> scores = scorer_.score(rows_);
 
     std::optional<Pair> best;
     double highest = 0;
     std::size_t row = 0;
-    for (const RoutedJob* job : jobs_) {
+    for (const RoutedJob* job : shortlist_) {
       const std::span<const float> own = scores.empty() ? scores : scores.subspan(row, job->eligible->size());
       for (const ClusterId cluster : *job->eligible) {
         const double score =
@@ -180,7 +181,7 @@ class LearnedRouter final : public Router {
   std::optional<std::pair<JobId, ClusterId>> recalled_;
 
   std::vector<ClusterId> open_;
-  std::vector<const RoutedJob*> jobs_;
+  std::vector<const RoutedJob*> shortlist_;
   std::vector<float> rows_;
 };
 

@@ -37,7 +37,7 @@ Evolution::Evolution(const Networks& initial, const EvolutionSettings& settings)
 
 Evolution::~Evolution() = default;
 
-Generation Evolution::evolve(const Contest& contest, std::int64_t number, std::uint64_t seed) {
+Generation Evolution::evolve(const PairFitness& fitness_of, std::int64_t number, std::uint64_t seed) {
   const Networks start = centre();
   const auto direction = [&](std::size_t i) { return derive_seed(seed, "direction", i); };
   std::vector<std::pair<double, double>> scores(settings_.directions);
@@ -47,7 +47,7 @@ Generation Evolution::evolve(const Contest& contest, std::int64_t number, std::u
                          Networks minus = start;
                          move_along(plus, direction(i), settings_.noise);
                          move_along(minus, direction(i), -settings_.noise);
-                         scores[i] = contest(i, plus, minus);
+                         scores[i] = fitness_of(i, plus, minus);
                        });
 
   const auto count = static_cast<double>(scores.size());
@@ -68,8 +68,9 @@ Generation Evolution::evolve(const Contest& contest, std::int64_t number, std::u
   }
   const double rate = settings_.learning_rate / (1 + (static_cast<double>(number) / settings_.slowdown));
   for (const auto& [name, network] : networks_) {
-    const auto pace = settings_.pace.find(name);
-    network->descend(gradient.at(name), pace != settings_.pace.end() ? rate * pace->second : rate);
+    const auto factor = settings_.rate_factors.find(name);
+    network->descend(gradient.at(name),
+                     factor != settings_.rate_factors.end() ? rate * factor->second : rate);
   }
 
   // Early on the average is short, so that it keeps up with the first, large gains.

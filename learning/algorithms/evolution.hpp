@@ -27,7 +27,7 @@ struct EvolutionSettings {
   /// noise.
   double memory = 40;
   /// Multiplies the learning rate of the networks that it names.
-  std::map<std::string, double> pace = {};
+  std::map<std::string, double> rate_factors = {};
   std::size_t threads = 1;
 };
 
@@ -43,15 +43,15 @@ struct Generation {
 class Evolution {
  public:
   /// Scores both tries of one direction, on one problem, so that its difficulty cancels. Higher is better.
-  using Contest = std::function<std::pair<double, double>(std::size_t direction, const Networks& plus,
-                                                          const Networks& minus)>;
+  using PairFitness = std::function<std::pair<double, double>(std::size_t direction, const Networks& plus,
+                                                              const Networks& minus)>;
 
   Evolution(const Networks& initial, const EvolutionSettings& settings);
   ~Evolution();
 
-  /// `number` counts the generations from 1. `contest` is called from several threads, and the result does
+  /// `number` counts the generations from 1. `fitness_of` is called from several threads, and the result does
   /// not depend on how many.
-  Generation evolve(const Contest& contest, std::int64_t number, std::uint64_t seed);
+  Generation evolve(const PairFitness& fitness_of, std::int64_t number, std::uint64_t seed);
   /// The moving average.
   [[nodiscard]] const Networks& networks() const { return average_; }
 

@@ -49,8 +49,8 @@ std::vector<float> estimate_advantages(const std::vector<PpoStep>& steps, std::s
   std::vector<float> advantages(steps.size() - 1);
   float later = 0;
   for (std::size_t i = advantages.size(); i-- > 0;) {
-    const float surprise = steps[i].reward + (steps[i].discount * values[i + 1]) - values[i];
-    advantages[i] = later = surprise + (steps[i].discount * static_cast<float>(lambda) * later);
+    const float td_error = steps[i].reward + (steps[i].discount * values[i + 1]) - values[i];
+    advantages[i] = later = td_error + (steps[i].discount * static_cast<float>(lambda) * later);
   }
   return advantages;
 }
@@ -77,7 +77,7 @@ std::vector<double> Ppo::probabilities(const PpoStep& step) {
   return weights;
 }
 
-void Ppo::appraise(PpoStep& step) {
+void Ppo::record_log_probability(PpoStep& step) {
   step.log_probability = static_cast<float>(std::log(std::max(probabilities(step)[step.action], 1e-30)));
 }
 

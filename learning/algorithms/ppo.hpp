@@ -70,7 +70,7 @@ class Ppo {
   /// Given the features and offsets, draws the action and notes its probability.
   void act(PpoStep& step, Random& random);
   /// For an action that was taken elsewhere: notes the probability that the actor gives it now.
-  void appraise(PpoStep& step);
+  void record_log_probability(PpoStep& step);
   /// Learns from the steps that `act` took since the last update, each trajectory in its order.
   PpoDiagnostics update(const std::vector<std::vector<PpoStep>>& trajectories, Random& random);
 

@@ -57,7 +57,7 @@ class ControlLearner final : public Learner {
         return action = explore(row(seen), seen.allowed, epsilon, random);
       });
     };
-    const double reward = judge(episode, parts, sink);
+    const double reward = evaluate(episode, parts, sink);
     return {reward, {epsilon, static_cast<double>(std::ranges::count_if(visits_, [](std::int64_t count) {
                        return count > 0;
                      }))}};
@@ -68,7 +68,8 @@ class ControlLearner final : public Learner {
   }
 
   /// The same reward over a whole replay, for any policy.
-  [[nodiscard]] double judge(const Episode& episode, PolicyParts parts, const LogSink& sink) const override {
+  [[nodiscard]] double evaluate(const Episode& episode, PolicyParts parts,
+                                const LogSink& sink) const override {
     const Metrics metrics = measure(episode, parts, sink);
     const Units units(episode);
     const double span = to_seconds(episode.cut - episode.start);

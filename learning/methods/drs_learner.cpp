@@ -52,7 +52,7 @@ class DrsLearner final : public Learner {
       });
     };
     std::vector<std::vector<NodeSample>> samples(clusters.size());
-    const double reward = judge(episode, parts, [&](const ReplayLog& log) {
+    const double reward = evaluate(episode, parts, [&](const ReplayLog& log) {
       for (const NodeSample& sample : log.extra.nodes) samples[sample.cluster].push_back(sample);
       sink(log);
     });
@@ -67,7 +67,8 @@ class DrsLearner final : public Learner {
   [[nodiscard]] std::vector<std::string> diagnostic_names() const override { return {"epsilon", "loss"}; }
 
   /// The reward's mean over the makespan.
-  [[nodiscard]] double judge(const Episode& episode, PolicyParts parts, const LogSink& sink) const override {
+  [[nodiscard]] double evaluate(const Episode& episode, PolicyParts parts,
+                                const LogSink& sink) const override {
     Episode sampled = episode;
     sampled.input.needs.node_samples = true;
     NodeBalanceMeter meter(episode.input.federation);
@@ -97,12 +98,12 @@ class DrsLearner final : public Learner {
       rewards.push_back(node_balance_of(nodes).reward());
     }
     // The episode's load decides most of a reward. Less the mean, the choices show.
-    const double usual =
+    const double mean_reward =
         std::accumulate(rewards.begin(), rewards.end(), 0.0) / static_cast<double>(rewards.size());
     for (std::size_t i = 0; i + 1 < decisions.size(); ++i) {
       const Choice& next = decisions[i + 1].choice;
       dqn_.remember({decisions[i].choice.state, static_cast<std::uint32_t>(decisions[i].action),
-                     static_cast<float>(rewards[i] - usual), kDiscount, next.state, next.allowed});
+                     static_cast<float>(rewards[i] - mean_reward), kDiscount, next.state, next.allowed});
     }
   }
 

@@ -64,7 +64,7 @@ Model heuristic_start(const Objective& objective, std::uint64_t seed) {
   enum PlaceFeature : std::uint8_t { kCpuLeft = 0, kMemoryLeft = 1, kGpuLeft = 2, kDeviceLeft = 4 };
 
   // `late/shortest/best-fit`, except that a job whose path or work nears the horizon goes first.
-  const double haste = objective.makespan > objective.mean_jct ? 3 : 0;
+  const double urgency_weight = objective.makespan > objective.mean_jct ? 3 : 0;
   Rule route = {{{kOpen, 2.8}, {kJobSize, -1}, {kLoad, -0.2}, {kLater, -4}, {kOvertakes, 1.8}}, -2.1};
   Rule order = {{{kWork, -1}, {kCriticality, 0.1}}};
   if (objective.makespan > 10 * objective.mean_jct) {  // `late/longest/best-fit`
@@ -77,13 +77,17 @@ Model heuristic_start(const Objective& objective, std::uint64_t seed) {
   }
   Random random(seed);
   Model model{kLearned, {}, {}, "the heuristic start"};
-  model.add(kRouteFeatureSet,
-            network_for(kRouteFeatures, 16, route,
-                        {{{kJobUrgency, haste}, {kJobBulk, haste}, {kArriving, -haste / 2}}, -0.35 * haste},
-                        random));
-  model.add(kOrderFeatureSet,
-            network_for(kOrderFeatures, 8, order, {{{kUrgency, haste}, {kStream, -haste / 2}}, -0.35 * haste},
-                        random));
+  model.add(
+      kRouteFeatureSet,
+      network_for(
+          kRouteFeatures, 16, route,
+          {{{kJobUrgency, urgency_weight}, {kJobBulk, urgency_weight}, {kArriving, -urgency_weight / 2}},
+           -0.35 * urgency_weight},
+          random));
+  model.add(kOrderFeatureSet, network_for(kOrderFeatures, 8, order,
+                                          {{{kUrgency, urgency_weight}, {kStream, -urgency_weight / 2}},
+                                           -0.35 * urgency_weight},
+                                          random));
   model.add(kPlaceFeatureSet,
             network_for(kPlaceFeatures, 4,
                         {{{kCpuLeft, -0.4}, {kMemoryLeft, -0.4}, {kGpuLeft, -0.4}, {kDeviceLeft, -0.4}}}, {},

@@ -96,7 +96,7 @@ class HierrlLearner final : public Learner {
       };
     if (orders_)
       parts.order = [&] { return make_hierrl_order(low_.dqn.network(), low_.explorer(epsilon, random)); };
-    const double reward = judge(episodes.training(number), parts, sink);
+    const double reward = evaluate(episodes.training(number), parts, sink);
     return {reward, {epsilon, high_.learn(random), low_.learn(random)}};
   }
 
@@ -105,7 +105,8 @@ class HierrlLearner final : public Learner {
   }
 
   /// The lower bound over the makespan, so 1 is perfect.
-  [[nodiscard]] double judge(const Episode& episode, PolicyParts parts, const LogSink& sink) const override {
+  [[nodiscard]] double evaluate(const Episode& episode, PolicyParts parts,
+                                const LogSink& sink) const override {
     const Metrics metrics = measure(episode, parts, sink);
     return metrics.makespan > 0 ? metrics.bounds.makespan / metrics.makespan : 1;
   }

@@ -23,24 +23,25 @@ class LearnedLearner final : public Learner {
   /// One generation, in which each direction gets an episode of its own.
   EpisodeResult learn(const Episodes& episodes, std::int64_t number, PolicyParts /*parts*/,
                       std::uint64_t seed, const LogSink& sink) override {
-    const auto contest = [&](std::size_t direction, const Networks& plus, const Networks& minus) {
+    const auto fitness_of = [&](std::size_t direction, const Networks& plus, const Networks& minus) {
       const Episode episode = episodes.training((number * static_cast<std::int64_t>(directions_)) +
                                                 static_cast<std::int64_t>(direction));
       const auto reward_of = [&](const Networks& networks) {
         Policy policy = policy_;
         policy.models[kLearned] =
             std::make_shared<const Model>(Model{kLearned, networks, {}, {}, feature_sets_});
-        return judge(episode, parts_of(policy, seed), sink);
+        return evaluate(episode, parts_of(policy, seed), sink);
       };
       return std::pair(reward_of(plus), reward_of(minus));
     };
-    const Generation generation = evolution_.evolve(contest, number, seed);
+    const Generation generation = evolution_.evolve(fitness_of, number, seed);
     return {generation.mean_fitness, {generation.contrast}};
   }
 
   [[nodiscard]] std::vector<std::string> diagnostic_names() const override { return {"contrast"}; }
 
-  [[nodiscard]] double judge(const Episode& episode, PolicyParts parts, const LogSink& sink) const override {
+  [[nodiscard]] double evaluate(const Episode& episode, PolicyParts parts,
+                                const LogSink& sink) const override {
     return objective_.reward(measure(episode, parts, sink));
   }
 
@@ -64,11 +65,11 @@ class LearnedLearner final : public Learner {
 std::unique_ptr<Learner> make_learned_learner(const Policy& policy, const Model& start,
                                               const Objective& objective) {
   // Placement moves the reward least, so its steps are the noisiest.
-  EvolutionSettings settings{.pace = {{"place", 0.25}}, .threads = available_cores()};
+  EvolutionSettings settings{.rate_factors = {{"place", 0.25}}, .threads = available_cores()};
   // A part that the policy does not use would only drift.
-  if (policy.route != kLearned) settings.pace["route"] = 0;
-  if (policy.order != kLearned) settings.pace["order"] = 0;
-  if (policy.place != kLearned) settings.pace["place"] = 0;
+  if (policy.route != kLearned) settings.rate_factors["route"] = 0;
+  if (policy.order != kLearned) settings.rate_factors["order"] = 0;
+  if (policy.place != kLearned) settings.rate_factors["place"] = 0;
   return std::make_unique<LearnedLearner>(policy, start, objective, settings);
 }
 

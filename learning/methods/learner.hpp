@@ -28,8 +28,8 @@ class Learner {
                               std::uint64_t seed, const LogSink& sink) = 0;
   [[nodiscard]] virtual std::vector<std::string> diagnostic_names() const = 0;
   /// The method's reward for any whole policy, over a replay to the episode's end. Higher is better.
-  [[nodiscard]] virtual double judge(const Episode& episode, PolicyParts parts,
-                                     const LogSink& sink) const = 0;
+  [[nodiscard]] virtual double evaluate(const Episode& episode, PolicyParts parts,
+                                        const LogSink& sink) const = 0;
 
   /// As it stands now.
   [[nodiscard]] virtual Model model() const = 0;

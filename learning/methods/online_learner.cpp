@@ -16,7 +16,7 @@ class OnlineLearner final : public Learner {
     parts.placer = [&](ClusterId cluster, std::size_t nodes) {
       return make_served_ppo_placer({derive_seed(seed, "place", cluster), 0, {}, nodes, kSecond});
     };
-    const double reward = judge(episodes.training(number), parts, sink);
+    const double reward = evaluate(episodes.training(number), parts, sink);
     return {reward, service_->diagnostics().values()};
   }
 
@@ -24,7 +24,8 @@ class OnlineLearner final : public Learner {
 
   /// The lower bound over the mean completion time, so 1 is perfect. It only draws the curve: the service
   /// never sees it.
-  [[nodiscard]] double judge(const Episode& episode, PolicyParts parts, const LogSink& sink) const override {
+  [[nodiscard]] double evaluate(const Episode& episode, PolicyParts parts,
+                                const LogSink& sink) const override {
     const Metrics metrics = measure(episode, parts, sink);
     return metrics.mean_jct > 0 ? metrics.bounds.mean_jct / metrics.mean_jct : 1;
   }

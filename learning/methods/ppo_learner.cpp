@@ -57,9 +57,9 @@ class ExploringPlacer final : public Placer {
     context.take(sample[step.action]);
     // The task decides most of a reward, whatever the node. Less the candidates' mean, only the choice is
     // left.
-    const double usual =
+    const double mean_reward =
         std::accumulate(rewards.begin(), rewards.end(), 0.0) / static_cast<double>(rewards.size());
-    step.reward = static_cast<float>(kRewardScale * (rewards[step.action] - usual));
+    step.reward = static_cast<float>(kRewardScale * (rewards[step.action] - mean_reward));
     explored_ = context.remaining() > 0;
 
     if (!trajectory_.steps.empty()) {
@@ -91,9 +91,9 @@ struct Rewards {
 };
 
 /// Adds up the rewards of another placer's choices.
-class JudgedPlacer final : public Placer {
+class RewardedPlacer final : public Placer {
  public:
-  JudgedPlacer(std::unique_ptr<Placer> inner, Rewards& rewards)
+  RewardedPlacer(std::unique_ptr<Placer> inner, Rewards& rewards)
       : inner_(std::move(inner)), rewards_(rewards) {}
 
   void place(PlacementContext& context) override {
@@ -139,10 +139,11 @@ class PpoLearner final : public Learner {
 
   [[nodiscard]] std::vector<std::string> diagnostic_names() const override { return PpoDiagnostics::names(); }
 
-  [[nodiscard]] double judge(const Episode& episode, PolicyParts parts, const LogSink& sink) const override {
+  [[nodiscard]] double evaluate(const Episode& episode, PolicyParts parts,
+                                const LogSink& sink) const override {
     Rewards rewards;
     parts.placer = [&rewards, inner = parts.placer](ClusterId cluster, std::size_t nodes) {
-      return std::make_unique<JudgedPlacer>(inner(cluster, nodes), rewards);
+      return std::make_unique<RewardedPlacer>(inner(cluster, nodes), rewards);
     };
     replay_in_process(episode.input, parts, sink);
     return rewards.mean();

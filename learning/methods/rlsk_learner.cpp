@@ -69,7 +69,8 @@ class RlskLearner final : public Learner {
     return {"epsilon", "loss", "delay_share"};
   }
 
-  [[nodiscard]] double judge(const Episode& episode, PolicyParts parts, const LogSink& sink) const override {
+  [[nodiscard]] double evaluate(const Episode& episode, PolicyParts parts,
+                                const LogSink& sink) const override {
     return replay(episode, parts, sink, kNever).mean(episode.start, episode.cut).reward();
   }
 

@@ -18,19 +18,19 @@ constexpr double kTemperature = 0.02;
 /// The share of the answers that get that noise.
 constexpr double kExploringShare = 0.25;
 constexpr float kRewardScale = 10;
-constexpr std::size_t kLesson = 256;
+constexpr std::size_t kOutcomesPerUpdate = 256;
 /// When lessons come faster than they are learned, later outcomes are dropped.
-constexpr std::size_t kMostOutcomes = 16 * kLesson;
+constexpr std::size_t kMostOutcomes = 16 * kOutcomesPerUpdate;
 constexpr std::size_t kMostCandidates = 256;
 
-bool is_sound(std::span<const float> values) {
+bool is_valid(std::span<const float> values) {
   return std::ranges::all_of(values, [](float value) { return std::abs(value) <= 1000; });
 }
 
-bool is_sound(const PlacementOutcome& outcome) {
+bool is_valid(const PlacementOutcome& outcome) {
   const std::size_t count = outcome.weighted.size();
   return outcome.chosen < count && count <= kMostCandidates && outcome.features.size() == count * kFeatures &&
-         is_sound(outcome.features) && is_sound(outcome.weighted) && is_sound({&outcome.reward, 1});
+         is_valid(outcome.features) && is_valid(outcome.weighted) && is_valid({&outcome.reward, 1});
 }
 
 class DirectLink final : public ScoreLink {
@@ -38,8 +38,8 @@ class DirectLink final : public ScoreLink {
   explicit DirectLink(std::shared_ptr<PolicyService> service) : service_(std::move(service)) {}
 
   std::optional<std::vector<float>> ask(const ScoreQuery& query) override {
-    if (const auto lesson = service_->take_lesson()) {
-      service_->learn(*lesson);
+    if (const auto batch = service_->take_batch()) {
+      service_->learn(*batch);
       service_->publish();
     }
     return service_->answer(query);
@@ -62,8 +62,8 @@ PolicyService::PolicyService(std::uint64_t seed)
       noise_(derive_seed(seed, "noise")) {}
 
 std::vector<float> PolicyService::answer(const ScoreQuery& query) {
-  if (query.features.empty() || query.features.size() % kFeatures != 0 || !is_sound(query.features) ||
-      !std::ranges::all_of(query.outcomes, [](const PlacementOutcome& outcome) { return is_sound(outcome); }))
+  if (query.features.empty() || query.features.size() % kFeatures != 0 || !is_valid(query.features) ||
+      !std::ranges::all_of(query.outcomes, [](const PlacementOutcome& outcome) { return is_valid(outcome); }))
     throw ProtocolError("a request needs 9 shares for each node, and outcomes that name one of their nodes");
   for (const PlacementOutcome& outcome : query.outcomes) {
     if (outcomes_.size() < kMostOutcomes) outcomes_.push_back(outcome);
@@ -77,20 +77,20 @@ std::vector<float> PolicyService::answer(const ScoreQuery& query) {
   return scores;
 }
 
-std::optional<std::vector<PlacementOutcome>> PolicyService::take_lesson() {
-  if (outcomes_.size() < kLesson) return std::nullopt;
+std::optional<std::vector<PlacementOutcome>> PolicyService::take_batch() {
+  if (outcomes_.size() < kOutcomesPerUpdate) return std::nullopt;
   return std::exchange(outcomes_, {});
 }
 
 // Outcomes come from many agents in any order, so each stands alone, with no discount to the next. Those that
 // `weighted` chose count as if the actor had.
-void PolicyService::learn(const std::vector<PlacementOutcome>& lesson) {
+void PolicyService::learn(const std::vector<PlacementOutcome>& batch) {
   std::vector<PpoStep> steps;
-  for (const PlacementOutcome& outcome : lesson) {
+  for (const PlacementOutcome& outcome : batch) {
     PpoStep& step = steps.emplace_back(
         PpoStep{outcome.features, outcome.weighted, outcome.chosen, 0, kRewardScale * outcome.reward, 0});
     for (float& offset : step.offsets) offset *= static_cast<float>((1 - kPpoLearnedShare) / kTemperature);
-    ppo_.appraise(step);
+    ppo_.record_log_probability(step);
   }
   diagnostics_ = ppo_.update({steps}, learning_random_);
 }

@@ -10,7 +10,7 @@ namespace fedsched {
 
 /// Scores nodes for `ppo` and learns from the outcomes that agents report. It does no I/O.
 ///
-/// `learn`, `latest_model` and `save` may run on one other thread while `answer` and `take_lesson` go on.
+/// `learn`, `latest_model` and `save` may run on one other thread while `answer` and `take_batch` go on.
 class PolicyService {
  public:
   /// With random weights.
@@ -20,8 +20,8 @@ class PolicyService {
   /// malformed query, of which it then keeps nothing.
   std::vector<float> answer(const ScoreQuery& query);
   /// The outcomes since the last lesson, once they are enough for one.
-  std::optional<std::vector<PlacementOutcome>> take_lesson();
-  void learn(const std::vector<PlacementOutcome>& lesson);
+  std::optional<std::vector<PlacementOutcome>> take_batch();
+  void learn(const std::vector<PlacementOutcome>& batch);
   /// Answers with what it has learned from now on.
   void publish() { actor_ = ppo_.actor(); }
 

@@ -16,7 +16,7 @@
 namespace fedsched {
 namespace {
 
-using Say = std::function<void(const std::string&)>;
+using LogLine = std::function<void(const std::string&)>;
 
 std::uint64_t service_setup() { return stable_hash("serve-policy"); }
 
@@ -32,30 +32,30 @@ Socket listen_on(const std::string& endpoint) {
 
 class Server {
  public:
-  Server(const ServerPlan& plan, Say say)
-      : plan_(plan), say_(std::move(say)), service_(plan.seed), socket_(listen_on(plan.listen)) {
+  Server(const ServerPlan& plan, LogLine log_line)
+      : plan_(plan), log_line_(std::move(log_line)), service_(plan.seed), socket_(listen_on(plan.listen)) {
     const std::string origin = restore();
     save();  // so that a place where it cannot save fails now
-    say_(fmt::format("Listening on {}, with {}.", socket_.endpoint(), origin));
+    log_line_(fmt::format("Listening on {}, with {}.", socket_.endpoint(), origin));
   }
 
   void run(const std::function<bool()>& stop) {
     while (!stop()) {
       answer_one();
       if (learning_.valid() && learning_.wait_for(std::chrono::seconds(0)) == std::future_status::ready)
-        end_lesson();
+        finish_update();
       if (learning_.valid()) continue;
-      if (auto lesson = service_.take_lesson()) {
-        learning_ = std::async(std::launch::async, [this, outcomes = std::move(*lesson)] {
+      if (auto batch = service_.take_batch()) {
+        learning_ = std::async(std::launch::async, [this, outcomes = std::move(*batch)] {
           service_.learn(outcomes);
-          ++lessons_;
+          ++updates_;
           save();
         });
       }
     }
-    if (learning_.valid()) end_lesson();
-    say_(fmt::format("Stopped after {} and {}. The checkpoint is {}.", counted(answers_, "answer"),
-                     counted(refusals_, "refusal"), plan_.checkpoint.string()));
+    if (learning_.valid()) finish_update();
+    log_line_(fmt::format("Stopped after {} and {}. The checkpoint is {}.", counted(answers_, "answer"),
+                          counted(refusals_, "refusal"), plan_.checkpoint.string()));
   }
 
  private:
@@ -75,7 +75,7 @@ class Server {
     check_feature_sets(model);
     check_same_features(model, service_.latest_model());
     service_.restore(saved.learner);
-    lessons_ = own ? saved.planned : 0;
+    updates_ = own ? saved.planned : 0;
     return fmt::format("the weights of {}", file.string());
   }
 
@@ -84,21 +84,21 @@ class Server {
     if (!model.network(kPpoNetwork).well_formed())
       throw std::runtime_error("learning has diverged; the checkpoint holds the last good weights");
     model.about = {{"data", "outcomes reported to the policy service"},
-                   {"lessons", std::to_string(lessons_)},
+                   {"lessons", std::to_string(updates_)},
                    {"fedsched", kVersion}};
     const std::string text = encode_model(model);
     save_checkpoint(
-        {service_setup(), lessons_, {CurvePoint{lessons_, 0, 0, 0, {}}}, text, 0, service_.save()},
+        {service_setup(), updates_, {CurvePoint{updates_, 0, 0, 0, {}}}, text, 0, service_.save()},
         plan_.checkpoint);
     if (!plan_.out.empty()) write_file(plan_.out, text);
   }
 
-  void end_lesson() {
+  void finish_update() {
     learning_.get();
     service_.publish();
     const PpoDiagnostics& seen = service_.diagnostics();
-    say_(fmt::format(
-        "lesson {}   kl {:.4f}   clip fraction {:.3f}   entropy {:.3f}   explained variance {:.3f}", lessons_,
+    log_line_(fmt::format(
+        "lesson {}   kl {:.4f}   clip fraction {:.3f}   entropy {:.3f}   explained variance {:.3f}", updates_,
         seen.kl, seen.clip_fraction, seen.entropy, seen.explained_variance));
   }
 
@@ -114,17 +114,17 @@ class Server {
     } catch (const ProtocolError& problem) {
       reply = encode(ServiceRefusal{problem.what()});
       if (refusals_++ == 0)
-        say_(fmt::format("Refused a request: {}. Further ones are only counted.", problem.what()));
+        log_line_(fmt::format("Refused a request: {}. Further ones are only counted.", problem.what()));
     }
     // An agent that has gone, or does not read, has decided without it.
     if (incoming) std::ignore = socket_.send_to(incoming->peer, reply);
   }
 
   const ServerPlan& plan_;
-  Say say_;
+  LogLine log_line_;
   PolicyService service_;
   Socket socket_;
-  std::int64_t lessons_ = 0;
+  std::int64_t updates_ = 0;
   std::int64_t answers_ = 0;
   std::int64_t refusals_ = 0;
   /// Last, so that it is waited for before anything that it uses goes.
@@ -133,8 +133,8 @@ class Server {
 
 }  // namespace
 
-void serve_policy(const ServerPlan& plan, const std::function<bool()>& stop, const Say& say) {
-  Server(plan, say).run(stop);
+void serve_policy(const ServerPlan& plan, const std::function<bool()>& stop, const LogLine& log_line) {
+  Server(plan, log_line).run(stop);
 }
 
 }  // namespace fedsched

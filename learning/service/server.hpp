@@ -18,9 +18,9 @@ struct ServerPlan {
 };
 
 /// Runs the policy service over ZeroMQ until `stop` is true, and saves after each lesson. It learns on a
-/// second thread, so answers never wait for that. `say` gets a line for each event. Throws InputError for a
-/// plan that cannot work.
+/// second thread, so answers never wait for that. `log_line` gets a line for each event. Throws InputError
+/// for a plan that cannot work.
 void serve_policy(const ServerPlan& plan, const std::function<bool()>& stop,
-                  const std::function<void(const std::string&)>& say);
+                  const std::function<void(const std::string&)>& log_line);
 
 }  // namespace fedsched

@@ -12,15 +12,15 @@
 namespace fedsched {
 
 /// The file: a packed Checkpoint with its version and checksum.
-struct SealedCheckpoint {
+struct CheckpointFile {
   std::int64_t version = 0;
   std::uint64_t checksum = 0;
   std::string content;
 };
 template <>
-inline constexpr auto kWireFields<SealedCheckpoint> = std::tuple{
-    WireField{"fedsched_checkpoint", &SealedCheckpoint::version},
-    WireField{"checksum", &SealedCheckpoint::checksum}, WireField{"content", &SealedCheckpoint::content}};
+inline constexpr auto kWireFields<CheckpointFile> = std::tuple{
+    WireField{"fedsched_checkpoint", &CheckpointFile::version},
+    WireField{"checksum", &CheckpointFile::checksum}, WireField{"content", &CheckpointFile::content}};
 template <>
 inline constexpr auto kWireFields<CurvePoint> = std::tuple{
     WireField{"episode", &CurvePoint::episode}, WireField{"reward", &CurvePoint::validation_reward},
@@ -36,19 +36,19 @@ constexpr std::int64_t kCheckpointVersion = 1;
 
 void save_checkpoint(const Checkpoint& checkpoint, const std::filesystem::path& path) {
   const std::string content = pack(checkpoint);
-  write_file(path, pack(SealedCheckpoint{kCheckpointVersion, stable_hash(content), content}));
+  write_file(path, pack(CheckpointFile{kCheckpointVersion, stable_hash(content), content}));
 }
 
 Checkpoint load_checkpoint(const std::filesystem::path& path) {
   try {
-    const auto sealed = unpack<SealedCheckpoint>(read_file(path));
-    if (sealed.version != kCheckpointVersion) {
+    const auto file = unpack<CheckpointFile>(read_file(path));
+    if (file.version != kCheckpointVersion) {
       throw InputError(fmt::format(
           "{}: the checkpoint has format version {}, and this fedsched reads {}; upgrade fedsched",
-          path.string(), sealed.version, kCheckpointVersion));
+          path.string(), file.version, kCheckpointVersion));
     }
-    if (sealed.checksum != stable_hash(sealed.content)) throw ProtocolError("wrong checksum");
-    return unpack<Checkpoint>(sealed.content);
+    if (file.checksum != stable_hash(file.content)) throw ProtocolError("wrong checksum");
+    return unpack<Checkpoint>(file.content);
   } catch (const ProtocolError& problem) {
     throw InputError(fmt::format("{}: the checkpoint is damaged ({}); delete it to start over", path.string(),
                                  problem.what()));

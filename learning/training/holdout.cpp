@@ -29,7 +29,7 @@ Holdout split_holdout(const Case& input) {
   return {slice(input, 0, earlier), slice(input, earlier, all - earlier)};
 }
 
-Comparison plan_verdict(const Case& last, Policy tuned, const Objective& objective) {
+Comparison plan_holdout_comparison(const Case& last, Policy tuned, const Objective& objective) {
   constexpr std::int64_t kManyInstances = 1'000'000;
   Comparison comparison;
   comparison.cases = {last};
@@ -49,7 +49,7 @@ Comparison plan_verdict(const Case& last, Policy tuned, const Objective& objecti
   return comparison;
 }
 
-std::string verdict(const Comparison& comparison, const Objective& objective) {
+std::string describe_holdout_result(const Comparison& comparison, const Objective& objective) {
   std::vector<double> rewards(comparison.policies.size());
   for (std::size_t i = 0; i < comparison.trials.size(); ++i) {
     rewards[i / comparison.seeds.size()] += objective.reward(comparison.trials[i].metrics);
@@ -57,11 +57,11 @@ std::string verdict(const Comparison& comparison, const Objective& objective) {
   const auto best_heuristic = static_cast<std::size_t>(
       std::max_element(rewards.begin() + kFirstHeuristic, rewards.end()) - rewards.begin());
   const std::vector<Aggregate> table = aggregates(comparison);
-  const auto against = [&](std::size_t rival, const std::string& title) {
+  const auto against = [&](std::size_t baseline, const std::string& title) {
     const auto change = [&](TimeAggregate Aggregate::* figure) {
-      return 100 * (((table[kNew].*figure).seconds.mean / (table[rival].*figure).seconds.mean) - 1);
+      return 100 * (((table[kNew].*figure).seconds.mean / (table[baseline].*figure).seconds.mean) - 1);
     };
-    const char* const outcome = rewards[kNew] > rewards[rival] ? "better" : "no better";
+    const char* const outcome = rewards[kNew] > rewards[baseline] ? "better" : "no better";
     return fmt::format(
         "Against {}, the new model is {} for this objective: makespan {:+.1f}%, mean completion time "
         "{:+.1f}%.\n",

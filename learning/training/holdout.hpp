@@ -16,10 +16,10 @@ Holdout split_holdout(const Case& input);
 
 /// The new model, then the same parts with the shipped model, then the heuristics, on the jobs that were held
 /// back.
-Comparison plan_verdict(const Case& last, Policy tuned, const Objective& objective);
+Comparison plan_holdout_comparison(const Case& last, Policy tuned, const Objective& objective);
 
 /// Sentences that set the new model against the shipped one and the heuristic that is best for the objective.
 /// The comparison must have been run.
-std::string verdict(const Comparison& comparison, const Objective& objective);
+std::string describe_holdout_result(const Comparison& comparison, const Objective& objective);
 
 }  // namespace fedsched

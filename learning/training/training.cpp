@@ -122,7 +122,7 @@ class Training {
     for (std::int64_t number = first; number <= point.episode; ++number) {
       const std::uint64_t seed = derive_seed(plan_.seed, "exploration", static_cast<std::uint64_t>(number));
       EpisodeResult result = learner_->learn(episodes_, number, parts_of(plan_.policy, seed), seed,
-                                             [&](const ReplayLog& /*log*/) { observer_.pulse(); });
+                                             [&](const ReplayLog& /*log*/) { observer_.check_stop(); });
       result.diagnostics.insert(result.diagnostics.begin(), result.reward);
       point.training.resize(result.diagnostics.size());
       for (std::size_t i = 0; i < point.training.size(); ++i) {
@@ -147,8 +147,8 @@ class Training {
           const Episode& episode = episodes_.validation[i];
           MetricsRecorder recorder(episode.source.workload, episode.source.federation);
           const double reward =
-              learner_->judge(episode, parts_of(policy, plan_.seed), [&](const ReplayLog& log) {
-                observer_.pulse();
+              learner_->evaluate(episode, parts_of(policy, plan_.seed), [&](const ReplayLog& log) {
+                observer_.check_stop();
                 recorder.add(log);
               });
           results[i] = {reward, recorder.metrics()};
@@ -236,13 +236,13 @@ std::string method_to_train(const Policy& policy) {
   return parts.front();
 }
 
-double validation_reward(const Episodes& episodes, const TrainingPlan& plan, const Policy& rival,
+double validation_reward(const Episodes& episodes, const TrainingPlan& plan, const Policy& baseline,
                          const TrainingObserver& observer) {
   const std::unique_ptr<Learner> learner = make_learner(episodes, plan, method_to_train(plan.policy));
   double sum = 0;
   for (const Episode& episode : episodes.validation)
-    sum += learner->judge(episode, parts_of(rival, plan.seed),
-                          [&](const ReplayLog& /*log*/) { observer.pulse(); });
+    sum += learner->evaluate(episode, parts_of(baseline, plan.seed),
+                             [&](const ReplayLog& /*log*/) { observer.check_stop(); });
   return sum / static_cast<double>(episodes.validation.size());
 }
 

@@ -33,7 +33,7 @@ struct TrainingPlan {
 
 struct TrainingObserver {
   /// Called often, from any thread. It throws Interrupted to stop the training.
-  std::function<void()> pulse;
+  std::function<void()> check_stop;
   /// After each validation.
   std::function<void(const CurvePoint& point, bool best)> validated;
 };
@@ -51,7 +51,7 @@ struct TrainingResult {
 std::string method_to_train(const Policy& policy);
 
 /// What a policy that does not learn gets on the validation episodes, by the reward of the plan's method.
-double validation_reward(const Episodes& episodes, const TrainingPlan& plan, const Policy& rival,
+double validation_reward(const Episodes& episodes, const TrainingPlan& plan, const Policy& baseline,
                          const TrainingObserver& observer);
 
 /// Trains, validating every few episodes, and writes the model that validated best, also when interrupted.

@@ -41,14 +41,14 @@ class FgdPlacer final : public Placer {
 
   void place(PlacementContext& context) override {
     const NodePool& nodes = context.nodes();
-    if (seen_.has_news()) find_typical(nodes);
-    while (luck_.size() < nodes.size()) luck_.push_back(random_.uniform());
+    if (seen_.refresh_due()) find_typical(nodes);
+    while (tie_breaks_.size() < nodes.size()) tie_breaks_.push_back(random_.uniform());
     cache_.begin(nodes, context.demand());
     const auto best_on = [&](NodeId node) {
       return cache_.of(node, [&](const FreeState& state) { return score(context, node, state); });
     };
     ranking_.place_each_on_devices(
-        context, [&](NodeId node) { return best_on(node).value + luck_[node]; },
+        context, [&](NodeId node) { return best_on(node).value + tie_breaks_[node]; },
         [&](NodeId node) { return best_on(node).devices; });
   }
 
@@ -90,7 +90,7 @@ class FgdPlacer final : public Placer {
 
   Random random_;
   /// By node, below 1: it breaks ties, the same way all through a run.
-  std::vector<double> luck_;
+  std::vector<double> tie_breaks_;
   SeenShapes seen_;
   bool foreseen_ = false;
   std::vector<Expected> typical_;

@@ -15,10 +15,10 @@ void SeenShapes::add(const Resources& demand, const Selector& selector, std::int
   std::erase_if(shapes_, [](const auto& shape) { return shape.second.instances < 0.5; });
 }
 
-bool SeenShapes::has_news() {
+bool SeenShapes::refresh_due() {
   constexpr std::int64_t kLongestGap = 10'000;
-  if (tasks_ < news_at_) return false;
-  news_at_ = tasks_ + 1 + std::min(tasks_ / 4, kLongestGap);
+  if (tasks_ < refresh_at_) return false;
+  refresh_at_ = tasks_ + 1 + std::min(tasks_ / 4, kLongestGap);
   return true;
 }
 
@@ -49,7 +49,7 @@ void ScoreCache::begin(const NodePool& nodes, const Resources& demand) {
   entries_->resize(nodes.size());
 }
 
-std::uint64_t ScoreCache::look_at(NodeId node) {
+std::uint64_t ScoreCache::refresh(NodeId node) {
   FreeState& state = states_[node];
   const Resources& room = nodes_->room(node);
   const std::span<const std::int64_t> devices = nodes_->devices(node);

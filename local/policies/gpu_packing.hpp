@@ -22,12 +22,12 @@ class SeenShapes {
   void add(const Resources& demand, const Selector& selector, std::int32_t instances);
   [[nodiscard]] const Shapes& shapes() const { return shapes_; }
   /// Whether enough has arrived since it last said so for the statistics to be worth making anew.
-  bool has_news();
+  bool refresh_due();
 
  private:
   Shapes shapes_;
   std::int64_t tasks_ = 0;
-  std::int64_t news_at_ = 1;
+  std::int64_t refresh_at_ = 1;
 };
 
 /// A shape that is expected to come.
@@ -69,7 +69,7 @@ class ScoreCache {
   template <class Score>
   const NodeScore& of(NodeId node, const Score& score) {
     Entry& entry = (*entries_)[node];
-    if (const std::uint64_t version = look_at(node); entry.version != version)
+    if (const std::uint64_t version = refresh(node); entry.version != version)
       entry = {version, score(states_[node])};
     return entry.score;
   }
@@ -81,7 +81,7 @@ class ScoreCache {
   };
 
   /// Returns the node's version.
-  std::uint64_t look_at(NodeId node);
+  std::uint64_t refresh(NodeId node);
 
   const NodePool* nodes_ = nullptr;
   std::vector<FreeState> states_;

@@ -59,7 +59,7 @@ class LeastWastePlacer final : public Placer {
  private:
   void learn(const NodePool& nodes) {
     scarcity_.resize(nodes.kinds().size());
-    if (seen_.has_news()) expect(nodes);
+    if (seen_.refresh_due()) expect(nodes);
     if (expected_.empty() || arrivals_ < next_step_) return;
     next_step_ = arrivals_ + (arrivals_ < kEagerSteps ? 1 : kArrivalsPerStep);
     holes_.step(nodes);

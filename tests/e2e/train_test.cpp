@@ -20,7 +20,7 @@ TEST_F(Program, TrainedModelsCombineAndRunOverZeroMq) {
       HasSubstr("\nrlsk/shortest/ppo "));
 }
 
-TEST_F(Program, TuningLearnedEndsWithAVerdictOnJobsThatItHeldBack) {
+TEST_F(Program, TuningLearnedEndsWithAComparisonOnTheHoldout) {
   succeed("fedsched trace generate --jobs 100 --max-instances 40 --out g.csv");
   EXPECT_THAT(succeed(kTrain + std::string("--policy learned --objective jct --episodes 2 --out m")),
               AllOf(HasSubstr("On the last 20 synthetic jobs"), HasSubstr("\nshipped model "),

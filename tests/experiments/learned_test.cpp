@@ -13,8 +13,8 @@ namespace fedsched {
 namespace {
 
 /// Each policy's standing against the first, on three cases of a family.
-std::vector<Aggregate> race(Family family, const std::vector<std::string>& policies,
-                            const std::function<void(CaseSpec&)>& change) {
+std::vector<Aggregate> compare_on_family(Family family, const std::vector<std::string>& policies,
+                                         const std::function<void(CaseSpec&)>& change) {
   Suite suite;
   suite.policies = policies;
   suite.baseline = policies.front();
@@ -36,7 +36,8 @@ INSTANTIATE_TEST_SUITE_P(Family, Learned, testing::ValuesIn(kFamilyNames),
                          [](const auto& family) { return family.param; });
 
 TEST_P(Learned, BeatsLeastLoadOnBothFigures) {
-  const Aggregate learned = race(parse_family(GetParam()), {"least-load", "learned"}, [](CaseSpec&) {})[1];
+  const Aggregate learned =
+      compare_on_family(parse_family(GetParam()), {"least-load", "learned"}, [](CaseSpec&) {})[1];
   EXPECT_LT(learned.makespan.over_baseline.mean, 1);
   EXPECT_LT(learned.mean_jct.over_baseline.mean, 0.8);
 }
@@ -50,7 +51,7 @@ TEST(LearnedPolicy, StillBeatsLeastLoadWithPoorEstimatesOrSlowMessages) {
     double makespan = 1;
     double mean_jct = 1;
     for (const Family family : {Family::kSmall, Family::kBatch, Family::kGpu}) {
-      const Aggregate learned = race(family, {"least-load", "learned"}, handicap)[1];
+      const Aggregate learned = compare_on_family(family, {"least-load", "learned"}, handicap)[1];
       makespan *= learned.makespan.over_baseline.mean;
       mean_jct *= learned.mean_jct.over_baseline.mean;
     }

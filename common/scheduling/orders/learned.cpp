@@ -20,7 +20,7 @@ namespace {
 /// The share of the horizon that a task must take for its true length to matter.
 constexpr double kLeastScouted = 0.01;
 /// Narrower tasks find room without help.
-constexpr double kLeastWidthKept = 0.3;
+constexpr double kLeastWidthReserved = 0.3;
 
 class LearnedOrder final : public Order {
  public:
@@ -39,7 +39,7 @@ class LearnedOrder final : public Order {
     return facts.instances >= kFewestToScout && facts.task_work > kLeastScouted * facts.horizon;
   }
   [[nodiscard]] bool keeps_node(const OrderFacts& facts) const override {
-    return facts.width > kLeastWidthKept;
+    return facts.width > kLeastWidthReserved;
   }
   [[nodiscard]] bool fell_back() const override { return scorer_.failed(); }
 
