@@ -31,7 +31,7 @@ plugin::Amounts in_units(const Amounts& amounts) {
 }
 plugin::Amounts in_units(const Resources& amounts) { return in_units(to_amounts(amounts)); }
 
-/// One that is not a number loses to all others.
+/// A score that is not a number loses to all others.
 double comparable(double score) {
   constexpr double kLargest = 1e30;
   return std::isnan(score) ? -kLargest : std::clamp(score, -kLargest, kLargest);

@@ -1,14 +1,15 @@
-// Policies from shared libraries, which only start-up may load: the registries are not locked.
+// A plugin is a shared library that adds routes, orders and placers to the registries. Load plugins only at
+// start-up, since the registries are not locked.
 #pragma once
 
 #include <filesystem>
 
 namespace fedsched {
 
-/// Registers its parts, unless that has been done, and has the programs that this one starts do so too.
-/// Throws InputError.
+/// Registers the plugin's parts, unless it is already loaded, and adds it to FEDSCHED_PLUGINS, so that child
+/// processes load it too. Throws InputError.
 void load_plugin(const std::filesystem::path& file);
-/// Those in FEDSCHED_PLUGINS, which has colons between them.
+/// Loads the plugins in FEDSCHED_PLUGINS, a colon-separated list of paths.
 void load_inherited_plugins();
 
 }  // namespace fedsched

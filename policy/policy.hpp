@@ -1,3 +1,5 @@
+// A Policy names a route, an order, a placer and perhaps a controller, and makes those parts for the agents.
+// This header turns what a user typed into a Policy, for replays and live federations alike.
 #pragma once
 
 #include <filesystem>
@@ -15,16 +17,18 @@
 
 namespace fedsched {
 
-/// By the name of the learned part.
+/// Models by the name of the learned part, or of the preset, that each is for.
 using Models = std::map<std::string, std::shared_ptr<const Model>>;
 
-/// Throws InputError for a name that is no learned part, a damaged file, or a model that `add_model` refuses.
+/// Loads the files of `--model NAME=FILE`. Throws InputError for a name that is no learned part, a damaged
+/// file, or a model that `add_model` refuses.
 Models load_models(const std::map<std::string, std::filesystem::path>& files);
 
 /// Throws InputError for a model that was made for another part, or for a feature set that this release does
 /// not know.
 void add_model(Models& models, const std::string& name, Model model);
 
+/// A Preset is a short name for a combination of parts.
 struct Preset {
   std::string name;
   /// ROUTE/ORDER/PLACE.
@@ -34,6 +38,7 @@ struct Preset {
 
 const std::vector<Preset>& presets();
 
+/// Where the policy service listens, and how long its answer may take.
 struct ServiceAddress {
   /// Empty unless `ppo` takes its learned score from the policy service.
   std::string endpoint;
@@ -50,7 +55,7 @@ struct Policy {
   Models models;
   std::string controller;
   ServiceAddress service;
-  /// Instead of an endpoint: makes a service inside this process, for one replay.
+  /// If set, takes the place of an endpoint: it makes a service inside this process, for one replay.
   std::function<std::shared_ptr<ScoreLink>()> own_service;
 
   [[nodiscard]] std::string parts() const {
@@ -59,7 +64,7 @@ struct Policy {
   [[nodiscard]] bool asks_service() const {
     return place == "ppo" && (!service.endpoint.empty() || own_service);
   }
-  /// The names of its learned parts, each once.
+  /// The names of the policy's learned parts, each once.
   [[nodiscard]] std::vector<std::string> learned_parts() const;
 
   // `seed` is the run's. These throw InputError if a model is missing or does not suit.
@@ -67,14 +72,14 @@ struct Policy {
   [[nodiscard]] std::unique_ptr<Order> make_order() const;
   [[nodiscard]] std::unique_ptr<Placer> make_placer(std::uint64_t seed, ClusterId cluster,
                                                     std::size_t nodes) const;
-  // These two are null if it has none.
+  // These two return null if the policy has no controller, or asks no service.
   [[nodiscard]] std::unique_ptr<Controller> make_controller() const;
   [[nodiscard]] std::shared_ptr<ScoreLink> make_service_link() const;
   /// Throws what making the parts would, so that a run fails before it starts.
   void check(const Federation& federation) const;
 };
 
-/// From a preset's name, a placer's or ROUTE/ORDER/PLACE, each with or without +CONTROLLER. Throws
+/// Parses a preset's name, a placer's name or ROUTE/ORDER/PLACE, each with or without +CONTROLLER. Throws
 /// InputError, listing what is known.
 Policy parse_policy(const std::string& name, const Models& models = {});
 

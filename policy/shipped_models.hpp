@@ -1,4 +1,5 @@
-// The models of the `learned` presets and of `hierrl`, which the build embeds from policy/models.
+// The shipped models are those of the `learned` presets and of `hierrl`. The build embeds them from
+// policy/models, so that these presets need no file.
 #pragma once
 
 #include <memory>
@@ -9,9 +10,9 @@
 
 namespace fedsched {
 
-/// The presets that have one.
+/// The presets that have a shipped model.
 const std::vector<std::string>& shipped_model_names();
-/// Null for any other name.
+/// Returns null for any other name.
 std::shared_ptr<const Model> shipped_model(const std::string& preset);
 
 }  // namespace fedsched

@@ -1,3 +1,4 @@
+// `fedsched model` prints how a model was made, its feature sets, and its networks' sizes or its table.
 #include <fmt/format.h>
 
 #include "cli/offline/commands.hpp"

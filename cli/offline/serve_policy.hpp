@@ -1,4 +1,5 @@
-// `fedsched serve-policy`. As with `train`, `fedsched` hands it over to the executable with libtorch.
+// This header declares the flags of `fedsched serve-policy`. As with `train`, `fedsched` hands the command
+// over to `fedsched-learn`, which has libtorch.
 #pragma once
 
 #include <filesystem>

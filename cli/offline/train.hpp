@@ -1,4 +1,5 @@
-// `fedsched train`. Two executables understand it: `fedsched`, which hands over, and the one with libtorch.
+// This header declares the flags of `fedsched train`. Two executables parse them: `fedsched`, which then
+// hands over, and `fedsched-learn`, which has libtorch and trains.
 #pragma once
 
 #include <filesystem>
@@ -28,7 +29,7 @@ struct TrainRequest {
 
 CliCommand train_command(const std::function<void(const TrainRequest&, const Arguments&)>& run);
 
-/// Becomes the executable with libtorch, which lies beside this one.
+/// Replaces this process with `fedsched-learn`, which lies beside this executable.
 [[noreturn]] void hand_over_to_trainer(const Arguments& arguments);
 
 }  // namespace fedsched

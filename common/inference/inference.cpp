@@ -1,8 +1,9 @@
-// Each lane of a vector holds one candidate, so every layer, down to a single output, uses whole vectors.
+// The forward pass is vectorised across candidates. Each lane of a vector holds one candidate, so every
+// layer, down to a single output, uses whole vectors.
 //
 // A linear algebra library would fix its instruction set at compile time, and sum in an order that depends on
 // it. Here the set is chosen at run time, and each output is the same sequence of multiplications and
-// additions in any.
+// additions in every set.
 #include "common/inference/inference.hpp"
 
 #include <algorithm>
@@ -60,7 +61,7 @@ struct Block {
     }
   }
 
-  /// Takes the next block off the pass. Lanes beyond its last row get zeros.
+  /// Computes the next block of the pass and advances past it. Lanes beyond the last row get zeros.
   [[gnu::always_inline]] static void run(Pass& pass) {
     const std::size_t count = std::min(pass.count, kSize);
     const std::size_t inputs = pass.network.inputs();

@@ -1,3 +1,4 @@
+// A Network holds the weights of a small neural network as plain data, which training and inference share.
 #pragma once
 
 #include <cstddef>
@@ -22,7 +23,7 @@ struct Network {
 
   [[nodiscard]] std::size_t inputs() const { return layers.front().inputs; }
   [[nodiscard]] std::size_t outputs() const { return layers.back().outputs; }
-  /// Whether it has layers, their sizes agree and every value is finite.
+  /// Whether the network has layers, their sizes agree and every value is finite.
   [[nodiscard]] bool well_formed() const;
   friend bool operator==(const Network&, const Network&) = default;
 };

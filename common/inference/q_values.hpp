@@ -1,4 +1,4 @@
-// What the value-based methods share when they act.
+// These helpers are shared by the methods that act on Q-values: rlsk, drs, hierrl and q-learning.
 #pragma once
 
 #include <cmath>
@@ -9,13 +9,14 @@
 
 namespace fedsched {
 
-/// Demands and estimates span five orders of magnitude, so they enter as logarithms: 0 at 0 and 1 at `unit`.
+/// Demands and estimates span five orders of magnitude, so they enter a network as logarithms. The result is
+/// 0 at 0 and 1 at `unit`.
 inline float compress(double value, double unit) {
   constexpr double kRange = 1000;
   return static_cast<float>(std::log1p(kRange * value / unit) / std::log1p(kRange));
 }
 
-/// The allowed action with the highest value, the first of equals.
+/// The allowed action with the highest value. Ties go to the first.
 inline std::size_t best_allowed_action(std::span<const float> values, const std::vector<bool>& allowed) {
   std::size_t best = allowed.size();
   for (std::size_t action = 0; action < allowed.size(); ++action) {
@@ -25,7 +26,8 @@ inline std::size_t best_allowed_action(std::span<const float> values, const std:
   return best;
 }
 
-/// A choice for a Q-network: one row with an output for each action, or a row with one output for each.
+/// A Choice is one decision that is put to a Q-network. `state` is either one row, for a network with an
+/// output for each action, or one row for each action, for a network with one output.
 struct Choice {
   std::vector<float> state;
   std::vector<bool> allowed;

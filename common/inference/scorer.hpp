@@ -1,5 +1,6 @@
-// What the three parts of `learned` share. Each scores candidates with one small network, on features that
-// are ratios, so one model serves any number of clusters and nodes and any scale of time.
+// The route, order and placer of `learned` share these helpers. Each part scores its candidates with one
+// small network, on features that are ratios, so one model serves any number of clusters and nodes and any
+// scale of time.
 #pragma once
 
 #include <algorithm>
@@ -13,19 +14,21 @@
 
 namespace fedsched {
 
-/// The name of its parts and of their model's method. The model has a network for each: "route", "order",
-/// "place".
+/// The name of the three parts and of their model's method. The model has a network for each part: "route",
+/// "order", "place".
 inline constexpr const char* kLearned = "learned";
 
+/// How many features each part gives its network for one candidate.
 inline constexpr std::size_t kRouteFeatures = 26;
 inline constexpr std::size_t kOrderFeatures = 13;
 inline constexpr std::size_t kPlaceFeatures = 7;
 
-/// A task with so many instances can spare one to learn how long the others will take.
+/// A task with at least this many instances may run one early, as a scout, to learn how long the others will
+/// take.
 inline constexpr std::int32_t kFewestToScout = 8;
 
-/// About log2(a / b) / 8, within -2 and 2. It is read off the bits of the ratio, straight between powers of
-/// two, which is quick and, unlike the C library's logarithm, the same on every machine.
+/// About log2(a / b) / 8, within -2 and 2. It is read off the bits of the ratio, and so is linear between
+/// powers of two, which is quick and, unlike the C library's logarithm, the same on every machine.
 inline float log_ratio(double a, double b) {
   constexpr double kTiny = 1e-9;
   const auto bits = std::bit_cast<std::int64_t>(std::clamp((a + kTiny) / (b + kTiny), 0x1p-16, 0x1p16));
@@ -37,6 +40,8 @@ inline float capped_ratio(double a, double b, double most) {
   return static_cast<float>(a >= most * b ? most : a / b);
 }
 
+/// A Scorer runs one network of a `learned` model, and remembers whether that has ever given an unusable
+/// score.
 class Scorer {
  public:
   /// Throws InputError unless the model has a network for this feature set, with `width` inputs and one
@@ -44,8 +49,8 @@ class Scorer {
   Scorer(const Model& model, const FeatureSet& features, std::size_t width)
       : network_(model.network(features, width, 1)) {}
 
-  /// A score for each row, valid until the next call. Empty if any is not finite, and from then on: the part
-  /// must fall back to a heuristic.
+  /// Returns a score for each row, valid until the next call. Once any score is not finite, this call and all
+  /// later ones return nothing, and the part must fall back to a heuristic.
   std::span<const float> score(std::span<const float> rows) {
     const std::span<const float> scores = inference_.run(network_, rows);
     failed_ = failed_ || !std::ranges::all_of(scores, [](float score) { return std::isfinite(score); });

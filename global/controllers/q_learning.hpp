@@ -1,3 +1,5 @@
+// The controller `q-learning` sorts each observation into a state, and takes the action that a learned table
+// values highest there.
 #pragma once
 
 #include <functional>
@@ -19,13 +21,14 @@ inline constexpr FeatureSet kControlFeatureSet = {kQTable, "q-learning-table-v1"
 inline constexpr float kUntried = -1e6F;
 
 std::size_t control_state_count();
-/// The observation's bins, as one number.
+/// The observation's state: the bins of its figures, combined into one number.
 std::size_t control_state(const Observation& seen);
 
-/// The controller, with its choices left to `choose`: a table, or a trainer that explores.
+/// Makes the controller, with its choices left to `choose`: a table, or a trainer that explores.
 std::unique_ptr<Controller> make_q_controller(std::function<std::size_t(const Observation&)> choose);
 
-/// A header, then a row for each state that training met: its bins, its best action and each action's value.
+/// Returns a header, then a row for each state that training met: its bins, its best action and each action's
+/// value.
 std::vector<std::vector<std::string>> describe_q_table(const Model& model);
 
 }  // namespace fedsched

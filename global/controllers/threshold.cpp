@@ -1,5 +1,5 @@
-// After Kubernetes' Cluster Autoscaler and its defaults: add as many nodes as the waiting work needs, and
-// remove empty ones once utilisation has stayed below a half for ten minutes.
+// The controller `threshold` follows Kubernetes' Cluster Autoscaler and its defaults. It wakes as many nodes
+// as the waiting work needs, and parks empty ones once utilisation has stayed below a half for ten minutes.
 #include <algorithm>
 #include <cmath>
 

@@ -1,3 +1,5 @@
+// The route `first-fit` holds each job until a cluster has room for it, and sends it to the first such
+// cluster.
 #include <algorithm>
 
 #include "global/router.hpp"

@@ -1,3 +1,5 @@
+// The route `hierrl` is HierRL's high agent: a Q-network picks a cluster for the first held job that could
+// start somewhere.
 #include "global/policies/hierrl.hpp"
 
 #include <algorithm>

@@ -1,3 +1,4 @@
+// This header declares HierRL's high agent, the router, and its features, so that the trainer can use them.
 #pragma once
 
 #include "common/scheduling/orders/hierrl.hpp"
@@ -8,8 +9,8 @@ namespace fedsched {
 /// Any change to HighFeature, or to how the router computes one, needs a new id; see FeatureSet.
 inline constexpr FeatureSet kHighFeatureSet = {"high", "hierrl-high-v1"};
 
-/// What the high agent sees of a target. All but the first three and the last are less the mean over the
-/// targets.
+/// The positions in the high agent's row for one cluster. From kHighUtilization to kHighBacklog, the mean
+/// over the clusters is subtracted.
 enum HighFeature : std::uint8_t {
   kHighIdleCpu,
   kHighIdleMemory,
@@ -22,7 +23,7 @@ enum HighFeature : std::uint8_t {
   kHighFeatures
 };
 
-/// The high agent. Without a chooser it takes the highest value.
+/// Makes the high agent. Without a chooser, the agent takes the cluster with the highest Q-value.
 std::unique_ptr<Router> make_hierrl_router(const Network& network, Chooser chooser = {});
 
 }  // namespace fedsched

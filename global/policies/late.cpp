@@ -1,3 +1,5 @@
+// The route `late` holds each job until a cluster below full load can start it (late binding), and sends it
+// to the least loaded such cluster.
 #include "global/router.hpp"
 
 namespace fedsched {

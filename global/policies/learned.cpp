@@ -1,5 +1,5 @@
-// The route of `learned`. It scores (job, cluster) pairs and sends the best, unless that scores below 0,
-// which is the score of waiting. When it sends nothing, it may recall an unstarted job for a cluster that
+// The route `learned` scores (job, cluster) pairs with a network and sends the best, unless that scores below
+// 0, which is the score of waiting. When it sends nothing, it may recall an unstarted job for a cluster that
 // could start it.
 //
 // The jobs that it scores are a shortlist, so its cost does not grow with the queue: the first of each view,
@@ -16,13 +16,13 @@ namespace {
 enum View : std::uint8_t { kSmallest = 1, kLongest, kLargest, kQuickest, kWidest, kLightest, kViewsEnd };
 
 constexpr std::size_t kMostOpenClusters = 3;
-/// Of each cluster's unstarted jobs, the smallest so many may be recalled.
+/// Only this many of each cluster's unstarted jobs, the smallest, may be recalled.
 constexpr std::size_t kMostRecallable = 4;
 
 struct Pair {
   const RoutedJob* job;
   ClusterId cluster;
-  /// The job's, for each of its eligible clusters, until the next are computed. Empty if the model has
+  /// The job's score for each of its eligible clusters, valid until the next scoring. Empty if the model has
   /// failed.
   std::span<const float> scores = {};
 };
@@ -141,7 +141,8 @@ class LearnedRouter final : public Router {
     }
   }
 
-  /// The allowed pair of an enlisted job that scores highest and above 0.
+  /// Returns the allowed pair of a shortlisted job and a cluster that scores highest, if that score is above
+  /// 0.
   template <class Allowed>
   std::optional<Pair> choose(const RoutingContext& context, const Allowed& allowed) {
     if (shortlist_.empty()) return std::nullopt;
@@ -167,7 +168,8 @@ class LearnedRouter final : public Router {
     return best;
   }
 
-  /// As `late` with `shortest`: the smallest job that can start, and for that the least loaded cluster.
+  /// Decides as `late` with `shortest` does: the smallest job that can start, and for that the least loaded
+  /// cluster.
   static double fallback_score(const ClusterView& cluster, const RoutedJob& job) {
     return is_open_to(cluster, job) ? (1 - (1e-9 * cluster.load())) / (1 + job.size) : 0;
   }

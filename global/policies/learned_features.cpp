@@ -53,7 +53,7 @@ void PairFeatures::observe(const RoutingContext& context, double longest_path) {
 void PairFeatures::describe(const RoutedJob& job, std::vector<float>& rows) const {
   const JobProfile& profile = job.profile;
   const double path = to_seconds(profile.critical_path);
-  // How long its work takes on each cluster, and when that cluster would be through with it.
+  // How long the job's work takes on each cluster, and when that cluster would finish it.
   const auto time_on = [&](ClusterId id) {
     return dominant_share(profile.work, clusters_[id].view->capacity());
   };
@@ -75,7 +75,7 @@ void PairFeatures::describe(const RoutedJob& job, std::vector<float>& rows) cons
     const Amounts wanted = shares(profile.first_demand, cluster.view->capacity());
     const double lengths = std::sqrt(dot(wanted, wanted) * dot(cluster.idle, cluster.idle));
     const bool open = is_open_to(*cluster.view, job);
-    // It would get the next room that comes free, ahead of larger jobs.
+    // A job overtakes if it would get the next room that comes free, ahead of larger jobs.
     const Ahead ahead = ahead_of(job, *cluster.view);
     const bool overtakes = !open && ahead.load < 1 && time < cluster.unstarted - ahead.seconds;
     const std::array<float, kRouteFeatures> features = {

@@ -1,3 +1,4 @@
+// The route `learned` describes each (job, cluster) pair to its network with these features.
 #pragma once
 
 #include <vector>
@@ -10,12 +11,12 @@ namespace fedsched {
 /// Any change to the rows that PairFeatures makes needs a new id; see FeatureSet.
 inline constexpr FeatureSet kRouteFeatureSet = {"route", "learned-route-v1"};
 
-/// Describes (job, cluster) pairs for the route of `learned`. Nothing in a row depends on the cluster's
+/// PairFeatures makes a row of features for each pair. Nothing in a row depends on the cluster's
 /// position.
 class PairFeatures {
  public:
-  /// Takes in the state of this round, which must last until the rows are made. `longest_path` is that of any
-  /// held job, in seconds.
+  /// Reads the state of this round. The context must stay unchanged until the rows are made. `longest_path`
+  /// is the longest critical path of any held job, in seconds.
   void observe(const RoutingContext& context, double longest_path);
   /// Appends `kRouteFeatures` values for each of the job's eligible clusters.
   void describe(const RoutedJob& job, std::vector<float>& rows) const;
@@ -23,7 +24,7 @@ class PairFeatures {
  private:
   struct ClusterFacts {
     const ClusterView* view;
-    /// Seconds of the whole cluster.
+    /// The outstanding and the unstarted work, in seconds of the whole cluster.
     double backlog;
     double unstarted;
     Amounts idle;

@@ -1,3 +1,4 @@
+// The route `least-load` sends each job, as it arrives, to the eligible cluster with the lowest load.
 #include <algorithm>
 
 #include "global/router.hpp"

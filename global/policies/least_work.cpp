@@ -1,3 +1,5 @@
+// The route `least-work` sends jobs as they arrive, largest first, each to the cluster that would finish its
+// outstanding work and the job soonest.
 #include <algorithm>
 
 #include "global/router.hpp"

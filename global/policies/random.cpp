@@ -1,3 +1,4 @@
+// The route `random` sends each job, as it arrives, to a random eligible cluster.
 #include "common/base/random.hpp"
 
 #include "global/router.hpp"

@@ -1,4 +1,5 @@
-// Ray's hybrid policy, with a cluster in the role of a Ray node and the first cluster as the submitter.
+// The route `ray` is Ray's hybrid policy, with a cluster in the role of a Ray node and the first cluster as
+// the submitter.
 //
 // A target's score is its highest utilisation, counted as 0 below 0.5, and lower wins. Targets with room now
 // come before those that could hold the job later. The submitter wins ties; otherwise one of the best fifth
@@ -56,7 +57,8 @@ class RayRouter final : public Router {
     return targets[random_.below(best)];
   }
 
-  /// Recalls the oldest head that has no room where it is and has room elsewhere.
+  /// Of the jobs at the heads of the queues, recalls the oldest that has no room where it is and has room
+  /// elsewhere.
   void spill(RoutingContext& context) {
     const RoutedJob* oldest = nullptr;
     for (auto queue = queues_.begin(); queue != queues_.end();) {

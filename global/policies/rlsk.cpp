@@ -1,3 +1,4 @@
+// The route `rlsk` asks a deep Q-network whether to send the first held job to a cluster or to delay it.
 #include "global/policies/rlsk.hpp"
 
 #include <fmt/format.h>
@@ -63,7 +64,7 @@ class RlskRouter final : public Router {
     question_.allowed.back() = !context.federation_idle();
   }
 
-  /// A trainer's, or else the network decides.
+  /// Set by a trainer. If it is empty, the network decides.
   std::function<std::size_t(const RlskQuestion&)> choose_;
   Network network_;
   Inference inference_;

@@ -1,3 +1,5 @@
+// This header declares the router of RLSK (IC2E 2020), its state and its actions, so that the trainer can use
+// them.
 #pragma once
 
 #include <functional>
@@ -10,7 +12,7 @@
 
 namespace fedsched {
 
-/// One decision of RLSK (IC2E 2020) on the first held job.
+/// One decision of the router on the first held job.
 struct RlskQuestion {
   Time now = 0;
   /// Each cluster's utilisation per resource, then the job's demands and its estimate.
@@ -29,7 +31,7 @@ inline constexpr Time kRlskDelay = 10 * kSecond;
 constexpr std::size_t rlsk_state_size(std::size_t clusters) { return (kResourceCount * (clusters + 1)) + 1; }
 constexpr std::size_t rlsk_action_count(std::size_t clusters) { return clusters + 1; }
 
-/// The router, with its choices left to `choose`: a trained network, or a trainer that explores.
+/// Makes the router for a trainer, whose `choose` returns the action for each decision.
 std::unique_ptr<Router> make_rlsk_router(std::function<std::size_t(const RlskQuestion&)> choose);
 
 }  // namespace fedsched

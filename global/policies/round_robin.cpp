@@ -1,3 +1,4 @@
+// The route `round-robin` sends jobs, as they arrive, to their eligible clusters in turn.
 #include <algorithm>
 
 #include "global/router.hpp"

@@ -1,3 +1,4 @@
+// Evolution trains networks by evolution strategies. The method `learned` uses it.
 #pragma once
 
 #include <functional>
@@ -14,19 +15,19 @@ class TorchNetwork;
 using Networks = std::map<std::string, Network>;
 
 struct EvolutionSettings {
-  /// Each direction is tried both ways.
+  /// How many random directions a generation has. Each is tried both ways (antithetic sampling).
   std::size_t directions = 100;
-  /// How far each weight is moved for a try.
+  /// The standard deviation of the change to each weight in a try.
   double noise = 0.06;
   double learning_rate = 0.015;
   /// The rate is divided by 1 + generations / this, so that the weights settle.
   double slowdown = 120;
-  /// A direction counts as at most this many times as decisive as the usual one.
+  /// The difference between a direction's two tries is clipped to this many times the generation's contrast.
   double clip = 2.5;
-  /// The result is a moving average of the weights over about so many generations, which cancels much of the
-  /// noise.
+  /// The result is a moving average of the weights over about this many generations, which cancels much of
+  /// the noise.
   double memory = 40;
-  /// Multiplies the learning rate of the networks that it names.
+  /// Factors on the learning rate, by network name.
   std::map<std::string, double> rate_factors = {};
   std::size_t threads = 1;
 };
@@ -52,10 +53,10 @@ class Evolution {
   /// `number` counts the generations from 1. `fitness_of` is called from several threads, and the result does
   /// not depend on how many.
   Generation evolve(const PairFitness& fitness_of, std::int64_t number, std::uint64_t seed);
-  /// The moving average.
+  /// The moving average of the weights.
   [[nodiscard]] const Networks& networks() const { return average_; }
 
-  /// All that later generations depend on.
+  /// Serialises everything that later generations depend on.
   [[nodiscard]] std::string save() const;
   void restore(const std::string& bytes);
 

@@ -1,3 +1,4 @@
+// A network that is trained by gradients starts from the random weights made here.
 #pragma once
 
 #include <cmath>

@@ -1,3 +1,5 @@
+// Ppo trains an actor and a critic by proximal policy optimisation. The trainer of `ppo` and the policy
+// service share it.
 #pragma once
 
 #include <memory>
@@ -12,7 +14,7 @@ namespace fedsched {
 class TorchNetwork;
 
 struct PpoSettings {
-  /// For each candidate.
+  /// How many features each candidate has.
   std::size_t features = 0;
   std::size_t hidden = 32;
   /// A candidate's logit is gain x sigmoid(the actor's output) + its offset. That trains the actor as one
@@ -22,8 +24,8 @@ struct PpoSettings {
   double gae_lambda = 0.5;
   double clip = 0.2;
   double entropy_bonus = 0.01;
-  /// On the square of the actor's outputs. Nothing else stops them from drifting, all together, to where the
-  /// sigmoid is flat and learning ends.
+  /// The weight of a penalty on the square of the actor's outputs. Nothing else stops them from drifting, all
+  /// together, to where the sigmoid is flat and learning ends.
   double output_penalty = 0.001;
   double max_gradient_norm = 0.5;
   std::size_t epochs = 3;
@@ -40,7 +42,8 @@ struct PpoStep {
   std::size_t action = 0;
   float log_probability = 0;
   float reward = 0;
-  /// What the next step's value is multiplied by: by the time that passed, or 0 at a true end.
+  /// The factor on the next step's value. It may depend on the time that passed, and is 0 at a terminal
+  /// state.
   float discount = 0;
 };
 
@@ -50,18 +53,20 @@ struct PpoDiagnostics {
   double entropy = 0;
   double explained_variance = 0;
 
-  /// As columns of a learning curve.
+  /// The names of the values, as columns of a learning curve.
   static std::vector<std::string> names() { return {"kl", "clip_fraction", "entropy", "explained_variance"}; }
   [[nodiscard]] std::vector<double> values() const {
     return {kl, clip_fraction, entropy, explained_variance};
   }
 };
 
-/// Generalised advantage estimates for all steps but the last. The last is a cut: it only lends its value.
+/// Generalised advantage estimates for all steps but the last. The trajectory is truncated at the last step,
+/// which only supplies a value to bootstrap from.
 std::vector<float> estimate_advantages(const std::vector<PpoStep>& steps, std::span<const float> values,
                                        double lambda);
 
-/// Proximal policy optimisation of an actor that scores candidates with shared weights. For one thread.
+/// Proximal policy optimisation of an actor that scores candidates with shared weights. Only one thread may
+/// use it.
 class Ppo {
  public:
   Ppo(const PpoSettings& settings, std::uint64_t seed);
@@ -77,7 +82,7 @@ class Ppo {
   /// Maps a candidate's features to one output.
   [[nodiscard]] const Network& actor() const { return acting_; }
 
-  /// All that later updates depend on.
+  /// Serialises everything that later updates depend on.
   [[nodiscard]] std::string save() const;
   void restore(const std::string& bytes);
 

@@ -1,4 +1,5 @@
-// The one header that includes libtorch. Keep it out of other headers: it takes long to compile.
+// A TorchNetwork is the trainable form of a Network. This is the only header that includes libtorch; keep it
+// out of other headers, since it takes long to compile.
 #pragma once
 
 #include <torch/optim/adam.h>
@@ -26,10 +27,10 @@ class TorchNetwork {
 
   /// A row of outputs for each row of inputs.
   [[nodiscard]] torch::Tensor forward(torch::Tensor rows) const;
-  /// One step down the gradient of `loss`, whose norm is limited to `max_norm`.
+  /// Takes one step down the gradient of `loss`, whose norm is limited to `max_norm`.
   void descend(const torch::Tensor& loss, double max_norm);
 
-  /// One step down a gradient that was estimated elsewhere, and has this network's shape.
+  /// Takes one step down a gradient that was estimated elsewhere, and has this network's shape.
   void descend(const Network& gradient, double learning_rate);
 
   /// The weights now, for inference without libtorch.

@@ -1,4 +1,5 @@
-// One forward pass of a small network over 64 candidates: the agents' inference beside libtorch's.
+// This benchmark times one forward pass of a small network over 64 candidates, with the agents' inference and
+// with libtorch's.
 #include <benchmark/benchmark.h>
 #include <c10/core/InferenceMode.h>
 

@@ -1,4 +1,5 @@
-// Trains the table of the `q-learning` controller, while it acts.
+// This learner trains the table of the `q-learning` controller by tabular Q-learning, while the controller
+// acts.
 #include <algorithm>
 #include <cmath>
 
@@ -18,7 +19,7 @@ constexpr double kHorizonSeconds = 300;
 constexpr double kLeastStep = 0.0005;
 constexpr double kEpsilonDecay = 30;
 
-/// What makes an episode's waiting and energy comparable with any other's.
+/// The scales that make an episode's waiting and energy comparable with those of any other.
 struct Units {
   explicit Units(const Episode& episode) {
     for (const TraceJob& entry : episode.source.workload.jobs)
@@ -28,7 +29,7 @@ struct Units {
     }
   }
 
-  /// Per second.
+  /// The reward per second between two observations.
   [[nodiscard]] double reward(const Observation& from, const Observation& to) const {
     const double waiting = (to.waited - from.waited) / running_jobs;
     return -(waiting + (kEnergyWeight * (to.idle_joules - from.idle_joules) / idle_watts)) /
@@ -67,7 +68,7 @@ class ControlLearner final : public Learner {
     return {"epsilon", "entries_tried"};
   }
 
-  /// The same reward over a whole replay, for any policy.
+  /// The reward of `Units`, over a whole replay, for any policy.
   [[nodiscard]] double evaluate(const Episode& episode, PolicyParts parts,
                                 const LogSink& sink) const override {
     const Metrics metrics = measure(episode, parts, sink);

@@ -1,4 +1,4 @@
-// Trains `drs` with the DQN, at its authors' settings.
+// This learner trains `drs` with the DQN, at the settings of DRS's authors.
 #include <algorithm>
 #include <numeric>
 
@@ -84,7 +84,7 @@ class DrsLearner final : public Learner {
   void restore(const std::string& bytes) override { dqn_.restore(bytes); }
 
  private:
-  /// The last decision only lends its state to the one before.
+  /// The last decision only supplies the next state of the one before.
   void remember(const Cluster& cluster, const std::vector<Decision>& decisions,
                 std::span<const NodeSample> samples) {
     Monitor monitor(cluster);
@@ -97,7 +97,7 @@ class DrsLearner final : public Learner {
       for (NodeId node = 0; node < nodes.size(); ++node) nodes[node] = monitor.mean(then, node);
       rewards.push_back(node_balance_of(nodes).reward());
     }
-    // The episode's load decides most of a reward. Less the mean, the choices show.
+    // The episode's load decides most of a reward. Subtracting the mean leaves the effect of the choices.
     const double mean_reward =
         std::accumulate(rewards.begin(), rewards.end(), 0.0) / static_cast<double>(rewards.size());
     for (std::size_t i = 0; i + 1 < decisions.size(); ++i) {

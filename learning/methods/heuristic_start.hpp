@@ -1,3 +1,5 @@
+// Training `learned` from scratch starts from the model made here, which already decides like a good
+// heuristic.
 #pragma once
 
 #include "common/inference/model.hpp"
@@ -5,8 +7,7 @@
 
 namespace fedsched {
 
-/// Networks that decide like a heuristic, and have spare neurons whose effects cancel until training parts
-/// them.
+/// The networks also have pairs of spare neurons, whose effects cancel until training moves them apart.
 Model heuristic_start(const Objective& objective, std::uint64_t seed);
 
 }  // namespace fedsched

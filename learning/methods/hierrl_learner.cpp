@@ -1,4 +1,4 @@
-// Trains the two agents of `hierrl` together, each with a DQN whose rows are its candidates.
+// This learner trains the two agents of `hierrl` together, each with a DQN whose rows are its candidates.
 #include <cmath>
 #include <deque>
 
@@ -104,7 +104,7 @@ class HierrlLearner final : public Learner {
     return {"epsilon", "high_loss", "low_loss"};
   }
 
-  /// The lower bound over the makespan, so 1 is perfect.
+  /// The lower bound divided by the makespan, so 1 is perfect.
   [[nodiscard]] double evaluate(const Episode& episode, PolicyParts parts,
                                 const LogSink& sink) const override {
     const Metrics metrics = measure(episode, parts, sink);

@@ -1,4 +1,4 @@
-// Trains the three parts of `learned` together, by evolution strategies.
+// This learner trains the three parts of `learned` together, by evolution strategies.
 #include "common/base/process.hpp"
 #include "common/inference/scorer.hpp"
 #include "learning/algorithms/evolution.hpp"
@@ -20,7 +20,7 @@ class LearnedLearner final : public Learner {
     }
   }
 
-  /// One generation, in which each direction gets an episode of its own.
+  /// Runs one generation, in which each direction gets an episode of its own.
   EpisodeResult learn(const Episodes& episodes, std::int64_t number, PolicyParts /*parts*/,
                       std::uint64_t seed, const LogSink& sink) override {
     const auto fitness_of = [&](std::size_t direction, const Networks& plus, const Networks& minus) {

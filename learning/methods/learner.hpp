@@ -1,3 +1,5 @@
+// A Learner is what the training loop knows of one learned method. Each method implements it in a file of
+// this folder.
 #pragma once
 
 #include <memory>
@@ -9,16 +11,16 @@
 
 namespace fedsched {
 
-/// What a training episode gave.
+/// The result of one training episode.
 struct EpisodeResult {
-  /// While exploring.
+  /// The reward that was earned while exploring.
   double reward = 0;
   /// In the order of the learner's `diagnostic_names`.
   std::vector<double> diagnostics;
 };
 
-/// One learned method, as the training loop sees it. `parts` are those of the rest of the policy: the learner
-/// puts in its own. It passes every replay's log to `sink`, which may throw and must be safe for any thread.
+/// In each call, `parts` makes the whole policy, and `learn` replaces the parts that it trains. A learner
+/// passes every replay's log to `sink`, which may throw and must be safe for any thread.
 class Learner {
  public:
   virtual ~Learner() = default;
@@ -31,9 +33,9 @@ class Learner {
   [[nodiscard]] virtual double evaluate(const Episode& episode, PolicyParts parts,
                                         const LogSink& sink) const = 0;
 
-  /// As it stands now.
+  /// The model as trained so far, with the ids of its feature sets.
   [[nodiscard]] virtual Model model() const = 0;
-  /// All that later episodes depend on.
+  /// Serialises everything that later episodes depend on.
   [[nodiscard]] virtual std::string save() const = 0;
   virtual void restore(const std::string& bytes) = 0;
 };

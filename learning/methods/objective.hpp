@@ -7,10 +7,10 @@
 
 namespace fedsched {
 
-/// What `learned` is trained for: weights on the logarithms of a replay's figures.
+/// An Objective is what `learned` is trained for: a set of weights on the logarithms of a replay's figures.
 struct Objective {
   const char* name;
-  /// The preset whose shipped model was trained for it, or comes nearest.
+  /// The preset whose shipped model was trained for this objective, or comes nearest.
   const char* preset;
   double makespan;
   double mean_jct;
@@ -22,7 +22,7 @@ struct Objective {
   [[nodiscard]] double reward(const Metrics& metrics) const;
 };
 
-/// "balanced", "makespan", "jct" or "slowdown". Throws InputError.
+/// Throws InputError unless the name is "balanced", "makespan", "jct" or "slowdown".
 const Objective& find_objective(std::string_view name);
 
 }  // namespace fedsched

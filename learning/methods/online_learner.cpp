@@ -1,4 +1,4 @@
-// Lets a policy service learn over the episodes, as it would beside a live federation.
+// This learner lets a policy service learn over the episodes, as it would beside a live federation.
 #include "learning/methods/learner.hpp"
 #include "learning/service/policy_service.hpp"
 #include "local/policies/ppo.hpp"
@@ -22,8 +22,8 @@ class OnlineLearner final : public Learner {
 
   [[nodiscard]] std::vector<std::string> diagnostic_names() const override { return PpoDiagnostics::names(); }
 
-  /// The lower bound over the mean completion time, so 1 is perfect. It only draws the curve: the service
-  /// never sees it.
+  /// The lower bound divided by the mean completion time, so 1 is perfect. It only draws the curve: the
+  /// service never sees it.
   [[nodiscard]] double evaluate(const Episode& episode, PolicyParts parts,
                                 const LogSink& sink) const override {
     const Metrics metrics = measure(episode, parts, sink);

@@ -1,4 +1,4 @@
-// Trains `ppo` with the PPO.
+// This learner trains the actor of `ppo` with PPO, on the placements of replayed episodes.
 #include <cmath>
 #include <numeric>
 
@@ -55,8 +55,8 @@ class ExploringPlacer final : public Placer {
     }
     ppo_.act(step, random_);
     context.take(sample[step.action]);
-    // The task decides most of a reward, whatever the node. Less the candidates' mean, only the choice is
-    // left.
+    // The task decides most of a reward, whatever the node. Subtracting the candidates' mean leaves only the
+    // effect of the choice.
     const double mean_reward =
         std::accumulate(rewards.begin(), rewards.end(), 0.0) / static_cast<double>(rewards.size());
     step.reward = static_cast<float>(kRewardScale * (rewards[step.action] - mean_reward));

@@ -1,3 +1,4 @@
+// These functions compute the reward that `fedsched train` gives the placements of `ppo`.
 #pragma once
 
 #include <algorithm>

@@ -1,4 +1,4 @@
-// Trains `rlsk` with the DQN.
+// This learner trains `rlsk` with the DQN, for high and balanced utilisation.
 #include <algorithm>
 #include <cmath>
 
@@ -22,7 +22,8 @@ constexpr Time kShortestStep = 2 * kSecond;
 /// Episodes over which exploration falls to 1/e.
 constexpr double kEpsilonDecay = 20;
 constexpr std::size_t kUpdatesPerEpisode = 60;
-/// So that one long episode does not fill the memory.
+/// The transitions of an episode are thinned to about this many, so that one long episode does not fill the
+/// memory.
 constexpr std::size_t kMostTransitions = 1000;
 
 struct Decision {
@@ -91,7 +92,7 @@ class RlskLearner final : public Learner {
   }
 
   /// A value is a discounted mean of the reward, so it has the reward's scale. The last decision has no
-  /// successor before the cut; it only lends its state to the one before.
+  /// successor before the cut; it only supplies the next state of the one before.
   void remember(const std::vector<Decision>& decisions, const BalanceCurve& rewards, Random& random) {
     const double keep = static_cast<double>(kMostTransitions) / static_cast<double>(decisions.size() + 1);
     for (std::size_t i = 0; i + 1 < decisions.size(); ++i) {

@@ -19,7 +19,7 @@ constexpr double kTemperature = 0.02;
 constexpr double kExploringShare = 0.25;
 constexpr float kRewardScale = 10;
 constexpr std::size_t kOutcomesPerUpdate = 256;
-/// When lessons come faster than they are learned, later outcomes are dropped.
+/// When batches come faster than they are learned, later outcomes are dropped.
 constexpr std::size_t kMostOutcomes = 16 * kOutcomesPerUpdate;
 constexpr std::size_t kMostCandidates = 256;
 

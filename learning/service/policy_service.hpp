@@ -8,27 +8,27 @@
 
 namespace fedsched {
 
-/// Scores nodes for `ppo` and learns from the outcomes that agents report. It does no I/O.
+/// A PolicyService scores nodes for `ppo` and learns from the outcomes that agents report. It does no I/O.
 ///
 /// `learn`, `latest_model` and `save` may run on one other thread while `answer` and `take_batch` go on.
 class PolicyService {
  public:
-  /// With random weights.
+  /// Starts with random weights.
   explicit PolicyService(std::uint64_t seed);
 
-  /// Learned scores, now and then with a little noise, so that agents explore. Throws ProtocolError for a
-  /// malformed query, of which it then keeps nothing.
+  /// Returns the learned scores, now and then with a little noise, so that agents explore. Throws
+  /// ProtocolError for a malformed query, of which it then keeps nothing.
   std::vector<float> answer(const ScoreQuery& query);
-  /// The outcomes since the last lesson, once they are enough for one.
+  /// Removes and returns the outcomes that have been reported, once there are enough for an update.
   std::optional<std::vector<PlacementOutcome>> take_batch();
   void learn(const std::vector<PlacementOutcome>& batch);
-  /// Answers with what it has learned from now on.
+  /// Makes `answer` use the weights of the latest update.
   void publish() { actor_ = ppo_.actor(); }
 
-  /// Of the last lesson.
+  /// The diagnostics of the latest update.
   [[nodiscard]] const PpoDiagnostics& diagnostics() const { return diagnostics_; }
   [[nodiscard]] Model latest_model() const;
-  /// In the form that `fedsched train` keeps for `ppo`.
+  /// Serialises the weights in the form that `fedsched train` keeps for `ppo`.
   [[nodiscard]] std::string save() const { return ppo_.save(); }
   void restore(const std::string& bytes);
 
@@ -43,8 +43,8 @@ class PolicyService {
   std::vector<PlacementOutcome> outcomes_;
 };
 
-/// A link to a service in this process. It learns before it answers, so a replay stays a function of its
-/// seed.
+/// Links to a service in this process. The service learns before it answers, so a replay stays a function of
+/// its seed.
 std::shared_ptr<ScoreLink> link_to(std::shared_ptr<PolicyService> service);
 
 }  // namespace fedsched

@@ -1,3 +1,5 @@
+// The server puts a PolicyService behind a ZeroMQ socket and keeps its checkpoint. `fedsched serve-policy`
+// runs it.
 #pragma once
 
 #include <filesystem>
@@ -8,16 +10,17 @@ namespace fedsched {
 
 struct ServerPlan {
   std::string listen;
-  /// It goes on from this if it exists, and saves to it.
+  /// The server resumes from this file if it exists, and saves to it.
   std::filesystem::path checkpoint;
-  /// If there is no checkpoint yet: one of a service or of `fedsched train --policy ppo` to start from.
+  /// A checkpoint of a service, or of `fedsched train --policy ppo`, to start from while `checkpoint` does
+  /// not exist.
   std::filesystem::path from;
-  /// If not empty, gets the model with each checkpoint.
+  /// If not empty, the model is written here with each checkpoint.
   std::filesystem::path out;
   std::uint64_t seed = 1;
 };
 
-/// Runs the policy service over ZeroMQ until `stop` is true, and saves after each lesson. It learns on a
+/// Runs the policy service over ZeroMQ until `stop` is true, and saves after each update. It learns on a
 /// second thread, so answers never wait for that. `log_line` gets a line for each event. Throws InputError
 /// for a plan that cannot work.
 void serve_policy(const ServerPlan& plan, const std::function<bool()>& stop,

@@ -1,3 +1,5 @@
+// A Checkpoint lets a training run or the policy service resume after it has stopped. Its file is MessagePack
+// with a format version and a checksum.
 #pragma once
 
 #include <filesystem>
@@ -21,15 +23,16 @@ struct CurvePoint {
 
 /// All that a training run needs in order to go on as if it had never stopped.
 struct Checkpoint {
-  /// A digest of the policy, the data and the settings. Only the same can be resumed.
+  /// A digest of the policy, the data and the settings. A run resumes only if its own digest is the same.
   std::uint64_t setup = 0;
-  /// The episodes that the run was to have.
+  /// How many episodes the run was to have.
   std::int64_t planned = 0;
   std::vector<CurvePoint> curve;
   /// The content of the best model's file, and its position in the curve. That model's feature sets are also
   /// those of the weights in `learner`.
   std::string best_model;
   std::uint64_t best = 0;
+  /// What `Learner::save` returned.
   std::string learner;
 };
 

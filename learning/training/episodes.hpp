@@ -1,3 +1,5 @@
+// An episode is one replay that a learner trains or is validated on. This header makes episodes from a
+// workload or from synthetic cases.
 #pragma once
 
 #include <memory>
@@ -9,7 +11,7 @@
 
 namespace fedsched {
 
-/// Some jobs, replayed from an empty federation.
+/// An Episode is a set of jobs that is replayed from an empty federation.
 struct Episode {
   Episode(Case jobs_and_clusters, std::uint64_t seed);
 
@@ -17,25 +19,26 @@ struct Episode {
   ReplayInput input;
   /// The first submission.
   Time start = 0;
-  /// See `busy_until`. It is a cut, not an end.
+  /// Where a learner may truncate the replay; see `busy_until`. This is not a terminal state.
   Time cut = 0;
 };
 
-/// Replays it to its end.
+/// Replays the episode to its end.
 Metrics measure(const Episode& episode, const PolicyParts& parts, const LogSink& sink);
 
 /// What a run trains on, and what it picks its best model by. The two share no job.
 struct Episodes {
-  /// The same episode for the same number. Any thread may call it.
+  /// Returns the same episode for the same number. Any thread may call it.
   std::function<Episode(std::int64_t number)> training;
   std::vector<Episode> validation;
-  /// For people, and as a digest that changes with any of the data.
+  /// The data, described for people and as a digest that changes with any of the data.
   std::string description;
   std::uint64_t digest = 0;
 };
 
-/// Windows of consecutive jobs. Those of the first four fifths train, and fixed ones of the last fifth
-/// validate. A workload of under ten jobs serves whole for both. `input` must outlive the result.
+/// Makes episodes of `jobs_each` consecutive jobs. Random windows of the first four fifths are for training,
+/// and fixed windows of the last fifth for validation. A workload of under ten jobs serves whole for both.
+/// `input` must outlive the result.
 Episodes windows_of(const Case& input, std::size_t jobs_each, std::uint64_t seed);
 
 /// The whole case, with this seed's estimates, for training and for validation alike. `input` must outlive
@@ -45,7 +48,7 @@ Episodes the_same_each_time(const Case& input, std::uint64_t seed);
 /// Trains on each of the sources in turn, and validates on all.
 Episodes in_turn(std::vector<Episodes> sources);
 
-/// Synthetic cases of the first so many families in turn, each with a federation of its own.
+/// Synthetic cases of the first `families` families in turn, each with a federation of its own.
 Episodes synthetic_families(std::uint64_t seed, std::size_t families = kFamilyNames.size());
 
 /// The case with only `count` of its jobs, from the one at `first`.

@@ -10,7 +10,7 @@
 namespace fedsched {
 namespace {
 
-// Positions among the policies of a verdict.
+// Positions among the policies of the hold-out comparison.
 constexpr std::size_t kNew = 0;
 constexpr std::size_t kShipped = 1;
 constexpr std::ptrdiff_t kFirstHeuristic = 2;

@@ -5,21 +5,22 @@
 
 namespace fedsched {
 
-/// A workload cut by time: the last fifth is for the final verdict, and neither trains nor picks a model.
+/// A Holdout is a workload split by time. The last fifth is the hold-out set: it neither trains nor picks a
+/// model, so the final comparison on it is fair.
 struct Holdout {
   Case earlier;
   Case last;
 };
 
-/// Throws InputError for a workload too small to cut.
+/// Throws InputError for a workload too small to split.
 Holdout split_holdout(const Case& input);
 
-/// The new model, then the same parts with the shipped model, then the heuristics, on the jobs that were held
-/// back.
+/// Plans a comparison, on the hold-out set, of the new model, the same parts with the shipped model, and the
+/// heuristics, in that order.
 Comparison plan_holdout_comparison(const Case& last, Policy tuned, const Objective& objective);
 
-/// Sentences that set the new model against the shipped one and the heuristic that is best for the objective.
-/// The comparison must have been run.
+/// Returns sentences that compare the new model with the shipped one and the heuristic that is best for the
+/// objective. The comparison must have been run.
 std::string describe_holdout_result(const Comparison& comparison, const Objective& objective);
 
 }  // namespace fedsched

@@ -18,7 +18,7 @@ namespace {
 struct TrainingRun {
   std::size_t training;
   std::size_t seed;
-  /// The cases that it is for.
+  /// The cases that the model is for.
   std::vector<std::size_t> cases;
 };
 

@@ -1,3 +1,5 @@
+// A suite can ask for models to be trained before its policies are compared. These functions carry out those
+// trainings.
 #pragma once
 
 #include <functional>
@@ -11,8 +13,8 @@ namespace fedsched {
 std::int64_t episodes_to_train(const Comparison& comparison);
 
 /// Carries out the suite's trainings, once for each seed, and gives the comparison their models and curves.
-/// Returns each model's file by a name for it. `on_progress` gets the episodes done since its last call, from
-/// any thread, and may throw.
+/// Returns the text of each model's file, by file name. `on_progress` gets the episodes done since its last
+/// call, from any thread, and may throw.
 std::map<std::string, std::string> train_for_comparison(Comparison& comparison, std::size_t threads,
                                                         const std::function<void(std::int64_t)>& on_progress);
 

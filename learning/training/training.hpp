@@ -1,3 +1,5 @@
+// The training loop runs the Learner of any method over episodes, validates its model, and keeps the best
+// model, the learning curve and a checkpoint.
 #pragma once
 
 #include <filesystem>
@@ -11,20 +13,20 @@
 namespace fedsched {
 
 struct TrainingPlan {
-  /// See `method_to_train`.
+  /// The policy whose part is trained; `method_to_train` says which part.
   Policy policy;
   std::int64_t episodes = 0;
 
   std::uint64_t seed = 0;
   bool resume = false;
-  /// If empty, nothing is written.
+  /// The model's file. If empty, nothing is written.
   std::filesystem::path out;
   /// Kept in the model, to say how it was made.
   std::string command;
   /// For `learned`, which starts from the policy's model unless `from_scratch`.
   Objective objective = find_objective("balanced");
   bool from_scratch = false;
-  /// For `ppo`: it learns as the policy service does.
+  /// Whether `ppo` learns as the policy service does.
   bool online = false;
 
   [[nodiscard]] std::filesystem::path curve_file() const { return out.string() + ".curve.csv"; }
@@ -34,7 +36,7 @@ struct TrainingPlan {
 struct TrainingObserver {
   /// Called often, from any thread. It throws Interrupted to stop the training.
   std::function<void()> check_stop;
-  /// After each validation.
+  /// Called after each validation.
   std::function<void(const CurvePoint& point, bool best)> validated;
 };
 
@@ -42,7 +44,7 @@ struct TrainingResult {
   CurvePoint untrained;
   CurvePoint best;
   bool interrupted = false;
-  /// With the best model, the curve and the learner as it ended.
+  /// Holds the best model, the curve and the learner's final state.
   Checkpoint state;
 };
 
@@ -50,7 +52,8 @@ struct TrainingResult {
 /// replaced. Throws InputError if there is none or more than one.
 std::string method_to_train(const Policy& policy);
 
-/// What a policy that does not learn gets on the validation episodes, by the reward of the plan's method.
+/// The mean reward of a policy that does not learn on the validation episodes, by the reward of the plan's
+/// method.
 double validation_reward(const Episodes& episodes, const TrainingPlan& plan, const Policy& baseline,
                          const TrainingObserver& observer);
 

@@ -1,3 +1,4 @@
+// The placer `best-fit` takes the node that is left with the least free share, summed over its resources.
 #include "local/placer.hpp"
 
 namespace fedsched {

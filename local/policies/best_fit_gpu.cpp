@@ -1,4 +1,5 @@
-// The best fit that Weng et al. (USENIX ATC 2023) compare with.
+// The placer `best-fit-gpu` takes the node that is left with the least free cores / 128 + free GPUs / 8. It
+// is the best fit that Weng et al. (USENIX ATC 2023) compare with.
 #include "local/placer.hpp"
 
 namespace fedsched {

@@ -1,3 +1,5 @@
+// The placer `drs` asks a deep Q-network for a node, given every node's measured CPU, memory, network and
+// disk.
 #include "local/policies/drs.hpp"
 
 #include <fmt/format.h>

@@ -1,3 +1,4 @@
+// This header declares the placer of DRS and its state, so that the trainer can use them.
 #pragma once
 
 #include <functional>
@@ -13,10 +14,11 @@ inline constexpr const char* kDrsNetwork = "q";
 /// FeatureSet.
 inline constexpr FeatureSet kDrsFeatureSet = {kDrsNetwork, "drs-q-v1"};
 
-/// The monitor's six figures for every node, then the instance's six demands as shares of the largest node's.
+/// A state holds the monitor's six figures for every node, then the instance's six demands as shares of the
+/// largest node's.
 constexpr std::size_t drs_state_size(std::size_t nodes) { return kUsageCount * (nodes + 1); }
 
-/// The placer of DRS, with its choice of a node left to `choose`: a trained network, or a trainer that
+/// Makes the placer, with its choice of a node left to `choose`: a trained network, or a trainer that
 /// explores.
 std::unique_ptr<Placer> make_drs_placer(std::function<std::size_t(Time now, const Choice&)> choose);
 

@@ -1,5 +1,5 @@
-// Fragmentation gradient descent (Weng et al., USENIX ATC 2023): the node and device where fragmentation
-// grows least.
+// The placer `fgd`, fragmentation gradient descent (Weng et al., USENIX ATC 2023), takes the node and device
+// where GPU fragmentation grows least.
 #include "local/policies/fgd.hpp"
 
 #include <algorithm>
@@ -53,7 +53,7 @@ class FgdPlacer final : public Placer {
   }
 
  private:
-  /// The commonest shapes that cover 95% of the instances.
+  /// Finds the commonest shapes that together cover 95% of the instances.
   void find_typical(const NodePool& nodes) {
     typical_.clear();
     cache_.clear();
@@ -89,7 +89,7 @@ class FgdPlacer final : public Placer {
   }
 
   Random random_;
-  /// By node, below 1: it breaks ties, the same way all through a run.
+  /// A random number below 1 for each node. It breaks ties, the same way all through a run.
   std::vector<double> tie_breaks_;
   SeenShapes seen_;
   bool foreseen_ = false;

@@ -1,3 +1,4 @@
+// This header declares the measure of GPU fragmentation that the placer `fgd` minimises.
 #pragma once
 
 #include <span>
@@ -6,8 +7,8 @@
 
 namespace fedsched {
 
-/// The milli-GPUs of the node that a typical task could not use: all that are idle if it wants none or cannot
-/// run there, and else those on devices with less free than it wants of each.
+/// The milli-GPUs of the node that a typical task could not use: all idle ones if the task wants no GPU or
+/// cannot run there, and otherwise those on devices that have less free than the task wants of each device.
 double fragmentation(const FreeState& node, std::span<const Expected> typical);
 
 }  // namespace fedsched

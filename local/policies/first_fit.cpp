@@ -1,3 +1,4 @@
+// The placer `first-fit` fills the nodes that have room, in the order of their ids.
 #include "local/placer.hpp"
 
 namespace fedsched {

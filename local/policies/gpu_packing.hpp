@@ -1,5 +1,5 @@
-// What the placers that pack GPUs share: the shapes that have been seen, and scores that are kept until a
-// node changes.
+// The placers that pack GPUs, `fgd` and `least-waste`, share these types: statistics of the task shapes that
+// have arrived, and a cache of node scores.
 #pragma once
 
 #include <map>
@@ -10,7 +10,8 @@
 
 namespace fedsched {
 
-/// How many instances of each demand and selector have arrived. Old ones fade, so its size is bounded.
+/// SeenShapes counts the instances of each demand and selector that have arrived. Old counts decay, so the
+/// table stays bounded.
 class SeenShapes {
  public:
   struct Seen {
@@ -21,7 +22,8 @@ class SeenShapes {
 
   void add(const Resources& demand, const Selector& selector, std::int32_t instances);
   [[nodiscard]] const Shapes& shapes() const { return shapes_; }
-  /// Whether enough has arrived since it last said so for the statistics to be worth making anew.
+  /// Whether enough tasks have arrived, since this last returned true, for statistics to be worth
+  /// recomputing.
   bool refresh_due();
 
  private:
@@ -30,13 +32,13 @@ class SeenShapes {
   std::int64_t refresh_at_ = 1;
 };
 
-/// A shape that is expected to come.
+/// A task shape that is expected to arrive, with its weight among all such shapes.
 struct Expected {
   Expected(const Resources& wanted, const Selector& selector, double share, const NodePool& nodes);
 
   Resources demand;
   double weight;
-  /// By kind of node.
+  /// For each kind of node, whether the shape's selector accepts it.
   std::vector<bool> allowed;
 };
 
@@ -49,7 +51,7 @@ struct FreeState {
 
   [[nodiscard]] std::int64_t idle_gpu() const;
   [[nodiscard]] std::int64_t idle_devices() const;
-  /// With one more instance on these devices.
+  /// The state after one more instance is placed on the chosen devices.
   [[nodiscard]] FreeState after(const Resources& demand, DeviceSet chosen) const;
 };
 
@@ -59,13 +61,15 @@ struct NodeScore {
   DeviceSet devices = 0;
 };
 
+/// A ScoreCache keeps each node's score for each demand until the node's free resources change.
 class ScoreCache {
  public:
-  /// Before each turn.
+  /// Must be called before `of`, each time the placer is asked.
   void begin(const NodePool& nodes, const Resources& demand);
   void clear() { by_demand_.clear(); }
 
-  /// `score(state)`, which is called only if the node has changed since it was for this demand.
+  /// Returns the node's score. `score(state)` is called only if the node has changed since it was last scored
+  /// for this demand.
   template <class Score>
   const NodeScore& of(NodeId node, const Score& score) {
     Entry& entry = (*entries_)[node];
@@ -80,7 +84,7 @@ class ScoreCache {
     NodeScore score;
   };
 
-  /// Returns the node's version.
+  /// Updates the copy of the node's free state, and returns its version, which rises with each change.
   std::uint64_t refresh(NodeId node);
 
   const NodePool* nodes_ = nullptr;

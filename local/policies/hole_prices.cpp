@@ -7,10 +7,10 @@
 namespace fedsched {
 namespace {
 
-/// A filling's odds fall by this for each milli-GPU that it leaves.
+/// A filling's odds fall by this factor for each milli-GPU that it leaves.
 constexpr double kSmoothing = 0.875;
 
-/// Good to 1e-5 and, unlike the C library's, the same on every machine.
+/// A natural logarithm that is good to 1e-5 and, unlike the C library's, the same on every machine.
 double logarithm(double x) {
   int exponent = 0;
   const double mantissa = 2 * std::frexp(x, &exponent);

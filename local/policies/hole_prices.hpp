@@ -7,17 +7,17 @@
 
 namespace fedsched {
 
-/// How much of a device's free share will stay unused, given the sizes that tasks want and the other holes
-/// that compete for them. These are the duals of a smoothed cutting-stock programme, which fills every hole
-/// from a demand as large as all of them.
+/// HolePrices estimates how much of a hole, a GPU device's free share, will stay unused, given the sizes that
+/// tasks want and the other holes that compete for them. The prices are the duals of a smoothed cutting-stock
+/// programme, which fills every hole from a demand as large as all of them.
 class HolePrices {
  public:
-  /// How many devices of each share, in milli-GPUs, are wanted. Only the proportions matter.
+  /// Sets how many devices of each share, in milli-GPUs, are wanted. Only the proportions matter.
   void set_sizes(const std::map<std::int64_t, double>& wanted);
-  /// One step towards the prices for the holes as they are now.
+  /// Takes one step towards the prices for the holes as they are now.
   void step(const NodePool& nodes);
 
-  /// In milli-GPUs, up to a constant: a hole that nothing can fill costs its size.
+  /// A hole's expected waste in milli-GPUs, up to a constant: a hole that nothing can fill costs its size.
   [[nodiscard]] double waste(std::int64_t free) const { return waste_[static_cast<std::size_t>(free)]; }
 
  private:

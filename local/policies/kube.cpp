@@ -1,3 +1,5 @@
+// The placer `kube` imitates kube-scheduler's default: it scores a sample of the feasible nodes by least
+// allocation and balance, and takes one of the best at random.
 #include "local/policies/kube.hpp"
 
 #include <algorithm>

@@ -1,4 +1,5 @@
-// kube-scheduler 1.34's default for plain pods. Later releases changed the second term of the score.
+// These functions reproduce kube-scheduler 1.34's default scoring and node sampling for plain pods. Later
+// releases changed the second term of the score.
 #pragma once
 
 #include <cstddef>
@@ -7,7 +8,8 @@
 
 namespace fedsched {
 
-/// From 0 to 200. With a = allocatable and r = requested, the new pod included, for CPU and memory only:
+/// A node's score, from 0 to 200. With a = allocatable and r = requested, the new pod included, for CPU and
+/// memory only:
 ///
 ///   floor(mean of floor(100 (a - r) / a))  +  trunc(100 (1 - |r/a of CPU - r/a of memory| / 2))
 ///

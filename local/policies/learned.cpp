@@ -1,5 +1,5 @@
-// The place of `learned`. It ranks the nodes once for a task's turn and fills them in that order, so its cost
-// follows the groups of instances and not the instances.
+// The placer `learned` ranks the nodes with a network, once for a task's turn, and fills them in that order,
+// so its cost follows the groups of instances and not the instances.
 #include "local/policies/learned.hpp"
 
 #include <bit>
@@ -55,7 +55,7 @@ class LearnedPlacer final : public Placer {
   Scorer scorer_;
   Ranking ranking_;
   std::vector<float> rows_;
-  /// By node. Neighbours that are alike share a row.
+  /// Each node's row in `rows_`. Neighbours that are alike share a row.
   std::vector<std::size_t> row_of_;
 };
 

@@ -1,5 +1,5 @@
-// Places an instance where it adds least to the GPU that is expected to stay unused, judging by the tasks
-// that have arrived. The cost has three parts:
+// The placer `least-waste` puts an instance where it adds least to the GPU that is expected to stay unused,
+// judging by the tasks that have arrived. The cost has three parts:
 //
 //   the price of the hole that it leaves on a shared device, less that of the hole it found;
 //   the growth of the GPU that the node's CPU, memory or lack of whole devices would strand;
@@ -14,9 +14,9 @@
 namespace fedsched {
 namespace {
 
-/// Of the last two parts against the first.
+/// The weight of the cost's last two parts against the first.
 constexpr double kRiskWeight = 0.2;
-// These only save time.
+// These limits only save time.
 constexpr double kMostExpected = 256;
 constexpr std::int64_t kArrivalsPerStep = 4;
 constexpr std::int64_t kEagerSteps = 100;
@@ -66,7 +66,8 @@ class LeastWastePlacer final : public Placer {
     price_kinds(nodes);
   }
 
-  /// The shapes by the GPU that they asked for, thinned by systematic sampling.
+  /// Rebuilds the expected shapes, weighted by the GPU that they asked for and thinned by systematic
+  /// sampling.
   void expect(const NodePool& nodes) {
     expected_.clear();
     cache_.clear();
@@ -88,7 +89,8 @@ class LeastWastePlacer final : public Placer {
     }
   }
 
-  /// Demand over supply for each kind, if each shape spreads over the idle GPU that it accepts.
+  /// Prices each kind of node by demand over supply, assuming that each shape spreads over the idle GPU that
+  /// it accepts.
   void price_kinds(const NodePool& nodes) {
     std::vector<double> idle(scarcity_.size());
     double all = kDevice;  // a spare device keeps the ratios finite
@@ -107,8 +109,9 @@ class LeastWastePlacer final : public Placer {
     for (double& load : scarcity_) load /= 1 + load;
   }
 
-  /// All idle GPU for a shape that does not fit, plus the square of what is left once its copies have used up
-  /// the CPU or the memory, over the idle GPU. The square spreads a shortage, which light tasks then make up.
+  /// The node's stranded GPU, averaged over the expected shapes: all idle GPU for a shape that does not fit,
+  /// plus the square of what is left once its copies have used up the CPU or the memory, over the idle GPU.
+  /// The square spreads a shortage, which light tasks then make up.
   [[nodiscard]] double stranded(const FreeState& node) const {
     const auto idle = static_cast<double>(node.idle_gpu());
     if (idle == 0) return 0;

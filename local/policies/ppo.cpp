@@ -1,3 +1,4 @@
+// The placer `ppo` takes the node with the highest blend of a PPO actor's score and the score of `weighted`.
 #include "local/policies/ppo.hpp"
 
 #include "common/inference/inference.hpp"

@@ -1,3 +1,5 @@
+// This header declares the features and the blended score of `ppo`, which the placer, the trainer and the
+// policy service share.
 #pragma once
 
 #include <array>
@@ -12,7 +14,7 @@ inline constexpr const char* kPpoNetwork = "actor";
 /// Any change to what `ppo_features` returns needs a new id; see FeatureSet. Agents also send these features
 /// to the policy service, in requests that carry no id.
 inline constexpr FeatureSet kPpoFeatureSet = {kPpoNetwork, "ppo-actor-v1"};
-/// The learned score's part in the blend; `weighted` has the rest.
+/// The learned score's weight in the blend; `weighted` has the rest.
 inline constexpr double kPpoLearnedShare = 0.7;
 
 /// The task's demand, then the node's used share, then its idle share; each for CPU, memory and GPU, as
@@ -29,7 +31,7 @@ inline double ppo_learned_score(double output) { return 1 / (1 + std::exp(-outpu
 PlacementNote ppo_score(const PlacementContext& context, NodeId node, ScoreSource source,
                         std::optional<double> learned);
 
-/// The same blend, with the learned score from the policy service.
+/// Makes a placer with the same blend, whose learned score comes from the policy service.
 std::unique_ptr<Placer> make_served_ppo_placer(const PartContext& context);
 
 }  // namespace fedsched

@@ -1,5 +1,5 @@
-// `ppo` with its learned score from the policy service. Whatever the service does, a turn ends by its
-// deadline.
+// This is the placer `ppo` when its learned score comes from the policy service. Whatever the service does, a
+// turn ends by its deadline.
 #include <algorithm>
 #include <utility>
 
@@ -14,7 +14,7 @@ namespace {
 /// costs few deadlines.
 constexpr Time kShortestPause = kSecond;
 constexpr Time kLongestPause = 32 * kSecond;
-/// Outcomes that wait for the service to come back. Later ones are dropped.
+/// The most outcomes that wait for the service to come back. Later ones are dropped.
 constexpr std::size_t kMostOutcomes = 1024;
 /// Scores do not depend on each other, so a sample of the nodes teaches as much as all of them.
 constexpr std::size_t kMostCandidates = 16;
@@ -100,8 +100,8 @@ class ServedPlacer final : public Placer {
       sum += last = snugness(context.demand(), idle, capacity);
     }
     outcome.chosen = static_cast<std::uint32_t>(sample.size() - 1);
-    // The task decides most of a reward, whatever the node. Less the candidates' mean, only the choice is
-    // left.
+    // The task decides most of a reward, whatever the node. Subtracting the candidates' mean leaves only the
+    // effect of the choice.
     outcome.reward = static_cast<float>(last - (sum / static_cast<double>(sample.size())));
   }
 

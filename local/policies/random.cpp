@@ -1,3 +1,4 @@
+// The placer `random` puts each instance on a random node that has room.
 #include "common/base/random.hpp"
 
 #include "local/placer.hpp"

@@ -1,3 +1,4 @@
+// The placer `round-robin` puts each instance on the next node in turn that has room.
 #include <algorithm>
 
 #include "local/placer.hpp"

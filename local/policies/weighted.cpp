@@ -1,3 +1,5 @@
+// The placer `weighted` takes the node with the highest weighted sum of resource match, utilisation and
+// suitability.
 #include "local/policies/weighted.hpp"
 
 #include <cmath>

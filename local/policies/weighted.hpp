@@ -1,3 +1,4 @@
+// This header declares the score of the placer `weighted`, which `ppo` also blends in and falls back to.
 #pragma once
 
 #include "common/model/resources.hpp"
@@ -19,7 +20,7 @@ struct WeightedScore {
   }
 };
 
-/// For a demand that fits.
+/// The demand must fit into `idle`.
 WeightedScore weighted_score(const Resources& demand, const Resources& idle, const Resources& capacity);
 
 }  // namespace fedsched

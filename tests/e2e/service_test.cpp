@@ -1,4 +1,4 @@
-// The policy service as a real process, and agents that outlive its failures.
+// These tests run the policy service as a real process, and check that agents outlive its failures.
 #include <csignal>
 #include <future>
 #include <thread>
@@ -138,7 +138,7 @@ TEST_F(Service, WhoseNetworkOverflowsAnswersNanWhichCountsAsAnError) {
   save_checkpoint({0, 0, {}, encode_model({"ppo", {{"actor", actor}}, {}, ""}), 0, weights},
                   scratch.path("broken"));
   start(" --from broken");
-  jobs = 200;  // too few for a lesson, after which it would stop as diverged
+  jobs = 200;  // too few for an update, after which it would stop as diverged
   EXPECT_THAT(replay(kPatient), ElementsAre(ScoreSource::kError));
   EXPECT_EQ(counts[Count::kServiceUnreachable], 0);
 }

@@ -1,3 +1,4 @@
+// These tests run `fedsched train`, and use its models, as a user would.
 #include <csignal>
 
 #include "policy/shipped_models.hpp"

@@ -1,4 +1,4 @@
-// The shipped models, on synthetic cases that their training never drew.
+// These tests run the shipped models on synthetic cases that their training never drew.
 #include <gtest/gtest-spi.h>
 
 #include "common/inference/scorer.hpp"
@@ -12,7 +12,7 @@
 namespace fedsched {
 namespace {
 
-/// Each policy's standing against the first, on three cases of a family.
+/// Compares each policy with the first, on three cases of a family. No model may fall back.
 std::vector<Aggregate> compare_on_family(Family family, const std::vector<std::string>& policies,
                                          const std::function<void(CaseSpec&)>& change) {
   Suite suite;

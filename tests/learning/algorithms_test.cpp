@@ -1,4 +1,4 @@
-// Small problems with known answers, which the DQN and the PPO must learn.
+// These tests give DQN, PPO and evolution strategies small problems with known answers to learn.
 #include "common/inference/inference.hpp"
 #include "learning/algorithms/dqn.hpp"
 #include "learning/algorithms/evolution.hpp"
@@ -124,7 +124,7 @@ TEST(Ppo, AdvantagesBootstrapThroughACutAndStopAtATrueEnd) {
   steps[0].reward = 1, steps[0].discount = 0;
   steps[1].reward = 2, steps[1].discount = 0.5;
   steps[2].reward = 3, steps[2].discount = 1;
-  // Surprises: 1 - 4, then 2 + 0.5 x 6 - 2, then 3 + 10 - 6.
+  // TD errors: 1 - 4, then 2 + 0.5 x 6 - 2, then 3 + 10 - 6.
   EXPECT_THAT(estimate_advantages(steps, std::vector<float>{4, 2, 6, 10}, 0.5),
               ElementsAre(-3, 3 + (0.25 * 7), 7));
 }

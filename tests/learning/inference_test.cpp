@@ -1,3 +1,4 @@
+// This test checks the agents' inference against libtorch's.
 #include "common/inference/inference.hpp"
 
 #include <gtest/gtest.h>

@@ -6,7 +6,8 @@
 
 namespace fedsched {
 
-/// A network as a checkpoint holds it. It is defined beside the tests that include libtorch anyway.
+/// This function returns a network in the form that a checkpoint holds. It is defined beside the tests that
+/// include libtorch anyway.
 std::string saved_form(const Network& network);
 
 }  // namespace fedsched

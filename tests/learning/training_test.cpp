@@ -1,3 +1,4 @@
+// These tests cover the rewards, the episodes and the training loop of every learned method.
 #include "learning/training/training.hpp"
 
 #include <atomic>

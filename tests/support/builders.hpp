@@ -31,7 +31,7 @@ JobPtr job(JobId id, std::vector<Task> tasks);
 /// One group for each node.
 Cluster cluster(const std::string& name, const std::vector<Resources>& nodes);
 
-/// A model with one hidden layer and seeded random weights.
+/// A model with one hidden layer and seeded random weights. Like an old file, it records no feature set.
 Model random_model(const std::string& method, const std::string& network, std::size_t inputs,
                    std::size_t outputs, std::uint64_t seed = 1);
 

@@ -1,4 +1,4 @@
-// First come first served with EASY backfilling (Lifka, JSSPP 1995).
+// The order `easy` is first come first served with EASY backfilling (Lifka, JSSPP 1995).
 #include "common/scheduling/order.hpp"
 
 namespace fedsched {

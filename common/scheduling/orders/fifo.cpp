@@ -1,3 +1,4 @@
+// The order `fifo` runs tasks in the order in which they became ready.
 #include "common/scheduling/order.hpp"
 
 namespace fedsched {
@@ -5,7 +6,7 @@ namespace {
 
 class Fifo final : public Order {
  public:
-  /// All tie, and ties go to the earlier comer.
+  /// All tasks tie, and the queue breaks ties by which came first.
   [[nodiscard]] double rank(const OrderFacts& /*facts*/) const override { return 0; }
 };
 

@@ -1,3 +1,5 @@
+// The order `hierrl` is HierRL's low agent: a Q-network picks a cluster's next task by its demands, estimate
+// and age.
 #include "common/scheduling/orders/hierrl.hpp"
 
 #include "common/inference/inference.hpp"
@@ -19,7 +21,8 @@ class HierrlOrder final : public Order {
   HierrlOrder(Network network, Chooser chooser)
       : network_(std::move(network)), chooser_(std::move(chooser)) {}
 
-  /// Its value on arrival at a half-idle cluster. That sorts the global queue, and the tasks of one shape.
+  /// Ranks by the Q-value that the task would have on arrival at a half-idle cluster. That sorts the global
+  /// queue, and the tasks of one shape.
   [[nodiscard]] double rank(const OrderFacts& facts) const override {
     choice_.state.clear();
     describe(facts, 0, {{0.5, 0.5, facts.demand[2] > 0 ? 0.5 : 0}}, choice_.state);

@@ -1,3 +1,5 @@
+// HierRL (IJCNN 2022) has a high agent that routes and a low agent that orders. This header declares the low
+// agent and what the two share.
 #pragma once
 
 #include <functional>
@@ -9,20 +11,21 @@
 
 namespace fedsched {
 
-/// The name of HierRL's (IJCNN 2022) two parts and of their model's method. The model has a network for each:
-/// "high" and "low".
+/// The name of the two parts and of their model's method. The model has a network for each part: "high" and
+/// "low".
 inline constexpr const char* kHierrl = "hierrl";
 
 /// Any change to the rows that the low agent makes of its candidates needs a new id; see FeatureSet.
 inline constexpr FeatureSet kLowFeatureSet = {"low", "hierrl-low-v1"};
-/// A candidate's demands, its estimate, how long it has waited, and the cluster's idle shares.
+/// A row holds a candidate's demands, its estimate, how long it has waited, and the cluster's idle shares.
 inline constexpr std::size_t kLowFeatures = (2 * kResourceCount) + 2;
 inline constexpr std::size_t kLowEstimate = kResourceCount;
 
-/// A trainer's say in a choice: it gets the candidates' values, and returns the one to take.
+/// A Chooser lets a trainer explore. It gets the candidates' Q-values, and returns the position of the
+/// candidate to take.
 using Chooser = std::function<std::size_t(const Choice&, std::span<const float> values)>;
 
-/// The low agent. Without a chooser it takes the highest value.
+/// Makes the low agent. Without a chooser, the agent takes the candidate with the highest Q-value.
 std::unique_ptr<Order> make_hierrl_order(const Network& network, Chooser chooser = {});
 
 }  // namespace fedsched

@@ -1,5 +1,6 @@
-// The order of `learned`. It weighs a job's work and paths against the time that the whole backlog will take,
-// so it can run small jobs first and still start a long one before that would hold up the end.
+// The order `learned` ranks tasks with a network. It weighs a job's work and paths against the time that the
+// whole backlog will take, so it can run small jobs first and still start a long one before that would hold
+// up the end.
 #include "common/scheduling/orders/learned.hpp"
 
 namespace fedsched {
@@ -19,14 +20,15 @@ namespace {
 
 /// The share of the horizon that a task must take for its true length to matter.
 constexpr double kLeastScouted = 0.01;
-/// Narrower tasks find room without help.
+/// A task that wants more than this share of the largest node gets a node reserved. Narrower tasks find room
+/// without help.
 constexpr double kLeastWidthReserved = 0.3;
 
 class LearnedOrder final : public Order {
  public:
   explicit LearnedOrder(const Model& model) : scorer_(model, kOrderFeatureSet, kOrderFeatures) {}
 
-  /// Without a horizon, as in the global agent, or with a failed model, it is `shortest`.
+  /// Without a horizon, as in the global agent, or with a failed model, the rank is that of `shortest`.
   [[nodiscard]] double rank(const OrderFacts& facts) const override {
     if (facts.horizon == 0) return facts.work;
     const std::array<float, kOrderFeatures> features = learned_order_features(facts);
@@ -44,7 +46,7 @@ class LearnedOrder final : public Order {
   [[nodiscard]] bool fell_back() const override { return scorer_.failed(); }
 
  private:
-  /// Only its buffers and its record of failure change.
+  /// Only the scorer's buffers and its record of failure change.
   mutable Scorer scorer_;
 };
 

@@ -1,3 +1,4 @@
+// The order `longest` runs first the task with the longest estimated path to its job's end.
 #include "common/scheduling/order.hpp"
 
 namespace fedsched {

@@ -1,3 +1,4 @@
+// The order `shortest` runs first the tasks of the job with the least estimated unstarted work.
 #include "common/scheduling/order.hpp"
 
 namespace fedsched {

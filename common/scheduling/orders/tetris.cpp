@@ -1,4 +1,4 @@
-// After Tetris (Grandl et al., SIGCOMM 2014): take the task with the highest
+// The order `tetris`, after Tetris (Grandl et al., SIGCOMM 2014), takes the task with the highest
 //
 //   alignment / mean alignment - work / mean work,
 //

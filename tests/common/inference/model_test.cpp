@@ -1,3 +1,4 @@
+// These tests cover the forward pass and the model file.
 #include "common/inference/model.hpp"
 
 #include "common/base/random.hpp"
