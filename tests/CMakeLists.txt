@@ -5,7 +5,7 @@ include(GoogleTest)
 # Tests may include any folder.
 add_library(test_support STATIC)
 fedsched_sources(test_support e2e live_federation program)
-fedsched_sources(test_support support builders plain_cluster plain_scheduler random_case referee)
+fedsched_sources(test_support support builders plain_cluster plain_local_agent plain_scheduler random_case referee)
 target_include_directories(test_support PUBLIC "${PROJECT_BINARY_DIR}/include/tests")
 fedsched_view(tests)
 target_link_libraries(test_support PUBLIC fedsched::live fedsched::history GTest::gmock_main nlohmann_json::nlohmann_json rapidcheck)

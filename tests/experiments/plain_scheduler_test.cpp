@@ -1,4 +1,4 @@
-// Speed must not change a decision.
+// These tests hold the indexed scheduler to the plain one, since speed must not change a decision.
 #include "tests/support/plain_scheduler.hpp"
 
 #include "tests/support/builders.hpp"
@@ -23,6 +23,63 @@ TEST_P(ThePlainScheduler, DecidesExactlyAsTheIndexedOne) {
             << policy.name << " on case " << seed;
       }
     }
+  }
+}
+
+/// A case with every rule, without outages. In one of three, messages take time.
+Case ruled_case_without_outages(std::uint64_t seed) {
+  Case input = ruled_case(seed, 24);
+  input.outages.clear();
+  input.message_delay = seed % 3 == 0 ? 2 * kSecond : 0;
+  return input;
+}
+
+constexpr std::uint64_t kRuledSeeds = 12;
+
+TEST_P(ThePlainScheduler, KeepsAClustersRulesExactlyAsTheIndexedOne) {
+  for (const std::string route : {"least-load", "late"}) {
+    for (const std::string order : {"fifo", "shortest", "longest", "easy"}) {
+      const Policy policy = parse_policy(join({route, order, GetParam()}, "/"));
+      const std::uint64_t first = stable_hash(policy.name) % 100'000;
+      for (std::uint64_t seed = first; seed < first + kRuledSeeds; ++seed)
+        EXPECT_EQ(first_local_difference(ruled_case_without_outages(seed), policy, seed), "")
+            << "case " << seed;
+    }
+  }
+}
+
+std::function<void(Job&)> for_each_task(const std::function<void(Task&)>& change) {
+  return [change](Job& whole) { std::ranges::for_each(whole.tasks, change); };
+}
+
+// A plain cluster that is not told of a rule must differ from the real one, on cases of the test above.
+TEST(TheRuledCases, HaveDecisionsThatDependOnEachRule) {
+  const std::map<std::string, Distortion> without = {
+      {"priorities", {.job = [](Job& each) { each.priority = 0; }}},
+      {"gangs", {.job = for_each_task([](Task& each) { each.gang = false; })}},
+      {"labels", {.job = for_each_task([](Task& each) {
+                    std::erase_if(each.selector, std::mem_fn(&LabelRule::picks_nodes));
+                  })}},
+      {"taints", {.nodes = [](NodeGroup& group) { std::erase_if(group.labels, is_taint); }}},
+      {"max_instances", {.nodes = [](NodeGroup& group) { group.max_instances = kAnyNumber; }}},
+      {"weights", {.queue = [](QueueAllowance& queue) { queue.weight = 1; }}},
+      {"use in other clusters", {.queue = [](QueueAllowance& queue) { queue.elsewhere = {}; }}},
+      {"quotas", {.queue = [](QueueAllowance& queue) { queue.allowance = kNoQuota; }}},
+      // The order `easy` reads estimates only to reserve and to backfill.
+      {"backfill", {.job = for_each_task([](Task& each) { each.estimate = 0; })}},
+      {"starvation", {.assign = [](Assign& assign) { assign.max_wait = kNever; }}},
+      {"the wait before dispatch", {.assign = [](Assign& assign) { assign.overtaken = kNever; }}}};
+  for (const auto& [rule, distortion] : without) {
+    int differing = 0;
+    for (const std::string name : {"least-load/easy/first-fit", "late/easy/best-fit"}) {
+      const std::uint64_t first = stable_hash(name) % 100'000;
+      for (std::uint64_t seed = first; seed < first + kRuledSeeds && differing == 0; ++seed) {
+        if (!first_local_difference(ruled_case_without_outages(seed), parse_policy(name), seed, distortion)
+                 .empty())
+          ++differing;
+      }
+    }
+    EXPECT_GT(differing, 0) << "no decision depends on " << rule;
   }
 }
 

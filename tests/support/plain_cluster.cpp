@@ -8,8 +8,11 @@
 
 namespace fedsched {
 
-std::optional<DeviceSet> PlainNode::fit(const Resources& demand) const {
-  if (!(used + demand).fits_in(capacity)) return std::nullopt;
+std::optional<DeviceSet> PlainNode::fit(const Task& task) const {
+  const Resources& demand = task.demand;
+  if (!(used + demand).fits_in(group->capacity) || instances >= group->max_instances ||
+      !matches(task.selector, group->labels))
+    return std::nullopt;
   DeviceSet chosen = 0;
   for (std::int64_t left = demand.gpu; left > 0; left -= kDevice) {
     std::optional<std::size_t> fullest;
@@ -24,43 +27,60 @@ std::optional<DeviceSet> PlainNode::fit(const Resources& demand) const {
   return chosen;
 }
 
+std::int32_t PlainNode::count(const Task& task, std::int32_t most) const {
+  if (!fit(task)) return 0;
+  PlainNode copy = *this;
+  std::int32_t found = 0;
+  for (; found < most; ++found) {
+    const std::optional<DeviceSet> chosen = copy.fit(task);
+    if (!chosen) break;
+    copy.change(task.demand, *chosen, 1);
+  }
+  return found;
+}
+
 void PlainNode::change(const Resources& demand, DeviceSet chosen, int sign) {
   used += demand * sign;
+  instances += sign;
   for (std::size_t device = 0; device < devices.size(); ++device) {
     if (((chosen >> device) & 1) != 0) devices[device] += sign * std::min(demand.gpu, kDevice);
   }
 }
 
-PlainCluster::PlainCluster(const Cluster& cluster, std::string place, std::uint64_t seed)
-    : place_(std::move(place)), random_(seed) {
-  for (const NodeGroup& group : cluster.groups) {
-    const PlainNode node{group.capacity,
-                         {},
-                         std::vector<std::int64_t>(static_cast<std::size_t>(group.capacity.gpu / kDevice))};
-    nodes.insert(nodes.end(), static_cast<std::size_t>(group.count), node);
+void PlainNode::intersect(const PlainNode& other) {
+  used = most_of(used, other.used);
+  instances = std::max(instances, other.instances);
+  used.gpu = 0;
+  for (std::size_t device = 0; device < devices.size(); ++device) {
+    devices[device] = std::max(devices[device], other.devices[device]);
+    used.gpu += devices[device];
   }
 }
 
-bool PlainCluster::has_room(const Resources& demand) const {
-  return std::ranges::any_of(nodes, [&](const PlainNode& node) { return node.fit(demand).has_value(); });
+PlainNodes empty_nodes(const Cluster& cluster) {
+  PlainNodes nodes;
+  for (const NodeGroup& group : cluster.groups) {
+    const std::vector<std::int64_t> devices(static_cast<std::size_t>(group.capacity.gpu / kDevice));
+    nodes.insert(nodes.end(), static_cast<std::size_t>(group.count), {&group, {}, 0, devices});
+  }
+  return nodes;
 }
 
-bool PlainCluster::has_choice(const Resources& demand, std::int32_t instances) const {
-  for (PlainNode copy : nodes) {
-    while (const std::optional<DeviceSet> chosen = copy.fit(demand)) {
-      if (--instances < 0) return true;
-      copy.change(demand, *chosen, 1);
-    }
+bool has_room(const PlainNodes& nodes, const Task& task, std::int32_t instances) {
+  for (const PlainNode& node : nodes) {
+    instances -= node.count(task, instances);
+    if (instances == 0) return true;
   }
   return false;
 }
 
-double PlainCluster::score(const PlainNode& node, const Resources& demand) const {
-  const Resources idle = node.capacity - node.used;
-  if (place_ == "best-fit") return -shares(idle - demand, node.capacity).sum();
-  if (place_ == "weighted") return weighted_score(demand, idle, node.capacity).total();
+double PlainPlacer::score(const PlainNode& node, const Resources& demand) const {
+  const Resources& capacity = node.group->capacity;
+  const Resources idle = capacity - node.used;
+  if (place_ == "best-fit") return -shares(idle - demand, capacity).sum();
+  if (place_ == "weighted") return weighted_score(demand, idle, capacity).total();
   if (place_ != "kube") return 0;
-  const Resources& a = node.capacity;
+  const Resources& a = capacity;
   const Resources r = node.used + demand;
   const std::int64_t least_allocated =
       ((100 * (a.cpu - r.cpu) / a.cpu) + (100 * (a.memory - r.memory) / a.memory)) / 2;
@@ -69,7 +89,9 @@ double PlainCluster::score(const PlainNode& node, const Resources& demand) const
          std::trunc((1 - std::abs((fractions[0] - fractions[1]) / 2)) * 100);
 }
 
-NodeId PlainCluster::choose(const Resources& demand, bool has_choice) {
+NodeId PlainPlacer::choose(const PlainNodes& nodes, const Task& task, std::int32_t remaining) {
+  const Resources& demand = task.demand;
+  const bool has_choice = has_room(nodes, task, remaining + 1);
   const bool kube = has_choice && place_ == "kube";
   const bool rotates = kube || (has_choice && place_ == "round-robin");
   const std::size_t stop_at = kube ? kube_sample_size(nodes.size()) : 1;
@@ -78,7 +100,7 @@ NodeId PlainCluster::choose(const Resources& demand, bool has_choice) {
   std::size_t feasible = 0;
   for (std::size_t step = 0; step < nodes.size(); ++step) {
     const std::size_t node = (first + step) % nodes.size();
-    if (!nodes[node].fit(demand)) continue;
+    if (!nodes[node].fit(task)) continue;
     if (!best.empty() && score(nodes[node], demand) > score(nodes[best[0]], demand)) best.clear();
     if (best.empty() || score(nodes[node], demand) == score(nodes[best[0]], demand)) best.push_back(node);
     if (rotates && ++feasible == stop_at) {

@@ -1,4 +1,4 @@
-// The nodes and the placers of the plain scheduler.
+// The nodes and the placers of the plain scheduler (see plain_scheduler.hpp).
 #pragma once
 
 #include <optional>
@@ -7,32 +7,43 @@
 
 #include "common/base/random.hpp"
 #include "common/model/federation.hpp"
+#include "common/model/job.hpp"
 
 namespace fedsched {
 
+/// A PlainNode is one node and what is in use on it.
 struct PlainNode {
-  Resources capacity;
+  const NodeGroup* group = nullptr;
   Resources used;
+  std::int32_t instances = 0;
   /// Milli-GPUs in use on each device.
   std::vector<std::int64_t> devices;
 
-  /// The devices that an instance would get, or nothing if it does not fit.
-  [[nodiscard]] std::optional<DeviceSet> fit(const Resources& demand) const;
-  /// `sign` is 1 to reserve and -1 to release.
+  /// The devices that an instance would get, or nothing if the node lacks room or may not run the task.
+  [[nodiscard]] std::optional<DeviceSet> fit(const Task& task) const;
+  /// How many instances of the task fit, up to `most`.
+  [[nodiscard]] std::int32_t count(const Task& task, std::int32_t most) const;
+  /// `sign` is 1 to add an instance and -1 to remove one.
   void change(const Resources& demand, DeviceSet chosen, int sign);
+  /// Leaves only the room that `other`, the same node at another time, has too.
+  void intersect(const PlainNode& other);
 };
 
-class PlainCluster {
+using PlainNodes = std::vector<PlainNode>;
+
+/// The cluster must outlive its nodes.
+PlainNodes empty_nodes(const Cluster& cluster);
+/// Whether so many instances of the task fit at once.
+bool has_room(const PlainNodes& nodes, const Task& task, std::int32_t instances = 1);
+
+/// A PlainPlacer is first-fit, best-fit, kube, round-robin or weighted, by scoring every node each time.
+class PlainPlacer {
  public:
-  PlainCluster(const Cluster& cluster, std::string place, std::uint64_t seed);
+  PlainPlacer(std::string place, std::uint64_t seed) : place_(std::move(place)), random_(seed) {}
 
-  [[nodiscard]] bool has_room(const Resources& demand) const;
-  /// Whether the nodes could take more than so many instances. If not, the placer has no say.
-  [[nodiscard]] bool has_choice(const Resources& demand, std::int32_t instances) const;
-  /// The placer's node for one instance, which must fit somewhere.
-  NodeId choose(const Resources& demand, bool has_choice);
-
-  std::vector<PlainNode> nodes;
+  /// The node for one instance, which must fit somewhere. The placer has no say if the `remaining` instances
+  /// of the turn take all the room.
+  NodeId choose(const PlainNodes& nodes, const Task& task, std::int32_t remaining);
 
  private:
   [[nodiscard]] double score(const PlainNode& node, const Resources& demand) const;

@@ -1,58 +1,44 @@
 #include "tests/support/plain_scheduler.hpp"
 
-#include <algorithm>
-#include <list>
+#include <gtest/gtest.h>
 
-#include "tests/support/plain_cluster.hpp"
+#include <algorithm>
+#include <deque>
+
+#include "experiments/replay/lock_step.hpp"
+#include "experiments/replay/replay.hpp"
 
 namespace fedsched {
 namespace {
 
-struct PlainTask {
-  JobId job = 0;
-  TaskIndex index = 0;
-  const Task* spec = nullptr;
-  std::int32_t unstarted = 0;
-  std::int32_t unfinished = 0;
-  bool unblocked = false;
-  /// When it became ready, counting from 1; 0 until then.
-  std::uint64_t ready = 0;
-};
+std::deque<PlainLocalAgent> plain_agents(const ReplayInput& input, const Policy& policy, std::uint64_t seed) {
+  std::deque<PlainLocalAgent> agents;
+  for (ClusterId id = 0; id < input.federation.clusters.size(); ++id) {
+    agents.emplace_back(id, input.federation.clusters[id], policy.order,
+                        PlainPlacer(policy.place, derive_seed(seed, "place", id)), input.durations);
+  }
+  return agents;
+}
 
-struct PlainJob {
-  std::vector<PlainTask> tasks;
-  std::vector<ClusterId> eligible;
-  std::optional<ClusterId> cluster;
-};
-
-struct Instance {
-  Start start;
-  Time end;
-};
-
+/// The global agent and the clock of a plain federation.
 class PlainScheduler {
  public:
   PlainScheduler(const Case& input, const Policy& policy, std::uint64_t seed)
-      : input_(input), policy_(policy) {
-    for (const Cluster& cluster : input.federation.clusters) {
-      clusters_.emplace_back(cluster, policy.place, derive_seed(seed, "place", clusters_.size()));
-    }
-    for (const TraceJob& entry : input.workload.jobs) {
-      PlainJob& job = jobs_.emplace_back();
-      for (const Task& task : entry.job.tasks) {
-        job.tasks.push_back(
-            {entry.job.id, static_cast<TaskIndex>(job.tasks.size()), &task, task.instances, task.instances});
-      }
+      : input_(make_replay_input(input, seed)),
+        policy_(policy),
+        clusters_(plain_agents(input_, policy, seed)),
+        sent_(clusters_.size()) {
+    for (const JobPtr& job : input_.jobs) {
       for (ClusterId id = 0; id < clusters_.size(); ++id) {
-        const auto fits = [&](const Task& task) { return clusters_[id].has_room(task.demand); };
-        if (std::ranges::all_of(entry.job.tasks, fits)) job.eligible.push_back(id);
+        const auto fits = [&](const Task& task) { return has_room(clusters_[id].nodes(), task); };
+        if (std::ranges::all_of(job->tasks, fits)) unsent_[job->id].push_back(id);
       }
     }
   }
 
   std::vector<Start> run() {
     for (now_ = 0; now_ != kNever; now_ = next_moment()) {
-      for (ClusterId id = 0; id < clusters_.size(); ++id) step(id, {});
+      for (ClusterId id = 0; id < clusters_.size(); ++id) step(id);
       policy_.route == "least-load" ? route_all() : route_one_by_one();
     }
     std::ranges::sort(starts_);
@@ -62,71 +48,55 @@ class PlainScheduler {
  private:
   [[nodiscard]] Time next_moment() const {
     Time next = kNever;
-    for (const Instance& instance : running_) next = std::min(next, instance.end);
-    for (const TraceJob& entry : input_.workload.jobs) {
-      for (const Task& task : entry.job.tasks)
-        next = std::min(next, task.not_before > now_ ? task.not_before : kNever);
-    }
+    for (const PlainLocalAgent& cluster : clusters_) next = std::min(next, cluster.next_event());
+    for (const JobPtr& job : input_.jobs) next = std::min(next, job->submit > now_ ? job->submit : kNever);
     return next;
   }
 
-  [[nodiscard]] double path(const PlainTask& task) const {
-    double longest = 0;
-    for (const PlainTask& other : jobs_[task.job].tasks) {
-      if (std::ranges::count(other.spec->after, task.index) > 0) longest = std::max(longest, path(other));
-    }
-    return to_seconds(task.spec->estimate) + longest;
-  }
-
-  [[nodiscard]] double rank(const PlainTask& task, const Resources& capacity) const {
-    Amounts work;
-    for (const PlainTask& other : jobs_[task.job].tasks) work += other.spec->work(other.unstarted);
-    if (policy_.order == "shortest") return dominant_share(work, capacity);
-    return policy_.order == "longest" ? -path(task) : 0;
-  }
-
-  // The global agent.
-
-  [[nodiscard]] bool is_first(const PlainTask& task) const {
-    return task.spec->after.empty() && task.spec->not_before == input_.workload.jobs[task.job].job.submit;
+  static bool is_first(const Job& job, const Task& task) {
+    return task.after.empty() && task.not_before == job.submit;
   }
 
   [[nodiscard]] double load(ClusterId id) const {
-    Resources demand;
-    for (const PlainJob& job : jobs_) {
-      for (const PlainTask& task : job.tasks) {
-        // What was sent in this round is counted by its first tasks.
-        const bool on_its_way = !task.unblocked && is_first(task);
-        if (job.cluster == id && (task.ready > 0 || on_its_way))
-          demand += task.spec->demand * task.unfinished;
+    Resources demand = clusters_[id].demand();
+    // What was sent in this round is counted by its first tasks.
+    for (const Command& command : sent_[id]) {
+      const Job& job = *std::get<Assign>(command).job;
+      for (const Task& task : job.tasks) {
+        if (is_first(job, task)) demand += task.demand * task.instances;
       }
     }
     return dominant_share(demand, input_.federation.clusters[id].capacity());
   }
 
-  [[nodiscard]] bool is_held(JobId id) const {
-    return !jobs_[id].cluster && !jobs_[id].eligible.empty() && input_.workload.jobs[id].job.submit <= now_;
+  [[nodiscard]] bool is_held(const Job& job) const { return unsent_.contains(job.id) && job.submit <= now_; }
+
+  void send(JobId job, ClusterId cluster) {
+    sent_[cluster].emplace_back(Assign{input_.jobs[job]});
+    unsent_.erase(job);
+  }
+
+  void step(ClusterId id) {
+    std::ranges::copy(clusters_[id].step(now_, sent_[id]), std::back_inserter(starts_));
+    sent_[id].clear();
   }
 
   void route_all() {
-    std::vector<std::vector<JobId>> sent(clusters_.size());
-    for (JobId id = 0; id < jobs_.size(); ++id) {
-      if (!is_held(id)) continue;
-      const ClusterId target =
-          *std::ranges::min_element(jobs_[id].eligible, {}, [&](ClusterId c) { return load(c); });
-      jobs_[id].cluster = target;
-      sent[target].push_back(id);
+    for (const JobPtr& job : input_.jobs) {
+      if (is_held(*job))
+        send(job->id,
+             *std::ranges::min_element(unsent_[job->id], {}, [&](ClusterId id) { return load(id); }));
     }
     for (ClusterId id = 0; id < clusters_.size(); ++id) {
-      if (!sent[id].empty()) step(id, sent[id]);
+      if (!sent_[id].empty()) step(id);
     }
   }
 
-  [[nodiscard]] std::optional<ClusterId> target_for(const PlainJob& job) const {
+  [[nodiscard]] std::optional<ClusterId> target_for(const Job& job) const {
     std::optional<ClusterId> best;
-    for (const ClusterId id : job.eligible) {
-      const auto starts = [&](const PlainTask& task) {
-        return is_first(task) && clusters_[id].has_room(task.spec->demand);
+    for (const ClusterId id : unsent_.at(job.id)) {
+      const auto starts = [&](const Task& task) {
+        return is_first(job, task) && has_room(clusters_[id].nodes(), task);
       };
       if (std::ranges::none_of(job.tasks, starts)) continue;
       if (policy_.route == "first-fit") return id;
@@ -138,86 +108,91 @@ class PlainScheduler {
   void route_one_by_one() {
     for (;;) {
       std::vector<std::tuple<double, JobId, ClusterId>> choices;
-      for (JobId id = 0; id < jobs_.size(); ++id) {
-        const std::optional<ClusterId> target = is_held(id) ? target_for(jobs_[id]) : std::nullopt;
+      for (const JobPtr& job : input_.jobs) {
+        const std::optional<ClusterId> target = is_held(*job) ? target_for(*job) : std::nullopt;
         if (!target) continue;
-        for (const PlainTask& task : jobs_[id].tasks)
-          choices.emplace_back(rank(task, input_.federation.capacity()), id, *target);
+        Amounts work;
+        for (const Task& task : job->tasks) work += task.work(task.instances);
+        for (TaskIndex task = 0; task < job->tasks.size(); ++task) {
+          choices.emplace_back(plain_rank(policy_.order, *job, task, work, input_.federation.capacity()),
+                               job->id, *target);
+        }
       }
       if (choices.empty()) return;
       const auto [first_rank, id, target] = std::ranges::min(choices);
-      jobs_[id].cluster = target;
-      step(target, {id});
+      send(id, target);
+      step(target);
     }
   }
 
-  // A local agent.
-
-  void step(ClusterId id, const std::vector<JobId>& assigned) {
-    for (auto instance = running_.begin(); instance != running_.end();) {
-      const auto [start, job, index, cluster, node, devices] = instance->start;
-      if (cluster != id || instance->end > now_) {
-        ++instance;
-        continue;
-      }
-      clusters_[id].nodes[node].change(jobs_[job].tasks[index].spec->demand, devices, -1);
-      --jobs_[job].tasks[index].unfinished;
-      unblock(jobs_[job]);
-      instance = running_.erase(instance);
-    }
-    for (const JobId job : assigned) unblock(jobs_[job]);
-    for (PlainJob& job : jobs_) {
-      for (PlainTask& task : job.tasks) {
-        if (job.cluster == id && task.unblocked && task.ready == 0 && task.spec->not_before <= now_)
-          task.ready = ++readied_;
-      }
-    }
-    while (PlainTask* task = next_task(id)) start(*task, id);
-  }
-
-  void unblock(PlainJob& job) {
-    for (PlainTask& task : job.tasks) {
-      const auto runs_on = [&](TaskIndex parent) { return job.tasks[parent].unfinished > 0; };
-      if (task.unblocked || std::ranges::any_of(task.spec->after, runs_on)) continue;
-      task.unblocked = true;
-      if (task.spec->not_before <= now_) task.ready = ++readied_;
-    }
-  }
-
-  PlainTask* next_task(ClusterId id) {
-    const auto key = [&](const PlainTask& task) {
-      return std::pair(rank(task, input_.federation.clusters[id].capacity()), task.ready);
-    };
-    PlainTask* best = nullptr;
-    for (PlainJob& job : jobs_) {
-      for (PlainTask& task : job.tasks) {
-        const bool can_start = job.cluster == id && task.ready > 0 && task.unstarted > 0 &&
-                               clusters_[id].has_room(task.spec->demand);
-        if (can_start && (best == nullptr || key(task) < key(*best))) best = &task;
-      }
-    }
-    return best;
-  }
-
-  /// Starts one instance.
-  void start(PlainTask& task, ClusterId id) {
-    const Resources& demand = task.spec->demand;
-    const NodeId node = clusters_[id].choose(demand, clusters_[id].has_choice(demand, task.unstarted));
-    const DeviceSet devices = clusters_[id].nodes[node].fit(demand).value_or(0);
-    clusters_[id].nodes[node].change(demand, devices, 1);
-    --task.unstarted;
-    starts_.emplace_back(now_, task.job, task.index, id, node, devices);
-    running_.push_back({starts_.back(), now_ + input_.workload.jobs[task.job].durations[task.index]});
-  }
-
-  const Case& input_;
+  ReplayInput input_;
   const Policy& policy_;
-  std::vector<PlainCluster> clusters_;
-  std::vector<PlainJob> jobs_;
-  std::list<Instance> running_;
+  std::deque<PlainLocalAgent> clusters_;
+  /// The clusters that could run each job which has not been sent yet.
+  std::map<JobId, std::vector<ClusterId>> unsent_;
+  /// By cluster: the commands of this round.
+  std::vector<std::vector<Command>> sent_;
   std::vector<Start> starts_;
-  std::uint64_t readied_ = 0;
   Time now_ = 0;
+};
+
+/// Gives each step to a real cluster and to a plain one. The global agent hears only from the real one.
+class TwinLinks final : public ClusterLinks {
+ public:
+  TwinLinks(const ReplayInput& input, const Policy& policy, std::uint64_t seed, const Distortion& distortion)
+      : distortion_(distortion), distorted_(input), policy_(policy) {
+    for (ClusterId id = 0; id < input.federation.clusters.size(); ++id) {
+      const Cluster& cluster = input.federation.clusters[id];
+      real_.emplace_back(id, cluster, policy.make_order(), policy.make_placer(seed, id, cluster.node_count()),
+                         input.durations, input.needs);
+      std::ranges::for_each(distorted_.federation.clusters[id].groups, distortion.nodes);
+    }
+    plain_ = plain_agents(distorted_, policy, seed);
+  }
+
+  std::vector<Hello> greet() override {
+    std::vector<Hello> hellos;
+    std::ranges::transform(real_, std::back_inserter(hellos), &SimulatedCluster::hello);
+    return hellos;
+  }
+
+  void send(ClusterId cluster, const Step& step) override {
+    real_[cluster].step(step);
+    if (!difference_.empty()) return;
+    std::vector<Command> commands = step.commands;
+    for (Command& command : commands) distort(command);
+    std::vector<Start> expected = plain_[cluster].step(step.now, commands);
+    std::ranges::sort(expected);
+    const StepReply& reply = real_[cluster].reply();
+    if (starts_of(reply.runs) != expected) {
+      difference_ = policy_.name + " starts " + testing::PrintToString(starts_of(reply.runs)) + " and not " +
+                    testing::PrintToString(expected);
+    } else if (reply.next > plain_[cluster].next_event()) {
+      difference_ = policy_.name + " sleeps past " + std::to_string(plain_[cluster].next_event());
+    }
+  }
+
+  const StepReply& receive(ClusterId cluster) override { return real_[cluster].reply(); }
+  [[nodiscard]] const std::string& difference() const { return difference_; }
+
+ private:
+  void distort(Command& command) const {
+    if (auto* assign = std::get_if<Assign>(&command)) {
+      Job job = *assign->job;
+      distortion_.job(job);
+      assign->job = std::make_shared<const Job>(std::move(job));
+      distortion_.assign(*assign);
+    } else if (auto* allowances = std::get_if<QueueAllowances>(&command)) {
+      std::ranges::for_each(allowances->queues, distortion_.queue);
+    }
+  }
+
+  const Distortion& distortion_;
+  ReplayInput distorted_;
+  const Policy& policy_;
+  std::deque<SimulatedCluster> real_;
+  std::deque<PlainLocalAgent> plain_;
+  std::string difference_;
 };
 
 }  // namespace
@@ -234,6 +209,17 @@ std::vector<Start> starts_of(const std::vector<Run>& runs) {
 
 std::vector<Start> plain_schedule(const Case& input, const Policy& policy, std::uint64_t seed) {
   return PlainScheduler(input, policy, seed).run();
+}
+
+std::string first_local_difference(const Case& input, const Policy& policy, std::uint64_t seed,
+                                   const Distortion& distortion) {
+  const ReplayInput replay = make_replay_input(input, seed);
+  TwinLinks links(replay, policy, seed, distortion);
+  run_lock_step(replay.jobs,
+                {policy.make_router(seed, replay.federation.clusters.size()), policy.make_order(), nullptr,
+                 replay.federation.rules},
+                links, [](const ReplayLog& /*log*/) {}, {.message_delay = replay.message_delay});
+  return links.difference();
 }
 
 }  // namespace fedsched
