@@ -46,7 +46,8 @@ target_link_libraries(core_tests PRIVATE fuzz_targets)
 
 fedsched_tests(e2e)
 fedsched_sources(e2e_tests e2e commands_test extensions_test live_api_test live_failures_test live_jobs_test
-  live_operation_test processes_test released_state_test)
+  live_operation_test processes_test)
+fedsched_sources(e2e_tests release released_state_test)
 add_dependencies(e2e_tests fedsched)
 
 add_library(example_plugin MODULE ../examples/plugin/my_policy.cpp)

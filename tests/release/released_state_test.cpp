@@ -8,7 +8,7 @@ namespace {
 class ReleasedState : public LiveFederation {
  protected:
   void SetUp() override {
-    std::filesystem::copy("tests/e2e/released_state", scratch.path("s"),
+    std::filesystem::copy("tests/release/released_state", scratch.path("s"),
                           std::filesystem::copy_options::recursive);
     up("", file("s/federation.yaml"));
   }
