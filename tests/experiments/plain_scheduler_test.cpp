@@ -35,12 +35,13 @@ Case ruled_case_without_outages(std::uint64_t seed) {
 }
 
 constexpr std::uint64_t kRuledSeeds = 12;
+std::uint64_t first_ruled_seed(const std::string& policy) { return stable_hash(policy) % 100'000; }
 
 TEST_P(ThePlainScheduler, KeepsAClustersRulesExactlyAsTheIndexedOne) {
   for (const std::string route : {"least-load", "late"}) {
     for (const std::string order : {"fifo", "shortest", "longest", "easy"}) {
       const Policy policy = parse_policy(join({route, order, GetParam()}, "/"));
-      const std::uint64_t first = stable_hash(policy.name) % 100'000;
+      const std::uint64_t first = first_ruled_seed(policy.name);
       for (std::uint64_t seed = first; seed < first + kRuledSeeds; ++seed)
         EXPECT_EQ(first_local_difference(ruled_case_without_outages(seed), policy, seed), "")
             << "case " << seed;
@@ -52,7 +53,19 @@ std::function<void(Job&)> for_each_task(const std::function<void(Task&)>& change
   return [change](Job& whole) { std::ranges::for_each(whole.tasks, change); };
 }
 
-// A plain cluster that is not told of a rule must differ from the real one, on cases of the test above.
+/// Whether the distortion shows on one of the cases that the test above gives to the order `easy`.
+bool changes_a_decision(const Distortion& distortion) {
+  for (const std::string name : {"least-load/easy/first-fit", "late/easy/best-fit"}) {
+    const std::uint64_t first = first_ruled_seed(name);
+    for (std::uint64_t seed = first; seed < first + kRuledSeeds; ++seed) {
+      const Case input = ruled_case_without_outages(seed);
+      if (!first_local_difference(input, parse_policy(name), seed, distortion).empty()) return true;
+    }
+  }
+  return false;
+}
+
+// A plain cluster that is not told of a rule must differ from the real one.
 TEST(TheRuledCases, HaveDecisionsThatDependOnEachRule) {
   const std::map<std::string, Distortion> without = {
       {"priorities", {.job = [](Job& each) { each.priority = 0; }}},
@@ -69,18 +82,7 @@ TEST(TheRuledCases, HaveDecisionsThatDependOnEachRule) {
       {"backfill", {.job = for_each_task([](Task& each) { each.estimate = 0; })}},
       {"starvation", {.assign = [](Assign& assign) { assign.max_wait = kNever; }}},
       {"the wait before dispatch", {.assign = [](Assign& assign) { assign.overtaken = kNever; }}}};
-  for (const auto& [rule, distortion] : without) {
-    int differing = 0;
-    for (const std::string name : {"least-load/easy/first-fit", "late/easy/best-fit"}) {
-      const std::uint64_t first = stable_hash(name) % 100'000;
-      for (std::uint64_t seed = first; seed < first + kRuledSeeds && differing == 0; ++seed) {
-        if (!first_local_difference(ruled_case_without_outages(seed), parse_policy(name), seed, distortion)
-                 .empty())
-          ++differing;
-      }
-    }
-    EXPECT_GT(differing, 0) << "no decision depends on " << rule;
-  }
+  for (const auto& [rule, distortion] : without) EXPECT_TRUE(changes_a_decision(distortion)) << rule;
 }
 
 }  // namespace
