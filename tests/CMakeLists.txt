@@ -47,13 +47,29 @@ target_link_libraries(core_tests PRIVATE fuzz_targets)
 fedsched_tests(e2e)
 fedsched_sources(e2e_tests e2e commands_test extensions_test live_api_test live_failures_test live_jobs_test
   live_operation_test processes_test)
-fedsched_sources(e2e_tests release released_state_test)
+fedsched_sources(e2e_tests release released_state_test stored_test)
 add_dependencies(e2e_tests fedsched)
 
 add_library(example_plugin MODULE ../examples/plugin/my_policy.cpp)
 target_link_libraries(example_plugin PRIVATE fedsched::plugin)
 set_target_properties(example_plugin PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 add_dependencies(e2e_tests example_plugin)
+
+# Each release's example plugin, compiled against that release's header.
+file(GLOB releases RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/release/fixtures" release/fixtures/*)
+foreach(release IN LISTS releases)
+  add_library(plugin_${release} MODULE release/fixtures/${release}/plugin/my_policy.cpp)
+  target_include_directories(plugin_${release} PRIVATE release/fixtures/${release}/plugin)
+  set_target_properties(plugin_${release} PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+  add_dependencies(e2e_tests plugin_${release})
+endforeach()
+
+# For `./dev test-release`. They need the release's programs, so ctest does not know them.
+add_executable(release_tests EXCLUDE_FROM_ALL)
+fedsched_sources(release_tests release interface_test mixed_agents_test)
+target_link_libraries(release_tests PRIVATE test_support)
+target_precompile_headers(release_tests REUSE_FROM test_support)
+add_dependencies(release_tests fedsched)
 
 # For `./dev test-kubernetes`.
 add_executable(best-nodes EXCLUDE_FROM_ALL kubernetes/best_nodes.cpp)
@@ -65,6 +81,7 @@ if(FEDSCHED_TRAINING)
   fedsched_tests(learning)
   fedsched_sources(learning_tests e2e service_test)
   fedsched_sources(learning_tests learning algorithms_test training_test)
+  fedsched_sources(learning_tests release checkpoints_test)
   target_link_libraries(learning_tests PRIVATE fedsched::learning torch_tests)
 
   fedsched_sources(e2e_tests e2e suites_test train_test)

@@ -11,7 +11,7 @@ namespace fedsched {
 void LiveFederation::up(const std::string& flags, const std::string& federation_text) {
   scratch.write("f.yaml", federation_text);
   std::filesystem::remove(scratch.path("s/ready"));
-  federation = std::make_unique<Launched>(scratch, "fedsched up --state s --federation f.yaml " + flags);
+  federation = std::make_unique<Launched>(scratch, program + " up --state s --federation f.yaml " + flags);
   eventually(
       [&] { return std::filesystem::exists(scratch.path("s/ready")) || !is_running(federation->id()); });
   if (!is_running(federation->id()))
@@ -41,7 +41,7 @@ void LiveFederation::TearDown() {
 Outcome LiveFederation::client(const std::string& command) {
   const std::size_t end =
       std::min(command.find(' ', command.starts_with("cluster ") ? 8 : 0), command.size());
-  return run("fedsched " + command.substr(0, end) + " --state s" + command.substr(end));
+  return run(program + " " + command.substr(0, end) + " --state s" + command.substr(end));
 }
 
 std::string LiveFederation::ask(const std::string& command) {

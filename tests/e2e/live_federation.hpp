@@ -38,6 +38,8 @@ class LiveFederation : public Program {
   /// A command that writes its process id to NAME.pid and then waits until there is a file NAME.go.
   static std::string held_command(const std::string& name, const std::string& then = "true");
 
+  /// The `fedsched` that `up` and `client` run.
+  std::string program = "fedsched";
   std::unique_ptr<Launched> federation;
 
  private:
