@@ -18,7 +18,7 @@ Resources minus(const Resources& room, const Amounts& taken) {
 }  // namespace
 
 ClusterView::ClusterView(Hello hello)
-    : hello_(std::move(hello)), rooms_(hello_.shapes), ample_(hello_.capacity) {
+    : hello_(std::move(hello)), rooms_(hello_.shapes), bulk_free_(hello_.capacity) {
   if (hello_.kinds.empty()) {
     for (const Resources& shape : hello_.shapes.rooms) hello_.kinds.push_back({shape, 1, {}});
   }
@@ -58,7 +58,7 @@ Frontier ClusterView::rooms_for(const Selector& selector) const {
 }
 
 Verdict ClusterView::judge_room(const JobProfile& job) const {
-  Verdict best = Verdict::kNoneOfItsShape;
+  Verdict best = Verdict::kSkipShape;
   const auto consider = [&](const Resources& demand, std::int32_t unit, Time estimate) {
     const Amounts total = to_amounts(demand) * unit;
     const auto within = [&](const Amounts& amounts) { return unit == 1 || (total - amounts).largest() <= 0; };
@@ -66,7 +66,7 @@ Verdict ClusterView::judge_room(const JobProfile& job) const {
     const bool may_start =
         !backfill_ || (now_ < backfill_->until && estimate <= backfill_->until - now_) ||
         (backfill_->rooms.holds(demand) && within(to_amounts(backfill_->total) - unreported_demand_));
-    best = std::min(best, may_start ? Verdict::kTake : Verdict::kNotThis);
+    best = std::min(best, may_start ? Verdict::kTake : Verdict::kSkipEntry);
   };
   for (const Task& task : job.first_tasks) {
     if (suits_all(task.selector) ? rooms_.holds(task.demand) : rooms_for(task.selector).holds(task.demand))
@@ -131,7 +131,7 @@ void ClusterView::update(const Report& report) {
   unstarted_work_ = summary.unstarted_work;
   running_work_ = summary.running_work;
   power_ = summary.power;
-  kept_ = summary.kept;
+  reserved_ = summary.reserved;
   waiting_jobs_ = summary.waiting_jobs;
   network_ = summary.network;
   rooms_ = summary.rooms;
@@ -141,7 +141,7 @@ void ClusterView::update(const Report& report) {
   bound_kinds();
   backfill_ = summary.backfill;
   stuck_ = summary.stuck;
-  ample_ = most_of(summary.ample, rooms_.most());
+  bulk_free_ = most_of(summary.bulk_free, rooms_.most());
   while (!unreported_.empty() && unreported_.front().command <= report.acknowledged) unreported_.pop_front();
   unreported_demand_ = {};
   for (const Unreported& job : unreported_) count(job);
@@ -152,16 +152,16 @@ void ClusterView::count(const Unreported& job) {
   ready_ += job.demand;
   unreported_demand_ += job.demand;
   unstarted_work_ += job.work;
-  ample_ = minus(ample_, job.demand);
+  bulk_free_ = minus(bulk_free_, job.demand);
   // Fractions of GPUs might each open a device of their own.
-  if (job.demand[2] > 0) ample_.gpu -= ample_.gpu % kDevice;
-  rooms_.limit_to(ample_);
-  for (Frontier& rooms : rooms_by_kind_) rooms.limit_to(ample_);
+  if (job.demand[2] > 0) bulk_free_.gpu -= bulk_free_.gpu % kDevice;
+  rooms_.limit_to(bulk_free_);
+  for (Frontier& rooms : rooms_by_kind_) rooms.limit_to(bulk_free_);
   for (std::size_t kind = 0; kind < free_by_kind_.size() && !suits_all(job.selector); ++kind) {
     if (matches(job.selector, hello_.kinds[kind].labels))
       rooms_by_kind_[kind].limit_to(free_by_kind_[kind] = minus(free_by_kind_[kind], job.demand));
   }
-  if (backfill_) backfill_->rooms.limit_to(ample_);
+  if (backfill_) backfill_->rooms.limit_to(bulk_free_);
 }
 
 void ClusterView::bound_kinds() {

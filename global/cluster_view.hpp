@@ -36,7 +36,7 @@ class ClusterView {
   [[nodiscard]] Amounts utilization() const;
   [[nodiscard]] const Amounts& used() const { return used_; }
   /// Returns the demand of all instances that wait for room.
-  [[nodiscard]] Amounts ready() const { return ready_ + to_amounts(kept_); }
+  [[nodiscard]] Amounts ready() const { return ready_ + to_amounts(reserved_); }
   // These three are as last reported. A cluster reports them only if a controller runs.
   [[nodiscard]] const PowerState& power() const { return power_; }
   [[nodiscard]] std::int64_t waiting_jobs() const { return waiting_jobs_; }
@@ -54,7 +54,7 @@ class ClusterView {
   /// Whether one of the job's first tasks has room now, beside any reservation. For a gang that goes by the
   /// totals, so it may be wrong either way.
   [[nodiscard]] bool has_room_for(const JobProfile& job) const { return judge_room(job) == Verdict::kTake; }
-  /// Is like `has_room_for`, but returns kNotThis if the job could backfill with a shorter estimate.
+  /// Is like `has_room_for`, but returns kSkipEntry if the job could backfill with a shorter estimate.
   [[nodiscard]] Verdict judge_room(const JobProfile& job) const;
   /// Returns the free room on the nodes that the selector allows.
   [[nodiscard]] Frontier rooms_for(const Selector& selector) const;
@@ -119,10 +119,10 @@ class ClusterView {
   Amounts unstarted_work_;
   Amounts running_work_;
   Frontier rooms_;
-  Resources ample_;
+  Resources bulk_free_;
   double load_ = 0;
   PowerState power_;
-  Resources kept_;
+  Resources reserved_;
   std::int64_t waiting_jobs_ = 0;
   double network_ = 0;
   Resources down_;

@@ -113,8 +113,8 @@ void Dispatcher::add_command(ClusterId cluster, Command command) {
 
 void Dispatcher::record_scorecard(const RoutedJob& job, bool overruled) {
   if (overruled || next_scorecard_.meaning.empty()) {
-    rate(job, overruled ? "the rules chose, not the route; load" : "load", Scorecard::Wins::kLowest,
-         [&](std::size_t i) { return clusters_[(*job.eligible)[i]].load(); });
+    record_scores(job, overruled ? "the rules chose, not the route; load" : "load", Scorecard::Wins::kLowest,
+                  [&](std::size_t i) { return clusters_[(*job.eligible)[i]].load(); });
   }
   for (Scorecard::Score& score : next_scorecard_.scores) score.name = clusters_[score.candidate].hello().name;
   scorecards_[job.id()] = std::exchange(next_scorecard_, {});

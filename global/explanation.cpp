@@ -18,15 +18,15 @@ Reason explain_in(const FederationState& state, const ClusterView& cluster, cons
   const std::string& name = cluster.hello().name;
   const Task& task = first_task(job);
   const Verdict room = cluster.judge_room(job.profile);
-  if (const std::optional<Backfill>& backfill = cluster.backfill(); backfill && room == Verdict::kNotThis) {
+  if (const std::optional<Backfill>& backfill = cluster.backfill(); backfill && room == Verdict::kSkipEntry) {
     return {
-        hold::kReservation, name,
+        wait_code::kReservation, name,
         fmt::format("its free room is reserved for job {}, and only work that ends within {} may backfill",
                     quote(backfill->holder),
                     describe_seconds(to_seconds(std::max<Time>(backfill->until - state.now, 0))))};
   }
   if (room == Verdict::kTake) {
-    return {hold::kPolicy, name,
+    return {wait_code::kPolicy, name,
             is_open(cluster)
                 ? "it has room, and the route chooses to wait"
                 : fmt::format("it has room, but the route waits while its load is {:.2f}", cluster.load())};
@@ -36,7 +36,8 @@ Reason explain_in(const FederationState& state, const ClusterView& cluster, cons
     return {shortage_rule(task), name, describe_shortage(task.demand, rooms) + " free"};
   const Amounts free = cluster.unreserved();
   const Resources total{std::llround(free[0]), std::llround(free[1]), std::llround(free[2])};
-  return {hold::kGang, name, fmt::format("at most {} fit", times_within(task.demand, total, task.unit()))};
+  return {wait_code::kGang, name,
+          fmt::format("at most {} fit", times_within(task.demand, total, task.unit()))};
 }
 
 Reason explain_room(const FederationState& state, const RoutedJob& job) {
@@ -61,24 +62,24 @@ Reason explain_room(const FederationState& state, const RoutedJob& job) {
 Reason explain_hold(const FederationState& state, const RoutedJob& job) {
   const Job& own = *job.job;
   if (job.stranded) {
-    return {hold::kOutage, state.clusters[job.eligible->front()].hello().name,
+    return {wait_code::kOutage, state.clusters[job.eligible->front()].hello().name,
             "every cluster that could run it is out of service"};
   }
   const Resources& quota = state.ledger.spec(job.queue).quota;
   const Task& task = first_task(job);
   const Amounts wanted = state.ledger.taken(job.queue) + (to_amounts(task.demand) * task.unit());
   if (state.rules.over_quota(job) || (wanted - to_amounts(quota)).largest() > 0) {
-    return {hold::kQuota,
+    return {wait_code::kQuota,
             {},
             fmt::format("{}, and the other work of queue {} leaves too little of its quota of {}",
                         describe_need(task, task.unit()), quote(own.queue), describe_quota(quota))};
   }
-  Reason reason =
-      state.knows_rooms ? explain_room(state, job) : Reason{hold::kPolicy, {}, "the route chooses to wait"};
+  Reason reason = state.knows_rooms ? explain_room(state, job)
+                                    : Reason{wait_code::kPolicy, {}, "the route chooses to wait"};
   const RoutedJob* const first = state.rules.first();
   if (first == nullptr || first == &job) return reason;
-  add_precedence(reason, {*first->job, state.ledger.weighted_share(first->queue)},
-                 {own, state.ledger.weighted_share(job.queue)});
+  add_who_goes_first(reason, {*first->job, state.ledger.weighted_share(first->queue)},
+                     {own, state.ledger.weighted_share(job.queue)});
   return reason;
 }
 
@@ -88,9 +89,9 @@ std::optional<Reason> explain_wait(const FederationState& state, const TrackedJo
   if (job.stage == TrackedJob::Stage::kHeld) return explain_hold(state, job.routed);
   const ClusterView& cluster = state.clusters[job.cluster];
   if (job.stage == TrackedJob::Stage::kRecalled)
-    return Reason{hold::kTransit, cluster.hello().name, "it is being recalled, to be routed again"};
+    return Reason{wait_code::kTransit, cluster.hello().name, "it is being recalled, to be routed again"};
   if (job.command > cluster.acknowledged())
-    return Reason{hold::kTransit, cluster.hello().name, "it is on its way to the cluster"};
+    return Reason{wait_code::kTransit, cluster.hello().name, "it is on its way to the cluster"};
   return std::nullopt;
 }
 

@@ -84,7 +84,7 @@ class HeldJobs {
   [[nodiscard]] const RoutedJob* first_that_fits(const Frontier& rooms, const Accept& accept,
                                                  std::size_t view = 0) const {
     const auto judge = [&](const RoutedJob& job, const Resources& demand) {
-      return accept(job, demand) ? Verdict::kTake : Verdict::kNoneOfItsShape;
+      return accept(job, demand) ? Verdict::kTake : Verdict::kSkipShape;
     };
     return first_judged(rooms, judge, view);
   }

@@ -37,7 +37,7 @@ const RoutedJob* first_startable(const HeldJobs& held, std::span<const ClusterVi
     for (const Resources& room : cluster.rooms().rooms) rooms.add(room);
   }
   return held.first_judged(rooms, [&](const RoutedJob& job, const Resources& demand) {
-    Verdict best = Verdict::kNoneOfItsShape;
+    Verdict best = Verdict::kSkipShape;
     for (const ClusterId id : *job.eligible) {
       const ClusterView& cluster = clusters[id];
       if (passes(cluster) && cluster.rooms().holds(demand))

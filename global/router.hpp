@@ -44,7 +44,7 @@ class RoutingContext {
   /// Records the clusters' scores for `fedsched explain`. Call it just before `send`. `score` takes a
   /// position in the job's eligible clusters, and is called only if the scores are being kept.
   template <class Score>
-  void rate(const RoutedJob& job, const char* meaning, Scorecard::Wins wins, const Score& score) {
+  void record_scores(const RoutedJob& job, const char* meaning, Scorecard::Wins wins, const Score& score) {
     if (Scorecard* const wanted = next_scorecard())
       *wanted = Scorecard::of(meaning, wins, *job.eligible, score);
   }

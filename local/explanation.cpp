@@ -22,12 +22,12 @@ Reason with_next_in_line(const ClusterState& state, TaskRef ref, Reason reason) 
   if (head.job == ref.job) {
     if (state.reservation.holder() == ref) reason.text += "; room is reserved for it " + describe_time(state);
   } else if (queue.jobs().starves(head)) {
-    reason.rule = hold::kReservation;
+    reason.rule = wait_code::kReservation;
     reason.text +=
         fmt::format("; job {} goes first, since it has been overtaken for max_wait", quote(first.name));
   } else {
-    add_precedence(reason, {first, queue.queues().weighted_share(queue.jobs().queue_of(head))},
-                   {queue.jobs().job(ref), queue.queues().weighted_share(queue.jobs().queue_of(ref))});
+    add_who_goes_first(reason, {first, queue.queues().weighted_share(queue.jobs().queue_of(head))},
+                       {queue.jobs().job(ref), queue.queues().weighted_share(queue.jobs().queue_of(ref))});
   }
   return reason;
 }
@@ -40,7 +40,7 @@ Reason explain_ready(const ClusterState& state, TaskRef ref) {
   if (queue.picker().over_quota(ref)) {
     const FairQueues::Queue& own = queue.queues()[queue.jobs().queue_of(ref)];
     return {
-        hold::kQuota,
+        wait_code::kQuota,
         {},
         fmt::format("{}, and queue {} is at its quota: this cluster's part of it is {}, and it uses {}", need,
                     quote(own.terms.name), describe_quota(own.terms.allowance), describe(own.used))};
@@ -49,7 +49,7 @@ Reason explain_ready(const ClusterState& state, TaskRef ref) {
   state.nodes.find_matching(task.selector, state.nodes.all(), allowed);
   if (!state.nodes.could_hold(task, unit))
     return {
-        hold::kOutage,
+        wait_code::kOutage,
         {},
         need + (state.nodes.has_bounds()
                     ? ", and the nodes for that are out of service, gone or taken by other schedulers' pods"
@@ -66,9 +66,9 @@ Reason explain_ready(const ClusterState& state, TaskRef ref) {
     return with_next_in_line(state, ref, {shortage_rule(task), {}, need + ", and " + lack});
   }
   if (state.awaits_scores)
-    return {hold::kPolicy, {}, "the placer waits for an answer from the policy service"};
+    return {wait_code::kPolicy, {}, "the placer waits for an answer from the policy service"};
   if (const std::optional<TaskRef>& holder = state.reservation.holder()) {
-    return {hold::kReservation,
+    return {wait_code::kReservation,
             {},
             fmt::format("{}, and the free room is reserved for job {}, which starts {}; its own estimate of "
                         "{} ends too late to backfill",
@@ -76,12 +76,12 @@ Reason explain_ready(const ClusterState& state, TaskRef ref) {
                         describe_seconds(to_seconds(queue.jobs().estimate(ref))))};
   }
   if (const auto& claim = state.reserved.claim()) {
-    return {hold::kPolicy,
+    return {wait_code::kPolicy,
             {},
             fmt::format("{}, and the order keeps the node with room for job {}", need,
                         quote(queue.jobs().job(claim->ref).name))};
   }
-  return with_next_in_line(state, ref, {hold::kPolicy, {}, need + ", and its turn has not come"});
+  return with_next_in_line(state, ref, {wait_code::kPolicy, {}, need + ", and its turn has not come"});
 }
 
 }  // namespace
@@ -89,13 +89,13 @@ Reason explain_ready(const ClusterState& state, TaskRef ref) {
 Reason explain_wait(const ClusterState& state, TaskRef ref) {
   const Task& task = state.queue.jobs().task(ref);
   if (const std::vector<std::string> parents = state.queue.jobs().parents_left(ref); !parents.empty()) {
-    return {hold::kAfter,
+    return {wait_code::kAfter,
             {},
             fmt::format("task {} comes after {}{}", quote(task.name), quote(parents.front()),
                         parents.size() > 1 ? fmt::format(" and {} more", parents.size() - 1) : "")};
   }
   if (task.not_before > state.now) {
-    return {hold::kSubmit,
+    return {wait_code::kSubmit,
             {},
             fmt::format("task {} is submitted in {}", quote(task.name),
                         describe_seconds(to_seconds(task.not_before - state.now)))};

@@ -104,7 +104,7 @@ const LocalDecision& LocalAgent::decide(Time now) {
   decision_.launches.clear();
   decision_.request.reset();
   launches_.take_stops(decision_.stops);
-  decision_.switches.swap(power_changes_);
+  decision_.power_changes.swap(power_changes_);
   power_changes_.clear();
   power_.advance(now);
   queue_.advance(now);

@@ -90,14 +90,14 @@ class LocalAgent {
   /// instances to take as long in all. Returns the launch's new end. Reservations keep to the first estimate,
   /// so that an overrun cannot put them off.
   Time extend(Time now, LaunchId id) { return launches_.extend(now, id); }
-  /// From now on, with `Grain::kInstance`, `scorecard` says how a launch's node was chosen, if the placer had
-  /// a choice and gives scores.
+  /// From now on, with `LaunchScope::kInstance`, `scorecard` says how a launch's node was chosen, if the
+  /// placer had a choice and gives scores.
   void keep_scorecards() { starter_.keep_scorecards(); }
   [[nodiscard]] const Scorecard& scorecard(LaunchId id) const { return starter_.scorecard(id); }
 
   /// Sets how much one launch covers. Where nodes can fail it must be less than a whole placement, so that
   /// the instances on other nodes run on.
-  void set_grain(Grain grain) { starter_.set_grain(grain); }
+  void set_launch_scope(LaunchScope launch_scope) { starter_.set_launch_scope(launch_scope); }
   /// Sets whether summaries list the nodes' rooms. By default they do.
   void set_reports_rooms(bool reports) { summaries_.set_reports_rooms(reports); }
   /// Sets whether summaries have the figures that a controller needs. By default they do not.
@@ -120,7 +120,7 @@ class LocalAgent {
 
   LocalDecision decision_;
   /// The nodes that commands have parked or woken, for the next decision.
-  std::vector<Switch> power_changes_;
+  std::vector<PowerChange> power_changes_;
   /// The events for the next report. Its summary is not used.
   Report events_;
 };

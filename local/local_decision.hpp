@@ -17,7 +17,7 @@ struct LocalDecision {
   /// The launches to start.
   std::vector<LaunchId> launches;
   /// The nodes to park or wake.
-  std::vector<Switch> switches;
+  std::vector<PowerChange> power_changes;
   /// A request to send to the policy service. Its scores go to `LocalAgent::answer`.
   std::optional<ScoreRequest> request;
 };

@@ -45,15 +45,15 @@ class PlacementContext {
   /// Records the candidates' scores, to explain the choice. The highest wins. `score(position in candidates)`
   /// is called only if the agent keeps scorecards.
   template <class Score>
-  void rate(const Score& score) const {
+  void record_scores(const Score& score) const {
     if (scorecard_ != nullptr)
       *scorecard_ = Scorecard::of("the placer's score", Scorecard::Wins::kHighest, candidates_, score);
   }
 
   // For the agent:
 
-  /// From now on, `rate` writes to `scorecard`, which must outlive the context.
-  void rate_into(Scorecard& scorecard) { scorecard_ = &scorecard; }
+  /// From now on, `record_scores` writes to `scorecard`, which must outlive the context.
+  void record_scores_into(Scorecard& scorecard) { scorecard_ = &scorecard; }
 
   /// Makes later placements on `nodes`, a pool of the same cluster that must outlast them.
   void use(NodePool& nodes) { nodes_ = &nodes; }

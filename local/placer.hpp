@@ -50,13 +50,13 @@ class Placer {
   /// Called for each task that comes to the cluster.
   virtual void note_arrival(const Task& /*task*/) {}
   /// Called only in a packing test, before any task arrives, with all the tasks of the test's list.
-  virtual void foresee(std::span<const Task> /*tasks*/) {}
+  virtual void preview_tasks(std::span<const Task> /*tasks*/) {}
 
   /// Adds the placer's own counters to `counts`.
   virtual void count(Counts& /*counts*/) const {}
   /// From now on, a placer that can explain its choices appends a note for each to `notes`, which must
   /// outlive it.
-  virtual void take_notes(std::vector<PlacementNote>& /*notes*/) {}
+  virtual void record_notes_into(std::vector<PlacementNote>& /*notes*/) {}
 
   /// Lets a placer ask another process for scores. When this returns a query, the agent sends it and carries
   /// on; the placement resumes in `place_answered`, with the same candidates, once the answer or the deadline
@@ -149,7 +149,7 @@ class Ranking {
     const std::span<const NodeId> candidates = context.candidates();
     const std::size_t wanted = std::min(candidates.size(), static_cast<std::size_t>(context.remaining()));
     const auto better = [](const Scored& a, const Scored& b) { return b < a; };
-    context.rate(first_score);
+    context.record_scores(first_score);
     heap_.resize(wanted);
     for (std::size_t i = 0; i < wanted; ++i) heap_[i] = {first_score(i), candidates[i]};
     if (wanted < candidates.size()) std::make_heap(heap_.begin(), heap_.end(), better);

@@ -26,7 +26,7 @@ void SummaryBuilder::build(Time now, const Amounts& running_work, const Reservat
   summary.time = now;
   summary.used = from_.nodes.total_used();
   const std::optional<ReservedNode::Claim>& claim = from_.reserved.claim();
-  summary.kept = claim ? queue.jobs().task(claim->ref).demand : Resources();
+  summary.reserved = claim ? queue.jobs().task(claim->ref).demand : Resources();
   summary.down = from_.outages.capacity_down() + from_.nodes.total_occupied();
   summary.ready_instances = queue.ready().instances();
   summary.unstarted_work = queue.jobs().unstarted_work();
@@ -42,7 +42,8 @@ void SummaryBuilder::build(Time now, const Amounts& running_work, const Reservat
   summary.backfill.reset();
   if (reservation != nullptr) add_backfill(*reservation, summary);
   summary.ready = queue.ready().demand();
-  if (summary.kept != Resources()) summary.ready = at_least_zero(summary.ready - to_amounts(summary.kept));
+  if (summary.reserved != Resources())
+    summary.ready = at_least_zero(summary.ready - to_amounts(summary.reserved));
   summary.stuck.clear();
   if (shares_nodes_) add_stuck_jobs(summary);
   summary.queues.clear();
@@ -56,7 +57,7 @@ void SummaryBuilder::add_rooms(Summary& summary) const {
   const NodePool& nodes = from_.nodes;
   const std::vector<NodeId>& unreserved = from_.reserved.unreserved();
   nodes.find_frontier(unreserved, summary.rooms);
-  summary.ample = nodes.ample_room(unreserved, summary.rooms.most());
+  summary.bulk_free = nodes.ample_room(unreserved, summary.rooms.most());
   summary.rooms.thin_to(kMaxSummaryRooms);
   if (!has_labels_) return;
   summary.rooms_by_kind.resize(kinds_.kinds.size());
@@ -71,7 +72,7 @@ void SummaryBuilder::add_backfill(const Reservation& reservation, Summary& summa
   const std::optional<TaskRef> holder = reservation.holder();
   if (!holder) return;
   const QueuedJobs& jobs = from_.queue.jobs();
-  summary.kept = jobs.task(*holder).demand * jobs.unit(*holder);
+  summary.reserved = jobs.task(*holder).demand * jobs.unit(*holder);
   Backfill& backfill = summary.backfill.emplace(Backfill{reservation.time(), {}, {}, jobs.job(*holder).name});
   if (reservation.leaves_nothing()) return;
   const NodePool& spare = reservation.spare();
@@ -101,7 +102,7 @@ void SummaryBuilder::add_stuck_jobs(Summary& summary) const {
     }
   });
   if (stuck.empty()) return;
-  summary.ready = at_least_zero(other_demand - to_amounts(summary.kept));
+  summary.ready = at_least_zero(other_demand - to_amounts(summary.reserved));
   std::copy_n(stuck.begin(), std::min(stuck.size(), kMostListed), std::back_inserter(summary.stuck));
 }
 

@@ -46,7 +46,7 @@ void TaskStarter::reserve_node_for_head() {
   const TaskRanker& ranker = queue_.ranker();
   if (ranker.chooses()) return;  // such an order may pass the head over even once it fits
   const std::optional<TaskRef> head = queue_.picker().head();
-  if (head && may_reserve_node(*head) && ranker.order().keeps_node(ranker.facts(*head)))
+  if (head && may_reserve_node(*head) && ranker.order().reserves_node(ranker.facts(*head)))
     reserved_.reserve({queue_.jobs().job(*head).id, *head}, queue_.jobs().task(*head).demand);
 }
 
@@ -57,11 +57,11 @@ bool TaskStarter::may_reserve_node(TaskRef ref) const {
 }
 
 bool TaskStarter::place(const Round& round, TaskRef ref) {
-  if (grain_ == Grain::kInstance) scorecard_ = {};
+  if (launch_scope_ == LaunchScope::kInstance) scorecard_ = {};
   if (placement_.takes_all_room()) {
     for (const NodeId node : placement_.candidates()) placement_.fill(node);
   } else if (std::optional<ScoreQuery> query = placer_->ask(placement_)) {
-    pending_ = {ref, queue_.jobs().job(ref).id, round.now + query->patience, std::nullopt};
+    pending_ = {ref, queue_.jobs().job(ref).id, round.now + query->timeout, std::nullopt};
     round.decision.request = {++last_request_, std::move(*query)};
     return false;
   } else {
@@ -84,13 +84,15 @@ void TaskStarter::commit(const Round& round, TaskRef ref) {
   rules_.end_placement();
   // A launch's instances are numbered consecutively, so it ends where the task's current range does.
   const QueuedTask& progress = queue_.jobs().progress(ref);
-  if (grain_ == Grain::kTurn && placement_.rates() == Rates{} && placement_.placed() <= progress.in_range) {
+  if (launch_scope_ == LaunchScope::kPlacement && placement_.rates() == Rates{} &&
+      placement_.placed() <= progress.in_range) {
     launch(round, ref, placement_.slots());
     return;
   }
   for (const Slot& slot : placement_.slots()) {
     for (std::int32_t left = slot.count; left > 0;) {
-      const Slot part{slot.node, grain_ == Grain::kInstance ? 1 : std::min(left, progress.in_range),
+      const Slot part{slot.node,
+                      launch_scope_ == LaunchScope::kInstance ? 1 : std::min(left, progress.in_range),
                       slot.devices};
       launch(round, ref, {&part, 1});
       left -= part.count;
@@ -101,7 +103,7 @@ void TaskStarter::commit(const Round& round, TaskRef ref) {
 void TaskStarter::launch(const Round& round, TaskRef ref, std::span<const Slot> slots) {
   const LaunchId id = launches_.add(round.now, ref, slots, round.now);
   const RunningLaunch& running = launches_[id];
-  if (grain_ == Grain::kInstance) scorecards_[id] = scorecard_;
+  if (launch_scope_ == LaunchScope::kInstance) scorecards_[id] = scorecard_;
   if (queue_.start(round.now, ref, running.count)) round.started_jobs.push_back(running.launch.job);
   round.decision.launches.push_back(id);
 }

@@ -37,10 +37,10 @@ class TaskStarter {
   [[nodiscard]] Placer& placer() { return *placer_; }
   [[nodiscard]] StartRules& rules() { return rules_; }
   [[nodiscard]] const StartRules& rules() const { return rules_; }
-  void set_grain(Grain grain) { grain_ = grain; }
+  void set_launch_scope(LaunchScope launch_scope) { launch_scope_ = launch_scope; }
   void set_forecast(const BacklogForecast& forecast) { forecast_ = forecast; }
   /// See `LocalAgent::keep_scorecards`.
-  void keep_scorecards() { placement_.rate_into(scorecard_); }
+  void keep_scorecards() { placement_.record_scores_into(scorecard_); }
   [[nodiscard]] const Scorecard& scorecard(LaunchId id) const { return scorecards_.at(id); }
 
   /// Starts all that can start, or as much as comes before a placement that must wait for scores.
@@ -93,7 +93,7 @@ class TaskStarter {
   std::unique_ptr<Placer> placer_;
   PlacementContext placement_;
   StartRules rules_;
-  Grain grain_ = Grain::kTurn;
+  LaunchScope launch_scope_ = LaunchScope::kPlacement;
   BacklogForecast forecast_;
   std::optional<PendingPlacement> pending_;
   std::uint64_t last_request_ = 0;

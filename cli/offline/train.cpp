@@ -52,7 +52,7 @@ void hand_over_to_trainer(const Arguments& arguments) {
         "this needs " + trainer.string() +
         ", which is built with libtorch; install the package fedsched-train, or run `./dev build`");
   }
-  become(trainer, arguments);
+  exec_program(trainer, arguments);
 }
 
 }  // namespace fedsched

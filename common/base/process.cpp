@@ -86,7 +86,7 @@ void end_with_parent(pid_t parent) {
   if (::getppid() != parent) std::_Exit(1);  // it ended before the request took effect
 }
 
-void become(const fs::path& program, std::vector<std::string> arguments) {
+void exec_program(const fs::path& program, std::vector<std::string> arguments) {
   ::execv(program.c_str(), argument_vector(program, arguments).data());
   throw std::system_error(errno, std::generic_category(), "cannot start " + program.string());
 }

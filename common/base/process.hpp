@@ -45,7 +45,7 @@ class ChildProcess {
 void end_with_parent(pid_t parent);
 
 /// Replaces this process with another program. Throws std::system_error if it cannot.
-[[noreturn]] void become(const std::filesystem::path& program, std::vector<std::string> arguments);
+[[noreturn]] void exec_program(const std::filesystem::path& program, std::vector<std::string> arguments);
 
 /// How many threads can run at once here.
 std::size_t available_cores();

@@ -23,9 +23,9 @@ inline constexpr std::size_t kRouteFeatures = 26;
 inline constexpr std::size_t kOrderFeatures = 13;
 inline constexpr std::size_t kPlaceFeatures = 7;
 
-/// A task with at least this many instances may run one early, as a scout, to learn how long the others will
+/// A task with at least this many instances may run one early, as a probe, to learn how long the others will
 /// take.
-inline constexpr std::int32_t kFewestToScout = 8;
+inline constexpr std::int32_t kFewestToProbe = 8;
 
 /// About log2(a / b) / 8, within -2 and 2. It is read off the bits of the ratio, and so is linear between
 /// powers of two, which is quick and, unlike the C library's logarithm, the same on every machine.

@@ -181,8 +181,8 @@ JobSpec read_manifest(const Document& root) {
   } else {
     read_job(root.at("spec"), spec);
   }
-  if (const auto space = root.find_path({"metadata", "namespace"}))
-    add_rule(spec.job.tasks.back().selector, {kNamespaceLabel, {space->read(parse_label_word)}});
+  if (const auto kube_namespace = root.find_path({"metadata", "namespace"}))
+    add_rule(spec.job.tasks.back().selector, {kNamespaceLabel, {kube_namespace->read(parse_label_word)}});
   return spec;
 }
 

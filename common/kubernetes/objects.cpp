@@ -71,15 +71,15 @@ Node read_node(const Document& object) {
     const std::string value = taint.text_at({"value"});
     const std::string effect = taint.text_at({"effect"});
     if (effect == "PreferNoSchedule") continue;
-    if (is_passing_taint(key)) {
-      node.hindrance = "tainted " + key;
+    if (is_transient_taint(key)) {
+      node.unavailable_reason = "tainted " + key;
     } else {
       add_taint(group.labels, fmt::format("{}{}{}:{}", key, value.empty() ? "" : "=", value, effect));
     }
   }
   if (const auto ready = condition_of(object, "Ready"); !ready || ready->text_at({"status"}) != "True")
-    node.hindrance = "not ready";
-  if (object.text_at({"spec", "unschedulable"}) == "true") node.hindrance = "cordoned";
+    node.unavailable_reason = "not ready";
+  if (object.text_at({"spec", "unschedulable"}) == "true") node.unavailable_reason = "cordoned";
   return node;
 }
 

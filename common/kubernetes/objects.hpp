@@ -11,7 +11,7 @@ struct Node {
   /// A group of this one node, with its allocatable resources, labels and lasting taints.
   NodeGroup group;
   /// Why the node takes no pods just now, such as "cordoned"; empty if it takes them.
-  std::string hindrance;
+  std::string unavailable_reason;
 };
 
 Node read_node(const Document& object);
@@ -23,7 +23,7 @@ struct Container {
 
 struct Pod {
   /// The pod's namespace.
-  std::string space;
+  std::string kube_namespace;
   std::string name;
   std::string uid;
   /// The node's name; empty until the pod is bound.

@@ -130,7 +130,7 @@ Selector selector_of(const Document& spec) {
   Selector selector = node_rules(spec);
   for (const Document& entry : spec.items_at({"tolerations"})) {
     LabelRule rule{entry.text_at({"key"}), {}, false, Test::kTolerates, entry.text_at({"effect"})};
-    if (rule.effect == "PreferNoSchedule" || is_passing_taint(rule.key)) continue;
+    if (rule.effect == "PreferNoSchedule" || is_transient_taint(rule.key)) continue;
     const std::string name = entry.text_at({"operator"});
     if (!name.empty() && name != "Equal" && name != "Exists")
       throw entry.error(unknown_word("operator", name, {"Equal", "Exists"}));
@@ -152,7 +152,7 @@ void drop_rules_on(std::string_view key, Selector& selector) {
   if (!has_rule) std::erase_if(selector, [](const LabelRule& rule) { return rule.test != Test::kTolerates; });
 }
 
-bool is_passing_taint(std::string_view key) {
+bool is_transient_taint(std::string_view key) {
   constexpr std::string_view kOwn = "node.kubernetes.io/";
   constexpr auto kStates = std::to_array<std::string_view>(
       {"not-ready", "unreachable", "unschedulable", "memory-pressure", "disk-pressure", "pid-pressure",

@@ -29,6 +29,6 @@ Selector selector_of(const Document& spec);
 void drop_rules_on(std::string_view key, Selector& selector);
 
 /// Whether a taint only reflects a node's present condition, as that of a cordon does.
-bool is_passing_taint(std::string_view key);
+bool is_transient_taint(std::string_view key);
 
 }  // namespace fedsched::kubernetes

@@ -57,10 +57,10 @@ struct KubernetesCluster {
   /// This value of `kubeconfig` selects the service account of the agent's own pod.
   static constexpr const char* kInCluster = "in-cluster";
 
-  // Where one of these three is empty, kubectl's default applies. `space` is the namespace.
+  // Where one of these three is empty, kubectl's default applies. `kube_namespace` is the namespace.
   std::string kubeconfig;
   std::string context;
-  std::string space;
+  std::string kube_namespace;
   /// The container image for jobs that name none.
   std::string image;
   /// Whether the cluster's own scheduler picks the nodes, instead of the local agent.

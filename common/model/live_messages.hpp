@@ -57,8 +57,8 @@ struct RunResult {
     kLost,
     /// Like kLost, but the cluster refuses the run. A job that has done nothing there returns to the global
     /// agent.
-    kBarred,
-    kLast = kBarred
+    kRejected,
+    kLast = kRejected
   };
 
   Kind kind = Kind::kSucceeded;

@@ -109,7 +109,7 @@ struct Summary {
   Frontier rooms;
   /// For each resource, the free amount summed over the nodes that have more than half as much free as the
   /// freest node. It tells one free node from a hundred, which the frontier does not.
-  Resources ample;
+  Resources bulk_free;
 
   // The next three are reported only if a controller runs.
   /// Jobs with instances that could start if there were room.
@@ -118,7 +118,7 @@ struct Summary {
   double network = 0;
   PowerState power;
   /// The demand of the waiting task that room is reserved for.
-  Resources kept;
+  Resources reserved;
 
   /// The capacity that is out of service, or that other schedulers have taken.
   Resources down = {};

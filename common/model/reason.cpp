@@ -36,17 +36,17 @@ std::string describe_shortage(const Resources& demand, const Frontier& rooms) {
 std::string describe_quota(const Resources& quota) { return join(amounts_below(quota, kNoQuota), ", "); }
 
 const char* shortage_rule(const Task& task) {
-  if (task.unit() > 1) return hold::kGang;
-  return task.selector.empty() ? hold::kResources : hold::kLabels;
+  if (task.unit() > 1) return wait_code::kGang;
+  return task.selector.empty() ? wait_code::kResources : wait_code::kLabels;
 }
 
-void add_precedence(Reason& reason, const CompetingJob& first, const CompetingJob& own) {
+void add_who_goes_first(Reason& reason, const CompetingJob& first, const CompetingJob& own) {
   if (first.job.priority > own.job.priority) {
-    reason.rule = hold::kPriority;
+    reason.rule = wait_code::kPriority;
     reason.text += fmt::format("; job {} goes first, with priority {} against {}", quote(first.job.name),
                                first.job.priority, own.job.priority);
   } else if (first.job.queue != own.job.queue) {
-    reason.rule = hold::kFairShare;
+    reason.rule = wait_code::kFairShare;
     reason.text += fmt::format(
         "; queue {} goes first, with {:.1f}% of the federation for each unit of weight against {:.1f}%",
         quote(first.job.queue), 100 * first.weighted_share, 100 * own.weighted_share);

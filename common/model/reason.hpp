@@ -17,7 +17,7 @@ struct Reason {
 };
 
 /// These are the codes of `Reason::rule`. Users' programs may rely on them.
-namespace hold {
+namespace wait_code {
 inline constexpr const char* kAfter = "after";
 inline constexpr const char* kSubmit = "submit";
 inline constexpr const char* kResources = "resources";
@@ -32,7 +32,7 @@ inline constexpr const char* kPolicy = "policy";
 inline constexpr const char* kTransit = "transit";
 inline constexpr const char* kBacklog = "backlog";
 inline constexpr const char* kCluster = "cluster";
-}  // namespace hold
+}  // namespace wait_code
 
 struct Job;
 struct Task;
@@ -61,6 +61,6 @@ struct CompetingJob {
 
 /// Appends to the reason why `first` is ahead of `own`. If priority or fair share decides, that also becomes
 /// the reason's code.
-void add_precedence(Reason& reason, const CompetingJob& first, const CompetingJob& own);
+void add_who_goes_first(Reason& reason, const CompetingJob& first, const CompetingJob& own);
 
 }  // namespace fedsched

@@ -23,7 +23,7 @@ struct ScoreQuery {
   /// A row of features for each candidate node.
   std::vector<float> features;
   /// How long the answer may take.
-  Time patience = 0;
+  Time timeout = 0;
   /// The placements made since the last query.
   std::vector<PlacementOutcome> outcomes = {};
 };

@@ -162,7 +162,7 @@ std::optional<KubernetesCluster> read_kubernetes(const Document& entry) {
   KubernetesCluster cluster;
   if (const auto file = entry.find("kubeconfig")) cluster.kubeconfig = file->text();
   if (const auto context = entry.find("context")) cluster.context = context->text();
-  if (const auto space = entry.find("namespace")) cluster.space = space->read(parse_namespace);
+  if (const auto space = entry.find("namespace")) cluster.kube_namespace = space->read(parse_namespace);
   if (const auto image = entry.find("image")) cluster.image = image->text();
   if (const auto scheduler = entry.find("scheduler"))
     cluster.places_itself = scheduler->read(parse_scheduler);
@@ -176,7 +176,7 @@ std::string format_kubernetes(const KubernetesCluster& cluster) {
   const std::vector<std::pair<const char*, std::string>> values = {
       {"kubeconfig", cluster.kubeconfig},
       {"context", cluster.context},
-      {"namespace", cluster.space},
+      {"namespace", cluster.kube_namespace},
       {"image", cluster.image},
       {"scheduler", cluster.places_itself ? "kubernetes" : ""},
       {"start_timeout", usual_timeout ? "" : format_time_or_never(cluster.start_timeout)}};

@@ -73,10 +73,10 @@ class Order {
   [[nodiscard]] virtual bool plans() const { return false; }
   /// Whether one instance of an unstarted task runs ahead of everything else, as a probe of how long the
   /// other instances will take. Asked only of an order that `plans`.
-  [[nodiscard]] virtual bool scouts(const OrderFacts& /*facts*/) const { return false; }
+  [[nodiscard]] virtual bool probes(const OrderFacts& /*facts*/) const { return false; }
   /// Whether a node is reserved for the first task, which fits nowhere, until that node has room. Asked only
   /// of an order that `plans`.
-  [[nodiscard]] virtual bool keeps_node(const OrderFacts& /*facts*/) const { return false; }
+  [[nodiscard]] virtual bool reserves_node(const OrderFacts& /*facts*/) const { return false; }
   /// Whether the first task gets a reservation if it does not fit, which the others may only backfill around.
   [[nodiscard]] virtual bool reserves() const { return false; }
 

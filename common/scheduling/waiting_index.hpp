@@ -34,8 +34,8 @@ struct OrderKey {
 enum class Verdict : std::uint8_t {
   kTake,
   /// Skip this entry; a later entry of the same shape may still be taken.
-  kNotThis,
-  kNoneOfItsShape
+  kSkipEntry,
+  kSkipShape
 };
 
 /// A WaitingIndex groups its entries by *shape*: their demand, and the caller's `group`.
@@ -78,7 +78,7 @@ class WaitingIndex {
   template <class Fits, class Allowed>
   [[nodiscard]] std::optional<Handle> first(const Fits& fits, const Allowed& allowed) const {
     return first_judged(
-        fits, [&](Handle handle) { return allowed(handle) ? Verdict::kTake : Verdict::kNoneOfItsShape; });
+        fits, [&](Handle handle) { return allowed(handle) ? Verdict::kTake : Verdict::kSkipShape; });
   }
 
   /// Like `first`, with a `judge` that returns a Verdict. It is offered at most the first `kMostJudged`
@@ -141,7 +141,7 @@ class WaitingIndex {
     if (at >= leaves_) {
       const Verdict verdict = judge(branch.head);
       if (verdict == Verdict::kTake) best = branch;
-      if (verdict == Verdict::kNotThis)
+      if (verdict == Verdict::kSkipEntry)
         search_behind(buckets_[entries_[branch.head].bucket].heap, judge, best);
       return;
     }
@@ -164,7 +164,7 @@ class WaitingIndex {
       next.pop();
       const Verdict verdict = judge(heap[at].handle);
       if (verdict == Verdict::kTake) best = {heap[at].key, {}, heap[at].handle};
-      if (verdict != Verdict::kNotThis) return;
+      if (verdict != Verdict::kSkipEntry) return;
     }
   }
 

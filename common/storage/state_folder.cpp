@@ -96,7 +96,7 @@ std::string random_word() {
   return fmt::format("{:016x}{:016x}", bits[0], bits[1]);
 }
 
-std::string keep_secret(const fs::path& file, const std::string& fresh) {
+std::string load_or_create_secret(const fs::path& file, const std::string& fresh) {
   if (!fs::exists(file)) {
     // Linking makes the file appear whole, and lets the first of two processes win.
     const fs::path draft = file.string() + "." + random_word();

@@ -68,6 +68,6 @@ class AgentLock {
 std::string random_word();
 /// Reads a file that only its owner may read. A missing file is first made, durably, with the text `fresh`.
 /// Throws InputError if the file is empty or open to others.
-std::string keep_secret(const std::filesystem::path& file, const std::string& fresh);
+std::string load_or_create_secret(const std::filesystem::path& file, const std::string& fresh);
 
 }  // namespace fedsched

@@ -119,7 +119,7 @@ class LockStep {
     }
   }
 
-  void log_extra(const ExtraLog& extra) {
+  void log_extra(const OptionalLog& extra) {
     append(log_.extra.lost, extra.lost);
     append(log_.extra.nodes, extra.nodes);
     append(log_.extra.power, extra.power);

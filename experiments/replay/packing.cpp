@@ -69,7 +69,7 @@ Packing run_packing(const Case& input, const Policy& policy, std::uint64_t seed,
   const Cluster& cluster = input.federation.clusters.front();
   LocalAgent agent(cluster, policy.make_order(), policy.make_placer(seed, 0, cluster.node_count()));
   agent.set_reports_rooms(false);
-  agent.placer().foresee(pods_of(input.workload));
+  agent.placer().preview_tasks(pods_of(input.workload));
   const auto capacity = static_cast<double>(cluster.capacity().gpu);
   Packing packing;
   double arrived = 0;

@@ -80,8 +80,8 @@ struct WaitSample {
   friend bool operator==(const WaitSample&, const WaitSample&) = default;
 };
 
-/// An ExtraLog holds the records that only some replays produce.
-struct ExtraLog {
+/// An OptionalLog holds the records that only some replays produce.
+struct OptionalLog {
   /// Instances that were stopped, and must run again.
   std::vector<Run> lost;
   std::vector<NodeSample> nodes;
@@ -105,7 +105,7 @@ struct ReplayLog {
   bool fell_back = false;
   /// The totals since the start of the replay.
   Counts counts;
-  ExtraLog extra;
+  OptionalLog extra;
 
   [[nodiscard]] std::size_t size() const {
     return runs.size() + samples.size() + held.size() + refusals.size() + extra.size();

@@ -141,10 +141,10 @@ inline constexpr auto kWireFields<WaitSample> =
                WireField{"reason", &WaitSample::reason}};
 
 template <>
-inline constexpr auto kWireFields<ExtraLog> =
-    std::tuple{WireField{"lost", &ExtraLog::lost}, WireField{"nodes", &ExtraLog::nodes},
-               WireField{"power", &ExtraLog::power}, WireField{"placements", &ExtraLog::placements},
-               OptionalField{"waits", &ExtraLog::waits}};
+inline constexpr auto kWireFields<OptionalLog> =
+    std::tuple{WireField{"lost", &OptionalLog::lost}, WireField{"nodes", &OptionalLog::nodes},
+               WireField{"power", &OptionalLog::power}, WireField{"placements", &OptionalLog::placements},
+               OptionalField{"waits", &OptionalLog::waits}};
 
 template <>
 inline constexpr std::string_view kWireName<StepReply> = "step_reply";

@@ -15,7 +15,7 @@ SimulatedCluster::SimulatedCluster(ClusterId id, const Cluster& cluster, std::un
       service_(service),
       contention_(cluster),
       uncertain_(needs.rates || needs.node_samples || agent_.placer().reads_monitor()) {
-  if (needs.placement_samples) agent_.placer().take_notes(notes_);
+  if (needs.placement_samples) agent_.placer().record_notes_into(notes_);
   for (const Outage& outage : needs.outages) {
     if (outage.cluster == id)
       faults_.insert(faults_.end(), {{outage.start, true, outage.node}, {outage.end, false, outage.node}});
@@ -23,7 +23,7 @@ SimulatedCluster::SimulatedCluster(ClusterId id, const Cluster& cluster, std::un
   std::ranges::stable_sort(faults_, std::greater<>(), &Fault::time);
   if (faults_.empty()) return;
   uncertain_ = true;
-  agent_.set_grain(Grain::kSlot);
+  agent_.set_launch_scope(LaunchScope::kSlot);
 }
 
 void SimulatedCluster::step(const Step& step) {
@@ -88,7 +88,7 @@ bool SimulatedCluster::carry_out(Time now, const LocalDecision& decision) {
     const Contention::Active stopped = contention_.remove(id);
     log_runs(stopped.launch, stopped.start, now, reply_.extra.lost);
   }
-  for (const Switch& change : decision.switches) {
+  for (const PowerChange& change : decision.power_changes) {
     reply_.extra.power.push_back({now, id_, change.node, change.parked});
     ++switched_[change.parked ? Count::kNodesParked : Count::kNodesWoken];
   }

@@ -34,7 +34,7 @@ struct StepReply {
   Time next = kNever;
   /// These are for the log only: they hold true end times, which the global agent never gets.
   std::vector<Run> runs;
-  ExtraLog extra;
+  OptionalLog extra;
   /// The totals since the start of the replay.
   Counts counts;
 };

@@ -112,11 +112,11 @@ std::string receipt_json(const Receipt& receipt) {
 }
 std::string job_json(const JobRecord& job) { return text_of(of(job)); }
 std::string page_json(const JobPage& page) { return text_of(of(page)); }
-std::string clusters_json(const Overview& overview) {
+std::string clusters_json(const FederationStatus& overview) {
   return text_of({{"clusters", by_name(overview.clusters)}});
 }
 
-std::string status_json(const Overview& overview, const JobPage& page) {
+std::string status_json(const FederationStatus& overview, const JobPage& page) {
   Json status = of(page);
   status.update({{"clusters", by_name(overview.clusters)},
                  {"queues", list_of(overview.queues)},
@@ -169,7 +169,7 @@ std::string streams_json(const JobRecord& job, const JobSpec& spec, const std::v
   return text_of({{"job", of(job)}, {"instances", spec.job.instances()}, {"streams", list}});
 }
 
-std::string load_json(const Overview& overview, const LoadHistory& history) {
+std::string load_json(const FederationStatus& overview, const LoadHistory& history) {
   Json result = {{"times", Json::array()}, {"queued", Json::array()}, {"clusters", Json::array()}};
   for (const LoadSample& sample : history) {
     result["times"].push_back(sample.time / kSecond);

@@ -17,10 +17,10 @@ struct JobPage {
 std::string receipt_json(const Receipt& receipt);
 std::string job_json(const JobRecord& job);
 std::string page_json(const JobPage& page);
-std::string clusters_json(const Overview& overview);
-std::string status_json(const Overview& overview, const JobPage& page);
+std::string clusters_json(const FederationStatus& overview);
+std::string status_json(const FederationStatus& overview, const JobPage& page);
 std::string explanation_json(const Explanation& explanation);
 std::string streams_json(const JobRecord& job, const JobSpec& spec, const std::vector<LogStream>& streams);
-std::string load_json(const Overview& overview, const LoadHistory& history);
+std::string load_json(const FederationStatus& overview, const LoadHistory& history);
 
 }  // namespace fedsched

@@ -15,7 +15,7 @@ HttpResponse set_cluster_mode(const ApiContext& context, const HttpRequest& requ
 }  // namespace
 
 HttpResponse list_clusters(const ApiContext& context, const HttpRequest& /*request*/) {
-  const Overview overview =
+  const FederationStatus overview =
       context.requests.read([](const LiveGlobalAgent& agent, Time now) { return agent.overview(now); });
   return {200, clusters_json(overview)};
 }

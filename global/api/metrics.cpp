@@ -19,7 +19,7 @@ MetricFamily gauge(const char* name, const char* help) { return {name, help, Met
 
 }  // namespace
 
-std::string metrics_text(const Overview& overview) {
+std::string metrics_text(const FederationStatus& overview) {
   MetricFamily jobs = gauge("fedsched_jobs", "Jobs that are queued or running.");
   MetricFamily ended = {"fedsched_jobs_ended_total", "Jobs that have ended.", MetricType::Counter, {}};
   MetricFamily share = gauge("fedsched_queue_share", "A queue's dominant share of the federation.");

@@ -6,6 +6,6 @@
 namespace fedsched {
 
 /// The federation's gauges and counters in Prometheus' text format.
-std::string metrics_text(const Overview& overview);
+std::string metrics_text(const FederationStatus& overview);
 
 }  // namespace fedsched

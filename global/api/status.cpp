@@ -13,7 +13,7 @@ HttpResponse show_health(const ApiContext& context, const HttpRequest& /*request
 }
 
 HttpResponse show_metrics(const ApiContext& context, const HttpRequest& /*request*/) {
-  const Overview overview =
+  const FederationStatus overview =
       context.requests.read([](const LiveGlobalAgent& agent, Time now) { return agent.overview(now); });
   return {200, metrics_text(overview), "text/plain; version=0.0.4; charset=utf-8"};
 }

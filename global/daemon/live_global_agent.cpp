@@ -247,7 +247,7 @@ void LiveGlobalAgent::ask(const std::string& cluster, JobQuestion question,
   sessions_.send(id, question);
 }
 
-Overview LiveGlobalAgent::overview(Time now) const {
+FederationStatus LiveGlobalAgent::overview(Time now) const {
   return {now, policy_.name_in_use(), agent_->fell_back(), describe_clusters(now, view()),
           describe_queues(view(), options_.rules)};
 }

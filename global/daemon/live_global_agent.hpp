@@ -55,7 +55,7 @@ class LiveGlobalAgent {
   // These show the state as of the last `decide_and_commit`.
   [[nodiscard]] const JobStore& store() const { return store_; }
   [[nodiscard]] const SerializedPolicy& policy() const { return policy_.serialized(); }
-  [[nodiscard]] Overview overview(Time now) const;
+  [[nodiscard]] FederationStatus overview(Time now) const;
   [[nodiscard]] const LoadHistory& history() const { return history_; }
   /// The job must exist. If it is unfinished and the explanation has no reason, `ask` its cluster.
   [[nodiscard]] Explanation explain(Time now, JobId id) const { return build_explanation(now, view(), id); }

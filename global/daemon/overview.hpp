@@ -35,7 +35,7 @@ struct QueueOverview {
   double share = 0;
 };
 
-struct Overview {
+struct FederationStatus {
   Time now = 0;
   std::string policy;
   /// Whether a model's output has been unusable, so that a heuristic decided instead.

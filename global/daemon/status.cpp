@@ -16,7 +16,7 @@ std::optional<Reason> reason_for_wait(Time now, const FederationView& federation
   const ClusterSessions& sessions = federation.sessions;
   const JobTable::Entry* const job = federation.jobs.find(id);
   if (job == nullptr)
-    return Reason{hold::kBacklog,
+    return Reason{wait_code::kBacklog,
                   {},
                   fmt::format("the policy sees the first {} of the queue, and this one is behind those",
                               counted(static_cast<std::int64_t>(federation.jobs.limits().window), "job"))};
@@ -24,7 +24,7 @@ std::optional<Reason> reason_for_wait(Time now, const FederationView& federation
     const char* const next = job->spec->job.movable
                                  ? "it goes elsewhere once the cluster's lease has lapsed"
                                  : "it waits for it, unless an operator runs `fedsched cluster evict`";
-    return Reason{hold::kOutage, job->record.cluster,
+    return Reason{wait_code::kOutage, job->record.cluster,
                   fmt::format("its cluster has been silent for {}; {}",
                               describe_seconds(to_seconds(now - sessions.last_heard(*cluster))), next)};
   }

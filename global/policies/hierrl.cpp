@@ -26,8 +26,8 @@ class HierrlRouter final : public Router {
     const std::size_t target =
         chooser_ ? chooser_(choice_, values) : best_allowed_action(values, choice_.allowed);
     ++assigned_[target];
-    context.rate(*job, "Q-value", Scorecard::Wins::kHighest,
-                 [&](std::size_t i) { return values[(*job->eligible)[i]]; });
+    context.record_scores(*job, "Q-value", Scorecard::Wins::kHighest,
+                          [&](std::size_t i) { return values[(*job->eligible)[i]]; });
     context.send(*job, static_cast<ClusterId>(target));
   }
 

@@ -58,8 +58,8 @@ class LearnedRouter final : public Router {
     };
     if (const std::optional<Pair> best = choose(context, allowed)) {
       if (!best->scores.empty())
-        context.rate(*best->job, "the network's score", Scorecard::Wins::kHighest,
-                     [&](std::size_t i) { return best->scores[i]; });
+        context.record_scores(*best->job, "the network's score", Scorecard::Wins::kHighest,
+                              [&](std::size_t i) { return best->scores[i]; });
       context.send(*best->job, best->cluster);
     } else if (context.open_recalls() == 0) {
       consider_recall(context);
@@ -108,7 +108,7 @@ class LearnedRouter final : public Router {
     std::size_t taken = 0;
     for (const ClusterId id : open_) {
       const auto may_go = [&](const RoutedJob& job, const Resources& /*demand*/) {
-        return job.may_go_to(id) ? clusters[id].judge_room(job.profile) : Verdict::kNoneOfItsShape;
+        return job.may_go_to(id) ? clusters[id].judge_room(job.profile) : Verdict::kSkipShape;
       };
       if (held.first_judged(clusters[id].rooms(), may_go) == nullptr) continue;
       for (std::size_t view = kSmallest; view < kViewsEnd; ++view)

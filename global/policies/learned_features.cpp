@@ -102,7 +102,7 @@ void PairFeatures::describe(const RoutedJob& job, std::vector<float>& rows) cons
         arriving_ ? 1.0F : 0.0F,
         overtakes ? 1.0F : 0.0F,
         capped_ratio(ahead.load, 1, 2),
-        profile.most_instances >= kFewestToScout ? capped_ratio(job.size, horizon_ / 16, 2) : 0,
+        profile.most_instances >= kFewestToProbe ? capped_ratio(job.size, horizon_ / 16, 2) : 0,
         cluster.view->queued().empty() ? capped_ratio(confined_work, horizon_ / 4, 2) : 0,
         log_ratio(time * dominant_share(cluster.view->capacity(), capacity_), job.size)};
     rows.insert(rows.end(), features.begin(), features.end());

@@ -23,8 +23,8 @@ class LeastWorkRouter final : public Router {
         return dominant_share(clusters[id].outstanding_work(context.now()) + job->profile.work,
                               clusters[id].capacity());
       };
-      context.rate(*job, "seconds of outstanding work", Scorecard::Wins::kLowest,
-                   [&](std::size_t i) { return time_to_drain((*job->eligible)[i]); });
+      context.record_scores(*job, "seconds of outstanding work", Scorecard::Wins::kLowest,
+                            [&](std::size_t i) { return time_to_drain((*job->eligible)[i]); });
       context.send(*job, *std::ranges::min_element(*job->eligible, {}, time_to_drain));
     }
   }

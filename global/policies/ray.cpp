@@ -42,8 +42,8 @@ class RayRouter final : public Router {
     const RoutedJob& job = context.held().oldest();
     const ClusterId target = pick(job, context.clusters());
     queues_[{target, job.profile.first_shapes}].push_back(job.id());
-    context.rate(job, "utilisation, as 0 below a half", Scorecard::Wins::kLowest,
-                 [&](std::size_t i) { return score(context.clusters()[(*job.eligible)[i]]); });
+    context.record_scores(job, "utilisation, as 0 below a half", Scorecard::Wins::kLowest,
+                          [&](std::size_t i) { return score(context.clusters()[(*job.eligible)[i]]); });
     context.send(job, target);
   }
 

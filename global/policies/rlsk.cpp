@@ -28,8 +28,8 @@ class RlskRouter final : public Router {
       if (action < context.clusters().size()) {
         delayed_until_ = 0;
         if (!values.empty())
-          context.rate(job, "Q-value", Scorecard::Wins::kHighest,
-                       [&](std::size_t i) { return values[(*job.eligible)[i]]; });
+          context.record_scores(job, "Q-value", Scorecard::Wins::kHighest,
+                                [&](std::size_t i) { return values[(*job.eligible)[i]]; });
         context.send(job, static_cast<ClusterId>(action));
         return;
       }

@@ -19,16 +19,16 @@ Cluster reopen_cluster(Cluster cluster, Database& database, const Executor& exec
                        const AttemptTable& attempts) {
   if (const std::optional<std::string> stored = database.get("cluster")) {
     const std::vector<NodeGroup> groups = from_bytes<Cluster>(*stored).groups;
-    const std::string site = database.get("executor").value_or("");
-    if (cluster.kubernetes && site == executor.site()) cluster.groups = groups;
-    if ((groups != cluster.groups || site != executor.site()) && attempts.has_unfinished()) {
+    const std::string location = database.get("executor").value_or("");
+    if (cluster.kubernetes && location == executor.location()) cluster.groups = groups;
+    if ((groups != cluster.groups || location != executor.location()) && attempts.has_unfinished()) {
       throw InputError(
           fmt::format("the nodes or the executor of cluster {} have changed while it has jobs; start it as "
                       "before ({}), and change them once those have ended",
-                      quote(cluster.name), printable(site)));
+                      quote(cluster.name), printable(location)));
     }
   }
-  database.put("executor", executor.site());
+  database.put("executor", executor.location());
   database.put("cluster", to_bytes(cluster));
   return cluster;
 }
@@ -156,7 +156,7 @@ void ClusterJobs::end_run(Time now, const RunEnd& end) {
                       {"result", end.result.text}}});
 
   if (end.result.kind == RunResult::Kind::kLapsed ||
-      (end.result.kind == RunResult::Kind::kBarred && !job.has_results()))
+      (end.result.kind == RunResult::Kind::kRejected && !job.has_results()))
     stop_attempt(job, {end.id.attempt, JobState::kQueued, "it " + end.result.text, -1, now, {}, {}});
   const auto [kind, freed] = job.note_end(end.id, end.result);
   if (kind == Kind::kStopGang) stop_runs(job);
@@ -189,7 +189,7 @@ void ClusterJobs::run_timers(Time now) {
   }
   if (now >= next_tidy_) {
     next_tidy_ = now + (3600 * kSecond);
-    executor_.tidy([&](const Attempt& attempt) { return attempts_.find(attempt) != nullptr; });
+    executor_.delete_old_logs([&](const Attempt& attempt) { return attempts_.find(attempt) != nullptr; });
   }
   if (now >= next_measure_) measure_usage(now);
 }
@@ -245,8 +245,8 @@ std::optional<Reason> ClusterJobs::explain(Time now, const JobProgress& job) con
   std::optional<Reason> reason;
   if (!job.stopping()) reason = synced_.agent().explain(now, job.attempt().job);
   if (reason && !update_.trouble().empty()) reason->text += "; in this cluster, " + update_.trouble();
-  if (std::string obstacle = executor_.obstacle(job.attempt()); !obstacle.empty())
-    reason = {hold::kCluster, synced_.nodes().listed().name, std::move(obstacle)};
+  if (std::string blocked_reason = executor_.blocked_reason(job.attempt()); !blocked_reason.empty())
+    reason = {wait_code::kCluster, synced_.nodes().listed().name, std::move(blocked_reason)};
   return reason;
 }
 

@@ -89,7 +89,7 @@ JobProgress::Consequence JobProgress::note_end(const RunId& id, const RunResult&
   const bool succeeded = result.kind == RunResult::Kind::kSucceeded;
   if (result.kind == RunResult::Kind::kFailed && !stopping()) last_failed_ = run->second.record;
   state.has_failed |= result.kind == RunResult::Kind::kFailed;
-  state.has_lost |= result.kind == RunResult::Kind::kLost || result.kind == RunResult::Kind::kBarred;
+  state.has_lost |= result.kind == RunResult::Kind::kLost || result.kind == RunResult::Kind::kRejected;
   if (!job().tasks[id.task].gang) return release(run, std::next(run), succeeded);
 
   const bool breaks = !succeeded && !std::exchange(state.broken, true);

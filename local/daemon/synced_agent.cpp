@@ -80,7 +80,7 @@ void SyncedAgent::rebuild(Time now) {
       agent_,
       std::make_unique<LocalAgent>(nodes_.cluster(), std::move(parts.order), std::move(parts.placer)));
   service_ = std::move(parts.service);
-  agent_->set_grain(Grain::kInstance);
+  agent_->set_launch_scope(LaunchScope::kInstance);
   agent_->set_controlled(parts.controlled);
   agent_->keep_scorecards();
   agent_->receive(now, forecast_);

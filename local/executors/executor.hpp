@@ -53,7 +53,7 @@ class Executor : public UsageSource {
   [[nodiscard]] virtual const char* name() const = 0;
   [[nodiscard]] virtual bool runs_commands() const { return true; }
   /// Names where the runs are, such as a server and namespace. The site must not change while there are runs.
-  [[nodiscard]] virtual std::string site() const { return name(); }
+  [[nodiscard]] virtual std::string location() const { return name(); }
   [[nodiscard]] virtual Capabilities capabilities() const { return {}; }
 
   /// Starts the run. A run that has ever been started is only found again. Either way, `collect` reports its
@@ -75,7 +75,7 @@ class Executor : public UsageSource {
   /// Returns what has changed since the last call. The agent calls it after each `collect`.
   virtual ClusterChanges changes(Time /*now*/) { return {}; }
   /// What keeps a run of this attempt from starting or ending; empty if nothing does.
-  [[nodiscard]] virtual std::string obstacle(const Attempt& /*attempt*/) const { return {}; }
+  [[nodiscard]] virtual std::string blocked_reason(const Attempt& /*attempt*/) const { return {}; }
 
   // These two are for logs that must first be copied from elsewhere, such as a pod's.
   virtual void fetch_logs(const Attempt& /*attempt*/) {}
@@ -90,7 +90,7 @@ class Executor : public UsageSource {
     return {};
   }
   /// The agent calls this now and then. It may delete old files of attempts that are not `in_use`.
-  virtual void tidy(const std::function<bool(const Attempt&)>& /*in_use*/) {}
+  virtual void delete_old_logs(const std::function<bool(const Attempt&)>& /*in_use*/) {}
 };
 
 /// The task's own environment variables, and the FEDSCHED_ ones that tell an instance who and where it is.

@@ -73,7 +73,7 @@ std::string RunFolder::read_log(const Attempt& attempt, const std::string& strea
   return bytes;
 }
 
-void RunFolder::tidy(Time age, const std::function<bool(const Attempt&)>& in_use) const {
+void RunFolder::delete_old_logs(Time age, const std::function<bool(const Attempt&)>& in_use) const {
   std::error_code ignored;
   for (const fs::directory_entry& entry : fs::directory_iterator(root_, ignored)) {
     const std::vector<std::uint64_t> numbers = numbers_in(entry.path().filename(), 2);

@@ -20,7 +20,7 @@ class RunFolder {
   [[nodiscard]] std::string read_log(const Attempt& attempt, const std::string& stream,
                                      std::int64_t offset) const;
   /// Deletes the folders of attempts that are not `in_use` and whose last run ended longer ago than `age`.
-  void tidy(Time age, const std::function<bool(const Attempt&)>& in_use) const;
+  void delete_old_logs(Time age, const std::function<bool(const Attempt&)>& in_use) const;
 
  private:
   std::filesystem::path root_;

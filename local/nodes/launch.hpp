@@ -26,7 +26,7 @@ struct Launch {
 
 /// How much one launch covers: a whole placement, one slot of it, or one instance. Instances that have rates
 /// get at least one launch for each slot, since each node has its own speed.
-enum class Grain : std::uint8_t { kTurn, kSlot, kInstance };
+enum class LaunchScope : std::uint8_t { kPlacement, kSlot, kInstance };
 
 /// A RunningLaunch is the agent's own record of a launch.
 struct RunningLaunch {

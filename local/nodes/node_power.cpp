@@ -13,22 +13,22 @@ NodePower::NodePower(const Cluster& cluster, NodePool& nodes) : nodes_(nodes) {
 }
 
 void NodePower::wake(Time now, std::int64_t nodes, const std::function<bool(const Resources&)>& is_wanted,
-                     std::vector<Switch>& switches) {
+                     std::vector<PowerChange>& power_changes) {
   for (const bool wanted : {true, false}) {
     for (Group& group : groups_) {
       if (group.parked.empty() || is_wanted(nodes_.capacity(group.first)) != wanted) continue;
-      for (; nodes > 0 && !group.parked.empty(); --nodes) wake_one(now, group, switches);
+      for (; nodes > 0 && !group.parked.empty(); --nodes) wake_one(now, group, power_changes);
     }
   }
 }
 
-void NodePower::wake_one(Time now, Group& group, std::vector<Switch>& switches) {
+void NodePower::wake_one(Time now, Group& group, std::vector<PowerChange>& power_changes) {
   const NodeId node = group.parked.extract(group.parked.begin()).value();
   booting_.emplace(now + group.power.boot_delay, node);
-  switches.push_back({node, false});
+  power_changes.push_back({node, false});
 }
 
-void NodePower::wake_for_gang(Time now, const Task& gang, std::vector<Switch>& switches) {
+void NodePower::wake_for_gang(Time now, const Task& gang, std::vector<PowerChange>& power_changes) {
   std::int64_t left = gang.instances;
   for (Group& group : groups_) {
     if (left <= 0) return;
@@ -38,7 +38,7 @@ void NodePower::wake_for_gang(Time now, const Task& gang, std::vector<Switch>& s
     const std::int64_t needed = std::min(size, (left + each - 1) / each);
     left -= needed * each;
     group.floor = std::max(group.floor, needed);
-    while (size - std::ssize(group.parked) < needed) wake_one(now, group, switches);
+    while (size - std::ssize(group.parked) < needed) wake_one(now, group, power_changes);
   }
 }
 
@@ -46,7 +46,7 @@ void NodePower::forget_gangs() {
   for (Group& group : groups_) group.floor = 1;
 }
 
-void NodePower::park(std::int64_t nodes, std::vector<Switch>& switches) {
+void NodePower::park(std::int64_t nodes, std::vector<PowerChange>& power_changes) {
   for (std::size_t i = groups_.size(); i-- > 0;) {
     Group& group = groups_[i];
     for (NodeId node = group.end; nodes > 0 && group.awake > group.floor && node-- > group.first;) {
@@ -55,7 +55,7 @@ void NodePower::park(std::int64_t nodes, std::vector<Switch>& switches) {
       group.parked.insert(node);
       --group.awake;
       --nodes;
-      switches.push_back({node, true});
+      power_changes.push_back({node, true});
     }
   }
 }

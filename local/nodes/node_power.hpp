@@ -12,7 +12,7 @@
 namespace fedsched {
 
 /// A Switch tells the driver that a node has been parked (powered off) or woken.
-struct Switch {
+struct PowerChange {
   NodeId node = 0;
   bool parked = false;
 };
@@ -26,11 +26,11 @@ class NodePower {
 
   /// Wakes at most `nodes` parked nodes, first those whose capacity `is_wanted`.
   void wake(Time now, std::int64_t nodes, const std::function<bool(const Resources&)>& is_wanted,
-            std::vector<Switch>& switches);
+            std::vector<PowerChange>& power_changes);
   /// Parks at most `nodes` empty nodes, from the highest id down.
-  void park(std::int64_t nodes, std::vector<Switch>& switches);
+  void park(std::int64_t nodes, std::vector<PowerChange>& power_changes);
   /// Wakes enough nodes to hold the gang, and parks none of them until `forget_gangs`.
-  void wake_for_gang(Time now, const Task& gang, std::vector<Switch>& switches);
+  void wake_for_gang(Time now, const Task& gang, std::vector<PowerChange>& power_changes);
   void forget_gangs();
   /// Opens the nodes that have booted.
   void advance(Time now);
@@ -49,7 +49,7 @@ class NodePower {
     std::int64_t floor = 1;
   };
 
-  void wake_one(Time now, Group& group, std::vector<Switch>& switches);
+  void wake_one(Time now, Group& group, std::vector<PowerChange>& power_changes);
   [[nodiscard]] bool is_empty(NodeId node) const { return nodes_.is_open(node) && nodes_.running(node) == 0; }
 
   NodePool& nodes_;

@@ -34,7 +34,7 @@ class FgdPlacer final : public Placer {
     if (!foreseen_) seen_.add({task.demand.cpu, 0, task.demand.gpu}, task.selector, task.instances);
   }
 
-  void foresee(std::span<const Task> tasks) override {
+  void preview_tasks(std::span<const Task> tasks) override {
     for (const Task& task : tasks) note_arrival(task);
     foreseen_ = true;
   }

@@ -37,7 +37,7 @@ class KubePlacer final : public Placer {
     feasible_.assign(context.candidates().begin(), context.candidates().end());
     scores_.clear();
     for (const NodeId node : feasible_) scores_.push_back(score(context, node));
-    context.rate([&](std::size_t position) { return scores_[position]; });
+    context.record_scores([&](std::size_t position) { return scores_[position]; });
     const std::size_t sample = kube_sample_size(context.nodes().size());
     while (context.remaining() > 0 && !feasible_.empty()) {
       const std::size_t chosen = choose(sample);

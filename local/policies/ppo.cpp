@@ -61,7 +61,7 @@ class PpoPlacer final : public Placer {
   }
 
   [[nodiscard]] bool fell_back() const override { return fell_back_; }
-  void take_notes(std::vector<PlacementNote>& notes) override { notes_ = &notes; }
+  void record_notes_into(std::vector<PlacementNote>& notes) override { notes_ = &notes; }
 
  private:
   PlacementNote blend(const PlacementContext& context, NodeId node, float output) {

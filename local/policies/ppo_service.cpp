@@ -61,7 +61,7 @@ class ServedPlacer final : public Placer {
   }
 
   void count(Counts& counts) const override { counts += counts_; }
-  void take_notes(std::vector<PlacementNote>& notes) override { notes_ = &notes; }
+  void record_notes_into(std::vector<PlacementNote>& notes) override { notes_ = &notes; }
 
  private:
   /// A node's learned score lasts for the turn, while its `weighted` score follows each instance.

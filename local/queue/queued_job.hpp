@@ -50,7 +50,7 @@ struct QueuedTask {
   TaskIndex next_in_lane = kNoTask;
   /// Set by TaskRanker: whether one instance goes ahead of everything, to measure how long the rest will
   /// take.
-  bool scouting = false;
+  bool probing = false;
 };
 
 struct QueuedJob {

@@ -23,13 +23,13 @@ std::int32_t TaskPicker::within_quota(TaskRef ref, std::int32_t most) const {
 }
 
 Verdict TaskPicker::quota_verdict(TaskRef ref) const {
-  return over_quota(ref) ? Verdict::kNoneOfItsShape : Verdict::kTake;
+  return over_quota(ref) ? Verdict::kSkipShape : Verdict::kTake;
 }
 
 std::int32_t TaskPicker::placement_size(TaskRef ref) const {
   const QueuedJob& state = jobs_[ref.job];
   if (jobs_.task(ref).gang) return jobs_.unstarted(ref);
-  if (state.tasks[ref.task].scouting) return 1;
+  if (state.tasks[ref.task].probing) return 1;
   return queues_.fair_count(state.queue, state.tier(), jobs_.task(ref).demand,
                             within_quota(ref, state.tasks[ref.task].in_range));
 }

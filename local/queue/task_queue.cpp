@@ -108,7 +108,7 @@ bool TaskQueue::start(Time now, TaskRef ref, std::int32_t count) {
   queues_[state.queue].used += jobs_.task(ref).demand * count;
   const bool first = !std::exchange(state.started, true);
   change_work(ref.job, jobs_.work_of(ref, -count));
-  if (progress.scouting) ready_.rerank(ref.job);
+  if (progress.probing) ready_.rerank(ref.job);
   return first;
 }
 

@@ -38,9 +38,9 @@ OrderFacts TaskRanker::facts(TaskRef ref) const {
 double TaskRanker::rank(TaskRef ref) {
   const OrderFacts known = facts(ref);
   const Task& task = jobs_.task(ref);
-  bool& scouting = jobs_.progress(ref).scouting;
-  scouting = known.instances == task.instances && !task.gang && order_->scouts(known);
-  return scouting ? std::numeric_limits<double>::lowest() : order_->rank(known);
+  bool& probing = jobs_.progress(ref).probing;
+  probing = known.instances == task.instances && !task.gang && order_->probes(known);
+  return probing ? std::numeric_limits<double>::lowest() : order_->rank(known);
 }
 
 bool TaskRanker::update_backlog(double backlog, const BacklogForecast& forecast) {

@@ -27,7 +27,7 @@ class TaskRanker {
   void set_time(Time now) { now_ = now; }
   /// What the order knows about a ready task.
   [[nodiscard]] OrderFacts facts(TaskRef ref) const;
-  /// Returns a ready task's rank, and sets its `scouting`.
+  /// Returns a ready task's rank, and sets its `probing`.
   double rank(TaskRef ref);
 
   /// Takes on a new backlog, in seconds, and a new forecast, if they have moved enough and the budget allows

@@ -53,7 +53,7 @@ std::optional<TaskRef> StartRules::begin_placement(Time now) {
   const auto filter = [this](TaskRef ref) {
     return (queue_.jobs().task(ref).plain() && !nodes_.has_taints()) || fits(ref, nodes_, open_)
                ? Verdict::kTake
-               : Verdict::kNoneOfItsShape;
+               : Verdict::kSkipShape;
   };
   const std::optional<TaskRef> next = queue_.picker().next(
       open_rooms_, idle, queue_.jobs().all_plain() && !nodes_.has_taints() ? TaskPicker::Filter() : filter);
@@ -88,10 +88,10 @@ std::optional<TaskRef> StartRules::backfill(Time now, const Amounts& idle) {
     const WaitingIndex::Shape shape = shape_of(queue_.jobs().task(ref));
     if (shape != without_spare) {
       if (fits(ref, reservation_.spare(), open_)) return Verdict::kTake;
-      if (overdue || !fits(ref, nodes_, open_)) return Verdict::kNoneOfItsShape;
+      if (overdue || !fits(ref, nodes_, open_)) return Verdict::kSkipShape;
       without_spare = shape;
     }
-    return in_time(ref) ? Verdict::kTake : Verdict::kNotThis;
+    return in_time(ref) ? Verdict::kTake : Verdict::kSkipEntry;
   });
   return next && begin(now, *next, in_time(*next) ? Room::kAll : Room::kSpare, open_) ? next : std::nullopt;
 }

@@ -100,11 +100,11 @@ TEST(GlobalAgent, CountsWhatItHasSentUntilAReportIncludesIt) {
 }
 
 TEST(GlobalAgent, FillsEveryRoomyNodeWithoutWaitingForAReport) {
-  for (const auto& [ample, sent] : {std::pair(4, "0>0"), std::pair(12, "0>0 1>0 2>0")}) {
+  for (const auto& [bulk_free, sent] : {std::pair(4, "0>0"), std::pair(12, "0>0 1>0 2>0")}) {
     Harness harness("first-fit", {amount(100)});
     Report report;
     report.summary.rooms = {{amount(4)}};
-    report.summary.ample = amount(ample);
+    report.summary.bulk_free = amount(bulk_free);
     harness.agent().receive(0, report);
     for (int i = 0; i < 5; ++i) harness.submit(task(amount(4)));
     EXPECT_EQ(harness.decide(), sent);

@@ -230,7 +230,7 @@ TEST(TaskQueue, ABacklogThatSwingsDoesNotRankALongQueueEachTime) {
 
 TEST(LocalAgent, ItsSummarySumsTheRoomOfItsRoomiestNodes) {
   Harness harness("fifo", {amount(8, 2), amount(8, 16), amount(5, 9), amount(4, 8)});
-  EXPECT_EQ(harness.report().summary.ample, amount(21, 25));
+  EXPECT_EQ(harness.report().summary.bulk_free, amount(21, 25));
 }
 
 /// Takes the candidate with the highest remote score, or else the first.
@@ -252,7 +252,7 @@ class RemoteScores : public testing::Test {
     harness.assign({task(amount(1))});
     ASSERT_EQ(harness.decide(), "");
     request = harness.decision.request.value_or(ScoreRequest());
-    ASSERT_EQ(request.query.patience, kSecond);
+    ASSERT_EQ(request.query.timeout, kSecond);
   }
 
   NodeId chosen_node() { return harness.agent.launch(harness.decision.launches.at(0)).slots.at(0).node; }

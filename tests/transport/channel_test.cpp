@@ -65,11 +65,12 @@ TEST(SecureLink, KnowsAPeerByItsKeyAndAdmitsNoOther) {
 
 TEST(Secret, ThatOthersCanReadIsRefused) {
   const Scratch scratch;
-  EXPECT_EQ(keep_secret(scratch.path("token"), "first"), "first");
-  EXPECT_EQ(keep_secret(scratch.path("token"), "second"), "first");
+  EXPECT_EQ(load_or_create_secret(scratch.path("token"), "first"), "first");
+  EXPECT_EQ(load_or_create_secret(scratch.path("token"), "second"), "first");
   std::filesystem::permissions(scratch.path("token"), std::filesystem::perms::others_read,
                                std::filesystem::perm_options::add);
-  EXPECT_THAT(input_error([&] { keep_secret(scratch.path("token"), "third"); }), HasSubstr("chmod 600"));
+  EXPECT_THAT(input_error([&] { load_or_create_secret(scratch.path("token"), "third"); }),
+              HasSubstr("chmod 600"));
 }
 
 }  // namespace

@@ -84,7 +84,7 @@ class PodHistory {
       throw object.error("the pod " + quote(pod.name) + " has no creationTimestamp; save the list again");
     if (const char* const why = objection(pod, status)) {
       ++workload_.skipped[why];
-    } else if (seen_.insert(pod.uid + pod.space + "/" + pod.name).second) {
+    } else if (seen_.insert(pod.uid + pod.kube_namespace + "/" + pod.name).second) {
       TraceJob& entry = job_of(object, pod, *created);
       entry.job.submit = std::min(entry.job.submit, *created);
       entry.job.tasks.push_back(
@@ -130,7 +130,7 @@ class PodHistory {
       name = owner.text_at({"name"});
       uid = owner.text_at({"uid"});
     }
-    name = fmt::format("{}{}{}", pod.space, pod.space.empty() ? "" : "/", name);
+    name = fmt::format("{}{}{}", pod.kube_namespace, pod.kube_namespace.empty() ? "" : "/", name);
     const auto [position, added] = positions_.try_emplace(uid + name, workload_.jobs.size());
     if (added) {
       const double priority = to_number(object.text_at({"spec", "priority"})).value_or(0);
@@ -186,11 +186,11 @@ std::vector<NodeGroup> read_kubectl_nodes(TextReader& text, std::vector<std::str
   std::map<std::string, std::int64_t> left_out;
   ItemSplitter(text, [&](const Document& object) {
     if (is_other_than(object, "Node")) return;
-    auto [group, hindrance] = kubernetes::read_node(object);
-    if (hindrance.empty() && (group.capacity.cpu == 0 || group.max_instances == 0))
-      hindrance = "without room for pods";
-    if (!hindrance.empty()) {
-      ++left_out[hindrance];
+    auto [group, unavailable_reason] = kubernetes::read_node(object);
+    if (unavailable_reason.empty() && (group.capacity.cpu == 0 || group.max_instances == 0))
+      unavailable_reason = "without room for pods";
+    if (!unavailable_reason.empty()) {
+      ++left_out[unavailable_reason];
       return;
     }
     if (std::ssize(nodes) == kMaxNodes)

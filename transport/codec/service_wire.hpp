@@ -14,7 +14,7 @@ inline constexpr auto kWireFields<PlacementOutcome> = std::tuple{
 
 template <>
 inline constexpr auto kWireFields<ScoreQuery> =
-    std::tuple{WireField{"features", &ScoreQuery::features}, WireField{"patience", &ScoreQuery::patience},
+    std::tuple{WireField{"features", &ScoreQuery::features}, WireField{"patience", &ScoreQuery::timeout},
                WireField{"outcomes", &ScoreQuery::outcomes}};
 
 template <>

@@ -267,13 +267,13 @@ ClientResponse HttpClient::send_and_wait(ClientRequest request) {
   send(std::move(request), [&result](ClientResponse reply) { result = std::move(reply); });
   while (!result) {
     pollfd events{descriptor(), POLLIN, 0};
-    ::poll(&events, 1, static_cast<int>((std::min(patience(), kSecond) + 999) / 1000));
+    ::poll(&events, 1, static_cast<int>((std::min(time_to_next_poll(), kSecond) + 999) / 1000));
     poll();
   }
   return std::move(*result);
 }
 
-Time HttpClient::patience() const {
+Time HttpClient::time_to_next_poll() const {
   return state_->due == kNever ? kNever : std::max<Time>(state_->due - boot_time(), 0);
 }
 

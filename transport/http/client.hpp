@@ -79,8 +79,8 @@ class HttpClient {
   void send(ClientRequest request, Done done);
   /// Advances the requests without blocking. Their callbacks are called only from here, and may call `send`.
   void poll();
-  // `poll` must be called again within `patience()`, or as soon as `descriptor()` can be read.
-  [[nodiscard]] Time patience() const;
+  // `poll` must be called again within `time_to_next_poll()`, or as soon as `descriptor()` can be read.
+  [[nodiscard]] Time time_to_next_poll() const;
   [[nodiscard]] int descriptor() const;
 
   /// Sends a request and polls until it is done, for a caller without an event loop.

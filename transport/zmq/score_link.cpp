@@ -21,9 +21,9 @@ class SocketLink final : public ScoreLink {
 
   std::optional<std::vector<float>> ask(const ScoreQuery& query) override {
     // Only the first question waits for the connection.
-    const milliseconds grace(last_id_ == 0 ? std::max<Time>(300, query.patience / 1000) : 0);
+    const milliseconds grace(last_id_ == 0 ? std::max<Time>(300, query.timeout / 1000) : 0);
     if (!socket_.try_send(encode(ScoreRequest{++last_id_, query}), grace)) return std::vector<float>();
-    const Clock::time_point deadline = Clock::now() + std::chrono::microseconds(query.patience);
+    const Clock::time_point deadline = Clock::now() + std::chrono::microseconds(query.timeout);
     try {
       for (Clock::time_point now = Clock::now(); now < deadline; now = Clock::now()) {
         const std::optional<Incoming> incoming =

@@ -15,7 +15,7 @@ class ScoreLink {
   virtual ~ScoreLink() = default;
 
   /// Returns the service's scores, unchecked. The list is empty if the service is unreachable, and a single
-  /// NaN if it refused or its answer was malformed. Returns nothing if the query's `patience` ran out.
+  /// NaN if it refused or its answer was malformed. Returns nothing if the query's `timeout` ran out.
   virtual std::optional<std::vector<float>> ask(const ScoreQuery& query) = 0;
 };
 

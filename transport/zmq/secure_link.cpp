@@ -84,7 +84,7 @@ KeyPair keep_key_pair(const std::filesystem::path& file) {
   KeyText fresh{};
   if (zmq_curve_keypair(open.data(), fresh.data()) != 0)
     throw std::runtime_error("this ZeroMQ library was built without CURVE");
-  const std::string secret = keep_secret(file, fresh.data());
+  const std::string secret = load_or_create_secret(file, fresh.data());
   if (!is_key(secret) || zmq_curve_public(open.data(), secret.c_str()) != 0)
     throw InputError(file.string() + ": this is no key; delete it for a new one");
   return {secret, open.data()};

@@ -19,7 +19,7 @@ std::array<float, kOrderFeatures> learned_order_features(const OrderFacts& facts
 namespace {
 
 /// The share of the horizon that a task must take for its true length to matter.
-constexpr double kLeastScouted = 0.01;
+constexpr double kLeastProbed = 0.01;
 /// A task that wants more than this share of the largest node gets a node reserved. Narrower tasks find room
 /// without help.
 constexpr double kLeastWidthReserved = 0.3;
@@ -37,10 +37,10 @@ class LearnedOrder final : public Order {
   }
 
   [[nodiscard]] bool plans() const override { return true; }
-  [[nodiscard]] bool scouts(const OrderFacts& facts) const override {
-    return facts.instances >= kFewestToScout && facts.task_work > kLeastScouted * facts.horizon;
+  [[nodiscard]] bool probes(const OrderFacts& facts) const override {
+    return facts.instances >= kFewestToProbe && facts.task_work > kLeastProbed * facts.horizon;
   }
-  [[nodiscard]] bool keeps_node(const OrderFacts& facts) const override {
+  [[nodiscard]] bool reserves_node(const OrderFacts& facts) const override {
     return facts.width > kLeastWidthReserved;
   }
   [[nodiscard]] bool fell_back() const override { return scorer_.failed(); }

@@ -10,7 +10,7 @@ namespace fedsched::kubernetes {
 
 Api::Api(const Connection& connection, const AgentClock& clock)
     : clock_(clock),
-      namespace_(connection.space),
+      namespace_(connection.kube_namespace),
       credentials_(connection.identity),
       client_(connection.server) {}
 
@@ -42,7 +42,7 @@ void Api::poll() {
 Time Api::wake_time() const {
   const Time time = now();
   return std::min({credentials_.wake_time(), not_before_ > time ? not_before_ : kNever,
-                   time + std::min(client_.patience(), 60 * kSecond)});
+                   time + std::min(client_.time_to_next_poll(), 60 * kSecond)});
 }
 
 std::string describe_failure(const ClientResponse& reply) {

@@ -13,7 +13,7 @@ class Api {
 
   [[nodiscard]] Time now() const { return clock_.now(); }
   /// The namespace of the agent's pods.
-  [[nodiscard]] const std::string& space() const { return namespace_; }
+  [[nodiscard]] const std::string& kube_namespace() const { return namespace_; }
   /// The URL path of the pods in that namespace, or of the one with this name.
   [[nodiscard]] std::string pod_path(const std::string& name = {}) const;
 

@@ -21,13 +21,13 @@ class PodExecutor final : public Executor {
   PodExecutor(PodSettings settings, const Connection& connection, const fs::path& folder,
               const AgentClock& clock, const ProcessOptions& options)
       : settings_(std::move(settings)),
-        site_(fmt::format("namespace {} of {}", connection.space, connection.server.url)),
+        site_(fmt::format("namespace {} of {}", connection.kube_namespace, connection.server.url)),
         keep_logs_(options.keep_logs),
         lease_file_(folder / "lease"),
         lease_(std::strtoll(read_small(lease_file_).c_str(), nullptr, 10)),
         folder_(folder / "runs"),
         api_(connection, clock),
-        inventory_(connection.space),
+        inventory_(connection.kube_namespace),
         logs_(api_, folder_, options.log_limit),
         runs_(api_, inventory_, logs_, settings_),
         metrics_(api_),
@@ -58,7 +58,7 @@ class PodExecutor final : public Executor {
   }
 
   [[nodiscard]] const char* name() const override { return "kubernetes"; }
-  [[nodiscard]] std::string site() const override { return site_; }
+  [[nodiscard]] std::string location() const override { return site_; }
   [[nodiscard]] Capabilities capabilities() const override {
     return {true, !settings_.kubernetes.image.empty(), false};
   }
@@ -112,8 +112,8 @@ class PodExecutor final : public Executor {
 
   void measure(Time now, Monitor& monitor) override { inventory_.measure(now, metrics_.readings(), monitor); }
 
-  [[nodiscard]] std::string obstacle(const Attempt& attempt) const override {
-    return first_of({outage(), runs_.obstacle(attempt)});
+  [[nodiscard]] std::string blocked_reason(const Attempt& attempt) const override {
+    return first_of({outage(), runs_.blocked_reason(attempt)});
   }
 
   void fetch_logs(const Attempt& attempt) override {
@@ -129,7 +129,9 @@ class PodExecutor final : public Executor {
                                      std::int64_t offset) const override {
     return folder_.read_log(attempt, stream, offset);
   }
-  void tidy(const std::function<bool(const Attempt&)>& in_use) override { folder_.tidy(keep_logs_, in_use); }
+  void delete_old_logs(const std::function<bool(const Attempt&)>& in_use) override {
+    folder_.delete_old_logs(keep_logs_, in_use);
+  }
 
  private:
   static std::string first_of(std::initializer_list<std::string> texts) {
@@ -190,13 +192,13 @@ std::unique_ptr<Executor> make_executor(const Cluster& cluster, const fs::path& 
   const fs::path owner_file = folder / "owner";
   const bool has_run = fs::exists(owner_file);
   const PodSettings settings{cluster.name, cluster.kubernetes.value_or(KubernetesCluster()),
-                             has_run ? keep_secret(owner_file, {}) : random_word()};
+                             has_run ? load_or_create_secret(owner_file, {}) : random_word()};
   try {
     auto executor =
         std::make_unique<PodExecutor>(settings, find_connection(settings.kubernetes), folder, clock, options);
     if (const std::string problem = executor->await_lists(has_run, should_stop); !problem.empty() && !has_run)
-      throw InputError(fmt::format("{} ({})", printable(problem), printable(executor->site())));
-    keep_secret(owner_file, settings.owner);
+      throw InputError(fmt::format("{} ({})", printable(problem), printable(executor->location())));
+    load_or_create_secret(owner_file, settings.owner);
     return executor;
   } catch (const InputError& problem) {
     throw InputError(fmt::format("cluster {}: {}", quote(cluster.name), problem.what()));

@@ -17,7 +17,8 @@ void Inventory::put_node(const std::string& uid, Node node) {
   node.group.labels[kNameLabel] = name;
   node.group.labels[kNamespaceLabel] = namespace_;
   KnownNode& known = nodes_[name];
-  if (known.node.group != node.group || known.node.hindrance != node.hindrance) changed_.insert(name);
+  if (known.node.group != node.group || known.node.unavailable_reason != node.unavailable_reason)
+    changed_.insert(name);
   known = {uid, node, known.reported && known.node.group == node.group};
   node_names_[uid] = name;
   node_list_changed_ |= !known.reported;
@@ -81,7 +82,8 @@ void Inventory::change_all() {
 Occupancy Inventory::others_on(const std::string& name) const {
   const auto known = nodes_.find(name);
   const auto backoff = backoffs_.find(name);
-  if (closed_ || known == nodes_.end() || !known->second.reported || !known->second.node.hindrance.empty() ||
+  if (closed_ || known == nodes_.end() || !known->second.reported ||
+      !known->second.node.unavailable_reason.empty() ||
       (backoff != backoffs_.end() && backoff->second.active))
     return Occupancy::whole();
   const auto sum = sums_.find(name);
@@ -116,8 +118,8 @@ std::string Inventory::describe_unschedulable() const {
   std::size_t count = 0;
   std::vector<std::string> named;
   for (const auto& [name, known] : nodes_) {
-    if (known.node.hindrance.empty()) continue;
-    if (count++ < kMostNamed) named.push_back(fmt::format("{}: {}", name, known.node.hindrance));
+    if (known.node.unavailable_reason.empty()) continue;
+    if (count++ < kMostNamed) named.push_back(fmt::format("{}: {}", name, known.node.unavailable_reason));
   }
   if (count == 0) return {};
   return fmt::format("{} of {} {} no pods ({}{})", count, counted(std::ssize(nodes_), "node"),

@@ -12,8 +12,8 @@ namespace fedsched::kubernetes {
 /// From it the agent learns how much room other workloads leave.
 class Inventory {
  public:
-  /// `space` is the namespace of the agent's pods.
-  explicit Inventory(std::string space) : namespace_(std::move(space)) {}
+  /// `kube_namespace` is the namespace of the agent's pods.
+  explicit Inventory(std::string kube_namespace) : namespace_(std::move(kube_namespace)) {}
 
   void put_node(const std::string& uid, Node node);
   void remove_node(const std::string& uid);

@@ -173,8 +173,8 @@ std::string Secret::read() const { return file.empty() ? text : read_file(file);
 Connection find_connection(const KubernetesCluster& cluster) {
   Connection connection =
       cluster.kubeconfig == KubernetesCluster::kInCluster ? in_cluster() : from_kubeconfig(cluster);
-  if (!cluster.space.empty()) connection.space = cluster.space;
-  if (connection.space.empty()) connection.space = "default";
+  if (!cluster.kube_namespace.empty()) connection.kube_namespace = cluster.kube_namespace;
+  if (connection.kube_namespace.empty()) connection.kube_namespace = "default";
   return connection;
 }
 

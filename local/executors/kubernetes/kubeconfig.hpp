@@ -39,7 +39,7 @@ struct Connection {
   HttpEndpoint server;
   Identity identity;
   /// The namespace of the agent's pods.
-  std::string space;
+  std::string kube_namespace;
 };
 
 /// Throws InputError, also for a kubeconfig feature that is not supported.

@@ -153,7 +153,7 @@ void PodCreator::note_created(Entry& entry) {
   entry.exists = entry.may_exist = true;
   entry.stage = Stage::kCreated;
   entry.answered = api_.now();
-  entry.obstacle.clear();
+  entry.blocked_reason.clear();
   entry.block = Block::kTransient;
 }
 
@@ -163,7 +163,7 @@ void PodCreator::retry_later(const std::string& name, Entry& entry, std::string 
     return;
   }
   entry.stage = Stage::kQueued;
-  entry.obstacle = std::move(why);
+  entry.blocked_reason = std::move(why);
   entry.block = block;
   retries_.push_back(name);
   next_try_ = api_.now() + (kSecond / 2);
@@ -177,9 +177,9 @@ void PodCreator::review() {
   }
 }
 
-std::string PodCreator::obstacle(const std::string& name) const {
+std::string PodCreator::blocked_reason(const std::string& name) const {
   const auto found = entries_.find(name);
-  return found != entries_.end() ? found->second.obstacle : "";
+  return found != entries_.end() ? found->second.blocked_reason : "";
 }
 
 Time PodCreator::retry_timeout(const std::string& name) const {
@@ -197,7 +197,7 @@ std::string PodCreator::blocker(bool in_use) const {
   if (api_.now() < denied_until_) return "pods cannot be created: " + denial_;
   for (const auto& [name, entry] : entries_) {
     if (entry.block == Block::kQuota && in_use && api_.now() - entry.request.start < timeout)
-      return "pods cannot be created: " + entry.obstacle;
+      return "pods cannot be created: " + entry.blocked_reason;
   }
   return {};
 }

@@ -34,7 +34,7 @@ class PodCreator {
   void review();
 
   /// Why the pod has not been created; empty if nothing has gone wrong.
-  [[nodiscard]] std::string obstacle(const std::string& name) const;
+  [[nodiscard]] std::string blocked_reason(const std::string& name) const;
   /// How long that obstacle is worth waiting out before the job tries elsewhere; kNever if it should pass by
   /// itself.
   [[nodiscard]] Time retry_timeout(const std::string& name) const;
@@ -56,7 +56,7 @@ class PodCreator {
     bool may_exist = false;
     bool withdrawn = false;
     Time answered = 0;
-    std::string obstacle = {};
+    std::string blocked_reason = {};
     Block block = Block::kTransient;
   };
 

@@ -60,7 +60,8 @@ PodRuns::Run& PodRuns::find_or_add(const RunRequest& request) {
 
 void PodRuns::put(const Document& object) {
   Pod pod = read_pod(object);
-  const std::optional<RunId> id = pod.space == api_.space() ? run_of(object, settings_.owner) : std::nullopt;
+  const std::optional<RunId> id =
+      pod.kube_namespace == api_.kube_namespace() ? run_of(object, settings_.owner) : std::nullopt;
   // A pod stays ours even if someone takes our label or annotation off.
   if (!id && !pod_names_.contains(pod.uid)) {
     inventory_.put_pod(pod, false);
@@ -189,7 +190,8 @@ void PodRuns::review() {
   for (auto& [id, run] : runs_) {
     // Only an attempt's first run is checked, since one barred run gives the whole attempt back.
     if (std::exchange(last, id.attempt) != id.attempt && is_barred(run))
-      stop_as(run, {RunResult::Kind::kBarred, -1, "could not be created: " + creator_.obstacle(run.name), 0});
+      stop_as(run, {RunResult::Kind::kRejected, -1,
+                    "could not be created: " + creator_.blocked_reason(run.name), 0});
     review_run(run);
   }
   for (auto& [name, tracked] : pods_) review_pod(tracked);
@@ -198,7 +200,7 @@ void PodRuns::review() {
 
 bool PodRuns::is_barred(const Run& run) const {
   const Time retry_timeout = std::min(settings_.kubernetes.start_timeout, creator_.retry_timeout(run.name));
-  return api_.now() - run.request.start >= retry_timeout && !creator_.obstacle(run.name).empty() &&
+  return api_.now() - run.request.start >= retry_timeout && !creator_.blocked_reason(run.name).empty() &&
          !has_pods(run.request.id.attempt);
 }
 
@@ -254,7 +256,7 @@ void PodRuns::copy_running_logs(const Attempt& attempt) {
 std::string PodRuns::obstacle_of(const Run& run) const {
   const auto found = pods_.find(run.name);
   if (found == pods_.end()) {
-    const std::string why = creator_.obstacle(run.name);
+    const std::string why = creator_.blocked_reason(run.name);
     return why.empty() ? "" : fmt::format("pod {} cannot be created yet: {}", run.name, why);
   }
   const auto& [id, pod, status] = found->second.own;
@@ -265,7 +267,7 @@ std::string PodRuns::obstacle_of(const Run& run) const {
                      status.reason);
 }
 
-std::string PodRuns::obstacle(const Attempt& attempt) const {
+std::string PodRuns::blocked_reason(const Attempt& attempt) const {
   std::string text;
   // A run that is in trouble says more than one that is just starting.
   visit_runs(runs_, attempt, [&](const Run& run) {

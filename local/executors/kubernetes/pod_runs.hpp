@@ -29,7 +29,7 @@ class PodRuns {
   void start(const RunRequest& request) { (void)find_or_add(request); }
   void stop(const RunRequest& request);
   std::vector<RunEnd> collect();
-  [[nodiscard]] std::string obstacle(const Attempt& attempt) const;
+  [[nodiscard]] std::string blocked_reason(const Attempt& attempt) const;
   void copy_running_logs(const Attempt& attempt);
   /// Adds the runs that have moved or grown.
   void changes(ClusterChanges& changes) {

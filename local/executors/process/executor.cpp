@@ -136,8 +136,8 @@ class ProcessExecutor final : public Executor {
                                      std::int64_t offset) const override {
     return runs_.read_log(attempt, stream, offset);
   }
-  void tidy(const std::function<bool(const Attempt&)>& in_use) override {
-    runs_.tidy(options_.keep_logs, in_use);
+  void delete_old_logs(const std::function<bool(const Attempt&)>& in_use) override {
+    runs_.delete_old_logs(options_.keep_logs, in_use);
   }
 
  private:

@@ -48,7 +48,7 @@ TEST_F(DurableFiles, EachNewFolderIsSyncedInItsParent) {
 }
 
 TEST_F(DurableFiles, ASecretIsOnTheDiskBeforeItIsUsed) {
-  EXPECT_THAT(syncs_of([&] { keep_secret(target, "key"); }),
+  EXPECT_THAT(syncs_of([&] { load_or_create_secret(target, "key"); }),
               ElementsAre("file of key\n; absent", "folder .; key\n"));
   EXPECT_THAT(scratch.list(), ElementsAre("target"));
 }
@@ -63,7 +63,7 @@ TEST_F(DurableFiles, AFailedSyncOfTheContentIsReportedAndKeepsTheOldFile) {
   write_file(target, "old");
   const SyncSpy spy([](const fs::path& /*path*/) { return EIO; });
   EXPECT_THROW(write_file(target, "new"), std::system_error);
-  EXPECT_THROW(keep_secret(scratch.path("token"), "key"), std::system_error);
+  EXPECT_THROW(load_or_create_secret(scratch.path("token"), "key"), std::system_error);
   EXPECT_EQ(read_file(target), "old");
   EXPECT_THAT(scratch.list(), ElementsAre("target"));
 }
