@@ -8,6 +8,7 @@ option(FEDSCHED_TRAINING "Build the trainer, which needs libtorch" ON)
 option(FEDSCHED_TESTS "Build the tests" ON)
 option(FEDSCHED_FUZZ "Build the fuzzer, which needs clang" OFF)
 option(CMAKE_UNITY_BUILD "Compile each subfolder as one unit, which is several times quicker" ON)
+option(FEDSCHED_LARGE_UNITS "Compile each library as one unit: quicker from scratch, slower after an edit" OFF)
 option(FEDSCHED_WERROR "Treat warnings as errors" OFF)
 
 set(CMAKE_CXX_STANDARD 20)

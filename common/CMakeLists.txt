@@ -9,8 +9,10 @@ fedsched_sources(fedsched_common base files process text text_table)
 fedsched_sources(fedsched_common inference inference model network)
 fedsched_sources(fedsched_common kubernetes manifest objects pod_spec)
 fedsched_sources(fedsched_common model federation job labels reason)
-fedsched_sources(fedsched_common parse dates document document_json document_yaml federation_file job_fields job_spec
-  job_spec_fields quantity)
+fedsched_sources(fedsched_common parse document document_json document_yaml federation_file job_fields job_spec
+  job_spec_fields)
+# A program that only parses a time, such as fedsched-run, must not get the YAML library with it.
+fedsched_separate_sources(fedsched_common parse dates quantity)
 fedsched_sources(fedsched_common scheduling starvation_tracker waiting_index)
 fedsched_sources(fedsched_common storage state_folder)
 fedsched_parts(fedsched_common order Order common/scheduling/order.hpp scheduling/orders
@@ -28,8 +30,8 @@ find_file(CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js /usr/local/
 fedsched_embed(fedsched_common chart_library "${CHART_JS}")
 # Every other folder reuses these.
 target_precompile_headers(fedsched_common PRIVATE
-  <algorithm> <cmath> <filesystem> <functional> <map> <memory> <optional> <span> <string> <unordered_map> <variant>
-  <vector> <fmt/format.h>)
+  <algorithm> <chrono> <cmath> <deque> <filesystem> <fstream> <functional> <map> <memory> <numeric> <optional> <set>
+  <span> <string> <unordered_map> <variant> <vector> <fmt/format.h> model/federation.hpp model/messages.hpp)
 
 fedsched_library(storage)
 fedsched_sources(fedsched_storage storage database event_log migration)

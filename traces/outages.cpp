@@ -10,7 +10,7 @@
 namespace fedsched {
 namespace {
 
-enum Column : std::uint8_t { kCluster, kNode, kStart, kEnd };
+enum OutageColumn : std::uint8_t { kCluster, kNode, kStart, kEnd };
 
 std::uint32_t position_of(std::string_view name, std::string_view kind,
                           const std::vector<std::string>& names) {

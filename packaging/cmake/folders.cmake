@@ -17,10 +17,14 @@ function(fedsched_separate_sources target subfolder)
 endfunction()
 
 # fedsched_sources(TARGET SUBFOLDER names...) compiles them as one unit (a unity build), since most of a file's compile
-# time goes to library headers. Names in their unnamed namespaces must therefore differ.
+# time goes to library headers. With FEDSCHED_LARGE_UNITS all such files of TARGET are one unit, so names in their
+# unnamed namespaces must differ throughout TARGET.
 function(fedsched_sources target subfolder)
   fedsched_separate_sources(${target} ${subfolder} ${ARGN})
   string(MAKE_C_IDENTIFIER "${subfolder}" group)
+  if(FEDSCHED_LARGE_UNITS)
+    set(group all)
+  endif()
   foreach(name IN LISTS ARGN)
     set_source_files_properties("${subfolder}/${name}.cpp" PROPERTIES UNITY_GROUP ${group})
   endforeach()

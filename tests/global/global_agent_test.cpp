@@ -10,15 +10,16 @@ namespace fedsched {
 namespace {
 
 /// A global agent whose clusters are played by the test. Each has one node.
-class Harness {
+class GlobalHarness {
  public:
-  Harness(std::unique_ptr<Router> router, const std::vector<Resources>& sizes,
-          const std::string& order = "fifo")
+  GlobalHarness(std::unique_ptr<Router> router, const std::vector<Resources>& sizes,
+                const std::string& order = "fifo")
       : sizes_(sizes),
         commands_(sizes.size()),
         agent_(hellos(sizes), std::move(router), part(order_registry(), order)) {}
-  Harness(const std::string& route, const std::vector<Resources>& sizes, const std::string& order = "fifo")
-      : Harness(part(route_registry(), route), sizes, order) {}
+  GlobalHarness(const std::string& route, const std::vector<Resources>& sizes,
+                const std::string& order = "fifo")
+      : GlobalHarness(part(route_registry(), route), sizes, order) {}
 
   GlobalAgent& agent() { return agent_; }
   void submit(const Task& only) { ASSERT_EQ(agent_.submit(job(next_id_++, {only})), std::nullopt); }
@@ -75,7 +76,7 @@ Report with_ready(const Resources& ready) {
 }
 
 TEST(GlobalAgent, RefusesAJobThatNoClusterCanHoldAndSaysWhy) {
-  Harness harness("least-load", {amount(8, 4), amount(2, 32, 1)});
+  GlobalHarness harness("least-load", {amount(8, 4), amount(2, 32, 1)});
   const auto reason = [&](std::vector<Task> tasks) {
     return harness.agent().submit(job(0, std::move(tasks))).value_or("");
   };
@@ -88,7 +89,7 @@ TEST(GlobalAgent, RefusesAJobThatNoClusterCanHoldAndSaysWhy) {
 }
 
 TEST(GlobalAgent, CountsWhatItHasSentUntilAReportIncludesIt) {
-  Harness harness("first-fit", {amount(4)});
+  GlobalHarness harness("first-fit", {amount(4)});
   for (int i = 0; i < 3; ++i) harness.submit(task(amount(2)));
   EXPECT_EQ(harness.decide(), "0>0 1>0");
   Report stale;  // sent before either job arrived
@@ -101,7 +102,7 @@ TEST(GlobalAgent, CountsWhatItHasSentUntilAReportIncludesIt) {
 
 TEST(GlobalAgent, FillsEveryRoomyNodeWithoutWaitingForAReport) {
   for (const auto& [bulk_free, sent] : {std::pair(4, "0>0"), std::pair(12, "0>0 1>0 2>0")}) {
-    Harness harness("first-fit", {amount(100)});
+    GlobalHarness harness("first-fit", {amount(100)});
     Report report;
     report.summary.rooms = {{amount(4)}};
     report.summary.bulk_free = amount(bulk_free);
@@ -121,14 +122,14 @@ class Scripted final : public Router {
 };
 
 TEST(GlobalAgent, NeverLetsARouterHoldWorkWhileTheFederationIsIdle) {
-  Harness harness(std::make_unique<Scripted>([](RoutingContext&) {}), {amount(2), amount(8)});
+  GlobalHarness harness(std::make_unique<Scripted>([](RoutingContext&) {}), {amount(2), amount(8)});
   harness.submit(task(amount(1)));
   harness.submit(task(amount(1)));
   EXPECT_EQ(harness.decide(), "0>1");
 }
 
 TEST(GlobalAgent, AJobThatWaitsForALaterTaskKeepsNoClusterBusy) {
-  Harness harness(std::make_unique<Scripted>([](RoutingContext&) {}), {amount(2)});
+  GlobalHarness harness(std::make_unique<Scripted>([](RoutingContext&) {}), {amount(2)});
   harness.submit(task(amount(1)));
   harness.submit(task(amount(1)));
   EXPECT_EQ(harness.decide(), "0>0");
@@ -137,7 +138,7 @@ TEST(GlobalAgent, AJobThatWaitsForALaterTaskKeepsNoClusterBusy) {
 }
 
 TEST(GlobalAgent, RoomForATaskThatIsNotSubmittedYetIsNoRoom) {
-  Harness harness("first-fit", {amount(4), amount(4)});
+  GlobalHarness harness("first-fit", {amount(4), amount(4)});
   harness.report(0, amount(3));
   Task later = task(amount(1));
   later.not_before = 500 * kSecond;
@@ -146,7 +147,7 @@ TEST(GlobalAgent, RoomForATaskThatIsNotSubmittedYetIsNoRoom) {
 }
 
 TEST(GlobalAgent, NeverLetsARouterPickAClusterThatCannotHoldTheJob) {
-  Harness harness(
+  GlobalHarness harness(
       std::make_unique<Scripted>([](RoutingContext& context) { context.send(context.held().first(), 0); }),
       {amount(2), amount(8)});
   harness.submit(task(amount(4)));
@@ -189,19 +190,19 @@ TEST(GlobalAgent, AnAdoptedJobKeepsItsQueueThoughItsNodesAreGone) {
 }
 
 TEST(Route, RoundRobinSkipsClustersThatAreTooSmall) {
-  Harness harness("round-robin", {amount(8), amount(2), amount(8)});
+  GlobalHarness harness("round-robin", {amount(8), amount(2), amount(8)});
   for (const double cores : {1, 4, 1, 1}) harness.submit(task(amount(cores)));
   EXPECT_EQ(harness.decide(), "0>0 1>2 2>0 3>1");
 }
 
 TEST(Route, RandomUsesEveryEligibleClusterAndNoOther) {
-  Harness harness("random", {amount(8), amount(2), amount(8)});
+  GlobalHarness harness("random", {amount(8), amount(2), amount(8)});
   for (int i = 0; i < 40; ++i) harness.submit(task(amount(4)));
   EXPECT_THAT(harness.decide(), AllOf(HasSubstr(">0"), HasSubstr(">2"), Not(HasSubstr(">1"))));
 }
 
 TEST(Route, LeastLoadComparesDominantSharesOfRunningPlusReadyDemand) {
-  Harness harness("least-load", {amount(10, 10), amount(10, 10), amount(20, 20)});
+  GlobalHarness harness("least-load", {amount(10, 10), amount(10, 10), amount(20, 20)});
   harness.report(0, amount(1, 7));                            // 0.7, by memory
   harness.report(1, amount(3, 1), with_ready(amount(5, 1)));  // 0.3 + 0.5
   harness.report(2, amount(12, 12));                          // 0.6, and 0.75 with the first job
@@ -211,14 +212,14 @@ TEST(Route, LeastLoadComparesDominantSharesOfRunningPlusReadyDemand) {
 }
 
 TEST(Route, LeastWorkTakesTheLargestJobFirstAndCountsItAgainstCapacity) {
-  Harness harness("least-work", {amount(1), amount(2)});
+  GlobalHarness harness("least-work", {amount(1), amount(2)});
   for (const double seconds : {10, 60, 30}) harness.submit(task(amount(1), 1, seconds));
   // 60: 60/1 or 60/2. 30: 30/1 or 90/2. 10: 40/1 or 70/2.
   EXPECT_EQ(harness.decide(), "1>1 2>0 0>1");
 }
 
 TEST(Route, LateNeedsALoadBelowOneAndANodeWithRoom) {
-  Harness harness("late", {amount(10), amount(10)});
+  GlobalHarness harness("late", {amount(10), amount(10)});
   harness.report(0, amount(2), with_ready(amount(8)));  // room, but a load of 1
   harness.report(1, amount(7));                         // a load of 0.7, but room for only 3
   harness.submit(task(amount(4)));
@@ -232,7 +233,7 @@ TEST(Route, LateNeedsALoadBelowOneAndANodeWithRoom) {
 
 TEST(Route, LateTriesHeldJobsInTheOrdersSense) {
   for (const auto& [order, expected] : {std::pair{"fifo", "0>0"}, {"shortest", "1>0"}, {"longest", "2>0"}}) {
-    Harness harness("late", {amount(1)}, order);
+    GlobalHarness harness("late", {amount(1)}, order);
     harness.submit(task(amount(1), 9, 20));
     harness.submit(task(amount(1), 1, 10));
     harness.submit(task(amount(1), 1, 30));
@@ -253,7 +254,7 @@ TEST(Route, RayFollowsTheHybridRule) {
       {"room now comes before a lower score", {amount(8, 0), amount(8, 0), amount(0, 9)}, "0>2"},
       {"without room anywhere, it queues at the lowest", {amount(10, 0), amount(8, 0), amount(9, 0)}, "0>1"}};
   for (const Row& row : rows) {
-    Harness harness("ray", std::vector(3, amount(10, 10)));
+    GlobalHarness harness("ray", std::vector(3, amount(10, 10)));
     for (ClusterId id = 0; id < 3; ++id) harness.report(id, row.used[id]);
     harness.submit(task(amount(3)));
     EXPECT_EQ(harness.decide(), row.expected) << row.situation;
@@ -261,7 +262,7 @@ TEST(Route, RayFollowsTheHybridRule) {
 }
 
 TEST(Route, RayDrawsAmongTheBestFifth) {
-  Harness harness("ray", std::vector(10, amount(100)));
+  GlobalHarness harness("ray", std::vector(10, amount(100)));
   for (ClusterId id = 0; id < 10; ++id) harness.report(id, amount(90 - id));
   std::set<char> targets;
   for (int i = 0; i < 30; ++i) {
@@ -272,7 +273,7 @@ TEST(Route, RayDrawsAmongTheBestFifth) {
 }
 
 TEST(Route, RaySpillsTheHeadOfAShapeAndItBlocksOnlyThatShape) {
-  Harness harness("ray", {amount(10), amount(10)});
+  GlobalHarness harness("ray", {amount(10), amount(10)});
   harness.report(0, amount(10));
   harness.report(1, amount(10));
   for (const double cores : {8, 2, 2}) harness.submit(task(amount(cores)));
@@ -289,12 +290,12 @@ TEST(Route, RaySpillsTheHeadOfAShapeAndItBlocksOnlyThatShape) {
 TEST(Route, ReorderingClustersOnlyReordersTheScoresOfLearned) {
   const auto scores = [](const std::vector<Resources>& sizes) {
     std::vector<float> rows;
-    Harness harness(std::make_unique<Scripted>([&](RoutingContext& context) {
-                      PairFeatures features;
-                      features.observe(context, 50);
-                      features.describe(context.held().first(), rows);
-                    }),
-                    sizes);
+    GlobalHarness harness(std::make_unique<Scripted>([&](RoutingContext& context) {
+                            PairFeatures features;
+                            features.observe(context, 50);
+                            features.describe(context.held().first(), rows);
+                          }),
+                          sizes);
     for (ClusterId id = 0; id < sizes.size(); ++id) harness.report(id, amount(1, 3));
     harness.submit(task(amount(2, 1), 7, 50));
     harness.decide();
@@ -312,7 +313,8 @@ TEST(Route, LearnedRecallsAnUnstartedJobForAClusterThatCanStartIt) {
   Network network{{{kRouteFeatures, 1, std::vector<float>(kRouteFeatures), {1}}}};
   network.layers[0].weights[0] = 1;
   const auto model = std::make_shared<const Model>(Model{kLearned, {{"route", network}}, {}, "m"});
-  Harness harness(find_part(route_registry(), "route", kLearned).make({1, 2, model}), {amount(4), amount(4)});
+  GlobalHarness harness(find_part(route_registry(), "route", kLearned).make({1, 2, model}),
+                        {amount(4), amount(4)});
   harness.report(0, amount(4));
   harness.report(1, amount(4));
   harness.submit(task(amount(2)));
@@ -328,11 +330,11 @@ TEST(Route, LearnedRecallsAnUnstartedJobForAClusterThatCanStartIt) {
 
 TEST(Route, RlskSeesUtilisationsAndTheJobAndCannotDelayAnIdleFederation) {
   std::vector<RlskQuestion> asked;
-  Harness harness(make_rlsk_router([&](const RlskQuestion& question) -> std::size_t {
-                    asked.push_back(question);
-                    return asked.size() == 2 ? 2 : 1;
-                  }),
-                  {amount(2, 8), amount(6, 8)});
+  GlobalHarness harness(make_rlsk_router([&](const RlskQuestion& question) -> std::size_t {
+                          asked.push_back(question);
+                          return asked.size() == 2 ? 2 : 1;
+                        }),
+                        {amount(2, 8), amount(6, 8)});
   harness.submit(task(amount(4), 1, 3600));
   EXPECT_EQ(harness.decide(), "0>1");
   EXPECT_THAT(asked[0].allowed, ElementsAre(false, true, false));

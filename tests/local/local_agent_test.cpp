@@ -7,15 +7,15 @@
 namespace fedsched {
 namespace {
 
-class Harness {
+class LocalHarness {
  public:
-  Harness(const std::string& order, const std::vector<Resources>& nodes,
-          std::unique_ptr<Placer> placer = nullptr)
+  LocalHarness(const std::string& order, const std::vector<Resources>& nodes,
+               std::unique_ptr<Placer> placer = nullptr)
       : agent(cluster("c", nodes),
               find_part(order_registry(), "order", order).make({0, 0, shipped_model("learned")}),
               placer ? std::move(placer) : find_part(place_registry(), "place", "first-fit").make({})) {}
 
-  ~Harness() { EXPECT_FALSE(report().fell_back); }
+  ~LocalHarness() { EXPECT_FALSE(report().fell_back); }
 
   void assign(std::vector<Task> tasks) { agent.receive(now_, Assign{job(next_id_++, std::move(tasks))}); }
 
@@ -58,7 +58,7 @@ class Harness {
 };
 
 TEST(LocalAgent, ATaskWaitsForEveryInstanceOfEveryParent) {
-  Harness harness("fifo", {amount(2)});
+  LocalHarness harness("fifo", {amount(2)});
   harness.assign({task(amount(1), 1, 10, {1, 2}), task(amount(1), 3), task(amount(0))});
   EXPECT_EQ(harness.decide(), "0.1x2 0.2");
   EXPECT_EQ(harness.finish_one(), "0.1");
@@ -70,7 +70,7 @@ TEST(LocalAgent, ATaskWaitsForEveryInstanceOfEveryParent) {
 }
 
 TEST(LocalAgent, ATaskSubmittedAfterItsJobWaitsForItsOwnTime) {
-  Harness harness("fifo", {amount(2)});
+  LocalHarness harness("fifo", {amount(2)});
   Task later = task(amount(1));
   later.not_before = 30 * kSecond;
   harness.assign({later, task(amount(1))});
@@ -80,7 +80,7 @@ TEST(LocalAgent, ATaskSubmittedAfterItsJobWaitsForItsOwnTime) {
 }
 
 TEST(LocalAgent, GivesBackOnlyAJobThatHasNotStarted) {
-  Harness harness("fifo", {amount(1)});
+  LocalHarness harness("fifo", {amount(1)});
   harness.assign({task(amount(1), 2)});
   harness.assign({task(amount(1), 5)});
   harness.decide();
@@ -93,7 +93,7 @@ TEST(LocalAgent, GivesBackOnlyAJobThatHasNotStarted) {
 }
 
 TEST(LocalAgent, ItsSummaryTellsANodeWithRoomFromTotalsThatWouldFit) {
-  Harness harness("fifo", {amount(4, 4), amount(4, 4)});
+  LocalHarness harness("fifo", {amount(4, 4), amount(4, 4)});
   harness.assign({task(amount(3, 1)), task(amount(1, 3.5))});
   harness.decide();
   const Summary summary = harness.report().summary;
@@ -106,13 +106,13 @@ TEST(LocalAgent, ItsSummaryTellsANodeWithRoomFromTotalsThatWouldFit) {
 TEST(LocalAgent, ItsSummaryStaysBoundedHoweverVariedTheNodes) {
   std::vector<Resources> nodes;
   for (int i = 1; i <= 500; ++i) nodes.push_back(amount(i, 501 - i));
-  const Summary summary = Harness("fifo", nodes).report().summary;
+  const Summary summary = LocalHarness("fifo", nodes).report().summary;
   EXPECT_EQ(summary.rooms.rooms.size(), kMaxSummaryRooms);
   EXPECT_TRUE(summary.rooms.holds(amount(500, 1)) && summary.rooms.holds(amount(1, 500)));
 }
 
 TEST(LocalAgent, WorkLeftFollowsTheEstimatesAndAnOverrunHasNone) {
-  Harness harness("fifo", {amount(3)});
+  LocalHarness harness("fifo", {amount(3)});
   harness.assign({task(amount(1), 1, 100), task(amount(2), 1, 10), task(amount(1), 4, 5, {0})});
   const auto core_seconds_at = [&](double seconds) {
     harness.decide(seconds);
@@ -127,7 +127,7 @@ TEST(LocalAgent, WorkLeftFollowsTheEstimatesAndAnOverrunHasNone) {
 }
 
 TEST(Order, FifoGoesByReadinessAndNeverBlocksOnATaskThatDoesNotFit) {
-  Harness harness("fifo", {amount(4)});
+  LocalHarness harness("fifo", {amount(4)});
   harness.assign({task(amount(3)), task(amount(3), 1, 10, {0})});
   harness.assign({task(amount(3))});
   harness.assign({task(amount(1))});
@@ -136,7 +136,7 @@ TEST(Order, FifoGoesByReadinessAndNeverBlocksOnATaskThatDoesNotFit) {
 }
 
 TEST(Order, ShortestCountsOnlyUnstartedWorkAsADominantShare) {
-  Harness harness("shortest", {amount(1, 10)});
+  LocalHarness harness("shortest", {amount(1, 10)});
   harness.assign({task(amount(1), 3, 10)});
   EXPECT_EQ(harness.decide(), "0.0");
   harness.assign({task(amount(0.6, 10), 1, 25)});  // 25 by memory, though 15 by CPU
@@ -147,7 +147,7 @@ TEST(Order, ShortestCountsOnlyUnstartedWorkAsADominantShare) {
 }
 
 TEST(Order, LongestLooksAlongThePathToTheJobsEnd) {
-  Harness harness("longest", {amount(9)});
+  LocalHarness harness("longest", {amount(9)});
   harness.assign({task(amount(1), 1, 30), task(amount(1), 1, 5), task(amount(1), 1, 40, {1})});
   harness.assign({task(amount(1), 1, 35)});
   EXPECT_EQ(harness.decide(), "0.1 1.0 0.0");
@@ -165,7 +165,7 @@ TEST(Order, TetrisTradesAlignmentAgainstWorkLeft) {
 }
 
 TEST(Order, LearnedTakesAFinishedInstancesRunTimeAsTheEstimateForTheRest) {
-  Harness harness("learned", {amount(1)});
+  LocalHarness harness("learned", {amount(1)});
   harness.assign({task(amount(1), 5, 100)});
   harness.decide();
   EXPECT_DOUBLE_EQ(harness.report().summary.unstarted_work[0] / kCore, 4 * 100);
@@ -176,7 +176,7 @@ TEST(Order, LearnedTakesAFinishedInstancesRunTimeAsTheEstimateForTheRest) {
 }
 
 TEST(Order, LearnedRunsOneInstanceOfABulkyTaskAheadOfEverything) {
-  Harness harness("learned", {amount(3)});
+  LocalHarness harness("learned", {amount(3)});
   harness.agent.receive(0, BacklogForecast{1e6, false});
   harness.assign({task(amount(1), 5)});
   harness.assign({task(amount(1), 1000, 100)});
@@ -185,7 +185,7 @@ TEST(Order, LearnedRunsOneInstanceOfABulkyTaskAheadOfEverything) {
 }
 
 TEST(Order, LearnedReservesTheNodeThatEmptiesFirstForAWideTask) {
-  Harness harness("learned", {amount(8), amount(8)});
+  LocalHarness harness("learned", {amount(8), amount(8)});
   harness.assign({task(amount(7), 1, 100)});
   harness.decide();
   harness.assign({task(amount(4), 1, 10)});
@@ -200,7 +200,7 @@ TEST(Order, LearnedReservesTheNodeThatEmptiesFirstForAWideTask) {
 }
 
 TEST(Order, ARecalledJobGivesUpItsReservedNode) {
-  Harness harness("learned", {amount(8)});
+  LocalHarness harness("learned", {amount(8)});
   harness.assign({task(amount(4))});
   harness.decide();
   harness.assign({task(amount(8))});
@@ -229,7 +229,7 @@ TEST(TaskQueue, ABacklogThatSwingsDoesNotRankALongQueueEachTime) {
 }
 
 TEST(LocalAgent, ItsSummarySumsTheRoomOfItsRoomiestNodes) {
-  Harness harness("fifo", {amount(8, 2), amount(8, 16), amount(5, 9), amount(4, 8)});
+  LocalHarness harness("fifo", {amount(8, 2), amount(8, 16), amount(5, 9), amount(4, 8)});
   EXPECT_EQ(harness.report().summary.bulk_free, amount(21, 25));
 }
 
@@ -257,7 +257,7 @@ class RemoteScores : public testing::Test {
 
   NodeId chosen_node() { return harness.agent.launch(harness.decision.launches.at(0)).slots.at(0).node; }
 
-  Harness harness{"fifo", {amount(4), amount(4)}, std::make_unique<RemotePlacer>()};
+  LocalHarness harness{"fifo", {amount(4), amount(4)}, std::make_unique<RemotePlacer>()};
   ScoreRequest request;
 };
 

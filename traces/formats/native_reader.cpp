@@ -180,7 +180,7 @@ void set_durations(TraceJob& entry, const std::vector<Origin>& origins, const st
   }
 }
 
-void link_tasks(Job& job, const std::vector<Origin>& origins, const std::string& file) {
+void resolve_parents(Job& job, const std::vector<Origin>& origins, const std::string& file) {
   std::unordered_map<std::string_view, TaskIndex> index_of;
   for (TaskIndex i = 0; i < job.tasks.size(); ++i) {
     const auto [first, added] = index_of.try_emplace(job.tasks[i].name, i);
@@ -275,7 +275,7 @@ Workload read_native(TextReader& text, const Selection& how) {
     lines.push_back(origins[i].front().line);
     if (by_ends) set_durations(workload.jobs[i], origins[i], times, text.name());
     set_submit_times(workload.jobs[i].job, origins[i], times);
-    link_tasks(workload.jobs[i].job, origins[i], text.name());
+    resolve_parents(workload.jobs[i].job, origins[i], text.name());
     refuse_cycle(workload.jobs[i].job, origins[i], text.name());
   }
   check_for_total(workload, lines, text.name());

@@ -9,7 +9,7 @@ namespace fedsched {
 namespace {
 
 constexpr std::size_t kPods = 300;
-constexpr Time kDuration = 240 * kSecond;
+constexpr Time kPodDuration = 240 * kSecond;
 
 constexpr Rates megabytes(std::int64_t net_in, std::int64_t net_out, std::int64_t disk_read,
                           std::int64_t disk_write) {
@@ -41,7 +41,7 @@ SyntheticCase drs_case(Family family, Random& random) {
     const JobId id = result.workload.jobs.size();
     task.not_before = now;
     result.workload.jobs.push_back(
-        {{id, fmt::format("{}{}", kSyntheticPrefix, id), now, {task}}, {kDuration}});
+        {{id, fmt::format("{}{}", kSyntheticPrefix, id), now, {task}}, {kPodDuration}});
     now += from_seconds(20 + (family == Family::kDrsRandom ? random.normal() : 0));
   }
   return result;

@@ -8,7 +8,7 @@
 namespace fedsched {
 namespace {
 
-Resources any_amount(Random& random) {
+Resources any_room(Random& random) {
   const auto few = [&] { return static_cast<std::int64_t>(random.below(6)); };
   return {few(), few(), few()};
 }
@@ -18,11 +18,11 @@ TEST(Frontier, HoldsExactlyWhatSomeRoomHoldsAndThinningNeverInventsAFit) {
   for (int round = 0; round < 200; ++round) {
     std::vector<Resources> rooms;
     Frontier frontier;
-    for (int i = 0; i < 12; ++i) frontier.add(rooms.emplace_back(any_amount(random)));
+    for (int i = 0; i < 12; ++i) frontier.add(rooms.emplace_back(any_room(random)));
     Frontier thinned = frontier;
     thinned.thin_to(2);
     ASSERT_LE(thinned.rooms.size(), 2);
-    const Resources demand = any_amount(random);
+    const Resources demand = any_room(random);
     const bool fits = std::ranges::any_of(rooms, [&](const Resources& room) { return demand.fits_in(room); });
     ASSERT_EQ(frontier.holds(demand), fits);
     ASSERT_TRUE(fits || !thinned.holds(demand));

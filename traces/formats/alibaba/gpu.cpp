@@ -13,7 +13,17 @@
 namespace fedsched {
 namespace {
 
-enum Column : std::uint8_t { kName, kCpu, kMemory, kDevices, kShare, kSpec, kCreated, kDeleted, kScheduled };
+enum PodColumn : std::uint8_t {
+  kName,
+  kMilliCpu,
+  kMemoryMib,
+  kDevices,
+  kShare,
+  kSpec,
+  kCreated,
+  kDeleted,
+  kScheduled
+};
 constexpr std::size_t kModel = 4;
 
 constexpr Time kUntimedDuration = 3600 * kSecond;
@@ -25,8 +35,8 @@ auto count_up_to(std::int64_t most, std::int64_t least = 0) {
 /// Reads the row's resources, counting GPUs as whole devices.
 Resources amounts_of(const Header& table, std::int64_t least_cpu) {
   constexpr std::int64_t kLargest = 1'000'000'000;
-  return {table.read(kCpu, count_up_to(kLargest, least_cpu)),
-          table.read(kMemory, count_up_to(kLargest), 0) * kMebibyte,
+  return {table.read(kMilliCpu, count_up_to(kLargest, least_cpu)),
+          table.read(kMemoryMib, count_up_to(kLargest), 0) * kMebibyte,
           table.read(kDevices, count_up_to(kMaxDevices), 0) * kDevice};
 }
 
