@@ -53,9 +53,13 @@ std::function<void(Job&)> for_each_task(const std::function<void(Task&)>& change
   return [change](Job& whole) { std::ranges::for_each(whole.tasks, change); };
 }
 
-/// Whether the distortion shows on one of the cases that the test above gives to the order `easy`.
+/// Whether the distortion shows on one of the cases that the test above gives to the orders `easy` and
+/// `fifo`.
 bool changes_a_decision(const Distortion& distortion) {
-  for (const std::string name : {"least-load/easy/first-fit", "late/easy/best-fit"}) {
+  for (const std::string name :
+       {"least-load/easy/first-fit", "least-load/fifo/first-fit", "least-load/easy/best-fit",
+        "least-load/fifo/best-fit", "late/easy/first-fit", "late/fifo/first-fit", "late/easy/best-fit",
+        "late/fifo/best-fit"}) {
     const std::uint64_t first = first_ruled_seed(name);
     for (std::uint64_t seed = first; seed < first + kRuledSeeds; ++seed) {
       const Case input = ruled_case_without_outages(seed);
@@ -78,7 +82,7 @@ TEST(TheRuledCases, HaveDecisionsThatDependOnEachRule) {
       {"weights", {.queue = [](QueueAllowance& queue) { queue.weight = 1; }}},
       {"use in other clusters", {.queue = [](QueueAllowance& queue) { queue.elsewhere = {}; }}},
       {"quotas", {.queue = [](QueueAllowance& queue) { queue.allowance = kNoQuota; }}},
-      // The order `easy` reads estimates only to reserve and to backfill.
+      // Under these orders, estimates serve only to reserve and to backfill.
       {"backfill", {.job = for_each_task([](Task& each) { each.estimate = 0; })}},
       {"starvation", {.assign = [](Assign& assign) { assign.max_wait = kNever; }}},
       {"the wait before dispatch", {.assign = [](Assign& assign) { assign.overtaken = kNever; }}}};

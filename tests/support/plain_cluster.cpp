@@ -29,6 +29,7 @@ std::optional<DeviceSet> PlainNode::fit(const Task& task) const {
 
 std::int32_t PlainNode::count(const Task& task, std::int32_t most) const {
   if (!fit(task)) return 0;
+  if (most == 1) return 1;
   PlainNode copy = *this;
   std::int32_t found = 0;
   for (; found < most; ++found) {

@@ -143,12 +143,14 @@ double PlainLocalAgent::weighted_share(const PlainTask& task) const {
 PlainLocalAgent::Line PlainLocalAgent::line_up() {
   std::map<std::tuple<Tier, double, double, std::uint64_t>, PlainTask*> sorted;
   for (auto& [id, job] : jobs_) {
+    if (std::ranges::none_of(job.tasks, &PlainTask::waits)) continue;
+    const double share = weighted_share(job.tasks.front());
     Amounts work;
     for (const PlainTask& task : job.tasks) work += task.spec->work(task.unstarted);
     for (PlainTask& task : job.tasks) {
       if (!task.waits()) continue;
       const double rank = plain_rank(order_, *job.assign.job, task.index, work, cluster_.capacity());
-      sorted[{tier(task), weighted_share(task), rank, task.sequence}] = &task;
+      sorted[{tier(task), share, rank, task.sequence}] = &task;
     }
   }
   Line line;
@@ -158,6 +160,7 @@ PlainLocalAgent::Line PlainLocalAgent::line_up() {
 
 std::int32_t PlainLocalAgent::within_quota(const Line& line, const PlainTask& task) const {
   const QueueAllowance queue = terms(task);
+  if (queue.allowance == kNoQuota) return task.unstarted;
   Resources left = queue.allowance - used_by_queue(task);
   // Quota is saved up for the first task of the queue, against those of a lower tier.
   const PlainTask& first = **std::ranges::find(
@@ -232,25 +235,26 @@ PlainNodes PlainLocalAgent::spare(const Reservation& reservation) const {
 
 // Starts.
 
+bool PlainLocalAgent::can_start(const Line& line, const PlainTask& task) const {
+  return has_room(nodes_, *task.spec, task.spec->unit()) && within_quota(line, task) >= task.spec->unit();
+}
+
 bool PlainLocalAgent::take_turn() {
   const Line line = line_up();
-  const auto has_quota = [&](const PlainTask* task) {
-    return within_quota(line, *task) >= task->spec->unit();
-  };
-  Line startable;
-  std::ranges::copy_if(line, std::back_inserter(startable), [&](const PlainTask* task) {
-    return has_room(nodes_, *task->spec, task->spec->unit()) && has_quota(task);
-  });
-  if (startable.empty()) return false;
+
+  const auto first =
+      std::ranges::find_if(line, [&](const PlainTask* task) { return can_start(line, *task); });
+  if (first == line.end()) return false;
 
   // A task that its quota holds back gets a reservation only once it starves.
-  const PlainTask& head = **std::ranges::find_if(
-      line, [&](const PlainTask* task) { return task->job->starves || has_quota(task); });
-  PlainTask& next = *startable.front();
+  const PlainTask& head = **std::ranges::find_if(line, [&](const PlainTask* task) {
+    return task->job->starves || within_quota(line, *task) >= task->spec->unit();
+  });
+  PlainTask& next = **first;
   if (tier(head) != tier(next) || terms(head).name != terms(next).name ||
       (order_ == "easy" && &head != &next)) {
     if (!reservation_ || reservation_->holder != &head) reservation_ = reserve(head);
-    if (reservation_) return backfill(line, startable, *reservation_);
+    if (reservation_) return backfill(line, *reservation_);
   }
   reservation_.reset();
   const std::int32_t turn = std::min(within_quota(line, next), within_share(line, next));
@@ -260,9 +264,10 @@ bool PlainLocalAgent::take_turn() {
   return true;
 }
 
-bool PlainLocalAgent::backfill(const Line& line, const Line& startable, Reservation& reservation) {
+bool PlainLocalAgent::backfill(const Line& line, Reservation& reservation) {
   const PlainNodes room = spare(reservation);
-  for (PlainTask* task : startable) {
+  for (PlainTask* task : line) {
+    if (!can_start(line, *task)) continue;
     const std::int32_t turn = std::min(within_quota(line, *task), within_share(line, *task));
     if (now_ < reservation.time && now_ + task->spec->estimate <= reservation.time) {
       start(*task, turn, turn, nodes_, nullptr);

@@ -91,9 +91,11 @@ class PlainLocalAgent {
   /// The room that is free now and that the reservation will not need.
   [[nodiscard]] PlainNodes spare(const Reservation& reservation) const;
 
+  /// Whether it has room and quota, whatever is reserved.
+  [[nodiscard]] bool can_start(const Line& line, const PlainTask& task) const;
   /// Lets the next task start instances. False if none may.
   bool take_turn();
-  bool backfill(const Line& line, const Line& startable, Reservation& reservation);
+  bool backfill(const Line& line, Reservation& reservation);
   /// Starts up to `most` of a turn's instances in `room`, and also enters them in `later` if that is given.
   void start(PlainTask& task, std::int32_t turn, std::int32_t most, PlainNodes room, PlainNodes* later);
 
