@@ -156,8 +156,10 @@ TEST_P(MixedAgents, ReloadAModelAndRejoinAfterTheGlobalAgentDies) {
 
 TEST_P(MixedAgents, MigrateAJobForAController) {
   start(controller_that_does(Control::kMigrate));
-  submit("--on-lost requeue --preferred-clusters east --instances 2" + held_command("a"));
+  ask("cluster drain west");
+  submit("--on-lost requeue --instances 2" + held_command("a"));
   await_pid("a.pid");
+  ask("cluster resume west");
   EXPECT_THAT(ask("wait " + submit("--allowed-clusters east -- true")), HasSubstr("succeeded in east"));
   scratch.write("a.go", "");
   EXPECT_THAT(ask("wait 1"), HasSubstr("succeeded in west"));
