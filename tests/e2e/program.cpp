@@ -15,10 +15,15 @@ std::string first_line(const std::filesystem::path& path) {
   return line;
 }
 
+std::filesystem::path program_folder() {
+  const std::filesystem::path named = environment_variable("FEDSCHED_PROGRAM");
+  return (named.empty() ? own_executable() : std::filesystem::absolute(named)).parent_path();
+}
+
 std::string script(const Scratch& scratch, const std::string& streams, const std::string& command) {
-  return "cd " + shell_word(scratch.path(".")) +
-         " && PATH=" + shell_word(own_executable().parent_path().string()) + ":$PATH && exec >" +
-         shell_word(streams + "/out") + " 2>" + shell_word(streams + "/err") + " && exec " + command;
+  return "cd " + shell_word(scratch.path(".")) + " && PATH=" + shell_word(program_folder().string()) +
+         ":$PATH && exec >" + shell_word(streams + "/out") + " 2>" + shell_word(streams + "/err") +
+         " && exec " + command;
 }
 
 }  // namespace

@@ -16,7 +16,8 @@ struct Outcome {
   std::string err;
 };
 
-/// A shell command that runs in the scratch folder, where `fedsched` is the program beside this test.
+/// Launched runs a shell command in the scratch folder. There, `fedsched` is the program that
+/// FEDSCHED_PROGRAM names, or else the one beside this test.
 class Launched {
  public:
   /// The command becomes the process, so `id` is its own.

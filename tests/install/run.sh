@@ -1,19 +1,13 @@
 #!/usr/bin/env bash
-# Installs a clone of the last commit in both ways, deletes the clone, and uses each installation from another folder.
+# Installs the build in both ways, and uses each installation from another folder. Run it as `./dev test-install`.
 set -euo pipefail
 project=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../..")
 scratch=$(mktemp --directory)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
 
-git clone --quiet "file://$project" clone
-(
-  cd clone
-  ./dev package
-  cmake --install build --prefix "$scratch/from-source" >/dev/null
-)
-mv clone/build/packages/*.deb .
-rm -rf clone
+cmake --install "$project/build" --prefix "$scratch/from-source" >/dev/null
+cp "$project"/build/packages/*.deb .
 
 agents=(fedsched_*.deb)
 apt-get --quiet --simulate install ./*.deb >/dev/null
@@ -24,6 +18,13 @@ dpkg-deb --extract "${agents[0]}" from-package
 refusal=$(from-package/usr/bin/fedsched train --out model 2>&1 || true)
 [[ $refusal == *"install the package fedsched-train"* ]]
 dpkg-deb --extract fedsched-train_*.deb from-package
+
+# An installation must work once the checkout and its build are gone, so nothing in it may lead back there.
+if grep --recursive --files-with-matches --fixed-strings "$project/" from-package from-source ||
+  find from-package from-source -lname "$project/*" | grep .; then
+  echo "These files refer to $project." >&2
+  exit 1
+fi
 
 # completions WORD... prints what Bash offers for the last word.
 completions() {

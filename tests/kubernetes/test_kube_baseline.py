@@ -6,7 +6,7 @@ import subprocess
 
 from case import Case
 from kube_rig.api import PODS, pod
-from kube_rig.federation import FEDSCHED
+from kube_rig.control_plane import ROOT
 
 
 class KubeBaseline(Case):
@@ -28,7 +28,7 @@ class KubeBaseline(Case):
         self.write("case.json", {"nodes": self.admin.items("/api/v1/nodes"), "pods": placed})
 
         def best_nodes(placer):
-            lines = subprocess.check_output([FEDSCHED.parent / "best-nodes", placer, self.folder / "case.json"], text=True).splitlines()
+            lines = subprocess.check_output([ROOT / "build/bin/best-nodes", placer, self.folder / "case.json"], text=True).splitlines()
             return [line.split() for line in lines]
 
         def misses(choices):
