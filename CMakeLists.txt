@@ -22,8 +22,14 @@ endif()
 
 # Fused multiply-adds round differently, and a seed must give one schedule on every processor.
 add_compile_options(-Wall -Wextra -Wconversion -Wshadow -ffp-contract=off)
-# In a unity build GCC takes every source for a header, and would warn of its unnamed namespace.
-add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)
+if(CMAKE_UNITY_BUILD)
+  # GCC takes every source of a unit for a header, and would warn of its unnamed namespace.
+  add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)
+endif()
+if(FEDSCHED_LARGE_UNITS)
+  # One subfolder's local names may shadow another's file-scope ones, which they never see otherwise.
+  add_compile_options(-Wno-shadow)
+endif()
 if(FEDSCHED_WERROR)
   add_compile_options(-Werror)
 endif()

@@ -7,7 +7,8 @@ set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 function(fedsched_compile_apart)
   set_source_files_properties(
     traces/alibaba_gpu.cpp traces/alibaba_machines.cpp traces/drs_case.cpp traces/file_stream.cpp traces/native_reader.cpp
-    "${PROJECT_BINARY_DIR}/global/controller_registry.cpp"
-    DIRECTORY traces global PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+    global/controllers/q_learning.cpp "${PROJECT_BINARY_DIR}/global/controller_registry.cpp"
+    cli/trace_inspect.cpp
+    DIRECTORY traces global cli PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endfunction()
 cmake_language(DEFER CALL fedsched_compile_apart)
