@@ -120,7 +120,9 @@ void ClusterSessions::send(ClusterId id, const ToLocal& message) {
 std::vector<AddressedFrame> ClusterSessions::take_frames(Time now) {
   std::vector<AddressedFrame> frames = std::exchange(resets_, {});
   for (Member& member : members_) {
-    while (std::optional<Frame> frame = member.channel ? member.channel->poll(now) : std::nullopt)
+    if (!member.channel) continue;
+    Channel& channel = *member.channel;
+    while (std::optional<Frame> frame = channel.poll(now))
       frames.push_back({member.record.hello.name, std::move(*frame)});
   }
   return frames;

@@ -9,8 +9,13 @@
 namespace fedsched {
 namespace {
 
-const std::string four_cores = "clusters: [{name: a, nodes: [{cpu: 4}]}]\n";
-const std::string two_clusters = "clusters: [{name: a, nodes: [{cpu: 4}]}, {name: b, nodes: [{cpu: 4}]}]\n";
+// These two return a federation file, with the rules appended.
+std::string four_cores(const std::string& rules = "") {
+  return "clusters: [{name: a, nodes: [{cpu: 4}]}]\n" + rules;
+}
+std::string two_clusters(const std::string& rules = "") {
+  return "clusters: [{name: a, nodes: [{cpu: 4}]}, {name: b, nodes: [{cpu: 4}]}]\n" + rules;
+}
 
 Case given(const std::string& csv, const std::string& federation) {
   Case input = case_of(csv, parse_federation(federation, "f.yaml"));
@@ -120,7 +125,7 @@ Case wide_among_small(const std::string& rules, const std::string& estimate = "1
   std::string csv = "job,submit,duration,estimate,cpu\nwide,1,10,10,4\n";
   for (int i = 0; i < 30; ++i)
     csv += "s" + std::to_string(i) + "," + std::to_string(10 * i) + ",15," + estimate + ",1\n";
-  return given(csv, four_cores + rules);
+  return given(csv, four_cores(rules));
 }
 
 TEST(Starvation, TheClockRunsFromTheFirstOvertaking) {
@@ -151,7 +156,7 @@ TEST(Starvation, OthersBackfillByTheirEstimatesAlsoFromTheGlobalQueue) {
   const Case input = given(
       "job,submit,duration,estimate,cpu\nold,0,1000,1000,2\nwide,1,10,10,4\npasses,2,5,5,1\n"
       "long,100,2000,2000,1\nshort,110,500,800,1\n",
-      four_cores + "max_wait: 50");
+      four_cores("max_wait: 50"));
   for (const char* policy : {"least-load", "late/fifo/best-fit", "first-fit"})
     EXPECT_EQ(starts(input, policy), "old@0 wide@1000 passes@2 long@1010 short@110") << policy;
   EXPECT_EQ(reason(input, "least-load", "long", 200),
@@ -166,7 +171,7 @@ TEST(Starvation, OthersBackfillByTheirEstimatesAlsoFromTheGlobalQueue) {
 TEST(Starvation, JobsOfTheSameMomentAreNotLaterArrivals) {
   std::string csv = "job,duration,estimate,cpu\nwide,100,100,4\n";
   for (int i = 0; i < 40; ++i) csv += "s" + std::to_string(i) + ",10,10,1\n";
-  EXPECT_THAT(starts(given(csv, four_cores + "max_wait: 1"), "least-load/shortest/kube"),
+  EXPECT_THAT(starts(given(csv, four_cores("max_wait: 1")), "least-load/shortest/kube"),
               HasSubstr("wide@100 "));
 }
 
@@ -174,7 +179,7 @@ TEST(Starvation, AJobsOwnMaxWaitCountsAndBeatsPriority) {
   const Case input = given(
       "job,submit,duration,cpu,estimate,priority,max_wait\nx,0,10,4,10,9,\nlow,1,10,4,10,0,5\ny,2,10,4,10,9,"
       "\nz,3,10,4,10,9,\n",
-      four_cores);
+      four_cores());
   EXPECT_EQ(starts(input, "least-load"), "x@0 low@20 y@10 z@30");
 }
 
@@ -191,23 +196,23 @@ TEST(Priority, AJobThatWaitsInOneClusterMovesToAnotherThatFreesFirst) {
   const Case input = given(
       "job,submit,duration,estimate,instances,cpu,priority\nx,0,100,10,3,4,0\ny,0,20,900,1,4,0\nurgent,5,10,"
       "10,1,4,1\nlow,6,10,10,1,4,0\n",
-      two_clusters);
+      two_clusters());
   EXPECT_EQ(starts(input, "late/fifo/best-fit"), "x@0 y@0 urgent@20 low@30");
 }
 
 TEST(Gang, TwoThatEachNeedMostOfTheClusterRunOneAfterTheOther) {
   const std::string csv = "job,duration,estimate,instances,cpu,gang\nx,10,10,3,1,true\ny,10,10,3,1,true\n";
-  EXPECT_EQ(starts(given(csv, four_cores), "least-load"), "x@0 y@10");
-  EXPECT_EQ(reason(given(csv, four_cores), "least-load", "y", 1),
+  EXPECT_EQ(starts(given(csv, four_cores()), "least-load"), "x@0 y@10");
+  EXPECT_EQ(reason(given(csv, four_cores()), "least-load", "y", 1),
             "gang|a|task 'main' needs 3 instances at once of cpu 1, memory 0, and only 1 fit");
-  EXPECT_THAT(reason(given(csv, four_cores), "first-fit", "y", 1), HasSubstr("gang|a|"));
+  EXPECT_THAT(reason(given(csv, four_cores()), "first-fit", "y", 1), HasSubstr("gang|a|"));
 }
 
 TEST(FairShare, CountsWhatAQueueHoldsInOtherClusters) {
   const Case input = given(
       "job,submit,duration,estimate,instances,cpu,queue,allowed_clusters\nfar,0,500,500,4,1,x,b\nnear,1,100,"
       "100,8,1,x,a\nother,1,100,100,8,1,y,a\n",
-      two_clusters);
+      two_clusters());
   EXPECT_EQ(starts(input, "least-load"), "far@0 near@201 other@1");
   EXPECT_THAT(reason(input, "least-load", "near", 150), HasSubstr("cpu 0 free"));
 }
@@ -216,7 +221,7 @@ TEST(FairShare, AQueueOfWideTasksGetsItsShareBesideOneOfNarrowTasks) {
   std::string csv = "job,submit,duration,estimate,instances,cpu,queue\nwide,1,50,50,1,2,y\n";
   for (int i = 0; i < 20; ++i)
     csv += "s" + std::to_string(i) + ",0," + std::to_string(10 + i) + ",30,1,1,x\n";
-  const Case input = given(csv, four_cores);
+  const Case input = given(csv, four_cores());
   EXPECT_THAT(starts(input, "least-load"), HasSubstr("wide@13")) << "s4 and s5 backfill by their estimates";
   EXPECT_THAT(reason(input, "least-load", "s9", 5),
               AllOf(HasSubstr("fair-share|a|"), HasSubstr("queue 'y' goes first, with 0.0%")));
@@ -224,7 +229,7 @@ TEST(FairShare, AQueueOfWideTasksGetsItsShareBesideOneOfNarrowTasks) {
 
 TEST(Quota, HoldsAcrossClustersAndLeavesTheRestToOthers) {
   const Case input = given("job,duration,estimate,cpu,queue\nx1,10,10,3,x\nx2,10,10,3,x\nfree,10,10,4,\n",
-                           two_clusters + "queues: [{name: x, quota: {cpu: 5}}]");
+                           two_clusters("queues: [{name: x, quota: {cpu: 5}}]"));
   for (const char* policy : {"late/fifo/best-fit", "first-fit"}) {
     EXPECT_EQ(starts(input, policy), "x1@0 x2@10 free@0") << policy;
     EXPECT_THAT(reason(input, policy, "x2", 5), AllOf(HasSubstr("quota|"), HasSubstr("queue 'x'")));
@@ -250,7 +255,7 @@ TEST(Quota, GoesToAHigherPriorityInAnotherCluster) {
   const Case input = given(
       "job,submit,duration,estimate,cpu,instances,queue,priority,allowed_clusters\n"
       "low,0,10,10,1,400,q,0,a\nhigh,1,10,10,1,1,q,10,b\n",
-      two_clusters + "queues: [{name: q, quota: {cpu: 4}}]");
+      two_clusters("queues: [{name: q, quota: {cpu: 4}}]"));
   for (const char* policy : {"learned", "least-load", "easy", "ray"})
     EXPECT_EQ(starts(input, policy), "low@0 high@10") << policy;
 }
@@ -259,7 +264,7 @@ TEST(Quota, DoesNotCostAStarvingJobItsReservation) {
   const Case input = given(
       "job,submit,duration,estimate,cpu,queue\nfirst,0,100,100,1,q\nwide,1,10,10,4,q\npasses,2,5,5,1,r\nlate,"
       "60,1000,1000,1,r\n",
-      four_cores + "max_wait: 10\nqueues: [{name: q, quota: {cpu: 4}}]");
+      four_cores("max_wait: 10\nqueues: [{name: q, quota: {cpu: 4}}]"));
   for (const char* policy : {"learned", "least-load", "easy", "ray"})
     EXPECT_EQ(starts(input, policy), "first@0 wide@100 passes@2 late@110") << policy;
 }
@@ -273,7 +278,7 @@ TEST(Preference, IsNotWaitedForWhereOnlyOtherNodesHaveRoom) {
 }
 
 TEST(Refusal, OfAPriorityNamesItsRange) {
-  EXPECT_THAT(input_error([] { given("job,duration,cpu,priority\nj,1,1,high\n", four_cores); }),
+  EXPECT_THAT(input_error([] { given("job,duration,cpu,priority\nj,1,1,high\n", four_cores()); }),
               HasSubstr("from -2,147,483,648 to 2,147,483,647"));
 }
 
@@ -281,7 +286,7 @@ TEST(Refusal, SaysWhichRuleCanNeverBeMet) {
   const Case input = given(
       "job,duration,estimate,instances,cpu,gang,node_labels,allowed_clusters,queue\n"
       "gang,1,1,5,1,true,,,\nlabel,1,1,1,1,,zone=z,,\nplace,1,1,1,1,,,aa,\nquota,1,1,3,1,true,,,x\n",
-      two_clusters + "queues: [{name: x, quota: {cpu: 2}}]");
+      two_clusters("queues: [{name: x, quota: {cpu: 2}}]"));
   const ReplayLog log = replay_log(input, parse_policy("learned"), 1);
   ASSERT_EQ(log.refusals.size(), 4);
   EXPECT_THAT(log.refusals[0].reason,
@@ -327,7 +332,7 @@ TEST(Outage, OfAClusterSendsItsUnstartedAndNewJobsElsewhere) {
   Case input = given(
       "job,submit,duration,estimate,cpu,allowed_clusters\nruns,0,100,100,4,\nthere,0,20,20,4,\nwaits,1,10,10,"
       "4,\nnew,40,10,10,4,\nbound,40,10,10,4,a\n",
-      two_clusters);
+      two_clusters());
   input.outages = {{0, std::nullopt, 10 * kSecond, 500 * kSecond}};
   EXPECT_EQ(starts(input, "round-robin"), "runs@500 there@0 waits@20 new@40 bound@600");
   EXPECT_EQ(reason(input, "round-robin", "bound", 50),
@@ -350,7 +355,7 @@ TEST(Outage, DrawnOnesFollowTheSeedAndTheRates) {
 
 TEST(Figures, CountTheWorstWaitTheBoundedSlowdownAndEachQueue) {
   const Case input =
-      given("job,submit,duration,estimate,cpu,queue\nlong,0,100,100,4,x\ntiny,1,1,1,4,y\n", four_cores);
+      given("job,submit,duration,estimate,cpu,queue\nlong,0,100,100,4,x\ntiny,1,1,1,4,y\n", four_cores());
   const Trial trial = run_trial(input, parse_policy("least-load"), 1, {});
   EXPECT_EQ(trial.metrics.worst_wait, 99);
   EXPECT_EQ(trial.metrics.bounded_slowdown, (1 + (100.0 / 10)) / 2);
@@ -365,7 +370,7 @@ TEST(Figures, CountTheWorstWaitTheBoundedSlowdownAndEachQueue) {
 }
 
 TEST(Referee, CatchesAFoulAgainstEachRule) {
-  const Case input = given("job,duration,estimate,instances,cpu\nj,10,10,3,2\n", four_cores);
+  const Case input = given("job,duration,estimate,instances,cpu\nj,10,10,3,2\n", four_cores());
   const ReplayLog log = replay_log(input, parse_policy("least-load"), 1);
   const auto under = [&](const std::function<void(Case&, Job&)>& change) {
     Case stricter = input;

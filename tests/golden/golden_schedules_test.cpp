@@ -41,7 +41,7 @@ Case family_case(const std::string& family) {
 
 std::vector<Case> golden_cases() {
   std::vector<Case> cases;
-  for (const char* family : kFamilyNames) cases.push_back(family_case(family));
+  std::ranges::transform(kFamilyNames, std::back_inserter(cases), family_case);
   for (std::uint64_t seed = 1; seed <= 4; ++seed)
     cases.push_back(named(random_case(seed, 40), fmt::format("plain-{}", seed)));
   for (std::uint64_t seed = 1; seed <= 12; ++seed)
