@@ -13,11 +13,12 @@ fedsched_sources(fedsched_common parse document document_json document_yaml fede
   job_spec_fields)
 # A program that only parses a time, such as fedsched-run, must not get the YAML library with it.
 fedsched_separate_sources(fedsched_common parse dates quantity)
-fedsched_sources(fedsched_common scheduling starvation_tracker waiting_index)
+fedsched_sources(fedsched_common scheduling queue_shares starvation_tracker waiting_index waiting_line)
 fedsched_sources(fedsched_common storage state_folder)
 fedsched_parts(fedsched_common order Order common/scheduling/order.hpp scheduling/orders
   fifo
   easy
+  easy_plus
   shortest
   longest
   tetris

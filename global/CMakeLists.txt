@@ -1,9 +1,9 @@
 fedsched_folder(global)
-fedsched_sources(fedsched_global . admission backlog_forecaster cluster_view dispatcher explanation global_agent
-  held_jobs job_tracker refusal router)
+fedsched_sources(fedsched_global . admission backlog_forecaster cluster_view dispatcher explanation free_rooms
+  global_agent job_line job_tracker refusal router)
 fedsched_sources(fedsched_global controllers control_loop)
 fedsched_sources(fedsched_global policies learned_features)
-fedsched_sources(fedsched_global rules dispatch_rules progress queue_ledger)
+fedsched_sources(fedsched_global rules claims dispatch_rules queue_ledger quota_divider rivalry)
 fedsched_parts(fedsched_global route Router global/router.hpp policies
   random
   round_robin
@@ -11,6 +11,7 @@ fedsched_parts(fedsched_global route Router global/router.hpp policies
   least_load
   least_work
   late
+  best_fit
   ray
   rlsk
   hierrl

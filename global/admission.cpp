@@ -8,7 +8,7 @@ namespace fedsched {
 
 std::optional<std::string> Admission::admit(RoutedJob& job) {
   if (!find_eligible(job)) return explain_refusal(*job.job, clusters_);
-  const std::optional<QueueLedger::Number> queue = ledger_.number_of(job.job->queue);
+  const std::optional<QueueId> queue = ledger_.id_of(job.job->queue);
   if (!queue)
     return "its queue would be one more than the limit of " + std::to_string(kMaxQueues) +
            "; use a queue that exists";
@@ -20,7 +20,7 @@ void Admission::admit_dispatched(RoutedJob& job, ClusterId cluster) {
   (void)admit(job);
   if (job.eligible == nullptr) {
     set_eligible(job, {cluster});
-    job.queue = ledger_.number_of(job.job->queue).value_or(0);
+    job.queue = ledger_.id_of(job.job->queue).value_or(0);
   }
   job.stranded = false;  // it is reviewed if it comes back
 }
@@ -35,6 +35,14 @@ bool Admission::find_eligible(RoutedJob& job) {
     if (clusters_[id].can_ever_hold(*job.job)) eligible.push_back(id);
   }
   if (eligible.empty()) return false;
+  // A gang competes for the same nodes as a single instance, so its size does not count.
+  suited_.clear();
+  for (const ClusterView& cluster : clusters_) {
+    const bool is_allowed = cluster.is_allowed_by(*job.job) && cluster.inability(*job.job) == nullptr;
+    for (const NodeKind& kind : cluster.hello().kinds)
+      suited_.push_back(is_allowed && suits(kind, job.first_task()));
+  }
+  job.pool = pools_.of(job.first_task(), suited_.size(), [&](std::size_t kind) { return suited_[kind]; });
   const auto is_out = [&](ClusterId id) { return !clusters_[id].in_service(); };
   job.stranded = std::ranges::all_of(eligible, is_out);
   if (!job.stranded) std::erase_if(eligible, is_out);

@@ -12,15 +12,15 @@ namespace fedsched {
 
 /// Admission decides whether the federation can ever run a job, and in which clusters.
 ///
-/// It fills in a RoutedJob's eligible clusters and queue. Jobs with the same eligible clusters share one
-/// list, which the Admission owns, so it must outlive them.
+/// It fills in a RoutedJob's eligible clusters, pool and queue. Jobs with the same eligible clusters share
+/// one list, which the Admission owns, so it must outlive them.
 class Admission {
  public:
   /// Both arguments must outlive it.
   Admission(const std::vector<ClusterView>& clusters, QueueLedger& ledger)
       : clusters_(clusters), ledger_(ledger) {}
 
-  /// Fills in where a new job may go, or returns why it can never run.
+  /// Fills in where a new job, which has its profile, may go, or returns why it can never run.
   [[nodiscard]] std::optional<std::string> admit(RoutedJob& job);
   /// Does the same for a job that `cluster` already has. The federation may have changed since the job was
   /// sent; if the job would be refused now, it stays where it is.
@@ -35,6 +35,9 @@ class Admission {
 
   const std::vector<ClusterView>& clusters_;
   QueueLedger& ledger_;
+  Pools pools_;
+  /// For each kind of node in the federation, whether it suits the job at hand.
+  std::vector<bool> suited_;
   /// Each set of eligible clusters that has occurred, and its number.
   std::map<std::vector<ClusterId>, std::uint32_t> eligibilities_;
 };

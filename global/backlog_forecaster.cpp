@@ -10,7 +10,7 @@ void BacklogForecaster::note_arrival(Time submit) {
   if (arrivals_.size() > kArrivalsKept) arrivals_.pop_front();
 }
 
-BacklogForecast BacklogForecaster::forecast(Time now, const HeldJobs& held,
+BacklogForecast BacklogForecaster::forecast(Time now, const JobLine& held,
                                             std::span<const ClusterView> clusters) const {
   Amounts work = held.work();
   for (const ClusterView& cluster : clusters) work += cluster.outstanding_work(now);

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "global/cluster_view.hpp"
+#include "global/job_line.hpp"
 
 namespace fedsched {
 
@@ -16,7 +17,7 @@ class BacklogForecaster {
   explicit BacklogForecaster(std::size_t clusters) : last_sent_(clusters) {}
 
   void note_arrival(Time submit);
-  [[nodiscard]] BacklogForecast forecast(Time now, const HeldJobs& held,
+  [[nodiscard]] BacklogForecast forecast(Time now, const JobLine& held,
                                          std::span<const ClusterView> clusters) const;
 
   /// Returns whether the forecast differs enough from the cluster's last one to be sent. If so, it counts as

@@ -7,27 +7,16 @@
 namespace fedsched {
 namespace {
 
-std::int64_t minus(std::int64_t room, double taken) {
-  return taken >= static_cast<double>(room) ? 0 : room - static_cast<std::int64_t>(taken);
-}
-
-Resources minus(const Resources& room, const Amounts& taken) {
-  return {minus(room.cpu, taken[0]), minus(room.memory, taken[1]), minus(room.gpu, taken[2])};
+/// A cluster that lists no kinds has one node of each shape.
+Hello with_kinds(Hello hello) {
+  if (!hello.kinds.empty()) return hello;
+  for (const Resources& shape : hello.shapes.rooms) hello.kinds.push_back({shape, 1, {}});
+  return hello;
 }
 
 }  // namespace
 
-ClusterView::ClusterView(Hello hello)
-    : hello_(std::move(hello)), rooms_(hello_.shapes), bulk_free_(hello_.capacity) {
-  if (hello_.kinds.empty()) {
-    for (const Resources& shape : hello_.shapes.rooms) hello_.kinds.push_back({shape, 1, {}});
-  }
-  for (const NodeKind& kind : hello_.kinds) {
-    rooms_by_kind_.push_back({{kind.capacity}});
-    has_taints_ |= has_taints(kind.labels);
-  }
-  bound_kinds();
-}
+ClusterView::ClusterView(Hello hello) : hello_(with_kinds(std::move(hello))), rooms_(hello_.kinds) {}
 
 void ClusterView::renew(Hello hello) {
   ClusterView fresh(std::move(hello));
@@ -46,50 +35,15 @@ Amounts ClusterView::outstanding_work(Time now) const {
   return unstarted_work_ + at_least_zero(running_work_ - used_ * to_seconds(now - reported_at_));
 }
 
-Frontier ClusterView::rooms_for(const Selector& selector) const {
-  if (suits_all(selector)) return rooms_;
-  if (rooms_by_kind_.size() != hello_.kinds.size()) return matches(selector, {}) ? rooms_ : Frontier();
-  Frontier rooms;
-  for (std::size_t kind = 0; kind < rooms_by_kind_.size(); ++kind) {
-    if (!matches(selector, hello_.kinds[kind].labels)) continue;
-    for (const Resources& room : rooms_by_kind_[kind].rooms) rooms.add(room);
-  }
-  return rooms;
-}
-
-Verdict ClusterView::judge_room(const JobProfile& job) const {
-  Verdict best = Verdict::kSkipShape;
-  const auto consider = [&](const Resources& demand, std::int32_t unit, Time estimate) {
-    const Amounts total = to_amounts(demand) * unit;
-    const auto within = [&](const Amounts& amounts) { return unit == 1 || (total - amounts).largest() <= 0; };
-    if (!within(unreserved())) return;
-    const bool may_start =
-        !backfill_ || (now_ < backfill_->until && estimate <= backfill_->until - now_) ||
-        (backfill_->rooms.holds(demand) && within(to_amounts(backfill_->total) - unreported_demand_));
-    best = std::min(best, may_start ? Verdict::kTake : Verdict::kSkipEntry);
-  };
-  for (const Task& task : job.first_tasks) {
-    if (suits_all(task.selector) ? rooms_.holds(task.demand) : rooms_for(task.selector).holds(task.demand))
-      consider(task.demand, task.unit(), task.estimate);
-  }
-  if (!job.first_tasks.empty()) return best;
-  for (const Resources& shape : job.first_shapes) {
-    if (!rooms_.holds(shape) || (has_taints_ && !rooms_for({}).holds(shape))) continue;
-    if (!backfill_) return Verdict::kTake;
-    consider(shape, 1, job.first_estimate);
-  }
-  return best;
-}
-
 std::int64_t ClusterView::ever_fitting(const Task& task) const {
-  if (task.plain() && !has_taints_) return hello_.shapes.holds(task.demand) ? 1 : 0;
   std::int64_t count = 0;
   for (const NodeKind& kind : hello_.kinds) {
-    if (matches(task.selector, kind.labels))
+    if (suits(kind, task))
       count += kind.count *
                times_on_empty_node(task.demand, kind.capacity, std::min(task.unit(), kind.max_instances));
+    if (count >= task.unit()) return task.unit();
   }
-  return std::min<std::int64_t>(count, task.unit());
+  return count;
 }
 
 bool ClusterView::is_allowed_by(const Job& job) const {
@@ -114,10 +68,8 @@ bool ClusterView::can_ever_hold(const Job& job) const {
 }
 
 void ClusterView::note_assign(const RoutedJob& job) {
-  const std::vector<Task>& tasks = job.profile.first_tasks;
-  const auto picky = std::ranges::find_if(tasks, [](const Task& task) { return !task.selector.empty(); });
   count(unreported_.emplace_back(Unreported{++commands_sent_, job.profile.first_demand, job.profile.work,
-                                            picky != tasks.end() ? picky->selector : Selector()}));
+                                            job.job, &job.first_task(), job.profile.first_instances}));
   update_load();
   note_queued(job);
 }
@@ -131,17 +83,14 @@ void ClusterView::update(const Report& report) {
   unstarted_work_ = summary.unstarted_work;
   running_work_ = summary.running_work;
   power_ = summary.power;
-  reserved_ = summary.reserved;
+  blocked_ = summary.blocked;
   waiting_jobs_ = summary.waiting_jobs;
   network_ = summary.network;
-  rooms_ = summary.rooms;
+  rooms_.update(summary);
   acknowledged_ = report.acknowledged;
   down_ = summary.down;
-  rooms_by_kind_ = summary.rooms_by_kind;
-  bound_kinds();
-  backfill_ = summary.backfill;
+  offers_ = summary.offers;
   stuck_ = summary.stuck;
-  bulk_free_ = most_of(summary.bulk_free, rooms_.most());
   while (!unreported_.empty() && unreported_.front().command <= report.acknowledged) unreported_.pop_front();
   unreported_demand_ = {};
   for (const Unreported& job : unreported_) count(job);
@@ -149,28 +98,23 @@ void ClusterView::update(const Report& report) {
 }
 
 void ClusterView::count(const Unreported& job) {
-  ready_ += job.demand;
+  const Task& task = *job.first_task;
+  if (task.unit() > 1) {
+    blocked_ += task.demand * task.unit();
+  } else {
+    ready_ += job.demand;
+  }
   unreported_demand_ += job.demand;
   unstarted_work_ += job.work;
-  bulk_free_ = minus(bulk_free_, job.demand);
-  // Fractions of GPUs might each open a device of their own.
-  if (job.demand[2] > 0) bulk_free_.gpu -= bulk_free_.gpu % kDevice;
-  rooms_.limit_to(bulk_free_);
-  for (Frontier& rooms : rooms_by_kind_) rooms.limit_to(bulk_free_);
-  for (std::size_t kind = 0; kind < free_by_kind_.size() && !suits_all(job.selector); ++kind) {
-    if (matches(job.selector, hello_.kinds[kind].labels))
-      rooms_by_kind_[kind].limit_to(free_by_kind_[kind] = minus(free_by_kind_[kind], job.demand));
-  }
-  if (backfill_) backfill_->rooms.limit_to(bulk_free_);
+  rooms_.take(task, job.instances);
 }
 
-void ClusterView::bound_kinds() {
-  free_by_kind_.clear();
-  for (std::size_t kind = 0; kind < std::min(rooms_by_kind_.size(), hello_.kinds.size()); ++kind)
-    free_by_kind_.push_back(rooms_by_kind_[kind].most() * hello_.kinds[kind].count);
+void ClusterView::update_load() {
+  const Amounts wanted = shares(used_ + ready_, usable());
+  load_ = blocked_ == Resources() ? wanted.largest() : dominant_share(used_ + ready(), usable());
+  const auto scarcest = static_cast<std::size_t>(std::ranges::max_element(wanted.of) - wanted.of.begin());
+  rooms_.set_backlog(wanted[scarcest] >= 1 && ready_[scarcest] > 0 ? std::optional(scarcest) : std::nullopt);
 }
-
-void ClusterView::update_load() { load_ = dominant_share(used_ + ready_, usable()); }
 
 Resources capacity_of(std::span<const ClusterView> clusters) {
   Resources capacity;

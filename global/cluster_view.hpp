@@ -7,7 +7,7 @@
 #include <span>
 
 #include "common/model/messages.hpp"
-#include "global/held_jobs.hpp"
+#include "global/free_rooms.hpp"
 
 namespace fedsched {
 
@@ -36,33 +36,36 @@ class ClusterView {
   [[nodiscard]] Amounts utilization() const;
   [[nodiscard]] const Amounts& used() const { return used_; }
   /// Returns the demand of all instances that wait for room.
-  [[nodiscard]] Amounts ready() const { return ready_ + to_amounts(reserved_); }
+  [[nodiscard]] Amounts ready() const { return ready_ + to_amounts(blocked_); }
   // These three are as last reported. A cluster reports them only if a controller runs.
   [[nodiscard]] const PowerState& power() const { return power_; }
   [[nodiscard]] std::int64_t waiting_jobs() const { return waiting_jobs_; }
   [[nodiscard]] double network() const { return network_; }
 
-  /// Returns running plus ready demand, as the dominant share of what is usable. Above 1, work is queueing.
+  /// Returns running plus waiting demand, as the dominant share of what is usable. Above 1, work is queueing.
   [[nodiscard]] double load() const { return load_; }
   /// Returns the estimated work, in amount x seconds, that the cluster's jobs have left.
   [[nodiscard]] Amounts outstanding_work(Time now) const;
   /// Returns the part of the outstanding work that has not started.
   [[nodiscard]] const Amounts& unstarted_work() const { return unstarted_work_; }
-  /// Returns the room that nodes will have free once the jobs on their way have started. That is certain if
-  /// one node has most of the room, and otherwise assumes that those jobs fill the emptiest nodes one by one.
-  [[nodiscard]] const Frontier& rooms() const { return rooms_; }
-  /// Whether one of the job's first tasks has room now, beside any reservation. For a gang that goes by the
-  /// totals, so it may be wrong either way.
-  [[nodiscard]] bool has_room_for(const JobProfile& job) const { return judge_room(job) == Verdict::kTake; }
-  /// Is like `has_room_for`, but returns kSkipEntry if the job could backfill with a shorter estimate.
-  [[nodiscard]] Verdict judge_room(const JobProfile& job) const;
-  /// Returns the free room on the nodes that the selector allows.
-  [[nodiscard]] Frontier rooms_for(const Selector& selector) const;
+  [[nodiscard]] const FreeRooms& rooms() const { return rooms_; }
+  /// Returns the job's window in this cluster; see backfill.hpp.
+  [[nodiscard]] Time window(const RoutedJob& job, RoomUse use) const { return rooms_.window(now_, job, use); }
+  void add_rooms_to(WindowBound& bound, Tier tier, RoomUse use) const {
+    if (in_service()) rooms_.add_to(bound, now_, tier, use);
+  }
+  [[nodiscard]] bool can_start(const RoutedJob& job, RoomUse use) const {
+    return job.profile.first_length <= window(job, use);
+  }
+  /// Whether one of the job's first tasks has room now, beside any reservation.
+  [[nodiscard]] bool has_room_for(const RoutedJob& job) const { return can_start(job, RoomUse::kUnreserved); }
+  /// Whether it has such room, and no task that waits in the cluster needs it.
+  [[nodiscard]] bool is_open_to(const RoutedJob& job) const { return can_start(job, RoomUse::kOpen); }
   /// Returns the capacity that is usable and not reserved, as far as is known.
   [[nodiscard]] Amounts unreserved() const {
     return at_least_zero(to_amounts(usable()) - used_ - unreported_demand_);
   }
-  [[nodiscard]] const std::optional<Backfill>& backfill() const { return backfill_; }
+  [[nodiscard]] const std::vector<PlannedStart>& offers() const { return offers_; }
   [[nodiscard]] const std::vector<JobId>& stuck() const { return stuck_; }
   void set_time(Time now) { now_ = now; }
 
@@ -102,13 +105,12 @@ class ClusterView {
     std::uint64_t command;
     Amounts demand;
     Amounts work;
-    /// The selector of the first of the job's first tasks that has one.
-    Selector selector;
+    JobPtr job;
+    const Task* first_task;
+    std::int32_t instances;
   };
 
-  [[nodiscard]] bool suits_all(const Selector& selector) const { return selector.empty() && !has_taints_; }
   void count(const Unreported& job);
-  void bound_kinds();
   void update_load();
 
   Hello hello_;
@@ -118,22 +120,17 @@ class ClusterView {
   Amounts ready_;
   Amounts unstarted_work_;
   Amounts running_work_;
-  Frontier rooms_;
-  Resources bulk_free_;
+  FreeRooms rooms_;
   double load_ = 0;
   PowerState power_;
-  Resources reserved_;
+  Resources blocked_;
   std::int64_t waiting_jobs_ = 0;
   double network_ = 0;
   Resources down_;
-  std::vector<Frontier> rooms_by_kind_;
-  /// By kind: the most that its nodes can have free together.
-  std::vector<Resources> free_by_kind_;
-  std::optional<Backfill> backfill_;
+  std::vector<PlannedStart> offers_;
   std::vector<JobId> stuck_;
   bool accepts_ = true;
   bool connected_ = true;
-  bool has_taints_ = false;
   Time now_ = 0;
 
   std::deque<Unreported> unreported_;

@@ -6,30 +6,40 @@
 #include "common/base/error.hpp"
 
 namespace fedsched {
+namespace {
+
+// A summary can promise room that is not there, and a job would then go to and fro without a pause. Each of a
+// job's bursts is longer than the last by this much, so that the pause comes however slow messages are.
+constexpr Time kBurst = 5 * kSecond;
+constexpr std::int32_t kMostRecallsInBurst = 4;
+/// Each move begins a starving job's reservation anew, so work that overruns could keep it moving for ever.
+constexpr std::int32_t kMostStarvingMoves = 8;
+
+}  // namespace
 
 void Dispatcher::begin_round(Time now, bool sends_forecasts) {
   now_ = now;
   sends_forecasts_ = sends_forecasts;
-  wake_time_ = kNever;
+  pause_ends_.erase(pause_ends_.begin(), pause_ends_.upper_bound(now));
+  wake_time_ = pause_ends_.empty() ? kNever : *pause_ends_.begin();
   commands_.clear();
   if (keeps_scorecards_) scorecards_.clear();
   for (ClusterView& cluster : clusters_) cluster.set_time(now);
 }
 
 bool Dispatcher::send_allowances() {
-  ledger_.allot(clusters_);
+  ledger_.advance(now_, clusters_);
   bool any_changed = false;
   for (ClusterId id = 0; id < clusters_.size(); ++id) {
-    const bool changed = ledger_.allowances_changed(id);
-    if (changed || ledger_.contested(id)) send_allowances_to(id);
-    any_changed |= changed;
+    any_changed |= ledger_.quotas_changed(id);
+    send_allowances_to(id, /*with_job=*/false);
   }
   return any_changed;
 }
 
-void Dispatcher::send_allowances_to(ClusterId cluster) {
+void Dispatcher::send_allowances_to(ClusterId cluster, bool with_job) {
   if (std::optional<QueueAllowances> allowances =
-          ledger_.update_for(cluster, clusters_[cluster].commands_sent() + 1))
+          ledger_.update_for(cluster, clusters_[cluster].commands_sent() + 1, with_job))
     add_command(cluster, std::move(*allowances));
 }
 
@@ -47,6 +57,11 @@ void Dispatcher::send_forecast_to(ClusterId cluster, const BacklogForecast& fore
 
 void Dispatcher::send_recall(TrackedJob& job) {
   if (!clusters_[job.cluster].connected()) return;
+  if (now_ >= job.burst_end) {
+    job.burst_end = now_ + (kBurst * ++job.bursts);
+    job.recalls = 0;
+  }
+  if (++job.recalls == kMostRecallsInBurst) pause_ends_.insert(job.burst_end);
   jobs_.mark_recalled(job);
   add_command(job.cluster, Recall{job.routed.id()});
 }
@@ -57,12 +72,21 @@ bool Dispatcher::federation_idle() const {
 }
 
 void Dispatcher::recall(const RoutedJob& job) {
-  // A summary can promise a gang room that is not there, and a router would then pass it round for ever.
-  constexpr std::int32_t kMostAtOnce = 4;
   TrackedJob& tracked = jobs_.at(job.id());
   require(tracked.stage == TrackedJob::Stage::kSent, "a router recalls only unstarted jobs");
-  if (std::exchange(tracked.recalled, now_) != now_) tracked.recalls = 0;
-  if (!job.starving && tracked.recalls++ < kMostAtOnce) send_recall(tracked);
+  if (!job.starving && may_recall(tracked)) send_recall(tracked);
+}
+
+bool Dispatcher::may_recall(const TrackedJob& job) const {
+  return now_ >= job.burst_end || job.recalls < kMostRecallsInBurst;
+}
+
+std::optional<ClusterId> Dispatcher::movable_from(const RoutedJob& job) const {
+  const TrackedJob& tracked = jobs_.at(job.id());
+  const ClusterView& home = clusters_[tracked.cluster];
+  const bool movable = tracked.stage == TrackedJob::Stage::kSent && home.connected() &&
+                       tracked.command <= home.acknowledged() && may_recall(tracked);
+  return movable ? std::optional(tracked.cluster) : std::nullopt;
 }
 
 void Dispatcher::wake_at(Time time) {
@@ -75,35 +99,49 @@ std::optional<Time> Dispatcher::migrate(ClusterId from, ClusterId to) {
   if (job == nullptr) return std::nullopt;
   job->migrates = true;
   job->destination = to;
+  job->purpose = Purpose::kRun;
   add_command(from, Evict{job->routed.id()});
   return job->started;
 }
 
-void Dispatcher::run_router(Router& router, const HeldJobs& jobs, bool contested) {
-  visible_jobs_ = &jobs;
-  contested_ = contested;
+void Dispatcher::run_router(Router& router, const Turn& turn) {
+  turn_ = &turn;
+  must_start_ = router.binding() == Binding::kLate ? turn.startable() : nullptr;
   router.route(*this);
-  visible_jobs_ = nullptr;
-  contested_ = false;
+  turn_ = nullptr;
 }
 
-void Dispatcher::move(const RoutedJob& job, ClusterId to) {
+bool Dispatcher::move(const RoutedJob& job, ClusterId to, Purpose purpose) {
   TrackedJob& tracked = jobs_.at(job.id());
+  if (purpose == Purpose::kReserve && job.starving) {
+    if (tracked.starving_moves == kMostStarvingMoves) return false;
+    ++tracked.starving_moves;
+  }
   tracked.destination = to;
+  tracked.purpose = purpose;
   send_recall(tracked);
+  return true;
 }
 
-ClusterId Dispatcher::assign(const RoutedJob& job, ClusterId chosen, bool forced) {
-  require(rules_.all().find(job.id()) != nullptr, "a router sends only held jobs");
-  TrackedJob& tracked = jobs_.at(job.id());
-  require(tracked.routed.may_go_to(chosen), "a router picks an eligible cluster");
-  const ClusterId cluster = rules_.target_for(job, chosen, contested_, clusters_);
-  if (keeps_scorecards_) record_scorecard(job, cluster != chosen || forced);
+void Dispatcher::send(const RoutedJob& job, ClusterId cluster) {
+  require(held().find(job.id()) == &job, "a router sends only held jobs");
+  require(job.may_go_to(cluster), "a router picks an eligible cluster");
+  const ClusterId target = rules_.target_for(job, cluster, &job == must_start_, *this);
+  assign(job, target, Purpose::kRun, target != cluster);
+}
+
+void Dispatcher::force_send(const RoutedJob& job, ClusterId cluster, Purpose purpose) {
+  const bool is_open = clusters_[cluster].is_open_to(job);
+  assign(job, is_open ? rules_.target_for(job, cluster, false, *this) : cluster, purpose, /*overruled=*/true);
+}
+
+void Dispatcher::assign(const RoutedJob& job, ClusterId cluster, Purpose purpose, bool overruled) {
+  if (keeps_scorecards_) record_scorecard(job, overruled);
   if (sends_forecasts_ && clusters_[cluster].idle()) send_forecast_to(cluster, forecast());
-  if (rules_.divided()) send_allowances_to(cluster);
-  commands_.push_back({cluster, jobs_.mark_sent(tracked, cluster)});
-  if (rules_.divided()) ledger_.note_assign(cluster, tracked.command, job);
-  return cluster;
+  send_allowances_to(cluster, /*with_job=*/true);
+  TrackedJob& tracked = jobs_.at(job.id());
+  commands_.push_back({cluster, jobs_.mark_sent(tracked, cluster, purpose)});
+  ledger_.note_assign(cluster, tracked.command, job);
 }
 
 void Dispatcher::add_command(ClusterId cluster, Command command) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <unordered_map>
 #include <vector>
 
@@ -36,7 +37,7 @@ class Dispatcher final : public DispatchContext {
   void send_recall(TrackedJob& job);
 
   [[nodiscard]] const std::vector<Dispatch>& commands() const { return commands_; }
-  /// Returns the earliest time for which the router has asked in this round, or kNever.
+  /// Returns when the router has asked for another round, or a job may move again; or else kNever.
   [[nodiscard]] Time wake_time() const { return wake_time_; }
 
   /// From now on, `scorecard` says how the cluster was chosen for each job that the last round sent.
@@ -46,18 +47,17 @@ class Dispatcher final : public DispatchContext {
   // RoutingContext:
   [[nodiscard]] Time now() const override { return now_; }
   [[nodiscard]] std::span<const ClusterView> clusters() const override { return clusters_; }
-  [[nodiscard]] const HeldJobs& held() const override {
-    return visible_jobs_ != nullptr ? *visible_jobs_ : rules_.all();
-  }
+  [[nodiscard]] const Turn& turn() const override { return *turn_; }
+  [[nodiscard]] const JobLine& held() const override { return rules_.held(); }
   [[nodiscard]] BacklogForecast forecast() const override {
-    return forecaster_.forecast(now_, rules_.all(), clusters_);
+    return forecaster_.forecast(now_, rules_.held(), clusters_);
   }
   [[nodiscard]] bool federation_idle() const override;
   [[nodiscard]] const RoutedJob* unstarted_at(JobId job, ClusterId cluster) const override {
     return jobs_.unstarted_at(job, cluster);
   }
   [[nodiscard]] std::size_t open_recalls() const override { return jobs_.open_recalls(); }
-  void send(const RoutedJob& job, ClusterId cluster) override { assign(job, cluster, /*forced=*/false); }
+  void send(const RoutedJob& job, ClusterId cluster) override;
   void recall(const RoutedJob& job) override;
   void wake_at(Time time) override;
 
@@ -66,20 +66,22 @@ class Dispatcher final : public DispatchContext {
   void scale(ClusterId cluster, const Scale& change) override { add_command(cluster, change); }
 
   // DispatchContext:
-  void run_router(Router& router, const HeldJobs& jobs, bool contested) override;
-  ClusterId force_send(const RoutedJob& job, ClusterId cluster) override {
-    return assign(job, cluster, /*forced=*/true);
-  }
+  void run_router(Router& router, const Turn& turn) override;
+  void force_send(const RoutedJob& job, ClusterId cluster, Purpose purpose) override;
+  [[nodiscard]] std::optional<ClusterId> movable_from(const RoutedJob& job) const override;
+  bool move(const RoutedJob& job, ClusterId to, Purpose purpose) override;
+  void inquire(ClusterId cluster, Inquiry inquiry) override { add_command(cluster, std::move(inquiry)); }
   [[nodiscard]] std::size_t command_count() const override { return commands_.size(); }
-  void move(const RoutedJob& job, ClusterId to) override;
 
  private:
   Scorecard* next_scorecard() override { return keeps_scorecards_ ? &next_scorecard_ : nullptr; }
 
-  /// Sends a held job. Returns where it went, since the rules may change the `chosen` cluster.
-  ClusterId assign(const RoutedJob& job, ClusterId chosen, bool forced);
+  /// Sends a held job. It is `overruled` if the router did not choose that cluster.
+  void assign(const RoutedJob& job, ClusterId cluster, Purpose purpose, bool overruled);
+  /// Whether the job has not been recalled too often of late.
+  [[nodiscard]] bool may_recall(const TrackedJob& job) const;
   void add_command(ClusterId cluster, Command command);
-  void send_allowances_to(ClusterId cluster);
+  void send_allowances_to(ClusterId cluster, bool with_job);
   void send_forecast_to(ClusterId cluster, const BacklogForecast& forecast);
   void record_scorecard(const RoutedJob& job, bool overruled);
 
@@ -92,10 +94,14 @@ class Dispatcher final : public DispatchContext {
   Time now_ = 0;
   bool sends_forecasts_ = false;
   Time wake_time_ = kNever;
+  /// When jobs that have been recalled too often may move again.
+  std::set<Time> pause_ends_;
   std::vector<Dispatch> commands_;
-  /// The arguments of the `run_router` under way.
-  const HeldJobs* visible_jobs_ = nullptr;
-  bool contested_ = false;
+  /// Null unless a router is running.
+  const Turn* turn_ = nullptr;
+  /// The job that must start wherever the router sends it: the first in line for free room, which would
+  /// otherwise be moved to that room at once.
+  const RoutedJob* must_start_ = nullptr;
 
   bool keeps_scorecards_ = false;
   Scorecard next_scorecard_;

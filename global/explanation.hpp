@@ -14,11 +14,14 @@ struct FederationState {
   std::span<const ClusterView> clusters;
   const DispatchRules& rules;
   const QueueLedger& ledger;
-  /// Whether the clusters' summaries list their free rooms.
-  bool knows_rooms;
+  const JobTracker& jobs;
+  /// Of the policy's router and order.
+  Binding binding;
+  bool oldest_leads;
 };
 
-/// Returns why a job is held or in transit, or nothing once it has reached its cluster.
+/// Returns why a job is held or in transit, or does not move to another cluster's room. Returns nothing if
+/// only its cluster can say.
 std::optional<Reason> explain_wait(const FederationState& state, const TrackedJob& job);
 
 }  // namespace fedsched

@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "global/explanation.hpp"
-#include "global/rules/progress.hpp"
 
 namespace fedsched {
 
@@ -15,21 +14,19 @@ GlobalAgent::GlobalAgent(std::vector<Hello> clusters, std::unique_ptr<Router> ro
       capacity_(capacity_of(clusters_)),
       router_(std::move(router)),
       order_(std::move(order)),
-      ledger_(rules.queues, clusters_.size(), capacity_),
-      rules_(ledger_, router_->views(), clusters_.size(), order_->reserves()),
+      ledger_(rules, clusters_.size(), capacity_),
+      rules_(ledger_, router_->views(), clusters_.size()),
       admission_(clusters_, ledger_),
       jobs_(clusters_, rules_, rules.max_wait),
       forecaster_(clusters_.size()),
       dispatcher_(clusters_, jobs_, rules_, ledger_, forecaster_) {
   if (controller) control_.emplace(std::move(controller));
-  if (ledger_.has_quotas()) rules_.divide(clusters_);
 }
 
 std::optional<std::string> GlobalAgent::submit(JobPtr job) {
-  RoutedJob routed;
-  routed.job = std::move(job);
+  RoutedJob routed = prepare(std::move(job));
   if (std::optional<std::string> refusal = admission_.admit(routed)) return refusal;
-  prepare(routed);
+  rank(routed);
   forecaster_.note_arrival(routed.job->submit);
   jobs_.add_held(std::move(routed));
   return std::nullopt;
@@ -39,28 +36,47 @@ void GlobalAgent::receive(ClusterId cluster, const Report& report) {
   const bool was_in_service = clusters_.at(cluster).in_service();
   clusters_[cluster].update(report);
   service_changed_ |= clusters_[cluster].in_service() != was_in_service;
-  if (rules_.divided()) ledger_.update(cluster, report);
+  ledger_.update(cluster, report);
   cluster_fell_back_ |= report.fell_back;
   jobs_.apply(cluster, report);
 }
 
 const std::vector<Dispatch>& GlobalAgent::decide(Time now) {
   const std::vector<Dispatch>& commands = dispatcher_.commands();
-  dispatcher_.begin_round(now, order_->plans());
+  dispatcher_.begin_round(now, order_->reranking() == Reranking::kWithBacklog);
   if (std::exchange(service_changed_, false)) review_all_jobs();
   jobs_.mark_starving(now);
   // New allowances may start work, so the router waits for the clusters' answers to them.
-  if (rules_.divided() && dispatcher_.send_allowances()) return commands;
+  if (dispatcher_.send_allowances()) return commands;
   dispatcher_.send_forecasts();
+  const std::size_t before_moves = commands.size();
   for (const auto& [id, target] : jobs_.take_moves()) {
-    const RoutedJob* const job = rules_.all().find(id);
-    if (job != nullptr && !job->stranded && job->may_go_to(target)) dispatcher_.send(*job, target);
+    const RoutedJob* const job = rules_.held().find(id);
+    if (job != nullptr && !job->stranded && job->may_go_to(target))
+      dispatcher_.force_send(*job, target, jobs_.at(id).purpose);
   }
-  rules_.route(*router_, dispatcher_);
-  if (commands.empty() && jobs_.open_recalls() == 0) move_stuck_job(jobs_, dispatcher_);
-  if (commands.empty()) dispatch_if_idle(rules_, dispatcher_);
+  // It waits for the answer to a move too, since that changes what is reserved.
+  if (commands.size() == before_moves) rules_.route(*router_, *order_, dispatcher_);
   if (commands.empty() && control_) control_->run(dispatcher_, jobs_.size() > 0);
   return commands;
+}
+
+RoomDetail GlobalAgent::room_detail(std::span<const JobPtr> jobs) const {
+  // The rules look at rooms for a job that has rivals, prefers a cluster, or could be kept off GPU nodes.
+  bool rules_read = capacity_.gpu > 0;
+  bool counts_instances = false;
+  for (const JobPtr& job : jobs) {
+    rules_read |= job->priority != jobs.front()->priority || job->queue != jobs.front()->queue ||
+                  !job->preferred_clusters.empty();
+    counts_instances |= std::ranges::any_of(job->tasks, [&](const Task& task) {
+      return task.unit() > 1 || (capacity_.gpu > 0 && task.demand.gpu == 0 && task.instances > 1);
+    });
+  }
+  // A router that is not late may send many jobs between two summaries, and these are counted against the
+  // rooms.
+  if (rules_read && router_->binding() != Binding::kLate) return RoomDetail::kAll;
+  if (router_->binding() == Binding::kBlind) return RoomDetail::kNone;
+  return counts_instances ? RoomDetail::kAll : RoomDetail::kLargest;
 }
 
 Counts GlobalAgent::counts() const {
@@ -79,20 +95,18 @@ std::vector<JobId> GlobalAgent::jobs_to_explain() const {
 std::optional<Reason> GlobalAgent::explain(Time now, JobId id) const {
   const TrackedJob* const job = jobs_.find(id);
   if (job == nullptr) return std::nullopt;
-  return explain_wait({now, clusters_, rules_, ledger_, needs_rooms()}, *job);
+  return explain_wait({now, clusters_, rules_, ledger_, jobs_, router_->binding(), order_->oldest_leads()},
+                      *job);
 }
 
 std::optional<std::string> GlobalAgent::refusal(const JobPtr& job) {
-  RoutedJob routed;
-  routed.job = job;
+  RoutedJob routed = prepare(job);
   return admission_.admit(routed);
 }
 
 void GlobalAgent::join(ClusterId cluster, Hello hello) {
-  if (cluster == clusters_.size()) {
-    clusters_.emplace_back(Hello());
-    rules_.add_cluster();
-  }
+  if (cluster == clusters_.size()) clusters_.emplace_back(Hello());
+  rules_.renew(cluster);
   capacity_ += hello.capacity - clusters_.at(cluster).capacity();
   clusters_[cluster].renew(std::move(hello));
   ledger_.renew(cluster, capacity_);
@@ -104,6 +118,7 @@ void GlobalAgent::join(ClusterId cluster, Hello hello) {
 void GlobalAgent::disconnect(ClusterId cluster) {
   set_accepts(cluster, false);
   clusters_[cluster].disconnect();
+  ledger_.disconnect(cluster);
   jobs_.note_disconnect(cluster);
 }
 
@@ -128,10 +143,9 @@ void GlobalAgent::set_policy(std::unique_ptr<Router> router, std::unique_ptr<Ord
 }
 
 void GlobalAgent::adopt(JobPtr job, ClusterId cluster, bool started) {
-  RoutedJob routed;
-  routed.job = std::move(job);
+  RoutedJob routed = prepare(std::move(job));
   admission_.admit_dispatched(routed, cluster);
-  prepare(routed);
+  rank(routed);
   jobs_.add_dispatched(std::move(routed), cluster, started);
 }
 
@@ -139,28 +153,26 @@ void GlobalAgent::take_back(JobId id) {
   jobs_.take_back(id, [this](RoutedJob& job) { reassess(job); });
 }
 
-void GlobalAgent::prepare(RoutedJob& job) {
-  if (needs_classes(job)) rules_.divide(clusters_);
-  job.profile = profile_of(*job.job);
-  rank(job);
+RoutedJob GlobalAgent::prepare(JobPtr job) {
+  RoutedJob routed{std::move(job)};
+  if (order_->predicts()) routed.predicted = jobs_.predictor().predict(*routed.job);
+  routed.profile = profile_of(*routed.job, routed.predicted);
+  return routed;
 }
 
 void GlobalAgent::rank(RoutedJob& job) {
   job.size = dominant_share(job.profile.work, capacity_);
-  job.rank = order_->rank(
-      {.work = job.size,
-       .path = to_seconds(job.profile.critical_path),
-       .demand = shares(job.profile.first_shapes.front(), capacity_) * static_cast<double>(clusters_.size()),
-       .arrival = static_cast<double>(job.id())});
-}
-
-void GlobalAgent::review_eligibility(RoutedJob& job) {
-  admission_.review(job);
-  if (job.stranded) rules_.divide(clusters_);
+  const OrderFacts facts{
+      .work = job.size,
+      .path = to_seconds(job.profile.critical_path),
+      .demand = shares(job.profile.first_shapes.front(), capacity_) * static_cast<double>(clusters_.size()),
+      .arrival = static_cast<double>(job.id())};
+  job.rank = order_->rank(facts);
+  job.reserves = order_->reserves(facts);
 }
 
 void GlobalAgent::reassess(RoutedJob& job) {
-  review_eligibility(job);
+  admission_.review(job);
   rank(job);
 }
 
@@ -168,10 +180,10 @@ void GlobalAgent::review_all_jobs() {
   for (const JobId id : jobs_.ids()) {
     TrackedJob& job = jobs_.at(id);
     if (job.stage == TrackedJob::Stage::kHeld) {
-      jobs_.revise_held(job, [this](RoutedJob& held) { reassess(held); });
+      jobs_.revise(job, [this](RoutedJob& held) { reassess(held); });
       continue;
     }
-    review_eligibility(job.routed);
+    jobs_.revise(job, [this](RoutedJob& sent) { admission_.review(sent); });
     if (job.stage == TrackedJob::Stage::kSent && !job.routed.stranded && !job.routed.may_go_to(job.cluster))
       dispatcher_.send_recall(job);
   }

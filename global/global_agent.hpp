@@ -39,14 +39,14 @@ class GlobalAgent {
     return std::min({dispatcher_.wake_time(), control_ ? control_->wake_time() : kNever,
                      held_jobs() > 0 ? std::max(jobs_.next_starvation(), dispatcher_.now()) : kNever});
   }
-  /// Whether the clusters' summaries must list their free rooms.
-  [[nodiscard]] bool needs_rooms() const { return router_->reads_rooms() || rules_.divided(); }
+  /// Returns how much the summaries must say of rooms, if they arrive at once and these are all the jobs.
+  [[nodiscard]] RoomDetail room_detail(std::span<const JobPtr> jobs) const;
   /// Whether a model's output, here or in a cluster, has been unusable, so that a heuristic decided instead.
   [[nodiscard]] bool fell_back() const {
     return cluster_fell_back_ || router_->fell_back() || order_->fell_back();
   }
   [[nodiscard]] Counts counts() const;
-  [[nodiscard]] std::size_t held_jobs() const { return rules_.all().size(); }
+  [[nodiscard]] std::size_t held_jobs() const { return rules_.held().size(); }
   [[nodiscard]] std::size_t unfinished_jobs() const { return jobs_.size(); }
 
   /// Returns the jobs that have not started, ascending.
@@ -75,6 +75,8 @@ class GlobalAgent {
   void adopt(JobPtr job, ClusterId cluster, bool started);
   /// Holds a job again, whole, that its cluster no longer has.
   void take_back(JobId id);
+  /// Records how long the longest instance of a job that has ended ran.
+  void note_run_time(const Job& job, Time run_time) { jobs_.predictor().note_end(job, run_time); }
   /// Forgets a job, wherever it is.
   void remove(JobId id) { jobs_.remove(id); }
   /// From now on, `scorecard` says how the cluster was chosen for each job that the last round sent.
@@ -82,13 +84,13 @@ class GlobalAgent {
   [[nodiscard]] const Scorecard& scorecard(JobId id) const { return dispatcher_.scorecard(id); }
   [[nodiscard]] const ClusterView& view(ClusterId cluster) const { return clusters_.at(cluster); }
   [[nodiscard]] const QueueLedger& ledger() const { return ledger_; }
+  [[nodiscard]] QueueLedger& ledger() { return ledger_; }
 
  private:
-  /// Completes an admitted job, so that the tracker can take it.
-  void prepare(RoutedJob& job);
+  /// Returns the job with its predictions and its profile.
+  RoutedJob prepare(JobPtr job);
   /// Sets the job's size and rank, by which it is indexed while it waits.
   void rank(RoutedJob& job);
-  void review_eligibility(RoutedJob& job);
   /// Reviews a job that is in no index and is about to be held.
   void reassess(RoutedJob& job);
   /// Reviews every job, after a cluster has gone out of service or come back.

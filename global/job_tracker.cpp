@@ -1,6 +1,7 @@
 #include "global/job_tracker.hpp"
 
 #include <algorithm>
+#include <limits>
 
 #include "common/base/error.hpp"
 
@@ -41,9 +42,24 @@ TrackedJob* JobTracker::latest_migratable(ClusterId from, ClusterId to) {
 void JobTracker::add_held(RoutedJob job) {
   const auto [entry, added] = jobs_.try_emplace(job.id());
   require(added, "a job is submitted once");
-  const RoutedJob& held = entry->second.routed = std::move(job);
+  RoutedJob& held = entry->second.routed = std::move(job);
   rules_.hold(held);
-  begin_wait(*held.job);
+  begin_wait(held);
+}
+
+void JobTracker::begin_wait(RoutedJob& job) {
+  const std::optional<Time> firm = max_wait(*job.job);
+  StarvationTracker::Limit limit{firm.value_or(kDefaultMaxWait)};
+  job.paced = !firm;
+  if (job.paced) {
+    // A job holds one cluster at most.
+    Resources largest;
+    for (const ClusterId id : *job.eligible) largest = most_of(largest, clusters_[id].capacity());
+    const Resources capacity = capacity_of(clusters_);
+    limit.share =
+        std::min(dominant_share(job.profile.first_demand, capacity), dominant_share(largest, capacity));
+  }
+  starvation_.begin_wait(*job.job, limit);
 }
 
 void JobTracker::add_dispatched(RoutedJob job, ClusterId cluster, bool started) {
@@ -53,26 +69,33 @@ void JobTracker::add_dispatched(RoutedJob job, ClusterId cluster, bool started) 
   tracked.stage = started ? Stage::kStarted : Stage::kSent;
   if (started) return;
   clusters_[cluster].note_queued(tracked.routed);
-  rules_.note_assign(tracked.routed, cluster);
-  begin_wait(*tracked.routed.job);
+  rules_.hold(tracked.routed);
+  rules_.note_sent(tracked.routed, cluster, Purpose::kRun);
+  rules_.note_waiting(tracked.routed, cluster);
+  begin_wait(tracked.routed);
 }
 
 void JobTracker::remove(JobId id) {
   TrackedJob& job = jobs_.at(id);
   detach(job);
   starvation_.end_wait(*job.routed.job);
+  starvation_.note_end(now_, id);
   jobs_.erase(id);
 }
 
-Assign JobTracker::mark_sent(TrackedJob& job, ClusterId cluster) {
+Assign JobTracker::mark_sent(TrackedJob& job, ClusterId cluster, Purpose purpose) {
   const RoutedJob& routed = job.routed;
-  rules_.release(routed);
   job.stage = Stage::kSent;
   job.cluster = cluster;
   clusters_[cluster].note_assign(routed);
   job.command = clusters_[cluster].commands_sent();
-  rules_.note_assign(routed, cluster);
-  return {routed.job, job.remaining, max_wait(*routed.job), starvation_.overtaken_at(routed.id())};
+  in_transit_[cluster].emplace_back(job.command, routed.id());
+  rules_.note_sent(routed, cluster, purpose);
+  return {routed.job,
+          job.remaining,
+          max_wait(*routed.job).value_or(kDefaultMaxWait),
+          starvation_.overtaken_at(routed.id()),
+          {routed.paced, routed.starving, purpose == Purpose::kReserve, routed.predicted}};
 }
 
 void JobTracker::mark_recalled(TrackedJob& job) {
@@ -103,23 +126,35 @@ void JobTracker::apply(ClusterId cluster, const Report& report) {
     job.remaining = remainder.instances;
     hold_again(job);
   }
-  for (const JobId id : report.finished) {
-    require(reported_by(cluster, id).stage == Stage::kStarted, "a job starts before it finishes");
-    jobs_.erase(id);
+  for (std::size_t i = 0; i < report.finished.size(); ++i) {
+    const TrackedJob& job = reported_by(cluster, report.finished[i]);
+    require(job.stage == Stage::kStarted, "a job starts before it finishes");
+    if (i < report.run_times.size()) predictor_.note_end(*job.routed.job, report.run_times[i]);
+    starvation_.note_end(report.summary.time, report.finished[i]);
+    jobs_.erase(report.finished[i]);
+  }
+  note_waiting(cluster, report.acknowledged);
+  for (const PlannedStart& reservation : report.summary.reservations) {
+    const RoutedJob* const holder = unstarted_at(reservation.job, cluster);
+    if (holder != nullptr && in_transit_[cluster].empty()) rules_.note_reserved(*holder, cluster);
   }
 }
 
-void JobTracker::take_back(JobId id, const Revision& revise) {
-  TrackedJob& job = jobs_.at(id);
-  detach(job);
-  revise(job.routed);
-  hold_again(job);
+void JobTracker::note_waiting(ClusterId cluster, std::uint64_t acknowledged) {
+  for (auto& sent = in_transit_[cluster]; !sent.empty() && sent.front().first <= acknowledged;
+       sent.pop_front()) {
+    const TrackedJob* const job = find(sent.front().second);
+    const bool is_there = job != nullptr && (job->stage == Stage::kSent || job->stage == Stage::kRecalled) &&
+                          job->cluster == cluster && job->command == sent.front().first;
+    if (is_there) rules_.note_waiting(job->routed, cluster);
+  }
 }
 
-void JobTracker::revise_held(TrackedJob& job, const Revision& revise) {
-  rules_.release(job.routed);
-  revise(job.routed);
-  rules_.hold(job.routed);
+void JobTracker::take_back(JobId id, const Revision& revision) {
+  TrackedJob& job = jobs_.at(id);
+  detach(job);
+  revision(job.routed);
+  hold_again(job);
 }
 
 void JobTracker::note_disconnect(ClusterId cluster) {
@@ -129,16 +164,15 @@ void JobTracker::note_disconnect(ClusterId cluster) {
 }
 
 void JobTracker::note_join(ClusterId cluster) {
+  in_transit_.resize(clusters_.size());
+  note_waiting(cluster, std::numeric_limits<std::uint64_t>::max());
   for (const auto& [key, routed] : clusters_[cluster].queued()) jobs_.at(routed->id()).command = 0;
 }
 
 void JobTracker::mark_starving(Time now) {
-  while (starvation_.next_due() <= now) {
-    TrackedJob& job = jobs_.at(starvation_.pop_due());
-    if (job.stage == Stage::kHeld) rules_.release(job.routed);
-    job.routed.starving = true;
-    if (job.stage == Stage::kHeld) rules_.hold(job.routed);
-  }
+  now_ = now;
+  while (starvation_.next_due() <= now)
+    revise(jobs_.at(starvation_.pop_due(now)), [](RoutedJob& job) { job.starving = true; });
 }
 
 TrackedJob& JobTracker::reported_by(ClusterId cluster, JobId id) {
@@ -151,15 +185,15 @@ TrackedJob& JobTracker::reported_by(ClusterId cluster, JobId id) {
 void JobTracker::detach(TrackedJob& job) {
   if (job.stage == Stage::kRecalled) --open_recalls_;
   if (job.stage == Stage::kHeld) {
-    rules_.release(job.routed);
+    rules_.release(job.routed, std::nullopt);
   } else if (job.stage != Stage::kStarted) {
     clusters_[job.cluster].note_dequeue(job.routed);
-    rules_.note_dequeue(job.routed, job.cluster);
+    rules_.release(job.routed, job.cluster);
   }
 }
 
 void JobTracker::hold_again(TrackedJob& job) {
-  if (job.stage == Stage::kStarted) begin_wait(*job.routed.job);
+  if (job.stage == Stage::kStarted) begin_wait(job.routed);
   if (job.stage == Stage::kStarted && job.destination) ++migrations_;
   if (const std::optional<ClusterId> to = std::exchange(job.destination, std::nullopt))
     moves_.emplace_back(job.routed.id(), *to);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <functional>
 #include <optional>
 #include <unordered_map>
@@ -8,6 +9,7 @@
 
 #include "common/scheduling/starvation_tracker.hpp"
 #include "global/rules/dispatch_rules.hpp"
+#include "global/run_time_predictor.hpp"
 
 namespace fedsched {
 
@@ -26,26 +28,31 @@ struct TrackedJob {
   std::vector<InstanceRange> remaining;
   /// The number of its last Assign among the cluster's commands.
   std::uint64_t command = 0;
-  /// Where the job goes if a recall or an eviction succeeds.
+  /// Where the job goes if a recall or an eviction succeeds, and what for.
   std::optional<ClusterId> destination;
-  /// When the job was last recalled, and how often at that moment.
-  Time recalled = kNever;
+  Purpose purpose = Purpose::kRun;
+  /// The recalls are counted in bursts: how many bursts there have been, when the last ends, and how many
+  /// recalls it has had.
+  std::int32_t bursts = 0;
+  Time burst_end = 0;
   std::int32_t recalls = 0;
+  /// How often the job's reservation has moved since it began to starve.
+  std::int32_t starving_moves = 0;
 };
 
 /// The JobTracker owns the global agent's unfinished jobs and moves each from stage to stage.
 ///
 /// Other classes index the jobs: DispatchRules the held ones, and each ClusterView those that wait in its
 /// cluster. Every change of stage goes through the tracker, which keeps those indexes in step. It also keeps
-/// the starvation clocks. It sends no command.
+/// the starvation clocks and the past run times. It sends no command.
 class JobTracker {
  public:
   /// Changes the facts by which a job is indexed, at a moment when no index holds the job.
   using Revision = std::function<void(RoutedJob&)>;
 
   /// `clusters` and `rules` must outlive it. `max_wait` is for jobs that set none of their own.
-  JobTracker(std::vector<ClusterView>& clusters, DispatchRules& rules, Time max_wait)
-      : clusters_(clusters), rules_(rules), default_max_wait_(max_wait) {}
+  JobTracker(std::vector<ClusterView>& clusters, DispatchRules& rules, std::optional<Time> max_wait)
+      : clusters_(clusters), rules_(rules), max_wait_(max_wait), in_transit_(clusters.size()) {}
 
   [[nodiscard]] std::size_t size() const { return jobs_.size(); }
   /// Returns the jobs' ids, ascending.
@@ -60,19 +67,21 @@ class JobTracker {
   [[nodiscard]] std::size_t open_recalls() const { return open_recalls_; }
   [[nodiscard]] std::int64_t migrations() const { return migrations_; }
 
+  [[nodiscard]] RunTimePredictor& predictor() { return predictor_; }
+
   void add_held(RoutedJob job);
   /// Adds a job that a cluster already has.
   void add_dispatched(RoutedJob job, ClusterId cluster, bool started);
   void remove(JobId id);
 
   /// Moves a held job to a cluster, and returns the command that tells the cluster so.
-  [[nodiscard]] Assign mark_sent(TrackedJob& job, ClusterId cluster);
+  [[nodiscard]] Assign mark_sent(TrackedJob& job, ClusterId cluster, Purpose purpose);
   void mark_recalled(TrackedJob& job);
   /// Follows the jobs that a cluster reports returned, started, evicted and finished.
   void apply(ClusterId cluster, const Report& report);
   /// Revises a job that its cluster no longer has, and holds it again.
-  void take_back(JobId id, const Revision& revise);
-  void revise_held(TrackedJob& job, const Revision& revise);
+  void take_back(JobId id, const Revision& revision);
+  void revise(TrackedJob& job, const Revision& revision) { rules_.revise(job.routed, job.cluster, revision); }
   /// Returns the jobs that have come back from one cluster and are due at another, each once.
   [[nodiscard]] std::vector<std::pair<JobId, ClusterId>> take_moves() { return std::exchange(moves_, {}); }
 
@@ -87,18 +96,28 @@ class JobTracker {
 
  private:
   TrackedJob& reported_by(ClusterId cluster, JobId id);
+  /// Tells the rules of the jobs that the cluster has now had, and has not started.
+  void note_waiting(ClusterId cluster, std::uint64_t acknowledged);
   /// Takes the job out of the index in which it waits.
   void detach(TrackedJob& job);
   void hold_again(TrackedJob& job);
-  [[nodiscard]] Time max_wait(const Job& job) const { return job.max_wait.value_or(default_max_wait_); }
-  void begin_wait(const Job& job) { starvation_.begin_wait(job, max_wait(job)); }
+  /// The limit that a user has set for the job, if any.
+  [[nodiscard]] std::optional<Time> max_wait(const Job& job) const {
+    return job.max_wait ? job.max_wait : max_wait_;
+  }
+  /// Starts the job's starvation clock, and sets its `paced`.
+  void begin_wait(RoutedJob& job);
 
   std::vector<ClusterView>& clusters_;
   DispatchRules& rules_;
-  Time default_max_wait_;
+  std::optional<Time> max_wait_;
+  Time now_ = 0;
   std::unordered_map<JobId, TrackedJob> jobs_;
   /// Times the jobs that have not started.
   StarvationTracker starvation_;
+  RunTimePredictor predictor_;
+  /// By cluster: the jobs that it has not acknowledged, each with the number of its command.
+  std::vector<std::deque<std::pair<std::uint64_t, JobId>>> in_transit_;
   std::vector<std::pair<JobId, ClusterId>> moves_;
   std::size_t open_recalls_ = 0;
   std::int64_t migrations_ = 0;

@@ -20,39 +20,28 @@ std::optional<ClusterId> cheapest_cluster(const RoutedJob& job,
 
 std::optional<ClusterId> open_cluster_for(const RoutedJob& job, std::span<const ClusterView> clusters) {
   return cheapest_cluster(job, [&](ClusterId id) {
-    return is_open_to(clusters[id], job) ? std::optional(clusters[id].load()) : std::nullopt;
+    return clusters[id].is_open_to(job) ? std::optional(clusters[id].load()) : std::nullopt;
   });
 }
 
-const RoutedJob* first_startable(const RoutingContext& context, ClusterFilter passes) {
-  return first_startable(context.held(), context.clusters(), passes);
+Time window_in(std::span<const ClusterView> clusters, const RoutedJob& job, RoomUse use) {
+  Time longest = kNoRoom;
+  for (auto id = job.eligible->begin(); id != job.eligible->end() && longest != kNever; ++id)
+    longest = std::max(longest, clusters[*id].window(job, use));
+  return longest;
 }
 
-const RoutedJob* first_startable(const HeldJobs& held, std::span<const ClusterView> clusters,
-                                 ClusterFilter passes) {
-  if (held.empty()) return nullptr;
-  Frontier rooms;
-  for (const ClusterView& cluster : clusters) {
-    if (!passes(cluster)) continue;
-    for (const Resources& room : cluster.rooms().rooms) rooms.add(room);
-  }
-  return held.first_judged(rooms, [&](const RoutedJob& job, const Resources& demand) {
-    Verdict best = Verdict::kSkipShape;
-    for (const ClusterId id : *job.eligible) {
-      const ClusterView& cluster = clusters[id];
-      if (passes(cluster) && cluster.rooms().holds(demand))
-        best = std::min(best, cluster.judge_room(job.profile));
-      if (best == Verdict::kTake) break;
-    }
-    return best;
-  });
+const RoutedJob* first_with_room(const RoutingContext& context) {
+  if (context.held().empty()) return nullptr;
+  WindowBound bound;
+  for (const ClusterView& cluster : context.clusters())
+    cluster.add_rooms_to(bound, context.held().first_tier(), RoomUse::kUnreserved);
+  return context.turn().first_that_fits(
+      bound, [&](const RoutedJob& job) { return window_in(context.clusters(), job, RoomUse::kUnreserved); });
 }
 
 void ArrivalRouter::route(RoutingContext& context) {
-  while (!context.held().empty()) {
-    const RoutedJob& job = context.held().oldest();
-    context.send(job, pick(job, context));
-  }
+  while (const RoutedJob* const job = context.turn().oldest()) context.send(*job, pick(*job, context));
 }
 
 }  // namespace fedsched

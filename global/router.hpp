@@ -10,7 +10,7 @@
 #include "common/scheduling/registry.hpp"
 #include "common/scheduling/scorecard.hpp"
 #include "global/cluster_view.hpp"
-#include "global/held_jobs.hpp"
+#include "global/turn.hpp"
 
 namespace fedsched {
 
@@ -22,8 +22,10 @@ class RoutingContext {
   [[nodiscard]] virtual Time now() const = 0;
   /// Returns the clusters, by ClusterId. The views change at once with each `send`.
   [[nodiscard]] virtual std::span<const ClusterView> clusters() const = 0;
-  /// Returns the jobs to route. With priorities or queues, these are the jobs of one priority and one queue.
-  [[nodiscard]] virtual const HeldJobs& held() const = 0;
+  /// Returns the jobs that the router may choose from.
+  [[nodiscard]] virtual const Turn& turn() const = 0;
+  /// Returns all held jobs, for their totals.
+  [[nodiscard]] virtual const JobLine& held() const = 0;
   [[nodiscard]] virtual BacklogForecast forecast() const = 0;
   /// Whether every cluster is idle. If a round sends nothing then, the agent itself sends a job.
   [[nodiscard]] virtual bool federation_idle() const = 0;
@@ -32,11 +34,11 @@ class RoutingContext {
   /// Returns how many recalls have not been answered yet.
   [[nodiscard]] virtual std::size_t open_recalls() const = 0;
 
-  /// Sends a held job to one of its eligible clusters. If a cluster that the job prefers could start it now,
-  /// the job goes there instead.
+  /// Sends a held job to one of its eligible clusters. The rules may send it to another; see
+  /// `DispatchRules::target_for`.
   virtual void send(const RoutedJob& job, ClusterId cluster) = 0;
   /// Asks for an unstarted job back. If its cluster confirms, it is held again. Nothing happens for a job
-  /// that starves, or that has come back a few times at this moment.
+  /// that starves, or that has come back a few times in the last seconds.
   virtual void recall(const RoutedJob& job) = 0;
   /// Asks for a round at a later time, even if nothing happens until then. Each round must ask anew.
   virtual void wake_at(Time time) = 0;
@@ -53,6 +55,18 @@ class RoutingContext {
   virtual Scorecard* next_scorecard() { return nullptr; }
 };
 
+/// How a router's choice of a cluster depends on free room.
+enum class Binding : std::uint8_t {
+  /// It does not look at room, so the clusters need not report any.
+  kBlind,
+  /// It looks at room, but may bind a job to a cluster that has none.
+  kEarly,
+  /// It holds jobs back until there is room. The rules then leave no room idle that a job could use, even if
+  /// the job
+  /// has been sent to wait in another cluster.
+  kLate
+};
+
 /// A Router says which job goes to which cluster, or that it waits.
 class Router {
  public:
@@ -61,9 +75,8 @@ class Router {
   /// Runs one round. A round that acts is followed by another, so a router that sends one job per round sees
   /// each cluster's answer before it routes the next, while one that sends all lets the clusters order them.
   virtual void route(RoutingContext& context) = 0;
-  /// Whether the router reads the clusters' free rooms, which cost a pass over the nodes for each summary.
-  [[nodiscard]] virtual bool reads_rooms() const { return true; }
-  /// Returns more ways to rank the held jobs, which HeldJobs then offers as views 1, 2 and so on.
+  [[nodiscard]] virtual Binding binding() const { return Binding::kLate; }
+  /// Returns more ways to rank the held jobs, which a Turn then offers as views 1, 2 and so on.
   [[nodiscard]] virtual std::vector<JobRank> views() const { return {}; }
   /// Whether a model's output has been unusable, so that a heuristic decided instead.
   [[nodiscard]] virtual bool fell_back() const { return false; }
@@ -78,30 +91,19 @@ const Registry<Router>& route_registry();
 std::optional<ClusterId> cheapest_cluster(const RoutedJob& job,
                                           const std::function<std::optional<double>(ClusterId)>& cost);
 
-/// Whether the cluster is *open*: its load is below 1, so nothing queues there.
-inline bool is_open(const ClusterView& cluster) { return cluster.load() < 1; }
-
-/// Whether a cluster would start the job at once: it is open and a node has room.
-inline bool is_open_to(const ClusterView& cluster, const RoutedJob& job) {
-  return is_open(cluster) && cluster.has_room_for(job.profile);
-}
-
 /// Returns the least loaded of the job's eligible clusters that are open to it.
 std::optional<ClusterId> open_cluster_for(const RoutedJob& job, std::span<const ClusterView> clusters);
 
-using ClusterFilter = bool (*)(const ClusterView&);
-
-/// Returns the first held job in order that has room now in an eligible cluster which passes the filter, or
-/// null.
-const RoutedJob* first_startable(const HeldJobs& held, std::span<const ClusterView> clusters,
-                                 ClusterFilter passes);
-const RoutedJob* first_startable(const RoutingContext& context, ClusterFilter passes);
+/// Returns the job's longest window in any of its eligible clusters.
+Time window_in(std::span<const ClusterView> clusters, const RoutedJob& job, RoomUse use);
+/// Returns the first job of the turn that some cluster `has_room_for`, or null.
+const RoutedJob* first_with_room(const RoutingContext& context);
 
 /// An ArrivalRouter sends every job as it arrives (early binding), so a subclass only picks the cluster.
 class ArrivalRouter : public Router {
  public:
   void route(RoutingContext& context) final;
-  [[nodiscard]] bool reads_rooms() const override { return false; }
+  [[nodiscard]] Binding binding() const override { return Binding::kBlind; }
 
  private:
   virtual ClusterId pick(const RoutedJob& job, const RoutingContext& context) = 0;

@@ -8,26 +8,34 @@
 namespace fedsched {
 namespace {
 
-std::string describe_time(const ClusterState& state) {
-  const Time left = state.reservation.time() - state.now;
+std::string describe_time(const ClusterState& state, const Reservations::Reservation& reservation) {
+  const Time left = reservation.time - state.now;
   return left > 0 ? "in " + describe_seconds(to_seconds(left))
                   : "once work that has overrun its estimate ends";
 }
 
-/// Adds to the reason which job gets the next room that comes free.
+/// Adds to the reason which job gets the next room that comes free in the task's pool.
 Reason with_next_in_line(const ClusterState& state, TaskRef ref, Reason reason) {
   const TaskQueue& queue = state.queue;
-  const TaskRef head = queue.picker().head().value_or(ref);
+  std::vector<TaskRef> heads;
+  queue.picker().find_heads(heads);
+  std::erase_if(heads, [&](TaskRef each) {
+    return queue.jobs().progress(each).pool != queue.jobs().progress(ref).pool;
+  });
+  const TaskRef head = heads.empty() ? ref : heads.front();
   const Job& first = queue.jobs().job(head);
   if (head.job == ref.job) {
-    if (state.reservation.holder() == ref) reason.text += "; room is reserved for it " + describe_time(state);
+    for (const Reservations::Reservation& reservation : state.reservations.all()) {
+      if (reservation.holder == ref)
+        reason.text += "; room is reserved for it " + describe_time(state, reservation);
+    }
   } else if (queue.jobs().starves(head)) {
     reason.rule = wait_code::kReservation;
     reason.text +=
         fmt::format("; job {} goes first, since it has been overtaken for max_wait", quote(first.name));
   } else {
-    add_who_goes_first(reason, {first, queue.queues().weighted_share(queue.jobs().queue_of(head))},
-                       {queue.jobs().job(ref), queue.queues().weighted_share(queue.jobs().queue_of(ref))});
+    add_who_goes_first(reason, {first, queue.queues().shares()[queue.jobs().queue_of(head)]},
+                       {queue.jobs().job(ref), queue.queues().shares()[queue.jobs().queue_of(ref)]});
   }
   return reason;
 }
@@ -37,6 +45,13 @@ Reason explain_ready(const ClusterState& state, TaskRef ref) {
   const Task& task = queue.jobs().task(ref);
   const std::int32_t unit = queue.jobs().unit(ref);
   const std::string need = describe_need(task, unit);
+  if (!state.nodes.could_hold(task, unit))
+    return {
+        wait_code::kOutage,
+        {},
+        need + (state.nodes.has_bounds()
+                    ? ", and the nodes for that are out of service, gone or taken by other schedulers' pods"
+                    : ", and the nodes for that are down or booting")};
   if (queue.picker().over_quota(ref)) {
     const FairQueues::Queue& own = queue.queues()[queue.jobs().queue_of(ref)];
     return {
@@ -47,13 +62,6 @@ Reason explain_ready(const ClusterState& state, TaskRef ref) {
   }
   std::vector<NodeId> allowed;
   state.nodes.find_matching(task.selector, state.nodes.all(), allowed);
-  if (!state.nodes.could_hold(task, unit))
-    return {
-        wait_code::kOutage,
-        {},
-        need + (state.nodes.has_bounds()
-                    ? ", and the nodes for that are out of service, gone or taken by other schedulers' pods"
-                    : ", and the nodes for that are down or booting")};
   if (const std::int32_t fitting = state.nodes.count_among(allowed, task.demand, unit); fitting < unit) {
     Frontier rooms;
     state.nodes.find_frontier(allowed, rooms);
@@ -63,23 +71,26 @@ Reason explain_ready(const ClusterState& state, TaskRef ref) {
           return state.nodes.is_full(node) && task.demand.fits_in(state.nodes.idle(node));
         }))
       lack += ", but for nodes that run as many instances as they may";
-    return with_next_in_line(state, ref, {shortage_rule(task), {}, need + ", and " + lack});
+    return with_next_in_line(
+        state, ref,
+        {shortage_rule(task, state.nodes.count_among(state.nodes.all(), task.demand, 1) > 0),
+         {},
+         need + ", and " + lack});
   }
   if (state.awaits_scores)
     return {wait_code::kPolicy, {}, "the placer waits for an answer from the policy service"};
-  if (const std::optional<TaskRef>& holder = state.reservation.holder()) {
-    return {wait_code::kReservation,
-            {},
-            fmt::format("{}, and the free room is reserved for job {}, which starts {}; its own estimate of "
-                        "{} ends too late to backfill",
-                        need, quote(queue.jobs().job(*holder).name), describe_time(state),
-                        describe_seconds(to_seconds(queue.jobs().estimate(ref))))};
-  }
-  if (const auto& claim = state.reserved.claim()) {
-    return {wait_code::kPolicy,
-            {},
-            fmt::format("{}, and the order keeps the node with room for job {}", need,
-                        quote(queue.jobs().job(claim->ref).name))};
+  for (const NodeId node : allowed) {
+    const std::int32_t position = state.reservations.hold(node).reservation;
+    if (position == RoomGroup::kUnreserved || !task.demand.fits_in(state.nodes.room(node))) continue;
+    const Reservations::Reservation& reservation =
+        state.reservations.all()[static_cast<std::size_t>(position)];
+    return {
+        wait_code::kReservation,
+        {},
+        fmt::format("{}, and the free room is reserved for job {}, which starts {}; its own estimate of "
+                    "{} ends too late to backfill",
+                    need, quote(queue.jobs().job(reservation.holder).name), describe_time(state, reservation),
+                    describe_seconds(to_seconds(queue.jobs().expected(ref))))};
   }
   return with_next_in_line(state, ref, {wait_code::kPolicy, {}, need + ", and its turn has not come"});
 }

@@ -3,8 +3,7 @@
 
 #include "common/model/reason.hpp"
 #include "local/queue/task_queue.hpp"
-#include "local/rules/reservation.hpp"
-#include "local/rules/reserved_node.hpp"
+#include "local/rules/reservations.hpp"
 
 namespace fedsched {
 
@@ -13,8 +12,7 @@ struct ClusterState {
   Time now;
   const TaskQueue& queue;
   const NodePool& nodes;
-  const Reservation& reservation;
-  const ReservedNode& reserved;
+  const Reservations& reservations;
   /// Whether a placement is waiting for the policy service.
   bool awaits_scores;
 };

@@ -29,15 +29,13 @@ LocalAgent::LocalAgent(const Cluster& cluster, std::unique_ptr<Order> order, std
       outages_(nodes_),
       power_(cluster, nodes_),
       monitor_(cluster),
-      reserved_(nodes_),
-      queue_(cluster.capacity(), cluster.largest_node(), std::move(order)),
-      launches_(nodes_, queue_, reserved_),
-      starter_(nodes_, monitor_, queue_, launches_, reserved_, std::move(placer)),
-      summaries_(cluster, {nodes_, outages_, power_, monitor_, queue_, reserved_}) {}
+      queue_(nodes_, cluster.largest_node(), std::move(order)),
+      launches_(nodes_, queue_),
+      starter_(nodes_, monitor_, queue_, launches_, std::move(placer)),
+      summaries_(cluster, {nodes_, outages_, power_, monitor_, queue_, starter_.rules().reservations()}) {}
 
 void LocalAgent::receive(Time now, const Command& command) {
   ++events_.acknowledged;
-  starter_.rules().drop_reservation();
   if (const auto* assignment = std::get_if<Assign>(&command)) {
     assign(now, *assignment);
   } else if (const auto* forecast = std::get_if<BacklogForecast>(&command)) {
@@ -47,8 +45,10 @@ void LocalAgent::receive(Time now, const Command& command) {
   } else if (const auto* change = std::get_if<Scale>(&command)) {
     scale(now, *change);
   } else if (const auto* allowances = std::get_if<QueueAllowances>(&command)) {
-    queue_.set_allowances(*allowances);
+    queue_.set_allowances(now, *allowances);
     starter_.note_allowances_changed();
+  } else if (const auto* inquiry = std::get_if<Inquiry>(&command)) {
+    inquiry_ = *inquiry;
   } else if (const JobId job = std::get<Recall>(command).job; queue_.withdraw(job)) {
     events_.returned.push_back(job);
     starter_.note_job_left(job);
@@ -60,7 +60,7 @@ void LocalAgent::assign(Time now, const Assign& assign) {
     placer().note_arrival(task);
     if (task.unit() > 1) power_.wake_for_gang(now, task, power_changes_);
   }
-  queue_.add(now, assign.job, assign.remaining, assign.max_wait, assign.overtaken);
+  queue_.add(now, assign);
 }
 
 void LocalAgent::evict(Time now, JobId job) {
@@ -85,7 +85,10 @@ void LocalAgent::scale(Time now, const Scale& scale) {
 }
 
 void LocalAgent::finish(Time now, LaunchId id) {
-  if (launches_.finish(now, id)) events_.finished.push_back(launch(id).job);
+  if (const std::optional<Time> run_time = launches_.finish(now, id)) {
+    events_.finished.push_back(launch(id).job);
+    events_.run_times.push_back(*run_time);
+  }
 }
 
 void LocalAgent::lose(Time now, LaunchId id) {
@@ -97,7 +100,6 @@ void LocalAgent::fail(Time now, std::span<const NodeId> nodes) {
   starter_.note_nodes_changed();
   launches_.requeue_on(now, nodes);
   outages_.fail(nodes);
-  reserved_.cancel();
 }
 
 const LocalDecision& LocalAgent::decide(Time now) {
@@ -108,54 +110,60 @@ const LocalDecision& LocalAgent::decide(Time now) {
   power_changes_.clear();
   power_.advance(now);
   queue_.advance(now);
+  launches_.revise_overruns(now);
   starter_.run({now, decision_, events_.started});
   return decision_;
 }
 
 Time LocalAgent::wake_time() const {
-  return std::min({queue_.next_submit(), power_.next_boot(), starter_.deadline()});
+  // An overrun puts a planned start off, which may let more backfill.
+  const bool has_plans = !starter_.rules().reservations().all().empty() || !inquiry_.subjects.empty();
+  return std::min({queue_.next_submit(), power_.next_boot(), starter_.deadline(),
+                   has_plans ? launches_.next_overrun() : kNever});
 }
 
 void LocalAgent::report(Time now, Report& report) {
   report.acknowledged = events_.acknowledged;
   report.fell_back = queue_.ranker().order().fell_back() || placer().fell_back();
-  for (const auto list : {&Report::started, &Report::finished, &Report::returned}) {
+  const auto hand_over = [&](auto list) {
     (report.*list).swap(events_.*list);
     (events_.*list).clear();
+  };
+  for (const auto list : {&Report::started, &Report::finished, &Report::returned}) hand_over(list);
+  hand_over(&Report::evicted);
+  hand_over(&Report::run_times);
+  if (summary_options_.controlled && !queue_.jobs().has_gangs()) power_.forget_gangs();
+  summaries_.build(now, launches_.work_left(now), summary_options_, report.summary);
+  queue_.forget_queue_changes();
+  report.summary.offers.clear();
+  for (const auto& [job, tier] : inquiry_.subjects) {
+    if (const Time time = starter_.rules().offer(now, job->tasks.front(), tier); time != kNever)
+      report.summary.offers.push_back({job->id, time});
   }
-  report.evicted.swap(events_.evicted);
-  events_.evicted.clear();
-
-  if (summaries_.controlled() && !queue_.jobs().has_gangs()) power_.forget_gangs();
-  // A pending placement may be on the reservation's copy of the nodes, which planning would overwrite.
-  const bool reserves = summaries_.reports_rooms() && !starter_.awaits_scores();
-  const Reservation* reservation = reserves ? &starter_.rules().reserve_for_head(now) : nullptr;
-  summaries_.build(now, launches_.work_left(now), reservation, report.summary);
 }
 
 std::optional<Reason> LocalAgent::explain(Time now, JobId job) const {
   const std::optional<TaskRef> ref = queue_.waiting_task(job);
   if (!ref) return std::nullopt;
-  Reason reason = explain_wait(
-      {now, queue_, nodes_, starter_.rules().reservation(), reserved_, starter_.awaits_scores()}, *ref);
+  Reason reason =
+      explain_wait({now, queue_, nodes_, starter_.rules().reservations(), starter_.awaits_scores()}, *ref);
   reason.cluster = hello().name;
   return reason;
 }
 
-void LocalAgent::abandon(JobId job) {
-  starter_.rules().drop_reservation();
-  launches_.orphan(job);
+void LocalAgent::abandon(Time now, JobId job) {
+  launches_.orphan(now, job);
   if (queue_.evict(job)) starter_.note_job_left(job);
 }
 
 void LocalAgent::restore(Time now, const Assign& assign, std::span<const std::int32_t> waiting,
                          std::span<const std::int32_t> running) {
-  std::vector<InstanceRange> remaining;
+  Assign rest = assign;
   for (TaskIndex task = 0; task < waiting.size(); ++task) {
     placer().note_arrival(assign.job->tasks[task]);
-    if (waiting[task] > 0) remaining.push_back({task, 0, waiting[task]});
+    if (waiting[task] > 0) rest.remaining.push_back({task, 0, waiting[task]});
   }
-  queue_.add(now, assign.job, remaining, assign.max_wait, assign.overtaken, running);
+  queue_.add(now, rest, running);
 }
 
 LaunchId LocalAgent::resume(Time now, JobId job, TaskIndex task, Slot slot, Time start) {
@@ -165,7 +173,6 @@ LaunchId LocalAgent::resume(Time now, JobId job, TaskIndex task, Slot slot, Time
 void LocalAgent::occupy(NodeId node, const Occupancy& others) {
   starter_.note_nodes_changed();
   nodes_.occupy(node, others);
-  reserved_.cancel_if_unsuitable();
 }
 
 bool LocalAgent::move(LaunchId id, NodeId node) {

@@ -58,6 +58,8 @@ class LocalAgent {
   [[nodiscard]] const Launch& launch(LaunchId id) const { return launches_[id].launch; }
   /// When to call `decide` if nothing happens before; kNever if there is no need.
   [[nodiscard]] Time wake_time() const;
+  /// When a launch next outlasts its expected run time, which changes the summary.
+  [[nodiscard]] Time next_overrun() const { return launches_.next_overrun(); }
 
   /// Overwrites `report` with the state now and the events since the last report.
   void report(Time now, Report& report);
@@ -71,7 +73,7 @@ class LocalAgent {
   // For a live cluster, whose instances take time to stop and outlive their agent.
 
   /// Forgets the job, so that nothing more of it starts. Its launches keep their nodes until they `finish`.
-  void abandon(JobId job);
+  void abandon(Time now, JobId job);
   /// Takes on a job that is partly done. `waiting` and `running` count each task's instances. A call of
   /// `resume` must follow for each instance that runs.
   void restore(Time now, const Assign& assign, std::span<const std::int32_t> waiting,
@@ -86,10 +88,6 @@ class LocalAgent {
   /// Records that a launch of one instance runs on another node than was planned. Returns false if that node
   /// has no room.
   bool move(LaunchId id, NodeId node);
-  /// Expects a launch that has run past its estimate to take as long again, and the task's unstarted
-  /// instances to take as long in all. Returns the launch's new end. Reservations keep to the first estimate,
-  /// so that an overrun cannot put them off.
-  Time extend(Time now, LaunchId id) { return launches_.extend(now, id); }
   /// From now on, with `LaunchScope::kInstance`, `scorecard` says how a launch's node was chosen, if the
   /// placer had a choice and gives scores.
   void keep_scorecards() { starter_.keep_scorecards(); }
@@ -98,10 +96,7 @@ class LocalAgent {
   /// Sets how much one launch covers. Where nodes can fail it must be less than a whole placement, so that
   /// the instances on other nodes run on.
   void set_launch_scope(LaunchScope launch_scope) { starter_.set_launch_scope(launch_scope); }
-  /// Sets whether summaries list the nodes' rooms. By default they do.
-  void set_reports_rooms(bool reports) { summaries_.set_reports_rooms(reports); }
-  /// Sets whether summaries have the figures that a controller needs. By default they do not.
-  void set_controlled(bool controlled) { summaries_.set_controlled(controlled); }
+  void set_summary_options(const SummaryOptions& options) { summary_options_ = options; }
 
  private:
   void assign(Time now, const Assign& assign);
@@ -112,12 +107,13 @@ class LocalAgent {
   NodeOutages outages_;
   NodePower power_;
   Monitor monitor_;
-  ReservedNode reserved_;
   TaskQueue queue_;
   RunningLaunches launches_;
   TaskStarter starter_;
   SummaryBuilder summaries_;
 
+  SummaryOptions summary_options_;
+  Inquiry inquiry_;
   LocalDecision decision_;
   /// The nodes that commands have parked or woken, for the next decision.
   std::vector<PowerChange> power_changes_;

@@ -11,31 +11,32 @@ bool PlacementContext::begin(Time now, const Task& task, std::int32_t instances,
   demand_ = task.demand;
   remaining_ = instances_ = instances;
   slots_.clear();
-  nodes_->find_room(demand_, among, candidates_);
+  is_restricted_ = false;
+  nodes_.find_room(demand_, among, candidates_);
   return !candidates_.empty();
 }
 
-bool PlacementContext::takes_all_room() const {
-  if (std::ssize(candidates_) > remaining_) return false;
-  std::int32_t spare = remaining_;
-  for (const NodeId node : candidates_) {
-    spare -= nodes_->count_that_fit(node, demand_, spare + 1);
-    if (spare < 0) return false;
-  }
-  return true;
+std::int32_t PlacementContext::count_all(std::int32_t most) const {
+  std::int32_t all = 0;
+  for (auto node = candidates_.begin(); node != candidates_.end() && all < most; ++node)
+    all += count(*node, most - all);
+  return all;
 }
 
 void PlacementContext::fill(NodeId node) {
   if (demand_.gpu > 0) {
     while (remaining_ > 0 && fits(node)) take(node);
-  } else if (const std::int32_t count = nodes_->count_that_fit(node, demand_, remaining_); count > 0) {
-    put({node, count, 0});
+  } else if (const std::int32_t fitting = count(node, remaining_); fitting > 0) {
+    put({node, fitting, 0});
   }
 }
 
 void PlacementContext::put(const Slot& slot) {
   require(slot.count <= remaining_, "a placer places no more instances than there are");
-  nodes_->reserve(slot, demand_);
+  require(slot.node < limits_.size() && slot.count <= limit(slot.node),
+          "a placer keeps to the rules' limits");
+  nodes_.reserve(slot, demand_);
+  if (is_restricted_) limits_[slot.node] -= slot.count;
   remaining_ -= slot.count;
   std::uint32_t& position = slot_of_[slot.node];
   if (demand_.gpu == 0 && position < slots_.size() && slots_[position].node == slot.node) {

@@ -18,10 +18,10 @@ class PlacementContext {
  public:
   /// Both must outlive the context.
   PlacementContext(NodePool& nodes, const Monitor& monitor)
-      : nodes_(&nodes), monitor_(monitor), slot_of_(nodes.size()) {}
+      : nodes_(nodes), monitor_(monitor), slot_of_(nodes.size()), limits_(nodes.size()) {}
 
   [[nodiscard]] Time now() const { return now_; }
-  [[nodiscard]] const NodePool& nodes() const { return *nodes_; }
+  [[nodiscard]] const NodePool& nodes() const { return nodes_; }
   /// What each instance asks for.
   [[nodiscard]] const Resources& demand() const { return demand_; }
   [[nodiscard]] const Rates& rates() const { return task_->rates; }
@@ -32,12 +32,14 @@ class PlacementContext {
   [[nodiscard]] std::span<const NodeId> candidates() const { return candidates_; }
   /// The instances that are still to be placed.
   [[nodiscard]] std::int32_t remaining() const { return remaining_; }
-  [[nodiscard]] bool fits(NodeId node) const { return demand_.fits_in(nodes_->room(node)); }
+  [[nodiscard]] bool fits(NodeId node) const { return demand_.fits_in(nodes_.room(node)) && limit(node) > 0; }
+  /// How many more instances, up to `most`, a candidate may take.
+  [[nodiscard]] std::int32_t count(NodeId node, std::int32_t most) const {
+    return nodes_.count_that_fit(node, demand_, std::min(most, limit(node)));
+  }
 
   /// Puts one instance on a node, on the tightest devices if it needs a GPU.
-  void take(NodeId node) {
-    put({node, 1, demand_.gpu > 0 ? nodes_->tightest_devices(node, demand_.gpu) : 0});
-  }
+  void take(NodeId node) { put({node, 1, demand_.gpu > 0 ? nodes_.tightest_devices(node, demand_.gpu) : 0}); }
   void take(NodeId node, DeviceSet devices) { put({node, 1, devices}); }
   /// Puts as many of the remaining instances on a node as fit there.
   void fill(NodeId node);
@@ -55,21 +57,31 @@ class PlacementContext {
   /// From now on, `record_scores` writes to `scorecard`, which must outlive the context.
   void record_scores_into(Scorecard& scorecard) { scorecard_ = &scorecard; }
 
-  /// Makes later placements on `nodes`, a pool of the same cluster that must outlast them.
-  void use(NodePool& nodes) { nodes_ = &nodes; }
-
   /// Begins a placement on the nodes `among`, which are ascending. Returns false if none of them has room.
   /// The task must outlast the placement.
   bool begin(Time now, const Task& task, std::int32_t instances, const std::vector<NodeId>& among);
+  /// Lets each candidate take no more than `most(node)` instances, and drops those that may take none.
+  template <class Most>
+  void restrict(const Most& most) {
+    for (const NodeId node : candidates_)
+      limits_[node] = static_cast<std::int32_t>(std::min<std::int64_t>(most(node), limit(node)));
+    is_restricted_ = true;
+    std::erase_if(candidates_, [&](NodeId node) { return limits_[node] == 0; });
+  }
+  /// How many instances, up to `most`, the candidates may take together.
+  [[nodiscard]] std::int32_t count_all(std::int32_t most) const;
   /// Whether the instances will take all the room there is, which leaves a placer nothing to choose.
-  [[nodiscard]] bool takes_all_room() const;
+  [[nodiscard]] bool takes_all_room() const {
+    return std::ssize(candidates_) <= remaining_ && count_all(remaining_ + 1) <= remaining_;
+  }
   [[nodiscard]] std::int32_t placed() const { return instances_ - remaining_; }
   [[nodiscard]] const std::vector<Slot>& slots() const { return slots_; }
 
  private:
+  [[nodiscard]] std::int32_t limit(NodeId node) const { return is_restricted_ ? limits_[node] : kAnyNumber; }
   void put(const Slot& slot);
 
-  NodePool* nodes_;
+  NodePool& nodes_;
   const Monitor& monitor_;
   const Task* task_ = nullptr;
   Scorecard* scorecard_ = nullptr;
@@ -82,6 +94,10 @@ class PlacementContext {
   /// Each node's position in `slots_`, if it has a slot in this placement. Stale entries point at another
   /// node's slot.
   std::vector<std::uint32_t> slot_of_;
+  /// By node: how many more instances it may take. Only the candidates' entries of a restricted placement
+  /// count.
+  std::vector<std::int32_t> limits_;
+  bool is_restricted_ = false;
 };
 
 }  // namespace fedsched

@@ -10,8 +10,6 @@ namespace fedsched {
 LaunchId RunningLaunches::add(Time now, TaskRef ref, std::span<const Slot> slots, Time start) {
   const QueuedJobs& jobs = queue_.jobs();
   const Task& task = jobs.task(ref);
-  std::int32_t count = 0;
-  for (const Slot& slot : slots) count += slot.count;
 
   const LaunchId id = table_.acquire();
   RunningLaunch& running = table_[id];
@@ -20,15 +18,40 @@ LaunchId RunningLaunches::add(Time now, TaskRef ref, std::span<const Slot> slots
   running.launch.first_instance = jobs.progress(ref).next_instance;
   running.launch.slots.assign(slots.begin(), slots.end());
   running.launch.spec = &task;
+  running.demand = task.demand;
   running.ref = ref;
-  running.count = count;
+  for (const Slot& slot : slots) running.count += slot.count;
   running.start = start;
-  running.corrected_end = running.expected_end = start + jobs.estimate(ref);
+  running.expected_end = start + jobs.expected(ref);
   running.orphaned = false;
-  ends_.note_start(id);
-  if (queue_.ranker().plans()) reserved_.note_start(slots, running.expected_end);
-  work_.start(now, running.expected_end, to_amounts(task.demand) * count);
+  count(now, id, 1);
   return id;
+}
+
+void RunningLaunches::count(Time now, LaunchId id, int sign, bool overdue) {
+  const RunningLaunch& running = table_[id];
+  const Amounts demand = to_amounts(running.demand) * (sign * running.count);
+  work_ -= demand_ * to_seconds(now - std::exchange(counted_, now));
+  work_ += demand * to_seconds(running.expected_end - now);
+  demand_ += demand;
+  sign > 0 ? ends_.insert({running.expected_end, id, overdue}) : ends_.erase(id);
+}
+
+void RunningLaunches::revise_overruns(Time now) {
+  while (next_overrun() <= now) {
+    const LaunchId id = ends_.first().launch;
+    RunningLaunch& running = table_[id];
+    const Time elapsed = running.expected_end - running.start;
+    Time length = running.orphaned ? 0 : queue_.jobs().expected(running.ref);
+    const Time bound = running.launch.spec->estimate;
+    if (length <= elapsed) {
+      length = bound > elapsed ? bound : 2 * std::max(elapsed, kSecond);
+      if (!running.orphaned) queue_.revise(running.ref, length);
+    }
+    count(now, id, -1);
+    running.expected_end = running.start + length;
+    count(now, id, 1, elapsed >= bound);
+  }
 }
 
 LaunchId RunningLaunches::adopt(Time now, TaskRef ref, Slot slot, Time start) {
@@ -40,22 +63,20 @@ LaunchId RunningLaunches::adopt(Time now, TaskRef ref, Slot slot, Time start) {
 
 void RunningLaunches::release(Time now, LaunchId id) {
   RunningLaunch& running = table_[id];
-  const Resources demand = running.launch.spec->demand;
-  for (const Slot& slot : running.launch.slots) nodes_.release(slot, demand);
-  if (queue_.ranker().plans()) reserved_.note_finish(running.launch.slots);
-  work_.finish(now, running.corrected_end, to_amounts(demand) * running.count);
-  if (!running.orphaned) queue_.release(running.ref, running.count);
-  ends_.note_end(id);
+  for (const Slot& slot : running.launch.slots) nodes_.release(slot, running.demand);
+  count(now, id, -1);
+  if (!running.orphaned) queue_.release(now, running.ref, running.count);
   running.count = 0;
   table_.release(id);
+  if (table_.size() == 0) demand_ = work_ = {};  // sheds the rounding errors
 }
 
-bool RunningLaunches::finish(Time now, LaunchId id) {
+std::optional<Time> RunningLaunches::finish(Time now, LaunchId id) {
   const RunningLaunch& running = table_[id];
-  const std::int32_t count = running.count;
-  require(count > 0, "a launch finishes once");
+  const std::int32_t instances = running.count;
+  require(instances > 0, "a launch finishes once");
   release(now, id);
-  return !running.orphaned && queue_.finish(now, running.ref, count, running.start);
+  return running.orphaned ? std::nullopt : queue_.finish(now, running.ref, instances, running.start);
 }
 
 template <class IsLost>
@@ -67,13 +88,13 @@ void RunningLaunches::requeue_if(Time now, const IsLost& is_lost) {
   }
   for (LaunchId id = 0; id < table_.limit(); ++id) {
     const RunningLaunch& running = table_[id];
-    const std::int32_t count = running.count;
-    if (count == 0 || running.orphaned ||
+    const std::int32_t instances = running.count;
+    if (instances == 0 || running.orphaned ||
         (!is_lost(id) && !gangs.contains({running.launch.job, running.launch.task})))
       continue;
     release(now, id);
     stops_.push_back(id);
-    queue_.requeue(now, running.ref, running.launch.first_instance, count);
+    queue_.requeue(now, running.ref, running.launch.first_instance, instances);
   }
 }
 
@@ -101,11 +122,11 @@ std::vector<InstanceRange> RunningLaunches::stop_job(Time now, JobId job) {
   return stopped;
 }
 
-void RunningLaunches::orphan(JobId job) {
+void RunningLaunches::orphan(Time now, JobId job) {
   for (LaunchId id = 0; id < table_.limit(); ++id) {
     RunningLaunch& running = table_[id];
     if (running.count == 0 || running.orphaned || running.launch.job != job) continue;
-    queue_.release(running.ref, running.count);
+    queue_.release(now, running.ref, running.count);
     running.orphaned = true;
   }
 }
@@ -115,21 +136,9 @@ bool RunningLaunches::move(LaunchId id, NodeId node) {
   const Resources& demand = launch.spec->demand;
   if (!demand.fits_in(nodes_.room(node))) return false;
   nodes_.release(launch.slots.front(), demand);
-  reserved_.note_finish(launch.slots);
   launch.slots.front() = {node, 1, nodes_.tightest_devices(node, demand.gpu)};
   nodes_.reserve(launch.slots.front(), demand);
-  reserved_.note_start(launch.slots, table_[id].expected_end);
   return true;
-}
-
-Time RunningLaunches::extend(Time now, LaunchId id) {
-  RunningLaunch& running = table_[id];
-  const Amounts demand = to_amounts(running.launch.spec->demand) * running.count;
-  const Time elapsed = std::max(now - running.start, kSecond);
-  work_.start(now, now + elapsed, demand);
-  work_.finish(now, running.corrected_end, demand);
-  if (!running.orphaned) queue_.raise_estimate(running.ref, 2 * elapsed);
-  return running.corrected_end = now + elapsed;
 }
 
 }  // namespace fedsched

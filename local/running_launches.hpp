@@ -5,9 +5,7 @@
 
 #include "local/nodes/launch.hpp"
 #include "local/nodes/launch_ends.hpp"
-#include "local/nodes/running_work.hpp"
 #include "local/queue/task_queue.hpp"
-#include "local/rules/reserved_node.hpp"
 
 namespace fedsched {
 
@@ -15,17 +13,24 @@ namespace fedsched {
 /// class gives back what it held: its room on the nodes, its queue's usage and its share of the running work.
 class RunningLaunches {
  public:
-  /// All three must outlive this object.
-  RunningLaunches(NodePool& nodes, TaskQueue& queue, ReservedNode& reserved)
-      : nodes_(nodes), queue_(queue), reserved_(reserved), ends_(table_) {}
+  /// Both must outlive this object.
+  RunningLaunches(NodePool& nodes, TaskQueue& queue) : nodes_(nodes), queue_(queue) {}
   RunningLaunches(const RunningLaunches&) = delete;
   RunningLaunches& operator=(const RunningLaunches&) = delete;
 
   const RunningLaunch& operator[](LaunchId id) const { return table_[id]; }
   [[nodiscard]] const Launches& table() const { return table_; }
-  [[nodiscard]] LaunchEnds& ends() { return ends_; }
-  /// The estimated amount x seconds that the running instances have left.
-  [[nodiscard]] Amounts work_left(Time now) { return work_.left(now); }
+  [[nodiscard]] const LaunchEnds& ends() const { return ends_; }
+  /// The amount x seconds that the running instances are expected to have left.
+  [[nodiscard]] Amounts work_left(Time now) const {
+    return at_least_zero(work_ - (demand_ * to_seconds(now - counted_)));
+  }
+  /// When the next launch reaches its expected end.
+  [[nodiscard]] Time next_overrun() const { return ends_.first().time; }
+  /// Puts off the expected end of each launch that has reached it: to what the rest of its task is known to
+  /// take, or else to the task's estimate, or else by as long as the launch had run. The task's unstarted
+  /// instances are expected to take as long.
+  void revise_overruns(Time now);
 
   /// Records a launch of the task's next instances, whose `slots` are already reserved on the nodes. The
   /// caller tells the queue that they have started.
@@ -33,8 +38,8 @@ class RunningLaunches {
   /// Records instances that have run since `start`, which the queue counts as running, and reserves their
   /// slot.
   LaunchId adopt(Time now, TaskRef ref, Slot slot, Time start);
-  /// Ends a launch whose instances have all ended. Returns whether they were their job's last.
-  bool finish(Time now, LaunchId id);
+  /// Ends a launch whose instances have all ended. The result is that of `TaskQueue::finish`.
+  std::optional<Time> finish(Time now, LaunchId id);
 
   /// Stops a launch and the rest of its gang, and queues their instances again.
   void requeue(Time now, LaunchId id);
@@ -48,14 +53,14 @@ class RunningLaunches {
     stops_.clear();
   }
   /// Detaches the job's launches from the queue. They keep their nodes until they `finish`.
-  void orphan(JobId job);
+  void orphan(Time now, JobId job);
 
   /// Moves a launch of one instance to another node. Returns false, and changes nothing, if that has no room.
   bool move(LaunchId id, NodeId node);
-  /// Expects an overdue launch to run as long again, and returns its new end. See `LocalAgent::extend`.
-  Time extend(Time now, LaunchId id);
 
  private:
+  /// Adds a launch to what is kept by expected end, or with a `sign` of -1 takes it out.
+  void count(Time now, LaunchId id, int sign, bool overdue = false);
   /// Frees what a launch holds. Its record stays readable until the next `add`.
   void release(Time now, LaunchId id);
   template <class IsLost>
@@ -63,10 +68,12 @@ class RunningLaunches {
 
   NodePool& nodes_;
   TaskQueue& queue_;
-  ReservedNode& reserved_;
   Launches table_;
   LaunchEnds ends_;
-  RunningWork work_;
+  /// The launches' summed demand, and the work that they had left at the time `counted_`.
+  Amounts demand_;
+  Amounts work_;
+  Time counted_ = 0;
   std::vector<LaunchId> stops_;
 };
 

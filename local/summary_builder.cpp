@@ -1,10 +1,23 @@
 #include "local/summary_builder.hpp"
 
 #include <algorithm>
-#include <map>
-#include <set>
+#include <utility>
 
 namespace fedsched {
+namespace {
+
+void add_partial_gpus(std::span<const std::int64_t> devices, RoomGroup& node) {
+  bool is_shown = node.room.gpu < kDevice;  // without a whole device, the room shows the emptiest
+  for (const std::int64_t idle : devices) {
+    if (idle == kDevice || (idle == node.room.gpu && std::exchange(is_shown, false))) continue;
+    auto next = static_cast<std::int16_t>(idle);
+    for (std::int16_t& kept : node.partial_gpus) {
+      if (next > kept) std::swap(next, kept);
+    }
+  }
+}
+
+}  // namespace
 
 SummaryBuilder::SummaryBuilder(const Cluster& cluster, const Sources& sources)
     : from_(sources),
@@ -13,119 +26,116 @@ SummaryBuilder::SummaryBuilder(const Cluster& cluster, const Sources& sources)
              cluster.capacity(),
              {},
              static_cast<std::int64_t>(cluster.node_count()),
-             kinds_.kinds},
-      has_labels_(
-          std::ranges::any_of(kinds_.kinds, [](const NodeKind& kind) { return !kind.labels.empty(); })),
-      shares_nodes_(cluster.kubernetes.has_value()) {
+             kinds_.kinds} {
   from_.nodes.find_frontier(from_.nodes.all(), hello_.shapes);
+  hello_.counts_rooms = true;
 }
 
-void SummaryBuilder::build(Time now, const Amounts& running_work, const Reservation* reservation,
-                           Summary& summary) const {
+void SummaryBuilder::build(Time now, const Amounts& running_work, const SummaryOptions& options,
+                           Summary& summary) {
   const TaskQueue& queue = from_.queue;
   summary.time = now;
   summary.used = from_.nodes.total_used();
-  const std::optional<ReservedNode::Claim>& claim = from_.reserved.claim();
-  summary.reserved = claim ? queue.jobs().task(claim->ref).demand : Resources();
   summary.down = from_.outages.capacity_down() + from_.nodes.total_occupied();
-  summary.ready_instances = queue.ready().instances();
   summary.unstarted_work = queue.jobs().unstarted_work();
   summary.running_work = running_work;
-  if (controlled_) {
+  if (options.controlled) {
     summary.waiting_jobs = queue.ready().job_count();
     summary.network = from_.monitor.network();
     summary.power = from_.power.state();
   }
-  summary.rooms.rooms.clear();
-  summary.rooms_by_kind.clear();
-  if (reports_rooms_) add_rooms(summary);
-  summary.backfill.reset();
-  if (reservation != nullptr) add_backfill(*reservation, summary);
-  summary.ready = queue.ready().demand();
-  if (summary.reserved != Resources())
-    summary.ready = at_least_zero(summary.ready - to_amounts(summary.reserved));
-  summary.stuck.clear();
-  if (shares_nodes_) add_stuck_jobs(summary);
+  add_waiting(summary);
+  summary.free.clear();
+  if (options.rooms != RoomDetail::kNone) add_rooms(options, summary);
+
   summary.queues.clear();
-  if (queue.queues().has_allowances()) {
-    add_queue_loads(summary.queues);
-    summary.ready = at_least_zero(summary.ready - queue.queues().beyond_quota());
+  summary.changes_only = options.changes_only;
+  if (options.changes_only) {
+    for (const QueueId id : queue.queues().changes()) summary.queues.push_back(load_of(id));
+    return;
+  }
+  for (QueueId id = 0; id < queue.queues().size(); ++id) {
+    if (queue.queues()[id].jobs > 0) summary.queues.push_back(load_of(id));
   }
 }
 
-void SummaryBuilder::add_rooms(Summary& summary) const {
+void SummaryBuilder::add_waiting(Summary& summary) const {
+  constexpr std::size_t kMostStuckListed = 32;
+  const QueuedJobs& jobs = from_.queue.jobs();
+  const ReadyTasks& ready = from_.queue.ready();
+  summary.ready_instances = ready.instances();
+  summary.blocked = ready.gang_demand();
+  summary.reservations.clear();
+  for (const auto& [holder, time] : from_.reservations.all()) {
+    summary.reservations.push_back(
+        {jobs.job(holder).id, time, jobs[holder.job].tier(), jobs.job(holder).name});
+    if (jobs.task(holder).unit() == 1) summary.blocked += jobs.task(holder).demand;
+  }
+  summary.ready = at_least_zero(ready.other_demand() - to_amounts(summary.blocked - ready.gang_demand()) -
+                                from_.queue.queues().beyond_quota());
+  summary.stuck.clear();
+  for (const auto& [job, lanes] : ready.stuck()) {
+    if (summary.stuck.size() == kMostStuckListed) break;
+    summary.stuck.push_back(job);
+  }
+}
+
+void SummaryBuilder::add_rooms(const SummaryOptions& options, Summary& summary) {
   const NodePool& nodes = from_.nodes;
-  const std::vector<NodeId>& unreserved = from_.reserved.unreserved();
-  nodes.find_frontier(unreserved, summary.rooms);
-  summary.bulk_free = nodes.ample_room(unreserved, summary.rooms.most());
-  summary.rooms.thin_to(kMaxSummaryRooms);
-  if (!has_labels_) return;
-  summary.rooms_by_kind.resize(kinds_.kinds.size());
-  for (const NodeId node : unreserved) {
-    if (!nodes.is_full(node)) summary.rooms_by_kind[kinds_.of[nodes.kind_of(node)]].add(nodes.room(node));
+  groups_.begin(options.rooms);
+  // Only nodes that have room for the least demand count, which leaves out those that are closed or full.
+  nodes.find_room(options.least_demand, nodes.all(), with_room_);
+  for (const NodeId node : with_room_) {
+    const Reservations::Hold& hold = from_.reservations.hold(node);
+    RoomGroup group{static_cast<std::uint32_t>(kinds_.of[nodes.kind_of(node)]), hold.reservation,
+                    nodes.room(node), hold.spare,
+                    nodes.has_bounds() ? nodes.instances_left(node) : kAnyNumber};
+    if (group.room.gpu > 0) add_partial_gpus(nodes.devices(node), group);
+    groups_.add(group);
   }
-  for (Frontier& rooms : summary.rooms_by_kind)
-    rooms.thin_to(std::max<std::size_t>(2, kMaxSummaryRooms / kinds_.kinds.size()));
-}
+  groups_.finish(summary.free);
+  if (options.lists_small_rooms) add_small_rooms(options.least_demand, summary);
 
-void SummaryBuilder::add_backfill(const Reservation& reservation, Summary& summary) const {
-  const std::optional<TaskRef> holder = reservation.holder();
-  if (!holder) return;
-  const QueuedJobs& jobs = from_.queue.jobs();
-  summary.reserved = jobs.task(*holder).demand * jobs.unit(*holder);
-  Backfill& backfill = summary.backfill.emplace(Backfill{reservation.time(), {}, {}, jobs.job(*holder).name});
-  if (reservation.leaves_nothing()) return;
-  const NodePool& spare = reservation.spare();
-  spare.find_frontier(spare.all(), backfill.rooms);
-  backfill.rooms.thin_to(kMaxSummaryRooms);
-  for (const NodeId node : spare.all()) {
-    if (spare.is_open(node)) backfill.total += spare.idle(node);
-  }
-}
-
-// If stuck tasks counted as load, the cluster would get no other job for as long as they wait, which may be
-// for ever.
-void SummaryBuilder::add_stuck_jobs(Summary& summary) const {
-  constexpr std::size_t kMostListed = 32;
-  const QueuedJobs& jobs = from_.queue.jobs();
-  std::map<WaitingIndex::Shape, bool> never_fits;
-  std::set<JobId> stuck;
-  Amounts other_demand;
-  from_.queue.ready().for_each([&](TaskRef ref) {
-    const Task& task = jobs.task(ref);
-    const auto [shape, is_new] = never_fits.try_emplace(shape_of(task));
-    if (is_new) shape->second = !from_.nodes.could_hold(task, task.unit());
-    if (shape->second) {
-      stuck.insert(jobs.job(ref).id);
-    } else {
-      other_demand += to_amounts(task.demand) * jobs.unstarted(ref);
+  wanted_kinds_.assign(kinds_.kinds.size(), false);
+  for (const PoolId pool : from_.queue.ready().line().pools()) {
+    for (std::size_t kind = 0; kind < kinds_.of.size(); ++kind) {
+      if (from_.queue.pools().includes(pool, kind)) wanted_kinds_[kinds_.of[kind]] = true;
     }
-  });
-  if (stuck.empty()) return;
-  summary.ready = at_least_zero(other_demand - to_amounts(summary.reserved));
-  std::copy_n(stuck.begin(), std::min(stuck.size(), kMostListed), std::back_inserter(summary.stuck));
+  }
+  for (RoomGroup& group : summary.free) group.wanted = wanted_kinds_[group.kind];
 }
 
-void SummaryBuilder::add_queue_loads(std::vector<QueueLoad>& loads) const {
-  const QueuedJobs& jobs = from_.queue.jobs();
-  const FairQueues& queues = from_.queue.queues();
-  for (FairQueues::Number number = 0; number < queues.size(); ++number) {
-    const FairQueues::Queue& queue = queues[number];
-    if (queue.jobs == 0) continue;
-    QueueLoad& load = loads.emplace_back();
-    load.name = queue.terms.name;
-    load.used = queue.used;
-    load.unstarted = at_least_zero(queue.unstarted_demand);
-    if (queue.ready.empty()) continue;
-    const TaskRef first = ReadyTasks::task_at(queue.ready, queue.ready.front());
-    load.waits = true;
-    load.ready = at_least_zero(queue.ready_demand);
-    load.lowest_priority =
-        std::ranges::find_if(queue.waiting, [](const auto& count) { return count.second > 0; })->first;
-    load.first_tier = jobs[first.job].tier();
-    load.first_job = jobs.job(first).id;
-    load.first_need = to_amounts(jobs.task(first).demand) * jobs.unit(first);
+// They come after the others, so that they change no decision.
+void SummaryBuilder::add_small_rooms(const Resources& least_demand, Summary& summary) {
+  const NodePool& nodes = from_.nodes;
+  groups_.begin(RoomDetail::kLargest);
+  nodes.find_room({}, nodes.all(), with_room_);
+  for (const NodeId node : with_room_) {
+    if (!least_demand.fits_in(nodes.room(node)))
+      groups_.add(
+          {.kind = static_cast<std::uint32_t>(kinds_.of[nodes.kind_of(node)]), .room = nodes.room(node)});
   }
+  groups_.finish(summary.free);
+}
+
+QueueLoad SummaryBuilder::load_of(QueueId id) const {
+  const FairQueues::Queue& queue = from_.queue.queues()[id];
+  QueueLoad load;
+  load.name = queue.terms.name;
+  load.used = queue.used;
+  load.unstarted = at_least_zero(queue.unstarted_demand);
+  const std::optional<WaitingLine::Handle> front = from_.queue.ready().line().front(id);
+  if (!front) return load;
+  const QueuedJobs& jobs = from_.queue.jobs();
+  const TaskRef first = from_.queue.ready().task_at(*front);
+  load.waits = true;
+  load.ready = at_least_zero(queue.ready_demand);
+  load.lowest_priority =
+      std::ranges::find_if(queue.waiting, [](const auto& count) { return count.second > 0; })->first;
+  load.first_tier = jobs[first.job].tier();
+  load.first_job = jobs.job(first).id;
+  load.first_need = to_amounts(jobs.task(first).demand) * jobs.unit(first);
+  return load;
 }
 
 }  // namespace fedsched

@@ -6,54 +6,26 @@
 namespace fedsched {
 
 TaskStarter::TaskStarter(NodePool& nodes, const Monitor& monitor, TaskQueue& queue, RunningLaunches& launches,
-                         ReservedNode& reserved, std::unique_ptr<Placer> placer)
+                         std::unique_ptr<Placer> placer)
     : nodes_(nodes),
       queue_(queue),
       launches_(launches),
-      reserved_(reserved),
       placer_(std::move(placer)),
       placement_(nodes, monitor),
       rules_(nodes, queue, placement_, launches.table(), launches.ends()) {}
 
 void TaskStarter::run(const Round& round) {
-  rules_.drop_reservation();
   if (pending_ && !resume(round, *pending_)) return;
-  if (queue_.ready().empty()) return;
-
-  const bool plans = queue_.ranker().plans();
-  if (plans) {
+  rules_.reservations().clear();
+  if (queue_.ready().line().empty()) return;
+  if (queue_.ranker().reranking() == Reranking::kWithBacklog) {
     const Amounts work = queue_.jobs().unstarted_work() + launches_.work_left(round.now);
     queue_.set_backlog(dominant_share(work, nodes_.total_capacity()), forecast_);
-    if (!start_on_reserved_node(round) || queue_.ready().empty()) return;
   }
-  rules_.begin_round(reserved_.unreserved());
+  rules_.begin_round();
   while (const std::optional<TaskRef> ref = rules_.begin_placement(round.now)) {
-    if (!place(round, *ref) || queue_.ready().empty()) return;
+    if (!place(round, *ref)) return;
   }
-  if (plans && !reserved_.claim()) reserve_node_for_head();
-}
-
-bool TaskStarter::start_on_reserved_node(const Round& round) {
-  const std::optional<ReservedNode::Claim> claim = reserved_.claim();
-  if (!claim) return true;
-  const bool allowed = may_reserve_node(claim->ref);
-  if (allowed && !rules_.begin_placement(round.now, claim->ref)) return true;
-  reserved_.cancel();
-  return !allowed || place(round, claim->ref);
-}
-
-void TaskStarter::reserve_node_for_head() {
-  const TaskRanker& ranker = queue_.ranker();
-  if (ranker.chooses()) return;  // such an order may pass the head over even once it fits
-  const std::optional<TaskRef> head = queue_.picker().head();
-  if (head && may_reserve_node(*head) && ranker.order().reserves_node(ranker.facts(*head)))
-    reserved_.reserve({queue_.jobs().job(*head).id, *head}, queue_.jobs().task(*head).demand);
-}
-
-bool TaskStarter::may_reserve_node(TaskRef ref) const {
-  if (!queue_.jobs().task(ref).plain() || queue_.queues().has_allowances()) return false;
-  const TaskRef head = queue_.picker().head().value_or(ref);
-  return !queue_.jobs().starves(head) && !queue_.picker().protects(head, ref);
 }
 
 bool TaskStarter::place(const Round& round, TaskRef ref) {
@@ -119,7 +91,7 @@ void TaskStarter::note_allowances_changed() {
 
 void TaskStarter::note_job_left(JobId job) {
   if (pending_ && pending_->job == job) pending_.reset();
-  if (const auto& claim = reserved_.claim(); claim && claim->job == job) reserved_.cancel();
+  rules_.reservations().clear();
 }
 
 }  // namespace fedsched

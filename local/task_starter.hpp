@@ -7,7 +7,6 @@
 
 #include "local/local_decision.hpp"
 #include "local/placer.hpp"
-#include "local/rules/reserved_node.hpp"
 #include "local/rules/start_rules.hpp"
 #include "local/running_launches.hpp"
 
@@ -30,7 +29,7 @@ class TaskStarter {
 
   /// All that is passed by reference must outlive the starter.
   TaskStarter(NodePool& nodes, const Monitor& monitor, TaskQueue& queue, RunningLaunches& launches,
-              ReservedNode& reserved, std::unique_ptr<Placer> placer);
+              std::unique_ptr<Placer> placer);
   TaskStarter(const TaskStarter&) = delete;
   TaskStarter& operator=(const TaskStarter&) = delete;
 
@@ -48,18 +47,20 @@ class TaskStarter {
 
   [[nodiscard]] bool awaits_scores() const { return pending_.has_value(); }
   /// When the pending placement goes on without scores; kNever if none is pending.
-  [[nodiscard]] Time deadline() const { return pending_ ? pending_->deadline : kNever; }
+  [[nodiscard]] Time deadline() const {
+    return pending_ ? pending_->deadline : rules_.reservations().next_deadline();
+  }
   /// Keeps the scores for the next round, if they answer the pending placement's request.
   void answer(std::uint64_t request, std::vector<float> scores);
 
-  /// Cancels the pending placement and the reservation, which counted on room that may be gone.
+  /// Cancels the pending placement and the reservations, which counted on room that may be gone.
   void note_nodes_changed() {
     pending_.reset();
-    rules_.drop_reservation();
+    rules_.reservations().clear();
   }
   /// Cancels the pending placement if its queue's allowance no longer covers it.
   void note_allowances_changed();
-  /// Cancels the pending placement and the reserved node, if they are for this job.
+  /// Cancels the reservations, and the pending placement if it is for this job.
   void note_job_left(JobId job);
 
  private:
@@ -69,14 +70,6 @@ class TaskStarter {
     Time deadline = 0;
     std::optional<std::vector<float>> scores;
   };
-
-  /// Starts the task that a node is reserved for, if it fits. Returns false if that placement is left
-  /// pending.
-  bool start_on_reserved_node(const Round& round);
-  /// Reserves a node for the first task, which has not fitted, if the order asks for that.
-  void reserve_node_for_head();
-  /// Whether a node can be reserved for the task without breaking a rule.
-  [[nodiscard]] bool may_reserve_node(TaskRef ref) const;
 
   /// Carries out the placement that the rules have begun. Returns false if it is left pending.
   bool place(const Round& round, TaskRef ref);
@@ -89,7 +82,6 @@ class TaskStarter {
   const NodePool& nodes_;
   TaskQueue& queue_;
   RunningLaunches& launches_;
-  ReservedNode& reserved_;
   std::unique_ptr<Placer> placer_;
   PlacementContext placement_;
   StartRules rules_;

@@ -42,13 +42,13 @@ class PluginRouter final : public Router {
   explicit PluginRouter(RouteScore score) : score_(std::move(score)) {}
 
   void route(RoutingContext& context) override {
-    const RoutedJob* const job = first_startable(context, is_open);
+    const RoutedJob* const job = context.turn().startable();
     if (job == nullptr) return;
     const plugin::Job facts{in_units(job->profile.work), to_seconds(job->profile.critical_path)};
     const std::optional<ClusterId> target =
         cheapest_cluster(*job, [&](ClusterId id) -> std::optional<double> {
           const ClusterView& cluster = context.clusters()[id];
-          if (!is_open_to(cluster, *job)) return std::nullopt;
+          if (!cluster.is_open_to(*job)) return std::nullopt;
           return -comparable(score_(facts, {in_units(cluster.capacity()), cluster.load(),
                                             in_units(cluster.outstanding_work(context.now()))}));
         });
@@ -66,7 +66,7 @@ class PluginOrder final : public Order {
   [[nodiscard]] double rank(const OrderFacts& facts) const override {
     return -comparable(score_({facts.work, facts.arrival}));
   }
-  [[nodiscard]] bool follows_work() const override { return true; }
+  [[nodiscard]] Reranking reranking() const override { return Reranking::kWithWork; }
 
  private:
   OrderScore score_;

@@ -5,7 +5,8 @@ include(GoogleTest)
 # Tests may include any folder.
 add_library(test_support STATIC)
 fedsched_sources(test_support e2e live_federation program)
-fedsched_sources(test_support support builders plain_cluster plain_local_agent plain_scheduler random_case referee)
+fedsched_sources(test_support support builders every_policy plain_cluster plain_local_agent plain_scheduler random_case
+  referee scenario)
 target_include_directories(test_support PUBLIC "${PROJECT_BINARY_DIR}/include/tests")
 fedsched_view(tests)
 target_link_libraries(test_support PUBLIC fedsched::live fedsched::history GTest::gmock_main nlohmann_json::nlohmann_json rapidcheck)
@@ -28,11 +29,11 @@ fedsched_sources(core_tests common/base durability_test event_queue_test files_t
 fedsched_sources(core_tests common/inference model_test)
 fedsched_sources(core_tests common/kubernetes kubernetes_test)
 fedsched_sources(core_tests common/parse job_spec_test quantity_test)
-fedsched_sources(core_tests common/scheduling waiting_index_test)
+fedsched_sources(core_tests common/scheduling starvation_tracker_test waiting_index_test)
 fedsched_sources(core_tests common/model frontier_test)
 fedsched_sources(core_tests common/storage migration_test stores_test)
-fedsched_sources(core_tests experiments contention_test controller_test learned_test packing_test plain_scheduler_test
-  properties_test results_test rule_properties_test rules_test study_test)
+fedsched_sources(core_tests experiments contention_test controller_test idle_room_test learned_test packing_test
+  plain_scheduler_test properties_test results_test room_properties_test rule_properties_test rules_test study_test)
 fedsched_sources(core_tests global global_agent_test)
 fedsched_sources(core_tests golden golden_schedules_test)
 fedsched_sources(core_tests live live_global_agent_test promises shared_cluster_test simulated_host simulation

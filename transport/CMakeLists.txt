@@ -9,7 +9,7 @@ pkg_check_modules(HTTPLIB REQUIRED IMPORTED_TARGET cpp-httplib)
 
 fedsched_folder(transport)
 fedsched_sources(fedsched_transport . channel)
-fedsched_sources(fedsched_transport codec live_codec msgpack_io)
+fedsched_sources(fedsched_transport codec frontier_summary live_codec msgpack_io)
 fedsched_sources(fedsched_transport http address api_connection certificate_verifier client server)
 fedsched_sources(fedsched_transport zmq score_link secure_link socket)
 target_link_libraries(fedsched_transport PUBLIC fedsched::common PRIVATE cppzmq nlohmann_json::nlohmann_json PkgConfig::HTTPLIB

@@ -40,7 +40,7 @@ CliCommand global_command() {
       "Run only the global agent",
       "fedsched global --state /var/lib/fedsched --agents tcp://0.0.0.0:7401",
       {state_option(request->state),
-       path_option("--federation", "FILE", "For its queues and max_wait; clusters describe themselves",
+       path_option("--federation", "FILE", "For its queues and other rules; clusters describe themselves",
                    request->federation),
        model_option(request->settings.models), plugin_option()},
       [request](const Arguments& /*arguments*/) { run_global(*request); },

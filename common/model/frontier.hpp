@@ -32,20 +32,6 @@ struct Frontier {
     rooms.push_back(room);
   }
 
-  /// Keeps at most `count` rooms, evenly spread from the least CPU to the most; `count` is at least 2. The
-  /// thinned frontier may miss a fit, but never claims a false one.
-  void thin_to(std::size_t count) {
-    if (rooms.size() <= count) return;
-    std::ranges::sort(rooms);
-    for (std::size_t i = 0; i < count; ++i) rooms[i] = rooms[i * (rooms.size() - 1) / (count - 1)];
-    rooms.resize(count);
-  }
-
-  /// Caps each resource of every room at `most`.
-  void limit_to(const Resources& most) {
-    for (Resources& room : rooms) room = least_of(room, most);
-  }
-
   friend bool operator==(const Frontier&, const Frontier&) = default;
 };
 

@@ -1,6 +1,7 @@
 #include "common/model/job.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "common/base/text.hpp"
 
@@ -87,31 +88,33 @@ std::vector<Time> paths_to_end(const Job& job, std::vector<Time> lengths) {
   return paths;
 }
 
-std::vector<Time> estimated_paths(const Job& job) {
-  std::vector<Time> estimates;
-  estimates.reserve(job.tasks.size());
-  for (const Task& task : job.tasks) estimates.push_back(task.estimate);
-  return paths_to_end(job, std::move(estimates));
+std::vector<Time> expected_run_times(const Job& job, const std::vector<Time>& predicted) {
+  const bool is_predicted = predicted.size() == job.tasks.size();
+  std::vector<Time> lengths(job.tasks.size());
+  for (std::size_t i = 0; i < lengths.size(); ++i)
+    lengths[i] = std::clamp<Time>(is_predicted ? predicted[i] : kNever, 0, job.tasks[i].estimate);
+  return lengths;
 }
 
-JobProfile profile_of(const Job& job) {
+JobProfile profile_of(const Job& job, const std::vector<Time>& predicted) {
+  const std::vector<Time> lengths = expected_run_times(job, predicted);
   JobProfile profile;
-  profile.critical_path = std::ranges::max(estimated_paths(job));
+  profile.critical_path = std::ranges::max(paths_to_end(job, lengths));
   Time first_ready = kNever;
   for (const Task& task : job.tasks) {
     if (task.after.empty()) first_ready = std::min(first_ready, std::max(task.not_before, job.submit));
   }
-  const auto is_first = [&](const Task& task) {
-    return task.after.empty() && task.not_before <= first_ready;
-  };
-  if (std::ranges::any_of(job.tasks, [&](const Task& task) { return !task.plain() && is_first(task); }))
-    std::ranges::copy_if(job.tasks, std::back_inserter(profile.first_tasks), is_first);
-  profile.first_estimate = kNever;
-  for (const Task& task : job.tasks) {
-    profile.work += task.work(task.instances);
+  profile.first_length = kNever;
+  for (std::size_t i = 0; i < lengths.size(); ++i) {
+    const Task& task = job.tasks[i];
+    profile.work += to_amounts(task.demand) * (to_seconds(lengths[i]) * task.instances);
     profile.most_instances = std::max(profile.most_instances, task.instances);
-    if (!is_first(task)) continue;
-    profile.first_estimate = std::min(profile.first_estimate, task.estimate);
+    if (!task.after.empty() || task.not_before > first_ready) continue;
+    profile.first_length = std::min(profile.first_length, lengths[i]);
+    if (!task.plain() || std::ranges::none_of(profile.first_tasks, [&](const Task* earlier) {
+          return earlier->plain() && earlier->demand.fits_in(task.demand);
+        }))
+      profile.first_tasks.push_back(&task);
     profile.first_demand += to_amounts(task.demand) * std::min(task.instances, task.parallelism);
     auto& shapes = profile.first_shapes;
     if (std::ranges::any_of(shapes, [&](const Resources& shape) { return shape.fits_in(task.demand); }))
@@ -119,6 +122,10 @@ JobProfile profile_of(const Job& job) {
     std::erase_if(shapes, [&](const Resources& shape) { return task.demand.fits_in(shape); });
     shapes.push_back(task.demand);
   }
+  if (profile.first_tasks.empty()) return profile;
+  const Task& first = *profile.first_tasks.front();
+  profile.first_instances = static_cast<std::int32_t>(std::clamp<double>(
+      std::ceil(dominant_share(profile.first_demand, first.demand)), first.unit(), kMaxInstances));
   return profile;
 }
 

@@ -29,7 +29,8 @@ struct Task {
   /// The resources that each instance requests.
   Resources demand;
   std::int32_t instances = 1;
-  /// How long one instance is expected to run.
+  /// The user's estimate of one instance's run time, such as a time limit. The agents take it as the upper
+  /// bound, and as the expected run time too until they know better.
   Time estimate = 0;
   /// A task submitted later than its job waits until this moment.
   Time not_before = 0;
@@ -52,10 +53,6 @@ struct Task {
   /// 0 for a plain task, and otherwise a hash of its gang size and selector. Queues group tasks by this.
   [[nodiscard]] std::uint32_t kind() const;
 
-  /// Estimated amount x seconds for `count` instances.
-  [[nodiscard]] Amounts work(std::int32_t count) const {
-    return to_amounts(demand) * (to_seconds(estimate) * count);
-  }
   friend bool operator==(const Task&, const Task&) = default;
 };
 
@@ -78,6 +75,8 @@ struct Job {
   bool movable = true;
   /// Whether its tasks name container images.
   bool has_images = false;
+  /// Who submitted the job; empty if that is not known. A user's past run times predict the next ones.
+  std::string user = {};
 
   [[nodiscard]] std::int64_t instances() const;
   friend bool operator==(const Job&, const Job&) = default;
@@ -106,11 +105,11 @@ bool well_formed(const Job& job);
 
 /// For each task, the longest path from its start to the job's end, given each task's length.
 std::vector<Time> paths_to_end(const Job& job, std::vector<Time> lengths);
-/// `paths_to_end` with the tasks' estimates as their lengths.
-std::vector<Time> estimated_paths(const Job& job);
+/// The tasks' expected run times: `predicted` if that has one for each task, and else their estimates.
+std::vector<Time> expected_run_times(const Job& job, const std::vector<Time>& predicted = {});
 
-/// A JobProfile is what routing needs to know about a job, all computed from estimates. A job's *first tasks*
-/// are those without parents that are submitted earliest: the ones that can start on arrival.
+/// A JobProfile is what routing needs to know about a job, all computed from expected run times. A job's
+/// *first tasks* are those without parents that are submitted earliest: the ones that can start on arrival.
 struct JobProfile {
   /// The estimated amount x seconds of all instances.
   Amounts work;
@@ -121,13 +120,15 @@ struct JobProfile {
   Amounts first_demand;
   /// The first tasks' distinct demands, leaving out any demand that contains a smaller one.
   std::vector<Resources> first_shapes;
-  /// The shortest estimate of the first tasks.
-  Time first_estimate = 0;
-  /// Copies of the first tasks; empty if all of them are plain.
-  std::vector<Task> first_tasks = {};
+  /// The shortest expected run time of the first tasks.
+  Time first_length = 0;
+  /// The first tasks, which point into the job. A plain one is left out if an earlier one asks for no more.
+  std::vector<const Task*> first_tasks = {};
+  /// How many instances of the first of these would ask for all of `first_demand`.
+  std::int32_t first_instances = 1;
 };
 
-JobProfile profile_of(const Job& job);
+JobProfile profile_of(const Job& job, const std::vector<Time>& predicted = {});
 
 /// Whether the job sets a priority, a queue, a `max_wait`, a gang, or a constraint on clusters or nodes.
 bool has_rules(const Job& job);

@@ -181,6 +181,7 @@ struct Deliver {
   Time max_wait = kDefaultMaxWait;
   /// How long ago the job was first overtaken; kNever if it has not been.
   Time overtaken_for = kNever;
+  Standing standing = {};
 };
 
 /// A Stop tells the cluster to stop the attempt's instances, and to end the attempt in `state`.
@@ -208,6 +209,6 @@ struct JobQuestion {
 
 /// Deliver, and the messages that are also a Command, count towards `Report::acknowledged`.
 using ToLocal = std::variant<Welcome, Deliver, Stop, Drop, JobQuestion, Recall, BacklogForecast, Evict, Scale,
-                             QueueAllowances>;
+                             QueueAllowances, Inquiry>;
 
 }  // namespace fedsched

@@ -3,6 +3,7 @@
 // resources; see Resources.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -44,10 +45,54 @@ struct Hello {
   /// Tells which gangs and selectors the cluster can ever satisfy. If empty, each shape counts as one node.
   std::vector<NodeKind> kinds = {};
   Capabilities capabilities = {};
+  /// Whether the agent reports RoomGroups and answers an Inquiry. An older one reports only frontiers.
+  bool counts_rooms = false;
 };
 
-/// The most rooms that a summary lists.
+/// The most rooms that a summary lists, unless the cluster has more kinds of nodes than that.
 inline constexpr std::size_t kMaxSummaryRooms = 64;
+
+/// How much a summary says about the nodes' rooms. Each level costs more, so a replay takes the lowest that
+/// its policy and its jobs can use.
+enum class RoomDetail : std::uint8_t {
+  kNone,
+  /// Only the rooms that fit inside no other, which tell whether one instance could start.
+  kLargest,
+  kAll,
+  kLast = kAll
+};
+
+/// A RoomGroup is a number of nodes of one NodeKind, each of which has at least the same room.
+struct RoomGroup {
+  static constexpr std::int32_t kUnreserved = -1;
+
+  /// A position in `Hello::kinds`.
+  std::uint32_t kind = 0;
+  /// The position in `Summary::reservations` of the reservation that holds these nodes.
+  std::int32_t reservation = kUnreserved;
+  Resources room;
+  /// What the reservation leaves to work that runs past its start.
+  Resources spare = {};
+  /// How many more instances each node may run.
+  std::int32_t slots = kAnyNumber;
+  std::int32_t nodes = 1;
+  /// Whether a task that waits in the cluster could use nodes of this kind.
+  bool wanted = false;
+  /// The free milli-GPUs of the partly used devices that `room` does not show, from the emptiest down.
+  std::array<std::int16_t, 8> partial_gpus = {};
+
+  friend auto operator<=>(const RoomGroup&, const RoomGroup&) = default;
+};
+
+/// A PlannedStart says when a job's waiting task will have room in a cluster, by the expected run times.
+struct PlannedStart {
+  JobId job = 0;
+  Time time = 0;
+  Tier tier = 0;
+  std::string name = {};
+
+  friend bool operator==(const PlannedStart&, const PlannedStart&) = default;
+};
 
 /// A PowerState tells a controller how much of a cluster is parked (powered down), and how much could be.
 struct PowerState {
@@ -78,8 +123,8 @@ struct QueueLoad {
   friend bool operator==(const QueueLoad&, const QueueLoad&) = default;
 };
 
-/// A Backfill describes what a reservation leaves to other jobs. A job that is expected to end by `until` may
-/// use all free room.
+/// A Backfill describes, for an older agent, what a reservation leaves to other jobs. A job that is expected
+/// to end by `until` may use all free room.
 struct Backfill {
   Time until = 0;
   /// The rooms that a longer job may use, and their sum.
@@ -97,39 +142,42 @@ struct Summary {
   /// The sum of the running instances' requests.
   Resources used;
   /// The demand of the instances that could start if there were room. It leaves out instances beyond a quota,
-  /// and those that have a reservation.
+  /// and those that count as `blocked` or are `stuck`.
   Amounts ready;
   /// Estimated amount x seconds of the instances that have not started, ready or not.
   Amounts unstarted_work;
   /// Estimated amount x seconds that the running instances have left.
   Amounts running_work;
   std::int64_t ready_instances = 0;
-  /// The frontier of the nodes' present rooms, without what is reserved for a waiting task. It tells which
-  /// tasks could start at once.
-  Frontier rooms;
-  /// For each resource, the free amount summed over the nodes that have more than half as much free as the
-  /// freest node. It tells one free node from a hundred, which the frontier does not.
-  Resources bulk_free;
-
+  /// The nodes' present rooms, and the reservations that hold some of them.
+  std::vector<RoomGroup> free = {};
+  std::vector<PlannedStart> reservations = {};
+  /// The answers to the last Inquiry. A job that the cluster could not reserve room for is left out.
+  std::vector<PlannedStart> offers = {};
   // The next three are reported only if a controller runs.
   /// Jobs with instances that could start if there were room.
   std::int64_t waiting_jobs = 0;
   /// The share of the nodes' network rates that is served, in the busier direction.
   double network = 0;
   PowerState power;
-  /// The demand of the waiting task that room is reserved for.
-  Resources reserved;
-
+  /// The demand of the waiting gangs, and of the instances that have a reservation. Neither takes room bit by
+  /// bit as it comes free, so neither is a reason to keep other jobs out.
+  Resources blocked;
   /// The capacity that is out of service, or that other schedulers have taken.
   Resources down = {};
-  /// The rooms of each NodeKind. Empty unless the cluster has labels and reports its rooms.
+  /// The queues that have jobs in the cluster or, with `changes_only`, those that have changed since the last
+  /// summary.
+  std::vector<QueueLoad> queues = {};
+  bool changes_only = false;
+  /// The first few jobs with a task that would not fit even if all of the agent's work had ended, because
+  /// nodes are down, cordoned or filled by other schedulers.
+  std::vector<JobId> stuck = {};
+
+  // An older agent has these in place of `free` and `reservations`; see transport/codec/frontier_summary.hpp.
+  Frontier rooms;
+  Resources bulk_free;
   std::vector<Frontier> rooms_by_kind = {};
   std::optional<Backfill> backfill = std::nullopt;
-  /// The queues that have jobs in the cluster. Empty until the cluster has received QueueAllowances.
-  std::vector<QueueLoad> queues = {};
-  /// The first few jobs with a task that would not fit even if all of the agent's work had ended, because
-  /// nodes are cordoned, gone or filled by other schedulers. Such tasks do not count as `ready`.
-  std::vector<JobId> stuck = {};
 };
 
 /// A Remainder lists the instances that an evicted job still has to run.
@@ -151,6 +199,21 @@ struct Report {
   /// Jobs that the cluster gave back in answer to a Recall.
   std::vector<JobId> returned;
   std::vector<Remainder> evicted;
+  /// For each job in `finished`, how long its longest instance ran.
+  std::vector<Time> run_times = {};
+};
+
+/// A Standing is what the global agent has worked out about a job that it dispatches.
+struct Standing {
+  /// Whether the job's `max_wait` is the default one, which is paced.
+  bool paced = false;
+  bool starving = false;
+  /// Whether the job is sent to get a reservation.
+  bool reserved = false;
+  /// For each task, its predicted run time; empty if there is no prediction.
+  std::vector<Time> predicted = {};
+
+  friend bool operator==(const Standing&, const Standing&) = default;
 };
 
 /// An Assign dispatches a job to a cluster.
@@ -161,6 +224,18 @@ struct Assign {
   Time max_wait = kDefaultMaxWait;
   /// When a job that was submitted later first started ahead of this one; kNever if none has.
   Time overtaken = kNever;
+  Standing standing = {};
+};
+
+/// An Inquiry asks a cluster when it could start jobs that wait elsewhere. Every summary answers it, until
+/// the next one replaces it.
+struct Inquiry {
+  struct Subject {
+    /// The job, with only the task in question.
+    JobPtr job;
+    Tier tier = 0;
+  };
+  std::vector<Subject> subjects;
 };
 
 /// A Recall asks a cluster to give a job back, unless the job has started.
@@ -197,6 +272,8 @@ struct QueueAllowance {
   Resources elsewhere;
   /// This cluster's part of the queue's quota. No instance starts that would exceed it.
   Resources allowance = kNoQuota;
+  /// The queue's past use of the federation; see QueueShares.
+  double past = 0;
 
   friend bool operator==(const QueueAllowance&, const QueueAllowance&) = default;
 };
@@ -205,11 +282,14 @@ struct QueueAllowance {
 struct QueueAllowances {
   Resources capacity;
   std::vector<QueueAllowance> queues;
+  Time half_life = 0;
+  /// Whether a queue that is left out is as before. Otherwise it uses nothing elsewhere.
+  bool changes_only = false;
 
   friend bool operator==(const QueueAllowances&, const QueueAllowances&) = default;
 };
 
 /// A Command goes from the global agent to a local agent. Commands must arrive once each and in order.
-using Command = std::variant<Assign, Recall, BacklogForecast, Evict, Scale, QueueAllowances>;
+using Command = std::variant<Assign, Recall, BacklogForecast, Evict, Scale, QueueAllowances, Inquiry>;
 
 }  // namespace fedsched

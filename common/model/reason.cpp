@@ -35,9 +35,11 @@ std::string describe_shortage(const Resources& demand, const Frontier& rooms) {
 
 std::string describe_quota(const Resources& quota) { return join(amounts_below(quota, kNoQuota), ", "); }
 
-const char* shortage_rule(const Task& task) {
+const char* shortage_rule(const Task& task, bool other_nodes_have_room) {
   if (task.unit() > 1) return wait_code::kGang;
-  return task.selector.empty() ? wait_code::kResources : wait_code::kLabels;
+  return other_nodes_have_room && std::ranges::any_of(task.selector, &LabelRule::picks_nodes)
+             ? wait_code::kLabels
+             : wait_code::kResources;
 }
 
 void add_who_goes_first(Reason& reason, const CompetingJob& first, const CompetingJob& own) {

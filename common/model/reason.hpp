@@ -50,8 +50,9 @@ std::string describe_shortage(const Resources& demand, const Frontier& rooms);
 /// Lists the resources that a quota limits, such as "cpu 100, gpu 4".
 std::string describe_quota(const Resources& quota);
 
-/// Returns the code for a task that finds no room: gang, labels or resources.
-const char* shortage_rule(const Task& task);
+/// Returns the code for a task that finds no room: gang, resources, or labels if those keep it from a node
+/// with room.
+const char* shortage_rule(const Task& task, bool other_nodes_have_room);
 
 /// A CompetingJob is a waiting job, with its queue's share of the federation divided by the queue's weight.
 struct CompetingJob {

@@ -80,6 +80,7 @@ inline std::int64_t times_on_empty_node(const Resources& demand, const Resources
 
 inline constexpr std::size_t kResourceCount = 3;
 inline constexpr std::array<const char*, kResourceCount> kResourceNames = {"cpu", "memory", "gpu"};
+inline constexpr std::array kResourceFields = {&Resources::cpu, &Resources::memory, &Resources::gpu};
 
 /// Amounts hold a real number for each resource: shares, work (amount x seconds), or sums too large for an
 /// integer. Amounts inform policies. Whether something fits is decided on `Resources` alone.

@@ -1,7 +1,8 @@
-// Rules are the federation's settings that bind every policy: the queues' fair-share weights and quotas, and
-// how long a job may be overtaken before it counts as starving.
+// Rules are the federation's settings that bind every policy: the queues' fair-share weights and quotas, how
+// long fair share remembers, and how long a job may be overtaken before it counts as starving.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -11,6 +12,7 @@
 namespace fedsched {
 
 inline constexpr Time kDefaultMaxWait = 43'200 * kSecond;
+inline constexpr Time kDefaultHalfLife = 86'400 * kSecond;
 inline constexpr const char* kDefaultQueue = "default";
 inline constexpr std::size_t kMaxQueues = 1000;
 
@@ -30,8 +32,11 @@ struct QueueSpec {
 struct Rules {
   /// A queue that is not listed has weight 1 and no quota.
   std::vector<QueueSpec> queues;
-  /// How long a job may wait once a later job has overtaken it, unless the job sets its own limit.
-  Time max_wait = kDefaultMaxWait;
+  /// How long a job may wait once a later job has overtaken it, unless the job sets its own limit. If
+  /// neither is set, `kDefaultMaxWait` applies and is *paced*; see StarvationTracker.
+  std::optional<Time> max_wait = std::nullopt;
+  /// After this time, a queue's past use counts half in its fair share. With 0, only its present use counts.
+  Time half_life = kDefaultHalfLife;
 
   friend bool operator==(const Rules&, const Rules&) = default;
 };
@@ -42,5 +47,8 @@ using Tier = std::int64_t;
 
 inline Tier priority_tier(std::int32_t priority) { return -Tier{priority}; }
 inline Tier starving_tier(std::uint64_t job) { return static_cast<Tier>(job) - kUnlimited; }
+inline bool is_starving(Tier tier) { return tier < -kUnlimited / 2; }
+/// Comes after every job's tier.
+inline constexpr Tier kLastTier = kUnlimited;
 
 }  // namespace fedsched

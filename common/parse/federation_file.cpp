@@ -47,6 +47,7 @@ Resources read_quota(const Document& entry) {
 Rules read_rules(const Document& root) {
   Rules rules;
   if (const auto wait = root.find("max_wait")) rules.max_wait = wait->read(parse_time_or_never);
+  if (const auto half_life = root.find("fair_share_half_life")) rules.half_life = half_life->read(parse_time);
   const std::optional<Document> queues = root.find("queues");
   for (const Document& entry : queues ? queues->items() : std::vector<Document>()) {
     entry.allow_keys({"name", "weight", "quota"});
@@ -64,7 +65,9 @@ Rules read_rules(const Document& root) {
 
 std::string format_rules(const Rules& rules) {
   std::string text;
-  if (rules.max_wait != kDefaultMaxWait) text += "max_wait: " + format_time_or_never(rules.max_wait) + "\n";
+  if (rules.max_wait) text += "max_wait: " + format_time_or_never(*rules.max_wait) + "\n";
+  if (rules.half_life != kDefaultHalfLife)
+    text += "fair_share_half_life: " + format_time_or_never(rules.half_life) + "\n";
   if (!rules.queues.empty()) text += "queues:\n";
   for (const auto& [name, weight, quota] : rules.queues) {
     std::vector<std::string> limits;
@@ -200,7 +203,7 @@ Federation parse_federation(const std::string& text, const std::string& file) {
 }
 
 Federation read_federation(const Document& root) {
-  root.allow_keys({"clusters", "queues", "max_wait"});
+  root.allow_keys({"clusters", "queues", "max_wait", "fair_share_half_life"});
   Federation federation{{}, read_rules(root)};
   std::set<std::string> cluster_names;
   std::int64_t nodes = 0;

@@ -36,6 +36,8 @@ constexpr auto kFields = std::to_array<JobField>({
     {"max_wait", [](Job& job, std::string_view text) { job.max_wait = parse_time_or_never(text); },
      [](const Job& job) { return job.max_wait ? format_time_or_never(*job.max_wait) : ""; }, "TIME",
      "How long later arrivals may overtake it, or never"},
+    {"user", [](Job& job, std::string_view text) { job.user = text; },
+     [](const Job& job) { return job.user; }, "NAME", "Whose past run times predict its own"},
 });
 
 }  // namespace

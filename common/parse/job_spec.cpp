@@ -192,6 +192,7 @@ void check_job_spec(const JobSpec& spec) {
   const Job& job = spec.job;
   check_name(job.name);
   check_name(job.queue);
+  if (!job.user.empty()) check_name(job.user);
   check_text(spec.directory + spec.submitted_from);
   for (const Task& task : job.tasks) check_name(task.name);
   std::ranges::for_each(spec.programs, check_program);

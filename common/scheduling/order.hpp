@@ -18,28 +18,26 @@ struct OrderFacts {
   double work = 0;
   /// The longest estimated path to the job's end, in seconds.
   double path = 0;
-  /// One instance's demand, as shares of the cluster or, for a held job, of an average cluster. Set only for
-  /// an order that `chooses`.
+  /// One instance's demand, as shares of the cluster or, for a held job, of an average cluster.
   Amounts demand = {};
-
-  // The fields from here to `job_started` are set only for an order that `plans`, and only in a cluster;
-  // otherwise they are 0. Times are seconds.
-
+  // The fields from here to `job_started` are known only in a cluster, and are 0 for a held job. Times are
+  // seconds.
   /// The longest path of any of the job's tasks that has not ended, counting the running ones' time left.
   double job_path = 0;
-  /// The task's estimate, its unstarted instances' work in the unit of `work`, and their number.
+  /// The task's expected run time, its unstarted instances' work in the unit of `work`, and their number.
   double duration = 0;
   double task_work = 0;
   std::int32_t instances = 0;
   /// One instance's dominant share of the cluster's largest node.
   double width = 0;
-  /// How long the cluster's backlog will take, and the federation's.
+  /// How long the cluster's backlog will take, and the federation's. Both are 0 unless the order reranks
+  /// `kWithBacklog`.
   double backlog = 0;
   double horizon = 0;
   bool jobs_arriving = false;
   bool job_started = false;
 
-  /// The job's number in the order of submission. Set for every order.
+  /// The job's number in the order of submission.
   double arrival = 0;
 };
 
@@ -54,8 +52,18 @@ struct OrderCandidate {
   double age = 0;
 };
 
+/// When a waiting task's rank goes out of date, so that the queue must ask for it again.
+enum class Reranking : std::uint8_t {
+  kOnce,
+  /// The rank reads `work`, which falls as a job's instances start. It must not read `path`: all of a job's
+  /// tasks then share one rank, and the queue can update it without visiting each.
+  kWithWork,
+  /// The rank reads facts that drift, and is renewed when the job's work or the backlog `has_moved`.
+  kWithBacklog
+};
+
 /// An Order says which task is next, among the tasks of one priority and queue. A task that does not fit
-/// blocks no task behind it, unless the order `reserves`.
+/// blocks no task behind it, unless the order `reserves` room for it.
 ///
 /// Orders live in `common` because both agents use them: the global agent ranks the jobs that it holds.
 class Order {
@@ -64,21 +72,17 @@ class Order {
 
   /// Lower goes first; ties go to the earlier arrival. The rank must depend on nothing but the facts.
   [[nodiscard]] virtual double rank(const OrderFacts& facts) const = 0;
-  /// Whether `rank` reads `work`, which falls as a job's instances start. If so, it must not read `path`: all
-  /// of a job's tasks then share one rank, and the queue can update it without visiting each.
-  [[nodiscard]] virtual bool follows_work() const { return false; }
+  [[nodiscard]] virtual Reranking reranking() const { return Reranking::kOnce; }
 
-  /// Whether `rank` reads the facts about the backlog. If so, the queue ranks its tasks again when those
-  /// facts change, and takes a finished instance's run time as the estimate for the rest of its task.
-  [[nodiscard]] virtual bool plans() const { return false; }
+  /// Whether a task that is at the head of its pool's line, and does not fit, gets a reservation.
+  [[nodiscard]] virtual bool reserves(const OrderFacts& /*facts*/) const { return false; }
+  /// Whether the head of the line is the oldest job whatever its rank, so that ranks only order the backfill.
+  [[nodiscard]] virtual bool oldest_leads() const { return false; }
+  /// Whether run times are predicted from each user's past ones. Otherwise the estimates are expected.
+  [[nodiscard]] virtual bool predicts() const { return false; }
   /// Whether one instance of an unstarted task runs ahead of everything else, as a probe of how long the
-  /// other instances will take. Asked only of an order that `plans`.
+  /// other instances will take.
   [[nodiscard]] virtual bool probes(const OrderFacts& /*facts*/) const { return false; }
-  /// Whether a node is reserved for the first task, which fits nowhere, until that node has room. Asked only
-  /// of an order that `plans`.
-  [[nodiscard]] virtual bool reserves_node(const OrderFacts& /*facts*/) const { return false; }
-  /// Whether the first task gets a reservation if it does not fit, which the others may only backfill around.
-  [[nodiscard]] virtual bool reserves() const { return false; }
 
   /// Whether a model's output has been unusable, so that a heuristic decided instead.
   [[nodiscard]] virtual bool fell_back() const { return false; }

@@ -29,6 +29,14 @@ class LockStep {
 
   void run(std::span<const JobPtr> jobs, const LockStepOptions& options) {
     std::span<const Time> explain_times = options.explain_at;
+    will_explain_ = !explain_times.empty();
+    // Jobs in transit are taken from the rooms one by one, and any route must move a job whose nodes are
+    // down.
+    rooms_ = agent_.room_detail(jobs);
+    if (options.has_outages || (delay_ > 0 && rooms_ != RoomDetail::kNone)) rooms_ = RoomDetail::kAll;
+    for (const JobPtr& job : jobs) {
+      for (const Task& task : job->tasks) least_demand_ = least_of(least_demand_, task.demand);
+    }
     // A controller must see the clusters before it acts, so each reports at the start.
     if ((controlled_ || options.has_outages) && !jobs.empty())
       next_.assign(next_.size(), jobs.front()->submit);
@@ -86,7 +94,9 @@ class LockStep {
     for (const ClusterId cluster : due_) {
       Step& step = steps_[cluster];
       step.now = now;
-      step.wants_rooms = agent_.needs_rooms();
+      step.rooms = rooms_;
+      step.least_demand = least_demand_;
+      step.lists_small_rooms = will_explain_;
       step.controlled = controlled_;
       links_.send(cluster, step);
       step.commands.clear();
@@ -111,7 +121,9 @@ class LockStep {
       reasons[job] = agent_.explain(now, job).value_or(Reason());
     for (ClusterId cluster = 0; cluster < steps_.size(); ++cluster) {
       links_.send(cluster, {.now = now, .commands = {}, .explains = true});
-      for (const WaitSample& wait : links_.receive(cluster).extra.waits) reasons[wait.job] = wait.reason;
+      for (const WaitSample& wait : links_.receive(cluster).extra.waits) {
+        if (reasons[wait.job].rule.empty()) reasons[wait.job] = wait.reason;
+      }
     }
     for (auto& [job, reason] : reasons) {
       if (!reason.rule.empty()) log_.extra.waits.push_back({now, job, std::move(reason)});
@@ -143,6 +155,9 @@ class LockStep {
   std::vector<Time> next_;
   std::vector<Counts> counts_;
   bool controlled_;
+  RoomDetail rooms_ = RoomDetail::kAll;
+  Resources least_demand_ = kNoQuota;
+  bool will_explain_ = false;
   GlobalAgent agent_;
   ClusterLinks& links_;
   const LogSink& sink_;

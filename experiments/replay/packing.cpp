@@ -68,7 +68,7 @@ Packing run_packing(const Case& input, const Policy& policy, std::uint64_t seed,
   constexpr JobId kPodsPerPulse = 1024;
   const Cluster& cluster = input.federation.clusters.front();
   LocalAgent agent(cluster, policy.make_order(), policy.make_placer(seed, 0, cluster.node_count()));
-  agent.set_reports_rooms(false);
+  agent.set_summary_options({.rooms = RoomDetail::kNone});
   agent.placer().preview_tasks(pods_of(input.workload));
   const auto capacity = static_cast<double>(cluster.capacity().gpu);
   Packing packing;

@@ -96,9 +96,13 @@ template <>
 inline constexpr std::string_view kWireName<Step> = "step";
 template <>
 inline constexpr auto kWireFields<Step> =
-    std::tuple{WireField{"now", &Step::now}, WireField{"commands", &Step::commands},
-               WireField{"wants_rooms", &Step::wants_rooms}, WireField{"controlled", &Step::controlled},
-               OptionalField{"explains", &Step::explains}};
+    std::tuple{WireField{"now", &Step::now},
+               WireField{"commands", &Step::commands},
+               WireField{"rooms", &Step::rooms},
+               WireField{"controlled", &Step::controlled},
+               OptionalField{"explains", &Step::explains},
+               OptionalField{"least_demand", &Step::least_demand},
+               OptionalField{"lists_small_rooms", &Step::lists_small_rooms}};
 
 template <>
 inline constexpr auto kWireFields<Run> = std::tuple{WireField{"job", &Run::job},

@@ -52,8 +52,8 @@ void SimulatedCluster::step(const Step& step) {
     reply_.counts = switched_;
     agent_.placer().count(reply_.counts);
   }
-  agent_.set_reports_rooms(step.wants_rooms);
-  agent_.set_controlled(step.controlled);
+  agent_.set_summary_options(
+      {step.rooms, step.controlled, /*changes_only=*/true, step.least_demand, step.lists_small_rooms});
   agent_.report(step.now, reply_.report);
   reply_.next = std::min({ends_.next_time(), contention_.next_end(), agent_.wake_time(),
                           faults_.empty() ? kNever : faults_.back().time});
@@ -74,7 +74,11 @@ void SimulatedCluster::apply_due_faults(Time now) {
 }
 
 void SimulatedCluster::finish_due(Time now) {
-  while (ends_.next_time() <= now) agent_.finish(now, ends_.pop());
+  // The launches began long ago, so their memory is cold. Fetching it for all of them at once hides the
+  // delay.
+  for (ending_.clear(); ends_.next_time() <= now;)
+    __builtin_prefetch(agent_.launch(ending_.emplace_back(ends_.pop())).slots.data());
+  for (const LaunchId id : ending_) agent_.finish(now, id);
   while (contention_.next_end() <= now) {
     const LaunchId id = contention_.first_to_end();
     const Contention::Active ended = contention_.remove(id);

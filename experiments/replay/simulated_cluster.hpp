@@ -20,12 +20,16 @@ using Durations = std::vector<std::vector<Time>>;
 struct Step {
   Time now = 0;
   std::vector<Command> commands;
-  /// Whether the summary must list rooms, and whether a controller runs and needs its part of the summary.
-  bool wants_rooms = true;
+  /// What the summary must say of rooms, and whether a controller runs and needs its part of the summary.
+  RoomDetail rooms = RoomDetail::kAll;
   bool controlled = false;
   /// The step only asks why the cluster's jobs wait, and changes nothing. The reply's `waits` lists every
   /// job, with an empty rule for a job that does not wait.
   bool explains = false;
+  /// No task of the replay asks for less of any resource, so smaller rooms need not be reported.
+  Resources least_demand = {};
+  /// Whether they are reported all the same, since the replay will be asked why jobs wait.
+  bool lists_small_rooms = false;
 };
 
 struct StepReply {
@@ -83,6 +87,8 @@ class SimulatedCluster {
 
   ClusterId id_;
   LocalAgent agent_;
+  /// A buffer for the launches that end at one moment.
+  std::vector<LaunchId> ending_;
   const Durations& durations_;
   ReplayNeeds needs_;
   ScoreLink* service_;

@@ -126,10 +126,9 @@ bool ControlLoop::scale(std::int64_t nodes, ControlContext& context) {
     for (const ClusterId id : by_load_)
       left -= shares[id] = std::min(left, missing_nodes(context.clusters()[id]));
   }
-  if (nodes > 0 && !context.held().empty()) {
-    const RoutedJob& job = context.held().first();
-    wanted = job.profile.first_shapes.front();
-    std::erase_if(by_load_, [&](ClusterId id) { return !job.may_go_to(id); });
+  if (const RoutedJob* const job = nodes > 0 ? context.held().first() : nullptr) {
+    wanted = job->profile.first_shapes.front();
+    std::erase_if(by_load_, [&](ClusterId id) { return !job->may_go_to(id); });
   }
   for (std::int64_t before = left + 1; left > 0 && left < before;) {
     before = left;

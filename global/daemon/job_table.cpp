@@ -195,10 +195,13 @@ void JobTable::note_ended(Time now, Entry& job, const AttemptEnd& outcome) {
     return;
   }
   const Job& own = job.spec->job;
+  std::optional<Time> longest;
   for (std::size_t i = 0; i < std::min(own.tasks.size(), outcome.durations.size()); ++i) {
-    if (outcome.durations[i] >= 0 && outcome.durations[i] <= now)
-      store_.note_duration(own.name, own.tasks[i].name, outcome.durations[i]);
+    if (outcome.durations[i] < 0 || outcome.durations[i] > now) continue;
+    store_.note_duration(own.name, own.tasks[i].name, outcome.durations[i]);
+    longest = std::max(longest.value_or(0), outcome.durations[i]);
   }
+  if (longest) agent_.note_run_time(own, *longest);
   store_.set_details(own.id, {job.scorecard, outcome});
   finish(job, outcome);
 }

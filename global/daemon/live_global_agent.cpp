@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "common/base/text.hpp"
+#include "transport/codec/frontier_summary.hpp"
 #include "transport/codec/live_codec.hpp"
 
 namespace fedsched {
@@ -15,9 +16,12 @@ Time by_our_clock(Time time, Time peer_now, Time now) {
   return std::clamp<Time>(time, 0, kFar) - std::clamp<Time>(peer_now, 0, kFar) + now;
 }
 
-/// Converts a summary to our clock, as if it had taken no time to arrive.
-void convert_to_our_clock(Summary& summary, Time now) {
-  if (summary.backfill) summary.backfill->until = by_our_clock(summary.backfill->until, summary.time, now);
+/// Converts a summary to RoomGroups, and to our clock as if it had taken no time to arrive.
+void convert(const Hello& hello, Time now, Summary& summary) {
+  if (!hello.counts_rooms) add_room_groups(hello, summary);
+  for (std::vector<PlannedStart>* const starts : {&summary.reservations, &summary.offers}) {
+    for (PlannedStart& start : *starts) start.time = by_our_clock(start.time, summary.time, now);
+  }
   summary.time = now;
 }
 
@@ -25,6 +29,7 @@ std::unique_ptr<GlobalAgent> make_agent(GlobalPolicy parts, const Rules& rules) 
   auto agent = std::make_unique<GlobalAgent>(std::vector<Hello>(), std::move(parts.router),
                                              std::move(parts.order), nullptr, rules);
   agent->keep_scorecards();
+  agent->ledger().tell_all();
   return agent;
 }
 
@@ -47,6 +52,15 @@ LiveGlobalAgent::LiveGlobalAgent(Time now, Database& database, LiveGlobalOptions
   }
   install_policy();
   jobs_.load(sessions_.ids());
+  if (const auto stored = database.get("past_use"))
+    agent_->ledger().restore_pasts(now, from_bytes<QueueAllowances>(*stored));
+}
+
+void LiveGlobalAgent::save_past_use(Time now) {
+  constexpr Time kPeriod = 60 * kSecond;
+  if (now < next_save_ || agent_->ledger().size() == 1) return;
+  next_save_ = now + kPeriod;
+  database_.put("past_use", to_bytes(agent_->ledger().pasts()));
 }
 
 void LiveGlobalAgent::install_policy() {
@@ -121,7 +135,7 @@ void LiveGlobalAgent::begin_session(Time now, Frame frame, Join join) {
   agent_->set_accepts(id, sessions_.record(id).mode == ClusterMode::kActive);
   Report state;
   state.summary = std::move(join.summary);
-  convert_to_our_clock(state.summary, now);
+  convert(agent_->view(id).hello(), now, state.summary);
   agent_->receive(id, state);
 
   std::vector<Attempt> stale = jobs_.reconcile(now, id, std::move(join.attempts));
@@ -177,7 +191,7 @@ void LiveGlobalAgent::apply_update(Time now, ClusterId id, Update update) {
   const Time peer_now = update.report.summary.time;
   Report report{
       update.report.acknowledged, std::move(update.report.summary), update.report.fell_back, {}, {}, {}, {}};
-  convert_to_our_clock(report.summary, now);
+  convert(agent_->view(id).hello(), now, report.summary);
   for (const JobStart& start : update.starts) {
     JobTable::Entry* const job = jobs_.find(start.attempt, id);
     if (job == nullptr || job->record.state != JobState::kQueued) continue;
@@ -206,8 +220,9 @@ void LiveGlobalAgent::send_command(Time now, const Dispatch& dispatch) {
         if constexpr (std::is_same_v<Body, Assign>) {
           JobTable::Entry& job = *jobs_.find(body.job->id);
           jobs_.note_sent(now, job, dispatch.cluster);
-          sessions_.send(dispatch.cluster, Deliver{job.attempt(), job.spec, body.max_wait,
-                                                   body.overtaken == kNever ? kNever : now - body.overtaken});
+          sessions_.send(dispatch.cluster,
+                         Deliver{job.attempt(), job.spec, body.max_wait,
+                                 body.overtaken == kNever ? kNever : now - body.overtaken, body.standing});
         } else {
           sessions_.send(dispatch.cluster, body);
         }
@@ -227,6 +242,7 @@ std::vector<AddressedFrame> LiveGlobalAgent::decide_and_commit(Time now) {
     needs_round_ = !dispatches.empty();
   }
   if (history_.is_due(now)) history_.add(sample_load(now, view()));
+  save_past_use(now);
   jobs_.flush();
   database_.commit();
   return sessions_.take_frames(now);

@@ -67,6 +67,8 @@ class LiveGlobalAgent {
   [[nodiscard]] FederationView view() const { return {store_, jobs_, *agent_, sessions_}; }
   /// Gives the agent new policy parts, after the policy or the number of clusters has changed.
   void install_policy();
+  /// Stores the queues' past use now and then, so that fair share remembers it after a restart.
+  void save_past_use(Time now);
 
   void begin_session(Time now, Frame frame, Join join);
   /// Logs the cluster as lost, unless `why` is empty.
@@ -92,6 +94,7 @@ class LiveGlobalAgent {
   ClusterSessions sessions_;
   PendingQuestions questions_;
   LoadHistory history_;
+  Time next_save_ = 0;
   /// Whether the agent's last round still dispatched something, so that another is due at once.
   bool needs_round_ = true;
 };

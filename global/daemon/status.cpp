@@ -53,23 +53,16 @@ std::vector<ClusterOverview> describe_clusters(Time now, const FederationView& f
 
 std::vector<QueueOverview> describe_queues(const FederationView& federation, const Rules& rules) {
   Resources capacity;
-  Amounts reserved;
-  for (ClusterId id = 0; id < federation.sessions.size(); ++id) {
+  for (ClusterId id = 0; id < federation.sessions.size(); ++id)
     capacity += federation.agent.view(id).capacity();
-    reserved += federation.agent.view(id).used();
-  }
   std::map<std::string, QueueOverview> by_name;
   for (const auto& [name, counts] : federation.jobs.counts()) by_name[name] = {{name}, counts};
-  // The ledger counts nothing while the default queue (number 0) is the only one, so that queue is charged
-  // with whatever the others do not hold.
   const QueueLedger& ledger = federation.agent.ledger();
-  for (QueueLedger::Number number = ledger.size(); number-- > 0;) {
-    const QueueSpec& spec = ledger.spec(number);
-    const Amounts held = number > 0 ? ledger.taken(number) : at_least_zero(reserved);
-    reserved -= held;
+  for (QueueId id = 0; id < ledger.size(); ++id) {
+    const QueueSpec& spec = ledger.spec(id);
     if (!by_name.contains(spec.name) && std::ranges::count(rules.queues, spec) == 0) continue;
     by_name[spec.name].spec = spec;
-    by_name[spec.name].share = dominant_share(held, capacity);
+    by_name[spec.name].share = dominant_share(ledger.taken(id), capacity);
   }
   std::vector<QueueOverview> queues;
   queues.reserve(by_name.size());

@@ -10,10 +10,10 @@ namespace {
 class FirstFitRouter final : public Router {
  public:
   void route(RoutingContext& context) override {
-    const RoutedJob* job = first_startable(context, [](const ClusterView& /*cluster*/) { return true; });
+    const RoutedJob* job = first_with_room(context);
     if (job == nullptr) return;
     context.send(*job, *std::ranges::find_if(*job->eligible, [&](ClusterId id) {
-      return context.clusters()[id].has_room_for(job->profile);
+      return context.clusters()[id].has_room_for(*job);
     }));
   }
 };

@@ -17,9 +17,7 @@ class HierrlRouter final : public Router {
       : network_(std::move(network)), chooser_(std::move(chooser)) {}
 
   void route(RoutingContext& context) override {
-    // A job that is assigned sooner can be stuck behind a long task, since it never moves again.
-    const RoutedJob* const job =
-        first_startable(context, [](const ClusterView& /*cluster*/) { return true; });
+    const RoutedJob* const job = first_with_room(context);
     if (job == nullptr) return;
     observe(*job, context);
     const std::span<const float> values = inference_.run(network_, choice_.state);
@@ -31,6 +29,8 @@ class HierrlRouter final : public Router {
     context.send(*job, static_cast<ClusterId>(target));
   }
 
+  [[nodiscard]] Binding binding() const override { return Binding::kEarly; }
+
  private:
   void observe(const RoutedJob& job, const RoutingContext& context) {
     const std::span<const ClusterView> clusters = context.clusters();
@@ -40,7 +40,7 @@ class HierrlRouter final : public Router {
     std::array<double, kHighFeatures> mean{};
     for (const ClusterView& cluster : clusters) {
       const Amounts used = cluster.utilization();
-      rows.push_back({1 - used[0], 1 - used[1], cluster.has_room_for(job.profile) ? 1.0 : 0.0, used.largest(),
+      rows.push_back({1 - used[0], 1 - used[1], cluster.has_room_for(job) ? 1.0 : 0.0, used.largest(),
                       static_cast<double>(cluster.queued().size()), assigned_[rows.size()],
                       dominant_share(cluster.outstanding_work(context.now()), cluster.capacity()),
                       compress(path, 3600)});

@@ -1,10 +1,12 @@
 // The route `learned` scores (job, cluster) pairs with a network and sends the best, unless that scores below
-// 0, which is the score of waiting. When it sends nothing, it may recall an unstarted job for a cluster that
-// could start it.
+// 0, which is the score of waiting. It waits only if no cluster has unneeded room for any job that it scores.
+// The rules then send a job that can start whole.
 //
 // The jobs that it scores are a shortlist, so its cost does not grow with the queue: the first of each view,
 // and the first that each of a few open clusters could start.
 #include <algorithm>
+#include <limits>
+#include <numeric>
 #include <utility>
 
 #include "common/inference/scorer.hpp"
@@ -16,8 +18,6 @@ namespace {
 enum View : std::uint8_t { kSmallest = 1, kLongest, kLargest, kQuickest, kWidest, kLightest, kViewsEnd };
 
 constexpr std::size_t kMostOpenClusters = 3;
-/// Only this many of each cluster's unstarted jobs, the smallest, may be recalled.
-constexpr std::size_t kMostRecallable = 4;
 
 struct Pair {
   const RoutedJob* job;
@@ -46,40 +46,18 @@ class LearnedRouter final : public Router {
   }
 
   void route(RoutingContext& context) override {
-    if (follow_up_recall(context)) return;
-    const bool changed = update_counts(context);
-    make_shortlist(context, changed);
-    // A gang that waited in a cluster would count as its load, and keep out the small jobs that could run
-    // there.
-    const auto allowed = [&](const Pair& pair) {
-      const auto is_gang = [](const Task& task) { return task.unit() > 1; };
-      return std::ranges::none_of(pair.job->profile.first_tasks, is_gang) ||
-             is_open_to(context.clusters()[pair.cluster], *pair.job);
-    };
-    if (const std::optional<Pair> best = choose(context, allowed)) {
-      if (!best->scores.empty())
-        context.record_scores(*best->job, "the network's score", Scorecard::Wins::kHighest,
-                              [&](std::size_t i) { return best->scores[i]; });
-      context.send(*best->job, best->cluster);
-    } else if (context.open_recalls() == 0) {
-      consider_recall(context);
-    }
+    make_shortlist(context, update_counts(context));
+    const std::optional<Pair> best = choose(context);
+    if (!best) return;
+    if (!best->scores.empty())
+      context.record_scores(*best->job, "the network's score", Scorecard::Wins::kHighest,
+                            [&](std::size_t i) { return best->scores[i]; });
+    context.send(*best->job, best->cluster);
   }
 
   [[nodiscard]] bool fell_back() const override { return scorer_.failed(); }
 
  private:
-  /// A job that has come back goes where it was recalled for. Scoring it again could send it round for ever.
-  bool follow_up_recall(RoutingContext& context) {
-    if (!recalled_ || context.open_recalls() > 0) return false;
-    const auto [id, target] = *recalled_;
-    recalled_.reset();
-    const RoutedJob* const job = context.held().find(id);
-    if (job == nullptr || !job->may_go_to(target)) return false;
-    context.send(*job, target);
-    return true;
-  }
-
   /// Returns whether any job has come, gone or started since the last round.
   bool update_counts(const RoutingContext& context) {
     bool changed = std::exchange(held_, context.held().size()) != context.held().size();
@@ -97,72 +75,49 @@ class LearnedRouter final : public Router {
   /// While no cluster can start anything, and no job has moved, there is nothing new to decide.
   void make_shortlist(const RoutingContext& context, bool changed) {
     shortlist_.clear();
-    const HeldJobs& held = context.held();
-    if (held.empty()) return;
+    const Turn& turn = context.turn();
+    const RoutedJob* const startable = turn.startable();
+    if (turn.empty() || (startable == nullptr && !changed)) return;
     const std::span<const ClusterView> clusters = context.clusters();
-    open_.clear();
-    for (ClusterId id = 0; id < clusters.size(); ++id) {
-      if (is_open(clusters[id])) open_.push_back(id);
-    }
-    std::ranges::sort(open_, {}, [&](ClusterId id) { return std::pair(clusters[id].load(), id); });
+    by_load_.resize(startable != nullptr ? clusters.size() : 0);
+    std::iota(by_load_.begin(), by_load_.end(), 0);
+    std::ranges::sort(by_load_, {}, [&](ClusterId id) { return std::pair(clusters[id].load(), id); });
     std::size_t taken = 0;
-    for (const ClusterId id : open_) {
-      const auto may_go = [&](const RoutedJob& job, const Resources& /*demand*/) {
-        return job.may_go_to(id) ? clusters[id].judge_room(job.profile) : Verdict::kSkipShape;
+    for (const ClusterId id : by_load_) {
+      bound_.clear();
+      clusters[id].add_rooms_to(bound_, startable->tier(), RoomUse::kUnneeded);
+      const JobWindow window = [&](const RoutedJob& job) {
+        return job.may_go_to(id) ? clusters[id].window(job, RoomUse::kUnneeded) : kNoRoom;
       };
-      if (held.first_judged(clusters[id].rooms(), may_go) == nullptr) continue;
+      if (turn.first_that_fits(bound_, window, kSmallest) == nullptr) continue;
       for (std::size_t view = kSmallest; view < kViewsEnd; ++view)
-        add_to_shortlist(held.first_judged(clusters[id].rooms(), may_go, view));
+        add_to_shortlist(turn.first_that_fits(bound_, window, view));
       if (++taken == kMostOpenClusters) break;
     }
-    if (shortlist_.empty() && !changed) return;
-    for (std::size_t view = kSmallest; view < kViewsEnd; ++view) add_to_shortlist(&held.first(view));
-    add_to_shortlist(&held.oldest());
+    for (std::size_t view = kSmallest; view < kViewsEnd; ++view) add_to_shortlist(turn.first(view));
+    add_to_shortlist(turn.oldest());
   }
 
-  void consider_recall(RoutingContext& context) {
-    shortlist_.clear();
-    const std::span<const ClusterView> clusters = context.clusters();
-    for (const ClusterView& home : clusters) {
-      if (!home.up_to_date()) continue;
-      std::size_t seen = 0;
-      for (const auto& entry : home.queued()) {
-        const RoutedJob* const job = entry.second;
-        if (++seen > kMostRecallable) break;
-        const auto starts_it = [&](ClusterId id) { return is_open_to(clusters[id], *job); };
-        if (!home.has_room_for(job->profile) && std::ranges::any_of(*job->eligible, starts_it))
-          add_to_shortlist(job);
-      }
-    }
-    if (const auto best = choose(
-            context, [&](const Pair& pair) { return is_open_to(clusters[pair.cluster], *pair.job); })) {
-      recalled_ = {best->job->id(), best->cluster};
-      context.recall(*best->job);
-    }
-  }
-
-  /// Returns the allowed pair of a shortlisted job and a cluster that scores highest, if that score is above
-  /// 0.
-  template <class Allowed>
-  std::optional<Pair> choose(const RoutingContext& context, const Allowed& allowed) {
+  /// Returns the pair of a shortlisted job and a cluster that scores highest, of those that score above 0 or
+  /// that would start at once. A gang must start at once, since it gains nothing by queueing in a cluster.
+  std::optional<Pair> choose(const RoutingContext& context) {
     if (shortlist_.empty()) return std::nullopt;
-    const HeldJobs& held = context.held();
-    features_.observe(context, held.empty() ? 0 : to_seconds(held.first(kLongest).profile.critical_path));
+    features_.observe(context, to_seconds(context.turn().first(kLongest)->profile.critical_path));
     rows_.clear();
     for (const RoutedJob* job : shortlist_) features_.describe(*job, rows_);
     const std::span<const float> scores = scorer_.score(rows_);
-
     std::optional<Pair> best;
-    double highest = 0;
+    double highest = -std::numeric_limits<double>::infinity();
     std::size_t row = 0;
     for (const RoutedJob* job : shortlist_) {
       const std::span<const float> own = scores.empty() ? scores : scores.subspan(row, job->eligible->size());
-      for (const ClusterId cluster : *job->eligible) {
-        const double score =
-            scores.empty() ? fallback_score(context.clusters()[cluster], *job) : scores[row++];
-        if (score <= highest || !allowed(Pair{job, cluster})) continue;
+      for (const ClusterId id : *job->eligible) {
+        const ClusterView& cluster = context.clusters()[id];
+        const double score = scores.empty() ? fallback_score(cluster, *job) : scores[row++];
+        const bool may_queue = score > 0 && job->first_task().unit() == 1;
+        if (score <= highest || (!may_queue && !cluster.can_start(*job, RoomUse::kUnneeded))) continue;
         highest = score;
-        best = {job, cluster, own};
+        best = {job, id, own};
       }
     }
     return best;
@@ -171,7 +126,7 @@ class LearnedRouter final : public Router {
   /// Decides as `late` with `shortest` does: the smallest job that can start, and for that the least loaded
   /// cluster.
   static double fallback_score(const ClusterView& cluster, const RoutedJob& job) {
-    return is_open_to(cluster, job) ? (1 - (1e-9 * cluster.load())) / (1 + job.size) : 0;
+    return cluster.is_open_to(job) ? (1 - (1e-9 * cluster.load())) / (1 + job.size) : 0;
   }
 
   Scorer scorer_;
@@ -179,10 +134,9 @@ class LearnedRouter final : public Router {
   /// In the last round: how many jobs had not started in each cluster, and how many were held.
   std::vector<std::size_t> waiting_;
   std::size_t held_ = 0;
-  /// The job that is being recalled, and the cluster that it is for.
-  std::optional<std::pair<JobId, ClusterId>> recalled_;
 
-  std::vector<ClusterId> open_;
+  std::vector<ClusterId> by_load_;
+  WindowBound bound_;
   std::vector<const RoutedJob*> shortlist_;
   std::vector<float> rows_;
 };
@@ -190,8 +144,7 @@ class LearnedRouter final : public Router {
 }  // namespace
 
 Registered<Router> learned_route() {
-  return {kLearned,
-          "Ranks (job, cluster) pairs against waiting, and recalls a job that another cluster could start",
+  return {kLearned, "Ranks (job, cluster) pairs against waiting",
           [](const PartContext& context) {
             return std::make_unique<LearnedRouter>(*context.model, context.clusters);
           },

@@ -74,7 +74,7 @@ void PairFeatures::describe(const RoutedJob& job, std::vector<float>& rows) cons
     const double time = time_on(id);
     const Amounts wanted = shares(profile.first_demand, cluster.view->capacity());
     const double lengths = std::sqrt(dot(wanted, wanted) * dot(cluster.idle, cluster.idle));
-    const bool open = is_open_to(*cluster.view, job);
+    const bool open = cluster.view->can_start(job, RoomUse::kUnneeded);
     // A job overtakes if it would get the next room that comes free, ahead of larger jobs.
     const Ahead ahead = ahead_of(job, *cluster.view);
     const bool overtakes = !open && ahead.load < 1 && time < cluster.unstarted - ahead.seconds;

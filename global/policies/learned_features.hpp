@@ -31,7 +31,7 @@ class PairFeatures {
     Resources largest_node;
   };
 
-  const HeldJobs* held_ = nullptr;
+  const JobLine* held_ = nullptr;
   Resources capacity_;
   Time now_ = 0;
   double horizon_ = 0;

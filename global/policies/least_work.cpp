@@ -14,7 +14,7 @@ class LeastWorkRouter final : public Router {
     const std::span<const ClusterView> clusters = context.clusters();
     const Resources capacity = capacity_of(clusters);
 
-    std::vector<const RoutedJob*> jobs = context.held().by_arrival();
+    std::vector<const RoutedJob*> jobs = context.turn().by_arrival();
     std::ranges::stable_sort(jobs, std::greater<>(), [&](const RoutedJob* job) {
       return dominant_share(job->profile.work, capacity);
     });
@@ -29,7 +29,7 @@ class LeastWorkRouter final : public Router {
     }
   }
 
-  [[nodiscard]] bool reads_rooms() const override { return false; }
+  [[nodiscard]] Binding binding() const override { return Binding::kBlind; }
 };
 
 }  // namespace

@@ -26,7 +26,7 @@ double score(const ClusterView& cluster) {
 
 std::vector<ClusterId> targets_with_room(const RoutedJob& job, std::span<const ClusterView> clusters) {
   std::vector<ClusterId> targets = *job.eligible;
-  std::erase_if(targets, [&](ClusterId id) { return !clusters[id].has_room_for(job.profile); });
+  std::erase_if(targets, [&](ClusterId id) { return !clusters[id].has_room_for(job); });
   return targets;
 }
 
@@ -35,17 +35,19 @@ class RayRouter final : public Router {
   explicit RayRouter(std::uint64_t seed) : random_(seed) {}
 
   void route(RoutingContext& context) override {
-    if (context.held().empty()) {
+    if (context.turn().empty()) {
       if (context.open_recalls() == 0) spill(context);  // a second recall would chase the same room
       return;
     }
-    const RoutedJob& job = context.held().oldest();
+    const RoutedJob& job = *context.turn().oldest();
     const ClusterId target = pick(job, context.clusters());
     queues_[{target, job.profile.first_shapes}].push_back(job.id());
     context.record_scores(job, "utilisation, as 0 below a half", Scorecard::Wins::kLowest,
                           [&](std::size_t i) { return score(context.clusters()[(*job.eligible)[i]]); });
     context.send(job, target);
   }
+
+  [[nodiscard]] Binding binding() const override { return Binding::kEarly; }
 
  private:
   ClusterId pick(const RoutedJob& job, std::span<const ClusterView> clusters) {
@@ -70,7 +72,7 @@ class RayRouter final : public Router {
         continue;
       }
       const RoutedJob& head = *context.unstarted_at(jobs.front(), home);
-      const auto has_room = [&](ClusterId id) { return context.clusters()[id].has_room_for(head.profile); };
+      const auto has_room = [&](ClusterId id) { return context.clusters()[id].has_room_for(head); };
       // Until it has reported, the home's room may only seem taken, by the head itself.
       const bool stuck = context.clusters()[home].up_to_date() && !has_room(home);
       if (stuck && (oldest == nullptr || head.id() < oldest->id()) &&

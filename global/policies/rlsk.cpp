@@ -17,9 +17,9 @@ class RlskRouter final : public Router {
   explicit RlskRouter(Network network) : network_(std::move(network)) {}
 
   void route(RoutingContext& context) override {
-    if (context.held().empty()) return;
+    if (context.turn().empty()) return;
     if (context.now() >= delayed_until_ || context.federation_idle()) {
-      const RoutedJob& job = context.held().first();
+      const RoutedJob& job = *context.turn().first();
       observe(job, context);
       const std::span<const float> values =
           choose_ ? std::span<const float>() : inference_.run(network_, question_.state);
@@ -39,7 +39,7 @@ class RlskRouter final : public Router {
     context.wake_at(delayed_until_);
   }
 
-  [[nodiscard]] bool reads_rooms() const override { return false; }
+  [[nodiscard]] Binding binding() const override { return Binding::kBlind; }
 
   void count(Counts& counts) const override { counts[Count::kDelays] += delays_; }
 

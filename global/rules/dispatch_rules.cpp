@@ -6,280 +6,200 @@
 namespace fedsched {
 namespace {
 
-/// A round looks at no more classes, starving jobs or forced jobs than this, so its cost is bounded.
-constexpr std::size_t kMostSeen = 64;
+/// How many seconds the job would take in a cluster that can start it. If not all its first instances fit,
+/// the rest wait for the work that is there.
+double time_in(const ClusterView& cluster, const RoutedJob& job, Time now) {
+  Amounts work = job.profile.work;
+  if ((job.profile.first_demand - cluster.unreserved()).largest() > 0) work += cluster.outstanding_work(now);
+  return std::max(to_seconds(job.profile.critical_path), dominant_share(work, cluster.usable()));
+}
 
 }  // namespace
 
-DispatchRules::DispatchRules(const QueueLedger& ledger, std::vector<JobRank> views, std::size_t clusters,
-                             bool reserves)
+DispatchRules::DispatchRules(const QueueLedger& ledger, std::vector<JobRank> views, std::size_t clusters)
     : ledger_(ledger),
-      views_(std::move(views)),
-      reserves_(reserves),
-      all_(views_),
-      none_(views_),
-      claims_(clusters),
-      queued_(clusters) {}
-
-void DispatchRules::divide(std::span<const ClusterView> clusters) {
-  if (std::exchange(divided_, true)) return;
-  for (const RoutedJob* job : all_.by_arrival())
-    classes_.try_emplace(class_of(*job), views_).first->second.add(*job);
-  for (ClusterId id = 0; id < clusters.size(); ++id) {
-    for (const auto& [key, job] : clusters[id].queued()) note_assign(*job, id);
-  }
-}
-
-DispatchRules::Class DispatchRules::class_of(const RoutedJob& job) const {
-  Class key{priority_tier(job.job->priority), job.queue, 0};
-  const Amounts quota = to_amounts(ledger_.spec(job.queue).quota);
-  for (std::size_t r = 0; r < kResourceCount; ++r) {
-    if (job.profile.first_demand[r] > 0 && quota[r] < static_cast<double>(kUnlimited)) key.limited |= 1U << r;
-  }
-  return key;
-}
+      held_(
+          ledger.shares(), [&ledger](const RoutedJob& job) { return !ledger.is_exhausted_for(job); },
+          std::move(views)),
+      waiting_(ledger.shares(), [](const RoutedJob& /*job*/) { return true; }),
+      claims_(ledger, clusters),
+      rivalry_(ledger, claims_) {}
 
 void DispatchRules::hold(const RoutedJob& job) {
-  all_.add(job);
-  if (job.stranded) return;
-  if (job.starving) starving_[job.id()] = &job;
-  if (divided_) classes_.try_emplace(class_of(job), views_).first->second.add(job);
+  held_.add(job);
+  rivalry_.count(job, 1);
 }
 
-void DispatchRules::release(const RoutedJob& job) {
-  all_.remove(job.id());
-  if (job.stranded) return;
-  if (job.starving) starving_.erase(job.id());
-  if (!divided_) return;
-  HeldJobs& jobs = classes_.at(class_of(job));
-  jobs.remove(job.id());
-  if (jobs.empty()) emptied_.push_back(class_of(job));
+void DispatchRules::note_sent(const RoutedJob& job, ClusterId cluster, Purpose purpose) {
+  held_.remove(job.id());
+  rivalry_.count_in(cluster, job, 1);
+  if (purpose == Purpose::kReserve) claims_.add(job, cluster);
 }
 
-ClusterId DispatchRules::target_for(const RoutedJob& job, ClusterId chosen, bool contested,
-                                    std::span<const ClusterView> clusters) const {
-  // With jobs on their way there, a view's rooms err on the low side. A preference then goes by the totals.
-  const auto starts_it = [&](ClusterId id) {
-    const ClusterView& cluster = clusters[id];
-    return is_open_to(cluster, job) ||
-           (!cluster.up_to_date() && is_open(cluster) && job.profile.first_tasks.empty() &&
-            (job.profile.first_demand - cluster.unreserved()).largest() <= 0);
-  };
-  if (std::ranges::count(job.preferred, chosen) > 0 && starts_it(chosen)) return chosen;
-  if (const auto found = std::ranges::find_if(job.preferred, starts_it); found != job.preferred.end())
-    return *found;
-  if (!contested || is_open_to(clusters[chosen], job)) return chosen;
-  if (const std::optional<ClusterId> open = open_cluster_for(job, clusters)) return *open;
-  // Else one cluster could run out of the class, and serve others, while it piles up in another.
-  const auto supply = [&](ClusterId id) {
-    return dominant_share(queued_with_right(class_of(job), id), clusters[id].capacity());
-  };
-  const ClusterId neediest = *std::ranges::min_element(*job.eligible, {}, supply);
-  return supply(chosen) >= supply(neediest) + 1 ? neediest : chosen;
+void DispatchRules::release(const RoutedJob& job, std::optional<ClusterId> cluster) {
+  rivalry_.count(job, -1);
+  (cluster ? waiting_ : held_).remove(job.id());
+  if (!cluster) return;
+  rivalry_.count_in(*cluster, job, -1);
+  claims_.remove(job, *cluster);
 }
 
-void DispatchRules::note_assign(const RoutedJob& job, ClusterId cluster) {
-  if (!divided_) return;
-  Queued& queued = queued_[cluster][{priority_tier(job.job->priority), job.queue}];
-  queued.demand += job.profile.first_demand;
-  ++queued.jobs;
+void DispatchRules::revise(RoutedJob& job, ClusterId cluster, const std::function<void(RoutedJob&)>& change) {
+  const bool was_held = held_.remove(job.id());
+  const bool was_waiting = waiting_.remove(job.id());
+  change(job);
+  if (was_held) held_.add(job);
+  if (was_waiting) waiting_.add(job, cluster);
 }
 
-void DispatchRules::note_dequeue(const RoutedJob& job, ClusterId cluster) {
-  if (forced_.erase(job.id()) > 0) std::erase(claims_[cluster], &job);
-  if (!divided_) return;
-  const auto queued = queued_[cluster].find({priority_tier(job.job->priority), job.queue});
-  queued->second.demand -= job.profile.first_demand;
-  if (--queued->second.jobs == 0) queued_[cluster].erase(queued);
-}
-
-std::vector<const DispatchRules::Classes::value_type*> DispatchRules::classes_in_order() const {
-  std::vector<const Classes::value_type*> line;
-  for (const auto& entry : classes_) {
-    if (line.size() >= kMostSeen && entry.first.tier != line.back()->first.tier) break;
-    if (!entry.second.empty()) line.push_back(&entry);
-  }
-  std::ranges::sort(line, {}, [&](const Classes::value_type* entry) {
-    return std::tuple(entry->first.tier, ledger_.weighted_share(entry->first.queue),
-                      entry->second.oldest().id());
-  });
-  return line;
-}
-
-const RoutedJob* DispatchRules::first() const {
-  if (!divided_) return all_.empty() ? nullptr : &all_.first();
-  for (const Classes::value_type* entry : classes_in_order()) {
-    if (!over_quota(entry->first)) return &entry->second.first();
-  }
-  return nullptr;
-}
-
-void DispatchRules::route(Router& router, DispatchContext& context) {
-  for (const Class& key : emptied_) {
-    if (const auto entry = classes_.find(key); entry != classes_.end() && entry->second.empty())
-      classes_.erase(entry);
-  }
-  emptied_.clear();
-  if (claim_for_starving(context) || move_to_room(context)) return;
-  if (divided_) {
-    route_classes(router, context);
-  } else if (!reserves_ || !router.reads_rooms() || !claim_for_first(all_, context)) {
-    router.route(context);
-  }
-}
-
-void DispatchRules::route_classes(Router& router, DispatchContext& context) {
+void DispatchRules::route(Router& router, const Order& order, DispatchContext& context) {
+  const std::span<const ClusterView> clusters = context.clusters();
   const std::size_t before = context.command_count();
-  const std::vector<const Classes::value_type*> line = classes_in_order();
-  const RoutedJob* passed_over = nullptr;
-  for (const Classes::value_type* entry : line) {
-    const auto& [key, jobs] = *entry;
-    if (over_quota(key)) continue;
-    const bool may_overtake =
-        passed_over != nullptr && first_startable(jobs, context.clusters(), is_open) != nullptr;
-    if (may_overtake && claim(*passed_over, context)) return;
-    if (reserves_ && router.reads_rooms() && claim_for_first(jobs, context)) return;
-    const bool contested = entry != line.back() ||
-                           (line.size() > 1 && line[line.size() - 2]->first.tier == key.tier) ||
-                           has_queued_rival(key);
-    context.run_router(router, jobs, contested);
-    // A router that sends every job at once goes on, so that the clusters get all classes together.
-    if (jobs.empty()) continue;
-    if (context.command_count() > before) return;
-    // A router may hold a job back from free room only if no other class could take that room.
-    const RoutedJob* const startable =
-        entry != line.back() ? first_startable(jobs, context.clusters(), is_open) : nullptr;
-    if (startable != nullptr) {
-      context.send(*startable,
-                   open_cluster_for(*startable, context.clusters()).value_or(startable->eligible->front()));
-      return;
-    }
-    if (passed_over == nullptr) passed_over = &jobs.first();
+  const bool late = router.binding() == Binding::kLate;
+  const RoutedJob* next = nullptr;
+  if (router.binding() != Binding::kBlind && (!held_.empty() || (late && !waiting_.empty()))) {
+    find_open_room(clusters);
+    next = held_.first_that_fits(
+        open_, [&](const RoutedJob& job) { return window_in(clusters, job, RoomUse::kOpen); });
   }
-  if (context.command_count() > before) return;
-  for (const Classes::value_type* entry : line) join_queues(*entry, context);
-  if (context.command_count() > before) return;
-  context.run_router(router, none_, /*contested=*/false);  // it may recall
+  if (late ? move_to_room(next, context) || claims_.improve(context) : move_stuck_job(context)) return;
+  const RoutedJob* const first_to_fit = next;
+  if (protect_heads(next, order, context)) return;
+
+  if (next != nullptr) {
+    context.run_router(router,
+                       {held_, next, next == first_to_fit ? Turn::Kind::kStartable : Turn::Kind::kAlone});
+    if (late && context.command_count() == before)
+      context.force_send(*next, open_cluster_for(*next, clusters).value_or(next->eligible->front()),
+                         Purpose::kRun);
+  }
+  // A router that sends every job at once goes on, so that the clusters get all priorities and queues
+  // together.
+  for (bool again = next == nullptr; again;) {
+    const Turn turn(held_, held_.first(), Turn::Kind::kWaiting);
+    const std::size_t held = held_.size();
+    context.run_router(router, turn);
+    again = router.binding() == Binding::kBlind && held_.size() < held && !held_.empty() && turn.empty();
+  }
+  if (context.command_count() == before) rivalry_.join_queues(held_, context);
+  if (context.command_count() == before && !held_.empty()) send_neglected_job(late, context);
 }
 
-bool DispatchRules::claim_for_starving(DispatchContext& context) {
-  if (starving_.empty()) return false;
-  // A cluster that is claimed against the oldest is so against all, which saves trying each.
-  ClusterId unclaimed = 0;
-  while (unclaimed < claims_.size() && is_claimed(unclaimed, *starving_.begin()->second)) ++unclaimed;
-  if (unclaimed == claims_.size()) return false;
-  std::size_t seen = 0;
-  for (auto entry = starving_.begin(); entry != starving_.end() && seen++ < kMostSeen; ++entry) {
-    if (claim(*entry->second, context)) return true;
+void DispatchRules::send_neglected_job(bool late, DispatchContext& context) const {
+  const bool is_idle = context.federation_idle();
+  const RoutedJob* const job = is_idle || !late ? held_.first() : nullptr;
+  if (job == nullptr || !(is_idle || rivalry_.has_rival(*job))) return;
+  const std::span<const ClusterView> clusters = context.clusters();
+  const auto time_on = [&](ClusterId id) {
+    return dominant_share(job->profile.work, clusters[id].capacity());
+  };
+  const std::optional<ClusterId> target =
+      is_idle ? *std::ranges::min_element(*job->eligible, {}, time_on) : open_cluster_for(*job, clusters);
+  if (target) context.force_send(*job, *target, Purpose::kRun);
+}
+
+void DispatchRules::find_open_room(std::span<const ClusterView> clusters) {
+  const Tier tier = std::min(held_.first_tier(), waiting_.first_tier());
+  open_.for_any_job.clear();
+  open_.for_whole_jobs.clear();
+  open_.has_backlog = false;
+  for (const ClusterView& cluster : clusters) {
+    cluster.add_rooms_to(open_.for_any_job, tier, RoomUse::kUnneeded);
+    if (!cluster.rooms().has_backlog()) continue;
+    open_.has_backlog = true;
+    cluster.add_rooms_to(open_.for_whole_jobs, tier, RoomUse::kOpen);
+  }
+}
+
+bool DispatchRules::move_to_room(const RoutedJob* next, DispatchContext& context) {
+  if (waiting_.empty() || context.open_recalls() > 0) return false;
+  const std::span<const ClusterView> clusters = context.clusters();
+  const RoutedJob* const job = waiting_.first_that_fits(open_, [&](const RoutedJob& each) {
+    const std::optional<ClusterId> home = context.movable_from(each);
+    const Time window = home ? window_in(clusters, each, RoomUse::kOpen) : kNoRoom;
+    // A job that has as much room at home waits there for something else, such as its quota.
+    return window != kNoRoom && window > clusters[*home].window(each, RoomUse::kUnreserved) ? window
+                                                                                            : kNoRoom;
+  });
+  if (job == nullptr || (next != nullptr && held_.precedes(*next, *job) && !claims_.has(*job))) return false;
+  return context.move(*job, open_cluster_for(*job, clusters).value_or(job->eligible->front()), Purpose::kRun);
+}
+
+bool DispatchRules::move_stuck_job(DispatchContext& context) {
+  const std::span<const ClusterView> clusters = context.clusters();
+  for (ClusterId home = 0; home < clusters.size() && context.open_recalls() == 0; ++home) {
+    for (const JobId id : clusters[home].stuck()) {
+      const RoutedJob* const job = context.unstarted_at(id, home);
+      if (job == nullptr || job->stranded || !context.movable_from(*job)) continue;
+      const std::optional<ClusterId> target = open_cluster_for(*job, clusters);
+      if (target && *target != home) return context.move(*job, *target, Purpose::kRun);
+    }
   }
   return false;
 }
 
-bool DispatchRules::claim_for_first(const HeldJobs& jobs, DispatchContext& context) {
-  const RoutedJob* const startable = first_startable(jobs, context.clusters(), is_open);
-  return startable != nullptr && startable != &jobs.first() && claim(jobs.first(), context);
-}
-
-bool DispatchRules::claim(const RoutedJob& job, DispatchContext& context) {
+// A priority, a queue or a user's own `max_wait` protects a head in each cluster that has no claim ahead of
+// it. The order and the default `max_wait` protect only one job of each pool at a time.
+bool DispatchRules::protect_heads(const RoutedJob*& next, const Order& order, DispatchContext& context) {
+  if (next == nullptr && !is_starving(held_.first_tier())) return false;
   const std::span<const ClusterView> clusters = context.clusters();
-  const std::optional<ClusterId> target = cheapest_cluster(job, [&](ClusterId id) -> std::optional<double> {
-    if (is_claimed(id, job)) return std::nullopt;
-    if (is_open_to(clusters[id], job)) return -1;
-    return dominant_share(clusters[id].outstanding_work(context.now()), clusters[id].capacity());
-  });
-  if (!target) return false;
-  const ClusterId cluster = force(job, *target, context);
-  claims_[cluster].push_back(&job);
-  return true;
-}
-
-bool DispatchRules::is_claimed(ClusterId cluster, const RoutedJob& job) const {
-  return std::ranges::any_of(claims_[cluster],
-                             [&](const RoutedJob* other) { return other->tier() <= job.tier(); });
-}
-
-ClusterId DispatchRules::force(const RoutedJob& job, ClusterId cluster, DispatchContext& context) {
-  const ClusterId target = context.force_send(job, cluster);
-  forced_[job.id()] = {&job, target};
-  return target;
-}
-
-// A job was forced to its cluster on a guess. If another cluster has room for it first, it goes there, but
-// only once.
-bool DispatchRules::move_to_room(DispatchContext& context) {
-  if (forced_.empty() || context.open_recalls() > 0) return false;
-  const std::span<const ClusterView> clusters = context.clusters();
-  std::size_t seen = 0;
-  for (auto& [id, forced] : forced_) {
-    if (seen++ == kMostSeen) break;
-    if (forced.moved || !clusters[forced.cluster].up_to_date() || !clusters[forced.cluster].connected() ||
-        context.unstarted_at(id, forced.cluster) == nullptr)
-      continue;
-    const std::optional<ClusterId> target = open_cluster_for(*forced.job, clusters);
-    if (!target || *target == forced.cluster) continue;
-    forced.moved = true;
-    context.move(*forced.job, *target);
-    return true;
+  for (const RoutedJob* head : held_.heads(order.oldest_leads())) {
+    if (next != nullptr ? !held_.precedes(*head, *next, order.oldest_leads()) : !head->starving) break;
+    const bool by_rule =
+        (head->starving && !head->paced) ||
+        (next != nullptr && (head->job->priority > next->job->priority || head->queue != next->queue));
+    if (!by_rule && (!(head->reserves || head->starving) || claims_.any_ahead_of(*head, clusters))) continue;
+    if (next != nullptr && open_cluster_for(*head, clusters)) {
+      next = head;
+      break;
+    }
+    if (claims_.make(*head, context)) return true;
   }
   return false;
 }
 
-std::optional<double> DispatchRules::contest(const Class& key, ClusterId id,
-                                             const ClusterView& cluster) const {
-  bool outranks = false;
-  Amounts reported;
-  for (const auto& [queue, load] : ledger_.loads(id)) {
-    if (!load.waits) continue;
-    const Tier lowest = priority_tier(load.lowest_priority);
-    if (lowest > key.tier || (lowest == key.tier && queue != key.queue)) {
-      outranks = true;
-    } else {
-      reported += load.ready;
-    }
-  }
-  if (!outranks) return std::nullopt;
-  return std::max(dominant_share(reported, cluster.capacity()),
-                  dominant_share(queued_with_right(key, id), cluster.capacity()));
-}
-
-bool DispatchRules::has_queued_rival(const Class& key) const {
-  return std::ranges::any_of(queued_, [&](const auto& classes) {
-    return std::any_of(classes.lower_bound({key.tier, 0}), classes.end(),
-                       [&](const auto& other) { return other.first != std::pair(key.tier, key.queue); });
-  });
-}
-
-Amounts DispatchRules::queued_with_right(const Class& key, ClusterId cluster) const {
-  Amounts demand;
-  for (const auto& [other, queued] : queued_[cluster]) {
-    if (other.first > key.tier) break;
-    if (other.first < key.tier || other.second == key.queue) demand += queued.demand;
-  }
-  return demand;
-}
-
-// A cluster serves its own queue before it hears from the global agent, and may empty all at once. So it gets
-// up to a cluster's worth of the more entitled jobs.
-void DispatchRules::join_queues(const Classes::value_type& jobs, DispatchContext& context) {
+ClusterId DispatchRules::target_for(const RoutedJob& job, ClusterId chosen, bool must_start,
+                                    const RoutingContext& context) const {
+  constexpr double kMostStretch = 2;
   const std::span<const ClusterView> clusters = context.clusters();
-  while (!jobs.second.empty()) {
-    const RoutedJob* job = nullptr;
-    ClusterId target = 0;
-    double lowest = 1;
-    for (ClusterId id = 0; id < clusters.size(); ++id) {
-      const std::optional<double> share = contest(jobs.first, id, clusters[id]);
-      if (!share || *share >= lowest) continue;
-      const RoutedJob* const first = jobs.second.first_that_fits(
-          clusters[id].hello().shapes,
-          [&](const RoutedJob& each, const Resources& /*demand*/) { return each.may_go_to(id); });
-      if (first == nullptr) continue;
-      job = first;
-      target = id;
-      lowest = *share;
-    }
-    if (job == nullptr) return;
-    force(*job, target, context);
+  if (rivalry_.has_rival(job) ? !clusters[chosen].is_open_to(job)
+                              : must_start && !clusters[chosen].has_room_for(job)) {
+    const std::optional<ClusterId> open = open_cluster_for(job, clusters);
+    chosen = open ? *open : rivalry_.even_out(job, chosen, clusters);
   }
+  const auto time_if = [&](ClusterId id, RoomUse use) {
+    return clusters[id].can_start(job, use) ? std::optional(time_in(clusters[id], job, context.now()))
+                                            : std::nullopt;
+  };
+  const auto serves = [&](ClusterId id, RoomUse use) {
+    const std::optional<double> time = time_if(id, use);
+    return time && *time <= kMostStretch * time_in(clusters[chosen], job, context.now());
+  };
+  if (const ClusterId preferred = chosen; std::ranges::count(job.preferred, preferred) > 0) {
+    chosen =
+        cheapest_cluster(job, [&](ClusterId id) { return time_if(id, RoomUse::kOpen); }).value_or(chosen);
+    if (serves(preferred, RoomUse::kOpen)) return preferred;
+  }
+  for (const ClusterId id : job.preferred) {
+    if (serves(id, RoomUse::kOpen)) return id;
+  }
+  const bool wants_gpus = job.profile.first_demand[2] > 0 || job.profile.work[2] > 0;
+  if (wants_gpus || clusters[chosen].capacity().gpu == 0) return chosen;
+  const auto off_gpus = [&](ClusterId id) -> std::int64_t {
+    if (!serves(id, RoomUse::kOpenWithoutGpus)) return 0;
+    return std::max<std::int64_t>(1, clusters[id].rooms().count(job.first_task(), job.profile.first_instances,
+                                                                RoomUse::kOpenWithoutGpus));
+  };
+  const std::int64_t to_beat = off_gpus(chosen);
+  if (to_beat == job.profile.first_instances) return chosen;
+  // The cluster that keeps most instances off GPU nodes wins, and of those the least loaded.
+  return cheapest_cluster(job,
+                          [&](ClusterId id) -> std::optional<double> {
+                            const std::int64_t count = off_gpus(id);
+                            if (count <= to_beat) return std::nullopt;
+                            return -static_cast<double>(count) - (1 / (2 + clusters[id].load()));
+                          })
+      .value_or(chosen);
 }
 
 }  // namespace fedsched

@@ -1,141 +1,74 @@
-// The global rules for who goes first: priority, fair share, reservations and protection from starvation.
-// They hold under every router. Their counterpart within a cluster is local/rules/start_rules.hpp.
+// The global rules for who goes first, and where. They hold under every router. Their counterpart within a
+// cluster is local/rules/start_rules.hpp.
 #pragma once
 
-#include <map>
-#include <optional>
+#include <functional>
 #include <vector>
 
-#include "global/controllers/control_loop.hpp"
+#include "common/scheduling/order.hpp"
+#include "global/rules/claims.hpp"
 #include "global/rules/queue_ledger.hpp"
+#include "global/rules/rivalry.hpp"
 
 namespace fedsched {
 
-/// A DispatchContext adds what the rules may do to what a router and a control loop may.
-class DispatchContext : public ControlContext {
- public:
-  /// Gives the router a round in which `held()` is just these jobs. They are `contested` if another class
-  /// could take what is due to them.
-  virtual void run_router(Router& router, const HeldJobs& jobs, bool contested) = 0;
-  /// Sends a job that the router did not choose. Returns where it went, which its preference may have
-  /// changed.
-  virtual ClusterId force_send(const RoutedJob& job, ClusterId cluster) = 0;
-  /// Returns how many commands this round has.
-  [[nodiscard]] virtual std::size_t command_count() const = 0;
-  /// Recalls an unstarted job, and sends it to that cluster if it comes back.
-  virtual void move(const RoutedJob& job, ClusterId to) = 0;
-};
-
-/// Whether the held jobs must be divided into classes before this one is held.
-inline bool needs_classes(const RoutedJob& job) {
-  return job.job->priority != 0 || job.queue != 0 || !job.job->preferred_clusters.empty() || job.stranded;
-}
-
-/// DispatchRules keeps the held jobs, and decides which of them the router may choose from.
+/// DispatchRules keep the jobs that have not started, and run each round of routing. A round does the first
+/// of these that it can:
 ///
-/// The router is shown the held jobs one *class*, a priority and a queue, at a time, the most entitled class
-/// first. A job that the router would leave behind less entitled work is *forced* to a
-/// cluster, where the local agent's rules protect it. Until `divide` is called, all jobs are one class.
+/// 1. It moves a job that waits in a cluster to another that could start it now, or reserve for it sooner.
+/// 2. If the first held job that could start would pass a pool's head that is protected against it, it
+///    sends that head to claim a reservation.
+/// 3. It gives the router a turn. If that leaves room idle, it sends the first job that could start.
+/// 4. It sends jobs to queue in the clusters where their rivals wait.
+///
+/// Unless the router binds late, it may leave room idle, and a job moves only if it is stuck.
 class DispatchRules {
  public:
-  /// `ledger` must outlive it. `reserves` is whether the policy's order backfills behind a reservation.
-  DispatchRules(const QueueLedger& ledger, std::vector<JobRank> views, std::size_t clusters, bool reserves);
+  /// `ledger` must outlive it.
+  DispatchRules(const QueueLedger& ledger, std::vector<JobRank> views, std::size_t clusters);
 
-  [[nodiscard]] const HeldJobs& all() const { return all_; }
-  [[nodiscard]] bool divided() const { return divided_; }
-  void divide(std::span<const ClusterView> clusters);
-  void add_cluster() {
-    claims_.emplace_back();
-    queued_.emplace_back();
-  }
+  [[nodiscard]] const JobLine& held() const { return held_; }
+  [[nodiscard]] bool over_quota(const RoutedJob& job) const { return ledger_.is_exhausted_for(job); }
+  void renew(ClusterId cluster) { claims_.renew(cluster); }
 
-  /// A held job's facts may change only between a `release` and a `hold`.
+  // A job is held, then perhaps sent, and then released from either. It must last until then.
   void hold(const RoutedJob& job);
-  void release(const RoutedJob& job);
-  /// Returns where a job really goes when the router picks `chosen`. A cluster that the job prefers wins if
-  /// it can start the job; and if the job's class is `contested`, so does one that a less entitled job would
-  /// get.
-  [[nodiscard]] ClusterId target_for(const RoutedJob& job, ClusterId chosen, bool contested,
-                                     std::span<const ClusterView> clusters) const;
-  void note_assign(const RoutedJob& job, ClusterId cluster);
-  /// Notes that a job which was sent has started, or has come back.
-  void note_dequeue(const RoutedJob& job, ClusterId cluster);
+  void note_sent(const RoutedJob& job, ClusterId cluster, Purpose purpose);
+  /// Notes that the cluster has had the job, and has not started it.
+  void note_waiting(const RoutedJob& job, ClusterId cluster) { waiting_.add(job, cluster); }
+  void note_reserved(const RoutedJob& job, ClusterId cluster) { claims_.add(job, cluster); }
+  /// `cluster` is where the job was sent, if it was.
+  void release(const RoutedJob& job, std::optional<ClusterId> cluster);
+  /// Changes the facts by which a job is filed. `cluster` is where it is, unless it is held.
+  void revise(RoutedJob& job, ClusterId cluster, const std::function<void(RoutedJob&)>& change);
 
-  /// Runs one round: the rules act, or else they let the router.
-  void route(Router& router, DispatchContext& context);
-  /// Returns the first job that a router could be shown, or null.
-  [[nodiscard]] const RoutedJob* first() const;
-  /// Whether the job's queue already wants its whole quota of a resource that the job needs.
-  [[nodiscard]] bool over_quota(const RoutedJob& job) const { return over_quota(class_of(job)); }
+  void route(Router& router, const Order& order, DispatchContext& context);
+  /// Returns where a job really goes when a router picks `chosen`. If it `must_start`, or has rivals that
+  /// would get the room, a cluster that is open to it wins. So do one that it prefers, and one that keeps it
+  /// off GPU nodes.
+  [[nodiscard]] ClusterId target_for(const RoutedJob& job, ClusterId chosen, bool must_start,
+                                     const RoutingContext& context) const;
 
  private:
-  struct Class {
-    Tier tier = 0;
-    QueueLedger::Number queue = 0;
-    /// A bit for each resource that the class's jobs want and their queue has a quota of.
-    unsigned limited = 0;
+  void find_open_room(std::span<const ClusterView> clusters);
+  // Each of these returns whether it has acted. `next` is the first held job that could start, or null.
+  bool move_to_room(const RoutedJob* next, DispatchContext& context);
+  static bool move_stuck_job(DispatchContext& context);
+  /// If a protected head could start now, it becomes `next`.
+  bool protect_heads(const RoutedJob*& next, const Order& order, DispatchContext& context);
 
-    friend auto operator<=>(const Class&, const Class&) = default;
-  };
-  using Classes = std::map<Class, HeldJobs>;
-
-  /// A job that was forced to a cluster, and has not started.
-  struct Forced {
-    const RoutedJob* job;
-    ClusterId cluster;
-    bool moved = false;
-  };
-  struct Queued {
-    Amounts demand;
-    std::int64_t jobs = 0;
-  };
-
-  [[nodiscard]] Class class_of(const RoutedJob& job) const;
-  [[nodiscard]] bool over_quota(const Class& key) const {
-    return (ledger_.exhausted(key.queue, key.tier) & key.limited) != 0;
-  }
-  /// Returns the first classes that have jobs, the most entitled first.
-  [[nodiscard]] std::vector<const Classes::value_type*> classes_in_order() const;
-
-  // Each of these returns whether it has acted.
-  bool claim_for_starving(DispatchContext& context);
-  bool move_to_room(DispatchContext& context);
-  bool claim_for_first(const HeldJobs& jobs, DispatchContext& context);
-  /// Sends the job to a cluster to get a reservation there, unless each of its clusters is claimed by a job
-  /// that is as entitled.
-  bool claim(const RoutedJob& job, DispatchContext& context);
-
-  /// Whether a job of this job's tier or an earlier one is in that cluster for a reservation.
-  [[nodiscard]] bool is_claimed(ClusterId cluster, const RoutedJob& job) const;
-  void route_classes(Router& router, DispatchContext& context);
-  /// Sends jobs to wait in clusters whose own queues would else go first with less right.
-  void join_queues(const Classes::value_type& jobs, DispatchContext& context);
-  /// Returns the demand that waits in the cluster and is as entitled as this class, as a share of the
-  /// cluster; or nothing if no less entitled job waits there.
-  [[nodiscard]] std::optional<double> contest(const Class& key, ClusterId id,
-                                              const ClusterView& cluster) const;
-  /// Whether jobs of a lower priority or another queue wait in some cluster.
-  [[nodiscard]] bool has_queued_rival(const Class& key) const;
-  /// Returns the demand of a cluster's unstarted jobs of this class or a higher priority.
-  [[nodiscard]] Amounts queued_with_right(const Class& key, ClusterId cluster) const;
-  /// Returns where the job went.
-  ClusterId force(const RoutedJob& job, ClusterId cluster, DispatchContext& context);
+  /// Sends the first held job if the federation is idle, as it is while a gang's nodes are parked, or if a
+  /// router that does not bind late delays the job beside room that its rivals would get.
+  void send_neglected_job(bool late, DispatchContext& context) const;
 
   const QueueLedger& ledger_;
-  std::vector<JobRank> views_;
-  bool reserves_;
-  HeldJobs all_;
-  HeldJobs none_;
-  bool divided_ = false;
-  Classes classes_;
-  /// The classes that have been emptied in this round.
-  std::vector<Class> emptied_;
-  std::map<JobId, const RoutedJob*> starving_;
-  std::map<JobId, Forced> forced_;
-  /// By cluster: the jobs that are there for a reservation.
-  std::vector<std::vector<const RoutedJob*>> claims_;
-  /// By cluster: its unstarted jobs by tier and queue.
-  std::vector<std::map<std::pair<Tier, QueueLedger::Number>, Queued>> queued_;
+  JobLine held_;
+  /// The jobs that wait in a cluster.
+  JobLine waiting_;
+  Claims claims_;
+  Rivalry rivalry_;
+  /// Valid during a round.
+  OpenRoom open_;
 };
 
 }  // namespace fedsched

@@ -3,101 +3,108 @@
 #include <deque>
 #include <map>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
-#include "common/model/messages.hpp"
 #include "global/cluster_view.hpp"
+#include "global/rules/quota_divider.hpp"
 
 namespace fedsched {
 
-/// The QueueLedger records what each queue uses in each cluster, and divides each queue's quota into an
-/// *allowance* for each cluster.
-///
-/// A cluster is charged for an allowance until it has acknowledged a lower one and its instances are within
-/// that. So the quota holds however late the messages are.
+/// The QueueLedger records what each queue uses and wants in each cluster. From that it keeps the queues'
+/// fair shares, and works out what each cluster must be told of them and of the quotas.
 class QueueLedger {
  public:
-  using Number = std::uint32_t;
+  QueueLedger(const Rules& rules, std::size_t clusters, const Resources& capacity);
 
-  QueueLedger(const std::vector<QueueSpec>& listed, std::size_t clusters, const Resources& capacity);
+  /// Returns the queue's id, and adds the queue if it is new. Returns nothing if there are too many.
+  std::optional<QueueId> id_of(const std::string& name);
+  [[nodiscard]] const QueueSpec& spec(QueueId queue) const { return queues_[queue].spec; }
+  [[nodiscard]] QueueId size() const { return static_cast<QueueId>(queues_.size()); }
+  [[nodiscard]] const QueueShares& shares() const { return shares_; }
+  /// Returns what the queue uses, plus the demand of its jobs that are on their way.
+  [[nodiscard]] Amounts taken(QueueId queue) const {
+    return to_amounts(queues_[queue].used) + queues_[queue].unreported;
+  }
+  /// Returns what the cluster last reported of the queue.
+  [[nodiscard]] const QueueLoad& load(ClusterId cluster, QueueId queue) const;
+  /// Returns the queues that wait in the cluster, each after the tier of its lowest priority there.
+  [[nodiscard]] const std::set<std::pair<Tier, QueueId>>& waiting_in(ClusterId cluster) const {
+    return accounts_[cluster].waiting;
+  }
+  /// Whether work that goes before the job already wants its queue's whole quota of a resource that it needs.
+  [[nodiscard]] bool is_exhausted_for(const RoutedJob& job) const;
 
-  /// Returns the queue's number, and adds the queue if it is new. Returns nothing if there are too many.
-  std::optional<Number> number_of(const std::string& name);
-  [[nodiscard]] const QueueSpec& spec(Number queue) const { return specs_[queue]; }
-  [[nodiscard]] bool has_quotas() const { return !limited_.empty(); }
-
-  [[nodiscard]] Number size() const { return static_cast<Number>(specs_.size()); }
-
-  /// Notes a cluster that is new, or whose commands are counted from 0 again. It stays charged for what it
-  /// may hold.
+  /// Notes a cluster that is new, or whose commands are counted from 0 again.
   void renew(ClusterId cluster, const Resources& federation);
+  /// Notes that nothing which waits in the cluster can be given more of a quota.
+  void disconnect(ClusterId cluster);
   /// Notes that the cluster uses nothing any more.
   void vacate(ClusterId cluster);
   void update(ClusterId cluster, const Report& report);
   /// Counts a job that is being sent. `command` is the number of its Assign.
   void note_assign(ClusterId cluster, std::uint64_t command, const RoutedJob& job);
+  /// These two save and restore the queues' past use. Of each entry, only `name` and `past` count.
+  [[nodiscard]] QueueAllowances pasts() const;
+  void restore_pasts(Time now, const QueueAllowances& saved);
 
-  /// Returns what the cluster last reported, by queue. Queues without jobs there are left out.
-  [[nodiscard]] const std::map<Number, QueueLoad>& loads(ClusterId cluster) const {
-    return accounts_[cluster].loads;
-  }
-  /// Returns what the queue uses, plus the demand of its jobs that are on their way.
-  [[nodiscard]] Amounts taken(Number queue) const;
-  /// Returns `taken` as a dominant share of the federation, over the queue's weight. The lowest goes first.
-  [[nodiscard]] double weighted_share(Number queue) const {
-    return dominant_share(taken(queue), capacity_) / specs_[queue].weight;
-  }
-  /// Returns a bit for each resource whose whole quota is wanted by work that goes before a job of this tier.
-  [[nodiscard]] unsigned exhausted(Number queue, Tier tier) const;
-
-  /// Divides the quotas anew.
-  void allot(std::span<const ClusterView> clusters);
-  [[nodiscard]] bool allowances_changed(ClusterId cluster) const;
-  /// Whether the use of the other clusters could change a choice of this one.
-  [[nodiscard]] bool contested(ClusterId cluster) const;
-  /// Returns what to send the cluster as its command number `command`, or nothing if it has been sent just
-  /// that.
-  std::optional<QueueAllowances> update_for(ClusterId cluster, std::uint64_t command);
+  /// Brings the shares up to date, and divides the quotas anew.
+  void advance(Time now, std::span<const ClusterView> clusters);
+  [[nodiscard]] bool quotas_changed(ClusterId cluster) const;
+  /// Returns what to send the cluster as its command number `command`, or nothing if it knows enough.
+  /// `with_job` is whether a job follows.
+  std::optional<QueueAllowances> update_for(ClusterId cluster, std::uint64_t command, bool with_job);
+  /// From now on, a cluster is told of all queues each time, which an agent needs if it is older or may
+  /// restart.
+  void tell_all() { tells_all_ = true; }
 
  private:
-  struct Grant {
-    std::uint64_t command = 0;
-    /// In the order of `limited_`.
-    std::vector<Amounts> allowances;
+  struct Queue {
+    QueueSpec spec;
+    /// Over all clusters.
+    Resources used = {};
+    Amounts unreported = {};
+    /// The value of `changes_` when it last changed.
+    std::uint64_t changed = 1;
   };
   struct Sent {
     std::uint64_t command;
-    Number queue;
+    QueueId queue;
     Amounts demand;
   };
   /// What the ledger keeps of one cluster.
   struct Account {
-    std::map<Number, QueueLoad> loads;
-    /// The last grant that the cluster has acknowledged, and those sent since.
-    std::deque<Grant> grants;
-    /// The allowances that it is to have, in the order of `limited_`.
-    std::vector<Amounts> due;
+    /// By queue, up to the last that the cluster has reported.
+    std::vector<QueueLoad> loads;
+    std::set<std::pair<Tier, QueueId>> waiting;
+    /// How many queues have unstarted work there.
+    std::int64_t competing = 0;
     std::deque<Sent> unreported;
-    std::optional<QueueAllowances> last_sent;
+    /// The value of `changes_` when the cluster was last told; 0 if it never was.
+    std::uint64_t told = 0;
+    /// The part of `drift_` that the cluster knows of, since it was told or it caused it.
+    double known_drift = 0;
   };
 
-  [[nodiscard]] static const QueueLoad& load_of(const Account& account, Number queue);
+  void set_load(ClusterId cluster, QueueId queue, const QueueLoad& load);
   void pop_unreported(Account& account);
-  /// Returns the most that the cluster may be using of the quota of queue `limited_[limit]`.
-  [[nodiscard]] Amounts charge(const Account& account, std::size_t limit) const;
-  void allot(std::size_t limit, std::span<const ClusterView> clusters);
+  void update_share(QueueId queue) { shares_.set_use(now_, queue, dominant_share(taken(queue), capacity_)); }
 
   Resources capacity_;
-  std::vector<QueueSpec> specs_;
-  std::map<std::string, Number> numbers_;
-  /// The queues with a quota.
-  std::vector<Number> limited_;
+  Time half_life_;
+  Time now_ = 0;
+  bool tells_all_ = false;
+  std::vector<Queue> queues_;
+  std::unordered_map<std::string, QueueId> ids_;
+  QueueShares shares_;
+  std::map<QueueId, QuotaDivider> quotas_;
   std::vector<Account> accounts_;
-  /// By queue, over all clusters.
-  std::vector<Resources> used_;
-  std::vector<Amounts> unreported_;
+  /// How often any queue's use has changed, and by how much of the federation in all.
+  std::uint64_t changes_ = 1;
+  double drift_ = 0;
 };
 
 }  // namespace fedsched

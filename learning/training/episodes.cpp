@@ -27,7 +27,10 @@ std::uint64_t digest_of(const Case& input, std::uint64_t digest) {
                               task.demand.gpu, fmt::join(task.after, ","), fmt::join(task.rates, ",")));
     }
     if (!has_rules(job)) continue;
-    for (const JobField& field : job_fields()) digest = derive_seed(digest, field.format(job));
+    for (const JobField& field : job_fields()) {
+      // No method that trains reads the user, and older checkpoints' digests lack it.
+      if (std::string_view(field.name) != "user") digest = derive_seed(digest, field.format(job));
+    }
     for (const Task& task : job.tasks) digest = derive_seed(digest, "kind", task.kind());
   }
   for (const auto& [cluster, node, start, end] : input.outages)

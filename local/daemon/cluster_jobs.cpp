@@ -7,6 +7,7 @@
 
 #include "common/base/text.hpp"
 #include "common/parse/quantity.hpp"
+#include "transport/codec/frontier_summary.hpp"
 #include "transport/codec/live_codec.hpp"
 
 namespace fedsched {
@@ -62,7 +63,7 @@ void ClusterJobs::deliver(Time now, const Deliver& delivery) {
 void ClusterJobs::command(Time now, const Command& command) {
   update_.mark_due();
   if (const auto* recalled = std::get_if<Recall>(&command)) {
-    recall(recalled->job);
+    recall(now, recalled->job);
   } else if (const auto* eviction = std::get_if<Evict>(&command)) {
     if (const JobProgress* const job = attempts_.find_current(eviction->job))
       stop(now, {job->attempt(), JobState::kQueued});
@@ -71,17 +72,17 @@ void ClusterJobs::command(Time now, const Command& command) {
   }
 }
 
-void ClusterJobs::recall(JobId id) {
+void ClusterJobs::recall(Time now, JobId id) {
   const JobProgress* const job = attempts_.find_current(id);
   if (job == nullptr || job->started() != kNever) return;
-  synced_.agent().abandon(id);
+  synced_.agent().abandon(now, id);
   update_.add_returned(id);
   forget(job->attempt());
 }
 
 void ClusterJobs::stop(Time now, const Stop& request) {
   if (JobProgress* const job = attempts_.find(request.attempt))
-    stop_attempt(*job, {request.attempt, request.state, {}, -1, now, {}, {}});
+    stop_attempt(now, *job, {request.attempt, request.state, {}, -1, now, {}, {}});
 }
 
 void ClusterJobs::drop(Time now, const Attempt& attempt) {
@@ -94,10 +95,10 @@ void ClusterJobs::forget(const Attempt& attempt) {
   update_.forget(attempt);
 }
 
-void ClusterJobs::stop_attempt(JobProgress& job, const AttemptEnd& verdict) {
+void ClusterJobs::stop_attempt(Time now, JobProgress& job, const AttemptEnd& verdict) {
   if (job.stopping() || job.succeeded()) return;
   attempts_.set_verdict(verdict);
-  synced_.agent().abandon(verdict.attempt.job);
+  synced_.agent().abandon(now, verdict.attempt.job);
   stop_runs(job);
   update_.note_progress(job);
 }
@@ -113,7 +114,7 @@ void ClusterJobs::decide(Time now) {
   if (synced_.nodes().can_change()) apply_cluster_changes(now);
   run_timers(now);
   LocalAgent& agent = synced_.agent();
-  if (agent.wake_time() <= now) update_.mark_due();
+  if (std::min(agent.wake_time(), agent.next_overrun()) <= now) update_.mark_due();
   for (bool again = true; again;) {
     const LocalDecision& decision = agent.decide(now);
     for (const LaunchId id : decision.launches) start_run(now, id);
@@ -133,9 +134,7 @@ void ClusterJobs::start_run(Time now, LaunchId id) {
   if (const auto& settings = nodes.listed().kubernetes; settings && settings->places_itself)
     record.scorecard = {};
   if (job->started() == kNever) update_.add_start(record.id.attempt, now);
-  JobProgress::Active& run = attempts_.add_run(record);
-  run.launch = id;
-  synced_.watch_overrun(run, now + std::max(launch.spec->estimate, kSecond));
+  attempts_.add_run(record).launch = id;
   to_start_.push_back(record.id);
   update_.mark_due();
 }
@@ -145,7 +144,6 @@ void ClusterJobs::end_run(Time now, const RunEnd& end) {
   JobProgress::Active* const run = attempts_.find_running(end.id);
   if (run == nullptr) return;
   JobProgress& job = attempts_.at(end.id.attempt);
-  synced_.watch_overrun(*run, kNever);
   attempts_.save_result(*run, end.result);
   events_.push_back({LogEvent::Level::kInfo,
                      "run_ended",
@@ -157,10 +155,10 @@ void ClusterJobs::end_run(Time now, const RunEnd& end) {
 
   if (end.result.kind == RunResult::Kind::kLapsed ||
       (end.result.kind == RunResult::Kind::kRejected && !job.has_results()))
-    stop_attempt(job, {end.id.attempt, JobState::kQueued, "it " + end.result.text, -1, now, {}, {}});
+    stop_attempt(now, job, {end.id.attempt, JobState::kQueued, "it " + end.result.text, -1, now, {}, {}});
   const auto [kind, freed] = job.note_end(end.id, end.result);
   if (kind == Kind::kStopGang) stop_runs(job);
-  if (kind == Kind::kFailed) stop_attempt(job, job.failure());
+  if (kind == Kind::kFailed) stop_attempt(now, job, job.failure());
   if (kind == Kind::kRetry && !job.stopping()) {
     synced_.agent().lose(now, freed.front());
   } else {
@@ -181,11 +179,10 @@ void ClusterJobs::apply_cluster_changes(Time now) {
 }
 
 void ClusterJobs::run_timers(Time now) {
-  if (synced_.extend_overruns(now)) update_.mark_due();
   while (JobProgress* const job = attempts_.pop_overdue(now)) {
     const std::string why =
         fmt::format("it exceeded its deadline of {} s", format_seconds(job->spec().deadline));
-    stop_attempt(*job, {job->attempt(), JobState::kFailed, why, -1, now, {}, {}});
+    stop_attempt(now, *job, {job->attempt(), JobState::kFailed, why, -1, now, {}, {}});
   }
   if (now >= next_tidy_) {
     next_tidy_ = now + (3600 * kSecond);
@@ -221,13 +218,12 @@ void ClusterJobs::execute_starts() {
 }
 
 Time ClusterJobs::wake_time() const {
-  return std::min({synced_.wake_time(), executor_.wake_time(), next_measure_});
+  return std::min({synced_.agent().wake_time(), executor_.wake_time(), next_measure_});
 }
 
 Join ClusterJobs::make_join(Time now) {
-  Report report;
-  synced_.agent().report(now, report);
-  Join join{synced_.agent().hello(), {}, executor_.name(), {}, report.summary};
+  synced_.receive(now, Inquiry());  // the global agent begins a session without one
+  Join join{synced_.agent().hello(), {}, executor_.name(), {}, take_report(now).summary};
   join.hello.capabilities = executor_.capabilities();
   for (const auto& [attempt, job] : attempts_) join.attempts.push_back(attempt);
   synced_.mark_nodes_announced();
@@ -235,10 +231,13 @@ Join ClusterJobs::make_join(Time now) {
   return join;
 }
 
-Update ClusterJobs::take_update(Time now) {
+Update ClusterJobs::take_update(Time now) { return update_.take(take_report(now), attempts_); }
+
+Report ClusterJobs::take_report(Time now) {
   Report report;
   synced_.agent().report(now, report);
-  return update_.take(std::move(report), attempts_);
+  add_frontiers(synced_.agent().hello(), report.summary);
+  return report;
 }
 
 std::optional<Reason> ClusterJobs::explain(Time now, const JobProgress& job) const {

@@ -54,11 +54,12 @@ class ClusterJobs {
   void start_run(Time now, LaunchId id);
   void end_run(Time now, const RunEnd& end);
   /// Begins to stop an attempt, which will end as the verdict says. An earlier verdict or a success stands.
-  void stop_attempt(JobProgress& job, const AttemptEnd& verdict);
+  void stop_attempt(Time now, JobProgress& job, const AttemptEnd& verdict);
   /// Queues a stop for each of the attempt's runs that must stop.
   void stop_runs(JobProgress& job);
   /// Gives a job back to the global agent, unless it has started.
-  void recall(JobId id);
+  Report take_report(Time now);
+  void recall(Time now, JobId id);
   void forget(const Attempt& attempt);
   void apply_cluster_changes(Time now);
   /// Handles overruns and deadlines, and does the periodic clean-up and measuring.

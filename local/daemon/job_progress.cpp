@@ -32,7 +32,8 @@ Assign JobProgress::assignment() const {
   return {planned_,
           {},
           delivery_.max_wait,
-          delivery_.overtaken_for == kNever ? kNever : received_ - delivery_.overtaken_for};
+          delivery_.overtaken_for == kNever ? kNever : received_ - delivery_.overtaken_for,
+          delivery_.standing};
 }
 
 bool JobProgress::raise_demand(TaskIndex task, const Resources& least) {

@@ -17,8 +17,6 @@ class JobProgress {
   struct Active {
     RunRecord record;
     LaunchId launch = 0;
-    /// When the run will have overrun its estimate.
-    Time due = kNever;
   };
   /// By task and instance.
   using Actives = std::map<std::pair<TaskIndex, std::int32_t>, Active>;

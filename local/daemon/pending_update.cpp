@@ -46,6 +46,7 @@ Update PendingUpdate::take(Report report, AttemptTable& attempts) {
   // A live cluster reports starts and ends by attempt, in the Update's own lists.
   report.started.clear();
   report.finished.clear();
+  report.run_times.clear();
   report.returned = std::exchange(returned_, {});
   Update update{std::move(report), std::exchange(starts_, {}), take_outcomes(attempts), usage_, trouble_,
                 unmeasured_};

@@ -49,6 +49,7 @@ bool SyncedAgent::set_policy(Time now, const SerializedPolicy& policy) {
 void SyncedAgent::receive(Time now, const Command& command) {
   agent_->receive(now, command);
   if (const auto* forecast = std::get_if<BacklogForecast>(&command)) forecast_ = *forecast;
+  if (const auto* inquiry = std::get_if<Inquiry>(&command)) inquiry_ = *inquiry;
   if (const auto* allowances = std::get_if<QueueAllowances>(&command)) {
     if (!same_quotas(allowances_.value_or(QueueAllowances()), *allowances))
       database_.put("shares", to_bytes(*allowances));
@@ -81,11 +82,11 @@ void SyncedAgent::rebuild(Time now) {
       std::make_unique<LocalAgent>(nodes_.cluster(), std::move(parts.order), std::move(parts.placer)));
   service_ = std::move(parts.service);
   agent_->set_launch_scope(LaunchScope::kInstance);
-  agent_->set_controlled(parts.controlled);
+  agent_->set_summary_options({.controlled = parts.controlled});
   agent_->keep_scorecards();
   agent_->receive(now, forecast_);
+  agent_->receive(now, inquiry_);
   if (allowances_) agent_->receive(now, *allowances_);
-  overruns_.clear();
   // The agent can have only one attempt of a job at a time. The stopping ones go first, since it forgets
   // them.
   for (const bool stopping : {true, false}) {
@@ -109,9 +110,8 @@ void SyncedAgent::restore_attempt(Time now, JobProgress& job, Time overtaken) {
     run.launch = agent_->resume(now, job.job().id, record.id.task,
                                 named ? Slot{*named, 1, 0} : Slot{record.node, 1, record.devices},
                                 std::min(record.start, now));
-    if (!record.result) watch_overrun(run, record.start + job.job().tasks[record.id.task].estimate);
   }
-  if (job.stopping()) agent_->abandon(job.job().id);
+  if (job.stopping()) agent_->abandon(now, job.job().id);
 }
 
 bool SyncedAgent::fit_nodes() {
@@ -166,26 +166,6 @@ void SyncedAgent::correct_misplaced_runs() {
   });
   nodes_.set_misplaced(std::move(left));
   nodes_.sync_occupancy(*agent_);
-}
-
-void SyncedAgent::watch_overrun(JobProgress::Active& run, Time due) {
-  overruns_.erase({std::exchange(run.due, due), run.record.id});
-  if (due != kNever) overruns_.emplace(due, run.record.id);
-}
-
-bool SyncedAgent::extend_overruns(Time now) {
-  bool extended = false;
-  while (!overruns_.empty() && overruns_.begin()->first <= now) {
-    const RunId id = overruns_.begin()->second;
-    JobProgress::Active& run = *attempts_.at(id.attempt).running(id);
-    watch_overrun(run, agent_->extend(now, run.launch));
-    extended = true;
-  }
-  return extended;
-}
-
-Time SyncedAgent::wake_time() const {
-  return std::min(agent_->wake_time(), overruns_.empty() ? kNever : overruns_.begin()->first);
 }
 
 }  // namespace fedsched

@@ -42,7 +42,8 @@ class SyncedAgent {
   /// Stores the policy and rebuilds the agent. Returns false, and does neither, if the policy is in use
   /// already.
   bool set_policy(Time now, const SerializedPolicy& policy);
-  /// Passes a command to the agent, and keeps a forecast or allowances for the agents that follow it.
+  /// Passes a command to the agent, and keeps a forecast, an inquiry or allowances for the agents that follow
+  /// it.
   void receive(Time now, const Command& command);
   /// Gets the scores that a decision asks for from the policy service. Returns whether the agent now has
   /// them, and must decide again.
@@ -56,13 +57,6 @@ class SyncedAgent {
   /// Whether the nodes have changed since `mark_nodes_announced`, so that the global agent needs a new Hello.
   [[nodiscard]] bool has_unannounced_nodes() const { return unannounced_nodes_; }
   void mark_nodes_announced() { unannounced_nodes_ = false; }
-
-  /// Sets when a run will have overrun its estimate; kNever for a run that has ended.
-  void watch_overrun(JobProgress::Active& run, Time due);
-  /// Has the agent raise the estimate of each run that has overrun it. Returns whether there was any.
-  bool extend_overruns(Time now);
-  /// When the agent must decide, or the next run overruns.
-  [[nodiscard]] Time wake_time() const;
 
  private:
   /// Makes a new agent that knows exactly what the table says.
@@ -79,6 +73,7 @@ class SyncedAgent {
   SerializedPolicy policy_;
   std::optional<QueueAllowances> allowances_;
   BacklogForecast forecast_;
+  Inquiry inquiry_;
   ClusterNodes nodes_;
   bool unannounced_nodes_ = false;
 
@@ -86,7 +81,6 @@ class SyncedAgent {
   std::shared_ptr<ScoreLink> service_;
   /// The runs that Kubernetes has put on another node than the one that the agent has them on.
   std::set<RunId> misplaced_;
-  std::set<std::pair<Time, RunId>> overruns_;
 };
 
 }  // namespace fedsched

@@ -2,6 +2,8 @@
 // together.
 #pragma once
 
+#include <boost/container/small_vector.hpp>
+
 #include <vector>
 
 #include "common/base/slab.hpp"
@@ -19,7 +21,7 @@ struct Launch {
   JobId job = 0;
   TaskIndex task = 0;
   std::int32_t first_instance = 0;
-  std::vector<Slot> slots;
+  boost::container::small_vector<Slot, 2> slots;
   /// Valid until the launch ends.
   const Task* spec = nullptr;
 };
@@ -31,13 +33,14 @@ enum class LaunchScope : std::uint8_t { kPlacement, kSlot, kInstance };
 /// A RunningLaunch is the agent's own record of a launch.
 struct RunningLaunch {
   Launch launch;
+  /// A copy of the task's, which spares a look at memory that is cold by the time the launch ends.
+  Resources demand;
   TaskRef ref;
   /// The number of instances; 0 once the launch has ended.
   std::int32_t count = 0;
   Time start = 0;
+  /// It is put off each time that the launch overruns it.
   Time expected_end = 0;
-  /// The same as `expected_end`, unless the launch has overrun and been extended.
-  Time corrected_end = 0;
   /// Whether the job has been abandoned, in which case `ref` means nothing.
   bool orphaned = false;
 };

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <numeric>
+#include <utility>
 
 #include "common/base/error.hpp"
 
@@ -34,6 +35,7 @@ NodePool::NodePool(const Cluster& cluster) : total_capacity_(cluster.capacity())
   rooms_ = capacities_;
   running_.resize(size());
   closings_.resize(size());
+  freed_.resize((size() + 63) / 64);
   if (std::ranges::any_of(layout.kinds,
                           [](const NodeKind& kind) { return kind.max_instances != kAnyNumber; }))
     bounds_.resize(size());
@@ -47,8 +49,9 @@ std::int64_t NodePool::idle_gpu(NodeId node) const {
 
 std::int32_t NodePool::count_that_fit(NodeId node, const Resources& demand, std::int32_t most) const {
   const Resources& room = rooms_[node];
+  if (!demand.fits_in(room)) return 0;
   std::int64_t count = has_bounds() ? std::min(most, instances_left(node)) : most;
-  if (count == 0) return 0;
+  if (count <= 1) return static_cast<std::int32_t>(count);
   if (demand.cpu > 0) count = std::min(count, room.cpu / demand.cpu);
   if (demand.memory > 0) count = std::min(count, room.memory / demand.memory);
   if (demand.gpu >= kDevice) {
@@ -92,10 +95,11 @@ void NodePool::find_room(const Resources& demand, const std::vector<NodeId>& amo
 
 void NodePool::find_matching(const Selector& selector, const std::vector<NodeId>& among,
                              std::vector<NodeId>& nodes) const {
+  nodes = among;
+  if (selector.empty() && !has_taints_) return;
   std::vector<bool> suits;
   suits.reserve(kinds().size());
   for (const NodeKind& kind : kinds()) suits.push_back(matches(selector, kind.labels));
-  nodes = among;
   std::erase_if(nodes, [&](NodeId node) { return !suits[kind_of(node)]; });
 }
 
@@ -104,7 +108,7 @@ std::int32_t NodePool::count_among(const std::vector<NodeId>& among, const Resou
   std::int32_t count = 0;
   for (const NodeId node : among) {
     if (count == most) break;
-    if (demand.fits_in(rooms_[node])) count += count_that_fit(node, demand, most - count);
+    count += count_that_fit(node, demand, most - count);
   }
   return count;
 }
@@ -114,17 +118,6 @@ void NodePool::find_frontier(const std::vector<NodeId>& among, Frontier& frontie
   for (const NodeId node : among) {
     if (rooms_[node].gpu >= 0) frontier.add(rooms_[node]);
   }
-}
-
-Resources NodePool::ample_room(const std::vector<NodeId>& among, const Resources& most) const {
-  const auto if_ample = [](std::int64_t room, std::int64_t largest) { return room > largest / 2 ? room : 0; };
-  Resources sum;
-  for (const NodeId node : among) {
-    const Resources& room = rooms_[node];
-    if (room.gpu < 0) continue;
-    sum += {if_ample(room.cpu, most.cpu), if_ample(room.memory, most.memory), if_ample(room.gpu, most.gpu)};
-  }
-  return sum;
 }
 
 bool NodePool::devices_suit(const Slot& slot, std::int64_t gpu) const {
@@ -158,6 +151,7 @@ void NodePool::release(const Slot& slot, const Resources& demand) {
   rooms_[slot.node].memory += total.memory;
   total_used_ -= total;
   running_[slot.node] -= slot.count;
+  mark_freed(slot.node);
   if (demand.gpu > 0) change_devices(slot, std::min(demand.gpu, kDevice));
   if (has_bounds()) apply_occupancy(slot.node);
 }
@@ -185,8 +179,10 @@ bool NodePool::could_hold(const Task& task, std::int32_t instances) const {
 }
 
 void NodePool::occupy(NodeId node, const Occupancy& others) {
+  ++service_changes_;
   bounds_.resize(size());
   bounds_[node].wanted = others;
+  mark_freed(node);
   apply_occupancy(node);
 }
 
@@ -206,9 +202,28 @@ void NodePool::apply_occupancy(NodeId node) {
   change_devices({node, 1, bounds.devices}, -kDevice);
 }
 
+void NodePool::take_freed(std::vector<NodeId>& nodes) {
+  for (std::size_t word = 0; word < freed_.size(); ++word) {
+    for (std::uint64_t bits = std::exchange(freed_[word], 0); bits != 0; bits &= bits - 1)
+      nodes.push_back(static_cast<NodeId>((64 * word) + static_cast<std::size_t>(std::countr_zero(bits))));
+  }
+}
+
+void NodePool::copy_node(const NodePool& from, NodeId node) {
+  rooms_[node] = from.rooms_[node];
+  running_[node] = from.running_[node];
+  std::ranges::copy(from.devices(node),
+                    device_idle_.begin() + static_cast<std::ptrdiff_t>(first_device_[node]));
+  if (!from.has_bounds()) return;
+  bounds_.resize(size());
+  bounds_[node] = from.bounds_[node];
+}
+
 void NodePool::open(NodeId node) {
+  ++service_changes_;
   if (--closings_[node] > 0) return;
   rooms_[node] = capacities_[node];
+  mark_freed(node);
   if (!has_bounds()) return;
   rooms_[node] -= bounds_[node].held;
   apply_occupancy(node);
@@ -226,14 +241,6 @@ void NodePool::update_gpu_room(NodeId node) {
   const std::int64_t whole = std::ranges::count(idle, kDevice);
   rooms_[node].gpu = whole > 0 || idle.empty() ? whole * kDevice : std::ranges::max(idle);
   if (is_full(node)) rooms_[node].gpu = -1;
-}
-
-void NodePool::set_to_least(NodeId node, const NodePool& a, const NodePool& b) {
-  rooms_[node] = least_of(a.rooms_[node], b.rooms_[node]);
-  if (has_bounds()) running_[node] = std::max(a.running_[node], b.running_[node]);
-  for (std::size_t device = first_device_[node]; device < first_device_[node + 1]; ++device)
-    device_idle_[device] = std::min(a.device_idle_[device], b.device_idle_[device]);
-  if (is_open(node) && capacities_[node].gpu > 0) update_gpu_room(node);
 }
 
 }  // namespace fedsched

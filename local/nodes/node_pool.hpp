@@ -87,8 +87,6 @@ class NodePool {
                                          std::int32_t most) const;
   /// Replaces `frontier` with the frontier of the rooms on the nodes of `among`.
   void find_frontier(const std::vector<NodeId>& among, Frontier& frontier) const;
-  /// For each resource, the sum of those rooms on the nodes of `among` that are more than half of `most`.
-  [[nodiscard]] Resources ample_room(const std::vector<NodeId>& among, const Resources& most) const;
 
   /// `demand` is for each instance. Throws std::logic_error, and changes nothing, if the slot does not fit.
   void reserve(const Slot& slot, const Resources& demand);
@@ -101,6 +99,10 @@ class NodePool {
   [[nodiscard]] const Resources& total_occupied() const { return total_occupied_; }
   /// Whether any node has a limit on instances, or has been occupied.
   [[nodiscard]] bool has_bounds() const { return !bounds_.empty(); }
+  /// How many more instances the node's limit allows. The pool must have bounds.
+  [[nodiscard]] std::int32_t instances_left(NodeId node) const;
+  /// How often a node has been closed, opened or occupied, which changes what the cluster could hold.
+  [[nodiscard]] std::uint64_t service_changes() const { return service_changes_; }
   /// How many instances, up to `most`, a node would hold if nothing of the agent's ran there.
   [[nodiscard]] std::int64_t count_when_empty(NodeId node, const Resources& demand, std::int64_t most) const;
   /// Whether the open nodes that suit a task would hold so many of its instances if nothing of the agent's
@@ -110,12 +112,15 @@ class NodePool {
   /// fits.
   [[nodiscard]] bool is_full(NodeId node) const { return has_bounds() && instances_left(node) == 0; }
 
-  /// Gives a node just the room that it has in both of two pools of the same cluster.
-  void set_to_least(NodeId node, const NodePool& a, const NodePool& b);
-
+  /// Appends the nodes that have gained room since the last call, or that were marked, ascending.
+  void take_freed(std::vector<NodeId>& nodes);
+  void mark_freed(NodeId node) { freed_[node / 64] |= std::uint64_t{1} << (node % 64); }
+  /// Makes a node as it is in another pool of the same cluster. The totals mean nothing afterwards.
+  void copy_node(const NodePool& from, NodeId node);
   /// Closes an empty node. It then has room for nothing, not even an instance that wants nothing. It stays
   /// closed until it has been opened as often as it was closed.
   void close(NodeId node) {
+    ++service_changes_;
     ++closings_[node];
     rooms_[node] = {-1, -1, -1};
   }
@@ -136,8 +141,6 @@ class NodePool {
     DeviceSet devices = 0;
   };
 
-  /// How many more instances the node's limit allows.
-  [[nodiscard]] std::int32_t instances_left(NodeId node) const;
   /// Gives other schedulers as much of what they want of the node as is free.
   void apply_occupancy(NodeId node);
   [[nodiscard]] std::int64_t idle_gpu(NodeId node) const;
@@ -152,6 +155,8 @@ class NodePool {
   std::vector<Resources> rooms_;
   std::vector<std::int32_t> running_;
   std::vector<std::int32_t> closings_;
+  /// A bit for each node; see `take_freed`.
+  std::vector<std::uint64_t> freed_;
   /// Node n's devices are those from `first_device_[n]` up to `first_device_[n + 1]`.
   std::vector<std::int64_t> device_idle_;
   std::vector<std::size_t> first_device_{0};
@@ -161,6 +166,7 @@ class NodePool {
   std::vector<Bounds> bounds_;
   Resources total_occupied_;
   bool has_taints_ = false;
+  std::uint64_t service_changes_ = 0;
 };
 
 }  // namespace fedsched

@@ -8,8 +8,7 @@
 #include <vector>
 
 #include "common/model/job.hpp"
-#include "common/scheduling/waiting_index.hpp"
-#include "local/rules/fair_queues.hpp"
+#include "common/scheduling/waiting_line.hpp"
 
 namespace fedsched {
 
@@ -41,34 +40,39 @@ struct QueuedTask {
   std::int32_t in_range = 0;
 
   std::size_t parents_left = 0;
-  Time estimate = 0;
-  /// The longest estimated path from the task's start to the job's end, in seconds.
+  PoolId pool = 0;
+  /// How long an instance is expected to run. It is revised as the task's instances end or overrun.
+  Time expected = 0;
+  /// The longest expected path from the task's start to the job's end, in seconds.
   double path = 0;
 
   /// Set by ReadyTasks: the task's place in the order of becoming ready, and the next task of its lane.
   std::uint64_t sequence = 0;
   TaskIndex next_in_lane = kNoTask;
   /// Set by TaskRanker: whether one instance goes ahead of everything, to measure how long the rest will
-  /// take.
+  /// take, and whether the order wants room reserved for the task.
   bool probing = false;
+  bool reserves = false;
 };
 
 struct QueuedJob {
   /// A lane lists a job's ready tasks of one shape and one rank, in the order in which they became ready.
-  /// Only the first is in the WaitingIndex, so a job with many like tasks is cheap to rank again.
+  /// Only the first is in the WaitingLine, so a job with many like tasks is cheap to rank again.
   struct Lane {
-    WaitingIndex::Handle first = 0;
+    TaskIndex first = 0;
     TaskIndex last = 0;
+    /// A stuck lane has no entry in the line.
+    bool stuck = false;
+    WaitingLine::Handle entry = 0;
   };
   /// A lane's shape, and its only task, or kNoTask if the order gives all of a job's tasks one rank.
   using LaneKey = std::pair<WaitingIndex::Shape, TaskIndex>;
 
   JobPtr job;
-  FairQueues::Number queue = 0;
+  QueueId queue = 0;
   Time max_wait = 0;
+  bool paced = false;
   bool has_gang = false;
-  /// Whether some task is not `plain`.
-  bool constrained = false;
 
   // The job's progress.
   std::vector<QueuedTask> tasks;
@@ -79,6 +83,8 @@ struct QueuedJob {
   Amounts unstarted_work;
   std::size_t unfinished_tasks = 0;
   bool started = false;
+  Time last_start = 0;
+  Time longest_run = 0;
   /// When the paths of the tasks that have wholly started are expected to end, in seconds.
   double started_paths_end = 0;
 
@@ -89,7 +95,12 @@ struct QueuedJob {
   /// A job that starves does so until none of its tasks is ready.
   bool starving = false;
 
-  // For TaskRanker, if the order plans: the paths of the ready tasks, and the work when they were last
+  // For StartRules, until the job next starts an instance: whether a rule has given it a reservation and, if
+  // it starves, the earliest time for which it has had one.
+  bool reserved = false;
+  Time promised = kNever;
+
+  // For TaskRanker: the paths of the ready tasks, and the work when they were last
   // ranked.
   std::multiset<double> ready_paths;
   double ranked_work = 0;

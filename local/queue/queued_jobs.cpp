@@ -7,29 +7,35 @@
 
 namespace fedsched {
 
-JobHandle QueuedJobs::add(JobPtr job, std::span<const InstanceRange> remaining,
-                          std::span<const std::int32_t> running) {
-  require(!handles_.contains(job->id), "a job is assigned to a cluster once");
-  const JobHandle handle = handles_[job->id] = jobs_.acquire();
+JobHandle QueuedJobs::add(const Assign& assign, std::span<const std::int32_t> running) {
+  require(!handles_.contains(assign.job->id), "a job is assigned to a cluster once");
+  const JobHandle handle = handles_[assign.job->id] = jobs_.acquire();
   QueuedJob& state = jobs_[handle];
-  state.job = std::move(job);
+  state.job = assign.job;
+  state.max_wait = assign.max_wait;
+  state.overtaken = assign.overtaken;
+  state.paced = assign.standing.paced;
+  state.starving = assign.standing.starving;
+  state.reserved = assign.standing.reserved;
+  state.promised = kNever;
+  const std::vector<InstanceRange>& remaining = assign.remaining;
   const std::vector<Task>& tasks = state.job->tasks;
-  const std::vector<Time> paths = estimated_paths(*state.job);
+  const std::vector<Time> lengths = expected_run_times(*state.job, assign.standing.predicted);
+  const std::vector<Time> paths = paths_to_end(*state.job, lengths);
   state.children = children_of(*state.job);
   state.later_ranges.assign(remaining.begin(), remaining.end());
   state.unfinished_tasks = 0;
   state.started = false;
+  state.last_start = state.longest_run = 0;
   state.started_paths_end = 0;
   state.has_gang = std::ranges::any_of(tasks, [](const Task& task) { return task.unit() > 1; });
   gang_jobs_ += state.has_gang ? 1 : 0;
-  state.constrained = !std::ranges::all_of(tasks, &Task::plain);
-  constrained_jobs_ += state.constrained ? 1 : 0;
   state.unstarted_work = {};
   state.tasks.clear();
   for (TaskIndex i = 0; i < tasks.size(); ++i) {
     const std::int32_t whole = remaining.empty() && running.empty() ? tasks[i].instances : 0;
     state.tasks.push_back(
-        {.unstarted = whole, .in_range = whole, .estimate = tasks[i].estimate, .path = to_seconds(paths[i])});
+        {.unstarted = whole, .in_range = whole, .expected = lengths[i], .path = to_seconds(paths[i])});
   }
   for (const InstanceRange& range : remaining) state.tasks.at(range.task).unstarted += range.count;
   for (TaskIndex i = 0; i < tasks.size(); ++i) count_new_task({handle, i}, running.empty() ? 0 : running[i]);
@@ -44,7 +50,7 @@ void QueuedJobs::count_new_task(TaskRef ref, std::int32_t running) {
   if (counts.unfinished == 0) return;
   ++state.unfinished_tasks;
   state.started |= running > 0;
-  state.unstarted_work += task(ref).work(counts.unstarted);
+  state.unstarted_work += work_of(ref, counts.unstarted);
   for (const TaskIndex child : state.children[ref.task]) ++state.tasks[child].parents_left;
   if (counts.unstarted > counts.in_range) begin_next_range(ref);
   counts.deferred = std::clamp(counts.unfinished - task(ref).parallelism, 0, counts.unstarted);
@@ -55,7 +61,6 @@ void QueuedJobs::count_new_task(TaskRef ref, std::int32_t running) {
 void QueuedJobs::erase(JobHandle handle) {
   QueuedJob& state = jobs_[handle];
   gang_jobs_ -= state.has_gang ? 1 : 0;
-  constrained_jobs_ -= state.constrained ? 1 : 0;
   handles_.erase(state.job->id);
   state.job.reset();
   jobs_.release(handle);

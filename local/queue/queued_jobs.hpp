@@ -17,9 +17,9 @@ namespace fedsched {
 /// The TaskQueue that owns the table changes it. Everyone else reads it through `TaskQueue::jobs`.
 class QueuedJobs {
  public:
-  /// If `remaining` (sorted) or `running` (a count for each task) is given, only those instances have yet to
+  /// If `assign.remaining` or `running` (a count for each task) is given, only those instances have yet to
   /// end. Throws std::logic_error if the job is here already. Invalidates references to other jobs' records.
-  JobHandle add(JobPtr job, std::span<const InstanceRange> remaining, std::span<const std::int32_t> running);
+  JobHandle add(const Assign& assign, std::span<const std::int32_t> running);
   void erase(JobHandle handle);
 
   QueuedJob& operator[](JobHandle handle) { return jobs_[handle]; }
@@ -33,23 +33,21 @@ class QueuedJobs {
   /// The jobs' ids, ascending.
   [[nodiscard]] std::vector<JobId> ids() const;
   [[nodiscard]] bool has_gangs() const { return gang_jobs_ > 0; }
-  /// Whether every task of every job is `plain`.
-  [[nodiscard]] bool all_plain() const { return constrained_jobs_ == 0; }
   /// The estimated amount x seconds of all instances that have not started, ready or not.
   [[nodiscard]] const Amounts& unstarted_work() const { return unstarted_work_; }
 
   [[nodiscard]] TaskRef ref_of(JobId id, TaskIndex task) const { return {handles_.at(id), task}; }
   [[nodiscard]] const Job& job(TaskRef ref) const { return *jobs_[ref.job].job; }
   [[nodiscard]] const Task& task(TaskRef ref) const { return job(ref).tasks[ref.task]; }
-  [[nodiscard]] FairQueues::Number queue_of(TaskRef ref) const { return jobs_[ref.job].queue; }
+  [[nodiscard]] QueueId queue_of(TaskRef ref) const { return jobs_[ref.job].queue; }
   [[nodiscard]] bool starves(TaskRef ref) const { return jobs_[ref.job].starving; }
   [[nodiscard]] std::int32_t unstarted(TaskRef ref) const { return progress(ref).unstarted; }
-  [[nodiscard]] Time estimate(TaskRef ref) const { return progress(ref).estimate; }
+  [[nodiscard]] Time expected(TaskRef ref) const { return progress(ref).expected; }
   /// The fewest instances of the task that may start together: all that are left of a gang, or else one.
   [[nodiscard]] std::int32_t unit(TaskRef ref) const { return task(ref).gang ? unstarted(ref) : 1; }
   /// The estimated amount x seconds of `count` instances of the task.
   [[nodiscard]] Amounts work_of(TaskRef ref, std::int32_t count) const {
-    return to_amounts(task(ref).demand) * (to_seconds(estimate(ref)) * count);
+    return to_amounts(task(ref).demand) * (to_seconds(expected(ref)) * count);
   }
   /// The names of the task's parents that have not ended.
   [[nodiscard]] std::vector<std::string> parents_left(TaskRef ref) const;
@@ -71,7 +69,6 @@ class QueuedJobs {
   Slab<QueuedJob> jobs_;
   std::unordered_map<JobId, JobHandle> handles_;
   std::int64_t gang_jobs_ = 0;
-  std::int64_t constrained_jobs_ = 0;
   Amounts unstarted_work_;
 };
 

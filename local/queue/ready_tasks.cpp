@@ -9,20 +9,9 @@ std::optional<TaskRef> ReadyTasks::first_of(JobHandle job) const {
   const QueuedJob& state = jobs_[job];
   if (state.lanes.empty()) return std::nullopt;
   const auto lane = std::ranges::min_element(state.lanes, std::less<>(), [&](const auto& each) {
-    return queues_[state.queue].ready.key(each.second.first);
+    return each.second.stuck ? OrderKey{0, 0, kLastTier} : line_[each.second.entry].key;
   });
-  return first_in(state, lane->second);
-}
-
-void ReadyTasks::for_each(const std::function<void(TaskRef)>& visit) const {
-  for (const auto& [id, job] : jobs_.handles()) {
-    const QueuedJob& state = jobs_[job];
-    for (const auto& [key, lane] : state.lanes) {
-      for (TaskIndex task = first_in(state, lane).task; task != kNoTask;
-           task = state.tasks[task].next_in_lane)
-        visit({job, task});
-    }
-  }
+  return TaskRef{job, lane->second.first};
 }
 
 void ReadyTasks::insert(TaskRef ref) {
@@ -34,85 +23,161 @@ void ReadyTasks::reinsert(TaskRef ref) {
   QueuedJob& state = jobs_[ref.job];
   state.tasks[ref.task].next_in_lane = kNoTask;
   ranker_.note_ready(ref);
-  const auto [lane, added] = state.lanes.try_emplace(lane_of(ref));
-  if (added) {
-    lane->second.first = enter_index(ref);
-    if (state.lanes.size() == 1) {
-      ++job_count_;
-      queues_.count_waiting(state.queue, state.job->priority, 1);
-      starvation_.begin_wait(*state.job, state.max_wait, std::exchange(state.overtaken, kNever));
-    }
-  } else {
-    state.tasks[lane->second.last].next_in_lane = ref.task;
+  if (state.lanes.empty()) {
+    ++job_count_;
+    StarvationTracker::Limit limit{state.max_wait};
+    if (state.paced)
+      limit.share = dominant_share(jobs_.task(ref).demand, nodes_.total_capacity()) * jobs_.unstarted(ref);
+    if (state.starving) limit = {};  // the global agent has let it through
+    starvation_.begin_wait(*state.job, limit, std::exchange(state.overtaken, kNever));
   }
-  lane->second.last = ref.task;
+  const auto [entry, added] = state.lanes.try_emplace(lane_of(ref));
+  Lane& lane = entry->second;
+  if (added) {
+    lane = {.first = ref.task, .stuck = is_stuck(ref)};
+    file(ref.job, lane);
+  } else {
+    state.tasks[lane.last].next_in_lane = ref.task;
+  }
+  lane.last = ref.task;
   add_instances(ref, jobs_.unstarted(ref));
 }
 
 void ReadyTasks::add_instances(TaskRef ref, std::int32_t count) {
-  const Amounts change = to_amounts(jobs_.task(ref).demand) * count;
   instances_ += count;
-  // Rounding errors must never break a tie between idle clusters.
-  demand_ = instances_ > 0 ? demand_ + change : Amounts{};
-  queues_[jobs_.queue_of(ref)].ready_demand += change;
+  if (stuck_.empty() || !jobs_[ref.job].lanes.at(lane_of(ref)).stuck) count_demand(ref, count);
+}
+
+void ReadyTasks::count_demand(TaskRef ref, std::int32_t count) {
+  const Task& task = jobs_.task(ref);
+  const Amounts change = to_amounts(task.demand) * count;
+  if (task.unit() > 1) {
+    gang_demand_ += task.demand * count;
+  } else {
+    other_demand_ += change;
+  }
+  queues_.change(jobs_.queue_of(ref)).ready_demand += change;
+  if (instances_ == 0) other_demand_ = {};  // rounding errors must never break a tie between idle clusters
 }
 
 void ReadyTasks::note_start(Time now, TaskRef ref, std::int32_t count) {
-  if (jobs_.unstarted(ref) == 0) leave_lane(ref);
   add_instances(ref, -count);
+  if (jobs_.unstarted(ref) == 0) leave_lane(ref);
   starvation_.note_start(now, jobs_.job(ref).submit);
+}
+
+void ReadyTasks::note_length(TaskRef ref) {
+  Lane& lane = jobs_[ref.job].lanes.at(lane_of(ref));
+  if (lane.first == ref.task) refile(ref.job, lane);
+}
+
+void ReadyTasks::refile(JobHandle job, Lane& lane) {
+  if (lane.stuck) return;
+  WaitingLine::Entry entry = line_[lane.entry];
+  entry.key.tier = jobs_[job].tier();
+  entry.length = jobs_.expected({job, lane.first});
+  queues_.change(entry.queue);
+  line_.erase(lane.entry);
+  lane.entry = line_.insert(entry);
 }
 
 void ReadyTasks::erase_job(JobHandle job) {
   const QueuedJob& state = jobs_[job];
   while (!state.lanes.empty()) {
-    const TaskRef ref = first_in(state, state.lanes.begin()->second);
+    const TaskRef ref{job, state.lanes.begin()->second.first};
     add_instances(ref, -jobs_.unstarted(ref));
     leave_lane(ref);
   }
 }
 
 void ReadyTasks::rerank(JobHandle job) {
-  const QueuedJob& state = jobs_[job];
   ranker_.note_rerank(job);
   std::optional<double> rank;
-  for (const auto& [key, lane] : state.lanes) {
-    if (!rank || ranker_.plans()) rank = ranker_.rank(first_in(state, lane));
-    queues_[state.queue].ready.set_rank(lane.first, *rank);
+  for (const auto& [key, lane] : jobs_[job].lanes) {
+    if (lane.stuck) continue;
+    if (!rank || key.second != kNoTask) rank = ranker_.rank({job, lane.first});
+    line_.set_rank(lane.entry, *rank);
   }
 }
 
-void ReadyTasks::promote_starving(Time now) {
+void ReadyTasks::advance(Time now) {
+  if (std::exchange(service_changes_, nodes_.service_changes()) != nodes_.service_changes()) review_stuck();
   while (starvation_.next_due() <= now) {
-    QueuedJob& state = jobs_[jobs_.handles().at(starvation_.pop_due())];
-    state.starving = true;
-    for (const auto& [key, lane] : state.lanes) queues_[state.queue].ready.set_tier(lane.first, state.tier());
+    const JobHandle job = jobs_.handles().at(starvation_.pop_due(now));
+    jobs_[job].starving = true;
+    for (auto& [key, lane] : jobs_[job].lanes) refile(job, lane);
+  }
+}
+
+bool ReadyTasks::is_stuck(TaskRef ref) {
+  if (nodes_.service_changes() == 0) return false;
+  const Task& task = jobs_.task(ref);
+  const auto [shape, is_new] = stuck_shapes_.try_emplace(shape_of(task));
+  if (is_new) shape->second = !nodes_.could_hold(task, task.unit());
+  return shape->second;
+}
+
+void ReadyTasks::review_stuck() {
+  stuck_shapes_.clear();
+  for (const auto& [id, job] : jobs_.handles()) {  // nothing below depends on the hash order
+    for (auto& [key, lane] : jobs_[job].lanes) {
+      if (is_stuck({job, lane.first}) == lane.stuck) continue;
+      unfile(job, lane);
+      lane.stuck = !lane.stuck;
+      file(job, lane);
+      for (TaskIndex task = lane.first; task != kNoTask; task = jobs_[job].tasks[task].next_in_lane)
+        count_demand({job, task}, (lane.stuck ? -1 : 1) * jobs_.unstarted({job, task}));
+    }
   }
 }
 
 QueuedJob::LaneKey ReadyTasks::lane_of(TaskRef ref) const {
-  return {shape_of(jobs_.task(ref)), ranker_.follows_work() ? kNoTask : ref.task};
+  return {shape_of(jobs_.task(ref)), ranker_.reranking() == Reranking::kWithWork ? kNoTask : ref.task};
 }
 
-WaitingIndex::Handle ReadyTasks::enter_index(TaskRef ref) {
-  const OrderKey key{ranker_.rank(ref), jobs_.progress(ref).sequence, jobs_[ref.job].tier()};
-  return queues_[jobs_.queue_of(ref)].ready.insert(shape_of(jobs_.task(ref)), key,
-                                                   (std::uint64_t{ref.job} << 32) | ref.task);
+void ReadyTasks::file(JobHandle job, Lane& lane) {
+  const QueuedJob& state = jobs_[job];
+  if (lane.stuck) {
+    ++stuck_[state.job->id];
+    return;
+  }
+  const TaskRef ref{job, lane.first};
+  const QueuedTask& task = jobs_.progress(ref);
+  ++arrivals_;
+  lane.entry = line_.insert({task.pool,
+                             state.queue,
+                             shape_of(jobs_.task(ref)),
+                             {ranker_.rank(ref), task.sequence, state.tier()},
+                             task.expected,
+                             state.job->id,
+                             (std::uint64_t{job} << 32) | ref.task});
+  queues_.count_waiting(state.queue, state.job->priority, 1);
+}
+
+void ReadyTasks::unfile(JobHandle job, const Lane& lane) {
+  const QueuedJob& state = jobs_[job];
+  if (!lane.stuck) {
+    line_.erase(lane.entry);
+    queues_.count_waiting(state.queue, state.job->priority, -1);
+  } else if (--stuck_[state.job->id] == 0) {
+    stuck_.erase(state.job->id);
+  }
 }
 
 void ReadyTasks::leave_lane(TaskRef ref) {
   QueuedJob& state = jobs_[ref.job];
-  const auto lane = state.lanes.find(lane_of(ref));
-  queues_[state.queue].ready.erase(lane->second.first);
+  const auto entry = state.lanes.find(lane_of(ref));
+  Lane& lane = entry->second;
+  unfile(ref.job, lane);
   ranker_.note_not_ready(ref);
-  if (const TaskIndex next = state.tasks[ref.task].next_in_lane; next != kNoTask) {
-    lane->second.first = enter_index({ref.job, next});
+  lane.first = state.tasks[ref.task].next_in_lane;
+  if (lane.first != kNoTask) {
+    file(ref.job, lane);
     return;
   }
-  state.lanes.erase(lane);
+  state.lanes.erase(entry);
   if (!state.lanes.empty()) return;
   --job_count_;
-  queues_.count_waiting(state.queue, state.job->priority, -1);
   starvation_.end_wait(*state.job);
   state.starving = false;
 }

@@ -1,101 +1,105 @@
 #include "local/queue/task_picker.hpp"
 
 #include <algorithm>
-
-#include "local/queue/ready_tasks.hpp"
+#include <cmath>
 
 namespace fedsched {
-
-TaskRef TaskPicker::task_at(FairQueues::Entry entry) const {
-  return ReadyTasks::task_at(queues_[entry.queue].ready, entry.handle);
-}
 
 std::int32_t TaskPicker::within_quota(TaskRef ref, std::int32_t most) const {
   const FairQueues::Queue& queue = queues_[jobs_.queue_of(ref)];
   if (!queue.has_quota()) return most;
   Resources headroom = queue.headroom();
   // Quota that comes free is saved up for a task of a higher tier, or small ones would take it for ever.
-  if (const TaskRef first = task_at({jobs_.queue_of(ref), queue.ready.front()});
-      jobs_[first.job].tier() < jobs_[ref.job].tier()) {
+  if (const auto front = line_.front(jobs_.queue_of(ref));
+      front && line_[*front].key.tier < jobs_[ref.job].tier()) {
+    const TaskRef first = ready_.task_at(*front);
     headroom = most_of(headroom - jobs_.task(first).demand * jobs_.unit(first), {});
   }
   return static_cast<std::int32_t>(times_within(jobs_.task(ref).demand, headroom, most));
 }
 
-Verdict TaskPicker::quota_verdict(TaskRef ref) const {
-  return over_quota(ref) ? Verdict::kSkipShape : Verdict::kTake;
+std::int32_t TaskPicker::placement_size(TaskRef ref) const {
+  if (jobs_.task(ref).gang) return jobs_.unstarted(ref);
+  if (jobs_.progress(ref).probing) return 1;
+  return fair_count(ref, within_quota(ref, jobs_.progress(ref).in_range));
 }
 
-std::int32_t TaskPicker::placement_size(TaskRef ref) const {
-  const QueuedJob& state = jobs_[ref.job];
-  if (jobs_.task(ref).gang) return jobs_.unstarted(ref);
-  if (state.tasks[ref.task].probing) return 1;
-  return queues_.fair_count(state.queue, state.tier(), jobs_.task(ref).demand,
-                            within_quota(ref, state.tasks[ref.task].in_range));
+std::int32_t TaskPicker::fair_count(TaskRef ref, std::int32_t most) const {
+  const QueueId own = jobs_.queue_of(ref);
+  const QueueShares& shares = queues_.shares();
+  // A queue with a lower share has been passed over, so nothing of it fits.
+  for (const QueueId other : shares.from(own)) {
+    const std::optional<WaitingLine::Handle> front = other != own ? line_.front(other) : std::nullopt;
+    if (!front || line_[*front].key.tier > jobs_[ref.job].tier()) continue;
+    const double lead = shares[other] - shares[own] + (kShareTolerance / queues_[own].terms.weight);
+    const double count = std::floor(lead / queues_.share_of(own, jobs_.task(ref).demand));
+    return count > 1 ? static_cast<std::int32_t>(std::min<double>(count, most)) : 1;
+  }
+  return most;
 }
 
 bool TaskPicker::any_fits(const Resources& room) const {
-  const auto find = [&](FairQueues::Number queue) {
-    return queues_[queue].ready.first([&](const Resources& demand) { return demand.fits_in(room); },
-                                      [](WaitingIndex::Handle /*handle*/) { return true; });
-  };
-  return queues_.first(find).has_value();
+  return line_
+      .first([&](const Resources& demand) { return demand.fits_in(room) ? kNever : kNoRoom; },
+             [](WaitingLine::Handle /*handle*/) { return kNever; },
+             [](WaitingLine::Handle /*handle*/) { return true; })
+      .has_value();
 }
 
-std::optional<TaskRef> TaskPicker::head() const {
-  const auto first = queues_.first([&](FairQueues::Number number) -> std::optional<WaitingIndex::Handle> {
-    const FairQueues::Queue& queue = queues_[number];
-    if (!queue.has_quota() || jobs_.starves(task_at({number, queue.ready.front()})))
-      return queue.ready.front();
-    return queue.ready.first_judged(
-        [&](const Resources& demand) { return demand.fits_in(queue.headroom()); },
-        [&](WaitingIndex::Handle handle) { return quota_verdict(task_at({number, handle})); });
-  });
-  return first ? std::optional(task_at(*first)) : std::nullopt;
+void TaskPicker::find_heads(std::vector<TaskRef>& heads) const {
+  const auto admits = [&](WaitingLine::Handle handle) {
+    return is_starving(line_[handle].key.tier) || !over_quota(ready_.task_at(handle));
+  };
+  line_.find_heads(ranker_.oldest_leads(), admits, handles_);
+  heads.clear();
+  for (const WaitingLine::Handle handle : handles_) heads.push_back(ready_.task_at(handle));
 }
 
-std::optional<TaskRef> TaskPicker::next(const Frontier& rooms, const Amounts& idle, const Filter& filter) {
-  const auto both = [&](TaskRef ref) {
-    const Verdict quota = quota_verdict(ref);
-    return quota == Verdict::kTake && filter ? filter(ref) : quota;
-  };
-  const auto fits = [&](const Resources& demand) { return rooms.holds(demand); };
-  const auto first = queues_.first([&](FairQueues::Number number) {
-    const WaitingIndex& ready = queues_[number].ready;
-    if (!filter && !queues_[number].has_quota())
-      return ready.first(fits, [](WaitingIndex::Handle /*handle*/) { return true; });
-    return ready.first_judged(fits,
-                              [&](WaitingIndex::Handle handle) { return both(task_at({number, handle})); });
-  });
+std::optional<TaskRef> TaskPicker::next(const WindowBound& bound, const Amounts& idle, const Window& window) {
+  const std::optional<WaitingLine::Handle> first = line_.first(
+      bound, [&](WaitingLine::Handle handle) { return window(ready_.task_at(handle)); },
+      [&](WaitingLine::Handle handle) { return !over_quota(ready_.task_at(handle)); });
   if (!first) return std::nullopt;
-  return ranker_.chooses() ? choose(*first, rooms, idle, both) : task_at(*first);
+  return ranker_.chooses() ? choose(*first, bound, idle, window) : ready_.task_at(*first);
 }
 
-TaskRef TaskPicker::choose(FairQueues::Entry first, const Frontier& rooms, const Amounts& idle,
-                           const Filter& filter) {
-  const WaitingIndex& ready = queues_[first.queue].ready;
-  const Tier tier = ready.key(first.handle).tier;
-  heads_.assign(1, first.handle);
-  ready.for_each_head([&](const Resources& demand) { return rooms.holds(demand); },
-                      [&](WaitingIndex::Handle head) {
-                        if (head != first.handle && ready.key(head).tier == tier &&
-                            filter(task_at({first.queue, head})) == Verdict::kTake)
-                          heads_.push_back(head);
-                      });
-  std::ranges::sort(heads_, std::less<>(), [&](WaitingIndex::Handle head) { return ready.key(head); });
+TaskRef TaskPicker::choose(WaitingLine::Handle first, const WindowBound& bound, const Amounts& idle,
+                           const Window& window) {
+  handles_.assign(1, first);
+  const auto consider = [&](std::uint64_t item) {
+    const auto handle = static_cast<WaitingLine::Handle>(item);
+    const TaskRef ref = ready_.task_at(handle);
+    if (handle != first && line_[handle].key.tier == line_[first].key.tier && !over_quota(ref) &&
+        line_[handle].length <= window(ref))
+      handles_.push_back(handle);
+  };
+  for (const PoolId pool : line_.pools()) {
+    if (const WaitingLine::Section* const section = line_.section(pool, line_[first].queue))
+      section->by_rank.for_each_head(bound, consider);
+  }
+  std::ranges::sort(handles_, std::less<>(), [&](WaitingLine::Handle handle) { return line_[handle].key; });
   candidates_.clear();
-  for (const WaitingIndex::Handle head : heads_) {
-    const TaskRef ref = task_at({first.queue, head});
+  for (const WaitingLine::Handle handle : handles_) {
+    const TaskRef ref = ready_.task_at(handle);
     candidates_.push_back({ranker_.facts(ref), to_seconds(ranker_.now() - jobs_.job(ref).submit)});
   }
-  return task_at({first.queue, heads_.at(ranker_.order().choose(candidates_, idle))});
+  return ready_.task_at(handles_.at(ranker_.order().choose(candidates_, idle)));
+}
+
+bool TaskPicker::wants_reservation(TaskRef head) const {
+  // Under the default limit, a starving job needs none while its instances keep starting.
+  constexpr Time kLongestPause = 60 * kSecond;
+  const QueuedJob& job = jobs_[head.job];
+  const bool is_under_way = job.paced && job.started && ranker_.now() - job.last_start < kLongestPause;
+  return jobs_.progress(head).reserves || job.reserved || (job.starving && !is_under_way);
 }
 
 bool TaskPicker::protects(TaskRef head, TaskRef other) const {
   const QueuedJob& first = jobs_[head.job];
   const QueuedJob& second = jobs_[other.job];
-  return first.tier() != second.tier() || first.queue != second.queue ||
-         (ranker_.order().reserves() && head != other);
+  return (first.job->priority > second.job->priority || first.queue != second.queue ||
+          wants_reservation(head)) &&
+         line_.precedes(ready_.entry_of(head), ready_.entry_of(other), ranker_.oldest_leads());
 }
 
 }  // namespace fedsched

@@ -4,55 +4,59 @@
 #include <optional>
 #include <vector>
 
-#include "common/model/frontier.hpp"
-#include "local/queue/queued_jobs.hpp"
-#include "local/queue/task_ranker.hpp"
-#include "local/rules/fair_queues.hpp"
+#include "local/queue/ready_tasks.hpp"
 
 namespace fedsched {
 
-/// A TaskPicker searches the ready tasks for the one that goes next: by tier, then by its queue's weighted
-/// share, then as the order says, and within its queue's quota. It changes nothing in the queue.
+/// A TaskPicker searches the line for the task that goes next, within its queue's quota and as the order
+/// chooses. It changes nothing in the queue.
 class TaskPicker {
  public:
-  /// A caller's own test of a task that the search has reached.
-  using Filter = std::function<Verdict(TaskRef)>;
+  /// A task's window; see backfill.hpp.
+  using Window = std::function<Time(TaskRef)>;
 
-  /// All three must outlive the picker.
-  TaskPicker(const QueuedJobs& jobs, const FairQueues& queues, const TaskRanker& ranker)
-      : jobs_(jobs), queues_(queues), ranker_(ranker) {}
+  /// All four must outlive the picker.
+  TaskPicker(const QueuedJobs& jobs, const FairQueues& queues, const TaskRanker& ranker,
+             const ReadyTasks& ready)
+      : jobs_(jobs), queues_(queues), ranker_(ranker), ready_(ready), line_(ready.line()) {}
 
-  /// The first ready task that starves or that its queue's quota lets start, whether or not it fits a node.
-  [[nodiscard]] std::optional<TaskRef> head() const;
-  /// The task that goes next among those that fit `rooms` and their quota, and that the filter, if any,
-  /// takes. `idle` is the cluster's unreserved shares.
-  [[nodiscard]] std::optional<TaskRef> next(const Frontier& rooms, const Amounts& idle,
-                                            const Filter& filter = {});
-  /// Whether some ready task fits `room`.
+  /// Replaces `heads` with each pool's first task that starves or that its queue's quota lets start, whether
+  /// or not it fits a node. They are in the order of the line.
+  void find_heads(std::vector<TaskRef>& heads) const;
+  /// The task that goes next among those that fit their window and their quota. `idle` is the cluster's
+  /// unreserved shares.
+  [[nodiscard]] std::optional<TaskRef> next(const WindowBound& bound, const Amounts& idle,
+                                            const Window& window);
+  /// Whether some task in the line fits `room`.
   [[nodiscard]] bool any_fits(const Resources& room) const;
+  /// Whether a pool's head gets a reservation against all that is behind it.
+  [[nodiscard]] bool wants_reservation(TaskRef head) const;
   /// Whether a rule, or the order, forbids that `other` delays `head`.
   [[nodiscard]] bool protects(TaskRef head, TaskRef other) const;
 
   /// How many of a ready task's instances, up to `most`, its queue's allowance has room for.
   [[nodiscard]] std::int32_t within_quota(TaskRef ref, std::int32_t most) const;
   [[nodiscard]] bool over_quota(TaskRef ref) const {
-    const std::int32_t unit = jobs_.unit(ref);
-    return within_quota(ref, unit) < unit;
+    return queues_[jobs_.queue_of(ref)].has_quota() && within_quota(ref, jobs_.unit(ref)) < jobs_.unit(ref);
   }
   /// The most instances of a ready task that its next placement may start.
   [[nodiscard]] std::int32_t placement_size(TaskRef ref) const;
 
  private:
-  [[nodiscard]] TaskRef task_at(FairQueues::Entry entry) const;
-  [[nodiscard]] Verdict quota_verdict(TaskRef ref) const;
+  /// How many instances, from 1 to `most`, a task may start before its queue's share passes that of another
+  /// queue that waits.
+  [[nodiscard]] std::int32_t fair_count(TaskRef ref, std::int32_t most) const;
   /// Lets the order choose among the first task of each shape that has the queue and the tier of `first`.
-  TaskRef choose(FairQueues::Entry first, const Frontier& rooms, const Amounts& idle, const Filter& filter);
+  TaskRef choose(WaitingLine::Handle first, const WindowBound& bound, const Amounts& idle,
+                 const Window& window);
 
   const QueuedJobs& jobs_;
   const FairQueues& queues_;
   const TaskRanker& ranker_;
-  // Buffers of `choose`.
-  std::vector<WaitingIndex::Handle> heads_;
+  const ReadyTasks& ready_;
+  const WaitingLine& line_;
+  // Buffers.
+  mutable std::vector<WaitingLine::Handle> handles_;
   std::vector<OrderCandidate> candidates_;
 };
 

@@ -5,29 +5,34 @@
 
 namespace fedsched {
 
-TaskQueue::TaskQueue(const Resources& capacity, const Resources& largest_node, std::unique_ptr<Order> order)
-    : queues_(capacity),
-      ranker_(jobs_, capacity, largest_node, std::move(order)),
-      ready_(jobs_, queues_, ranker_),
-      picker_(jobs_, queues_, ranker_) {}
+TaskQueue::TaskQueue(const NodePool& nodes, const Resources& largest_node, std::unique_ptr<Order> order)
+    : nodes_(nodes),
+      queues_(nodes.total_capacity()),
+      ranker_(jobs_, nodes.total_capacity(), largest_node, std::move(order)),
+      ready_(nodes, jobs_, queues_, ranker_),
+      picker_(jobs_, queues_, ranker_, ready_) {}
 
-void TaskQueue::add(Time now, JobPtr job, std::span<const InstanceRange> remaining, Time max_wait,
-                    Time overtaken, std::span<const std::int32_t> running) {
-  const JobHandle handle = jobs_.add(std::move(job), remaining, running);
+PoolId TaskQueue::pool_of(const Task& task) {
+  const std::vector<NodeKind>& kinds = nodes_.kinds();
+  return pools_.of(task, kinds.size(), [&](std::size_t kind) { return suits(kinds[kind], task); });
+}
+
+void TaskQueue::add(Time now, const Assign& assign, std::span<const std::int32_t> running) {
+  const JobHandle handle = jobs_.add(assign, running);
   ranker_.note_new_job();
   QueuedJob& state = jobs_[handle];
-  state.queue = queues_.number_of(state.job->queue);
-  state.max_wait = max_wait;
-  state.overtaken = overtaken;
-  ++queues_[state.queue].jobs;
+  state.queue = queues_.id_of(state.job->queue);
+  ++queues_.change(state.queue).jobs;
   for (TaskIndex i = 0; i < state.tasks.size(); ++i) {
-    const QueuedTask& progress = state.tasks[i];
-    if (!running.empty()) queues_[state.queue].used += state.job->tasks[i].demand * running[i];
+    QueuedTask& progress = state.tasks[i];
+    progress.pool = pool_of(state.job->tasks[i]);
+    if (!running.empty()) queues_.add_use(now, state.queue, state.job->tasks[i].demand * running[i]);
     count_unstarted({handle, i}, progress.unstarted);
     if (progress.unstarted > 0 && progress.parents_left == 0) unblock(now, {handle, i});
   }
   // The first tasks were ranked before the job's longest path was known.
-  if (ranker_.plans()) ready_.rerank(handle);
+  ranker_.note_rerank(handle);
+  if (state.lanes.size() > 1) ready_.rerank(handle);
 }
 
 bool TaskQueue::withdraw(JobId id) {
@@ -57,7 +62,8 @@ void TaskQueue::remove(JobHandle job) {
 }
 
 void TaskQueue::erase(JobHandle job) {
-  FairQueues::Queue& queue = queues_[jobs_[job].queue];
+  ready_.note_end(ranker_.now(), jobs_[job].job->id);
+  FairQueues::Queue& queue = queues_.change(jobs_[job].queue);
   // Rounding errors must never break a tie between idle clusters.
   if (--queue.jobs == 0) queue.ready_demand = queue.unstarted_demand = {};
   jobs_.erase(job);
@@ -80,7 +86,8 @@ void TaskQueue::advance(Time now) {
     unsubmitted_.erase(unsubmitted_.begin());
     unblock(now, jobs_.ref_of(id, task));
   }
-  ready_.promote_starving(now);
+  queues_.advance(now);
+  ready_.advance(now);
 }
 
 void TaskQueue::unblock(Time now, TaskRef ref) {
@@ -105,7 +112,10 @@ bool TaskQueue::start(Time now, TaskRef ref, std::int32_t count) {
   if (progress.unstarted == 0)
     state.started_paths_end = std::max(state.started_paths_end, to_seconds(now) + progress.path);
   count_unstarted(ref, -count);
-  queues_[state.queue].used += jobs_.task(ref).demand * count;
+  queues_.add_use(now, state.queue, jobs_.task(ref).demand * count);
+  state.last_start = now;
+  state.reserved = false;
+  state.promised = kNever;
   const bool first = !std::exchange(state.started, true);
   change_work(ref.job, jobs_.work_of(ref, -count));
   if (progress.probing) ready_.rerank(ref.job);
@@ -121,39 +131,40 @@ void TaskQueue::requeue(Time now, TaskRef ref, std::int32_t first_instance, std:
   was_ready ? ready_.add_instances(ref, count) : ready_.reinsert(ref);
 }
 
-bool TaskQueue::finish(Time now, TaskRef ref, std::int32_t count, Time started) {
+std::optional<Time> TaskQueue::finish(Time now, TaskRef ref, std::int32_t count, Time started) {
   ranker_.set_time(now);
   QueuedJob& state = jobs_[ref.job];
   QueuedTask& progress = state.tasks[ref.task];
-  if (ranker_.plans() && progress.unstarted > 0 && now - started != progress.estimate)
-    correct_estimate(ref, now - started);
+  state.longest_run = std::max(state.longest_run, now - started);
+  revise(ref, now - started);
   progress.unfinished -= count;
   if (const std::int32_t admitted = std::min(count, progress.deferred); admitted > 0) {
     progress.deferred -= admitted;
     requeue(now, ref, jobs_.task(ref).instances - progress.deferred - admitted, admitted);
     change_work(ref.job, jobs_.work_of(ref, -admitted));  // their work was counted while they were deferred
   }
-  if (progress.unfinished > 0) return false;
+  if (progress.unfinished > 0) return std::nullopt;
   for (const TaskIndex child : state.children[ref.task]) {
     if (--state.tasks[child].parents_left == 0) unblock(now, {ref.job, child});
   }
-  if (--state.unfinished_tasks > 0) return false;
+  if (--state.unfinished_tasks > 0) return std::nullopt;
+  const Time longest_run = state.longest_run;
   erase(ref.job);
-  return true;
+  return longest_run;
 }
 
-void TaskQueue::raise_estimate(TaskRef ref, Time least) {
-  if (jobs_.unstarted(ref) > 0 && least > jobs_.estimate(ref)) correct_estimate(ref, least);
-}
-
-void TaskQueue::correct_estimate(TaskRef ref, Time estimate) {
+void TaskQueue::revise(TaskRef ref, Time expected) {
   QueuedTask& progress = jobs_.progress(ref);
-  const Amounts before = jobs_.work_of(ref, progress.unstarted);
-  ranker_.note_not_ready(ref);
-  progress.path += to_seconds(estimate - progress.estimate);
-  ranker_.note_ready(ref);
-  progress.estimate = estimate;
-  change_work(ref.job, jobs_.work_of(ref, progress.unstarted) - before);
+  if (expected == progress.expected) return;
+  const bool is_ready = progress.unstarted > 0;
+  const Amounts before = jobs_.work_of(ref, progress.unstarted + progress.deferred);
+  if (is_ready) ranker_.note_not_ready(ref);
+  progress.path += to_seconds(expected - std::exchange(progress.expected, expected));
+  if (is_ready) {
+    ranker_.note_ready(ref);
+    ready_.note_length(ref);
+  }
+  change_work(ref.job, jobs_.work_of(ref, progress.unstarted + progress.deferred) - before);
 }
 
 void TaskQueue::change_work(JobHandle job, const Amounts& change) {
@@ -162,7 +173,7 @@ void TaskQueue::change_work(JobHandle job, const Amounts& change) {
 }
 
 void TaskQueue::count_unstarted(TaskRef ref, std::int32_t change) {
-  queues_[jobs_.queue_of(ref)].unstarted_demand += to_amounts(jobs_.task(ref).demand) * change;
+  queues_.change(jobs_.queue_of(ref)).unstarted_demand += to_amounts(jobs_.task(ref).demand) * change;
 }
 
 }  // namespace fedsched

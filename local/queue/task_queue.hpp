@@ -23,7 +23,8 @@ namespace fedsched {
 /// starts.
 class TaskQueue {
  public:
-  TaskQueue(const Resources& capacity, const Resources& largest_node, std::unique_ptr<Order> order);
+  /// `nodes` must outlive the queue.
+  TaskQueue(const NodePool& nodes, const Resources& largest_node, std::unique_ptr<Order> order);
   TaskQueue(const TaskQueue&) = delete;
   TaskQueue& operator=(const TaskQueue&) = delete;
 
@@ -33,12 +34,13 @@ class TaskQueue {
   [[nodiscard]] const ReadyTasks& ready() const { return ready_; }
   [[nodiscard]] const TaskPicker& picker() const { return picker_; }
   [[nodiscard]] TaskPicker& picker() { return picker_; }
+  /// The pools' kinds are those of the NodePool.
+  [[nodiscard]] const Pools& pools() const { return pools_; }
+  PoolId pool_of(const Task& task);
 
-  /// If `remaining` (sorted) or `running` (a count for each task) is given, only those instances have yet to
+  /// If `assign.remaining` or `running` (a count for each task) is given, only those instances have yet to
   /// end.
-  void add(Time now, JobPtr job, std::span<const InstanceRange> remaining = {},
-           Time max_wait = kDefaultMaxWait, Time overtaken = kNever,
-           std::span<const std::int32_t> running = {});
+  void add(Time now, const Assign& assign, std::span<const std::int32_t> running = {});
   /// Removes the job and returns true, unless it is unknown or has started.
   bool withdraw(JobId id);
   /// Removes the job whether or not it has started, and returns its unstarted instances. Returns nothing if
@@ -53,8 +55,14 @@ class TaskQueue {
   [[nodiscard]] Time next_submit() const {
     return unsubmitted_.empty() ? kNever : std::get<0>(*unsubmitted_.begin());
   }
-  void set_allowances(const QueueAllowances& allowances) { queues_.set_allowances(allowances); }
-  /// Tells an order that plans how many seconds this cluster's backlog will take, and the federation's
+  void set_allowances(Time now, const QueueAllowances& allowances) {
+    queues_.set_allowances(now, allowances);
+  }
+  void forget_queue_changes() { queues_.forget_changes(); }
+  /// These two set a QueuedJob's `reserved`, and lower its `promised`.
+  void keep_reserved(JobHandle job) { jobs_[job].reserved = true; }
+  void promise(JobHandle job, Time time) { jobs_[job].promised = std::min(jobs_[job].promised, time); }
+  /// Tells the order how many seconds this cluster's backlog will take, and the federation's
   /// forecast.
   void set_backlog(double backlog, const BacklogForecast& forecast);
 
@@ -63,21 +71,20 @@ class TaskQueue {
   bool start(Time now, TaskRef ref, std::int32_t count);
   /// Stops charging instances that no longer run to their queue. Call it before `finish`, `requeue` or
   /// `evict`.
-  void release(TaskRef ref, std::int32_t count) {
-    queues_[jobs_.queue_of(ref)].used -= jobs_.task(ref).demand * count;
+  void release(Time now, TaskRef ref, std::int32_t count) {
+    queues_.add_use(now, jobs_.queue_of(ref), jobs_.task(ref).demand * -count);
   }
   /// Makes instances that were lost wait again, in the place that their task had.
   void requeue(Time now, TaskRef ref, std::int32_t first_instance, std::int32_t count);
-  /// Ends `count` instances that began at `started`. Returns whether they were the job's last, in which case
-  /// the job has left the queue.
-  bool finish(Time now, TaskRef ref, std::int32_t count, Time started);
-  /// Expects the unstarted instances, if any, of a task that has started to take at least `least`.
-  void raise_estimate(TaskRef ref, Time least);
+  /// Ends `count` instances that began at `started`. If they were the job's last, the job leaves the queue,
+  /// and the result is how long its longest instance ran.
+  std::optional<Time> finish(Time now, TaskRef ref, std::int32_t count, Time started);
+  /// Sets how long the instances of a task that has started are expected to run.
+  void revise(TaskRef ref, Time expected);
 
  private:
   /// Makes a task whose parents have ended ready, now or at its submit time.
   void unblock(Time now, TaskRef ref);
-  void correct_estimate(TaskRef ref, Time estimate);
   void change_work(JobHandle job, const Amounts& change);
   void count_unstarted(TaskRef ref, std::int32_t change);
   /// Removes a job that has not finished.
@@ -85,6 +92,8 @@ class TaskQueue {
   /// Removes a job of which nothing waits any more.
   void erase(JobHandle job);
 
+  const NodePool& nodes_;
+  Pools pools_;
   QueuedJobs jobs_;
   FairQueues queues_;
   TaskRanker ranker_;

@@ -12,35 +12,37 @@ TaskRanker::TaskRanker(QueuedJobs& jobs, const Resources& capacity, const Resour
       capacity_(capacity),
       largest_node_(largest_node),
       order_(std::move(order)),
-      plans_(order_->plans()),
-      follows_work_(order_->follows_work()),
+      reranking_(order_->reranking()),
+      oldest_leads_(order_->oldest_leads()),
       chooses_(order_->chooses()) {}
 
 OrderFacts TaskRanker::facts(TaskRef ref) const {
   const QueuedJob& state = jobs_[ref.job];
-  OrderFacts result{.work = work_seconds(ref.job),
-                    .path = state.tasks[ref.task].path,
-                    .arrival = static_cast<double>(state.job->id)};
-  if (chooses_) result.demand = shares(jobs_.task(ref).demand, capacity_);
-  if (!plans_) return result;
-  result.job_path = std::max(*state.ready_paths.rbegin(), state.started_paths_end - to_seconds(now_));
-  result.duration = to_seconds(jobs_.estimate(ref));
-  result.task_work = dominant_share(jobs_.work_of(ref, jobs_.unstarted(ref)), capacity_);
-  result.instances = jobs_.unstarted(ref);
-  result.width = dominant_share(jobs_.task(ref).demand, largest_node_);
-  result.backlog = backlog_;
-  result.horizon = forecast_.horizon_seconds;
-  result.jobs_arriving = forecast_.arriving;
-  result.job_started = state.started;
-  return result;
+  const Resources& demand = jobs_.task(ref).demand;
+  const Amounts share = shares(demand, capacity_);
+  const double duration = to_seconds(jobs_.expected(ref));
+  return {.work = work_seconds(ref.job),
+          .path = state.tasks[ref.task].path,
+          .demand = share,
+          .job_path = std::max(*state.ready_paths.rbegin(), state.started_paths_end - to_seconds(now_)),
+          .duration = duration,
+          .task_work = share.largest() * duration * jobs_.unstarted(ref),
+          .instances = jobs_.unstarted(ref),
+          .width = dominant_share(demand, largest_node_),
+          .backlog = backlog_,
+          .horizon = forecast_.horizon_seconds,
+          .jobs_arriving = forecast_.arriving,
+          .job_started = state.started,
+          .arrival = static_cast<double>(state.job->id)};
 }
 
 double TaskRanker::rank(TaskRef ref) {
   const OrderFacts known = facts(ref);
   const Task& task = jobs_.task(ref);
-  bool& probing = jobs_.progress(ref).probing;
-  probing = known.instances == task.instances && !task.gang && order_->probes(known);
-  return probing ? std::numeric_limits<double>::lowest() : order_->rank(known);
+  QueuedTask& progress = jobs_.progress(ref);
+  progress.reserves = order_->reserves(known);
+  progress.probing = known.instances == task.instances && !task.gang && order_->probes(known);
+  return progress.probing ? std::numeric_limits<double>::lowest() : order_->rank(known);
 }
 
 bool TaskRanker::update_backlog(double backlog, const BacklogForecast& forecast) {
@@ -59,19 +61,11 @@ bool TaskRanker::update_backlog(double backlog, const BacklogForecast& forecast)
 }
 
 bool TaskRanker::needs_rerank(JobHandle job) const {
-  return follows_work_ || (plans_ && has_moved(jobs_[job].ranked_work, work_seconds(job)));
-}
-
-void TaskRanker::note_rerank(JobHandle job) {
-  if (plans_) jobs_[job].ranked_work = work_seconds(job);
-}
-
-void TaskRanker::note_ready(TaskRef ref) {
-  if (plans_) jobs_[ref.job].ready_paths.insert(jobs_.progress(ref).path);
+  return reranking_ == Reranking::kWithWork ||
+         (reranking_ == Reranking::kWithBacklog && has_moved(jobs_[job].ranked_work, work_seconds(job)));
 }
 
 void TaskRanker::note_not_ready(TaskRef ref) {
-  if (!plans_) return;
   std::multiset<double>& paths = jobs_[ref.job].ready_paths;
   paths.erase(paths.find(jobs_.progress(ref).path));
 }

@@ -18,8 +18,8 @@ class TaskRanker {
 
   [[nodiscard]] const Order& order() const { return *order_; }
   // The order's traits, which never change. They are cached because each start reads them several times.
-  [[nodiscard]] bool plans() const { return plans_; }
-  [[nodiscard]] bool follows_work() const { return follows_work_; }
+  [[nodiscard]] Reranking reranking() const { return reranking_; }
+  [[nodiscard]] bool oldest_leads() const { return oldest_leads_; }
   [[nodiscard]] bool chooses() const { return chooses_; }
 
   /// The time at which the facts hold.
@@ -27,7 +27,7 @@ class TaskRanker {
   void set_time(Time now) { now_ = now; }
   /// What the order knows about a ready task.
   [[nodiscard]] OrderFacts facts(TaskRef ref) const;
-  /// Returns a ready task's rank, and sets its `probing`.
+  /// Returns a ready task's rank, and sets its `probing` and `reserves`.
   double rank(TaskRef ref);
 
   /// Takes on a new backlog, in seconds, and a new forecast, if they have moved enough and the budget allows
@@ -37,10 +37,10 @@ class TaskRanker {
   [[nodiscard]] bool needs_rerank(JobHandle job) const;
 
   void note_new_job() { rerank_budget_ += 2; }
-  void note_rerank(JobHandle job);
+  void note_rerank(JobHandle job) { jobs_[job].ranked_work = work_seconds(job); }
   /// A task's path counts towards its job's longest from `note_ready` to `note_not_ready`, and must not
   /// change in between.
-  void note_ready(TaskRef ref);
+  void note_ready(TaskRef ref) { jobs_[ref.job].ready_paths.insert(jobs_.progress(ref).path); }
   void note_not_ready(TaskRef ref);
 
  private:
@@ -53,8 +53,8 @@ class TaskRanker {
   Resources capacity_;
   Resources largest_node_;
   std::unique_ptr<Order> order_;
-  bool plans_;
-  bool follows_work_;
+  Reranking reranking_;
+  bool oldest_leads_;
   bool chooses_;
   Time now_ = 0;
   double backlog_ = 0;

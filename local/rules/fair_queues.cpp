@@ -1,61 +1,47 @@
 #include "local/rules/fair_queues.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 namespace fedsched {
 
-FairQueues::Number FairQueues::number_of(const std::string& name) {
-  const auto [entry, added] = numbers_.try_emplace(name, size());
-  if (added) queues_.emplace_back().terms.name = name;
+QueueId FairQueues::id_of(const std::string& name) {
+  const auto [entry, added] = ids_.try_emplace(name, size());
+  if (added) {
+    queues_.emplace_back().terms.name = name;
+    shares_.add();
+  }
   return entry->second;
 }
 
-void FairQueues::set_allowances(const QueueAllowances& allowances) {
-  has_allowances_ = true;
+void FairQueues::add_use(Time now, QueueId id, const Resources& more) {
+  change(id).used += more;
+  if (size() > 1) update_share(now, id);  // the global agent sends the shares before a second queue's job
+}
+
+void FairQueues::update_share(Time now, QueueId id) {
+  shares_.set_use(now, id, dominant_share(queues_[id].used + queues_[id].terms.elsewhere, capacity_));
+}
+
+void FairQueues::set_allowances(Time now, const QueueAllowances& allowances) {
   capacity_ = allowances.capacity;
-  for (Queue& queue : queues_) queue.terms.elsewhere = {};
+  shares_.set_half_life(allowances.half_life);
+  for (QueueId id = 0; !allowances.changes_only && id < size(); ++id) {
+    queues_[id].terms.elsewhere = {};
+    update_share(now, id);
+  }
   for (const QueueAllowance& terms : allowances.queues) {
-    const Number number = number_of(terms.name);
-    queues_[number].terms = terms;
+    const QueueId id = id_of(terms.name);
+    queues_[id].terms = terms;
+    if (queues_[id].has_quota() && std::ranges::count(limited_, id) == 0) limited_.push_back(id);
+    shares_.set(now, id,
+                {terms.weight, dominant_share(queues_[id].used + terms.elsewhere, capacity_), terms.past});
   }
-}
-
-bool FairQueues::precedes(Entry a, Entry b) const {
-  const OrderKey first = queues_[a.queue].ready.key(a.handle);
-  const OrderKey second = queues_[b.queue].ready.key(b.handle);
-  if (first.tier == second.tier && weighted_share(a.queue) != weighted_share(b.queue))
-    return weighted_share(a.queue) < weighted_share(b.queue);
-  return first < second;
-}
-
-std::int32_t FairQueues::fair_count(Number number, Tier tier, const Resources& demand,
-                                    std::int32_t most) const {
-  if (size() == 1) return most;
-  const double own = weighted_share(number);
-  const double step = dominant_share(demand, capacity_) / queues_[number].terms.weight;
-  double count = most;
-  for (Number other = 0; other < size() && step > 0; ++other) {
-    const WaitingIndex& ready = queues_[other].ready;
-    // A queue with a lower share has been passed over, so nothing of it fits.
-    if (other == number || ready.empty() || ready.key(ready.front()).tier > tier ||
-        weighted_share(other) < own)
-      continue;
-    count = std::min(count, std::floor((weighted_share(other) - own) / step));
-  }
-  return std::max(1, static_cast<std::int32_t>(count));
-}
-
-Resources FairQueues::least_demand() const {
-  Resources least = kNoQuota;
-  for (const Queue& queue : queues_) least = least_of(least, queue.ready.least_demand());
-  return least;
 }
 
 Amounts FairQueues::beyond_quota() const {
   Amounts beyond;
-  for (const Queue& queue : queues_) {
-    if (!queue.has_quota() || queue.ready.empty()) continue;
+  for (const QueueId id : limited_) {
+    const Queue& queue = queues_[id];
     const Amounts headroom = to_amounts(queue.headroom());
     double covered = 1;
     for (std::size_t r = 0; r < kResourceCount; ++r) {
@@ -67,11 +53,16 @@ Amounts FairQueues::beyond_quota() const {
   return beyond;
 }
 
-void FairQueues::count_waiting(Number number, std::int32_t priority, std::int64_t change) {
-  std::map<std::int32_t, std::int64_t>& waiting = queues_[number].waiting;
+void FairQueues::count_waiting(QueueId id, std::int32_t priority, std::int64_t more) {
+  std::map<std::int32_t, std::int64_t>& waiting = change(id).waiting;
   // The usual priority keeps its entry, which saves an allocation for each job.
-  const std::int64_t count = waiting[priority] += change;
+  const std::int64_t count = waiting[priority] += more;
   if (count == 0 && priority != 0) waiting.erase(priority);
+}
+
+void FairQueues::forget_changes() {
+  for (const QueueId id : changes_) queues_[id].changed = false;
+  changes_.clear();
 }
 
 }  // namespace fedsched

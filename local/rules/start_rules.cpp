@@ -1,99 +1,159 @@
 #include "local/rules/start_rules.hpp"
 
+#include <algorithm>
+#include <limits>
 #include <utility>
+
+#include "common/base/error.hpp"
 
 namespace fedsched {
 
-void StartRules::begin_round(const std::vector<NodeId>& among) {
-  reservation_.drop();
-  nodes_.find_room(queue_.queues().least_demand(), among, open_);
+StartRules::StartRules(NodePool& nodes, TaskQueue& queue, PlacementContext& context, const Launches& launches,
+                       const LaunchEnds& ends)
+    : nodes_(nodes),
+      queue_(queue),
+      placement_(context),
+      reservations_(nodes, queue.pools(), launches, ends),
+      has_mixed_nodes_(
+          nodes.total_capacity().gpu > 0 &&
+          std::ranges::any_of(nodes.kinds(), [](const NodeKind& kind) { return kind.capacity.gpu == 0; })) {}
+
+void StartRules::begin_round() {
+  open_.clear();
+  nodes_.take_freed(open_);
+  const bool is_settled = std::exchange(settled_, std::nullopt) == queue_.ready().arrivals();
+  nodes_.find_room(queue_.ready().line().least_demand(), is_settled ? open_ : nodes_.all(), open_);
   open_is_stale_ = false;
 }
 
-const std::vector<NodeId>& StartRules::allowed(TaskRef ref, const std::vector<NodeId>& among) {
-  const Selector& selector = queue_.jobs().task(ref).selector;
-  const bool any = selector.empty() && !nodes_.has_taints();
-  if (!any) nodes_.find_matching(selector, among, allowed_);
-  return any ? among : allowed_;
-}
-
-bool StartRules::fits(TaskRef ref, const NodePool& pool, const std::vector<NodeId>& among) {
-  const std::int32_t unit = queue_.jobs().unit(ref);
-  return pool.count_among(allowed(ref, among), queue_.jobs().task(ref).demand, unit) == unit;
-}
-
-bool StartRules::begin(Time now, TaskRef ref, Room room, const std::vector<NodeId>& among) {
-  NodePool& pool = room == Room::kSpare ? reservation_.spare() : nodes_;
-  if (queue_.jobs().task(ref).gang && !fits(ref, pool, among)) return false;
-  room_ = room;
-  placement_.use(pool);
-  return placement_.begin(now, queue_.jobs().task(ref), queue_.picker().placement_size(ref),
-                          allowed(ref, among));
-}
-
-bool StartRules::begin_placement(Time now, TaskRef ref) {
-  room_ = Room::kAll;
-  placement_.use(nodes_);
-  return placement_.begin(now, queue_.jobs().task(ref), 1, allowed(ref, nodes_.all()));
-}
-
 std::optional<TaskRef> StartRules::begin_placement(Time now) {
-  if (std::exchange(open_is_stale_, true)) nodes_.find_room(queue_.queues().least_demand(), open_, open_);
-  if (open_.empty()) return std::nullopt;
-  const std::optional<TaskRef> head = queue_.picker().head();
-  if (!head) return std::nullopt;
-  if (!queue_.ranker().chooses() && !queue_.picker().over_quota(*head)) {
-    if (begin(now, *head, Room::kAll, open_)) return head;
-    if (drains_for(now, *head)) return std::nullopt;
+  // The last placement may have taken spare room. Planned anew, a reservation leaves as much spare elsewhere.
+  reservations_.clear();
+  queue_.picker().find_heads(heads_);
+  if (heads_.empty()) return std::nullopt;
+  if (std::exchange(open_is_stale_, true))
+    nodes_.find_room(queue_.ready().line().least_demand(), open_, open_);
+  if (const std::optional<TaskRef> next = open_.empty() ? std::nullopt : find_next(now)) return next;
+  end_round(now);
+  return std::nullopt;
+}
+
+void StartRules::end_round(Time now) {
+  for (const TaskRef head : heads_) {
+    if (queue_.picker().wants_reservation(head)) reserve(now, head);
   }
-
-  nodes_.find_frontier(open_, open_rooms_);
-  const Resources& capacity = nodes_.total_capacity();
-  const Amounts idle = shares(capacity - nodes_.total_used(), capacity);
-  const auto filter = [this](TaskRef ref) {
-    return (queue_.jobs().task(ref).plain() && !nodes_.has_taints()) || fits(ref, nodes_, open_)
-               ? Verdict::kTake
-               : Verdict::kSkipShape;
-  };
-  const std::optional<TaskRef> next = queue_.picker().next(
-      open_rooms_, idle, queue_.jobs().all_plain() && !nodes_.has_taints() ? TaskPicker::Filter() : filter);
-  if (!next) return std::nullopt;
-  if (queue_.picker().protects(*head, *next) && reserve(now, *head)) return backfill(now, idle);
-  return begin(now, *next, Room::kAll, open_) ? next : std::nullopt;
+  for (const NodeId node : reservations_.held()) nodes_.mark_freed(node);
+  // A gang, or a task that waits for its quota, may yet use the room that is left.
+  if (!queue_.jobs().has_gangs() && !queue_.queues().has_quotas()) settled_ = queue_.ready().arrivals();
 }
 
-// This spares the search for another task. The head's job's other tasks may pass it, so a job with any still
-// needs the search.
-bool StartRules::drains_for(Time now, TaskRef head) {
-  return queue_.jobs().starves(head) && queue_.ready().has_one_lane(head.job) &&
-         reservation_.plan_to_drain(now, head, queue_.jobs().task(head));
-}
-
-bool StartRules::reserve(Time now, TaskRef head) {
-  if (reservation_.holder() == head) return true;
-  // A task that waits only for its quota needs no more than its own room reserved.
-  const bool strict = queue_.jobs().starves(head) && !fits(head, nodes_, nodes_.all());
-  return reservation_.plan(now, head, queue_.jobs().task(head), queue_.jobs().unit(head), strict);
-}
-
-std::optional<TaskRef> StartRules::backfill(Time now, const Amounts& idle) {
-  if (reservation_.leaves_nothing()) return std::nullopt;
-  const auto in_time = [&](TaskRef ref) {
-    return reservation_.ends_in_time(now, queue_.jobs().estimate(ref));
-  };
-  const bool overdue = !reservation_.ends_in_time(now, 0);
-  // Tasks of one shape come one after another, and whether they fit is the same for all.
-  std::optional<WaitingIndex::Shape> without_spare;
-  const std::optional<TaskRef> next = queue_.picker().next(open_rooms_, idle, [&](TaskRef ref) {
-    const WaitingIndex::Shape shape = shape_of(queue_.jobs().task(ref));
-    if (shape != without_spare) {
-      if (fits(ref, reservation_.spare(), open_)) return Verdict::kTake;
-      if (overdue || !fits(ref, nodes_, open_)) return Verdict::kSkipShape;
-      without_spare = shape;
+std::optional<TaskRef> StartRules::find_next(Time now) {
+  // The first head usually fits, or is protected against all others. Either spares a search.
+  if (const TaskRef first = heads_.front(); !queue_.ranker().chooses()) {
+    if (begin(now, first)) return first;
+    if (queue_.picker().wants_reservation(first)) {
+      heads_.erase(heads_.begin());
+      reserve(now, first);
     }
-    return in_time(ref) ? Verdict::kTake : Verdict::kSkipEntry;
+  }
+  while (const std::optional<TaskRef> next = search(now)) {
+    const auto protected_head =
+        std::ranges::find_if(heads_, [&](TaskRef head) { return queue_.picker().protects(head, *next); });
+    if (protected_head == heads_.end()) return begin(now, *next) ? next : std::nullopt;
+    const TaskRef head = *protected_head;
+    if (begin(now, head)) return head;
+    heads_.erase(protected_head);
+    // The reservation outlasts the task that it was made against, so that the global agent sends no more
+    // such.
+    if (!queue_.picker().wants_reservation(head)) queue_.keep_reserved(head.job);
+    reserve(now, head);
+  }
+  return std::nullopt;
+}
+
+std::optional<TaskRef> StartRules::search(Time now) {
+  bound_.clear();
+  for (const NodeId node : open_) reservations_.add_to(bound_, now, node);
+  const bool bound_is_exact = reservations_.all().empty() && !nodes_.has_taints();
+  const Resources& capacity = nodes_.total_capacity();
+  return queue_.picker().next(bound_, shares(capacity - nodes_.total_used(), capacity), [&](TaskRef ref) {
+    const Task& task = queue_.jobs().task(ref);
+    if (bound_is_exact && task.plain()) return kNever;
+    const std::int32_t unit = queue_.jobs().unit(ref);
+    return window_on(allowed(ref), unit,
+                     [&](NodeId node) { return reservations_.fit(now, node, task.demand, unit); });
   });
-  return next && begin(now, *next, in_time(*next) ? Room::kAll : Room::kSpare, open_) ? next : std::nullopt;
+}
+
+const std::vector<NodeId>& StartRules::allowed(TaskRef ref) {
+  if (queue_.jobs().task(ref).selector.empty() && !nodes_.has_taints()) return open_;
+  const PoolId pool = queue_.jobs().progress(ref).pool;
+  allowed_ = open_;
+  std::erase_if(allowed_, [&](NodeId node) { return !queue_.pools().includes(pool, nodes_.kind_of(node)); });
+  return allowed_;
+}
+
+bool StartRules::begin(Time now, TaskRef ref) {
+  const Task& task = queue_.jobs().task(ref);
+  if (queue_.picker().over_quota(ref) ||
+      !placement_.begin(now, task, queue_.picker().placement_size(ref), allowed(ref)))
+    return false;
+  if (!reservations_.all().empty()) {
+    placement_.restrict([&](NodeId node) {
+      return reservations_.fit(now, node, task.demand, kMaxInstances).count(queue_.jobs().expected(ref));
+    });
+  }
+  const std::int32_t unit = queue_.jobs().unit(ref);
+  if (placement_.count_all(unit) < unit) return false;
+  if (has_mixed_nodes_ && task.demand.gpu == 0) keep_off_gpus(unit);
+  return true;
+}
+
+// Instances that are left over get a placement of their own. A gang takes only as much of the GPU nodes as it
+// must.
+void StartRules::keep_off_gpus(std::int32_t unit) {
+  const auto has_gpus = [&](NodeId node) { return nodes_.capacity(node).gpu > 0; };
+  std::int32_t missing = unit;
+  for (const NodeId node : placement_.candidates())
+    missing -= has_gpus(node) ? 0 : placement_.count(node, missing);
+  if (missing == unit) return;
+  placement_.restrict([&](NodeId node) {
+    if (!has_gpus(node)) return kAnyNumber;
+    const std::int32_t taken = placement_.count(node, missing);
+    missing -= taken;
+    return taken;
+  });
+}
+
+// Work that overruns must not put a starving task off for ever. So its reservation never moves past a
+// deadline, and once that has come, nodes are drained for it. Under a user's own limit, the deadline is the
+// time that was promised, for which overdue work counts as ending now, and nothing backfills after it. The
+// default limit is more patient, and lets backfill go on beside work that began before the deadline.
+void StartRules::reserve(Time now, TaskRef head) {
+  const QueuedJob& job = queue_.jobs()[head.job];
+  Reservations::Need need{queue_.jobs().task(head), queue_.jobs().unit(head),
+                          queue_.jobs().progress(head).pool, open_};
+  if (job.starving && !job.paced && job.promised == kNever && reservations_.awaits_only_overdue(need))
+    queue_.promise(head.job, now);
+  const Time deadline =
+      job.paced ? std::min(job.promised, kNever - job.max_wait) + job.max_wait : job.promised;
+  if (deadline <= now) need.drains_from = job.paced ? deadline : std::numeric_limits<Time>::min();
+  const Time latest = deadline <= now ? kNever : deadline;
+  const Time time = job.starving && job.paced
+                        ? reservations_.add_or_keep(now, job.job->id, head, need, latest)
+                        : reservations_.add(now, head, need, latest);
+  if (job.starving) queue_.promise(head.job, time);
+}
+
+Time StartRules::offer(Time now, const Task& task, Tier tier) {
+  const PoolId pool = queue_.pool_of(task);
+  queue_.picker().find_heads(heads_);
+  const auto is_ahead = [&](TaskRef head) {
+    return queue_.jobs().progress(head).pool == pool && queue_.jobs()[head.job].tier() <= tier;
+  };
+  return std::ranges::any_of(heads_, is_ahead)
+             ? kNever
+             : reservations_.earliest_start(now, {task, task.unit(), pool, nodes_.all()});
 }
 
 void StartRules::end_placement() {
@@ -102,21 +162,6 @@ void StartRules::end_placement() {
     require(placement_.remaining() == 0, "a gang starts whole");
   }
   require(placement_.placed() > 0, "a placer places at least one instance");
-  if (room_ != Room::kSpare) {
-    // The placement may have taken spare room. Planned anew, the reservation leaves as much spare elsewhere.
-    reservation_.drop();
-    return;
-  }
-  for (const Slot& slot : placement_.slots()) nodes_.reserve(slot, placement_.demand());
-  if (reservation_.holder()) reservation_.note_start(placement_.slots(), placement_.demand());
-}
-
-const Reservation& StartRules::reserve_for_head(Time now) {
-  const std::optional<TaskRef> head = queue_.ready().empty() ? std::nullopt : queue_.picker().head();
-  if (head && (queue_.jobs().starves(*head) || queue_.ranker().order().reserves()) &&
-      (queue_.picker().over_quota(*head) || !fits(*head, nodes_, nodes_.all())))
-    reserve(now, *head);
-  return reservation_;
 }
 
 }  // namespace fedsched

@@ -5,61 +5,67 @@
 
 #include "local/placement_context.hpp"
 #include "local/queue/task_queue.hpp"
-#include "local/rules/reservation.hpp"
+#include "local/rules/reservations.hpp"
 
 namespace fedsched {
 
 /// The StartRules say which task is placed next, and which nodes it may use. This is where gangs, labels and
-/// reservations hold, whatever the order and the placer do.
+/// reservations hold, and where tasks without GPUs are kept off GPU nodes, whatever the order and the placer
+/// do.
+///
+/// The next task is the first in line that fits. Before it may pass the head of a pool that is protected
+/// against it, that head gets a reservation, and the search begins again.
 class StartRules {
  public:
   /// All five must outlive the rules.
   StartRules(NodePool& nodes, TaskQueue& queue, PlacementContext& context, const Launches& launches,
-             LaunchEnds& ends)
-      : nodes_(nodes), queue_(queue), placement_(context), reservation_(nodes, launches, ends) {}
+             const LaunchEnds& ends);
 
-  /// Begins a series of placements on the nodes of `among`, during which nothing ends. Some task must be
-  /// ready.
-  void begin_round(const std::vector<NodeId>& among);
-  /// Finds the next task that may start, and begins its placement in the PlacementContext. Some task must be
-  /// ready.
+  /// Begins a series of placements, during which nothing ends.
+  void begin_round();
+  /// Finds the next task that may start, and begins its placement in the PlacementContext. If there is none,
+  /// the round is over, and `reservations` are those that hold against jobs which have not come yet.
   std::optional<TaskRef> begin_placement(Time now);
-  /// Begins a placement of one instance of this task, on any node, if it fits.
-  bool begin_placement(Time now, TaskRef ref);
-  /// Ends a placement once the placer has chosen: completes a gang, and puts the slots on the cluster's
-  /// nodes.
+  /// Ends a placement once the placer has chosen, and completes a gang.
   void end_placement();
 
-  /// Makes the reservation that holds against jobs which have not come yet, if there is one.
-  const Reservation& reserve_for_head(Time now);
-  [[nodiscard]] const Reservation& reservation() const { return reservation_; }
-  /// Call this when a job or a node has come or gone.
-  void drop_reservation() { reservation_.drop(); }
+  [[nodiscard]] Reservations& reservations() { return reservations_; }
+  [[nodiscard]] const Reservations& reservations() const { return reservations_; }
+  /// Returns when a task from elsewhere would get its room here. Returns kNever if it would get no
+  /// reservation.
+  Time offer(Time now, const Task& task, Tier tier);
 
  private:
-  /// Whether a placement may use all free room, or only what the reservation leaves spare.
-  enum class Room : std::uint8_t { kAll, kSpare };
-
-  /// The nodes of `among` that the task's selector and the nodes' taints allow.
-  const std::vector<NodeId>& allowed(TaskRef ref, const std::vector<NodeId>& among);
-  bool fits(TaskRef ref, const NodePool& pool, const std::vector<NodeId>& among);
-  bool begin(Time now, TaskRef ref, Room room, const std::vector<NodeId>& among);
-  /// Whether nothing at all may start before `head`, which has been found not to fit.
-  bool drains_for(Time now, TaskRef head);
-  bool reserve(Time now, TaskRef head);
-  std::optional<TaskRef> backfill(Time now, const Amounts& idle);
+  std::optional<TaskRef> find_next(Time now);
+  /// The first task in line that fits around the reservations.
+  std::optional<TaskRef> search(Time now);
+  /// The open nodes that the task's selector and the nodes' taints allow.
+  const std::vector<NodeId>& allowed(TaskRef ref);
+  /// Begins the task's placement. Returns false if the task cannot start.
+  bool begin(Time now, TaskRef ref);
+  void keep_off_gpus(std::int32_t unit);
+  void reserve(Time now, TaskRef head);
+  void end_round(Time now);
 
   NodePool& nodes_;
   TaskQueue& queue_;
   PlacementContext& placement_;
-  Reservation reservation_;
-  /// The room of the placement under way.
-  Room room_ = Room::kAll;
-  /// During a round: the nodes that may still have room for some ready task, and their frontier.
+  Reservations reservations_;
+  /// Whether some nodes have GPUs and some have none.
+  bool has_mixed_nodes_;
+
+  /// Set if the last round left only room that no task in the line fits, or that is reserved: the line's
+  /// `arrivals` then. Until another task arrives, only the nodes that have gained room need a look.
+  std::optional<std::uint64_t> settled_;
+
+  // During a round:
+  /// The nodes that may still have room for some ready task.
   std::vector<NodeId> open_;
   bool open_is_stale_ = false;
-  Frontier open_rooms_;
+  /// The pools' heads that have not been given a reservation.
+  std::vector<TaskRef> heads_;
   std::vector<NodeId> allowed_;
+  WindowBound bound_;
 };
 
 }  // namespace fedsched

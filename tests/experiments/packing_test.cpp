@@ -46,7 +46,7 @@ NodeId last_node(const std::string& place, const std::string& rows, const std::s
 
 TEST(GpuPlacers, KeepTheCpuThatIdleGpusNeed) {
   const std::string rows = "gpu,0,99,4,1,\ncpu,1,99,4,0,\n";
-  const std::string nodes = "{name: g, cpu: 8, gpu: 2}, {name: c, cpu: 64}";
+  const std::string nodes = "{name: g, cpu: 8, gpu: 2}, {name: c, cpu: 64, gpu: 8}";
   EXPECT_EQ(last_node("best-fit", rows, nodes), 0);
   EXPECT_EQ(last_node("fgd", rows, nodes), 1);
   EXPECT_EQ(last_node("least-waste", rows, nodes), 1);

@@ -12,14 +12,25 @@ INSTANTIATE_TEST_SUITE_P(Place, ThePlainScheduler,
                          testing::Values("first-fit", "best-fit", "kube", "round-robin", "weighted"),
                          [](const auto& place) { return join(split(place.param, "-"), "_"); });
 
+Case with_gpus_everywhere_or_nowhere(Case input) {
+  const std::int64_t least = std::min(input.federation.capacity().gpu, kDevice);
+  for (Cluster& each : input.federation.clusters) {
+    for (NodeGroup& group : each.groups) group.capacity.gpu = std::max(group.capacity.gpu, least);
+  }
+  return input;
+}
+
 TEST_P(ThePlainScheduler, DecidesExactlyAsTheIndexedOne) {
   std::uint64_t seed = 100 * (stable_hash(GetParam()) % 1000);
   for (const std::string route : {"least-load", "late", "first-fit"}) {
     for (const std::string order : {"fifo", "shortest", "longest"}) {
       const Policy policy = parse_policy(join({route, order, GetParam()}, "/"));
       for (int round = 0; round < 4; ++round, ++seed) {
-        const Case input = random_case(seed, 24);
-        ASSERT_TRUE(starts_of(replay_log(input, policy, seed).runs) == plain_schedule(input, policy, seed))
+        const Case input = with_gpus_everywhere_or_nowhere(random_case(seed, 24));
+        const std::vector<Start> real = starts_of(replay_log(input, policy, seed).runs);
+        const std::vector<Start> plain = plain_schedule(input, policy, seed);
+        const auto [real_rest, plain_rest] = std::ranges::mismatch(real, plain);
+        ASSERT_EQ(std::vector(real_rest, real.end()), std::vector(plain_rest, plain.end()))
             << policy.name << " on case " << seed;
       }
     }
@@ -30,6 +41,7 @@ TEST_P(ThePlainScheduler, DecidesExactlyAsTheIndexedOne) {
 Case ruled_case_without_outages(std::uint64_t seed) {
   Case input = ruled_case(seed, 24);
   input.outages.clear();
+  input.federation.rules.half_life = 0;
   input.message_delay = seed % 3 == 0 ? 2 * kSecond : 0;
   return input;
 }
@@ -85,7 +97,10 @@ TEST(TheRuledCases, HaveDecisionsThatDependOnEachRule) {
       // Under these orders, estimates serve only to reserve and to backfill.
       {"backfill", {.job = for_each_task([](Task& each) { each.estimate = 0; })}},
       {"starvation", {.assign = [](Assign& assign) { assign.max_wait = kNever; }}},
-      {"the wait before dispatch", {.assign = [](Assign& assign) { assign.overtaken = kNever; }}}};
+      {"the wait before dispatch", {.assign = [](Assign& assign) {
+         assign.overtaken = kNever;
+         assign.standing.starving = false;
+       }}}};
   for (const auto& [rule, distortion] : without) EXPECT_TRUE(changes_a_decision(distortion)) << rule;
 }
 

@@ -5,6 +5,7 @@
 #include "tests/support/builders.hpp"
 #include "tests/support/random_case.hpp"
 #include "tests/support/referee.hpp"
+#include "tests/support/scenario.hpp"
 
 namespace fedsched {
 namespace {
@@ -15,34 +16,6 @@ std::string four_cores(const std::string& rules = "") {
 }
 std::string two_clusters(const std::string& rules = "") {
   return "clusters: [{name: a, nodes: [{cpu: 4}]}, {name: b, nodes: [{cpu: 4}]}]\n" + rules;
-}
-
-Case given(const std::string& csv, const std::string& federation) {
-  Case input = case_of(csv, parse_federation(federation, "f.yaml"));
-  input.estimates = Estimates::kGiven;
-  return input;
-}
-
-/// "job@seconds" for each job's first start that ran to its end, in the order of the jobs.
-std::string starts(const Case& input, const std::string& policy) {
-  const ReplayLog log = replay_log(input, parse_policy(policy), 1);
-  EXPECT_EQ(broken_rule(input, log), "");
-  std::map<JobId, Time> first;
-  for (const Run& run : log.runs) first.try_emplace(run.job, run.start);
-  std::vector<std::string> words;
-  words.reserve(first.size());
-  for (const auto& [job, start] : first)
-    words.push_back(input.workload.jobs[job].job.name + "@" + format_seconds(start));
-  return join(words, " ");
-}
-
-std::string reason(const Case& input, const std::string& policy, const std::string& job, double seconds) {
-  for (const WaitSample& wait :
-       replay_log(input, parse_policy(policy), 1, {from_seconds(seconds)}).extra.waits) {
-    if (input.workload.jobs[wait.job].job.name == job)
-      return join({wait.reason.rule, wait.reason.cluster, wait.reason.text}, "|");
-  }
-  return "";
 }
 
 TEST(Easy, BackfillsWhatEndsInTimeOrUsesSpareRoomAndNothingElse) {
@@ -77,7 +50,11 @@ std::map<JobId, Time> textbook_easy(const Workload& workload, std::int32_t proce
     std::map<Time, std::int32_t> releases;
     const auto occupy = [&](JobId id) {
       free -= only(id).instances;
-      releases[std::max(now, started[id] + only(id).estimate)] += only(id).instances;
+      Time length = only(id).estimate;
+      while (started[id] + length <= now)
+        length *= 2;  // a job that overruns is expected to take as long again
+      releases[started[id] + length] += only(id).instances;
+      moments.insert(started[id] + length);
     };
     for (const auto& [id, start] : started) {
       if (start + workload.jobs[id].durations[0] > now) occupy(id);

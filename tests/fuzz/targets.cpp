@@ -99,6 +99,8 @@ std::vector<std::string> message_seeds() {
   summary.backfill = {5, summary.rooms, some, "wide"};
   summary.queues.emplace_back().name = "queue";
   summary.stuck = {7};
+  summary.free = {{0, 0, some, some, 3, 2, true}};
+  summary.offers = summary.reservations = {{7, 5, -1, "wide"}};
   std::vector<std::string> seeds;
   for (const ToGlobal& message : std::vector<ToGlobal>{
            Join{
@@ -113,7 +115,8 @@ std::vector<std::string> message_seeds() {
        std::vector<ToLocal>{Welcome{"f", {"learned", {{"learned", "{}"}}, "", 0}, 30, {attempt}},
                             Deliver{attempt, std::make_shared<const JobSpec>(sample_spec())}, Stop{attempt},
                             Drop{{attempt}}, JobQuestion(), Recall{1}, BacklogForecast(), Evict{1},
-                            Scale{1, some}, QueueAllowances{some, {{"q", 2, some}}}})
+                            Scale{1, some}, QueueAllowances{some, {{"q", 2, some}}},
+                            Inquiry{{{std::make_shared<const Job>(sample_spec().job), -1}}}})
     seeds.push_back(to_bytes(message));
   seeds.push_back(encode_frame({"origin", 1, 1, {seeds.front(), seeds.back()}, 1, 5, 4, "why"}));
   return seeds;

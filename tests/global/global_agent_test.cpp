@@ -46,7 +46,7 @@ class GlobalHarness {
   void report(ClusterId id, const Resources& used, Report news = {}) {
     news.acknowledged = commands_[id];
     news.summary.used = used;
-    news.summary.rooms = {{sizes_[id] - used}};
+    news.summary.free = {{.room = sizes_[id] - used, .wanted = news.summary.ready != Amounts()}};
     agent_.receive(id, news);
   }
 
@@ -93,7 +93,7 @@ TEST(GlobalAgent, CountsWhatItHasSentUntilAReportIncludesIt) {
   for (int i = 0; i < 3; ++i) harness.submit(task(amount(2)));
   EXPECT_EQ(harness.decide(), "0>0 1>0");
   Report stale;  // sent before either job arrived
-  stale.summary.rooms = {{amount(4)}};
+  stale.summary.free = {{.room = amount(4)}};
   harness.agent().receive(0, stale);
   EXPECT_EQ(harness.decide(), "");
   harness.report(0, amount(2));
@@ -101,11 +101,10 @@ TEST(GlobalAgent, CountsWhatItHasSentUntilAReportIncludesIt) {
 }
 
 TEST(GlobalAgent, FillsEveryRoomyNodeWithoutWaitingForAReport) {
-  for (const auto& [bulk_free, sent] : {std::pair(4, "0>0"), std::pair(12, "0>0 1>0 2>0")}) {
+  for (const auto& [nodes, sent] : {std::pair(1, "0>0"), std::pair(3, "0>0 1>0 2>0")}) {
     GlobalHarness harness("first-fit", {amount(100)});
     Report report;
-    report.summary.rooms = {{amount(4)}};
-    report.summary.bulk_free = amount(bulk_free);
+    report.summary.free = {{.room = amount(4), .nodes = nodes}};
     harness.agent().receive(0, report);
     for (int i = 0; i < 5; ++i) harness.submit(task(amount(4)));
     EXPECT_EQ(harness.decide(), sent);
@@ -115,6 +114,7 @@ TEST(GlobalAgent, FillsEveryRoomyNodeWithoutWaitingForAReport) {
 class Scripted final : public Router {
  public:
   explicit Scripted(std::function<void(RoutingContext&)> script) : script_(std::move(script)) {}
+  [[nodiscard]] Binding binding() const override { return Binding::kEarly; }
   void route(RoutingContext& context) override { script_(context); }
 
  private:
@@ -148,7 +148,7 @@ TEST(GlobalAgent, RoomForATaskThatIsNotSubmittedYetIsNoRoom) {
 
 TEST(GlobalAgent, NeverLetsARouterPickAClusterThatCannotHoldTheJob) {
   GlobalHarness harness(
-      std::make_unique<Scripted>([](RoutingContext& context) { context.send(context.held().first(), 0); }),
+      std::make_unique<Scripted>([](RoutingContext& context) { context.send(*context.turn().first(), 0); }),
       {amount(2), amount(8)});
   harness.submit(task(amount(4)));
   EXPECT_THROW(harness.decide(), std::logic_error);
@@ -218,16 +218,18 @@ TEST(Route, LeastWorkTakesTheLargestJobFirstAndCountsItAgainstCapacity) {
   EXPECT_EQ(harness.decide(), "1>1 2>0 0>1");
 }
 
-TEST(Route, LateNeedsALoadBelowOneAndANodeWithRoom) {
+TEST(Route, LateNeedsANodeWithRoomThatNoWaitingWorkNeeds) {
   GlobalHarness harness("late", {amount(10), amount(10)});
   harness.report(0, amount(2), with_ready(amount(8)));  // room, but a load of 1
   harness.report(1, amount(7));                         // a load of 0.7, but room for only 3
-  harness.submit(task(amount(4)));
+  harness.submit(task(amount(4), 3));
   EXPECT_EQ(harness.decide(), "");
-  harness.submit(task(amount(3)));
+  harness.submit(task(amount(3), 3));
   EXPECT_EQ(harness.decide(), "1>1") << "a job that does not fit blocks no other";
   harness.report(0, amount(5));
-  harness.report(1, amount(4));
+  Report started;
+  started.started = {1};
+  harness.report(1, amount(4), started);
   EXPECT_EQ(harness.decide(), "0>1");
 }
 
@@ -291,9 +293,10 @@ TEST(Route, ReorderingClustersOnlyReordersTheScoresOfLearned) {
   const auto scores = [](const std::vector<Resources>& sizes) {
     std::vector<float> rows;
     GlobalHarness harness(std::make_unique<Scripted>([&](RoutingContext& context) {
+                            if (context.turn().empty()) return;
                             PairFeatures features;
                             features.observe(context, 50);
-                            features.describe(context.held().first(), rows);
+                            features.describe(*context.turn().first(), rows);
                           }),
                           sizes);
     for (ClusterId id = 0; id < sizes.size(); ++id) harness.report(id, amount(1, 3));
@@ -308,7 +311,7 @@ TEST(Route, ReorderingClustersOnlyReordersTheScoresOfLearned) {
   EXPECT_THAT(scores({amount(2, 30), amount(4, 8), amount(16, 4)}), ElementsAre(abc[2], abc[0], abc[1]));
 }
 
-TEST(Route, LearnedRecallsAnUnstartedJobForAClusterThatCanStartIt) {
+TEST(Route, AJobThatLearnedHasQueuedMovesToAClusterThatCanStartIt) {
   // This model likes every pair, and open clusters most.
   Network network{{{kRouteFeatures, 1, std::vector<float>(kRouteFeatures), {1}}}};
   network.layers[0].weights[0] = 1;

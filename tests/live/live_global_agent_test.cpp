@@ -255,6 +255,32 @@ TEST_F(LiveAgents, AQuotaHoldsAcrossARestartOfEachAgent) {
   EXPECT_EQ(global->store().counts().at("q")[2], 6);
 }
 
+TEST_F(LiveAgents, AQuotaIsFreedOnceTheJobsOfALostClusterAreTakenBack) {
+  start(two + std::string("queues: [{name: q, quota: {cpu: 1}}]"));
+  const JobId id = submit("{queue: q, preferred_clusters: a, on_lost: requeue, tasks: [{duration: 500}]}");
+  run_for(2);
+  ASSERT_EQ(where(id), "running@a");
+  sites[0].cut = true;
+  run_for(130);
+  EXPECT_EQ(where(id), "running@b");
+}
+
+TEST_F(LiveAgents, FairShareRemembersPastUseAcrossARestartOfBothAgents) {
+  start(one + std::string("queues: [{name: heavy}, {name: light}]\nfair_share_half_life: 10m"));
+  submit("{queue: heavy, tasks: [{duration: 200}]}");
+  run_for(210);
+  restart_global();
+  restart(sites[0]);
+  run_for(2);
+  submit("tasks: [{duration: 10}]");
+  run_for(1);
+  const JobId heavy = submit("{queue: heavy, tasks: [{duration: 50}]}");
+  const JobId light = submit("{queue: light, tasks: [{duration: 50}]}");
+  run_for(20);
+  EXPECT_EQ(where(light), "running@a");
+  EXPECT_THAT(where(heavy), testing::StartsWith("queued"));
+}
+
 TEST_F(LiveAgents, AControllerParksIdleNodesAndWakesThemForWork) {
   start("clusters: [{name: a, nodes: [{cpu: 1, count: 4, boot_delay: 20}]}]", "late/fifo/best-fit+threshold");
   submit("tasks: [{duration: 1}]");

@@ -3,6 +3,7 @@
 
 #include "policy/shipped_models.hpp"
 #include "tests/support/builders.hpp"
+#include "transport/codec/frontier_summary.hpp"
 
 namespace fedsched {
 namespace {
@@ -57,6 +58,11 @@ class LocalHarness {
   std::vector<LaunchId> running_;
 };
 
+bool shows_room(const Summary& summary, const Resources& demand) {
+  return std::ranges::any_of(summary.free,
+                             [&](const RoomGroup& group) { return demand.fits_in(group.room); });
+}
+
 TEST(LocalAgent, ATaskWaitsForEveryInstanceOfEveryParent) {
   LocalHarness harness("fifo", {amount(2)});
   harness.assign({task(amount(1), 1, 10, {1, 2}), task(amount(1), 3), task(amount(0))});
@@ -98,20 +104,31 @@ TEST(LocalAgent, ItsSummaryTellsANodeWithRoomFromTotalsThatWouldFit) {
   harness.decide();
   const Summary summary = harness.report().summary;
   EXPECT_EQ(summary.used, amount(4, 4.5));
-  EXPECT_TRUE(summary.rooms.holds(amount(1, 3)));
-  EXPECT_TRUE(summary.rooms.holds(amount(3, 0.5)));
-  EXPECT_FALSE(summary.rooms.holds(amount(2, 2)));
+  EXPECT_TRUE(shows_room(summary, amount(1, 3)));
+  EXPECT_TRUE(shows_room(summary, amount(3, 0.5)));
+  EXPECT_FALSE(shows_room(summary, amount(2, 2)));
 }
 
-TEST(LocalAgent, ItsSummaryStaysBoundedHoweverVariedTheNodes) {
-  std::vector<Resources> nodes;
-  for (int i = 1; i <= 500; ++i) nodes.push_back(amount(i, 501 - i));
-  const Summary summary = LocalHarness("fifo", nodes).report().summary;
-  EXPECT_EQ(summary.rooms.rooms.size(), kMaxSummaryRooms);
-  EXPECT_TRUE(summary.rooms.holds(amount(500, 1)) && summary.rooms.holds(amount(1, 500)));
+TEST(LocalAgent, ItsSummaryStaysBoundedHoweverVariedTheRoomsAndNeverShowsTooMuch) {
+  constexpr std::int32_t kNodes = 500;
+  LocalHarness harness("fifo", std::vector(kNodes, amount(1000, 1000)));
+  // Node i is left with i cores, and with memory that falls as those grow in one half of the nodes.
+  const auto room_of = [](int i) { return amount(i, i % 2 == 0 ? 499 - i : 1); };
+  for (int i = 0; i < kNodes; ++i) harness.assign({task(amount(1000, 1000) - room_of(i))});
+  harness.decide();
+  const Summary summary = harness.report().summary;
+  EXPECT_LE(summary.free.size(), kMaxSummaryRooms);
+  for (const Resources& demand :
+       {amount(0), amount(100, 1), amount(450), amount(10, 400), amount(200, 200)}) {
+    std::int32_t shown = 0;
+    for (const RoomGroup& group : summary.free) shown += demand.fits_in(group.room) ? group.nodes : 0;
+    std::int32_t real = 0;
+    for (int i = 0; i < kNodes; ++i) real += demand.fits_in(room_of(i)) ? 1 : 0;
+    EXPECT_THAT(shown, AllOf(testing::Le(real), testing::Gt(real / 2))) << describe(demand);
+  }
 }
 
-TEST(LocalAgent, WorkLeftFollowsTheEstimatesAndAnOverrunHasNone) {
+TEST(LocalAgent, WorkLeftFollowsTheEstimatesAndAnOverrunDoublesIts) {
   LocalHarness harness("fifo", {amount(3)});
   harness.assign({task(amount(1), 1, 100), task(amount(2), 1, 10), task(amount(1), 4, 5, {0})});
   const auto core_seconds_at = [&](double seconds) {
@@ -121,9 +138,9 @@ TEST(LocalAgent, WorkLeftFollowsTheEstimatesAndAnOverrunHasNone) {
   EXPECT_DOUBLE_EQ(core_seconds_at(0), 100 + (2 * 10));
   EXPECT_DOUBLE_EQ(harness.report().summary.unstarted_work[0] / kCore, 4 * 5);
   EXPECT_DOUBLE_EQ(core_seconds_at(4), 96 + (2 * 6));
-  EXPECT_DOUBLE_EQ(core_seconds_at(50), 50);
+  EXPECT_DOUBLE_EQ(core_seconds_at(50), 50 + (2 * 30));
   EXPECT_EQ(harness.finish_one(), "0.2");  // long before its estimate
-  EXPECT_DOUBLE_EQ(core_seconds_at(51), 4);
+  EXPECT_DOUBLE_EQ(core_seconds_at(51), 4 + (2 * 29));
 }
 
 TEST(Order, FifoGoesByReadinessAndNeverBlocksOnATaskThatDoesNotFit) {
@@ -192,11 +209,12 @@ TEST(Order, LearnedReservesTheNodeThatEmptiesFirstForAWideTask) {
   harness.decide();
   harness.assign({task(amount(8), 1, 1000)});
   EXPECT_EQ(harness.decide(), "");
-  EXPECT_THAT(harness.report().summary.rooms.rooms, ElementsAre(amount(1)));
-  harness.assign({task(amount(1), 3, 1)});
+  EXPECT_THAT(harness.report().summary.reservations,
+              ElementsAre(PlannedStart{2, 10 * kSecond, 0, job(2, {})->name}));
+  harness.assign({task(amount(1), 30, 500)});
   EXPECT_EQ(harness.decide(), "3.0") << "the other node is still in use";
-  EXPECT_EQ(harness.finish_one(), "3.0x2");
-  EXPECT_EQ(harness.finish_one(), "2.0");
+  harness.assign({task(amount(1), 3, 10)});
+  EXPECT_EQ(harness.decide(), "4.0x3") << "they end in time";
 }
 
 TEST(Order, ARecalledJobGivesUpItsReservedNode) {
@@ -205,7 +223,7 @@ TEST(Order, ARecalledJobGivesUpItsReservedNode) {
   harness.decide();
   harness.assign({task(amount(8))});
   harness.decide();
-  harness.assign({task(amount(1))});
+  harness.assign({task(amount(1), 1, 1000)});
   EXPECT_EQ(harness.decide(), "");
   harness.agent.receive(0, Recall{1});
   EXPECT_EQ(harness.decide(), "2.0");
@@ -217,20 +235,28 @@ TEST(TaskQueue, ABacklogThatSwingsDoesNotRankALongQueueEachTime) {
     [[nodiscard]] double rank(const OrderFacts& /*facts*/) const override {
       return static_cast<double>(++ranked);
     }
-    [[nodiscard]] bool plans() const override { return true; }
+    [[nodiscard]] Reranking reranking() const override { return Reranking::kWithBacklog; }
     std::size_t& ranked;
   };
   std::size_t ranked = 0;
-  TaskQueue queue(amount(1), amount(1), std::make_unique<Counting>(ranked));
-  for (JobId id = 0; id < 1000; ++id) queue.add(0, job(id, {task(amount(1))}));
+  const NodePool nodes(cluster("c", {amount(1)}));
+  TaskQueue queue(nodes, amount(1), std::make_unique<Counting>(ranked));
+  for (JobId id = 0; id < 1000; ++id) queue.add(0, {job(id, {task(amount(1))})});
   ranked = 0;
   for (int swing = 0; swing < 1000; ++swing) queue.set_backlog(1 + (swing % 2), {});
   EXPECT_THAT(ranked, AllOf(testing::Gt(10'000), testing::Lt(40'000)));
 }
 
-TEST(LocalAgent, ItsSummarySumsTheRoomOfItsRoomiestNodes) {
+TEST(LocalAgent, ItsSummaryTranslatesForAnOlderAgentAndBack) {
   LocalHarness harness("fifo", {amount(8, 2), amount(8, 16), amount(5, 9), amount(4, 8)});
-  EXPECT_EQ(harness.report().summary.bulk_free, amount(21, 25));
+  Summary summary = harness.report().summary;
+  add_frontiers(harness.agent.hello(), summary);
+  EXPECT_THAT(summary.rooms.rooms, ElementsAre(amount(8, 16)));
+  EXPECT_EQ(summary.bulk_free, amount(21, 25));
+  const std::vector<RoomGroup> reported = summary.free;
+  add_room_groups(harness.agent.hello(), summary);
+  EXPECT_EQ(summary.free.size(), reported.size());
+  for (const RoomGroup& group : reported) EXPECT_TRUE(shows_room(summary, group.room));
 }
 
 /// Takes the candidate with the highest remote score, or else the first.

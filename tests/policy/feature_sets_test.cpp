@@ -52,9 +52,10 @@ class SeenRows {
 /// Sends each job to its first eligible cluster, so that jobs queue there.
 struct RouteRecorder final : Router {
   explicit RouteRecorder(SeenRows& rows) : seen(rows) {}
+  [[nodiscard]] Binding binding() const override { return Binding::kEarly; }
   void route(RoutingContext& context) override {
-    if (context.held().empty()) return;
-    const RoutedJob& oldest = context.held().oldest();
+    if (context.turn().empty()) return;
+    const RoutedJob& oldest = *context.turn().oldest();
     PairFeatures features;
     features.observe(context, 50);
     std::vector<float> rows;
@@ -67,7 +68,7 @@ struct RouteRecorder final : Router {
 
 struct OrderRecorder final : Order {
   explicit OrderRecorder(SeenRows& rows) : seen(rows) {}
-  [[nodiscard]] bool plans() const override { return true; }
+  [[nodiscard]] Reranking reranking() const override { return Reranking::kWithBacklog; }
   [[nodiscard]] double rank(const OrderFacts& facts) const override {
     if (facts.horizon > 0) seen.add(kOrderFeatureSet, learned_order_features(facts), kOrderFeatures);
     return facts.arrival;

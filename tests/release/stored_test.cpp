@@ -1,11 +1,33 @@
 // These tests open what each release has stored: its inputs, models, plugin and state folders.
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
+
+#include <set>
 
 #include "tests/e2e/live_federation.hpp"
 #include "tests/release/fixtures.hpp"
 
 namespace fedsched {
 namespace {
+
+/// A later release may schedule better. It must still run the same instances, and make the starts that the
+/// old one made at second 0, when only the inputs and the policy decide.
+void expect_same_work_and_beginning(const std::string& schedule, const std::string& released) {
+  const auto instances = [](const std::string& text) {
+    std::multiset<std::string> names;
+    for (const std::string_view row : split(trim(text), "\n")) {
+      const auto cells = split(row, ",");
+      names.insert(fmt::format("{},{},{}", cells.at(0), cells.at(1), cells.at(2)));
+    }
+    return names;
+  };
+  EXPECT_EQ(instances(schedule), instances(released));
+  for (const std::string_view row : split(trim(released), "\n")) {
+    if (split(row, ",").at(5) == "0") {
+      EXPECT_THAT(schedule, HasSubstr("\n" + std::string(row) + "\n"));
+    }
+  }
+}
 
 class StoredByRelease : public LiveFederation, public testing::WithParamInterface<const char*> {
  protected:
@@ -21,7 +43,8 @@ class StoredByRelease : public LiveFederation, public testing::WithParamInterfac
     unpack(name);
     const std::string token = file("s/token");
     succeed("fedsched trace convert s --out past.csv");
-    EXPECT_EQ(file("past.csv"), file("history.csv"));
+    succeed("fedsched trace convert history.csv --out released.csv");
+    EXPECT_EQ(file("past.csv"), file("released.csv"));
     up(flags, file("s/federation.yaml"));
     EXPECT_EQ(file("s/token"), token);
     EXPECT_EQ(ask("key"), file("global.pub"));
@@ -40,31 +63,37 @@ class StoredByRelease : public LiveFederation, public testing::WithParamInterfac
 };
 INSTANTIATE_TEST_SUITE_P(Commit, StoredByRelease, testing::ValuesIn(kReleases), release_name);
 
-TEST_P(StoredByRelease, WorkloadsAndFederationsGiveTheSameSchedule) {
+TEST_P(StoredByRelease, WorkloadsAndFederationsMeanTheSame) {
   unpack("inputs");
-  for (const char* files :
-       {"--workload teams.csv --federation teams.yaml", "--workload written.csv --federation written.yaml"})
-    EXPECT_EQ(schedule(std::string(files) + " --policy late/easy/best-fit"), file("teams.schedule")) << files;
+  const std::string own =
+      schedule("--workload teams.csv --federation teams.yaml --policy late/easy/best-fit");
+  EXPECT_EQ(schedule("--workload written.csv --federation written.yaml --policy late/easy/best-fit"), own);
+  expect_same_work_and_beginning(own, file("teams.schedule"));
 }
 
-TEST_P(StoredByRelease, ModelsGiveTheSameSchedule) {
+TEST_P(StoredByRelease, ModelsChooseAsTheyDid) {
   unpack("inputs");
   for (const std::string method : kFixtureMethods) {
+    SCOPED_TRACE(method);
     unpack(method);
     const std::string flags(trim(file(method + ".replay-flags")));
-    EXPECT_EQ(schedule(flags + " --model " + join({method, method}, "=")), file(method + ".schedule"))
-        << method;
+    expect_same_work_and_beginning(schedule(flags + " --model " + join({method, method}, "=")),
+                                   file(method + ".schedule"));
+    // The others run under routes that hold jobs back, where the rules decide more.
+    if (method == "rlsk" || method == "drs" || method == "ppo") {
+      EXPECT_EQ(file("o/schedule.csv"), file(method + ".schedule"));
+    }
     succeed("fedsched model " + method);
   }
 }
 
 // The build compiles the release's example against the release's header.
-TEST_P(StoredByRelease, ThePluginGivesTheSameSchedule) {
+TEST_P(StoredByRelease, ThePluginChoosesAsItDid) {
   unpack("inputs");
   unpack("plugin");
   const std::string plugin =
       own_executable().replace_filename("libplugin_" + std::string(GetParam()) + ".so");
-  EXPECT_EQ(
+  expect_same_work_and_beginning(
       schedule("--workload jobs.csv --federation jobs.yaml --at-once --policy soonest/small-or-old/snug "
                "--plugin " +
                shell_word(plugin)),

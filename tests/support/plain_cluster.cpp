@@ -10,7 +10,7 @@ namespace fedsched {
 
 std::optional<DeviceSet> PlainNode::fit(const Task& task) const {
   const Resources& demand = task.demand;
-  if (!(used + demand).fits_in(group->capacity) || instances >= group->max_instances ||
+  if (!(used + demand).fits_in(group->capacity) || instances >= group->max_instances || limit == 0 ||
       !matches(task.selector, group->labels))
     return std::nullopt;
   DeviceSet chosen = 0;
@@ -28,7 +28,7 @@ std::optional<DeviceSet> PlainNode::fit(const Task& task) const {
 }
 
 std::int32_t PlainNode::count(const Task& task, std::int32_t most) const {
-  if (!fit(task)) return 0;
+  if (most == 0 || !fit(task)) return 0;
   if (most == 1) return 1;
   PlainNode copy = *this;
   std::int32_t found = 0;
@@ -43,18 +43,9 @@ std::int32_t PlainNode::count(const Task& task, std::int32_t most) const {
 void PlainNode::change(const Resources& demand, DeviceSet chosen, int sign) {
   used += demand * sign;
   instances += sign;
+  if (limit != kAnyNumber) limit -= sign;
   for (std::size_t device = 0; device < devices.size(); ++device) {
     if (((chosen >> device) & 1) != 0) devices[device] += sign * std::min(demand.gpu, kDevice);
-  }
-}
-
-void PlainNode::intersect(const PlainNode& other) {
-  used = most_of(used, other.used);
-  instances = std::max(instances, other.instances);
-  used.gpu = 0;
-  for (std::size_t device = 0; device < devices.size(); ++device) {
-    devices[device] = std::max(devices[device], other.devices[device]);
-    used.gpu += devices[device];
   }
 }
 

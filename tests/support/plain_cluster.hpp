@@ -18,6 +18,8 @@ struct PlainNode {
   std::int32_t instances = 0;
   /// Milli-GPUs in use on each device.
   std::vector<std::int64_t> devices;
+  /// How many more instances the rules let it take.
+  std::int32_t limit = kAnyNumber;
 
   /// The devices that an instance would get, or nothing if the node lacks room or may not run the task.
   [[nodiscard]] std::optional<DeviceSet> fit(const Task& task) const;
@@ -25,8 +27,6 @@ struct PlainNode {
   [[nodiscard]] std::int32_t count(const Task& task, std::int32_t most) const;
   /// `sign` is 1 to add an instance and -1 to remove one.
   void change(const Resources& demand, DeviceSet chosen, int sign);
-  /// Leaves only the room that `other`, the same node at another time, has too.
-  void intersect(const PlainNode& other);
 };
 
 using PlainNodes = std::vector<PlainNode>;

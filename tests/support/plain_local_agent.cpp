@@ -5,11 +5,17 @@
 #include <set>
 #include <utility>
 
+#include "common/scheduling/queue_shares.hpp"
+
 namespace fedsched {
 namespace {
 
 /// More instances than fit on any node of a test, unless they want nothing.
 constexpr std::int32_t kMostCounted = 1000;
+
+bool suits(const PlainNode& node, const Task& task) {
+  return task.demand.fits_in(node.group->capacity) && matches(task.selector, node.group->labels);
+}
 
 double longest_path(const Job& job, TaskIndex task) {
   double longest = 0;
@@ -49,9 +55,9 @@ std::vector<Start> PlainLocalAgent::step(Time now, const std::vector<Command>& c
     for (PlainTask& task : job.tasks) {
       if (task.unblocked && task.sequence == 0 && task.spec->not_before <= now) task.sequence = ++readied_;
     }
-    job.starves = job.overtaken != kNever && now - job.overtaken >= job.assign.max_wait;
+    job.starves |= job.overtaken != kNever && now - job.overtaken >= job.assign.max_wait;
   }
-  reservation_.reset();
+  revise_overruns();
   while (take_turn()) {
   }
   return std::exchange(starts_, {});
@@ -78,28 +84,50 @@ Resources PlainLocalAgent::demand() const {
   return sum;
 }
 
+bool PlainLocalAgent::is_wanted(const PlainNode& node) const {
+  return std::ranges::any_of(jobs_, [&](const auto& job) {
+    return std::ranges::any_of(
+        job.second.tasks, [&](const PlainTask& task) { return task.waits() && suits(node, *task.spec); });
+  });
+}
+
 void PlainLocalAgent::finish_due() {
   for (const Instance& instance : running_) {
     if (instance.end > now_) continue;
     nodes_[instance.node].change(instance.task->spec->demand, instance.devices, -1);
     --instance.task->unfinished;
+    instance.task->expected = now_ - instance.start;
     unblock(*instance.task->job);
   }
   std::erase_if(running_, [&](const Instance& instance) { return instance.end <= now_; });
 }
 
+void PlainLocalAgent::revise_overruns() {
+  while (!running_.empty()) {
+    Instance& first = *std::ranges::min_element(running_, {}, &Instance::expected_end);
+    if (first.expected_end > now_) return;
+    const Time elapsed = first.expected_end - first.start;
+    Time& expected = first.task->expected;
+    if (expected <= elapsed)
+      expected =
+          first.task->spec->estimate > elapsed ? first.task->spec->estimate : 2 * std::max(elapsed, kSecond);
+    first.expected_end = first.start + expected;
+    first.overdue = elapsed >= first.task->spec->estimate;
+  }
+}
+
 void PlainLocalAgent::receive(const Command& command) {
   if (const auto* assign = std::get_if<Assign>(&command)) {
-    PlainJob& job = jobs_[assign->job->id] = {*assign, {}, assign->overtaken};
+    PlainJob& job = jobs_[assign->job->id] = {
+        *assign, {}, assign->overtaken, assign->standing.starving, false, assign->standing.reserved};
     for (const Task& task : assign->job->tasks)
-      job.tasks.push_back(
-          {&job, static_cast<TaskIndex>(job.tasks.size()), &task, task.instances, task.instances});
+      job.tasks.push_back({&job, static_cast<TaskIndex>(job.tasks.size()), &task, task.instances,
+                           task.instances, task.estimate});
     unblock(job);
   } else if (const auto* recall = std::get_if<Recall>(&command)) {
     if (!jobs_.at(recall->job).started) jobs_.erase(recall->job);
   } else if (const auto* allowances = std::get_if<QueueAllowances>(&command)) {
     capacity_ = allowances->capacity;
-    for (auto& [name, queue] : queues_) queue.elsewhere = {};
     for (const QueueAllowance& queue : allowances->queues) queues_[queue.name] = queue;
   }
 }
@@ -146,7 +174,8 @@ PlainLocalAgent::Line PlainLocalAgent::line_up() {
     if (std::ranges::none_of(job.tasks, &PlainTask::waits)) continue;
     const double share = weighted_share(job.tasks.front());
     Amounts work;
-    for (const PlainTask& task : job.tasks) work += task.spec->work(task.unstarted);
+    for (const PlainTask& task : job.tasks)
+      work += to_amounts(task.spec->demand) * (to_seconds(task.expected) * task.unstarted);
     for (PlainTask& task : job.tasks) {
       if (!task.waits()) continue;
       const double rank = plain_rank(order_, *job.assign.job, task.index, work, cluster_.capacity());
@@ -154,7 +183,14 @@ PlainLocalAgent::Line PlainLocalAgent::line_up() {
     }
   }
   Line line;
-  for (const auto& [key, task] : sorted) line.push_back(task);
+  for (const auto& [key, task] : sorted) {
+    // If a job's tasks share one rank, those of one shape go strictly in turn.
+    const auto is_like = [&, own = task](const PlainTask* other) {
+      return other->job == own->job && other->spec->demand == own->spec->demand &&
+             other->spec->kind() == own->spec->kind();
+    };
+    if (order_ != "shortest" || std::ranges::none_of(line, is_like)) line.push_back(task);
+  }
   return line;
 }
 
@@ -180,123 +216,151 @@ std::int32_t PlainLocalAgent::within_share(const Line& line, const PlainTask& ta
     const bool rival =
         other->job->assign.job->queue != task.job->assign.job->queue && tier(*other) <= tier(task);
     if (rival && weighted_share(*other) >= own)
-      count = std::min(count, std::floor((weighted_share(*other) - own) / each));
+      count = std::min(
+          count, std::floor((weighted_share(*other) - own + (kShareTolerance / terms(task).weight)) / each));
   }
   return std::max(1, static_cast<std::int32_t>(count));
 }
 
 // Reservations.
 
-PlainNodes PlainLocalAgent::nodes_at(Time time) const {
+PlainLocalAgent::Line PlainLocalAgent::heads_of(const Line& line) const {
+  Line heads;
+  std::set<std::vector<bool>> pools;
+  for (PlainTask* task : line) {
+    std::vector<bool> pool = {task->spec->demand.gpu > 0};
+    for (const PlainNode& node : nodes_) pool.push_back(suits(node, *task->spec));
+    // A task that its quota holds back gets a reservation only once it starves.
+    if ((task->job->starves || within_quota(line, *task) >= task->spec->unit()) && pools.insert(pool).second)
+      heads.push_back(task);
+  }
+  return heads;
+}
+
+bool PlainLocalAgent::wants_reservation(const PlainTask& head) const {
+  return order_ == "easy" || head.job->starves || head.job->reserved;
+}
+
+PlainNodes PlainLocalAgent::nodes_at(Time time, bool without_overdue) const {
   PlainNodes later = nodes_;
   for (const Instance& instance : running_) {
-    const Task& task = *instance.task->spec;
-    if (instance.start + task.estimate <= time)
-      later[instance.node].change(task.demand, instance.devices, -1);
+    if (instance.expected_end <= time || (without_overdue && instance.overdue))
+      later[instance.node].change(instance.task->spec->demand, instance.devices, -1);
   }
+  for (const auto& [node, hold] : holds_) later[node].limit = 0;
   return later;
 }
 
-std::optional<PlainLocalAgent::Reservation> PlainLocalAgent::reserve(const PlainTask& head) const {
+void PlainLocalAgent::reserve(const PlainTask& head) {
   const Task& task = *head.spec;
-  std::set<Time> moments = {now_};
-  for (const Instance& instance : running_)
-    moments.insert(std::max(now_, instance.start + instance.task->spec->estimate));
-  const auto time = std::ranges::find_if(
-      moments, [&](Time moment) { return has_room(nodes_at(moment), task, task.unit()); });
-  if (time == moments.end()) return std::nullopt;
-
-  PlainNodes later = nodes_at(*time);
-  if (head.job->starves && *time == now_ && !has_room(nodes_, task, task.unit())) {
+  Time& promised = head.job->promised;
+  if (head.job->starves && promised == kNever && has_room(nodes_at(now_ - 1, true), task, task.unit()))
+    promised = now_;
+  std::set<Time> moments = {now_ - 1};  // before anything has ended
+  for (const Instance& instance : running_) moments.insert(instance.expected_end);
+  const auto moment =
+      std::ranges::find_if(moments, [&](Time time) { return has_room(nodes_at(time), task, task.unit()); });
+  if (moment == moments.end()) return;
+  if (promised <= now_ && *moment >= now_) {
     // Work has overrun, so nothing more starts on any node that suits the starving task.
-    const PlainNodes empty = empty_nodes(cluster_);
-    for (NodeId node = 0; node < later.size(); ++node) {
-      if (empty[node].fit(task)) later[node].instances = kAnyNumber;
+    for (NodeId node = 0; node < nodes_.size(); ++node) {
+      if (suits(nodes_[node], task)) holds_.try_emplace(node, Hold{now_, std::nullopt, false});
     }
-    return Reservation{&head, *time, later};
+    return;
   }
+  const Time time = std::min(std::max(*moment, now_), promised);
+  if (head.job->starves) promised = time;
   // The task takes the room that is not free yet first, which leaves most to others now.
+  PlainNodes later = nodes_at(*moment);
   std::int32_t left = task.unit();
   for (const bool takes_free_room : {false, true}) {
     for (NodeId node = 0; node < later.size(); ++node) {
       const std::int32_t spared = takes_free_room ? 0 : nodes_[node].count(task, kMostCounted);
-      for (; left > 0 && later[node].count(task, spared + 1) > spared; --left)
+      for (; left > 0 && later[node].count(task, spared + 1) > spared; --left) {
         later[node].change(task.demand, later[node].fit(task).value_or(0), 1);
+        holds_.insert_or_assign(node, Hold{time, later[node], task.demand.gpu > 0});
+      }
     }
   }
-  return Reservation{&head, *time, later};
 }
 
-PlainNodes PlainLocalAgent::spare(const Reservation& reservation) const {
+PlainNodes PlainLocalAgent::room_for(const PlainTask& task) const {
   PlainNodes room = nodes_;
-  for (NodeId node = 0; node < room.size(); ++node) room[node].intersect(reservation.later[node]);
+  for (const auto& [node, hold] : holds_) {
+    if (now_ < hold.time && now_ + task.expected <= hold.time) continue;
+    // A fraction of a GPU could land on a device that the holder needs, so it counts as a whole one.
+    Task rounded = *task.spec;
+    if (rounded.demand.gpu > 0)
+      rounded.demand.gpu = hold.holder_wants_gpus ? std::max(rounded.demand.gpu, kDevice) : 0;
+    room[node].limit = hold.spare ? hold.spare->count(rounded, kMostCounted) : 0;
+  }
+  if (task.spec->demand.gpu > 0) return room;
+  const auto has_gpus = [](const PlainNode& node) { return node.group->capacity.gpu > 0; };
+  std::int32_t missing = task.spec->unit();
+  for (const PlainNode& node : room) missing -= has_gpus(node) ? 0 : node.count(*task.spec, missing);
+  if (missing == task.spec->unit()) return room;
+  for (PlainNode& node : room) {
+    if (has_gpus(node)) missing -= node.limit = node.count(*task.spec, missing);
+  }
   return room;
 }
 
 // Starts.
 
 bool PlainLocalAgent::can_start(const Line& line, const PlainTask& task) const {
-  return has_room(nodes_, *task.spec, task.spec->unit()) && within_quota(line, task) >= task.spec->unit();
+  const std::int32_t unit = task.spec->unit();
+  return has_room(nodes_, *task.spec, unit) && has_room(room_for(task), *task.spec, unit) &&
+         within_quota(line, task) >= unit;
 }
 
 bool PlainLocalAgent::take_turn() {
   const Line line = line_up();
-
-  const auto first =
-      std::ranges::find_if(line, [&](const PlainTask* task) { return can_start(line, *task); });
-  if (first == line.end()) return false;
-
-  // A task that its quota holds back gets a reservation only once it starves.
-  const PlainTask& head = **std::ranges::find_if(line, [&](const PlainTask* task) {
-    return task->job->starves || within_quota(line, *task) >= task->spec->unit();
-  });
-  PlainTask& next = **first;
-  if (tier(head) != tier(next) || terms(head).name != terms(next).name ||
-      (order_ == "easy" && &head != &next)) {
-    if (!reservation_ || reservation_->holder != &head) reservation_ = reserve(head);
-    if (reservation_) return backfill(line, *reservation_);
+  Line heads = heads_of(line);
+  holds_.clear();
+  for (;;) {
+    const auto next =
+        std::ranges::find_if(line, [&](const PlainTask* task) { return can_start(line, *task); });
+    if (next == line.end()) break;
+    const auto head = std::ranges::find_if(heads, [&](const PlainTask* each) {
+      const Job& own = *each->job->assign.job;
+      const Job& other = *(*next)->job->assign.job;
+      return std::ranges::find(line, each) < next &&
+             (own.priority > other.priority || own.queue != other.queue || wants_reservation(*each));
+    });
+    if (head == heads.end()) {
+      start(line, **next);
+      return true;
+    }
+    (*head)->job->reserved |= !wants_reservation(**head);
+    reserve(**head);
+    heads.erase(head);
   }
-  reservation_.reset();
-  const std::int32_t turn = std::min(within_quota(line, next), within_share(line, next));
-  // Where no rule sets the length of a turn, the next task is chosen anew for every instance.
-  const bool unruled = !next.spec->gang && turn == next.unstarted && terms(next).allowance == kNoQuota;
-  start(next, turn, unruled ? 1 : turn, nodes_, nullptr);
-  return true;
-}
-
-bool PlainLocalAgent::backfill(const Line& line, Reservation& reservation) {
-  const PlainNodes room = spare(reservation);
-  for (PlainTask* task : line) {
-    if (!can_start(line, *task)) continue;
-    const std::int32_t turn = std::min(within_quota(line, *task), within_share(line, *task));
-    if (now_ < reservation.time && now_ + task->spec->estimate <= reservation.time) {
-      start(*task, turn, turn, nodes_, nullptr);
-      reservation_.reset();
-      return true;
-    }
-    if (has_room(room, *task->spec, task->spec->unit())) {
-      start(*task, turn, turn, room, &reservation.later);
-      return true;
-    }
+  for (const PlainTask* head : heads) {
+    if (wants_reservation(*head)) reserve(*head);
   }
   return false;
 }
 
-void PlainLocalAgent::start(PlainTask& task, std::int32_t turn, std::int32_t most, PlainNodes room,
-                            PlainNodes* later) {
+void PlainLocalAgent::start(const Line& line, PlainTask& task) {
   const Task& spec = *task.spec;
   const Job& job = *task.job->assign.job;
-  for (std::int32_t count = 0; count < most && has_room(room, spec); ++count) {
+  const std::int32_t turn = std::min(within_quota(line, task), within_share(line, task));
+  // Where no rule sets the length of a turn, the next task is chosen anew for every instance.
+  const bool unruled = !spec.gang && holds_.empty() && queues_.empty() && line.front() == &task;
+  PlainNodes room = room_for(task);
+  for (std::int32_t count = 0; count < (unruled ? 1 : turn) && has_room(room, spec); ++count) {
     const NodeId node = placer_.choose(room, spec, turn - count);
     const DeviceSet devices = room[node].fit(spec).value_or(0);
     room[node].change(spec.demand, devices, 1);
     nodes_[node].change(spec.demand, devices, 1);
-    if (later != nullptr) (*later)[node].change(spec.demand, devices, 1);
     --task.unstarted;
     starts_.emplace_back(now_, job.id, task.index, id_, node, devices);
-    running_.push_back({&task, node, devices, now_, now_ + durations_[job.id][task.index]});
+    running_.push_back(
+        {&task, node, devices, now_, now_ + durations_[job.id][task.index], now_ + task.expected});
   }
   task.job->started = true;
+  task.job->reserved = false;
+  task.job->promised = kNever;
   for (auto& [id, other] : jobs_) {
     if (std::ranges::none_of(other.tasks, &PlainTask::waits)) {
       other.overtaken = kNever;

@@ -17,7 +17,7 @@ using Start = std::tuple<Time, JobId, TaskIndex, ClusterId, NodeId, DeviceSet>;
 /// adds everything up anew.
 ///
 /// It knows the orders fifo, shortest, longest and easy, and the commands Assign, Recall and QueueAllowances.
-/// No node fails.
+/// No node fails, fair share has no memory, and no job waits for the default `max_wait`.
 class PlainLocalAgent {
  public:
   /// `cluster` and the true `durations`, by job and task, must outlive it.
@@ -32,6 +32,8 @@ class PlainLocalAgent {
   [[nodiscard]] const PlainNodes& nodes() const { return nodes_; }
   /// What the running and the ready instances want.
   [[nodiscard]] Resources demand() const;
+  /// Whether some ready task could use the node if it were empty.
+  [[nodiscard]] bool is_wanted(const PlainNode& node) const;
 
  private:
   struct PlainJob;
@@ -41,6 +43,7 @@ class PlainLocalAgent {
     const Task* spec = nullptr;
     std::int32_t unstarted = 0;
     std::int32_t unfinished = 0;
+    Time expected = 0;
     /// Whether its parents have ended.
     bool unblocked = false;
     /// Its place in the order in which tasks became ready, from 1; 0 until then.
@@ -55,6 +58,10 @@ class PlainLocalAgent {
     Time overtaken = kNever;
     bool starves = false;
     bool started = false;
+    /// Until its next start: whether a rule has given it a reservation, and the earliest one that it has had
+    /// while starving.
+    bool reserved = false;
+    Time promised = kNever;
   };
   struct Instance {
     PlainTask* task;
@@ -62,17 +69,22 @@ class PlainLocalAgent {
     DeviceSet devices;
     Time start;
     Time end;
+    Time expected_end;
+    /// Whether it has outlasted its task's estimate.
+    bool overdue = false;
   };
-  struct Reservation {
-    const PlainTask* holder;
+  /// A node that is reserved from `time` on. `spare` is the node at that time, with the holder on it; none if
+  /// it is drained.
+  struct Hold {
     Time time;
-    /// The nodes at that time, with the holder on them.
-    PlainNodes later;
+    std::optional<PlainNode> spare;
+    bool holder_wants_gpus;
   };
   /// The waiting tasks, in the order in which they go.
   using Line = std::vector<PlainTask*>;
 
   void finish_due();
+  void revise_overruns();
   void receive(const Command& command);
   void unblock(PlainJob& job);
 
@@ -86,18 +98,19 @@ class PlainLocalAgent {
   /// How many it may start before its queue's share passes another's.
   [[nodiscard]] std::int32_t within_share(const Line& line, const PlainTask& task) const;
 
-  [[nodiscard]] PlainNodes nodes_at(Time time) const;
-  [[nodiscard]] std::optional<Reservation> reserve(const PlainTask& head) const;
-  /// The room that is free now and that the reservation will not need.
-  [[nodiscard]] PlainNodes spare(const Reservation& reservation) const;
+  /// The first task of each pool.
+  [[nodiscard]] Line heads_of(const Line& line) const;
+  [[nodiscard]] bool wants_reservation(const PlainTask& head) const;
+  /// The nodes once all that is expected to end by then has ended. Those that are reserved take nothing.
+  [[nodiscard]] PlainNodes nodes_at(Time time, bool without_overdue = false) const;
+  void reserve(const PlainTask& head);
+  /// The nodes, with the limits that the reservations and the GPU nodes set for the task.
+  [[nodiscard]] PlainNodes room_for(const PlainTask& task) const;
 
-  /// Whether it has room and quota, whatever is reserved.
   [[nodiscard]] bool can_start(const Line& line, const PlainTask& task) const;
   /// Lets the next task start instances. False if none may.
   bool take_turn();
-  bool backfill(const Line& line, Reservation& reservation);
-  /// Starts up to `most` of a turn's instances in `room`, and also enters them in `later` if that is given.
-  void start(PlainTask& task, std::int32_t turn, std::int32_t most, PlainNodes room, PlainNodes* later);
+  void start(const Line& line, PlainTask& task);
 
   ClusterId id_;
   const Cluster& cluster_;
@@ -110,7 +123,7 @@ class PlainLocalAgent {
   /// The federation's capacity once the global agent has told it, and until then the cluster's.
   Resources capacity_;
   std::map<std::string, QueueAllowance> queues_;
-  std::optional<Reservation> reservation_;
+  std::map<NodeId, Hold> holds_;
   std::vector<Start> starts_;
   std::uint64_t readied_ = 0;
   Time now_ = 0;

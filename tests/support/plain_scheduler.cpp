@@ -31,7 +31,7 @@ class PlainScheduler {
     for (const JobPtr& job : input_.jobs) {
       for (ClusterId id = 0; id < clusters_.size(); ++id) {
         const auto fits = [&](const Task& task) { return has_room(clusters_[id].nodes(), task); };
-        if (std::ranges::all_of(job->tasks, fits)) unsent_[job->id].push_back(id);
+        if (std::ranges::all_of(job->tasks, fits)) eligible_[job->id].push_back(id);
       }
     }
   }
@@ -69,11 +69,17 @@ class PlainScheduler {
     return dominant_share(demand, input_.federation.clusters[id].capacity());
   }
 
-  [[nodiscard]] bool is_held(const Job& job) const { return unsent_.contains(job.id) && job.submit <= now_; }
+  [[nodiscard]] bool is_held(const Job& job) const {
+    return eligible_.contains(job.id) && !homes_.contains(job.id) && job.submit <= now_;
+  }
+  [[nodiscard]] bool waits_in_cluster(const Job& job) const {
+    return homes_.contains(job.id) &&
+           std::ranges::none_of(starts_, [&](const Start& start) { return std::get<1>(start) == job.id; });
+  }
 
   void send(JobId job, ClusterId cluster) {
     sent_[cluster].emplace_back(Assign{input_.jobs[job]});
-    unsent_.erase(job);
+    homes_[job] = cluster;
   }
 
   void step(ClusterId id) {
@@ -85,22 +91,40 @@ class PlainScheduler {
     for (const JobPtr& job : input_.jobs) {
       if (is_held(*job))
         send(job->id,
-             *std::ranges::min_element(unsent_[job->id], {}, [&](ClusterId id) { return load(id); }));
+             *std::ranges::min_element(eligible_[job->id], {}, [&](ClusterId id) { return load(id); }));
     }
     for (ClusterId id = 0; id < clusters_.size(); ++id) {
       if (!sent_[id].empty()) step(id);
     }
   }
 
+  /// Whether a first task has room that no waiting task needs.
+  [[nodiscard]] bool is_open(ClusterId id, const Job& job) const {
+    const PlainLocalAgent& cluster = clusters_[id];
+    const Amounts wanted = shares(cluster.demand(), input_.federation.clusters[id].capacity());
+    const auto scarcest = static_cast<std::size_t>(std::ranges::max_element(wanted.of) - wanted.of.begin());
+    Resources waiting = cluster.demand();
+    for (const PlainNode& node : cluster.nodes()) waiting -= node.used;
+    const bool has_backlog = wanted[scarcest] >= 1 && to_amounts(waiting)[scarcest] > 0;
+    return std::ranges::any_of(job.tasks, [&](const Task& task) {
+      const bool competes = has_backlog && to_amounts(task.demand)[scarcest] > 0;
+      return is_first(job, task) && std::ranges::any_of(cluster.nodes(), [&](const PlainNode& node) {
+               const bool starts_whole = job.tasks.size() == 1 && task.instances <= 8 &&
+                                         node.count(task, task.instances) == task.instances;
+               return node.fit(task) && (starts_whole || !competes || !cluster.is_wanted(node));
+             });
+    });
+  }
+
   [[nodiscard]] std::optional<ClusterId> target_for(const Job& job) const {
     std::optional<ClusterId> best;
-    for (const ClusterId id : unsent_.at(job.id)) {
+    for (const ClusterId id : eligible_.at(job.id)) {
       const auto starts = [&](const Task& task) {
         return is_first(job, task) && has_room(clusters_[id].nodes(), task);
       };
       if (std::ranges::none_of(job.tasks, starts)) continue;
-      if (policy_.route == "first-fit") return id;
-      if (load(id) < 1 && (!best || load(id) < load(*best))) best = id;
+      if (policy_.route == "first-fit" && is_held(job)) return id;
+      if (is_open(id, job) && (!best || load(id) < load(*best))) best = id;
     }
     return best;
   }
@@ -109,10 +133,12 @@ class PlainScheduler {
     for (;;) {
       std::vector<std::tuple<double, JobId, ClusterId>> choices;
       for (const JobPtr& job : input_.jobs) {
-        const std::optional<ClusterId> target = is_held(*job) ? target_for(*job) : std::nullopt;
+        const std::optional<ClusterId> target =
+            is_held(*job) || waits_in_cluster(*job) ? target_for(*job) : std::nullopt;
         if (!target) continue;
         Amounts work;
-        for (const Task& task : job->tasks) work += task.work(task.instances);
+        for (const Task& task : job->tasks)
+          work += to_amounts(task.demand) * (to_seconds(task.estimate) * task.instances);
         for (TaskIndex task = 0; task < job->tasks.size(); ++task) {
           choices.emplace_back(plain_rank(policy_.order, *job, task, work, input_.federation.capacity()),
                                job->id, *target);
@@ -120,6 +146,10 @@ class PlainScheduler {
       }
       if (choices.empty()) return;
       const auto [first_rank, id, target] = std::ranges::min(choices);
+      if (homes_.contains(id)) {
+        sent_[homes_[id]].emplace_back(Recall{id});
+        step(homes_[id]);
+      }
       send(id, target);
       step(target);
     }
@@ -128,8 +158,9 @@ class PlainScheduler {
   ReplayInput input_;
   const Policy& policy_;
   std::deque<PlainLocalAgent> clusters_;
-  /// The clusters that could run each job which has not been sent yet.
-  std::map<JobId, std::vector<ClusterId>> unsent_;
+  /// The clusters that could run each job, and the one to which it has been sent.
+  std::map<JobId, std::vector<ClusterId>> eligible_;
+  std::map<JobId, ClusterId> homes_;
   /// By cluster: the commands of this round.
   std::vector<std::vector<Command>> sent_;
   std::vector<Start> starts_;

@@ -226,7 +226,19 @@ TEST_F(SavedForms, SacctGivesGangsAndArraysAndSkipsTheRest) {
   EXPECT_EQ(workload.skipped, (std::map<std::string, std::int64_t>{
                                   {"a step of a job", 1}, {"never ran", 1}, {"not ended", 1}}));
   EXPECT_THAT(refusal("JobID|JobName|Partition|Account|AllocCPUS|State|ExitCode\n1|a|b|c|1|COMPLETED|0:0\n"),
-              HasSubstr("--format JobID,Submit"));
+              HasSubstr("--format JobID,User,Submit"));
+}
+
+TEST_F(SavedForms, TheUserIsReadFromEachFormatThatHasOne) {
+  const auto user_in = [&](const std::string& text) { return read(text).jobs.at(0).job.user; };
+  const std::string sacct = "JobID|Submit|Elapsed|AllocCPUS";
+  const std::string row = "\n1|2024-03-01T10:00:00|01:00:00|4";
+  EXPECT_EQ(user_in(sacct + "|UID|User" + row + "|1001|build\n"), "build");
+  EXPECT_EQ(user_in(sacct + "|UID" + row + "|1001\n"), "1001");
+  EXPECT_EQ(user_in(sacct + row + "\n"), "");
+  EXPECT_EQ(user_in("job,duration,cpu,User\nj,1,1,build\n"), "build");
+  EXPECT_EQ(user_in("; Version: 2\n1 0 0 9 1 -1 -1 1 1 -1 1 42 1 -1 -1 -1 -1 -1\n"), "42");
+  EXPECT_EQ(user_in("; Version: 2\n1 0 0 9 1 -1 -1 1 1 -1 1 -1 1 -1 -1 -1 -1 -1\n"), "");
 }
 
 TEST_F(SavedForms, SacctsDemandsAreWhatWasAllocated) {

@@ -10,24 +10,17 @@ using namespace std::string_literals;
 using namespace std::chrono_literals;
 
 Report sample_report() {
-  return {7,
-          {5,
-           amount(1, 2, 3),
-           {{0.1, 2, 1e300}},
-           {{-4, 5, 6}},
-           {},
-           9,
-           {{amount(1)}},
-           amount(2),
-           1,
-           0.5,
-           {amount(4), 2, 1, 300},
-           amount(8)},
-          true,
-          {1},
-          {2, 3},
-          {},
-          {{4, {{0, 5, 2}}}}};
+  Summary summary;
+  summary.time = 5;
+  summary.used = amount(1, 2, 3);
+  summary.ready = {{0.1, 2, 1e300}};
+  summary.unstarted_work = {{-4, 5, 6}};
+  summary.free = {{1, 0, amount(1), amount(0.5), 3, 2, true}};
+  summary.reservations = {{8, 60, -1, "wide"}};
+  summary.offers = {{9, 70}};
+  summary.power = {amount(4), 2, 1, 300};
+  summary.rooms = {{amount(1)}};
+  return {7, summary, true, {1}, {2, 3}, {}, {{4, {{0, 5, 2}}}}, {10, 20}};
 }
 
 TEST(Wire, ARecallHasTheseBytes) {
@@ -56,6 +49,7 @@ TEST(Wire, JobsAndReportsSurviveExactly) {
   const auto report = decode<Report>(encode(sample_report()));
   EXPECT_EQ(encode(report), encode(sample_report()));
   EXPECT_TRUE(report.summary.ready == sample_report().summary.ready);
+  EXPECT_TRUE(report.summary.free == sample_report().summary.free);
   EXPECT_THAT(report.finished, ElementsAre(2, 3));
 }
 
@@ -63,15 +57,18 @@ TEST(Wire, EveryRuleOfAJobSurvives) {
   Job sent = *job(4, {task(amount(1), 3)});
   sent.priority = -2;
   sent.queue = "q";
+  sent.user = "ann";
   sent.allowed_clusters = {"a", "b"};
   sent.preferred_clusters = {"b"};
   sent.max_wait = kNever;
   sent.tasks[0].gang = true;
   sent.tasks[0].selector = parse_selector("zone=x|y gpu_model!=T4");
-  const auto got = decode<Assign>(encode(Assign{std::make_shared<const Job>(sent), {}, 5, 7}));
+  const Standing standing{true, true, true, {9}};
+  const auto got = decode<Assign>(encode(Assign{std::make_shared<const Job>(sent), {}, 5, 7, standing}));
   EXPECT_TRUE(*got.job == sent);
   EXPECT_EQ(got.max_wait, 5);
   EXPECT_EQ(got.overtaken, 7);
+  EXPECT_TRUE(got.standing == standing);
 }
 
 TEST(Wire, AnUnknownFieldIsIgnoredSoThatLaterReleasesCanAddSome) {

@@ -27,7 +27,8 @@ void write_native(const Workload& workload, const std::filesystem::path& path) {
   std::string text = "job,task,submit,duration,estimate,instances,cpu,memory,gpu,after";
   const bool has_rates = workload.has_rates();
   if (has_rates) text += fmt::format(",{}", fmt::join(kRateNames, ","));
-  const bool ruled = std::ranges::any_of(workload.jobs, has_rules, &TraceJob::job);
+  const bool ruled = std::ranges::any_of(
+      workload.jobs, [](const TraceJob& entry) { return has_rules(entry.job) || !entry.job.user.empty(); });
   if (ruled) {
     text += ",gang,node_labels";
     for (const JobField& field : job_fields()) text += fmt::format(",{}", field.name);

@@ -14,7 +14,7 @@ constexpr auto kOtherFigures =
     std::to_array<std::string_view>({"jobid", "jobidraw", "elapsed", "elapsedraw", "alloccpus", "ncpus",
                                      "reqcpus", "nnodes", "allocnodes", "reqnodes", "reqmem"});
 constexpr auto kWords = std::to_array<std::string_view>(
-    {"timelimit", "timelimitraw", "state", "alloctres", "reqtres", "allocgres", "reqgres"});
+    {"timelimit", "timelimitraw", "state", "alloctres", "reqtres", "allocgres", "reqgres", "user", "uid"});
 
 std::vector<std::string_view> known_names() {
   std::vector<std::string_view> names(kFreeTexts.begin(), kFreeTexts.end());

@@ -17,7 +17,7 @@ namespace {
 
 constexpr const char* kSacctCommand =
     "sacct --parsable2 --allusers --starttime DATE --format "
-    "JobID,Submit,Start,Elapsed,Timelimit,State,AllocTRES";
+    "JobID,User,Submit,Start,Elapsed,Timelimit,State,AllocTRES";
 
 /// Slurm's units are powers of 1,024, for counts too.
 double slurm_amount(std::string_view text, double bare_unit) {
@@ -167,6 +167,7 @@ class SacctHistory {
     const auto [position, added] = positions_.try_emplace(id.substr(0, mark), workload_.jobs.size());
     if (added) workload_.jobs.push_back({{0, position->first, kNever, {}}, {}});
     TraceJob& entry = workload_.jobs[position->second];
+    if (added) entry.job.user = row.text({"user", "uid"});
     entry.job.submit = std::min(entry.job.submit, task.not_before);
     entry.job.tasks.push_back(std::move(task));
     entry.durations.push_back(std::max(elapsed_of(row, dates_).value_or(0), kSecond));

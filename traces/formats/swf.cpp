@@ -23,6 +23,7 @@ enum Field : std::uint8_t {
   kAskedTime = 8,
   kAskedMemory = 9,
   kStatus = 10,
+  kUser = 11,
   kPreceding = 16,
   kFieldCount = 18
 };
@@ -76,7 +77,9 @@ TraceJob job_of(const Record& record, std::string name) {
   task.estimate = record[kAskedTime] > 0 ? from_seconds(record[kAskedTime]) : kNoEstimate;
   task.not_before = from_seconds(record[kSubmitTime]);
   task.gang = true;
-  return {{0, std::move(name), task.not_before, {task}}, {from_seconds(std::max(record[kRunTime], 1.0))}};
+  Job job{0, std::move(name), task.not_before, {task}};
+  if (record[kUser] >= 0) job.user = fmt::format("{:.0f}", record[kUser]);
+  return {std::move(job), {from_seconds(std::max(record[kRunTime], 1.0))}};
 }
 
 }  // namespace

@@ -69,7 +69,8 @@ inline constexpr auto kWireFields<Job> =
                OptionalField{"preferred_clusters", &Job::preferred_clusters},
                OptionalField{"max_wait", &Job::max_wait},
                OptionalField{"movable", &Job::movable},
-               OptionalField{"has_images", &Job::has_images}};
+               OptionalField{"has_images", &Job::has_images},
+               OptionalField{"user", &Job::user}};
 
 /// Unpacking throws ProtocolError for a job that the agents could not run.
 template <>
@@ -107,7 +108,8 @@ inline constexpr auto kWireFields<QueueSpec> =
 
 template <>
 inline constexpr auto kWireFields<Rules> =
-    std::tuple{WireField{"queues", &Rules::queues}, WireField{"max_wait", &Rules::max_wait}};
+    std::tuple{WireField{"queues", &Rules::queues}, WireField{"max_wait", &Rules::max_wait},
+               OptionalField{"half_life", &Rules::half_life}};
 
 template <>
 inline constexpr auto kWireFields<Reason> =
@@ -127,10 +129,13 @@ inline constexpr auto kWireFields<Capabilities> = std::tuple{
 template <>
 inline constexpr std::string_view kWireName<Hello> = "hello";
 template <>
-inline constexpr auto kWireFields<Hello> =
-    std::tuple{WireField{"name", &Hello::name},       WireField{"capacity", &Hello::capacity},
-               WireField{"shapes", &Hello::shapes},   WireField{"nodes", &Hello::nodes},
-               OptionalField{"kinds", &Hello::kinds}, OptionalField{"abilities", &Hello::capabilities}};
+inline constexpr auto kWireFields<Hello> = std::tuple{WireField{"name", &Hello::name},
+                                                      WireField{"capacity", &Hello::capacity},
+                                                      WireField{"shapes", &Hello::shapes},
+                                                      WireField{"nodes", &Hello::nodes},
+                                                      OptionalField{"kinds", &Hello::kinds},
+                                                      OptionalField{"abilities", &Hello::capabilities},
+                                                      OptionalField{"counts_rooms", &Hello::counts_rooms}};
 
 template <>
 inline constexpr auto kWireFields<PowerState> = std::tuple{
@@ -164,6 +169,16 @@ inline constexpr auto kWireFields<Backfill> =
                WireField{"total", &Backfill::total}, WireField{"holder", &Backfill::holder}};
 
 template <>
+inline constexpr auto kWireFields<RoomGroup> = std::tuple{
+    WireField{"kind", &RoomGroup::kind},         WireField{"room", &RoomGroup::room},
+    OptionalField{"nodes", &RoomGroup::nodes},   OptionalField{"slots", &RoomGroup::slots},
+    OptionalField{"wanted", &RoomGroup::wanted}, OptionalField{"reservation", &RoomGroup::reservation},
+    OptionalField{"spare", &RoomGroup::spare},   OptionalField{"partial_gpus", &RoomGroup::partial_gpus}};
+template <>
+inline constexpr auto kWireFields<PlannedStart> =
+    std::tuple{WireField{"job", &PlannedStart::job}, WireField{"time", &PlannedStart::time},
+               OptionalField{"tier", &PlannedStart::tier}, OptionalField{"name", &PlannedStart::name}};
+template <>
 inline constexpr auto kWireFields<Summary> =
     std::tuple{WireField{"time", &Summary::time},
                WireField{"used", &Summary::used},
@@ -176,30 +191,44 @@ inline constexpr auto kWireFields<Summary> =
                WireField{"waiting_jobs", &Summary::waiting_jobs},
                WireField{"network", &Summary::network},
                WireField{"power", &Summary::power},
-               WireField{"kept", &Summary::reserved},
+               WireField{"kept", &Summary::blocked},
                OptionalField{"down", &Summary::down},
                OptionalField{"rooms_by_kind", &Summary::rooms_by_kind},
                OptionalField{"backfill", &Summary::backfill},
                OptionalField{"queues", &Summary::queues},
-               OptionalField{"stuck", &Summary::stuck}};
+               OptionalField{"stuck", &Summary::stuck},
+               OptionalField{"free", &Summary::free},
+               OptionalField{"reservations", &Summary::reservations},
+               OptionalField{"offers", &Summary::offers},
+               OptionalField{"changes_only", &Summary::changes_only}};
 
 template <>
 inline constexpr std::string_view kWireName<Report> = "report";
 template <>
-inline constexpr auto kWireFields<Report> = std::tuple{WireField{"acknowledged", &Report::acknowledged},
-                                                       WireField{"summary", &Report::summary},
-                                                       WireField{"fell_back", &Report::fell_back},
-                                                       WireField{"started", &Report::started},
-                                                       WireField{"finished", &Report::finished},
-                                                       WireField{"returned", &Report::returned},
-                                                       WireField{"evicted", &Report::evicted}};
+inline constexpr auto kWireFields<Report> = std::tuple{
+    WireField{"acknowledged", &Report::acknowledged}, WireField{"summary", &Report::summary},
+    WireField{"fell_back", &Report::fell_back},       WireField{"started", &Report::started},
+    WireField{"finished", &Report::finished},         WireField{"returned", &Report::returned},
+    WireField{"evicted", &Report::evicted},           OptionalField{"run_times", &Report::run_times}};
+template <>
+inline constexpr auto kWireFields<Standing> = std::tuple{
+    OptionalField{"paced", &Standing::paced}, OptionalField{"starving", &Standing::starving},
+    OptionalField{"reserved", &Standing::reserved}, OptionalField{"predicted", &Standing::predicted}};
 
 template <>
 inline constexpr std::string_view kWireName<Assign> = "assign";
 template <>
 inline constexpr auto kWireFields<Assign> =
     std::tuple{WireField{"job", &Assign::job}, WireField{"remaining", &Assign::remaining},
-               OptionalField{"max_wait", &Assign::max_wait}, OptionalField{"overtaken", &Assign::overtaken}};
+               OptionalField{"max_wait", &Assign::max_wait}, OptionalField{"overtaken", &Assign::overtaken},
+               OptionalField{"standing", &Assign::standing}};
+template <>
+inline constexpr auto kWireFields<Inquiry::Subject> =
+    std::tuple{WireField{"job", &Inquiry::Subject::job}, WireField{"tier", &Inquiry::Subject::tier}};
+template <>
+inline constexpr std::string_view kWireName<Inquiry> = "inquiry";
+template <>
+inline constexpr auto kWireFields<Inquiry> = std::tuple{WireField{"subjects", &Inquiry::subjects}};
 
 template <>
 inline constexpr std::string_view kWireName<Recall> = "recall";
@@ -227,12 +256,15 @@ inline constexpr auto kWireFields<Scale> =
 template <>
 inline constexpr auto kWireFields<QueueAllowance> = std::tuple{
     WireField{"name", &QueueAllowance::name}, WireField{"weight", &QueueAllowance::weight},
-    WireField{"elsewhere", &QueueAllowance::elsewhere}, WireField{"allowance", &QueueAllowance::allowance}};
+    WireField{"elsewhere", &QueueAllowance::elsewhere}, WireField{"allowance", &QueueAllowance::allowance},
+    OptionalField{"past", &QueueAllowance::past}};
 
 template <>
 inline constexpr std::string_view kWireName<QueueAllowances> = "shares";
 template <>
 inline constexpr auto kWireFields<QueueAllowances> = std::tuple{
-    WireField{"capacity", &QueueAllowances::capacity}, WireField{"queues", &QueueAllowances::queues}};
+    WireField{"capacity", &QueueAllowances::capacity}, WireField{"queues", &QueueAllowances::queues},
+    OptionalField{"half_life", &QueueAllowances::half_life},
+    OptionalField{"changes_only", &QueueAllowances::changes_only}};
 
 }  // namespace fedsched

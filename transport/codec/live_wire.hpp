@@ -127,9 +127,10 @@ inline constexpr auto kWireFields<Welcome> =
 template <>
 inline constexpr std::string_view kWireName<Deliver> = "deliver";
 template <>
-inline constexpr auto kWireFields<Deliver> = std::tuple{
-    WireField{"attempt", &Deliver::attempt}, WireField{"spec", &Deliver::spec},
-    WireField{"max_wait", &Deliver::max_wait}, WireField{"overtaken_for", &Deliver::overtaken_for}};
+inline constexpr auto kWireFields<Deliver> =
+    std::tuple{WireField{"attempt", &Deliver::attempt}, WireField{"spec", &Deliver::spec},
+               WireField{"max_wait", &Deliver::max_wait}, WireField{"overtaken_for", &Deliver::overtaken_for},
+               OptionalField{"standing", &Deliver::standing}};
 
 template <>
 inline constexpr std::string_view kWireName<Stop> = "stop";

@@ -7,7 +7,7 @@ namespace {
 class Easy final : public Order {
  public:
   [[nodiscard]] double rank(const OrderFacts& facts) const override { return facts.arrival; }
-  [[nodiscard]] bool reserves() const override { return true; }
+  [[nodiscard]] bool reserves(const OrderFacts& /*facts*/) const override { return true; }
 };
 
 }  // namespace

@@ -20,7 +20,7 @@ namespace {
 
 /// The share of the horizon that a task must take for its true length to matter.
 constexpr double kLeastProbed = 0.01;
-/// A task that wants more than this share of the largest node gets a node reserved. Narrower tasks find room
+/// A task that wants more than this share of the largest node gets a reservation. Narrower tasks find room
 /// without help.
 constexpr double kLeastWidthReserved = 0.3;
 
@@ -36,11 +36,11 @@ class LearnedOrder final : public Order {
     return score.empty() ? facts.work : -score[0];
   }
 
-  [[nodiscard]] bool plans() const override { return true; }
+  [[nodiscard]] Reranking reranking() const override { return Reranking::kWithBacklog; }
   [[nodiscard]] bool probes(const OrderFacts& facts) const override {
     return facts.instances >= kFewestToProbe && facts.task_work > kLeastProbed * facts.horizon;
   }
-  [[nodiscard]] bool reserves_node(const OrderFacts& facts) const override {
+  [[nodiscard]] bool reserves(const OrderFacts& facts) const override {
     return facts.width > kLeastWidthReserved;
   }
   [[nodiscard]] bool fell_back() const override { return scorer_.failed(); }

@@ -7,7 +7,7 @@ namespace {
 class Shortest final : public Order {
  public:
   [[nodiscard]] double rank(const OrderFacts& facts) const override { return facts.work; }
-  [[nodiscard]] bool follows_work() const override { return true; }
+  [[nodiscard]] Reranking reranking() const override { return Reranking::kWithWork; }
 };
 
 }  // namespace

@@ -15,7 +15,7 @@ class Tetris final : public Order {
  public:
   /// Tasks of one shape align equally, so among them the least work decides.
   [[nodiscard]] double rank(const OrderFacts& facts) const override { return facts.work; }
-  [[nodiscard]] bool follows_work() const override { return true; }
+  [[nodiscard]] Reranking reranking() const override { return Reranking::kWithWork; }
   [[nodiscard]] bool chooses() const override { return true; }
 
   [[nodiscard]] std::size_t choose(std::span<const OrderCandidate> candidates,

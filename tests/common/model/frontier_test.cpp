@@ -13,19 +13,15 @@ Resources any_room(Random& random) {
   return {few(), few(), few()};
 }
 
-TEST(Frontier, HoldsExactlyWhatSomeRoomHoldsAndThinningNeverInventsAFit) {
+TEST(Frontier, HoldsExactlyWhatSomeRoomHolds) {
   Random random(3);
   for (int round = 0; round < 200; ++round) {
     std::vector<Resources> rooms;
     Frontier frontier;
     for (int i = 0; i < 12; ++i) frontier.add(rooms.emplace_back(any_room(random)));
-    Frontier thinned = frontier;
-    thinned.thin_to(2);
-    ASSERT_LE(thinned.rooms.size(), 2);
     const Resources demand = any_room(random);
     const bool fits = std::ranges::any_of(rooms, [&](const Resources& room) { return demand.fits_in(room); });
     ASSERT_EQ(frontier.holds(demand), fits);
-    ASSERT_TRUE(fits || !thinned.holds(demand));
   }
 }
 

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "common/model/federation.hpp"
+#include "common/model/job.hpp"
+#include "common/scheduling/pools.hpp"
+#include "common/scheduling/queue_shares.hpp"
+
+namespace fedsched {
+
+/// A RoutedJob is a job together with what the global agent has worked out about it, which is what routers
+/// see.
+struct RoutedJob {
+  JobPtr job;
+  /// For each task, its predicted run time; empty unless the order `predicts` and there is something to go
+  /// by.
+  std::vector<Time> predicted = {};
+  JobProfile profile = {};
+  /// The clusters that can ever hold it and are in service, ascending. Never empty: see `stranded`.
+  const std::vector<ClusterId>* eligible = nullptr;
+  /// The same number for all jobs with the same eligible clusters.
+  std::uint32_t eligibility = 0;
+  /// The eligible clusters that the job prefers.
+  std::vector<ClusterId> preferred = {};
+  /// The pool of its first task, over the nodes of all the clusters that it is allowed in.
+  PoolId pool = 0;
+  /// Its queue's id in the QueueLedger.
+  QueueId queue = 0;
+  /// Its expected work, as seconds of the whole federation at its dominant share.
+  double size = 0;
+  /// Its rank by the policy's order, lower first, and whether the order wants room reserved for it.
+  double rank = 0;
+  bool reserves = false;
+  /// Whether later jobs have been starting past it for longer than its `max_wait`.
+  bool starving = false;
+  /// Whether that is the default limit, and not one that a user has set.
+  bool paced = false;
+  /// Whether none of its clusters is in service. `eligible` then lists them all, and no router sees the job.
+  bool stranded = false;
+
+  [[nodiscard]] JobId id() const { return job->id; }
+  [[nodiscard]] bool may_go_to(ClusterId cluster) const {
+    return std::ranges::binary_search(*eligible, cluster);
+  }
+  [[nodiscard]] Tier tier() const { return starving ? starving_tier(id()) : priority_tier(job->priority); }
+  [[nodiscard]] const Task& first_task() const { return *profile.first_tasks.front(); }
+  /// A job that starts whole adds nothing to a cluster's backlog, so it may use the room that is free beside
+  /// one. Returns how many instances must fit on a node for that: any one of a gang, or all of a few. Returns
+  /// 0 for a job with several tasks or many instances.
+  [[nodiscard]] std::int32_t together_if_whole() const {
+    constexpr std::int32_t kFew = 8;
+    const Task& task = first_task();
+    if (job->tasks.size() > 1) return 0;
+    if (task.gang) return 1;
+    return task.instances <= kFew ? task.instances : 0;
+  }
+};
+
+}  // namespace fedsched
