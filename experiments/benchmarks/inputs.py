@@ -28,6 +28,25 @@ def repeated(workload: Path, times: int) -> Path:
     return path
 
 
+def overload(folder: Path, jobs: int, nodes: int, gangs: bool = False, queues: int = 1, priorities: int = 1) -> Path:
+    """Small jobs that arrive steadily at twice the load which so many of the usual machines can carry."""
+    path = folder / f"overload-{jobs}-{nodes}-{gangs}-{queues}-{priorities}.csv"
+    rng, rules = random.Random(1), random.Random(2)
+    shapes = [(rng.choice((2, 4, 8)), rng.randrange(256, 8192)) for _ in range(8)]
+    mean_duration, mean_instances = 300, 4
+    mean_work = mean_duration * mean_instances * sum(cores for cores, _ in shapes) / len(shapes)
+    submit = 0.0
+    with path.open("w") as file:
+        file.write("job,submit,duration,instances,cpu,memory,gang,queue,priority\n")
+        for job in range(jobs):
+            submit += rng.expovariate(2 * 64 * nodes / mean_work)
+            cores, memory = rng.choice(shapes)
+            file.write(f"j{job},{submit:.3f},{max(1, rng.expovariate(1 / mean_duration)):.1f},"
+                       f"{rng.randrange(1, 2 * mean_instances)},{cores},{memory}Mi,{str(gangs).lower()},"
+                       f"q{rules.randrange(queues)},{rules.randrange(priorities)}\n")
+    return path
+
+
 def job_rows_2018(rng: random.Random, number: int) -> list[str]:
     submit = 86400 + rng.randrange(WEEK)
     rows = []

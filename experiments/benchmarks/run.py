@@ -18,6 +18,8 @@ from measure import Command, Result, once, output_of, side_by_side
 FIRST_FIT = "least-load/fifo/first-fit"
 BEST_FIT = "least-load/fifo/best-fit"
 LATE = "late/shortest/best-fit"
+# With 64 KiB for each actor in place of 8 MiB, SimGrid is twice as fast.
+SMALL_STACKS = "--cfg=contexts/stack-size:64"
 
 
 class Bench:
@@ -60,10 +62,10 @@ class Bench:
 
     def throughput(self) -> Iterator[Result]:
         batch = self.peer_workload or self.batch_for_peer()
-        runs = [(FIRST_FIT, 1313, 100), ("least-load", 1313, 30), (LATE, 328, 30), ("learned", 328, 5)]
+        runs = [(FIRST_FIT, 1313, 100), ("least-load", 1313, 30), (LATE, 328, 30), ("learned", 328, 40)]
+        simgrid: Command = [self.bin / "fedsched-simgrid-peer", batch, SMALL_STACKS]
         peer, *costs = side_by_side(
-            [[self.bin / "fedsched-simgrid-peer", batch]]
-            + [self.replay(self.trace, policy, self.machines(nodes)) for policy, nodes, _ in runs], self.rounds)
+            [simgrid] + [self.replay(self.trace, policy, self.machines(nodes)) for policy, nodes, _ in runs], self.rounds)
         peer_rate = self.instances(batch) / peer.seconds
         instances = self.instances(self.trace)
         for (policy, nodes, target), cost in zip(runs, costs):
@@ -90,6 +92,19 @@ class Bench:
             for policy in (FIRST_FIT, "least-load/shortest/best-fit", LATE):
                 yield self.growth(f"Ten times the {work}, {policy}", self.replay(small, policy, options),
                                   self.replay(large, policy, options), 13)
+
+    def overload(self) -> Iterator[Result]:
+        for policy in ("learned", "easy", "least-load"):
+            for work, gangs in (("jobs", False), ("gangs", True)):
+                few, many = (inputs.overload(self.folder, jobs, 8, gangs=gangs) for jobs in (3000, 30_000))
+                yield self.growth(f"Ten times the {work} at twice the load, {policy}",
+                                  self.replay(few, policy, self.equal_clusters(4, 2)),
+                                  self.replay(many, policy, self.equal_clusters(4, 2)), 13)
+            plain = self.replay(inputs.overload(self.folder, 10_000, 100), policy, self.equal_clusters(4, 25))
+            for work, ruled in (("90 queues", inputs.overload(self.folder, 10_000, 100, queues=90)),
+                                ("100 priorities", inputs.overload(self.folder, 10_000, 100, priorities=100))):
+                yield self.growth(f"{work} against one, {policy}", plain,
+                                  self.replay(ruled, policy, self.equal_clusters(4, 25)), 2)
 
     def size(self) -> Iterator[Result]:
         for policy in (FIRST_FIT, BEST_FIT):
@@ -134,8 +149,8 @@ class Bench:
 
 GROUPS: dict[str, Callable[[Bench], Iterator[Result]]] = {
     group.__name__: group
-    for group in (Bench.throughput, Bench.scaling, Bench.size, Bench.reading, Bench.inference, Bench.cores, Bench.live,
-                  Bench.kubernetes)
+    for group in (Bench.throughput, Bench.scaling, Bench.overload, Bench.size, Bench.reading, Bench.inference, Bench.cores,
+                  Bench.live, Bench.kubernetes)
 }
 
 

@@ -1,7 +1,7 @@
 // The peer that replay speed is measured against: a minimal FIFO first-fit replay on SimGrid, with 30 hosts
 // of 64 cores and one sleeping actor for each instance. It prints the instances and the makespan.
 //
-//   fedsched-simgrid-peer WORKLOAD.csv
+//   fedsched-simgrid-peer WORKLOAD.csv [--cfg=contexts/stack-size:64]
 #include <fmt/format.h>
 #include <simgrid/s4u.hpp>
 
