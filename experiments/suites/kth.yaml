@@ -2,8 +2,8 @@
 #   FEDSCHED_TRACES=FOLDER fedsched compare experiments/suites/kth.yaml --out out/kth
 name: Gangs from the KTH log
 policies:
-  [learned, easy, first-fit/easy/best-fit, least-work/easy/best-fit,
-   late/shortest/best-fit, least-work/shortest/best-fit, late/fifo/best-fit]
+  [learned, easy, easy-plus, best-effort, first-fit/easy/best-fit, least-work/easy/best-fit,
+   late/shortest/best-fit, least-work/shortest/best-fit]
 baseline: easy
 seeds: 3
 figures: [mean_wait, worst_wait, bounded_slowdown]
