@@ -99,7 +99,7 @@ std::optional<Time> Dispatcher::migrate(ClusterId from, ClusterId to) {
   if (job == nullptr) return std::nullopt;
   job->migrates = true;
   job->destination = to;
-  job->purpose = Purpose::kRun;
+  job->purpose = Purpose::kMigrate;
   add_command(from, Evict{job->routed.id()});
   return job->started;
 }
@@ -131,8 +131,10 @@ void Dispatcher::send(const RoutedJob& job, ClusterId cluster) {
 }
 
 void Dispatcher::force_send(const RoutedJob& job, ClusterId cluster, Purpose purpose) {
-  const bool is_open = clusters_[cluster].is_open_to(job);
-  assign(job, is_open ? rules_.target_for(job, cluster, false, *this) : cluster, purpose, /*overruled=*/true);
+  // The rules could send a migrant back to the cluster that it was stopped in.
+  const bool has_choice = purpose != Purpose::kMigrate && clusters_[cluster].is_open_to(job);
+  assign(job, has_choice ? rules_.target_for(job, cluster, false, *this) : cluster, purpose,
+         /*overruled=*/true);
 }
 
 void Dispatcher::assign(const RoutedJob& job, ClusterId cluster, Purpose purpose, bool overruled) {

@@ -148,7 +148,7 @@ void note_unknown_names(Workload& workload, const Federation& federation) {
 }
 
 void add_conditions(Case& loaded, const CaseSpec& spec) {
-  if (spec.max_wait) loaded.federation.rules.max_wait = *spec.max_wait;
+  if (spec.max_wait) loaded.federation.rules.max_wait = spec.max_wait;
   if (!spec.outages.empty()) loaded.outages = load_outages(spec.outages, loaded.federation);
   loaded.failures = spec.failures;
   if (!spec.failures.any() && spec.failures.repair != FailureRates().repair)

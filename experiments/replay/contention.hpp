@@ -17,6 +17,7 @@ namespace fedsched {
 /// Its memory stays in use.
 class Contention final : public UsageSource {
  public:
+  // NOLINTNEXTLINE(bugprone-exception-escape): moving a launch's slots never allocates
   struct Active {
     Launch launch;
     Time start = 0;
@@ -38,6 +39,7 @@ class Contention final : public UsageSource {
   [[nodiscard]] LaunchId first_to_end() const { return ends_.begin()->second; }
 
  private:
+  // NOLINTNEXTLINE(bugprone-exception-escape): moving a launch's slots never allocates
   struct Entry {
     Active active;
     Resources demand;

@@ -29,14 +29,7 @@ class LockStep {
 
   void run(std::span<const JobPtr> jobs, const LockStepOptions& options) {
     std::span<const Time> explain_times = options.explain_at;
-    will_explain_ = !explain_times.empty();
-    // Jobs in transit are taken from the rooms one by one, and any route must move a job whose nodes are
-    // down.
-    rooms_ = agent_.room_detail(jobs);
-    if (options.has_outages || (delay_ > 0 && rooms_ != RoomDetail::kNone)) rooms_ = RoomDetail::kAll;
-    for (const JobPtr& job : jobs) {
-      for (const Task& task : job->tasks) least_demand_ = least_of(least_demand_, task.demand);
-    }
+    choose_detail(jobs, options);
     // A controller must see the clusters before it acts, so each reports at the start.
     if ((controlled_ || options.has_outages) && !jobs.empty())
       next_.assign(next_.size(), jobs.front()->submit);
@@ -65,6 +58,18 @@ class LockStep {
   }
 
  private:
+  /// Decides how much the summaries must say of rooms.
+  void choose_detail(std::span<const JobPtr> jobs, const LockStepOptions& options) {
+    will_explain_ = !options.explain_at.empty();
+    // Jobs in transit are taken from the rooms one by one, and any route must move a job whose nodes are
+    // down.
+    rooms_ = agent_.room_detail(jobs);
+    if (options.has_outages || (delay_ > 0 && rooms_ != RoomDetail::kNone)) rooms_ = RoomDetail::kAll;
+    for (const JobPtr& job : jobs) {
+      for (const Task& task : job->tasks) least_demand_ = least_of(least_demand_, task.demand);
+    }
+  }
+
   void submit(const JobPtr& job) {
     if (std::optional<std::string> reason = agent_.submit(job))
       log_.refusals.push_back({job->id, std::move(*reason)});

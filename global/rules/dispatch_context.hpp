@@ -6,8 +6,9 @@
 
 namespace fedsched {
 
-/// Why the rules send a job somewhere: so that it starts or queues there, or so that it gets a reservation.
-enum class Purpose : std::uint8_t { kRun, kReserve };
+/// Why the rules send a job somewhere: so that it starts or queues there, so that it gets a reservation, or
+/// because a controller has stopped it to move it there.
+enum class Purpose : std::uint8_t { kRun, kReserve, kMigrate };
 
 /// A DispatchContext adds what the rules may do to what a router and a control loop may.
 class DispatchContext : public ControlContext {

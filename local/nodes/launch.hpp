@@ -17,7 +17,7 @@ using LaunchId = std::uint32_t;
 
 /// A Launch tells the driver what to start, and where. Its instances are numbered through the slots from
 /// `first_instance`.
-struct Launch {
+struct Launch {  // NOLINT(bugprone-exception-escape): moving the slots never allocates
   JobId job = 0;
   TaskIndex task = 0;
   std::int32_t first_instance = 0;

@@ -37,7 +37,7 @@ TEST(StarvationTracker, PacesJobsToAQuarterOfTheCapacity) {
 TEST(StarvationTracker, IsNotHeldUpByAJobThatNeverEnds) {
   StarvationTracker tracker = overtaken_jobs({kDefaultMaxWait, 1});
   tracker.pop_due(kDefaultMaxWait);
-  EXPECT_EQ(tracker.next_due(), 8 * 24 * kHour) << "two days of everything, at a quarter";
+  EXPECT_EQ(tracker.next_due(), kHour * 24 * 8) << "two days of everything, at a quarter";
 }
 
 }  // namespace
