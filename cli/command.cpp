@@ -23,7 +23,8 @@ void add_option(CLI::App& app, const Option& option) {
     }
   };
   if (option.value.empty()) {
-    app.add_flag_callback(option.name, [set] { set("true"); }, option.help);
+    // A switch gets "true", unless it is written as --switch=VALUE.
+    app.add_flag(option.name, option.help)->each(set);
     return;
   }
   const auto set_each = [set](const CLI::results_t& values) {

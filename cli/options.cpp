@@ -24,7 +24,8 @@ Option count_option(std::string name, std::string help, std::int64_t& target, st
 }
 
 Option switch_option(std::string name, std::string help, bool& target) {
-  return {std::move(name), "", std::move(help), [&target](const std::string& /*text*/) { target = true; }};
+  return {std::move(name), "", std::move(help),
+          [&target](const std::string& text) { target = parse_switch(text); }};
 }
 
 Option seed_option(std::uint64_t& target, std::string help) {

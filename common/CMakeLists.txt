@@ -8,12 +8,13 @@ fedsched_folder(common)
 fedsched_sources(fedsched_common base files process text text_table)
 fedsched_sources(fedsched_common inference inference model network)
 fedsched_sources(fedsched_common kubernetes manifest objects pod_spec)
-fedsched_sources(fedsched_common model federation job labels reason)
+fedsched_sources(fedsched_common model federation gang instances job job_profile labels pieces reason)
 fedsched_sources(fedsched_common parse document document_json document_yaml federation_file job_fields job_spec
-  job_spec_fields)
+  job_spec_fields named_resources rules_file)
 # A program that only parses a time, such as fedsched-run, must not get the YAML library with it.
+fedsched_separate_sources(fedsched_common model named_amounts)
 fedsched_separate_sources(fedsched_common parse dates quantity)
-fedsched_sources(fedsched_common scheduling queue_shares starvation_tracker waiting_index waiting_line)
+fedsched_sources(fedsched_common scheduling gang_packing queue_shares starvation_tracker waiting_index waiting_line)
 fedsched_sources(fedsched_common storage state_folder)
 fedsched_parts(fedsched_common order Order common/scheduling/order.hpp scheduling/orders
   fifo

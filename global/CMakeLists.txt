@@ -1,9 +1,10 @@
 fedsched_folder(global)
 fedsched_sources(fedsched_global . admission backlog_forecaster cluster_view dispatcher explanation free_rooms
-  global_agent job_line job_tracker refusal router)
+  global_agent job_line job_tracker refusal router split_jobs)
 fedsched_sources(fedsched_global controllers control_loop)
 fedsched_sources(fedsched_global policies learned_features)
-fedsched_sources(fedsched_global rules claims dispatch_rules queue_ledger quota_divider rivalry)
+fedsched_sources(fedsched_global preemption contender_index global_preemptor)
+fedsched_sources(fedsched_global rules claims dispatch_rules firm_limits queue_ledger quota_divider rivalry)
 fedsched_parts(fedsched_global route Router global/router.hpp policies
   random
   round_robin
@@ -23,10 +24,10 @@ target_link_libraries(fedsched_global PUBLIC fedsched::common)
 
 pkg_check_modules(PROMETHEUS REQUIRED IMPORTED_TARGET prometheus-cpp-core)
 fedsched_library(global_daemon)
-fedsched_sources(fedsched_global_daemon api api api_json clusters jobs metrics models parameters routes status
-  submissions)
-fedsched_sources(fedsched_global_daemon daemon active_policy allowed_keys backlog cluster_sessions global_daemon
-  job_store job_table live_global_agent pending_questions request_queue status)
+fedsched_sources(fedsched_global_daemon api api api_json cluster_questions clusters jobs logs metrics models
+  parameters routes status submissions)
+fedsched_sources(fedsched_global_daemon daemon active_policy allowed_keys attempt_store backlog cluster_sessions
+  global_daemon job_attempts job_store job_table live_global_agent live_job pending_questions request_queue status)
 fedsched_embed(fedsched_global_daemon dashboard_page dashboard/dashboard.html)
 fedsched_embed(fedsched_global_daemon dashboard_style dashboard/dashboard.css)
 fedsched_embed(fedsched_global_daemon dashboard_script dashboard/dashboard.js)

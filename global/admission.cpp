@@ -7,13 +7,34 @@
 namespace fedsched {
 
 std::optional<std::string> Admission::admit(RoutedJob& job) {
+  if (std::optional<std::string> objection = ledger_.objection_to(job.job->queue)) return objection;
+  classify(job);
   if (!find_eligible(job)) return explain_refusal(*job.job, clusters_);
   const std::optional<QueueId> queue = ledger_.id_of(job.job->queue);
   if (!queue)
     return "its queue would be one more than the limit of " + std::to_string(kMaxQueues) +
            "; use a queue that exists";
   job.queue = *queue;
-  return explain_excess(*job.job, ledger_.spec(*queue).quota);
+  if (std::optional<std::string> excess = explain_excess(*job.job, ledger_.spec(*queue).quota)) return excess;
+  if (job.resumes) review(job);
+  return job.firm ? explain_firm_excess(*job.job, ledger_.firm_limit(*queue)) : std::nullopt;
+}
+
+// A job that has been preempted as often as it may be stops borrowing, if it can run without.
+void Admission::classify(RoutedJob& job) const {
+  const Job& own = *job.job;
+  job.preemptible = own.preemptible.value_or(false);
+  const auto is_guaranteed = [&](const Task& task) { return asks_for(task.demand, ledger_.guaranteed()); };
+  const bool wants_guaranteed =
+      ledger_.guaranteed() != Resources() && std::ranges::any_of(own.tasks, is_guaranteed);
+  job.firm = wants_guaranteed && !job.preemptible;
+  if (job.resumes && job.preemptible && wants_guaranteed && job.eligible != nullptr) {
+    const auto first = static_cast<TaskIndex>(&job.first_task() - own.tasks.data());
+    job.firm = !explain_firm_excess(own, ledger_.firm_limit(job.queue)) &&
+               std::ranges::none_of(job.remaining, [&](const InstanceRange& range) {
+                 return range.task == first && range.history.preemptions < max_preemptions_;
+               });
+  }
 }
 
 void Admission::admit_dispatched(RoutedJob& job, ClusterId cluster) {
@@ -21,11 +42,13 @@ void Admission::admit_dispatched(RoutedJob& job, ClusterId cluster) {
   if (job.eligible == nullptr) {
     set_eligible(job, {cluster});
     job.queue = ledger_.id_of(job.job->queue).value_or(0);
+    review(job);
   }
   job.stranded = false;  // it is reviewed if it comes back
 }
 
 void Admission::review(RoutedJob& job) {
+  classify(job);
   if (!find_eligible(job)) job.stranded = true;
 }
 
@@ -40,9 +63,10 @@ bool Admission::find_eligible(RoutedJob& job) {
   for (const ClusterView& cluster : clusters_) {
     const bool is_allowed = cluster.is_allowed_by(*job.job) && cluster.inability(*job.job) == nullptr;
     for (const NodeKind& kind : cluster.hello().kinds)
-      suited_.push_back(is_allowed && suits(kind, job.first_task()));
+      suited_.push_back(is_allowed && suits(kind, job.first_unit()));
   }
-  job.pool = pools_.of(job.first_task(), suited_.size(), [&](std::size_t kind) { return suited_[kind]; });
+  suited_.push_back(job.firm);  // it has limits of its own, and must not hide other jobs behind it
+  job.pool = pools_.of(job.first_unit(), suited_.size(), [&](std::size_t kind) { return suited_[kind]; });
   const auto is_out = [&](ClusterId id) { return !clusters_[id].in_service(); };
   job.stranded = std::ranges::all_of(eligible, is_out);
   if (!job.stranded) std::erase_if(eligible, is_out);

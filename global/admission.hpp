@@ -12,13 +12,13 @@ namespace fedsched {
 
 /// Admission decides whether the federation can ever run a job, and in which clusters.
 ///
-/// It fills in a RoutedJob's eligible clusters, pool and queue. Jobs with the same eligible clusters share
-/// one list, which the Admission owns, so it must outlive them.
+/// It fills in a RoutedJob's eligible clusters, pool and queue, and whether it is preemptible or firm. Jobs
+/// with the same eligible clusters share one list, which the Admission owns, so it must outlive them.
 class Admission {
  public:
-  /// Both arguments must outlive it.
-  Admission(const std::vector<ClusterView>& clusters, QueueLedger& ledger)
-      : clusters_(clusters), ledger_(ledger) {}
+  /// The clusters and the ledger must outlive it.
+  Admission(const std::vector<ClusterView>& clusters, QueueLedger& ledger, const PreemptionRules& rules)
+      : clusters_(clusters), ledger_(ledger), max_preemptions_(rules.max_preemptions) {}
 
   /// Fills in where a new job, which has its profile, may go, or returns why it can never run.
   [[nodiscard]] std::optional<std::string> admit(RoutedJob& job);
@@ -31,10 +31,12 @@ class Admission {
  private:
   /// Returns false, and changes nothing, if no cluster can ever hold the job.
   bool find_eligible(RoutedJob& job);
+  void classify(RoutedJob& job) const;
   void set_eligible(RoutedJob& job, std::vector<ClusterId> eligible);
 
   const std::vector<ClusterView>& clusters_;
   QueueLedger& ledger_;
+  std::int32_t max_preemptions_;
   Pools pools_;
   /// For each kind of node in the federation, whether it suits the job at hand.
   std::vector<bool> suited_;

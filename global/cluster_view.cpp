@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "common/base/error.hpp"
+#include "common/scheduling/gang_packing.hpp"
 
 namespace fedsched {
 namespace {
@@ -35,15 +36,24 @@ Amounts ClusterView::outstanding_work(Time now) const {
   return unstarted_work_ + at_least_zero(running_work_ - used_ * to_seconds(now - reported_at_));
 }
 
-std::int64_t ClusterView::ever_fitting(const Task& task) const {
+std::int64_t ClusterView::ever_fitting(const Task& task, std::int32_t most) const {
   std::int64_t count = 0;
   for (const NodeKind& kind : hello_.kinds) {
     if (suits(kind, task))
-      count += kind.count *
-               times_on_empty_node(task.demand, kind.capacity, std::min(task.unit(), kind.max_instances));
-    if (count >= task.unit()) return task.unit();
+      count +=
+          kind.count * times_on_empty_node(task.demand, kind.capacity, std::min(most, kind.max_instances));
+    if (count >= most) return most;
   }
   return count;
+}
+
+bool ClusterView::ever_packs(const Unit& gang) const {
+  std::vector<NodeRoom> rooms;
+  rooms.reserve(hello_.kinds.size());
+  for (const NodeKind& kind : hello_.kinds)
+    rooms.push_back({kind.capacity, NodeRoom::devices_for(kind.capacity.gpu), kind.max_instances,
+                     &kind.labels, std::clamp<std::int64_t>(kind.count, 0, kMaxNodes)});
+  return pack_unit(gang, rooms).has_value();
 }
 
 bool ClusterView::is_allowed_by(const Job& job) const {
@@ -59,17 +69,22 @@ const char* ClusterView::inability(const Job& job) const {
   const auto wants_fraction = [](const Task& task) { return task.demand.gpu % kDevice != 0; };
   if (!can.gpu_fractions && std::ranges::any_of(job.tasks, wants_fraction))
     return "it wants a fractional GPU, and Kubernetes gives only whole ones";
+  if (!hello_.is_current &&
+      (job.split || job.preemptible == true || job.max_failed > 0 || job.has_named_gangs()))
+    return "the cluster's agent is too old for preemption, named gangs, split and max_failed; upgrade it";
   return nullptr;
 }
 
 bool ClusterView::can_ever_hold(const Job& job) const {
-  return inability(job) == nullptr && is_allowed_by(job) &&
-         std::ranges::all_of(job.tasks, [&](const Task& task) { return ever_fitting(task) == task.unit(); });
+  const auto fits = [&](const Task& task) { return ever_fitting(task, task.unit()) == task.unit(); };
+  const auto packs = [&](const Unit& unit) { return !unit.has_several_tasks() || ever_packs(unit); };
+  return inability(job) == nullptr && is_allowed_by(job) && std::ranges::all_of(job.tasks, fits) &&
+         (!job.has_named_gangs() || std::ranges::all_of(units_of(job), packs));
 }
 
 void ClusterView::note_assign(const RoutedJob& job) {
   count(unreported_.emplace_back(Unreported{++commands_sent_, job.profile.first_demand, job.profile.work,
-                                            job.job, &job.first_task(), job.profile.first_instances}));
+                                            job.job, job.first_unit(), job.profile.first_instances}));
   update_load();
   note_queued(job);
 }
@@ -91,6 +106,7 @@ void ClusterView::update(const Report& report) {
   down_ = summary.down;
   offers_ = summary.offers;
   stuck_ = summary.stuck;
+  preemption_ = summary.preemption;
   while (!unreported_.empty() && unreported_.front().command <= report.acknowledged) unreported_.pop_front();
   unreported_demand_ = {};
   for (const Unreported& job : unreported_) count(job);
@@ -98,15 +114,16 @@ void ClusterView::update(const Report& report) {
 }
 
 void ClusterView::count(const Unreported& job) {
-  const Task& task = *job.first_task;
-  if (task.unit() > 1) {
-    blocked_ += task.demand * task.unit();
+  const Unit& unit = job.first_unit;
+  if (unit.is_gang()) {
+    blocked_ += unit.demand();
   } else {
     ready_ += job.demand;
   }
   unreported_demand_ += job.demand;
   unstarted_work_ += job.work;
-  rooms_.take(task, job.instances);
+  for (const auto& [task, count] : unit.parts)
+    rooms_.take(*task, unit.has_several_tasks() ? count : job.instances);
 }
 
 void ClusterView::update_load() {
@@ -114,6 +131,10 @@ void ClusterView::update_load() {
   load_ = blocked_ == Resources() ? wanted.largest() : dominant_share(used_ + ready(), usable());
   const auto scarcest = static_cast<std::size_t>(std::ranges::max_element(wanted.of) - wanted.of.begin());
   rooms_.set_backlog(wanted[scarcest] >= 1 && ready_[scarcest] > 0 ? std::optional(scarcest) : std::nullopt);
+  for (const auto& [name, share] : wanted.named.entries()) {
+    if (share >= 1 && share == wanted.largest() && ready_.named[name] > 0)
+      rooms_.set_backlog(scarcest, &name);
+  }
 }
 
 Resources capacity_of(std::span<const ClusterView> clusters) {

@@ -67,6 +67,7 @@ class ClusterView {
   }
   [[nodiscard]] const std::vector<PlannedStart>& offers() const { return offers_; }
   [[nodiscard]] const std::vector<JobId>& stuck() const { return stuck_; }
+  [[nodiscard]] const PreemptionState& preemption() const { return preemption_; }
   void set_time(Time now) { now_ = now; }
 
   /// Whether the job's `allowed_clusters` let it come here.
@@ -75,8 +76,10 @@ class ClusterView {
   [[nodiscard]] const char* inability(const Job& job) const;
   /// Whether the job is allowed here, the executor can run it, and every task fits the empty nodes.
   [[nodiscard]] bool can_ever_hold(const Job& job) const;
-  /// Returns how many instances of the task fit the empty nodes, up to the number that must start together.
-  [[nodiscard]] std::int64_t ever_fitting(const Task& task) const;
+  /// Returns how many instances of the task fit the empty nodes, up to `most`.
+  [[nodiscard]] std::int64_t ever_fitting(const Task& task, std::int32_t most) const;
+  /// Whether a gang of several tasks can be packed onto the empty nodes.
+  [[nodiscard]] bool ever_packs(const Unit& gang) const;
 
   /// The jobs that the cluster was sent and has not reported started, by size.
   using Queued = std::map<std::pair<double, JobId>, const RoutedJob*>;
@@ -101,12 +104,12 @@ class ClusterView {
 
  private:
   /// A job that has been sent, and that no report has acknowledged yet.
-  struct Unreported {
+  struct Unreported {  // NOLINT(bugprone-exception-escape): moving the unit never allocates
     std::uint64_t command;
     Amounts demand;
     Amounts work;
     JobPtr job;
-    const Task* first_task;
+    Unit first_unit;
     std::int32_t instances;
   };
 
@@ -129,6 +132,7 @@ class ClusterView {
   Resources down_;
   std::vector<PlannedStart> offers_;
   std::vector<JobId> stuck_;
+  PreemptionState preemption_;
   bool accepts_ = true;
   bool connected_ = true;
   Time now_ = 0;

@@ -40,7 +40,7 @@ bool Dispatcher::send_allowances() {
 void Dispatcher::send_allowances_to(ClusterId cluster, bool with_job) {
   if (std::optional<QueueAllowances> allowances =
           ledger_.update_for(cluster, clusters_[cluster].commands_sent() + 1, with_job))
-    add_command(cluster, std::move(*allowances));
+    tell(cluster, std::move(*allowances));
 }
 
 void Dispatcher::send_forecasts() {
@@ -52,7 +52,7 @@ void Dispatcher::send_forecasts() {
 }
 
 void Dispatcher::send_forecast_to(ClusterId cluster, const BacklogForecast& forecast) {
-  if (forecaster_.should_send(cluster, forecast)) add_command(cluster, forecast);
+  if (forecaster_.should_send(cluster, forecast)) tell(cluster, forecast);
 }
 
 void Dispatcher::send_recall(TrackedJob& job) {
@@ -63,7 +63,7 @@ void Dispatcher::send_recall(TrackedJob& job) {
   }
   if (++job.recalls == kMostRecallsInBurst) pause_ends_.insert(job.burst_end);
   jobs_.mark_recalled(job);
-  add_command(job.cluster, Recall{job.routed.id()});
+  tell(job.cluster, Recall{job.routed.id()});
 }
 
 bool Dispatcher::federation_idle() const {
@@ -74,19 +74,22 @@ bool Dispatcher::federation_idle() const {
 void Dispatcher::recall(const RoutedJob& job) {
   TrackedJob& tracked = jobs_.at(job.id());
   require(tracked.stage == TrackedJob::Stage::kSent, "a router recalls only unstarted jobs");
-  if (!job.starving && may_recall(tracked)) send_recall(tracked);
+  if (!job.starving && !job.promised && may_recall(tracked)) send_recall(tracked);
 }
 
 bool Dispatcher::may_recall(const TrackedJob& job) const {
   return now_ >= job.burst_end || job.recalls < kMostRecallsInBurst;
 }
 
+bool Dispatcher::is_settled(const TrackedJob& job) const {
+  const ClusterView& home = clusters_[job.cluster];
+  return job.stage == TrackedJob::Stage::kSent && !job.routed.promised && home.connected() &&
+         job.command <= home.acknowledged();
+}
+
 std::optional<ClusterId> Dispatcher::movable_from(const RoutedJob& job) const {
   const TrackedJob& tracked = jobs_.at(job.id());
-  const ClusterView& home = clusters_[tracked.cluster];
-  const bool movable = tracked.stage == TrackedJob::Stage::kSent && home.connected() &&
-                       tracked.command <= home.acknowledged() && may_recall(tracked);
-  return movable ? std::optional(tracked.cluster) : std::nullopt;
+  return is_settled(tracked) && may_recall(tracked) ? std::optional(tracked.cluster) : std::nullopt;
 }
 
 void Dispatcher::wake_at(Time time) {
@@ -100,7 +103,7 @@ std::optional<Time> Dispatcher::migrate(ClusterId from, ClusterId to) {
   job->migrates = true;
   job->destination = to;
   job->purpose = Purpose::kMigrate;
-  add_command(from, Evict{job->routed.id()});
+  tell(from, Evict{job->routed.id()});
   return job->started;
 }
 
@@ -137,16 +140,23 @@ void Dispatcher::force_send(const RoutedJob& job, ClusterId cluster, Purpose pur
          /*overruled=*/true);
 }
 
+void Dispatcher::send_to_preempt(const RoutedJob& job, ClusterId cluster, std::int32_t units) {
+  if (job.is_divisible()) jobs_.divide(jobs_.at(job.id()), units);
+  assign(job, cluster, Purpose::kPreempt, /*overruled=*/true);
+}
+
 void Dispatcher::assign(const RoutedJob& job, ClusterId cluster, Purpose purpose, bool overruled) {
   if (keeps_scorecards_) record_scorecard(job, overruled);
   if (sends_forecasts_ && clusters_[cluster].idle()) send_forecast_to(cluster, forecast());
   send_allowances_to(cluster, /*with_job=*/true);
   TrackedJob& tracked = jobs_.at(job.id());
+  if (job.is_divisible() && purpose != Purpose::kPreempt)
+    jobs_.divide(tracked, DispatchRules::part_for(job, cluster, *this));
   commands_.push_back({cluster, jobs_.mark_sent(tracked, cluster, purpose)});
   ledger_.note_assign(cluster, tracked.command, job);
 }
 
-void Dispatcher::add_command(ClusterId cluster, Command command) {
+void Dispatcher::tell(ClusterId cluster, Command command) {
   clusters_[cluster].note_command();
   commands_.push_back({cluster, std::move(command)});
 }

@@ -36,6 +36,11 @@ class Dispatcher final : public DispatchContext {
   /// Asks the job's cluster to give it back, unless that cluster is disconnected.
   void send_recall(TrackedJob& job);
 
+  /// Sends a held job to the cluster that will make room for so many of its units.
+  void send_to_preempt(const RoutedJob& job, ClusterId cluster, std::int32_t units);
+  /// Whether the job waits in a cluster that has acknowledged it, and from which it could be recalled.
+  [[nodiscard]] bool is_settled(const TrackedJob& job) const;
+
   [[nodiscard]] const std::vector<Dispatch>& commands() const { return commands_; }
   /// Returns when the router has asked for another round, or a job may move again; or else kNever.
   [[nodiscard]] Time wake_time() const { return wake_time_; }
@@ -63,24 +68,24 @@ class Dispatcher final : public DispatchContext {
 
   // ControlContext:
   std::optional<Time> migrate(ClusterId from, ClusterId to) override;
-  void scale(ClusterId cluster, const Scale& change) override { add_command(cluster, change); }
+  void scale(ClusterId cluster, const Scale& change) override { tell(cluster, change); }
 
   // DispatchContext:
   void run_router(Router& router, const Turn& turn) override;
   void force_send(const RoutedJob& job, ClusterId cluster, Purpose purpose) override;
   [[nodiscard]] std::optional<ClusterId> movable_from(const RoutedJob& job) const override;
   bool move(const RoutedJob& job, ClusterId to, Purpose purpose) override;
-  void inquire(ClusterId cluster, Inquiry inquiry) override { add_command(cluster, std::move(inquiry)); }
+  void tell(ClusterId cluster, Command command) override;
   [[nodiscard]] std::size_t command_count() const override { return commands_.size(); }
 
  private:
   Scorecard* next_scorecard() override { return keeps_scorecards_ ? &next_scorecard_ : nullptr; }
 
-  /// Sends a held job. It is `overruled` if the router did not choose that cluster.
+  /// Sends a held job, or as much of a piece as suits the cluster. It is `overruled` if the router did not
+  /// choose that cluster.
   void assign(const RoutedJob& job, ClusterId cluster, Purpose purpose, bool overruled);
   /// Whether the job has not been recalled too often of late.
   [[nodiscard]] bool may_recall(const TrackedJob& job) const;
-  void add_command(ClusterId cluster, Command command);
   void send_allowances_to(ClusterId cluster, bool with_job);
   void send_forecast_to(ClusterId cluster, const BacklogForecast& forecast);
   void record_scorecard(const RoutedJob& job, bool overruled);

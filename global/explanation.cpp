@@ -43,11 +43,12 @@ Reason explain_in(const FederationState& state, ClusterId id, const RoutedJob& j
                 "its free room is reserved for job {}, and only work that ends within {} may backfill",
                 quote(held->name), describe_seconds(to_seconds(std::max<Time>(held->time - state.now, 0))))};
   }
+  if (job.first_unit().has_several_tasks()) return {wait_code::kGang, name, "they do not all fit"};
   const Task& task = job.first_task();
   if (const std::int64_t fitting = rooms.count(task, task.unit(), RoomUse::kFree); fitting > 0)
     return {wait_code::kGang, name, fmt::format("at most {} fit", fitting)};
   const Frontier allowed = rooms.frontier(&task.selector);
-  return {shortage_rule(task, rooms.frontier(nullptr).holds(task.demand)), name,
+  return {shortage_rule(job.first_unit(), rooms.frontier(nullptr).holds(task.demand)), name,
           allowed.rooms.empty() ? "its nodes are down, or run as many instances as they may"
                                 : describe_shortage(task.demand, allowed) + " free"};
 }
@@ -58,9 +59,8 @@ Reason explain_room(const FederationState& state, const RoutedJob& job) {
   std::ranges::stable_sort(nearest, {}, [&](ClusterId id) {
     return std::pair(-nearness(state.clusters[id], job), state.clusters[id].load());
   });
-  const Task& task = job.first_task();
   Reason reason = explain_in(state, nearest.front(), job);
-  reason.text = describe_need(task, task.unit());
+  reason.text = describe_need(job.first_unit());
   for (std::size_t i = 0; i < std::min(nearest.size(), kMostListed); ++i) {
     const Reason there = explain_in(state, nearest[i], job);
     reason.text += fmt::format("; cluster {}: {}", quote(there.cluster), there.text);
@@ -87,13 +87,19 @@ Reason explain_hold(const FederationState& state, const RoutedJob& job) {
             "every cluster that could run it is out of service"};
   }
   const Resources& quota = state.ledger.spec(job.queue).quota;
-  const Task& task = job.first_task();
-  const Amounts wanted = state.ledger.taken(job.queue) + (to_amounts(task.demand) * task.unit());
-  if (state.rules.over_quota(job) || (wanted - to_amounts(quota)).largest() > 0) {
+  const std::string need = describe_need(job.first_unit());
+  const Resources demand = job.first_unit().demand();
+  const bool exceeds_quota =
+      times_in_quota(demand, quota, rounded_down(state.ledger.taken(job.queue)), 1) == 0;
+  if (job.firm && !exceeds_quota &&
+      (state.ledger.times_firm(job.queue, demand, 1) == 0 ||
+       (quota == kNoQuota && state.rules.over_quota(job))))
+    return {wait_code::kGuarantee, {}, need + ", and " + describe_firm_limit(own.queue)};
+  if (exceeds_quota || state.rules.over_quota(job)) {
     return {wait_code::kQuota,
             {},
-            fmt::format("{}, and the other work of queue {} leaves too little of its quota of {}",
-                        describe_need(task, task.unit()), quote(own.queue), describe_quota(quota))};
+            fmt::format("{}, and the other work of queue {} leaves too little of its quota of {}", need,
+                        quote(own.queue), describe_quota(quota))};
   }
   Reason reason = state.binding != Binding::kBlind
                       ? explain_room(state, job)
@@ -117,7 +123,8 @@ std::optional<Reason> explain_wait(const FederationState& state, const TrackedJo
     return Reason{wait_code::kTransit, cluster.hello().name, "it is being recalled, to be routed again"};
   if (job.command > cluster.acknowledged())
     return Reason{wait_code::kTransit, cluster.hello().name, "it is on its way to the cluster"};
-  return state.binding == Binding::kLate && !cluster.can_start(job.routed, RoomUse::kFree)
+  return state.binding == Binding::kLate && !job.routed.promised &&
+                 !cluster.can_start(job.routed, RoomUse::kFree)
              ? explain_stay(state, job)
              : std::nullopt;
 }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "common/scheduling/gang_packing.hpp"
+
 namespace fedsched {
 namespace {
 
@@ -65,10 +67,25 @@ bool FreeRooms::allows(const RoomGroup& group, const Task& task) const {
 
 Resources FreeRooms::room_of(const RoomGroup& group, RoomUse use, bool starts_whole) const {
   if (use == RoomUse::kOpenWithoutGpus && kinds_[group.kind].capacity.gpu > 0) return {-1, -1, -1};
-  Resources room = group.room;
-  if (use >= RoomUse::kOpen && backlog_ && group.wanted && (!starts_whole || use == RoomUse::kUnneeded))
-    room.*kResourceFields.at(*backlog_) = 0;
-  return room;
+  const Resources& room = group.room;
+  if (use < RoomUse::kOpen || !backlog_ || !group.wanted || (starts_whole && use != RoomUse::kUnneeded))
+    return room;
+  const auto unless_backlog = [&](std::size_t resource, std::int64_t amount) {
+    return resource == backlog_ && backlog_name_.empty() ? 0 : amount;
+  };
+  return {unless_backlog(0, room.cpu), unless_backlog(1, room.memory), unless_backlog(2, room.gpu),
+          room.named.transformed([this](const std::string& name, std::int64_t amount) {
+            return name == backlog_name_ ? 0 : amount;
+          })};
+}
+
+void FreeRooms::set_backlog(std::optional<std::size_t> resource, const std::string* name) {
+  backlog_ = resource;
+  if (name != nullptr) {
+    backlog_name_ = *name;
+  } else {
+    backlog_name_.clear();
+  }
 }
 
 const PlannedStart* FreeRooms::reservation_of(const RoomGroup& group, Tier tier, RoomUse use) const {
@@ -93,12 +110,33 @@ Fit FreeRooms::fit(Time now, const RoomGroup& group, const Task& task, const Req
           window_until(now, reservation->time)};
 }
 
+Time FreeRooms::window_of_gang(Time now, const Unit& gang, const Request& request) const {
+  std::vector<NodeRoom> rooms;
+  for (const RoomGroup& group : groups_) {
+    NodeRoom& node = rooms.emplace_back();
+    node.room = room_of(group, request.use, request.together > 0);
+    node.devices = NodeRoom::devices_for(node.room.gpu);
+    if (node.room.gpu > 0)
+      node.devices.insert(node.devices.end(), group.partial_gpus.begin(), group.partial_gpus.end());
+    node.slots = group.slots;
+    node.labels = &kinds_[group.kind].labels;
+    node.nodes = std::min<std::int64_t>(group.nodes, gang.instances());
+    node.spare = group.spare;
+    if (const PlannedStart* const reservation = reservation_of(group, request.tier, request.use))
+      node.window = window_until(now, reservation->time);
+  }
+  return packing_window(gang, rooms);
+}
+
 Time FreeRooms::window(Time now, const RoutedJob& job, RoomUse use) const {
   Time longest = kNoRoom;
-  for (const Task* task : job.profile.first_tasks) {
-    const Request request{job.tier(), use, job.together_if_whole(), task->unit()};
-    const auto fit_on = [&](const RoomGroup& group) { return fit(now, group, *task, request); };
-    longest = std::max(longest, window_on(groups_, task->unit(), fit_on));
+  for (const Unit& unit : job.profile.first_units) {
+    const Unit::Part& part = unit.parts.front();
+    const Request request{job.tier(), use, job.together_if_whole(), part.count};
+    const auto fit_on = [&](const RoomGroup& group) { return fit(now, group, *part.task, request); };
+    Time own = window_on(groups_, part.count, fit_on);
+    if (own != kNoRoom && unit.has_several_tasks()) own = window_of_gang(now, unit, request);
+    longest = std::max(longest, own);
     if (longest == kNever) break;
   }
   return longest;
@@ -129,11 +167,22 @@ std::int64_t FreeRooms::count(const Task& task, std::int32_t most, RoomUse use) 
   return std::min<std::int64_t>(all, most);
 }
 
+std::int64_t FreeRooms::count_startable(Time now, const RoutedJob& job, std::int32_t most) const {
+  std::int64_t all = 0;
+  for (const RoomGroup& group : groups_)
+    all += fit(now, group, job.first_task(), {job.tier(), RoomUse::kUnreserved, 0, most})
+               .count(job.profile.first_length);
+  return std::min<std::int64_t>(all, most);
+}
+
 const PlannedStart* FreeRooms::reservation_against(const RoutedJob& job) const {
   for (const RoomGroup& group : groups_) {
     const PlannedStart* const reservation = reservation_of(group, job.tier(), RoomUse::kUnreserved);
-    const auto fits = [&](const Task* task) { return fit(0, group, *task, {}).within > 0; };
-    if (reservation != nullptr && std::ranges::any_of(job.profile.first_tasks, fits)) return reservation;
+    const auto fits = [&](const Unit& unit) {
+      return std::ranges::any_of(
+          unit.parts, [&](const Unit::Part& part) { return fit(0, group, *part.task, {}).within > 0; });
+    };
+    if (reservation != nullptr && std::ranges::any_of(job.profile.first_units, fits)) return reservation;
   }
   return nullptr;
 }

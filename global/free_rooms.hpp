@@ -33,7 +33,8 @@ class FreeRooms {
   void update(const Summary& summary);
   /// Sets the resource that the cluster's waiting tasks are shortest of, if they want more than there is.
   /// They need all of it that comes free on their nodes.
-  void set_backlog(std::optional<std::size_t> resource) { backlog_ = resource; }
+  /// It is a position in `kResourceFields` or, if `name` is given, that named resource.
+  void set_backlog(std::optional<std::size_t> resource, const std::string* name = nullptr);
   [[nodiscard]] bool has_backlog() const { return backlog_.has_value(); }
   /// Takes the room for the first instances of a job.
   void take(const Task& task, std::int64_t instances);
@@ -46,6 +47,8 @@ class FreeRooms {
   [[nodiscard]] Frontier frontier(const Selector* selector) const;
   /// Returns how many instances of the task fit, up to `most`, whatever is reserved.
   [[nodiscard]] std::int64_t count(const Task& task, std::int32_t most, RoomUse use) const;
+  /// Returns how many instances of the job's first task could start now, up to `most`.
+  [[nodiscard]] std::int64_t count_startable(Time now, const RoutedJob& job, std::int32_t most) const;
   [[nodiscard]] const std::vector<PlannedStart>& reservations() const { return reservations_; }
   /// Returns a reservation that keeps the job from room that it fits, or null.
   [[nodiscard]] const PlannedStart* reservation_against(const RoutedJob& job) const;
@@ -64,6 +67,7 @@ class FreeRooms {
   [[nodiscard]] Resources room_of(const RoomGroup& group, RoomUse use, bool starts_whole) const;
   /// Returns the group's reservation if it holds against a job of this tier, and else null.
   [[nodiscard]] const PlannedStart* reservation_of(const RoomGroup& group, Tier tier, RoomUse use) const;
+  [[nodiscard]] Time window_of_gang(Time now, const Unit& gang, const Request& request) const;
   [[nodiscard]] Fit fit(Time now, const RoomGroup& group, const Task& task, const Request& request) const;
 
   std::vector<NodeKind> kinds_;
@@ -71,6 +75,7 @@ class FreeRooms {
   std::vector<RoomGroup> groups_;
   std::vector<PlannedStart> reservations_;
   std::optional<std::size_t> backlog_;
+  std::string backlog_name_;
 };
 
 }  // namespace fedsched

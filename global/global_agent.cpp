@@ -16,20 +16,48 @@ GlobalAgent::GlobalAgent(std::vector<Hello> clusters, std::unique_ptr<Router> ro
       order_(std::move(order)),
       ledger_(rules, clusters_.size(), capacity_),
       rules_(ledger_, router_->views(), clusters_.size()),
-      admission_(clusters_, ledger_),
-      jobs_(clusters_, rules_, rules.max_wait),
+      admission_(clusters_, ledger_, rules.preemption),
+      jobs_(clusters_, rules_, rules.max_wait, [this](RoutedJob& job) { reassess(job); }),
       forecaster_(clusters_.size()),
-      dispatcher_(clusters_, jobs_, rules_, ledger_, forecaster_) {
+      dispatcher_(clusters_, jobs_, rules_, ledger_, forecaster_),
+      preemptor_(rules.preemption, ledger_, jobs_, dispatcher_) {
+  if (ledger_.guaranteed() != Resources()) jobs_.index_contenders();
   if (controller) control_.emplace(std::move(controller));
 }
 
-std::optional<std::string> GlobalAgent::submit(JobPtr job) {
-  RoutedJob routed = prepare(std::move(job));
-  if (std::optional<std::string> refusal = admission_.admit(routed)) return refusal;
-  rank(routed);
-  forecaster_.note_arrival(routed.job->submit);
-  jobs_.add_held(std::move(routed));
+JobPtr GlobalAgent::completed(JobPtr job) {
+  if (!job->preemptible && ledger_.is_preemptible_by_default(job->queue)) {
+    Job copy = *job;
+    copy.preemptible = true;
+    job = std::make_shared<const Job>(std::move(copy));
+  }
+  if (job->preemptible == true) jobs_.index_contenders();
+  return job;
+}
+
+std::optional<std::string> GlobalAgent::submit(JobPtr job, InstanceRanges remaining) {
+  job = completed(std::move(job));
+  const Time submitted = job->submit;
+  if (job->split) {
+    if (std::optional<std::string> why = refusal(job)) return why;
+    jobs_.splits().add(job, remaining.empty() ? all_instances(job->tasks) : remaining, {});
+  } else {
+    RoutedJob routed = prepare({std::move(job), std::move(remaining)});
+    if (std::optional<std::string> why = admission_.admit(routed)) return why;
+    rank(routed);
+    jobs_.add_held(std::move(routed));
+  }
+  forecaster_.note_arrival(submitted);
   return std::nullopt;
+}
+
+void GlobalAgent::hold_released_pieces(Time now) {
+  for (Portion& piece : jobs_.splits().release(now)) {
+    RoutedJob routed = prepare(std::move(piece));
+    admission_.admit_dispatched(routed, 0);  // it cannot be refused any more
+    reassess(routed);
+    jobs_.add_held(std::move(routed));
+  }
 }
 
 void GlobalAgent::receive(ClusterId cluster, const Report& report) {
@@ -45,6 +73,7 @@ const std::vector<Dispatch>& GlobalAgent::decide(Time now) {
   const std::vector<Dispatch>& commands = dispatcher_.commands();
   dispatcher_.begin_round(now, order_->reranking() == Reranking::kWithBacklog);
   if (std::exchange(service_changed_, false)) review_all_jobs();
+  if (jobs_.splits().next_release() <= now) hold_released_pieces(now);
   jobs_.mark_starving(now);
   // New allowances may start work, so the router waits for the clusters' answers to them.
   if (dispatcher_.send_allowances()) return commands;
@@ -52,12 +81,15 @@ const std::vector<Dispatch>& GlobalAgent::decide(Time now) {
   const std::size_t before_moves = commands.size();
   for (const auto& [id, target] : jobs_.take_moves()) {
     const RoutedJob* const job = rules_.held().find(id);
-    if (job != nullptr && !job->stranded && job->may_go_to(target))
-      dispatcher_.force_send(*job, target, jobs_.at(id).purpose);
+    if (job == nullptr || job->stranded || !job->may_go_to(target)) continue;
+    const Purpose purpose = jobs_.at(id).purpose;
+    purpose == Purpose::kPreempt ? preemptor_.send_moved(*job, target)
+                                 : dispatcher_.force_send(*job, target, purpose);
   }
   // It waits for the answer to a move too, since that changes what is reserved.
   if (commands.size() == before_moves) rules_.route(*router_, *order_, dispatcher_);
-  if (commands.empty() && control_) control_->run(dispatcher_, jobs_.size() > 0);
+  if (commands.empty()) preemptor_.run();
+  if (commands.empty() && control_) control_->run(dispatcher_, !jobs_.empty());
   return commands;
 }
 
@@ -66,10 +98,11 @@ RoomDetail GlobalAgent::room_detail(std::span<const JobPtr> jobs) const {
   bool rules_read = capacity_.gpu > 0;
   bool counts_instances = false;
   for (const JobPtr& job : jobs) {
+    if (job->split) return RoomDetail::kAll;
     rules_read |= job->priority != jobs.front()->priority || job->queue != jobs.front()->queue ||
                   !job->preferred_clusters.empty();
     counts_instances |= std::ranges::any_of(job->tasks, [&](const Task& task) {
-      return task.unit() > 1 || (capacity_.gpu > 0 && task.demand.gpu == 0 && task.instances > 1);
+      return task.is_in_gang() || (capacity_.gpu > 0 && task.demand.gpu == 0 && task.instances > 1);
     });
   }
   // A router that is not late may send many jobs between two summaries, and these are counted against the
@@ -88,20 +121,37 @@ Counts GlobalAgent::counts() const {
 
 std::vector<JobId> GlobalAgent::jobs_to_explain() const {
   std::vector<JobId> ids = jobs_.ids();
-  std::erase_if(ids, [&](JobId id) { return jobs_.find(id)->stage == TrackedJob::Stage::kStarted; });
+  std::erase_if(
+      ids, [&](JobId id) { return is_piece(id) || jobs_.find(id)->stage == TrackedJob::Stage::kStarted; });
+  std::ranges::copy(jobs_.splits().ids(), std::back_inserter(ids));
+  std::ranges::sort(ids);
   return ids;
 }
 
 std::optional<Reason> GlobalAgent::explain(Time now, JobId id) const {
-  const TrackedJob* const job = jobs_.find(id);
-  if (job == nullptr) return std::nullopt;
-  return explain_wait({now, clusters_, rules_, ledger_, jobs_, router_->binding(), order_->oldest_leads()},
-                      *job);
+  const FederationState state{
+      now, clusters_, rules_, ledger_, jobs_, router_->binding(), order_->oldest_leads()};
+  if (const TrackedJob* const job = jobs_.find(id)) return explain_wait(state, *job);
+  for (const JobId piece : jobs_.splits().pieces_of(id)) {
+    if (const TrackedJob& job = *jobs_.find(piece); job.stage != TrackedJob::Stage::kStarted)
+      return explain_wait(state, job);
+  }
+  return jobs_.splits().explain(now, id);
 }
 
 std::optional<std::string> GlobalAgent::refusal(const JobPtr& job) {
-  RoutedJob routed = prepare(job);
-  return admission_.admit(routed);
+  const auto refusal_of = [&](Portion portion) {
+    RoutedJob routed = prepare(std::move(portion));
+    return admission_.admit(routed);
+  };
+  const JobPtr whole = completed(job);
+  if (!whole->split) return refusal_of({whole});
+  for (const Members& members : start_groups(*whole)) {
+    InstanceRanges instances;
+    for (const TaskIndex task : members) instances.push_back({task, 0, whole->tasks[task].instances});
+    if (std::optional<std::string> why = refusal_of(make_piece(*whole, whole->id, instances))) return why;
+  }
+  return std::nullopt;
 }
 
 void GlobalAgent::join(ClusterId cluster, Hello hello) {
@@ -111,6 +161,7 @@ void GlobalAgent::join(ClusterId cluster, Hello hello) {
   clusters_[cluster].renew(std::move(hello));
   ledger_.renew(cluster, capacity_);
   forecaster_.reset(cluster);
+  preemptor_.renew(cluster);
   jobs_.note_join(cluster);
   service_changed_ = true;
 }
@@ -142,21 +193,34 @@ void GlobalAgent::set_policy(std::unique_ptr<Router> router, std::unique_ptr<Ord
   cluster_fell_back_ = false;
 }
 
-void GlobalAgent::adopt(JobPtr job, ClusterId cluster, bool started) {
-  RoutedJob routed = prepare(std::move(job));
-  admission_.admit_dispatched(routed, cluster);
-  rank(routed);
-  jobs_.add_dispatched(std::move(routed), cluster, started);
+void GlobalAgent::adopt(const JobPtr& job, const InstanceRanges& undone,
+                        std::span<const Adopted> dispatched) {
+  std::vector<Portion> pieces;
+  for (const auto& [portion, cluster, started] : dispatched) {
+    RoutedJob routed = prepare(pieces.emplace_back(Portion{completed(portion.job), portion.instances}));
+    admission_.admit_dispatched(routed, cluster);
+    rank(routed);
+    jobs_.add_dispatched(std::move(routed), cluster, started);
+  }
+  if (job->split) jobs_.splits().add(completed(job), undone, pieces);
 }
 
-void GlobalAgent::take_back(JobId id) {
-  jobs_.take_back(id, [this](RoutedJob& job) { reassess(job); });
+void GlobalAgent::withdraw(JobId id) {
+  std::vector<JobId> ids = jobs_.splits().pieces_of(id);
+  ids.push_back(id);
+  jobs_.splits().remove(id);
+  for (const JobId each : ids) {
+    const TrackedJob* const job = jobs_.find(each);
+    if (job != nullptr && job->stage == TrackedJob::Stage::kHeld) jobs_.remove(each);
+  }
 }
 
-RoutedJob GlobalAgent::prepare(JobPtr job) {
-  RoutedJob routed{std::move(job)};
+RoutedJob GlobalAgent::prepare(Portion portion) {
+  RoutedJob routed{std::move(portion.job), std::move(portion.instances)};
+  routed.resumes = std::ranges::any_of(
+      routed.remaining, [](const InstanceRange& range) { return range.history.preemptions > 0; });
   if (order_->predicts()) routed.predicted = jobs_.predictor().predict(*routed.job);
-  routed.profile = profile_of(*routed.job, routed.predicted);
+  routed.profile = profile_of(*routed.job, routed.predicted, routed.remaining);
   return routed;
 }
 
@@ -166,12 +230,13 @@ void GlobalAgent::rank(RoutedJob& job) {
       .work = job.size,
       .path = to_seconds(job.profile.critical_path),
       .demand = shares(job.profile.first_shapes.front(), capacity_) * static_cast<double>(clusters_.size()),
-      .arrival = static_cast<double>(job.id())};
+      .arrival = static_cast<double>(whole_of(job.id()))};
   job.rank = order_->rank(facts);
   job.reserves = order_->reserves(facts);
 }
 
 void GlobalAgent::reassess(RoutedJob& job) {
+  if (!job.remaining.empty()) job.profile = profile_of(*job.job, job.predicted, job.remaining);
   admission_.review(job);
   rank(job);
 }

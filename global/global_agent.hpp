@@ -10,6 +10,7 @@
 #include "global/admission.hpp"
 #include "global/controllers/control_loop.hpp"
 #include "global/dispatcher.hpp"
+#include "global/preemption/global_preemptor.hpp"
 
 namespace fedsched {
 
@@ -19,8 +20,8 @@ namespace fedsched {
 /// calls `decide` and delivers the commands, until a round has none. Time must never go back.
 ///
 /// The agent owns the policy and the views of the clusters, and sets the order of a round. Admission says
-/// where a job may go, the JobTracker follows where it is, DispatchRules say who goes first, and the
-/// Dispatcher makes the commands.
+/// where a job may go, the JobTracker follows where it is, DispatchRules say who goes first, the
+/// GlobalPreemptor who may stop others, and the Dispatcher makes the commands.
 class GlobalAgent {
  public:
   GlobalAgent(std::vector<Hello> clusters, std::unique_ptr<Router> router, std::unique_ptr<Order> order,
@@ -28,8 +29,9 @@ class GlobalAgent {
   GlobalAgent(const GlobalAgent&) = delete;
   GlobalAgent& operator=(const GlobalAgent&) = delete;
 
-  /// Holds a well-formed job with a new id, or returns why no cluster can ever run it.
-  [[nodiscard]] std::optional<std::string> submit(JobPtr job);
+  /// Holds a well-formed job with a new id, or returns why no cluster can ever run it. If `remaining` is
+  /// given, the job has run before, and its other instances have ended.
+  [[nodiscard]] std::optional<std::string> submit(JobPtr job, InstanceRanges remaining = {});
   void receive(ClusterId cluster, const Report& report);
   /// Runs one round of routing. The commands last until the next round.
   const std::vector<Dispatch>& decide(Time now);
@@ -37,7 +39,8 @@ class GlobalAgent {
   /// Returns when to call `decide` if nothing happens before, or kNever if there is no need.
   [[nodiscard]] Time wake_time() const {
     return std::min({dispatcher_.wake_time(), control_ ? control_->wake_time() : kNever,
-                     held_jobs() > 0 ? std::max(jobs_.next_starvation(), dispatcher_.now()) : kNever});
+                     held_jobs() > 0 ? std::max(jobs_.next_starvation(), dispatcher_.now()) : kNever,
+                     std::max(jobs_.splits().next_release(), dispatcher_.now())});
   }
   /// Returns how much the summaries must say of rooms, if they arrive at once and these are all the jobs.
   [[nodiscard]] RoomDetail room_detail(std::span<const JobPtr> jobs) const;
@@ -47,9 +50,9 @@ class GlobalAgent {
   }
   [[nodiscard]] Counts counts() const;
   [[nodiscard]] std::size_t held_jobs() const { return rules_.held().size(); }
-  [[nodiscard]] std::size_t unfinished_jobs() const { return jobs_.size(); }
+  [[nodiscard]] bool has_unfinished_jobs() const { return !jobs_.empty(); }
 
-  /// Returns the jobs that have not started, ascending.
+  /// Returns the jobs that have not started, and the split ones, ascending.
   [[nodiscard]] std::vector<JobId> jobs_to_explain() const;
   /// Returns why a job waits, as of the last round, or nothing if only its cluster can say.
   [[nodiscard]] std::optional<Reason> explain(Time now, JobId id) const;
@@ -71,14 +74,24 @@ class GlobalAgent {
   /// Replaces the policy. The new router must have the same `views` as the old one.
   void set_policy(std::unique_ptr<Router> router, std::unique_ptr<Order> order,
                   std::unique_ptr<Controller> controller);
-  /// Takes on a job that a disconnected cluster already has, as after a restart of this agent.
-  void adopt(JobPtr job, ClusterId cluster, bool started);
-  /// Holds a job again, whole, that its cluster no longer has.
-  void take_back(JobId id);
+  /// A job or a piece that a cluster has.
+  struct Adopted {
+    Portion portion;
+    ClusterId cluster = 0;
+    bool started = false;
+  };
+  /// Takes on a job that disconnected clusters already have, as after a restart of this agent: the job itself
+  /// or, if it is split, some pieces. `undone` are its instances that have not ended.
+  void adopt(const JobPtr& job, const InstanceRanges& undone, std::span<const Adopted> dispatched);
+  /// Holds a job or a piece again that its cluster no longer has. If `remaining` is given, the rest has
+  /// ended.
+  void take_back(JobId id, InstanceRanges remaining = {}) { jobs_.take_back(id, std::move(remaining)); }
   /// Records how long the longest instance of a job that has ended ran.
   void note_run_time(const Job& job, Time run_time) { jobs_.predictor().note_end(job, run_time); }
-  /// Forgets a job, wherever it is.
+  /// Forgets a job that is not split, or a piece that has ended.
   void remove(JobId id) { jobs_.remove(id); }
+  /// Forgets all of a job that no cluster has, and makes no more pieces of it.
+  void withdraw(JobId id);
   /// From now on, `scorecard` says how the cluster was chosen for each job that the last round sent.
   void keep_scorecards() { dispatcher_.keep_scorecards(); }
   [[nodiscard]] const Scorecard& scorecard(JobId id) const { return dispatcher_.scorecard(id); }
@@ -88,7 +101,10 @@ class GlobalAgent {
 
  private:
   /// Returns the job with its predictions and its profile.
-  RoutedJob prepare(JobPtr job);
+  RoutedJob prepare(Portion portion);
+  /// Returns the job with its queue's defaults filled in.
+  JobPtr completed(JobPtr job);
+  void hold_released_pieces(Time now);
   /// Sets the job's size and rank, by which it is indexed while it waits.
   void rank(RoutedJob& job);
   /// Reviews a job that is in no index and is about to be held.
@@ -111,6 +127,7 @@ class GlobalAgent {
   JobTracker jobs_;
   BacklogForecaster forecaster_;
   Dispatcher dispatcher_;
+  GlobalPreemptor preemptor_;
 };
 
 }  // namespace fedsched

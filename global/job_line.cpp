@@ -5,7 +5,12 @@
 namespace fedsched {
 
 WaitingLine::Entry JobLine::entry_for(const RoutedJob& job) {
-  return {job.pool, job.queue, {}, {job.rank, job.id(), job.tier()}, job.profile.first_length, job.id()};
+  return {job.pool,
+          job.queue,
+          {},
+          {job.rank, arrival_order(job.id()), job.tier()},
+          job.profile.first_length,
+          whole_of(job.id())};
 }
 
 void JobLine::add(const RoutedJob& job, std::uint32_t group) {
@@ -14,15 +19,15 @@ void JobLine::add(const RoutedJob& job, std::uint32_t group) {
   first_demand_ += job.profile.first_demand;
   if (job.eligibility >= work_by_eligibility_.size()) work_by_eligibility_.resize(job.eligibility + 1);
   work_by_eligibility_[job.eligibility] += job.profile.work;
-  if (job.stranded) return;
+  if (job.stranded || job.promised) return;
 
   if (job.queue >= views_.size()) views_.resize(job.queue + 1);
   views_[job.queue].resize(view_ranks_.size());
   WaitingLine::Entry entry = entry_for(job);
   entry.shape.group = (std::uint64_t{group} << 32) | job.eligibility;
   constexpr std::uint64_t kPrime = 1'099'511'628'211;
-  for (const Task* task : job.profile.first_tasks) {
-    if (!task->plain()) entry.shape.group = (entry.shape.group * kPrime) + task->kind();
+  for (const Unit& unit : job.profile.first_units) {
+    if (!unit.is_plain()) entry.shape.group = (entry.shape.group * kPrime) + unit.kind();
   }
   filed.handles.reserve(job.profile.first_shapes.size() * (1 + view_ranks_.size()));
   for (const Resources& demand : job.profile.first_shapes) {
@@ -31,7 +36,7 @@ void JobLine::add(const RoutedJob& job, std::uint32_t group) {
     if (handle >= by_handle_.size()) by_handle_.resize(handle + 1);
     by_handle_[handle] = &job;
     for (std::size_t view = 0; view < view_ranks_.size(); ++view) {
-      const OrderKey key{view_ranks_[view](job), job.id(), job.tier()};
+      const OrderKey key{view_ranks_[view](job), entry.key.sequence, job.tier()};
       filed.handles.push_back(views_[job.queue][view].insert(entry.shape, key, entry.length, handle));
     }
   }
@@ -112,21 +117,25 @@ const RoutedJob* JobLine::first_of_sections(QueueId queue, bool by_age, const Fi
   for (const PoolId pool : line_.pools()) {
     const WaitingLine::Section* const section = line_.section(pool, queue);
     const std::optional<Handle> found = section != nullptr ? find(*section) : std::nullopt;
-    if (found && admits_(at(*found)) && (best == nullptr || precedes(at(*found), *best, by_age)))
-      best = &at(*found);
+    if (found && (best == nullptr || precedes(at(*found), *best, by_age))) best = &at(*found);
   }
   return best;
 }
 
+std::optional<JobLine::Handle> JobLine::admitted_head(const WaitingLine::Section& section,
+                                                      bool by_age) const {
+  return WaitingLine::head_of(section, by_age, [&](Handle handle) { return admits_(at(handle)); });
+}
+
 const RoutedJob* JobLine::first_in(QueueId queue, std::size_t view) const {
   if (view == 0)
-    return first_of_sections(queue, false, [](const auto& own) { return std::optional(own.first()); });
+    return first_of_sections(queue, false, [&](const auto& own) { return admitted_head(own, false); });
   const WaitingIndex& index = views_[queue][view - 1];
   return index.empty() ? nullptr : &at(index.front());
 }
 
 const RoutedJob* JobLine::oldest_in(QueueId queue) const {
-  return first_of_sections(queue, true, [](const auto& own) { return std::optional(own.oldest()); });
+  return first_of_sections(queue, true, [&](const auto& own) { return admitted_head(own, true); });
 }
 
 const RoutedJob* JobLine::first_that_fits_in(QueueId queue, std::size_t view, const WindowBound& bound,
@@ -147,13 +156,13 @@ std::vector<const RoutedJob*> JobLine::all_in(QueueId queue, Tier tier) const {
   std::vector<const RoutedJob*> jobs;
   for (const PoolId pool : line_.pools()) {
     const WaitingLine::Section* const section = line_.section(pool, queue);
-    if (section == nullptr || !admits_(at(section->first()))) continue;
+    if (section == nullptr || !admitted_head(*section, false)) continue;
     for (const auto& [key, handle] : section->by_age) {
       if (key.tier > tier) break;
-      jobs.push_back(&at(handle));
+      if (admits_(at(handle))) jobs.push_back(&at(handle));
     }
   }
-  std::ranges::sort(jobs, {}, &RoutedJob::id);
+  std::ranges::sort(jobs, {}, [](const RoutedJob* job) { return arrival_order(job->id()); });
   jobs.erase(std::ranges::unique(jobs).begin(), jobs.end());
   return jobs;
 }

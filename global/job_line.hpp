@@ -38,8 +38,8 @@ class JobLine {
         admits_(std::move(admits)),
         view_ranks_(std::move(more_views)) {}
 
-  /// A search takes jobs to fit alike if they have the same first tasks, clusters and `group`. A stranded job
-  /// counts in the totals, but no search finds it.
+  /// A search takes jobs to fit alike if they have the same first tasks, clusters and `group`. A job that is
+  /// stranded, or promised room, counts in the totals, but no search finds it.
   void add(const RoutedJob& job, std::uint32_t group = 0);
   /// Returns false if the job is not in the line.
   bool remove(JobId id);
@@ -91,8 +91,8 @@ class JobLine {
 
   [[nodiscard]] static WaitingLine::Entry entry_for(const RoutedJob& job);
   [[nodiscard]] const RoutedJob& at(std::uint64_t handle) const { return *by_handle_[handle]; }
-  /// Returns the first admitted job, by rank or by age, of those that `find` returns for the queue's
-  /// sections.
+  [[nodiscard]] std::optional<Handle> admitted_head(const WaitingLine::Section& section, bool by_age) const;
+  /// Returns the first job, by rank or by age, of those that `find` returns for the queue's sections.
   template <class Find>
   [[nodiscard]] const RoutedJob* first_of_sections(QueueId queue, bool by_age, const Find& find) const;
 

@@ -44,7 +44,36 @@ void JobTracker::add_held(RoutedJob job) {
   require(added, "a job is submitted once");
   RoutedJob& held = entry->second.routed = std::move(job);
   rules_.hold(held);
+  contenders_.add(held);
   begin_wait(held);
+}
+
+void JobTracker::index_contenders() {
+  if (contenders_.is_active()) return;
+  contenders_.activate();
+  for (const JobId id : ids()) {
+    if (const TrackedJob& job = jobs_.at(id); job.stage != Stage::kStarted) contenders_.add(job.routed);
+  }
+}
+
+void JobTracker::revise(TrackedJob& job, const Revision& revision) {
+  contenders_.remove(job.routed.id());
+  rules_.revise(job.routed, job.cluster, revision);
+  if (job.stage != Stage::kStarted) contenders_.add(job.routed);
+}
+
+void JobTracker::divide(TrackedJob& piece, std::int32_t count) {
+  RoutedJob rest = piece.routed;
+  InstanceRanges kept = take_first(rest.remaining, count);
+  if (rest.remaining.empty()) return;
+  revise(piece, [&](RoutedJob& job) {
+    job.remaining = std::move(kept);
+    reassess_(job);
+  });
+  rest.job = splits_.split_off(*rest.job, rest.remaining).job;
+  rest.starving = false;
+  reassess_(rest);
+  add_held(std::move(rest));
 }
 
 void JobTracker::begin_wait(RoutedJob& job) {
@@ -72,6 +101,7 @@ void JobTracker::add_dispatched(RoutedJob job, ClusterId cluster, bool started) 
   rules_.hold(tracked.routed);
   rules_.note_sent(tracked.routed, cluster, Purpose::kRun);
   rules_.note_waiting(tracked.routed, cluster);
+  contenders_.add(tracked.routed);
   begin_wait(tracked.routed);
 }
 
@@ -80,6 +110,7 @@ void JobTracker::remove(JobId id) {
   detach(job);
   starvation_.end_wait(*job.routed.job);
   starvation_.note_end(now_, id);
+  if (is_piece(id)) splits_.note_end(id);
   jobs_.erase(id);
 }
 
@@ -89,13 +120,14 @@ Assign JobTracker::mark_sent(TrackedJob& job, ClusterId cluster, Purpose purpose
   job.cluster = cluster;
   clusters_[cluster].note_assign(routed);
   job.command = clusters_[cluster].commands_sent();
-  in_transit_[cluster].emplace_back(job.command, routed.id());
+  in_clusters_[cluster].in_transit.emplace_back(job.command, routed.id());
   rules_.note_sent(routed, cluster, purpose);
   return {routed.job,
-          job.remaining,
+          routed.remaining,
           max_wait(*routed.job).value_or(kDefaultMaxWait),
           starvation_.overtaken_at(routed.id()),
-          {routed.paced, routed.starving, purpose == Purpose::kReserve, routed.predicted}};
+          {routed.paced, routed.starving, purpose == Purpose::kReserve, routed.predicted, routed.preemptible,
+           routed.firm, routed.resumes}};
 }
 
 void JobTracker::mark_recalled(TrackedJob& job) {
@@ -122,26 +154,32 @@ void JobTracker::apply(ClusterId cluster, const Report& report) {
   }
   for (const Remainder& remainder : report.evicted) {
     TrackedJob& job = reported_by(cluster, remainder.job);
-    require(job.stage == Stage::kStarted && job.destination, "a cluster evicts only on request");
-    job.remaining = remainder.instances;
-    hold_again(job);
+    require(job.stage == Stage::kStarted, "a cluster evicts only a job that has started");
+    if (job.destination) {
+      job.routed.remaining = remainder.instances;
+      hold_again(job);
+    } else {
+      take_back(remainder.job, remainder.instances);
+    }
   }
   for (std::size_t i = 0; i < report.finished.size(); ++i) {
     const TrackedJob& job = reported_by(cluster, report.finished[i]);
     require(job.stage == Stage::kStarted, "a job starts before it finishes");
     if (i < report.run_times.size()) predictor_.note_end(*job.routed.job, report.run_times[i]);
     starvation_.note_end(report.summary.time, report.finished[i]);
+    if (is_piece(report.finished[i])) splits_.note_end(report.finished[i]);
     jobs_.erase(report.finished[i]);
   }
   note_waiting(cluster, report.acknowledged);
+  note_promised(cluster, report.summary.preemption.promised);
   for (const PlannedStart& reservation : report.summary.reservations) {
     const RoutedJob* const holder = unstarted_at(reservation.job, cluster);
-    if (holder != nullptr && in_transit_[cluster].empty()) rules_.note_reserved(*holder, cluster);
+    if (holder != nullptr && in_clusters_[cluster].in_transit.empty()) rules_.note_reserved(*holder, cluster);
   }
 }
 
 void JobTracker::note_waiting(ClusterId cluster, std::uint64_t acknowledged) {
-  for (auto& sent = in_transit_[cluster]; !sent.empty() && sent.front().first <= acknowledged;
+  for (auto& sent = in_clusters_[cluster].in_transit; !sent.empty() && sent.front().first <= acknowledged;
        sent.pop_front()) {
     const TrackedJob* const job = find(sent.front().second);
     const bool is_there = job != nullptr && (job->stage == Stage::kSent || job->stage == Stage::kRecalled) &&
@@ -150,10 +188,26 @@ void JobTracker::note_waiting(ClusterId cluster, std::uint64_t acknowledged) {
   }
 }
 
-void JobTracker::take_back(JobId id, const Revision& revision) {
+void JobTracker::note_promised(ClusterId cluster, const std::vector<JobId>& promised) {
+  std::vector<JobId>& before = in_clusters_[cluster].promised;
+  if (before.empty() && promised.empty()) return;
+  before.insert(before.end(), promised.begin(), promised.end());
+  for (const JobId id : std::exchange(before, promised)) {
+    const bool is_promised = std::ranges::count(promised, id) > 0;
+    if (const RoutedJob* const job = unstarted_at(id, cluster);
+        job != nullptr && job->promised != is_promised)
+      revise(jobs_.at(id), [&](RoutedJob& each) { each.promised = is_promised; });
+  }
+}
+
+void JobTracker::take_back(JobId id, InstanceRanges remaining) {
   TrackedJob& job = jobs_.at(id);
   detach(job);
-  revision(job.routed);
+  if (!remaining.empty()) {
+    job.routed.remaining = std::move(remaining);
+    job.routed.resumes = true;
+  }
+  reassess_(job.routed);
   hold_again(job);
 }
 
@@ -164,7 +218,7 @@ void JobTracker::note_disconnect(ClusterId cluster) {
 }
 
 void JobTracker::note_join(ClusterId cluster) {
-  in_transit_.resize(clusters_.size());
+  in_clusters_.resize(clusters_.size());
   note_waiting(cluster, std::numeric_limits<std::uint64_t>::max());
   for (const auto& [key, routed] : clusters_[cluster].queued()) jobs_.at(routed->id()).command = 0;
 }
@@ -183,6 +237,8 @@ TrackedJob& JobTracker::reported_by(ClusterId cluster, JobId id) {
 }
 
 void JobTracker::detach(TrackedJob& job) {
+  contenders_.remove(job.routed.id());
+  job.routed.promised = false;
   if (job.stage == Stage::kRecalled) --open_recalls_;
   if (job.stage == Stage::kHeld) {
     rules_.release(job.routed, std::nullopt);
@@ -199,6 +255,7 @@ void JobTracker::hold_again(TrackedJob& job) {
     moves_.emplace_back(job.routed.id(), *to);
   job.stage = Stage::kHeld;
   rules_.hold(job.routed);
+  contenders_.add(job.routed);
 }
 
 }  // namespace fedsched

@@ -8,14 +8,16 @@
 #include <vector>
 
 #include "common/scheduling/starvation_tracker.hpp"
+#include "global/preemption/contender_index.hpp"
 #include "global/rules/dispatch_rules.hpp"
 #include "global/run_time_predictor.hpp"
+#include "global/split_jobs.hpp"
 
 namespace fedsched {
 
 /// A TrackedJob is an unfinished job as the global agent knows it: where it is, and where it is going.
 struct TrackedJob {
-  /// A job is held, then sent, then started. A recall or an eviction makes it held again.
+  /// A job is held, then sent, then started. A recall, an eviction or a preemption makes it held again.
   enum class Stage : std::uint8_t { kHeld, kSent, kRecalled, kStarted };
 
   RoutedJob routed;
@@ -23,9 +25,8 @@ struct TrackedJob {
   /// The cluster that has the job, unless it is held.
   ClusterId cluster = 0;
   Time started = 0;
-  /// Whether the job has been picked to migrate, which happens at most once, and what was left of it.
+  /// Whether the job has been picked to migrate, which happens at most once.
   bool migrates = false;
-  std::vector<InstanceRange> remaining;
   /// The number of its last Assign among the cluster's commands.
   std::uint64_t command = 0;
   /// Where the job goes if a recall or an eviction succeeds, and what for.
@@ -44,17 +45,24 @@ struct TrackedJob {
 ///
 /// Other classes index the jobs: DispatchRules the held ones, and each ClusterView those that wait in its
 /// cluster. Every change of stage goes through the tracker, which keeps those indexes in step. It also keeps
-/// the starvation clocks and the past run times. It sends no command.
+/// the starvation clocks and the past run times. Of a split job it tracks only the pieces. It sends no
+/// command.
 class JobTracker {
  public:
   /// Changes the facts by which a job is indexed, at a moment when no index holds the job.
   using Revision = std::function<void(RoutedJob&)>;
 
-  /// `clusters` and `rules` must outlive it. `max_wait` is for jobs that set none of their own.
-  JobTracker(std::vector<ClusterView>& clusters, DispatchRules& rules, std::optional<Time> max_wait)
-      : clusters_(clusters), rules_(rules), max_wait_(max_wait), in_transit_(clusters.size()) {}
+  /// `clusters` and `rules` must outlive it. `max_wait` is for jobs that set none of their own. `reassess`
+  /// works out anew all that depends on a job's instances and on the clusters.
+  JobTracker(std::vector<ClusterView>& clusters, DispatchRules& rules, std::optional<Time> max_wait,
+             Revision reassess)
+      : clusters_(clusters),
+        rules_(rules),
+        max_wait_(max_wait),
+        reassess_(std::move(reassess)),
+        in_clusters_(clusters.size()) {}
 
-  [[nodiscard]] std::size_t size() const { return jobs_.size(); }
+  [[nodiscard]] bool empty() const { return jobs_.empty() && splits_.size() == 0; }
   /// Returns the jobs' ids, ascending.
   [[nodiscard]] std::vector<JobId> ids() const;
   [[nodiscard]] TrackedJob& at(JobId id) { return jobs_.at(id); }
@@ -68,20 +76,28 @@ class JobTracker {
   [[nodiscard]] std::int64_t migrations() const { return migrations_; }
 
   [[nodiscard]] RunTimePredictor& predictor() { return predictor_; }
+  [[nodiscard]] SplitJobs& splits() { return splits_; }
+  [[nodiscard]] const SplitJobs& splits() const { return splits_; }
+  [[nodiscard]] const ContenderIndex& contenders() const { return contenders_; }
+  /// From now on, keeps the unstarted jobs in `contenders`.
+  void index_contenders();
 
   void add_held(RoutedJob job);
   /// Adds a job that a cluster already has.
   void add_dispatched(RoutedJob job, ClusterId cluster, bool started);
+  /// Forgets a job or a piece, wherever it is. A piece counts as having ended.
   void remove(JobId id);
+  /// Leaves a held piece its first `count` instances, and holds the rest as a new piece.
+  void divide(TrackedJob& piece, std::int32_t count);
 
   /// Moves a held job to a cluster, and returns the command that tells the cluster so.
   [[nodiscard]] Assign mark_sent(TrackedJob& job, ClusterId cluster, Purpose purpose);
   void mark_recalled(TrackedJob& job);
   /// Follows the jobs that a cluster reports returned, started, evicted and finished.
   void apply(ClusterId cluster, const Report& report);
-  /// Revises a job that its cluster no longer has, and holds it again.
-  void take_back(JobId id, const Revision& revision);
-  void revise(TrackedJob& job, const Revision& revision) { rules_.revise(job.routed, job.cluster, revision); }
+  /// Holds a job again that its cluster no longer has. If `remaining` is given, the rest has ended.
+  void take_back(JobId id, InstanceRanges remaining);
+  void revise(TrackedJob& job, const Revision& revision);
   /// Returns the jobs that have come back from one cluster and are due at another, each once.
   [[nodiscard]] std::vector<std::pair<JobId, ClusterId>> take_moves() { return std::exchange(moves_, {}); }
 
@@ -98,6 +114,7 @@ class JobTracker {
   TrackedJob& reported_by(ClusterId cluster, JobId id);
   /// Tells the rules of the jobs that the cluster has now had, and has not started.
   void note_waiting(ClusterId cluster, std::uint64_t acknowledged);
+  void note_promised(ClusterId cluster, const std::vector<JobId>& promised);
   /// Takes the job out of the index in which it waits.
   void detach(TrackedJob& job);
   void hold_again(TrackedJob& job);
@@ -111,13 +128,21 @@ class JobTracker {
   std::vector<ClusterView>& clusters_;
   DispatchRules& rules_;
   std::optional<Time> max_wait_;
+  Revision reassess_;
   Time now_ = 0;
   std::unordered_map<JobId, TrackedJob> jobs_;
   /// Times the jobs that have not started.
   StarvationTracker starvation_;
   RunTimePredictor predictor_;
-  /// By cluster: the jobs that it has not acknowledged, each with the number of its command.
-  std::vector<std::deque<std::pair<std::uint64_t, JobId>>> in_transit_;
+  SplitJobs splits_;
+  ContenderIndex contenders_;
+  struct InCluster {
+    /// The jobs that it has not acknowledged, each with the number of its command.
+    std::deque<std::pair<std::uint64_t, JobId>> in_transit;
+    /// As it last reported them.
+    std::vector<JobId> promised;
+  };
+  std::vector<InCluster> in_clusters_;
   std::vector<std::pair<JobId, ClusterId>> moves_;
   std::size_t open_recalls_ = 0;
   std::int64_t migrations_ = 0;

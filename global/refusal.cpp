@@ -24,11 +24,19 @@ std::string barring_taint(const Task& task, const std::vector<const ClusterView*
   return {};
 }
 
+std::optional<Unit> first_beyond(const Job& job, const Resources& quota) {
+  if (quota == kNoQuota) return std::nullopt;
+  for (const Unit& unit : units_of(job)) {
+    if (times_in_quota(unit.demand(), quota, {}, 1) == 0) return unit;
+  }
+  return std::nullopt;
+}
+
 std::optional<std::string> shortage(const Task& task, const std::vector<const ClusterView*>& clusters) {
   std::int64_t most = 0;
   Frontier shapes;
   for (const ClusterView* cluster : clusters) {
-    most = std::max(most, cluster->ever_fitting(task));
+    most = std::max(most, cluster->ever_fitting(task, task.unit()));
     for (const NodeKind& kind : cluster->hello().kinds) {
       if (matches(task.selector, kind.labels)) shapes.add(kind.capacity);
     }
@@ -68,19 +76,30 @@ std::string explain_refusal(const Job& job, std::span<const ClusterView> cluster
   const char* const where = allowed.size() < clusters.size() ? " in its allowed clusters" : "";
   for (const Task& task : job.tasks) {
     if (const std::optional<std::string> lack = shortage(task, allowed))
-      return fmt::format("{}, and {}{}", describe_need(task, task.unit()), *lack, where);
+      return fmt::format("{}, and {}{}", describe_need({{{&task, task.unit()}}}), *lack, where);
+  }
+  for (const Unit& unit : units_of(job)) {
+    if (std::ranges::none_of(allowed, [&](const ClusterView* cluster) { return cluster->ever_packs(unit); }))
+      return fmt::format("{}, and no cluster holds them all{}", describe_need(unit), where);
   }
   return "each task fits a node somewhere, but a job runs in one cluster, and no cluster has nodes for all "
-         "of them";
+         "of them; `split` lets them run apart";
 }
 
 std::optional<std::string> explain_excess(const Job& job, const Resources& quota) {
-  for (const Task& task : job.tasks) {
-    if (times_within(task.demand, quota, task.unit()) == task.unit()) continue;
-    return fmt::format("{}, and the whole quota of queue {} is {}", describe_need(task, task.unit()),
-                       quote(job.queue), describe_quota(quota));
-  }
-  return std::nullopt;
+  const std::optional<Unit> unit = first_beyond(job, quota);
+  if (!unit) return std::nullopt;
+  return fmt::format("{}, and the whole quota of queue {} is {}", describe_need(*unit), quote(job.queue),
+                     describe_quota(quota));
+}
+
+std::optional<std::string> explain_firm_excess(const Job& job, const Resources& limit) {
+  const std::optional<Unit> unit = first_beyond(job, limit);
+  if (!unit) return std::nullopt;
+  return fmt::format(
+      "{}, and other queues' guarantees leave queue {} only {}; make the job preemptible, so "
+      "that it may borrow",
+      describe_need(*unit), quote(job.queue), describe_quota(limit));
 }
 
 }  // namespace fedsched

@@ -14,5 +14,7 @@ std::string explain_refusal(const Job& job, std::span<const ClusterView> cluster
 
 /// Returns why its queue's quota could never let the job start, or nothing if it could.
 std::optional<std::string> explain_excess(const Job& job, const Resources& quota);
+/// The same for the most that its queue may have of firm work.
+std::optional<std::string> explain_firm_excess(const Job& job, const Resources& limit);
 
 }  // namespace fedsched

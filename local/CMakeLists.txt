@@ -1,8 +1,9 @@
 fedsched_folder(local)
 fedsched_sources(fedsched_local . explanation local_agent placement_context running_launches summary_builder
   task_starter)
-fedsched_sources(fedsched_local nodes monitor node_pool node_power room_groups summary_kinds)
+fedsched_sources(fedsched_local nodes monitor node_pool node_power room_groups summary_kinds unit_slots)
 fedsched_sources(fedsched_local policies gpu_packing hole_prices ppo_service)
+fedsched_sources(fedsched_local preemption local_preemptor promises victim_search victims)
 fedsched_sources(fedsched_local queue queued_jobs ready_tasks task_picker task_queue task_ranker)
 fedsched_sources(fedsched_local rules fair_queues reservations start_rules)
 fedsched_parts(fedsched_local place Placer local/placer.hpp policies
@@ -25,7 +26,7 @@ fedsched_sources(fedsched_local_daemon daemon attempt_table cluster_jobs cluster
   live_local_agent local_daemon pending_update question_responder synced_agent)
 fedsched_sources(fedsched_local_daemon executors emulated executor run_folder)
 fedsched_sources(fedsched_local_daemon executors/kubernetes api credentials executor inventory kubeconfig node_metrics
-  own_pod pod_creator pod_deleter pod_logs pod_manifest pod_runs watch)
+  own_pod pod_creator pod_logs pod_manifest pod_runs retried_requests watch)
 fedsched_sources(fedsched_local_daemon executors/process cgroup executor host_meter proc run_file)
 find_package(OpenSSL REQUIRED)
 target_link_libraries(fedsched_local_daemon PUBLIC fedsched::local fedsched::storage fedsched::transport

@@ -9,6 +9,7 @@ namespace fedsched {
 namespace {
 
 std::string describe_time(const ClusterState& state, const Reservations::Reservation& reservation) {
+  if (reservation.is_pinned) return "once the work that is being preempted has ended";
   const Time left = reservation.time - state.now;
   return left > 0 ? "in " + describe_seconds(to_seconds(left))
                   : "once work that has overrun its estimate ends";
@@ -40,26 +41,49 @@ Reason with_next_in_line(const ClusterState& state, TaskRef ref, Reason reason) 
   return reason;
 }
 
+Reason explain_limit(const TaskQueue& queue, TaskRef ref, const std::string& need) {
+  const FairQueues::Queue& own = queue.queues()[queue.jobs().queue_of(ref)];
+  const Resources demand = queue.jobs().unit_at(ref).demand();
+  if (own.has_quota() &&
+      (!queue.jobs()[ref.job].firm || times_in_quota(demand, own.terms.allowance, own.all.used, 1) == 0))
+    return {
+        wait_code::kQuota,
+        {},
+        fmt::format("{}, and queue {} is at its quota: this cluster's part of it is {}, and it uses {}", need,
+                    quote(own.terms.name), describe_quota(own.terms.allowance), describe(own.all.used))};
+  return {wait_code::kGuarantee, {}, need + ", and " + describe_firm_limit(own.terms.name)};
+}
+
+Reason explain_promise(const Promises::Promise& promise, const std::string& need) {
+  return {wait_code::kPreemption,
+          {},
+          need + (promise.victim.empty() ? ", and its room is held for it while other work stops"
+                                         : fmt::format(", and job {} is being stopped to make room for it",
+                                                       quote(promise.victim)))};
+}
+
 Reason explain_ready(const ClusterState& state, TaskRef ref) {
   const TaskQueue& queue = state.queue;
   const Task& task = queue.jobs().task(ref);
   const std::int32_t unit = queue.jobs().unit(ref);
-  const std::string need = describe_need(task, unit);
-  if (!state.nodes.could_hold(task, unit))
+  const Unit whole = queue.jobs().unit_at(ref);
+  const std::string need = describe_need(whole);
+  for (const Promises::Promise& promise : state.promises.all()) {
+    if (promise.ref.job == ref.job) return explain_promise(promise, need);
+  }
+  const auto has_nodes = [&](const Unit::Part& part) {
+    return state.nodes.could_hold(*part.task, part.count);
+  };
+  if (!std::ranges::all_of(whole.parts, has_nodes))
     return {
         wait_code::kOutage,
         {},
         need + (state.nodes.has_bounds()
                     ? ", and the nodes for that are out of service, gone or taken by other schedulers' pods"
                     : ", and the nodes for that are down or booting")};
-  if (queue.picker().over_quota(ref)) {
-    const FairQueues::Queue& own = queue.queues()[queue.jobs().queue_of(ref)];
-    return {
-        wait_code::kQuota,
-        {},
-        fmt::format("{}, and queue {} is at its quota: this cluster's part of it is {}, and it uses {}", need,
-                    quote(own.terms.name), describe_quota(own.terms.allowance), describe(own.used))};
-  }
+  if (queue.picker().over_quota(ref)) return explain_limit(queue, ref, need);
+  if (whole.has_several_tasks() && pack_on(whole, state.nodes.all(), state.nodes).empty())
+    return with_next_in_line(state, ref, {wait_code::kGang, {}, need + ", and they do not all fit"});
   std::vector<NodeId> allowed;
   state.nodes.find_matching(task.selector, state.nodes.all(), allowed);
   if (const std::int32_t fitting = state.nodes.count_among(allowed, task.demand, unit); fitting < unit) {
@@ -73,15 +97,18 @@ Reason explain_ready(const ClusterState& state, TaskRef ref) {
       lack += ", but for nodes that run as many instances as they may";
     return with_next_in_line(
         state, ref,
-        {shortage_rule(task, state.nodes.count_among(state.nodes.all(), task.demand, 1) > 0),
+        {shortage_rule(whole, state.nodes.count_among(state.nodes.all(), task.demand, 1) > 0),
          {},
          need + ", and " + lack});
   }
   if (state.awaits_scores)
     return {wait_code::kPolicy, {}, "the placer waits for an answer from the policy service"};
-  for (const NodeId node : allowed) {
+  for (const NodeId node : whole.has_several_tasks() ? state.nodes.all() : allowed) {
     const std::int32_t position = state.reservations.hold(node).reservation;
-    if (position == RoomGroup::kUnreserved || !task.demand.fits_in(state.nodes.room(node))) continue;
+    const auto fits = [&](const Unit::Part& part) {
+      return part.task->demand.fits_in(state.nodes.room(node));
+    };
+    if (position == RoomGroup::kUnreserved || std::ranges::none_of(whole.parts, fits)) continue;
     const Reservations::Reservation& reservation =
         state.reservations.all()[static_cast<std::size_t>(position)];
     return {
@@ -90,7 +117,7 @@ Reason explain_ready(const ClusterState& state, TaskRef ref) {
         fmt::format("{}, and the free room is reserved for job {}, which starts {}; its own estimate of "
                     "{} ends too late to backfill",
                     need, quote(queue.jobs().job(reservation.holder).name), describe_time(state, reservation),
-                    describe_seconds(to_seconds(queue.jobs().expected(ref))))};
+                    describe_seconds(to_seconds(queue.jobs().length(ref))))};
   }
   return with_next_in_line(state, ref, {wait_code::kPolicy, {}, need + ", and its turn has not come"});
 }
@@ -98,19 +125,9 @@ Reason explain_ready(const ClusterState& state, TaskRef ref) {
 }  // namespace
 
 Reason explain_wait(const ClusterState& state, TaskRef ref) {
-  const Task& task = state.queue.jobs().task(ref);
-  if (const std::vector<std::string> parents = state.queue.jobs().parents_left(ref); !parents.empty()) {
-    return {wait_code::kAfter,
-            {},
-            fmt::format("task {} comes after {}{}", quote(task.name), quote(parents.front()),
-                        parents.size() > 1 ? fmt::format(" and {} more", parents.size() - 1) : "")};
-  }
-  if (task.not_before > state.now) {
-    return {wait_code::kSubmit,
-            {},
-            fmt::format("task {} is submitted in {}", quote(task.name),
-                        describe_seconds(to_seconds(task.not_before - state.now)))};
-  }
+  const QueuedJobs& jobs = state.queue.jobs();
+  if (std::optional<Reason> reason = explain_unready(jobs.task(ref), jobs.parents_left(ref), state.now))
+    return std::move(*reason);
   return explain_ready(state, ref);
 }
 

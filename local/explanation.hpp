@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/model/reason.hpp"
+#include "local/preemption/promises.hpp"
 #include "local/queue/task_queue.hpp"
 #include "local/rules/reservations.hpp"
 
@@ -13,6 +14,7 @@ struct ClusterState {
   const TaskQueue& queue;
   const NodePool& nodes;
   const Reservations& reservations;
+  const Promises& promises;
   /// Whether a placement is waiting for the policy service.
   bool awaits_scores;
 };

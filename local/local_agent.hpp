@@ -11,6 +11,7 @@
 #include "local/nodes/node_outages.hpp"
 #include "local/nodes/node_power.hpp"
 #include "local/placer.hpp"
+#include "local/preemption/local_preemptor.hpp"
 #include "local/queue/task_queue.hpp"
 #include "local/running_launches.hpp"
 #include "local/summary_builder.hpp"
@@ -24,8 +25,8 @@ namespace fedsched {
 /// calls `decide`, carries out the decision and sends the `report`. Time must never go back.
 ///
 /// The agent itself only passes each event to the parts that it concerns. The TaskQueue holds what waits,
-/// RunningLaunches holds what runs, the TaskStarter moves instances from the one to the other, and the
-/// SummaryBuilder describes the result.
+/// RunningLaunches holds what runs, the TaskStarter moves instances from the one to the other, the
+/// LocalPreemptor makes room, and the SummaryBuilder describes the result.
 class LocalAgent {
  public:
   LocalAgent(const Cluster& cluster, std::unique_ptr<Order> order, std::unique_ptr<Placer> placer);
@@ -38,7 +39,8 @@ class LocalAgent {
   void receive(Time now, const Command& command);
   /// Records that all instances of a launch have ended.
   void finish(Time now, LaunchId id);
-  /// Queues a launch's instances again, with the rest of its gang. The next decision lists them as stops.
+  /// Queues a launch's instances again, with the rest of its gang, unless that has been done. The next
+  /// decision lists them as stops.
   void lose(Time now, LaunchId id);
   /// Takes `nodes`, which are ascending, out of service. They lose what runs on them, and take nothing until
   /// they have been repaired as often as they have failed.
@@ -81,6 +83,13 @@ class LocalAgent {
   /// Makes a launch of a restored job's instance that has run since `start`. A slot that names no devices
   /// gets the node's `tightest_devices`.
   LaunchId resume(Time now, JobId job, TaskIndex task, Slot slot, Time start);
+  /// Tells the agent how often a launch's instance has been preempted before, and that it is being so now.
+  void set_preemptions(LaunchId id, std::int32_t count) { launches_.set_preemptions(id, count); }
+  void resume_preemption(Time now, LaunchId id, Time grace) {
+    launches_.mark_preempted(id, now + grace + kLongestStop);
+  }
+  /// Tells it that a restored job has instances that wait since they were preempted here.
+  void note_displaced(JobId job) { launches_.displaced().insert(job); }
   /// When a later arrival first started past a waiting job; kNever if none has.
   [[nodiscard]] Time overtaken_at(JobId job) const { return queue_.ready().overtaken_at(job); }
   /// Sets how much of a node other schedulers have taken.
@@ -102,6 +111,9 @@ class LocalAgent {
   void assign(Time now, const Assign& assign);
   void evict(Time now, JobId job);
   void scale(Time now, const Scale& scale);
+  void recall(JobId job);
+  /// Evicts the jobs that preemption has left with nothing running, so that they may resume anywhere.
+  void give_back_displaced(Time now);
 
   NodePool nodes_;
   NodeOutages outages_;
@@ -110,13 +122,15 @@ class LocalAgent {
   TaskQueue queue_;
   RunningLaunches launches_;
   TaskStarter starter_;
+  LocalPreemptor preemptor_;
   SummaryBuilder summaries_;
 
   SummaryOptions summary_options_;
   Inquiry inquiry_;
   LocalDecision decision_;
-  /// The nodes that commands have parked or woken, for the next decision.
+  /// What commands have parked, woken and preempted, for the next decision.
   std::vector<PowerChange> power_changes_;
+  std::vector<Preemption> preemptions_;
   /// The events for the next report. Its summary is not used.
   Report events_;
 };

@@ -18,14 +18,48 @@ LaunchId RunningLaunches::add(Time now, TaskRef ref, std::span<const Slot> slots
   running.launch.first_instance = jobs.progress(ref).next_instance;
   running.launch.slots.assign(slots.begin(), slots.end());
   running.launch.spec = &task;
+  running.launch.history = jobs.progress(ref).history;
+  running.launch.preemptible = jobs[ref.job].preemptible;
   running.demand = task.demand;
   running.ref = ref;
   for (const Slot& slot : slots) running.count += slot.count;
   running.start = start;
   running.expected_end = start + jobs.expected(ref);
-  running.orphaned = false;
+  running.orphaned = running.preempted = false;
+  running.gone_by = 0;
   count(now, id, 1);
+  if (running.launch.preemptible) count_preemptible(running, 1);
   return id;
+}
+
+void RunningLaunches::count_preemptible(const RunningLaunch& running, int sign) {
+  const auto entry = preemptible_.try_emplace(queue_.jobs().job(running.ref).priority).first;
+  entry->second += sign;
+  if (entry->second == 0) preemptible_.erase(entry);
+}
+
+void RunningLaunches::mark_preempted(LaunchId id, Time gone_by) {
+  RunningLaunch& running = table_[id];
+  if (!running.may_be_preempted()) return;
+  count_preemptible(running, -1);
+  queue_.count_stopping(running.ref.job, running.demand * running.count);
+  running.preempted = true;
+  running.gone_by = gone_by;
+}
+
+Time RunningLaunches::next_to_reach(Time now, Time length) const {
+  Time next = kNever;
+  for (LaunchId id = 0; id < table_.limit(); ++id) {
+    if (table_[id].may_be_preempted() && table_[id].start + length > now)
+      next = std::min(next, table_[id].start + length);
+  }
+  return next;
+}
+
+void RunningLaunches::discharge(Time now, const RunningLaunch& running) {
+  queue_.release(now, running.ref, running.count);
+  if (running.may_be_preempted()) count_preemptible(running, -1);
+  if (running.preempted) queue_.count_stopping(running.ref.job, running.demand * -running.count);
 }
 
 void RunningLaunches::count(Time now, LaunchId id, int sign, bool overdue) {
@@ -65,7 +99,7 @@ void RunningLaunches::release(Time now, LaunchId id) {
   RunningLaunch& running = table_[id];
   for (const Slot& slot : running.launch.slots) nodes_.release(slot, running.demand);
   count(now, id, -1);
-  if (!running.orphaned) queue_.release(now, running.ref, running.count);
+  if (!running.orphaned) discharge(now, running);
   running.count = 0;
   table_.release(id);
   if (table_.size() == 0) demand_ = work_ = {};  // sheds the rounding errors
@@ -76,25 +110,36 @@ std::optional<Time> RunningLaunches::finish(Time now, LaunchId id) {
   const std::int32_t instances = running.count;
   require(instances > 0, "a launch finishes once");
   release(now, id);
-  return running.orphaned ? std::nullopt : queue_.finish(now, running.ref, instances, running.start);
+  return running.orphaned
+             ? std::nullopt
+             : queue_.finish(now, running.ref, instances, running.start - running.launch.history.saved);
+}
+
+InstanceRange RunningLaunches::stop(Time now, LaunchId id) {
+  const RunningLaunch& running = table_[id];
+  InstanceRange range{running.launch.task, running.launch.first_instance, running.count,
+                      running.launch.history};
+  range.history.saved += running.launch.spec->saved_of(now - running.start);
+  range.history.preemptions += running.preempted ? 1 : 0;
+  release(now, id);
+  stops_.push_back(id);
+  return range;
 }
 
 template <class IsLost>
 void RunningLaunches::requeue_if(Time now, const IsLost& is_lost) {
-  std::set<std::pair<JobId, TaskIndex>> gangs;
+  const auto is_live = [&](LaunchId id) { return table_[id].count > 0 && !table_[id].orphaned; };
+  const auto gang_of = [&](LaunchId id) {
+    return std::pair(table_[id].ref.job, queue_.jobs().first_member(table_[id].ref));
+  };
+  std::set<std::pair<JobHandle, TaskIndex>> gangs;
   for (LaunchId id = 0; id < table_.limit(); ++id) {
-    const Launch& launch = table_[id].launch;
-    if (table_[id].count > 0 && launch.spec->gang && is_lost(id)) gangs.emplace(launch.job, launch.task);
+    if (is_live(id) && is_lost(id) && table_[id].launch.spec->gang) gangs.insert(gang_of(id));
   }
   for (LaunchId id = 0; id < table_.limit(); ++id) {
-    const RunningLaunch& running = table_[id];
-    const std::int32_t instances = running.count;
-    if (instances == 0 || running.orphaned ||
-        (!is_lost(id) && !gangs.contains({running.launch.job, running.launch.task})))
-      continue;
-    release(now, id);
-    stops_.push_back(id);
-    queue_.requeue(now, running.ref, running.launch.first_instance, instances);
+    if (!is_live(id) || !(is_lost(id) || (!gangs.empty() && gangs.contains(gang_of(id))))) continue;
+    if (table_[id].preempted) displaced_.insert(table_[id].launch.job);
+    queue_.requeue(now, table_[id].ref.job, stop(now, id));
   }
 }
 
@@ -115,9 +160,7 @@ std::vector<InstanceRange> RunningLaunches::stop_job(Time now, JobId job) {
   for (LaunchId id = 0; id < table_.limit(); ++id) {
     const RunningLaunch& running = table_[id];
     if (running.count == 0 || running.launch.job != job) continue;
-    stopped.push_back({running.launch.task, running.launch.first_instance, running.count});
-    release(now, id);
-    stops_.push_back(id);
+    stopped.push_back(stop(now, id));
   }
   return stopped;
 }
@@ -126,8 +169,9 @@ void RunningLaunches::orphan(Time now, JobId job) {
   for (LaunchId id = 0; id < table_.limit(); ++id) {
     RunningLaunch& running = table_[id];
     if (running.count == 0 || running.orphaned || running.launch.job != job) continue;
-    queue_.release(now, running.ref, running.count);
+    discharge(now, running);
     running.orphaned = true;
+    running.gone_by = std::max(running.gone_by, now + kLongestStop);
   }
 }
 

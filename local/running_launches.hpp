@@ -52,6 +52,19 @@ class RunningLaunches {
     stops.swap(stops_);
     stops_.clear();
   }
+  /// Notes that a launch is being preempted, and should be gone by then.
+  void mark_preempted(LaunchId id, Time gone_by);
+  /// Replaces the count of earlier preemptions, for a driver that numbers the instances itself.
+  void set_preemptions(LaunchId id, std::int32_t count) { table_[id].launch.history.preemptions = count; }
+  /// The jobs whose preempted instances have been queued again. The caller removes them.
+  [[nodiscard]] std::set<JobId>& displaced() { return displaced_; }
+  /// Of the launches that may be preempted: the lowest priority, and when the next will have run for
+  /// `length`.
+  [[nodiscard]] std::optional<std::int32_t> lowest_preemptible_priority() const {
+    return preemptible_.empty() ? std::nullopt : std::optional(preemptible_.begin()->first);
+  }
+  [[nodiscard]] Time next_to_reach(Time now, Time length) const;
+
   /// Detaches the job's launches from the queue. They keep their nodes until they `finish`.
   void orphan(Time now, JobId job);
 
@@ -63,6 +76,11 @@ class RunningLaunches {
   void count(Time now, LaunchId id, int sign, bool overdue = false);
   /// Frees what a launch holds. Its record stays readable until the next `add`.
   void release(Time now, LaunchId id);
+  /// Takes a launch off its queue's accounts.
+  void discharge(Time now, const RunningLaunch& running);
+  void count_preemptible(const RunningLaunch& running, int sign);
+  /// Stops a launch before its end, and returns its instances.
+  InstanceRange stop(Time now, LaunchId id);
   template <class IsLost>
   void requeue_if(Time now, const IsLost& is_lost);
 
@@ -75,6 +93,9 @@ class RunningLaunches {
   Amounts work_;
   Time counted_ = 0;
   std::vector<LaunchId> stops_;
+  /// How many launches of each priority may be preempted.
+  std::map<std::int32_t, std::int64_t> preemptible_;
+  std::set<JobId> displaced_;
 };
 
 }  // namespace fedsched

@@ -28,7 +28,7 @@ SummaryBuilder::SummaryBuilder(const Cluster& cluster, const Sources& sources)
              static_cast<std::int64_t>(cluster.node_count()),
              kinds_.kinds} {
   from_.nodes.find_frontier(from_.nodes.all(), hello_.shapes);
-  hello_.counts_rooms = true;
+  hello_.is_current = true;
 }
 
 void SummaryBuilder::build(Time now, const Amounts& running_work, const SummaryOptions& options,
@@ -66,10 +66,11 @@ void SummaryBuilder::add_waiting(Summary& summary) const {
   summary.ready_instances = ready.instances();
   summary.blocked = ready.gang_demand();
   summary.reservations.clear();
-  for (const auto& [holder, time] : from_.reservations.all()) {
-    summary.reservations.push_back(
-        {jobs.job(holder).id, time, jobs[holder.job].tier(), jobs.job(holder).name});
-    if (jobs.task(holder).unit() == 1) summary.blocked += jobs.task(holder).demand;
+  for (const auto& [holder, time, is_pinned] : from_.reservations.all()) {
+    summary.reservations.push_back({jobs.job(holder).id, time,
+                                    is_pinned ? starving_tier(0) : jobs[holder.job].tier(),
+                                    jobs.job(holder).name});
+    if (!jobs.task(holder).is_in_gang()) summary.blocked += jobs.task(holder).demand;
   }
   summary.ready = at_least_zero(ready.other_demand() - to_amounts(summary.blocked - ready.gang_demand()) -
                                 from_.queue.queues().beyond_quota());
@@ -85,11 +86,15 @@ void SummaryBuilder::add_rooms(const SummaryOptions& options, Summary& summary) 
   groups_.begin(options.rooms);
   // Only nodes that have room for the least demand count, which leaves out those that are closed or full.
   nodes.find_room(options.least_demand, nodes.all(), with_room_);
+  RoomGroup group;  // clearing one for each node would take a tenth of a replay
   for (const NodeId node : with_room_) {
     const Reservations::Hold& hold = from_.reservations.hold(node);
-    RoomGroup group{static_cast<std::uint32_t>(kinds_.of[nodes.kind_of(node)]), hold.reservation,
-                    nodes.room(node), hold.spare,
-                    nodes.has_bounds() ? nodes.instances_left(node) : kAnyNumber};
+    group.kind = static_cast<std::uint32_t>(kinds_.of[nodes.kind_of(node)]);
+    group.reservation = hold.reservation;
+    group.room = nodes.room(node);
+    group.spare = hold.spare;
+    group.slots = nodes.has_bounds() ? nodes.instances_left(node) : kAnyNumber;
+    group.partial_gpus = {};
     if (group.room.gpu > 0) add_partial_gpus(nodes.devices(node), group);
     groups_.add(group);
   }
@@ -102,7 +107,7 @@ void SummaryBuilder::add_rooms(const SummaryOptions& options, Summary& summary) 
       if (from_.queue.pools().includes(pool, kind)) wanted_kinds_[kinds_.of[kind]] = true;
     }
   }
-  for (RoomGroup& group : summary.free) group.wanted = wanted_kinds_[group.kind];
+  for (RoomGroup& each : summary.free) each.wanted = wanted_kinds_[each.kind];
 }
 
 // They come after the others, so that they change no decision.
@@ -122,19 +127,24 @@ QueueLoad SummaryBuilder::load_of(QueueId id) const {
   const FairQueues::Queue& queue = from_.queue.queues()[id];
   QueueLoad load;
   load.name = queue.terms.name;
-  load.used = queue.used;
-  load.unstarted = at_least_zero(queue.unstarted_demand);
+  load.used = queue.all.used;
+  load.unstarted = at_least_zero(queue.all.unstarted);
+  load.promised = queue.all.promised;
+  load.stopping = queue.stopping;
+  if (from_.queue.queues().has_quotas())
+    load.firm = {queue.firm.used, at_least_zero(queue.firm.ready), at_least_zero(queue.firm.unstarted),
+                 queue.firm.promised};
   const std::optional<WaitingLine::Handle> front = from_.queue.ready().line().front(id);
   if (!front) return load;
   const QueuedJobs& jobs = from_.queue.jobs();
   const TaskRef first = from_.queue.ready().task_at(*front);
   load.waits = true;
-  load.ready = at_least_zero(queue.ready_demand);
+  load.ready = at_least_zero(queue.all.ready);
   load.lowest_priority =
       std::ranges::find_if(queue.waiting, [](const auto& count) { return count.second > 0; })->first;
   load.first_tier = jobs[first.job].tier();
   load.first_job = jobs.job(first).id;
-  load.first_need = to_amounts(jobs.task(first).demand) * jobs.unit(first);
+  load.first_need = to_amounts(jobs.unit_at(first).demand());
   return load;
 }
 

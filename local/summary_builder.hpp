@@ -43,7 +43,7 @@ class SummaryBuilder {
   SummaryBuilder(const Cluster& cluster, const Sources& sources);
 
   [[nodiscard]] const Hello& hello() const { return hello_; }
-  /// Overwrites all of `summary` but its offers, and reuses its buffers.
+  /// Overwrites all of `summary` but its offers and its preemption, and reuses its buffers.
   void build(Time now, const Amounts& running_work, const SummaryOptions& options, Summary& summary);
 
  private:

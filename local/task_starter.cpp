@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "common/base/error.hpp"
+
 namespace fedsched {
 
 TaskStarter::TaskStarter(NodePool& nodes, const Monitor& monitor, TaskQueue& queue, RunningLaunches& launches,
@@ -30,6 +32,11 @@ void TaskStarter::run(const Round& round) {
 
 bool TaskStarter::place(const Round& round, TaskRef ref) {
   if (launch_scope_ == LaunchScope::kInstance) scorecard_ = {};
+  if (queue_.jobs().has_partners(ref)) {
+    require(reserve_all(nodes_, rules_.packed()), "a gang fits where it is packed");
+    launch_all(round, ref.job, rules_.packed());
+    return true;
+  }
   if (placement_.takes_all_room()) {
     for (const NodeId node : placement_.candidates()) placement_.fill(node);
   } else if (std::optional<ScoreQuery> query = placer_->ask(placement_)) {
@@ -57,18 +64,28 @@ void TaskStarter::commit(const Round& round, TaskRef ref) {
   // A launch's instances are numbered consecutively, so it ends where the task's current range does.
   const QueuedTask& progress = queue_.jobs().progress(ref);
   if (launch_scope_ == LaunchScope::kPlacement && placement_.rates() == Rates{} &&
-      placement_.placed() <= progress.in_range) {
+      placement_.placed() <= progress.in_range && !queue_.jobs()[ref.job].preemptible) {
     launch(round, ref, placement_.slots());
     return;
   }
-  for (const Slot& slot : placement_.slots()) {
-    for (std::int32_t left = slot.count; left > 0;) {
-      const Slot part{slot.node,
-                      launch_scope_ == LaunchScope::kInstance ? 1 : std::min(left, progress.in_range),
-                      slot.devices};
-      launch(round, ref, {&part, 1});
-      left -= part.count;
-    }
+  for (const Slot& slot : placement_.slots()) launch_slot(round, ref, slot);
+}
+
+void TaskStarter::launch_all(const Round& round, JobHandle job, const TaskSlots& slots) {
+  scorecard_ = {};
+  const Task* const first = queue_.jobs()[job].job->tasks.data();
+  for (const auto& [task, slot] : slots)
+    launch_slot(round, {job, static_cast<TaskIndex>(task - first)}, slot);
+}
+
+void TaskStarter::launch_slot(const Round& round, TaskRef ref, const Slot& slot) {
+  const QueuedJobs& jobs = queue_.jobs();
+  const bool one_by_one =
+      launch_scope_ == LaunchScope::kInstance || (jobs[ref.job].preemptible && !jobs.task(ref).gang);
+  for (std::int32_t left = slot.count; left > 0;) {
+    const Slot part{slot.node, one_by_one ? 1 : std::min(left, jobs.progress(ref).in_range), slot.devices};
+    launch(round, ref, {&part, 1});
+    left -= part.count;
   }
 }
 

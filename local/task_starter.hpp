@@ -45,6 +45,9 @@ class TaskStarter {
   /// Starts all that can start, or as much as comes before a placement that must wait for scores.
   void run(const Round& round);
 
+  /// Starts instances of the job's ready tasks in slots that are reserved for them.
+  void launch_all(const Round& round, JobHandle job, const TaskSlots& slots);
+
   [[nodiscard]] bool awaits_scores() const { return pending_.has_value(); }
   /// When the pending placement goes on without scores; kNever if none is pending.
   [[nodiscard]] Time deadline() const {
@@ -77,9 +80,11 @@ class TaskStarter {
   bool resume(const Round& round, const PendingPlacement& pending);
   /// Ends the placement, and divides its slots into launches.
   void commit(const Round& round, TaskRef ref);
+  /// Makes as many launches of one slot as it needs.
+  void launch_slot(const Round& round, TaskRef ref, const Slot& slot);
   void launch(const Round& round, TaskRef ref, std::span<const Slot> slots);
 
-  const NodePool& nodes_;
+  NodePool& nodes_;
   TaskQueue& queue_;
   RunningLaunches& launches_;
   std::unique_ptr<Placer> placer_;

@@ -6,7 +6,7 @@ include(GoogleTest)
 add_library(test_support STATIC)
 fedsched_sources(test_support e2e live_federation program)
 fedsched_sources(test_support support builders every_policy plain_cluster plain_local_agent plain_scheduler random_case
-  referee scenario)
+  referee referee_limits referee_preemption scenario sharing_case)
 target_include_directories(test_support PUBLIC "${PROJECT_BINARY_DIR}/include/tests")
 fedsched_view(tests)
 target_link_libraries(test_support PUBLIC fedsched::live fedsched::history GTest::gmock_main nlohmann_json::nlohmann_json rapidcheck)
@@ -34,6 +34,8 @@ fedsched_sources(core_tests common/model frontier_test)
 fedsched_sources(core_tests common/storage migration_test stores_test)
 fedsched_sources(core_tests experiments contention_test controller_test idle_room_test learned_test packing_test
   plain_scheduler_test properties_test results_test room_properties_test rule_properties_test rules_test study_test)
+fedsched_sources(core_tests experiments/sharing gangs_test guarantees_test named_resources_test preemption_test
+  sharing_properties_test split_test)
 fedsched_sources(core_tests global global_agent_test)
 fedsched_sources(core_tests golden golden_schedules_test)
 fedsched_sources(core_tests live live_global_agent_test promises shared_cluster_test simulated_host simulation
@@ -48,7 +50,7 @@ target_link_libraries(core_tests PRIVATE fuzz_targets)
 
 fedsched_tests(e2e)
 fedsched_sources(e2e_tests e2e commands_test extensions_test live_api_test live_failures_test live_jobs_test
-  live_operation_test processes_test)
+  live_operation_test live_sharing_test processes_test)
 fedsched_sources(e2e_tests release released_state_test stored_test)
 add_dependencies(e2e_tests fedsched)
 

@@ -14,6 +14,7 @@
 #include "traces/formats/alibaba/machines.hpp"
 #include "traces/formats/kubectl.hpp"
 #include "traces/formats/native.hpp"
+#include "traces/formats/philly.hpp"
 #include "traces/formats/slurm.hpp"
 #include "traces/formats/swf.hpp"
 #include "traces/text/header.hpp"
@@ -45,6 +46,8 @@ constexpr auto kWorkloadFormats = std::to_array<WorkloadFormat>({
      [](TextReader& text, const Selection& selection) { return read_sacct(text, selection.dates); }},
     {[](std::string_view, const std::vector<Cells>& sample) { return recognise_gpu_pods(sample); },
      [](TextReader& text, const Selection& selection) { return read_gpu_pods(text, selection.untimed); }},
+    {[](std::string_view, const std::vector<Cells>& sample) { return recognise_philly(sample); },
+     [](TextReader& text, const Selection&) { return read_philly(text); }},
     {[](std::string_view start, const std::vector<Cells>&) { return recognise_swf(start); },
      [](TextReader& text, const Selection&) { return read_swf(text); }},
 });

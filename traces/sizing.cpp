@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "common/model/gang.hpp"
+
 namespace fedsched {
 namespace {
 
@@ -24,16 +26,24 @@ Resources node_for(const Amounts& needed, const Resources& largest_task, std::in
   const double share = needed[0] > 0 ? static_cast<double>(cpu) / needed[0] : 0;
   const Amounts largest = to_amounts(largest_task);
   return {cpu, round_up_to(std::max({std::min(needed[1] * share, 0x1p42), largest[1], 1.0}), kGibibyte),
-          round_up_to(std::max(std::min(needed[2] * share, 8.0 * kDevice), largest[2]), kDevice)};
+          round_up_to(std::max(std::min(needed[2] * share, 8.0 * kDevice), largest[2]), kDevice),
+          largest_task.named.transformed([&](const std::string& name, std::int64_t amount) {
+            return std::max(
+                amount,
+                round_up_to(std::min(needed.named[name] * share, 8.0 * static_cast<double>(amount)), amount));
+          })};
 }
 
-/// The fewest nodes that hold any of the workload's gangs.
+/// Enough nodes to hold any of the workload's gangs.
 double nodes_for_gangs(const Workload& workload, const Resources& node) {
   double most = 1;
   for (const TraceJob& entry : workload.jobs) {
-    for (const Task& task : entry.job.tasks) {
-      const auto each = static_cast<double>(times_on_empty_node(task.demand, node, task.unit()));
-      most = std::max(most, std::ceil(task.unit() / each));
+    if (std::ranges::none_of(entry.job.tasks, &Task::is_in_gang)) continue;
+    for (const Unit& unit : units_of(entry.job)) {
+      double nodes = 0;
+      for (const auto& [task, count] : unit.parts)
+        nodes += std::ceil(count / static_cast<double>(times_on_empty_node(task->demand, node, count)));
+      most = std::max(most, nodes);
     }
   }
   return most;

@@ -32,7 +32,8 @@ struct TraceJob {
 struct Workload {
   /// Sorted by submit time, with each job's id equal to its position; see `sort_jobs`.
   std::vector<TraceJob> jobs;
-  /// "native", "alibaba-2017", "alibaba-2018", "alibaba-gpu-2023", "swf", "sacct", "kubectl" or "generated".
+  /// "native", "alibaba-2017", "alibaba-2018", "alibaba-gpu-2023", "philly", "swf", "sacct", "kubectl" or
+  /// "generated".
   std::string format;
   /// How many rows of the whole file gave no task, by reason.
   std::map<std::string, std::int64_t> skipped;

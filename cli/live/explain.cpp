@@ -35,6 +35,12 @@ void explain(ExplainRequest& request) {
     fmt::print("It waits ({}): {}\n", text_of(reason.at("rule")), text_of(reason.at("text")));
   if (const Json& cluster = answer.at("job").at("cluster"); !cluster.is_null())
     fmt::print("Cluster: {}{}\n", text_of(cluster), describe_choice(answer.at("choice")));
+  for (const Json& stop : answer.value("preemptions", Json::array())) {
+    fmt::print("Job {} '{}' stopped {} of job {} '{}' in {}, by its {}\n", text_of(stop.at("by")),
+               text_of(stop.at("by_name")), counted(stop.at("instances").get<std::int64_t>(), "instance"),
+               text_of(stop.at("victim")), text_of(stop.at("victim_name")), text_of(stop.at("cluster")),
+               stop.at("reason") == "priority" ? "priority" : "queue's guarantee");
+  }
   for (const Json& task : answer.at("tasks")) {
     if (task.at("estimate").is_null()) continue;
     fmt::print("Estimate for task '{}': {}, {}\n", text_of(task.at("name")),

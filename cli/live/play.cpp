@@ -29,6 +29,8 @@ std::string emulated_job(const Job& job, const std::vector<Time>& durations, con
   if (job.max_wait && job.max_wait != kNever) spec.job.max_wait = quicker(*job.max_wait);
   for (std::size_t i = 0; i < durations.size(); ++i) {
     spec.job.tasks[i].estimate = quicker(job.tasks[i].estimate);
+    if (job.tasks[i].checkpoint != kNever)
+      spec.job.tasks[i].checkpoint = std::max<Time>(quicker(job.tasks[i].checkpoint), 1);
     spec.programs.push_back({{}, {}, kNever, 0, quicker(durations[i]), true, request.image});
     if (!request.image.empty())
       spec.programs.back().command = {"sleep", format_seconds(quicker(durations[i]))};

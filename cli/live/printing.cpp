@@ -3,8 +3,11 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include <set>
+
 #include "common/base/text.hpp"
 #include "common/base/text_table.hpp"
+#include "common/model/federation.hpp"
 #include "common/parse/quantity.hpp"
 
 namespace fedsched {
@@ -18,6 +21,38 @@ std::string span_between(const Json& from, const Json& until, double otherwise) 
 
 std::string state_of(const Json& job) {
   return job.at("cancelling").get<bool>() ? "cancelling" : text_of(job.at("state"));
+}
+
+/// Such as "3 waiting, 2 running"; empty for a job of one instance.
+std::string instances_of(const Json& job) {
+  const Json counts = job.value("instances", Json::object());
+  std::vector<std::string> parts;
+  for (const char* state : {"waiting", "running", "succeeded", "failed"}) {
+    if (const std::int64_t count = counts.value(state, std::int64_t{0}); count > 0)
+      parts.push_back(with_commas(count) + " " + state);
+  }
+  return counts.value("total", 0) > 1 ? join(parts, ", ") : "";
+}
+
+/// Such as "gpu 8 / 16", for each resource that `whole` has and that is not among `others`.
+std::string parts_of(const Json& part, const Json& whole, const std::set<std::string>& others = {}) {
+  const auto shown = [](double value) {
+    return value < kMebibyte ? fmt::format("{:g}", value) : fmt::format("{:.4g}Gi", value / kGibibyte);
+  };
+  std::vector<std::string> parts;
+  for (const auto& [name, amount] : whole.items()) {
+    if (!others.contains(name))
+      parts.push_back(fmt::format("{} {} / {}", printable(name), shown(part.value(name, 0.0)),
+                                  shown(amount.get<double>())));
+  }
+  return join(parts, ", ");
+}
+
+/// Adds a last column, unless all its cells are empty.
+void add_column(Table& table, const char* heading, const std::vector<std::string>& cells) {
+  if (std::ranges::all_of(cells, &std::string::empty)) return;
+  table.front().emplace_back(heading);
+  for (std::size_t row = 0; row < cells.size(); ++row) table[row + 1].push_back(cells[row]);
 }
 
 std::string reserved_of_capacity(const Json& cluster, const char* resource, double unit) {
@@ -47,14 +82,20 @@ std::string describe_job(const Json& job) {
 }
 
 std::string jobs_table(const Json& jobs, double now) {
-  Table table = {{"job", "name", "state", "cluster", "queue", "waited", "ran", "note"}};
+  Table table = {{"job", "name", "state", "cluster", "queue", "waited", "ran"}};
+  std::vector<std::string> instances;
   for (const Json& job : jobs) {
     table.push_back(
         {text_of(job.at("id")), text_of(job.at("name")), state_of(job), text_of(job.at("cluster")),
          text_of(job.at("queue")),
          span_between(job.at("submitted"), job.at(job.at("started").is_null() ? "ended" : "started"), now),
-         span_between(job.at("started"), job.at("ended"), now), text_of(job.at("message"))});
+         span_between(job.at("started"), job.at("ended"), now)});
+    instances.push_back(instances_of(job));
   }
+  add_column(table, "instances", instances);
+  table.front().emplace_back("note");
+  for (std::size_t row = 0; row < jobs.size(); ++row)
+    table[row + 1].push_back(text_of(jobs[row].at("message")));
   return align(table, table.front().size());
 }
 
@@ -70,6 +111,10 @@ std::string clusters_table(const Json& clusters) {
          fmt::format("{:.2f}", cluster.at("load").get<double>()),
          fmt::format("{:.0f}%", 100 * cluster.at("usage").at("cpu").get<double>())});
     const std::string name = text_of(cluster.at("name"));
+    if (const std::string named = parts_of(cluster.at("reserved"), cluster.at("capacity"),
+                                           {"cpu", "memory", "gpu", kEphemeralStorage});
+        !named.empty())
+      notes += fmt::format("{}: reserved {}\n", name, named);
     if (const std::string trouble = text_of(cluster.value("trouble", Json())); !trouble.empty())
       notes += fmt::format("{}: {}\n", name, trouble);
     if (const std::string lack = text_of(cluster.value("unmeasured", Json())); !lack.empty())
@@ -80,12 +125,16 @@ std::string clusters_table(const Json& clusters) {
 
 std::string queues_table(const Json& queues) {
   Table table = {{"queue", "share", "queued", "running", "succeeded", "failed", "cancelled"}};
+  std::vector<std::string> guarantees;
   for (const Json& queue : queues) {
     table.push_back(
         {text_of(queue.at("name")), fmt::format("{:.0f}%", 100 * queue.at("share").get<double>())});
     for (std::size_t column = 2; column < table.front().size(); ++column)
       table.back().push_back(with_commas(queue.at(table.front()[column]).get<std::int64_t>()));
+    guarantees.push_back(
+        parts_of(queue.value("used", Json::object()), queue.value("guarantee", Json::object())));
   }
+  add_column(table, "used / guaranteed", guarantees);
   return align(table);
 }
 

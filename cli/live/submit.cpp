@@ -5,6 +5,7 @@
 #include "cli/live/commands.hpp"
 #include "common/base/files.hpp"
 #include "common/base/text.hpp"
+#include "common/model/gang.hpp"
 #include "common/parse/document.hpp"
 #include "common/parse/job_fields.hpp"
 #include "common/parse/job_spec.hpp"
@@ -31,6 +32,7 @@ JobSpec spec_of(const SubmitRequest& request) {
   if (request.command) spec.job.tasks.front().name = spec.job.name;
   std::error_code gone;
   if (spec.submitted_from.empty()) spec.submitted_from = std::filesystem::current_path(gone);
+  join_gangs(spec.job);
   check_job_spec(spec);
   return spec;
 }
@@ -77,6 +79,12 @@ std::vector<Option> field_flags(SubmitRequest& request) {
       if (field.help != nullptr)
         flags.push_back(flag_for(request, field.name, field.value, field.help, change));
     }
+  }
+  for (const TaskField& field : task_fields()) {
+    const auto change = [&field](JobSpec& spec, const std::string& text) {
+      for (Task& task : spec.job.tasks) field.set(task, text);
+    };
+    flags.push_back(flag_for(request, field.name, field.value, field.help, change));
   }
   for (const JobField& field : job_fields())
     flags.push_back(

@@ -69,7 +69,8 @@ class HostFederation {
     std::vector<Hello> clusters;
     clusters.reserve(federation_.clusters.size());
     for (const Cluster& cluster : federation_.clusters)
-      clusters.push_back({cluster.name, {}, {}, static_cast<std::int64_t>(cluster.node_count())});
+      clusters.push_back(
+          {cluster.name, cluster.capacity(), {}, static_cast<std::int64_t>(cluster.node_count())});
     policy_ = request.global.serialized_policy();
     check_policy(policy_, clusters);
     state_.create();

@@ -12,6 +12,7 @@
 #include "common/parse/quantity.hpp"
 #include "experiments/report/decision_writer.hpp"
 #include "experiments/report/json.hpp"
+#include "experiments/report/preemption_writer.hpp"
 #include "experiments/report/schedule_writer.hpp"
 #include "experiments/report/timeline_writer.hpp"
 #include "experiments/report/wait_writer.hpp"
@@ -29,6 +30,7 @@ constexpr LogFile kSchedule{"schedule.csv", "job,task,instance,cluster,node,"};
 constexpr LogFile kSheet{"schedule-spreadsheet.csv", kSchedule.beginning};
 constexpr LogFile kTimeline{"timeline.json", R"({"displayTimeUnit":"ms","traceEvents":[)"};
 constexpr LogFile kDecisions{"decisions.csv", "time,cluster,node,source,score,"};
+constexpr LogFile kPreemptions{"preemptions.csv", "job,task,instance,cluster,node,start,end,lost,"};
 constexpr LogFile kWaiting{"waiting.csv", "time,job,submit,rule,cluster,"};
 
 struct ReplayRequest {
@@ -69,6 +71,8 @@ class LogFiles {
     if (PendingFile* const file = place(kTimeline, request.timeline)) timeline_.emplace(input, *file);
     if (PendingFile* const file = place(kDecisions, request.log_decisions))
       decisions_.emplace(input.federation, *file);
+    if (PendingFile* const file = place(kPreemptions, input.has_preemptible_jobs()))
+      preemptions_.emplace(input, *file);
     if (PendingFile* const file = place(kWaiting, !request.explain_at.empty()))
       waits_.emplace(input.workload, *file);
   }
@@ -78,6 +82,7 @@ class LogFiles {
     if (sheet_) sheet_->add(log);
     if (timeline_) timeline_->add(log);
     if (decisions_) decisions_->add(log);
+    if (preemptions_) preemptions_->add(log);
     if (waits_) waits_->add(log);
   }
 
@@ -92,6 +97,7 @@ class LogFiles {
   std::optional<ScheduleWriter> sheet_;
   std::optional<TimelineWriter> timeline_;
   std::optional<DecisionWriter> decisions_;
+  std::optional<PreemptionWriter> preemptions_;
   std::optional<WaitWriter> waits_;
 };
 

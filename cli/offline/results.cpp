@@ -33,7 +33,9 @@ void print_aggregates(const Comparison& comparison) {
   }
   fmt::print("{}{}{}\n\n", comparison.cases.size() > 1 ? "All cases\n" : "",
              align(aggregates_table(comparison, aggregates(comparison))), describe_method(comparison));
-  if (const Table queues = queues_table(comparison); !queues.empty()) fmt::print("{}\n", align(queues));
+  for (const Table& table : {queues_table(comparison), preemptions_table(comparison)}) {
+    if (!table.empty()) fmt::print("{}\n", align(table));
+  }
   if (comparison.policies.size() == 1 && comparison.study.figures.empty()) return;
   for (const BestPolicy& best_policy : best_policies(comparison)) fmt::print("{}\n\n", best_policy.text);
 }

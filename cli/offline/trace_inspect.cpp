@@ -41,11 +41,13 @@ void print_federation(const Federation& federation) {
   fmt::print("{}\n\n{}", describe(federation), align(table, 3));
 }
 
-/// Core-hours, GiB-hours and GPU-hours.
+/// Core-hours, GiB-hours and GPU-hours, and for each named resource its amount x hours.
 Amounts hours_of_work(const Workload& workload) {
   Amounts work;
   for (const TraceJob& entry : workload.jobs) work += entry.work();
-  return shares(work * (1.0 / 3600), {kCore, kGibibyte, kDevice});
+  Amounts hours = shares(work * (1.0 / 3600), {kCore, kGibibyte, kDevice});
+  hours.named = work.named * (1.0 / 3600);
+  return hours;
 }
 
 Json workload_json(const Workload& workload) {
@@ -54,6 +56,7 @@ Json workload_json(const Workload& workload) {
   for (std::size_t trait = 0; trait < kTraitCount; ++trait)
     quantiles[kTraitNames[trait]] = statistics.traits[trait];
   const Amounts work = hours_of_work(workload);
+  const std::map<std::string, double> named(work.named.entries().begin(), work.named.entries().end());
   return {
       {"format", workload.format},
       {"synthetic", workload.synthetic()},
@@ -62,7 +65,8 @@ Json workload_json(const Workload& workload) {
       {"instances", workload.instances()},
       {"first_submit", to_seconds(workload.jobs.front().job.submit)},
       {"last_submit", to_seconds(workload.jobs.back().job.submit)},
-      {"work", {{"core_hours", work[0]}, {"gib_hours", work[1]}, {"gpu_hours", work[2]}}},
+      {"work",
+       {{"core_hours", work[0]}, {"gib_hours", work[1]}, {"gpu_hours", work[2]}, {"resource_hours", named}}},
       {"skipped_rows", workload.skipped_rows()},
       {"skipped_by_reason", workload.skipped},
       {"notes", workload.notes},
@@ -80,6 +84,8 @@ void print_workload(const Workload& workload) {
                                 format_seconds(workload.jobs.back().job.submit))},
       {"Work",
        fmt::format("{:.1f} core-hours, {:.1f} GiB-hours, {:.1f} GPU-hours", work[0], work[1], work[2])}};
+  for (const auto& [name, hours] : work.named.entries())
+    facts.push_back({"", fmt::format("{:.4g} x hours of {}", hours, printable(name))});
   if (!workload.skipped.empty()) facts.push_back({"Skipped", describe_skipped(workload)});
   for (const std::string& note : workload.notes) facts.push_back({"Note", note});
 

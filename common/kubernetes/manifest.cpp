@@ -7,6 +7,8 @@
 
 #include "common/base/text.hpp"
 #include "common/kubernetes/pod_spec.hpp"
+#include "common/model/federation.hpp"
+#include "common/parse/named_resources.hpp"
 #include "common/parse/quantity.hpp"
 
 namespace fedsched::kubernetes {
@@ -41,9 +43,13 @@ void check_resources(const Document& owner) {
     const std::optional<Document> amounts = resources->find(list);
     if (!amounts) continue;
     for (const std::string& name : amounts->keys()) {
-      if (name != "cpu" && name != "memory" && name != kGpuResource)
-        throw refusal(*amounts, "the resource " + quote(name),
-                      "it counts only cpu, memory and nvidia.com/gpu");
+      if (name == "cpu" || name == "memory" || name == kGpuResource) continue;
+      // Kubernetes wants a domain before the name of any resource that is not its own.
+      if (name != kEphemeralStorage && !name.starts_with("hugepages-") && name.find('/') == std::string::npos)
+        throw amounts->error(unknown_word("resource", name, {"cpu", "memory", kEphemeralStorage}) +
+                             ", hugepages-SIZE, and any with a domain, such as " + kGpuResource);
+      amounts->read(amounts->at(name).text(),
+                    [&](std::string_view text) { return parse_named_resource(name, text); });
     }
     if (resources_in(*amounts).gpu % kDevice != 0)
       throw refusal(*amounts, "a fractional GPU", "Kubernetes gives only whole ones");
@@ -194,7 +200,8 @@ void read_template(const Document& pod, JobSpec& spec) {
   check_pod(own);
   program.time_limit = deadline_of(own);
   task.demand = request_of(own);
-  if (!task.demand.fits_in({1'000'000 * kCore, std::int64_t{1} << 49, kMaxDevices * kDevice}))
+  if (!task.demand.fits_in(
+          {1'000'000 * kCore, std::int64_t{1} << 49, kMaxDevices * kDevice, task.demand.named}))
     throw own.error("the pod asks for more than any node has; check the units");
   task.selector = selector_of(own);
   if (!own.text_at({"nodeName"}).empty())
@@ -202,9 +209,15 @@ void read_template(const Document& pod, JobSpec& spec) {
   spec.job.has_images = true;
 }
 
-void tolerate_gpu_taint(Task& task) {
-  const LabelRule rule{kGpuResource, {}, false, LabelRule::Test::kTolerates, "NoSchedule"};
-  if (task.demand.gpu > 0 && std::ranges::count(task.selector, rule) == 0) task.selector.push_back(rule);
+void tolerate_device_taints(Task& task) {
+  const auto tolerate = [&](const std::string& resource) {
+    const LabelRule rule{resource, {}, false, LabelRule::Test::kTolerates, "NoSchedule"};
+    if (std::ranges::count(task.selector, rule) == 0) task.selector.push_back(rule);
+  };
+  if (task.demand.gpu > 0) tolerate(kGpuResource);
+  for (const auto& [name, amount] : task.demand.named.entries()) {
+    if (name.find('/') != std::string::npos) tolerate(name);
+  }
 }
 
 void check_template(const Task& task, const TaskProgram& program) {

@@ -16,8 +16,8 @@ void read_template(const Document& pod, JobSpec& spec);
 /// Throws InputError if a task's other settings contradict its pod template.
 void check_template(const Task& task, const TaskProgram& program);
 
-/// Makes a task that wants a GPU tolerate the GPU taint. Managed clusters add that toleration on admission,
-/// so manifests leave it out.
-void tolerate_gpu_taint(Task& task);
+/// Makes a task tolerate the taints that are named after the GPUs and other devices that it asks for. Managed
+/// clusters add those tolerations on admission, so manifests leave them out.
+void tolerate_device_taints(Task& task);
 
 }  // namespace fedsched::kubernetes

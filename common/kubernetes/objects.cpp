@@ -58,7 +58,10 @@ Node read_node(const Document& object) {
   if (const auto allocatable = object.find_path({"status", "allocatable"})) {
     const Resources amounts = resources_in(*allocatable);
     group.capacity = {std::min(amounts.cpu, 1'000'000 * kCore), amounts.memory / kMebibyte * kMebibyte,
-                      std::min<std::int64_t>(amounts.gpu / kDevice, kMaxDevices) * kDevice};
+                      std::min<std::int64_t>(amounts.gpu / kDevice, kMaxDevices) * kDevice,
+                      amounts.named.transformed([](const std::string& name, std::int64_t amount) {
+                        return name == kEphemeralStorage ? amount / kMebibyte * kMebibyte : amount;
+                      })};
     const std::optional<Document> pods = allocatable->find("pods");
     group.max_instances = static_cast<std::int32_t>(
         std::min<std::int64_t>(pods ? parse_quantity(pods->text(), 1) : 0, kMaxNodes));

@@ -28,6 +28,14 @@ void take_amounts(const std::optional<Document>& amounts, Resources& resources) 
       resources.*field.amount =
           value->read([&](std::string_view text) { return parse_quantity(text, field.scale); });
   }
+  if (!amounts) return;
+  for (const std::string& name : amounts->keys()) {
+    const std::optional<Document> value = amounts->find(name);
+    if (!value || name == "pods" || std::ranges::count(kResourceFields, name, &ResourceField::name) > 0)
+      continue;
+    const std::int64_t amount = value->read([](std::string_view text) { return parse_quantity(text, 1); });
+    resources.named += Resources::Named({{name, amount - resources.named[name]}});
+  }
 }
 
 /// A limit without a request is the request too.
@@ -41,7 +49,7 @@ Resources container_request(const Document& container) {
 /// Caps the amounts at more than any node has, so that many can be added up without overflow.
 Resources capped(const Resources& amounts) {
   constexpr std::int64_t kMost = std::int64_t{1} << 50;
-  return least_of(amounts, {kMost, kMost, kMost});
+  return least_of(amounts, {kMost, kMost, kMost, amounts.named});
 }
 
 std::string label_value(const Document& value) {

@@ -55,6 +55,14 @@ std::size_t Federation::node_count() const {
   return total;
 }
 
+Cluster with_ample_storage(Cluster cluster) {
+  const Resources::Named ample({{kEphemeralStorage, kAmpleStorage}});
+  for (NodeGroup& group : cluster.groups) {
+    if (!group.capacity.named.lists(kEphemeralStorage)) group.capacity.named += ample;
+  }
+  return cluster;
+}
+
 std::string describe(const Federation& federation) {
   const std::int64_t remote = std::ranges::count_if(
       federation.clusters, [](const Cluster& cluster) { return cluster.kubernetes.has_value(); });

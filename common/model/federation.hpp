@@ -95,6 +95,12 @@ struct Federation {
   friend bool operator==(const Federation&, const Federation&) = default;
 };
 
+/// Every node has scratch space, whether or not it says how much.
+inline constexpr const char* kEphemeralStorage = "ephemeral-storage";
+/// A node that states no ephemeral storage sets no limit on it, and counts as having this much.
+inline constexpr std::int64_t kAmpleStorage = std::int64_t{1} << 48;
+Cluster with_ample_storage(Cluster cluster);
+
 /// Returns a line such as "3 clusters, 24 nodes, 1,536 cores, 6,144 GiB".
 std::string describe(const Federation& federation);
 

@@ -3,20 +3,23 @@
 #include <algorithm>
 #include <cmath>
 
-#include "common/base/text.hpp"
+#include "common/model/gang.hpp"
 
 namespace fedsched {
-
-std::uint32_t Task::kind() const {
-  if (plain()) return 0;
-  return static_cast<std::uint32_t>(stable_hash(std::to_string(unit()) + " " + format_selector(selector))) |
-         1;
-}
 
 std::int64_t Job::instances() const {
   std::int64_t total = 0;
   for (const Task& task : tasks) total += task.instances;
   return total;
+}
+
+bool Job::has_named_gangs() const {
+  return std::ranges::any_of(tasks, [](const Task& task) { return !task.gang_name.empty(); });
+}
+
+Job Job::without_tasks() const {
+  return {id,       name,    submit,     {},   priority,    queue, allowed_clusters, preferred_clusters,
+          max_wait, movable, has_images, user, preemptible, split, max_failed};
 }
 
 std::vector<std::vector<TaskIndex>> children_of(const Job& job) {
@@ -66,13 +69,22 @@ std::vector<TaskIndex> find_cycle(const Job& job) {
 bool well_formed(const Job& job) {
   const auto sound = [&](const Task& task) {
     const std::int64_t gpu = task.demand.gpu;
-    return Resources{}.fits_in(task.demand) && (gpu < kDevice || gpu % kDevice == 0) && task.instances >= 1 &&
-           task.instances <= kMaxInstances && task.parallelism >= task.unit() && task.estimate >= 0 &&
-           std::ranges::min(task.rates) >= 0 &&
+    const auto is_positive = [](const auto& entry) { return entry.second > 0; };
+    return !is_negative(task.demand) && std::ranges::all_of(task.demand.named.entries(), is_positive) &&
+           task.checkpoint > 0 && (task.gang || task.gang_name.empty()) &&
+           (gpu < kDevice || gpu % kDevice == 0) && task.instances >= 1 && task.instances <= kMaxInstances &&
+           task.parallelism >= task.unit() && task.estimate >= 0 && std::ranges::min(task.rates) >= 0 &&
            std::ranges::all_of(task.after, [&](TaskIndex parent) { return parent < job.tasks.size(); });
   };
-  return !job.tasks.empty() && !job.queue.empty() && job.max_wait.value_or(0) >= 0 &&
-         std::ranges::all_of(job.tasks, sound) && find_cycle(job).empty();
+  const auto is_joined = [&](const Members& members) {
+    const Task& first = job.tasks[members.front()];
+    return std::ranges::all_of(members, [&](TaskIndex each) {
+      return job.tasks[each].after == first.after && job.tasks[each].not_before == first.not_before;
+    });
+  };
+  return !job.tasks.empty() && !job.queue.empty() && job.max_wait.value_or(0) >= 0 && job.max_failed >= 0 &&
+         std::ranges::all_of(job.tasks, sound) && find_cycle(job).empty() &&
+         (!job.has_named_gangs() || std::ranges::all_of(start_groups(job), is_joined));
 }
 
 std::vector<Time> paths_to_end(const Job& job, std::vector<Time> lengths) {
@@ -94,39 +106,6 @@ std::vector<Time> expected_run_times(const Job& job, const std::vector<Time>& pr
   for (std::size_t i = 0; i < lengths.size(); ++i)
     lengths[i] = std::clamp<Time>(is_predicted ? predicted[i] : kNever, 0, job.tasks[i].estimate);
   return lengths;
-}
-
-JobProfile profile_of(const Job& job, const std::vector<Time>& predicted) {
-  const std::vector<Time> lengths = expected_run_times(job, predicted);
-  JobProfile profile;
-  profile.critical_path = std::ranges::max(paths_to_end(job, lengths));
-  Time first_ready = kNever;
-  for (const Task& task : job.tasks) {
-    if (task.after.empty()) first_ready = std::min(first_ready, std::max(task.not_before, job.submit));
-  }
-  profile.first_length = kNever;
-  for (std::size_t i = 0; i < lengths.size(); ++i) {
-    const Task& task = job.tasks[i];
-    profile.work += to_amounts(task.demand) * (to_seconds(lengths[i]) * task.instances);
-    profile.most_instances = std::max(profile.most_instances, task.instances);
-    if (!task.after.empty() || task.not_before > first_ready) continue;
-    profile.first_length = std::min(profile.first_length, lengths[i]);
-    if (!task.plain() || std::ranges::none_of(profile.first_tasks, [&](const Task* earlier) {
-          return earlier->plain() && earlier->demand.fits_in(task.demand);
-        }))
-      profile.first_tasks.push_back(&task);
-    profile.first_demand += to_amounts(task.demand) * std::min(task.instances, task.parallelism);
-    auto& shapes = profile.first_shapes;
-    if (std::ranges::any_of(shapes, [&](const Resources& shape) { return shape.fits_in(task.demand); }))
-      continue;
-    std::erase_if(shapes, [&](const Resources& shape) { return task.demand.fits_in(shape); });
-    shapes.push_back(task.demand);
-  }
-  if (profile.first_tasks.empty()) return profile;
-  const Task& first = *profile.first_tasks.front();
-  profile.first_instances = static_cast<std::int32_t>(std::clamp<double>(
-      std::ceil(dominant_share(profile.first_demand, first.demand)), first.unit(), kMaxInstances));
-  return profile;
 }
 
 bool has_rules(const Job& job) {

@@ -24,7 +24,8 @@ inline constexpr std::array<const char*, 5> kJobStateNames = {"queued", "running
 inline const char* name_of(JobState state) { return kJobStateNames.at(static_cast<std::size_t>(state)); }
 inline bool has_ended(JobState state) { return state > JobState::kRunning; }
 
-/// An Attempt identifies one dispatch of a job to a cluster. A job that is sent again gets a new attempt.
+/// An Attempt identifies one dispatch of a job or a piece to a cluster. A job that is sent again gets a new
+/// attempt.
 struct Attempt {
   JobId job = 0;
   /// Taken from the clock, so that a store which is restored from a backup repeats none.
@@ -78,10 +79,30 @@ struct RunRecord {
   Time start = 0;
   Scorecard scorecard;
   std::optional<RunResult> result;
+  /// Set once it has been told to make way.
+  std::optional<PreemptionCause> preemption = std::nullopt;
 };
 
 /// The most runs that a message lists.
 inline constexpr std::size_t kMostRunsListed = 10;
+
+/// A PreemptionCount says how many of an attempt's runs have been told to make way for one job.
+struct PreemptionCount {
+  PreemptionCause cause;
+  std::int64_t instances = 0;
+
+  friend bool operator==(const PreemptionCount&, const PreemptionCount&) = default;
+};
+
+/// A Tally counts an attempt's instances: those that run, have succeeded and have failed for good.
+struct Tally {
+  std::int64_t running = 0;
+  std::int64_t succeeded = 0;
+  std::int64_t failed = 0;
+  std::vector<PreemptionCount> preemptions = {};
+
+  friend bool operator==(const Tally&, const Tally&) = default;
+};
 
 /// An AttemptEnd reports how an attempt ended. None of its instances runs any more.
 struct AttemptEnd {
@@ -95,6 +116,10 @@ struct AttemptEnd {
   std::vector<Time> durations;
   /// The attempt's first runs, and the run that failed the job.
   std::vector<RunRecord> runs;
+  Tally tally = {};
+  /// For a preemptible job or a piece that returns to the queue: the instances that it has left. Any other
+  /// job starts over.
+  InstanceRanges remaining = {};
 };
 
 /// A SerializedPolicy is a policy in a form that can be sent and stored.
@@ -142,7 +167,12 @@ struct Update {
   std::string trouble = {};
   /// Why `usage` shows the instances' requests instead of a measurement; empty if it is measured.
   std::string unmeasured = {};
+  /// Of the attempts that have changed, unless they have a single instance that has not been preempted.
+  std::map<Attempt, Tally> tallies = {};
 };
+
+/// An answer lists no more logs once it has this many.
+inline constexpr std::int64_t kLogPage = 1000;
 
 /// A LogStream describes one log of a run.
 struct LogStream {
@@ -152,6 +182,12 @@ struct LogStream {
   std::int64_t bytes = 0;
 };
 
+struct LogPage {
+  std::vector<LogStream> streams;
+  /// How many streams came before these, and were left out.
+  std::int64_t skipped = 0;
+};
+
 /// A JobAnswer replies to the JobQuestion whose id is `question`.
 struct JobAnswer {
   std::uint64_t question = 0;
@@ -159,6 +195,8 @@ struct JobAnswer {
   std::vector<RunRecord> runs;
   std::vector<LogStream> streams;
   std::string bytes;
+  /// How many streams were skipped.
+  std::int64_t skipped = 0;
 };
 
 using ToGlobal = std::variant<Join, Update, JobAnswer>;
@@ -182,6 +220,7 @@ struct Deliver {
   /// How long ago the job was first overtaken; kNever if it has not been.
   Time overtaken_for = kNever;
   Standing standing = {};
+  InstanceRanges remaining = {};
 };
 
 /// A Stop tells the cluster to stop the attempt's instances, and to end the attempt in `state`.
@@ -205,10 +244,12 @@ struct JobQuestion {
   /// kReadLog reads `stream` from the byte `offset`. For kListLogs, `offset` is how many streams to skip.
   std::string stream;
   std::int64_t offset = 0;
+  /// For kListLogs: the job's later attempts in this cluster, whose streams follow.
+  std::vector<Attempt> more_attempts = {};
 };
 
 /// Deliver, and the messages that are also a Command, count towards `Report::acknowledged`.
 using ToLocal = std::variant<Welcome, Deliver, Stop, Drop, JobQuestion, Recall, BacklogForecast, Evict, Scale,
-                             QueueAllowances, Inquiry>;
+                             QueueAllowances, Inquiry, PreemptionInquiry, Preempt>;
 
 }  // namespace fedsched

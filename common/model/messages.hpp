@@ -12,6 +12,7 @@
 
 #include "common/model/frontier.hpp"
 #include "common/model/job.hpp"
+#include "common/model/preemption.hpp"
 
 namespace fedsched {
 
@@ -45,8 +46,9 @@ struct Hello {
   /// Tells which gangs and selectors the cluster can ever satisfy. If empty, each shape counts as one node.
   std::vector<NodeKind> kinds = {};
   Capabilities capabilities = {};
-  /// Whether the agent reports RoomGroups and answers an Inquiry. An older one reports only frontiers.
-  bool counts_rooms = false;
+  /// False for an agent of the first release. That reports frontiers in place of RoomGroups, answers no
+  /// inquiry, and knows nothing of preemption, named gangs and split jobs.
+  bool is_current = false;
 };
 
 /// The most rooms that a summary lists, unless the cluster has more kinds of nodes than that.
@@ -105,13 +107,26 @@ struct PowerState {
   double idle_watts = 0;
 };
 
-/// A QueueLoad is one queue's usage and demand in one cluster, for fair share and quotas.
-struct QueueLoad {
-  std::string name;
+/// A Consumption is what some of a queue's work uses and wants in one cluster.
+struct Consumption {
   Resources used;
-  /// The demand of the queue's ready instances, and of all its instances that have not started.
+  /// The demand of the ready instances, and of all instances that have not started.
   Amounts ready;
   Amounts unstarted;
+  /// The demand of the ready instances for which preemption is making room.
+  Resources promised;
+
+  friend bool operator==(const Consumption&, const Consumption&) = default;
+};
+
+/// A QueueLoad is one queue's usage and demand in one cluster, for fair share and quotas.
+struct QueueLoad : Consumption {
+  std::string name;
+  /// The part of it that is firm; see `Standing::firm`.
+  Consumption firm;
+  /// The part of `used` that is being preempted.
+  Resources stopping;
+
   // The rest is set only if the queue has a ready task.
   bool waits = false;
   std::int32_t lowest_priority = 0;
@@ -172,6 +187,7 @@ struct Summary {
   /// The first few jobs with a task that would not fit even if all of the agent's work had ended, because
   /// nodes are down, cordoned or filled by other schedulers.
   std::vector<JobId> stuck = {};
+  PreemptionState preemption = {};
 
   // An older agent has these in place of `free` and `reservations`; see transport/codec/frontier_summary.hpp.
   Frontier rooms;
@@ -180,10 +196,10 @@ struct Summary {
   std::optional<Backfill> backfill = std::nullopt;
 };
 
-/// A Remainder lists the instances that an evicted job still has to run.
+/// A Remainder lists the instances that an evicted or preempted job still has to run.
 struct Remainder {
   JobId job = 0;
-  std::vector<InstanceRange> instances;
+  InstanceRanges instances;
 };
 
 /// A Report goes from a local agent to the global agent after every change.
@@ -212,6 +228,12 @@ struct Standing {
   bool reserved = false;
   /// For each task, its predicted run time; empty if there is no prediction.
   std::vector<Time> predicted = {};
+  bool preemptible = false;
+  /// A *firm* job cannot be preempted and wants a resource that some queue is guaranteed. It must stay out of
+  /// the other queues' guarantees, even while they are idle.
+  bool firm = false;
+  /// Whether the job has run before, so that it keeps its place ahead of the work that came later.
+  bool resumes = false;
 
   friend bool operator==(const Standing&, const Standing&) = default;
 };
@@ -219,8 +241,8 @@ struct Standing {
 /// An Assign dispatches a job to a cluster.
 struct Assign {
   JobPtr job;
-  /// For a job that has run elsewhere: the instances that are left, sorted. Otherwise empty.
-  std::vector<InstanceRange> remaining = {};
+  /// For a piece, or a job that has run before: the instances to run. Otherwise empty.
+  InstanceRanges remaining = {};
   Time max_wait = kDefaultMaxWait;
   /// When a job that was submitted later first started ahead of this one; kNever if none has.
   Time overtaken = kNever;
@@ -231,7 +253,7 @@ struct Assign {
 /// the next one replaces it.
 struct Inquiry {
   struct Subject {
-    /// The job, with only the task in question.
+    /// The job, with only the tasks of the unit in question.
     JobPtr job;
     Tier tier = 0;
   };
@@ -274,6 +296,10 @@ struct QueueAllowance {
   Resources allowance = kNoQuota;
   /// The queue's past use of the federation; see QueueShares.
   double past = 0;
+  Resources guarantee = {};
+  /// A further limit on its firm instances: this cluster's part of the queue's guarantee, and of the capacity
+  /// that no queue is guaranteed.
+  Resources firm_allowance = kNoQuota;
 
   friend bool operator==(const QueueAllowance&, const QueueAllowance&) = default;
 };
@@ -290,6 +316,7 @@ struct QueueAllowances {
 };
 
 /// A Command goes from the global agent to a local agent. Commands must arrive once each and in order.
-using Command = std::variant<Assign, Recall, BacklogForecast, Evict, Scale, QueueAllowances, Inquiry>;
+using Command = std::variant<Assign, Recall, BacklogForecast, Evict, Scale, QueueAllowances, Inquiry,
+                             PreemptionInquiry, Preempt>;
 
 }  // namespace fedsched

@@ -6,7 +6,9 @@
 
 #include "common/base/text.hpp"
 #include "common/parse/document.hpp"
+#include "common/parse/named_resources.hpp"
 #include "common/parse/quantity.hpp"
+#include "common/parse/rules_file.hpp"
 
 namespace fedsched {
 namespace {
@@ -28,62 +30,10 @@ Labels read_labels(const Document& entry) {
   return labels;
 }
 
-double parse_weight(std::string_view text) {
-  const double weight = parse_number(text);
-  if (weight < 1e-6 || weight > 1e6)
-    throw InputError(quote(text) + " is not allowed; write a number from 0.000001 to 1000000");
-  return weight;
-}
-
-Resources read_quota(const Document& entry) {
-  entry.allow_keys({"cpu", "memory", "gpu"});
-  Resources quota = kNoQuota;
-  if (const auto cpu = entry.find("cpu")) quota.cpu = cpu->read(parse_cpu);
-  if (const auto memory = entry.find("memory")) quota.memory = memory->read(parse_memory);
-  if (const auto gpu = entry.find("gpu")) quota.gpu = gpu->read(parse_gpu_total);
-  return quota;
-}
-
-Rules read_rules(const Document& root) {
-  Rules rules;
-  if (const auto wait = root.find("max_wait")) rules.max_wait = wait->read(parse_time_or_never);
-  if (const auto half_life = root.find("fair_share_half_life")) rules.half_life = half_life->read(parse_time);
-  const std::optional<Document> queues = root.find("queues");
-  for (const Document& entry : queues ? queues->items() : std::vector<Document>()) {
-    entry.allow_keys({"name", "weight", "quota"});
-    QueueSpec queue{entry.at("name").text()};
-    if (std::ranges::count(rules.queues, queue.name, &QueueSpec::name) > 0)
-      throw entry.error(fmt::format("two queues are named {}; rename one", quote(queue.name)));
-    if (rules.queues.size() + 1 == kMaxQueues)
-      throw entry.error(fmt::format("there are too many queues; keep them under {}", kMaxQueues));
-    if (const auto weight = entry.find("weight")) queue.weight = weight->read(parse_weight);
-    if (const auto quota = entry.find("quota")) queue.quota = read_quota(*quota);
-    rules.queues.push_back(std::move(queue));
-  }
-  return rules;
-}
-
-std::string format_rules(const Rules& rules) {
-  std::string text;
-  if (rules.max_wait) text += "max_wait: " + format_time_or_never(*rules.max_wait) + "\n";
-  if (rules.half_life != kDefaultHalfLife)
-    text += "fair_share_half_life: " + format_time_or_never(rules.half_life) + "\n";
-  if (!rules.queues.empty()) text += "queues:\n";
-  for (const auto& [name, weight, quota] : rules.queues) {
-    std::vector<std::string> limits;
-    if (quota.cpu != kUnlimited) limits.push_back("cpu: " + format_milli(quota.cpu));
-    if (quota.memory != kUnlimited) limits.push_back("memory: " + format_memory(quota.memory));
-    if (quota.gpu != kUnlimited) limits.push_back("gpu: " + format_milli(quota.gpu));
-    text += fmt::format("  - {{name: {}, weight: {}{}}}\n", yaml_scalar(name), weight,
-                        limits.empty() ? "" : ", quota: {" + join(limits, ", ") + "}");
-  }
-  return text;
-}
-
 NodeGroup read_group(const Document& entry) {
-  std::vector<std::string> keys = {"name",   "count",      "cpu",          "memory",
-                                   "gpu",    "idle_watts", "busy_watts",   "boot_delay",
-                                   "labels", "taints",     "max_instances"};
+  std::vector<std::string> keys = {"name",   "count",      "cpu",           "memory",
+                                   "gpu",    "idle_watts", "busy_watts",    "boot_delay",
+                                   "labels", "taints",     "max_instances", "resources"};
   keys.insert(keys.end(), kRateNames.begin(), kRateNames.end());
   entry.allow_keys(keys);
   NodeGroup group;
@@ -99,6 +49,7 @@ NodeGroup read_group(const Document& entry) {
     group.capacity.gpu =
         kDevice * gpu->read([](std::string_view text) { return parse_count(text, 0, kMaxDevices); });
   }
+  if (const auto named = entry.find("resources")) group.capacity.named = read_named_resources(*named);
   for (std::size_t r = 0; r < kRateCount; ++r) {
     if (const auto rate = entry.find(kRateNames[r])) group.rates[r] = rate->read(parse_rate);
   }
@@ -123,6 +74,10 @@ std::string format_extras(const NodeGroup& group) {
   for (std::size_t r = 0; r < kRateCount; ++r) {
     if (group.rates[r] > 0) text += fmt::format(", {}: {}", kRateNames[r], format_memory(group.rates[r]));
   }
+  std::vector<std::string> named;
+  for (const auto& [name, amount] : group.capacity.named.entries())
+    named.push_back(yaml_scalar(name) + ": " + format_whole(amount));
+  if (!named.empty()) text += ", resources: {" + join(named, ", ") + "}";
   if (group.idle_watts) text += fmt::format(", idle_watts: {}", *group.idle_watts);
   if (group.busy_watts) text += fmt::format(", busy_watts: {}", *group.busy_watts);
   if (group.boot_delay) text += ", boot_delay: " + format_seconds(*group.boot_delay);
@@ -203,7 +158,7 @@ Federation parse_federation(const std::string& text, const std::string& file) {
 }
 
 Federation read_federation(const Document& root) {
-  root.allow_keys({"clusters", "queues", "max_wait", "fair_share_half_life"});
+  root.allow_keys({"clusters", "queues", "max_wait", "fair_share_half_life", "strict_queues", "preemption"});
   Federation federation{{}, read_rules(root)};
   std::set<std::string> cluster_names;
   std::int64_t nodes = 0;
@@ -232,6 +187,7 @@ Federation read_federation(const Document& root) {
       if (nodes > kMaxNodes || total.largest() > 0x1p62) throw too_large(group_entry);
     }
   }
+  check_rules(root, federation);
   return federation;
 }
 

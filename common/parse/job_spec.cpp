@@ -7,8 +7,9 @@
 
 #include "common/base/text.hpp"
 #include "common/kubernetes/manifest.hpp"
+#include "common/model/gang.hpp"
 #include "common/parse/document.hpp"
-#include "common/parse/job_fields.hpp"
+#include "common/parse/named_resources.hpp"
 
 namespace fedsched {
 namespace {
@@ -70,8 +71,8 @@ class Reader {
   }
 
   void read_task(const Document& entry) {
-    static const Names known =
-        with_names_of(spec_fields_of_task(), {"name", "command", "env", "after", "pod"});
+    static const Names known = with_names_of(
+        task_fields(), with_names_of(spec_fields_of_task(), {"name", "command", "env", "after", "pod"}));
     entry.allow_keys(known);
     Task& task = spec_.job.tasks.emplace_back(JobSpec::of_command({}).job.tasks.front());
     TaskProgram& program = spec_.programs.emplace_back();
@@ -83,6 +84,14 @@ class Reader {
         throw entry.error("both the pod and node_labels pick nodes; keep one");
     }
     read_fields(entry, spec_fields_of_task(), spec_.programs.size() - 1);
+    for (const TaskField& field : task_fields()) {
+      const std::optional<Document> value = entry.find(field.name);
+      if (!value) continue;
+      const bool is_mapping = field.name == std::string_view("resources") && !value->is_single();
+      const std::string text =
+          is_mapping ? format_named_resources(read_named_resources(*value)) : counted_text(*value);
+      value->read(text, [&](const std::string& each) { field.set(task, each); });
+    }
     if (const auto name = entry.find("name")) task.name = counted_text(*name);
     if (const auto command = entry.find("command")) {
       program.command = words(*command);
@@ -179,8 +188,9 @@ nlohmann::json with_fields(const JobSpec& spec, std::span<const SpecField> field
 
 JobSpec read_job_spec(const Document& root) {
   JobSpec spec = kubernetes::is_manifest(root) ? kubernetes::read_manifest(root) : Reader().read(root);
-  if (spec.job.has_images) std::ranges::for_each(spec.job.tasks, kubernetes::tolerate_gpu_taint);
+  if (spec.job.has_images) std::ranges::for_each(spec.job.tasks, kubernetes::tolerate_device_taints);
   try {
+    join_gangs(spec.job);
     check_job_spec(spec);
   } catch (const InputError& problem) {
     throw root.error(problem.what());
@@ -219,6 +229,10 @@ std::string format_job_spec(const JobSpec& spec) {
   }
   for (std::size_t i = 0; i < spec.programs.size(); ++i) {
     nlohmann::json task = with_fields(spec, spec_fields_of_task(), i);
+    for (const TaskField& field : task_fields()) {
+      if (std::string text = field.format(spec.job.tasks[i]); !text.empty())
+        task[field.name] = std::move(text);
+    }
     task["name"] = spec.job.tasks[i].name;
     if (!spec.programs[i].command.empty()) task["command"] = spec.programs[i].command;
     if (!spec.programs[i].env.empty()) task["env"] = spec.programs[i].env;

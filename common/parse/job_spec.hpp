@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "common/model/job.hpp"
+#include "common/parse/job_fields.hpp"
 
 namespace fedsched {
 
@@ -17,7 +17,6 @@ class Document;
 inline constexpr std::size_t kMaxJobBytes = std::size_t{1} << 20;
 inline constexpr std::size_t kMaxJobTasks = 10'000;
 inline constexpr std::int64_t kMaxJobInstances = 1'000'000;
-inline constexpr std::size_t kMaxNameBytes = 200;
 inline constexpr std::int32_t kMaxRetries = 1000;
 
 /// The estimate of a task that gives none and has never run.
@@ -80,7 +79,7 @@ struct SpecField {
   std::string (*format)(const JobSpec& spec, std::size_t task);
 };
 
-/// The job-level fields that only live jobs have; `job_fields` lists those that workloads have too.
+/// `job_fields` and `task_fields` list the further fields that workloads have too.
 std::span<const SpecField> spec_fields_of_job();
 std::span<const SpecField> spec_fields_of_task();
 

@@ -134,12 +134,6 @@ constexpr auto kTaskFields = std::to_array<SpecField>({
        spec.job.has_images |= !text.empty();
      },
      [](const JobSpec& spec, std::size_t i) { return spec.programs[i].image; }},
-    {"gang", "", "Start all instances together",
-     [](JobSpec& spec, std::size_t i, Text text) { task_of(spec, i).gang = parse_switch(text); },
-     [](const JobSpec& spec, std::size_t i) { return unless(!task_of(spec, i).gang, "true"); }},
-    {"node_labels", "RULES", "The nodes that it may use, such as 'gpu_model=T4|V100'",
-     [](JobSpec& spec, std::size_t i, Text text) { task_of(spec, i).selector = parse_selector(text); },
-     [](const JobSpec& spec, std::size_t i) { return format_selector(task_of(spec, i).selector); }},
     {"duration", nullptr, nullptr,
      [](JobSpec& spec, std::size_t i, Text text) { spec.programs[i].duration = parse_span(text); },
      [](const JobSpec& spec, std::size_t i) {

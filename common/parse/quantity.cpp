@@ -203,6 +203,14 @@ std::int64_t parse_quantity(std::string_view text, std::int64_t scale) {
   return round_up(std::min(value * static_cast<double>(scale), 0x1p50));
 }
 
+std::int64_t parse_whole_quantity(std::string_view text) {
+  constexpr std::string_view kAdvice = "a whole number such as 2, or a size such as 20Gi";
+  const double value = parse(text, {kQuantityUnits, kAdvice, 0x1p50, "1Pi", respell_size});
+  if (value < 1000 && value != std::floor(value))
+    throw InputError(fmt::format("{} is a fraction; write {}", quote(text), kAdvice));
+  return round_up(value);
+}
+
 std::int64_t parse_cpu(std::string_view text) {
   return round_up(
       parse(text, {kQuantityUnits, "cores, such as 2, 0.5 or 500m", 1e6, "1000000 cores", respell_cores}) *
@@ -257,6 +265,10 @@ std::string format_memory(std::int64_t bytes) {
   return bytes < kMebibyte ? format_milli(bytes) + "k" : fmt::to_string(bytes);
 }
 
+std::string format_whole(std::int64_t quantity) {
+  return quantity < kMebibyte ? fmt::to_string(quantity) : format_memory(quantity);
+}
+
 std::string describe_seconds(double seconds) {
   if (seconds < 1) return fmt::format("{:.3g} s", seconds);
   return seconds < 100 ? fmt::format("{:.1f} s", seconds) : with_commas(std::llround(seconds)) + " s";
@@ -266,6 +278,8 @@ std::string describe(const Resources& resources) {
   std::string text =
       fmt::format("cpu {}, memory {}", format_milli(resources.cpu), format_memory(resources.memory));
   if (resources.gpu > 0) text += ", gpu " + format_milli(resources.gpu);
+  for (const auto& [name, amount] : resources.named.entries())
+    text += ", " + name + " " + format_whole(amount);
   return text;
 }
 
@@ -275,10 +289,15 @@ Time parse_time_or_never(std::string_view text) {
 
 std::string format_time_or_never(Time time) { return time == kNever ? "never" : format_seconds(time); }
 
-bool parse_switch(std::string_view text) {
+std::optional<bool> to_switch(std::string_view text) {
   const std::string word = lower_case(text);
   if (word == "true" || word == "yes" || word == "1") return true;
   if (word == "false" || word == "no" || word == "0") return false;
+  return std::nullopt;
+}
+
+bool parse_switch(std::string_view text) {
+  if (const std::optional<bool> is_on = to_switch(text)) return *is_on;
   throw InputError(quote(text) + " is not allowed; write true or false");
 }
 

@@ -27,9 +27,14 @@ Time parse_time_or_never(std::string_view text);
 
 /// true or false; also yes or no, and 1 or 0.
 bool parse_switch(std::string_view text);
+/// The same, or nothing for any other word.
+std::optional<bool> to_switch(std::string_view text);
 /// A Kubernetes quantity times `scale`, rounded up, as the Kubernetes API would take it. The result is capped
 /// at 2^50.
 std::int64_t parse_quantity(std::string_view text, std::int64_t scale);
+/// A whole number of things, or of bytes, such as 2 or 20Gi.
+std::int64_t parse_whole_quantity(std::string_view text);
+
 /// A Kubernetes quantity of cores, as milli-cores. Excess precision rounds up, as it does there.
 std::int64_t parse_cpu(std::string_view text);
 /// A Kubernetes quantity of bytes, or a size such as "4 GiB". More than 0 and less than 1Mi is refused as a
@@ -47,10 +52,12 @@ std::string format_seconds(Time time);
 std::string format_time_or_never(Time time);
 std::string format_milli(std::int64_t thousandths);
 std::string format_memory(std::int64_t bytes);
+std::string format_whole(std::int64_t quantity);
 
 /// A rounded span for people: "42.5 s", "11,520 s".
 std::string describe_seconds(double seconds);
-/// Returns text such as "cpu 2, memory 4Gi, gpu 0.5", without the GPU when there is none.
+/// Returns text such as "cpu 2, memory 4Gi, gpu 0.5", without the GPU when there is none, and with any named
+/// resources.
 std::string describe(const Resources& resources);
 
 }  // namespace fedsched

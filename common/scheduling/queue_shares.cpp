@@ -17,7 +17,7 @@ void QueueShares::set(Time now, QueueId queue, const Terms& terms) {
   Queue& own = queues_[queue];
   own.terms = terms;
   own.updated = now;
-  own.share = (terms.use + terms.past) / terms.weight;
+  own.share = terms.owed ? 0 : (terms.use + terms.past) / terms.weight;
   const auto swap_with = [&](std::size_t position) {
     std::swap(order_[own.position], order_[position]);
     std::swap(queues_[order_[own.position]].position, own.position);
@@ -31,7 +31,8 @@ void QueueShares::advance(Time now) {
   constexpr Time kUpdatesPerHalfLife = 256;
   if (half_life_ <= 0 || now - advanced_ <= half_life_ / kUpdatesPerHalfLife) return;
   advanced_ = now;
-  for (QueueId queue = 0; queue < queues_.size(); ++queue) set_use(now, queue, queues_[queue].terms.use);
+  for (QueueId queue = 0; queue < queues_.size(); ++queue)
+    set_use(now, queue, queues_[queue].terms.use, queues_[queue].terms.owed);
 }
 
 double QueueShares::past(Time now, QueueId queue) const {

@@ -18,19 +18,22 @@ inline constexpr double kShareTolerance = 0.01;
 /// QueueShares rank the queues by weighted dominant-resource fairness (Ghodsi et al., NSDI 2011), with a
 /// memory. A queue's *use* is its dominant share of the federation now, and its *past* is an exponentially
 /// weighted average of its use. Its *share* is their sum divided by its weight, and the lowest goes first.
+/// The share of a queue that is below its guarantee is 0.
 class QueueShares {
  public:
   struct Terms {
     double weight = 1;
     double use = 0;
     double past = 0;
+    /// Whether the queue is below its guarantee.
+    bool owed = false;
   };
 
   QueueId add();
   void set_half_life(Time half_life) { half_life_ = half_life; }
   void set(Time now, QueueId queue, const Terms& terms);
-  void set_use(Time now, QueueId queue, double use) {
-    set(now, queue, {queues_[queue].terms.weight, use, past(now, queue)});
+  void set_use(Time now, QueueId queue, double use, bool owed) {
+    set(now, queue, {queues_[queue].terms.weight, use, past(now, queue), owed});
   }
   /// A queue's past is brought up to date when its use changes. This does so for all, if it is long since.
   void advance(Time now);

@@ -102,15 +102,20 @@ class WaitingLine {
     return found ? std::optional(static_cast<Handle>(*found)) : std::nullopt;
   }
 
+  /// Returns the section's first or oldest entry or, unless the caller `admits` that, the first that it does.
+  template <class Admits>
+  [[nodiscard]] static std::optional<Handle> head_of(const Section& section, bool by_age,
+                                                     const Admits& admits) {
+    const auto any_length = [](const auto& /*demand_or_entry*/) { return kNever; };
+    const Handle head = by_age ? section.oldest() : section.first();
+    return admits(head) ? head : first_in(section, any_length, any_length, admits);
+  }
+
   /// Replaces `heads` with each pool's first entry that the caller `admits`, whether or not it fits. They
   /// are in the order of the line.
   template <class Admits>
   void find_heads(bool by_age, const Admits& admits, std::vector<Handle>& heads) const {
-    const auto any_length = [](const auto& /*demand_or_entry*/) { return kNever; };
-    const auto find = [&](const Section& section) {
-      const Handle head = by_age ? section.oldest() : section.first();
-      return admits(head) ? head : first_in(section, any_length, any_length, admits);
-    };
+    const auto find = [&](const Section& section) { return head_of(section, by_age, admits); };
     heads.clear();
     for (const PoolId pool : busy_pools_) {
       if (const auto head = first_over_sections(pools_[pool].all.front(), by_age, find))

@@ -35,6 +35,8 @@ metadata: {name: fedsched-run, namespace: batch}
 rules:
   - {apiGroups: [""], resources: [pods], verbs: [create, get, delete]}
   - {apiGroups: [""], resources: [pods/log], verbs: [get]}
+  # A headless Service gives each gang the address of its first member.
+  - {apiGroups: [""], resources: [services], verbs: [create]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding

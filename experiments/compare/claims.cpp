@@ -23,8 +23,10 @@ ClaimResult check_claim(const Comparison& comparison, const Claim& claim) {
   const FigureSpec& figure = find_figure(claim.figure);
   const std::vector<std::size_t> cases = comparison.cases_in(claim.in);
   const std::vector<double> other =
-      claim.against.empty() ? std::vector<double>(comparison.seeds.size(), 1)
-                            : by_seed(comparison, figure, comparison.position_of(claim.against), cases);
+      claim.against.empty()
+          ? std::vector<double>(comparison.seeds.size(), 1)
+          : by_seed(comparison, figure, comparison.position_of(claim.against),
+                    claim.against_in.empty() ? cases : comparison.cases_in(claim.against_in));
   const auto ratio = [&](std::size_t policy) {
     std::vector<double> values = by_seed(comparison, figure, policy, cases);
     std::ranges::transform(values, other, values.begin(), std::divides<>());

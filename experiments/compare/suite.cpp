@@ -124,12 +124,14 @@ std::vector<std::string> read_case_names(const Document& parent, const std::stri
 std::string read_figure(const Document& value) { return value.read(find_figure).name; }
 
 Claim read_claim(const Document& entry, const Suite& suite) {
-  entry.allow_keys({"figure", "policy", "against", "in", "published", "at_most", "at_least"});
+  entry.allow_keys({"figure", "policy", "against", "in", "against_in", "published", "at_most", "at_least"});
   Claim claim;
   claim.figure = read_figure(entry.at("figure"));
   claim.policy = one_of(entry.at("policy"), "policy", suite.policies);
   if (const auto other = entry.find("against")) claim.against = one_of(*other, "policy", suite.policies);
   claim.in = read_case_names(entry, "in", suite);
+  claim.against_in = read_case_names(entry, "against_in", suite);
+  if (!claim.against_in.empty() && claim.against.empty()) claim.against = claim.policy;
   if (const auto text = entry.find("published")) claim.published = text->text();
   if (const auto limit = entry.find("at_most")) claim.at_most = limit->read(parse_number);
   if (const auto limit = entry.find("at_least")) claim.at_least = limit->read(parse_number);

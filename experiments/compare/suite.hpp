@@ -40,6 +40,8 @@ struct Claim {
   std::string against;
   /// Families or cases; all if empty.
   std::vector<std::string> in;
+  /// The families or cases in which the other figure is taken, if not the same ones.
+  std::vector<std::string> against_in = {};
   /// The result in the source's own terms.
   std::string published;
   /// Limits on the policy's figure divided by the other policy's.

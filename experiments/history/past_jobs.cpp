@@ -63,8 +63,11 @@ Workload read_past_jobs(const fs::path& path) {
     first = first.value_or(job.submitted);
     limited |= std::ranges::any_of(spec->job.tasks,
                                    [](const Task& task) { return task.parallelism < task.instances; });
-    if (durations.size() == spec->programs.size())
+    if (durations.size() == spec->programs.size() && std::ranges::count(durations, kNever) == 0) {
       workload.jobs.push_back(trace_job(*spec, durations, *first));
+    } else {
+      ++workload.skipped["with a task that never succeeded"];
+    }
   });
   for (const auto& [queue, counts] : store.counts()) {
     for (const JobState state :

@@ -56,15 +56,18 @@ Bounds lower_bounds(std::span<const TraceJob* const> jobs, const Federation& fed
   for (const Cluster& cluster : federation.clusters)
     largest_cluster = most_of(largest_cluster, cluster.capacity());
 
-  // Alone, a job needs its longest path, and its work's time on the largest cluster.
+  // Alone, a job needs its longest path, and its work's time on the largest cluster, or on all if it is
+  // split.
   double makespan = 0;
   double total_jct = 0;
+  const bool any_split = std::ranges::any_of(jobs, [](const TraceJob* entry) { return entry->job.split; });
   std::array<std::vector<Load>, kResourceCount> loads;
   for (const TraceJob* entry : jobs) {
     const double arrival = to_seconds(entry->job.submit - jobs.front()->job.submit);
     const Amounts work = entry->work();
     const double alone =
-        std::max(to_seconds(entry->least_completion()), dominant_share(work, largest_cluster));
+        std::max(to_seconds(entry->least_completion()),
+                 dominant_share(work, entry->job.split ? federation.capacity() : largest_cluster));
     makespan = std::max(makespan, arrival + alone);
     total_jct += alone;
     for (std::size_t r = 0; r < kResourceCount; ++r) loads[r].push_back({arrival, work[r]});
@@ -79,7 +82,7 @@ Bounds lower_bounds(std::span<const TraceJob* const> jobs, const Federation& fed
     makespan = std::max(makespan, drain_bound(loads[r], capacity));
     std::ranges::sort(sizes, std::greater<>());
     std::ranges::stable_sort(loads[r], std::greater<>(), &Load::work);
-    makespan = std::max(makespan, largest_jobs_bound(loads[r], sizes));
+    if (!any_split) makespan = std::max(makespan, largest_jobs_bound(loads[r], sizes));
     total_jct = std::max(total_jct, pooled_bound(loads[r], capacity));
   }
   return {makespan, total_jct / static_cast<double>(jobs.size())};

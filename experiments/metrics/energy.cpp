@@ -20,11 +20,7 @@ EnergyMeter::EnergyMeter(const Workload& workload, const Federation& federation)
 
 void EnergyMeter::add(const ReplayLog& log) {
   for (const Run& run : log.runs) add(run);
-  for (const Run& run : log.extra.lost) {
-    add(run);
-    const auto cores = static_cast<double>(workload_.jobs[run.job].job.tasks[run.task].demand.cpu) / kCore;
-    lost_work_ += cores * run.count * to_seconds(run.end - run.start);
-  }
+  for (const Run& run : log.extra.lost) add(run);
   switches_.insert(switches_.end(), log.extra.power.begin(), log.extra.power.end());
 }
 

@@ -7,7 +7,7 @@
 
 namespace fedsched {
 
-/// An EnergyMeter computes a replay's energy use and lost work from its log.
+/// An EnergyMeter computes a replay's energy use from its log.
 ///
 /// A parked node draws nothing. Any other node draws its idle watts, and up to its busy watts in proportion
 /// to its reserved share of CPU or, if it has GPUs, the mean of that and its reserved share of GPU.
@@ -19,8 +19,6 @@ class EnergyMeter {
   void add(const ReplayLog& log);
   /// The energy from the first submission, `start`, to the last `end`. Call it once the log has ended.
   [[nodiscard]] double kilowatt_hours(Time start, Time end) const;
-  /// Core-seconds of instances that were stopped.
-  [[nodiscard]] double lost_work() const { return lost_work_; }
 
  private:
   struct Draw {
@@ -37,7 +35,6 @@ class EnergyMeter {
   std::vector<std::vector<Draw>> draws_;
   double idle_watts_ = 0;
   double busy_joules_ = 0;
-  double lost_work_ = 0;
   std::vector<PowerSample> switches_;
 };
 

@@ -10,6 +10,11 @@ using Needs = FigureSpec::Needs;
 Balance balance(const Metrics& metrics) { return metrics.balance.value_or(Balance()); }
 NodeBalance nodes(const Metrics& metrics) { return metrics.node_balance.value_or(NodeBalance()); }
 
+double guarantee_kept(const Metrics& metrics) {
+  const auto [within, prompt] = metrics.guarantees;
+  return within > 0 ? 100 * static_cast<double>(prompt) / static_cast<double>(within) : 0;
+}
+
 template <Count Which>
 double count(const Metrics& metrics) {
   return static_cast<double>(metrics.counts[Which]);
@@ -19,6 +24,7 @@ constexpr auto kFigures = std::to_array<FigureSpec>({
     {"makespan", "makespan (s)", [](const Metrics& m) { return m.makespan; }, 0, false, true},
     {"mean_jct", "mean JCT (s)", [](const Metrics& m) { return m.mean_jct; }, 0, false, true},
     {"mean_wait", "mean wait (s)", [](const Metrics& m) { return m.mean_wait; }, 1},
+    {"mean_delay", "mean delay (s)", [](const Metrics& m) { return m.mean_delay; }, 1},
     {"worst_wait", "worst wait (s)", [](const Metrics& m) { return m.worst_wait; }},
     {"bounded_slowdown", "bounded slowdown", [](const Metrics& m) { return m.bounded_slowdown; }, 1},
     {"gpu_allocated", "GPU allocated (%)",
@@ -28,6 +34,10 @@ constexpr auto kFigures = std::to_array<FigureSpec>({
      [](const Metrics& m) { return static_cast<double>(m.lost_instances); }},
     {"energy_kwh", "energy (kWh)", [](const Metrics& m) { return m.energy_kwh; }, 1},
     {"lost_work", "lost core-seconds", [](const Metrics& m) { return m.lost_work; }},
+    {"lost_share", "lost work (%)", [](const Metrics& m) { return 100 * m.lost_share; }, 2},
+    {"within_guarantee", "jobs within their guarantee",
+     [](const Metrics& m) { return static_cast<double>(m.guarantees.within); }, 0, true},
+    {"guarantee_kept", "of those, started in time (%)", guarantee_kept, 2, true},
     {"delays", "delay actions", count<Count::kDelays>},
     {"jobs_migrated", "jobs migrated", count<Count::kMigrated>},
     {"nodes_woken", "nodes woken", count<Count::kNodesWoken>},

@@ -8,10 +8,22 @@
 
 namespace fedsched {
 
+namespace {
+
+double largest_ratio(const Amounts& part, const Amounts& whole) {
+  const auto ratio = [](double a, double b) { return b > 0 ? a / b : 0; };
+  return Amounts{{ratio(part[0], whole[0]), ratio(part[1], whole[1]), ratio(part[2], whole[2])},
+                 part.named.with(whole.named, ratio)}
+      .largest();
+}
+
+}  // namespace
+
 MetricsRecorder::MetricsRecorder(const Workload& workload, const Federation& federation)
     : workload_(workload),
       federation_(federation),
       energy_(workload, federation),
+      losses_(workload),
       shares_(federation.clusters.size()) {
   for (const TraceJob& entry : workload.jobs) spans_.push_back({.submit = entry.job.submit});
   for (const Cluster& cluster : federation.clusters) capacities_.push_back(cluster.capacity());
@@ -23,10 +35,8 @@ void MetricsRecorder::add(const ReplayLog& log) {
   std::ranges::transform(counts_.of, log.counts.of, counts_.of.begin(),
                          [](std::int64_t a, std::int64_t b) { return std::max(a, b); });
   energy_.add(log);
-  for (const Run& run : log.extra.lost) {
-    spans_[run.job].start = std::min(spans_[run.job].start, run.start);
-    lost_instances_ += run.count;
-  }
+  losses_.add(log);
+  for (const Run& run : log.extra.lost) spans_[run.job].start = std::min(spans_[run.job].start, run.start);
   for (const Run& run : log.runs) {
     JobSpan& span = spans_[run.job];
     span.start = std::min(span.start, run.start);
@@ -66,8 +76,10 @@ Metrics MetricsRecorder::metrics() const {
   metrics.instances = instances_;
   metrics.fell_back = fell_back_;
   metrics.counts = counts_;
-  metrics.lost_work = energy_.lost_work();
-  metrics.lost_instances = lost_instances_;
+  metrics.lost_work = losses_.work()[0] / kCore;
+  metrics.lost_instances = losses_.instances();
+  metrics.preemptions = losses_.preemptions();
+  metrics.guarantees = guarantee_figures(workload_, federation_.rules, spans_);
   metrics.unschedulable = unschedulable_;
   std::vector<const TraceJob*> jobs;
   Amounts work;
@@ -82,14 +94,17 @@ Metrics MetricsRecorder::metrics() const {
     metrics.mean_wait += to_seconds(span.start - span.submit);
     metrics.worst_wait = std::max(metrics.worst_wait, to_seconds(span.start - span.submit));
     constexpr double kShortestCounted = 10;
+    const Time least = entry.least_completion();
+    metrics.mean_delay += to_seconds(span.end - span.submit - least);
     metrics.bounded_slowdown +=
-        std::max(1.0, to_seconds(span.end - span.submit) /
-                          std::max(to_seconds(entry.least_completion()), kShortestCounted));
+        std::max(1.0, to_seconds(span.end - span.submit) / std::max(to_seconds(least), kShortestCounted));
   }
   if (jobs.empty()) return metrics;
   metrics.jobs = std::ssize(jobs);
   metrics.mean_jct /= static_cast<double>(jobs.size());
   metrics.mean_wait /= static_cast<double>(jobs.size());
+  metrics.mean_delay /= static_cast<double>(jobs.size());
+  metrics.lost_share = largest_ratio(losses_.work(), work);
   metrics.bounded_slowdown /= static_cast<double>(jobs.size());
   metrics.p99_jct = quantile(completion_times(spans()), 0.99);
   metrics.makespan = to_seconds(last_end - jobs.front()->job.submit);

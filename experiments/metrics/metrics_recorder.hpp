@@ -9,6 +9,7 @@
 #include "experiments/metrics/bounds.hpp"
 #include "experiments/metrics/energy.hpp"
 #include "experiments/metrics/node_balance.hpp"
+#include "experiments/metrics/sharing.hpp"
 #include "experiments/replay/replay_log.hpp"
 
 namespace fedsched {
@@ -52,6 +53,8 @@ struct Metrics {
   /// From a job's submission to its first start.
   double mean_wait = 0;
   double worst_wait = 0;
+  /// How much longer than the least possible a job takes. Unlike the wait, it counts what preemption costs.
+  double mean_delay = 0;
   /// The mean of each job's completion time over its least possible one. The divisor counts as at least 10 s,
   /// and the ratio as at least 1.
   double bounded_slowdown = 0;
@@ -63,9 +66,13 @@ struct Metrics {
   /// Whether a model's output was unusable, so that a heuristic decided instead.
   bool fell_back = false;
   double energy_kwh = 0;
-  /// Core-seconds of instances that were stopped and ran again.
+  /// The core-seconds that stopped instances had to do again, and the largest share that such work is of all
+  /// the jobs' work in any resource.
   double lost_work = 0;
+  double lost_share = 0;
   std::int64_t lost_instances = 0;
+  std::vector<PreemptionFigures> preemptions = {};
+  GuaranteeFigures guarantees = {};
   Counts counts;
   /// These two are measured only when a figure needs them, and the second also when tasks have rates.
   std::optional<Balance> balance;
@@ -74,14 +81,6 @@ struct Metrics {
   std::vector<QueueFigures> queues = {};
   /// Set only by a packing test, which sets nothing else.
   std::optional<Packing> packing = std::nullopt;
-};
-
-/// A JobSpan says when and where a job ran.
-struct JobSpan {
-  Time submit = 0;
-  Time start = kNever;
-  Time end = 0;
-  ClusterId cluster = 0;
 };
 
 /// A MetricsRecorder is given each chunk of a replay's log, and then returns the Metrics.
@@ -106,10 +105,10 @@ class MetricsRecorder {
   std::vector<JobSpan> spans_;
   std::vector<Unschedulable> unschedulable_;
   std::int64_t instances_ = 0;
-  std::int64_t lost_instances_ = 0;
   bool fell_back_ = false;
   Counts counts_;
   EnergyMeter energy_;
+  LossMeter losses_;
 
   std::vector<Resources> capacities_;
   /// Each cluster's dominant share since `time_`, and the sums that give their deviation.

@@ -129,7 +129,9 @@ void note_unknown_names(Workload& workload, const Federation& federation) {
   for (const TraceJob& entry : workload.jobs) {
     clusters.insert(entry.job.allowed_clusters.begin(), entry.job.allowed_clusters.end());
     clusters.insert(entry.job.preferred_clusters.begin(), entry.job.preferred_clusters.end());
-    if (!federation.rules.queues.empty() && entry.job.queue != kDefaultQueue) queues.insert(entry.job.queue);
+    if (!federation.rules.queues.empty() && !federation.rules.strict_queues &&
+        entry.job.queue != kDefaultQueue)
+      queues.insert(entry.job.queue);
     for (const Task& task : entry.job.tasks) {
       for (const LabelRule& rule : task.selector) {
         if (rule.picks_nodes()) labels.insert(rule.key);
@@ -164,6 +166,12 @@ std::span<const CaseOption> condition_options() { return kConditionOptions; }
 std::span<const CaseOption> selection_options() { return kSelectionOptions; }
 std::span<const CaseOption> cut_options() { return kCutOptions; }
 std::span<const CaseOption> knowledge_options() { return kKnowledgeOptions; }
+
+bool Case::has_preemptible_jobs() const {
+  return std::ranges::any_of(federation.rules.queues, &QueueSpec::preemptible) ||
+         std::ranges::any_of(workload.jobs,
+                             [](const TraceJob& entry) { return entry.job.preemptible == true; });
+}
 
 Case load_case(const CaseSpec& spec) {
   Case loaded;

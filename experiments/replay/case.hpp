@@ -90,6 +90,7 @@ struct Case {
   double pack = 0;
 
   [[nodiscard]] bool has_outages() const { return !outages.empty() || failures.any(); }
+  [[nodiscard]] bool has_preemptible_jobs() const;
 };
 
 /// Throws InputError.

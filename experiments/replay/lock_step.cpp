@@ -1,5 +1,7 @@
 #include "experiments/replay/lock_step.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 namespace fedsched {
@@ -33,7 +35,7 @@ class LockStep {
     // A controller must see the clusters before it acts, so each reports at the start.
     if ((controlled_ || options.has_outages) && !jobs.empty())
       next_.assign(next_.size(), jobs.front()->submit);
-    while (!jobs.empty() || agent_.unfinished_jobs() > 0) {
+    while (!jobs.empty() || agent_.has_unfinished_jobs()) {
       const Time arrival = jobs.empty() ? kNever : jobs.front()->submit;
       const Time now = std::min({arrival, std::ranges::min(next_), agent_.wake_time(), commands_.next_time(),
                                  reports_.next_time()});
@@ -131,6 +133,9 @@ class LockStep {
       }
     }
     for (auto& [job, reason] : reasons) {
+      if (const auto stop = last_preemption_.find(job); stop != last_preemption_.end())
+        reason.text += fmt::format("; at {} s it was preempted {}", format_seconds(stop->second.run.end),
+                                   describe(stop->second.cause));
       if (!reason.rule.empty()) log_.extra.waits.push_back({now, job, std::move(reason)});
       if (log_.size() >= kLogChunk) flush();
     }
@@ -138,6 +143,10 @@ class LockStep {
 
   void log_extra(const OptionalLog& extra) {
     append(log_.extra.lost, extra.lost);
+    append(log_.extra.preemptions, extra.preemptions);
+    for (const PreemptedRun& victim : extra.preemptions) {
+      if (will_explain_) last_preemption_.insert_or_assign(victim.run.job, victim);
+    }
     append(log_.extra.nodes, extra.nodes);
     append(log_.extra.power, extra.power);
     append(log_.extra.placements, extra.placements);
@@ -163,6 +172,7 @@ class LockStep {
   RoomDetail rooms_ = RoomDetail::kAll;
   Resources least_demand_ = kNoQuota;
   bool will_explain_ = false;
+  std::map<JobId, PreemptedRun> last_preemption_;
   GlobalAgent agent_;
   ClusterLinks& links_;
   const LogSink& sink_;

@@ -20,10 +20,23 @@ std::vector<Outage> outages_for(const Case& input, std::uint64_t seed) {
 
 }  // namespace
 
+Federation as_needed_by(const Workload& workload, Federation federation) {
+  Resources asked;
+  for (const TraceJob& entry : workload.jobs) {
+    for (const Task& task : entry.job.tasks)
+      asked.named = asked.named.with(task.demand.named, Resources::Named::most);
+  }
+  for (Cluster& cluster : federation.clusters) {
+    cluster = with_ample_storage(std::move(cluster));
+    for (NodeGroup& group : cluster.groups) group.capacity = only_named_in(group.capacity, asked);
+  }
+  return federation;
+}
+
 ReplayInput make_replay_input(const Case& input, std::uint64_t seed) {
   ReplayInput replay{jobs_with_estimates(input.workload, input.estimates, seed, input.estimate_scale),
                      {},
-                     input.federation,
+                     as_needed_by(input.workload, input.federation),
                      input.message_delay,
                      {.rates = input.workload.has_rates()}};
   replay.durations.reserve(replay.jobs.size());

@@ -22,6 +22,10 @@ struct ReplayInput {
   ReplayNeeds needs;
 };
 
+/// Leaves the nodes only the named resources that some task asks for, since the others would only cost time,
+/// and gives ample storage to those that state none.
+Federation as_needed_by(const Workload& workload, Federation federation);
+
 ReplayInput make_replay_input(const Case& input, std::uint64_t seed);
 
 /// PolicyParts are the factories of the agents' policy parts. A trainer replaces one with its own.

@@ -8,6 +8,7 @@
 
 #include "common/model/federation.hpp"
 #include "common/model/job.hpp"
+#include "common/model/preemption.hpp"
 #include "common/model/reason.hpp"
 #include "local/placer.hpp"
 
@@ -80,6 +81,14 @@ struct WaitSample {
   friend bool operator==(const WaitSample&, const WaitSample&) = default;
 };
 
+/// A PreemptedRun is a run that was stopped for another job. It lasts until its grace period is over.
+struct PreemptedRun {
+  Run run;
+  PreemptionCause cause;
+
+  friend bool operator==(const PreemptedRun&, const PreemptedRun&) = default;
+};
+
 /// An OptionalLog holds the records that only some replays produce.
 struct OptionalLog {
   /// Instances that were stopped, and must run again.
@@ -88,6 +97,8 @@ struct OptionalLog {
   std::vector<PowerSample> power;
   std::vector<PlacementSample> placements;
   std::vector<WaitSample> waits = {};
+  /// These are among the lost too.
+  std::vector<PreemptedRun> preemptions = {};
 
   [[nodiscard]] std::size_t size() const {
     return lost.size() + nodes.size() + power.size() + placements.size() + waits.size();

@@ -145,10 +145,13 @@ inline constexpr auto kWireFields<WaitSample> =
                WireField{"reason", &WaitSample::reason}};
 
 template <>
-inline constexpr auto kWireFields<OptionalLog> =
-    std::tuple{WireField{"lost", &OptionalLog::lost}, WireField{"nodes", &OptionalLog::nodes},
-               WireField{"power", &OptionalLog::power}, WireField{"placements", &OptionalLog::placements},
-               OptionalField{"waits", &OptionalLog::waits}};
+inline constexpr auto kWireFields<PreemptedRun> =
+    std::tuple{WireField{"run", &PreemptedRun::run}, WireField{"cause", &PreemptedRun::cause}};
+template <>
+inline constexpr auto kWireFields<OptionalLog> = std::tuple{
+    WireField{"lost", &OptionalLog::lost},       WireField{"nodes", &OptionalLog::nodes},
+    WireField{"power", &OptionalLog::power},     WireField{"placements", &OptionalLog::placements},
+    OptionalField{"waits", &OptionalLog::waits}, OptionalField{"preemptions", &OptionalLog::preemptions}};
 
 template <>
 inline constexpr std::string_view kWireName<StepReply> = "step_reply";

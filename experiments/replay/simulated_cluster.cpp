@@ -37,6 +37,7 @@ void SimulatedCluster::step(const Step& step) {
   }
   uncertain_ |= step.controlled;  // the same from the first step on
   finish_due(step.now);
+  kill_due(step.now);
   apply_due_faults(step.now);
   for (const Command& command : step.commands) agent_.receive(step.now, command);
   while (carry_out(step.now, agent_.decide(step.now))) {
@@ -57,11 +58,12 @@ void SimulatedCluster::step(const Step& step) {
   agent_.report(step.now, reply_.report);
   reply_.next = std::min({ends_.next_time(), contention_.next_end(), agent_.wake_time(),
                           faults_.empty() ? kNever : faults_.back().time});
+  for (const auto& [id, victim] : victims_) reply_.next = std::min(reply_.next, victim.killed);
 }
 
 void SimulatedCluster::explain(Time now) {
   for (const JobId job : agent_.jobs())
-    reply_.extra.waits.push_back({now, job, agent_.explain(now, job).value_or(Reason())});
+    reply_.extra.waits.push_back({now, whole_of(job), agent_.explain(now, job).value_or(Reason())});
 }
 
 void SimulatedCluster::apply_due_faults(Time now) {
@@ -83,29 +85,52 @@ void SimulatedCluster::finish_due(Time now) {
     const LaunchId id = contention_.first_to_end();
     const Contention::Active ended = contention_.remove(id);
     log_runs(ended.launch, ended.start, now, reply_.runs);
+    victims_.erase(id);
     agent_.finish(now, id);
   }
 }
 
-bool SimulatedCluster::carry_out(Time now, const LocalDecision& decision) {
-  for (const LaunchId id : decision.stops) {
-    const Contention::Active stopped = contention_.remove(id);
-    log_runs(stopped.launch, stopped.start, now, reply_.extra.lost);
+void SimulatedCluster::kill_due(Time now) {
+  for (const auto& [id, victim] : victims_) {
+    if (victim.killed <= now) agent_.lose(now, id);
   }
+}
+
+void SimulatedCluster::start(Time now, LaunchId id) {
+  const Launch& launch = agent_.launch(id);
+  const JobId job = whole_of(launch.job);
+  const TaskIndex task = is_piece(launch.job) ? launch.spec->position_in_whole.value_or(0) : launch.task;
+  const Time duration = std::max<Time>(durations_.at(job).at(task) - launch.history.saved, 0);
+  if (uncertain_ || launch.preemptible || is_piece(launch.job)) {
+    Launch logged = launch;
+    logged.job = job;
+    logged.task = task;
+    contention_.start(now, id, logged, duration);
+  } else {
+    ends_.push(now + duration, id);
+    log_runs(launch, now, now + duration, reply_.runs);
+  }
+}
+
+void SimulatedCluster::stop(Time now, LaunchId id) {
+  const Contention::Active stopped = contention_.remove(id);
+  std::vector<Run>& lost = reply_.extra.lost;
+  const std::size_t before = lost.size();
+  log_runs(stopped.launch, stopped.start, now, lost);
+  if (const auto victim = victims_.extract(id)) {
+    for (const Run& run : std::span(lost).subspan(before))
+      reply_.extra.preemptions.push_back({run, victim.mapped().cause});
+  }
+}
+
+bool SimulatedCluster::carry_out(Time now, const LocalDecision& decision) {
+  for (const LaunchId id : decision.stops) stop(now, id);
+  for (const auto& [id, cause] : decision.preemptions) victims_[id] = {now + cause.grace, cause};
   for (const PowerChange& change : decision.power_changes) {
     reply_.extra.power.push_back({now, id_, change.node, change.parked});
     ++switched_[change.parked ? Count::kNodesParked : Count::kNodesWoken];
   }
-  for (const LaunchId id : decision.launches) {
-    const Launch& launch = agent_.launch(id);
-    const Time duration = durations_.at(launch.job).at(launch.task);
-    if (uncertain_) {
-      contention_.start(now, id, launch, duration);
-    } else {
-      ends_.push(now + duration, id);
-      log_runs(launch, now, now + duration, reply_.runs);
-    }
-  }
+  for (const LaunchId id : decision.launches) start(now, id);
   if (!decision.request || service_ == nullptr) return false;
   // An answer takes no virtual time. Without one, the turn waits for its deadline on the virtual clock too.
   std::optional<std::vector<float>> scores = service_->ask(decision.request->query);

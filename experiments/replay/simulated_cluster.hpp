@@ -78,7 +78,11 @@ class SimulatedCluster {
   };
 
   void finish_due(Time now);
+  void kill_due(Time now);
   void apply_due_faults(Time now);
+  void start(Time now, LaunchId id);
+  /// Logs a launch that the agent has stopped.
+  void stop(Time now, LaunchId id);
   void explain(Time now);
   /// Carries out the agent's decision. Returns whether the policy service has answered, so that the agent has
   /// more to decide.
@@ -92,10 +96,17 @@ class SimulatedCluster {
   const Durations& durations_;
   ReplayNeeds needs_;
   ScoreLink* service_;
-  /// Launches run in `contention_` if their ends are `uncertain_`, and otherwise in this queue.
+  /// Launches run in `contention_` if all ends are `uncertain_` or they are preemptible or of a piece, and
+  /// otherwise in this queue.
   EventQueue<LaunchId> ends_;
   Contention contention_;
   bool uncertain_;
+  /// The launches that are being preempted. Each uses all of its grace period, unless it ends by then.
+  struct Victim {
+    Time killed = 0;
+    PreemptionCause cause;
+  };
+  std::map<LaunchId, Victim> victims_;
   /// Sorted by descending time, so that the next fault is at the back.
   std::vector<Fault> faults_;
   std::vector<PlacementNote> notes_;

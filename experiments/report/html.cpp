@@ -94,7 +94,9 @@ std::string warnings_html(const Comparison& comparison) {
 std::string tables_html(const Comparison& comparison) {
   if (comparison.packs()) return {};
   std::string html = table_html(aggregates_table(comparison, aggregates(comparison)));
-  if (const Table queues = queues_table(comparison); !queues.empty()) html += table_html(queues);
+  for (const Table& table : {queues_table(comparison), preemptions_table(comparison)}) {
+    if (!table.empty()) html += table_html(table);
+  }
   for (const auto& [family, cases] : families(comparison)) {
     html += folded(fmt::format("Family {}: {}", family, counted(std::ssize(cases), "case")),
                    table_html(aggregates_table(comparison, aggregates(comparison, cases))));

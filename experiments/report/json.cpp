@@ -29,11 +29,20 @@ Json summary(const Comparison& comparison, const Case& input, const Policy& poli
                       {"mean_wait", mean_wait},
                       {"worst_wait", worst_wait},
                       {"share", share}});
+  Json preemptions = Json::array();
+  for (const auto& [by, victim, reclaims, instances, lost] : metrics.preemptions)
+    preemptions.push_back({{"by_queue", by},
+                           {"victim_queue", victim},
+                           {"reason", reclaims ? "guarantee" : "priority"},
+                           {"instances", instances},
+                           {"lost_work", lost[0] / kCore},
+                           {"lost_gpu_seconds", lost[2] / kDevice}});
   Json refused = Json::array();
   for (const Unschedulable& job : metrics.unschedulable)
     refused.push_back({{"job", job.job}, {"reason", job.reason}});
   Json utilization;
   for (std::size_t r = 0; r < kResourceCount; ++r) utilization[kResourceNames[r]] = metrics.utilization[r];
+  for (const auto& [name, share] : metrics.utilization.named.entries()) utilization[name] = share;
   Json counts;
   for (std::size_t i = 0; i < kCountNames.size(); ++i) counts[kCountNames[i]] = metrics.counts.of[i];
   Json fields = {{"case", input.name},
@@ -60,6 +69,9 @@ Json summary(const Comparison& comparison, const Case& input, const Policy& poli
                  {"energy_kwh", metrics.energy_kwh},
                  {"lost_work", metrics.lost_work},
                  {"lost_instances", metrics.lost_instances},
+                 {"lost_share", 100 * metrics.lost_share},
+                 {"mean_delay", metrics.mean_delay},
+                 {"preemptions", preemptions},
                  {"queues", queues},
                  {"counts", counts},
                  {"estimate_scale", input.estimate_scale},
@@ -70,6 +82,7 @@ Json summary(const Comparison& comparison, const Case& input, const Policy& poli
                  {"unschedulable_jobs", refused},
                  {"notes", input.workload.notes}};
   std::vector<std::string> figures = comparison.study.figures;
+  if (metrics.guarantees.within > 0) figures.insert(figures.end(), {"within_guarantee", "guarantee_kept"});
   if (metrics.node_balance) figures.insert(figures.end(), {"node_utilization", "node_imbalance"});
   for (const std::string& figure : figures) fields[figure] = find_figure(figure).of(metrics);
   return fields;
@@ -119,6 +132,7 @@ Json claims_json(const Comparison& comparison) {
                     {"policy", claim.policy},
                     {"against", claim.against},
                     {"in", claim.in},
+                    {"against_in", claim.against_in},
                     {"published", claim.published},
                     {"ratio", ours ? to_json(*ours) : Json()},
                     {"holds", holds ? Json(*holds) : Json()},

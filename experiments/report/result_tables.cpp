@@ -43,7 +43,8 @@ Table aggregates_table(const Comparison& comparison, const std::vector<Aggregate
   const bool shows_energy = std::ranges::any_of(
       comparison.policies, [](const Policy& policy) { return !policy.controller.empty(); });
   if (shows_energy) table[0].emplace_back("energy");
-  const bool shows_losses = std::ranges::any_of(comparison.cases, &Case::has_outages);
+  const bool shows_losses = std::ranges::any_of(
+      comparison.cases, [](const Case& each) { return each.has_outages() || each.has_preemptible_jobs(); });
   if (shows_losses) table[0].emplace_back("lost work");
   for (std::size_t policy = 0; policy < aggregates.size(); ++policy) {
     const Aggregate& aggregate = aggregates[policy];
@@ -85,6 +86,30 @@ Table queues_table(const Comparison& comparison) {
         {comparison.seeds.size() > 1 ? fmt::format("queue, with seed {}", comparison.seeds.front()) : "queue",
          "jobs", "mean share", "mean wait", "worst wait"});
   }
+  return table;
+}
+
+Table preemptions_table(const Comparison& comparison) {
+  constexpr std::size_t kMostShown = 10;
+  Table table;
+  if (comparison.cases.size() != 1) return table;
+  const bool has_gpus = comparison.cases.front().federation.capacity().gpu > 0;
+  for (std::size_t policy = 0; policy < comparison.policies.size(); ++policy) {
+    std::vector<PreemptionFigures> rows = comparison.trial(0, policy, 0).metrics.preemptions;
+    rows.resize(std::min(rows.size(), kMostShown));
+    for (const auto& [by, victim, reclaims, instances, lost] : rows) {
+      const Amounts hours = shares(lost * (1.0 / 3600), {kCore, 0, kDevice});
+      table.push_back(
+          {fmt::format("{} stopped {} by {}{}", printable(by), printable(victim),
+                       reclaims ? "guarantee" : "priority",
+                       comparison.policies.size() > 1 ? " under " + comparison.policies[policy].name : ""),
+           with_commas(instances), fmt::format("{:.1f}", hours[0])});
+      if (has_gpus) table.back().push_back(fmt::format("{:.1f}", hours[2]));
+    }
+  }
+  if (table.empty()) return table;
+  table.insert(table.begin(), {"preemptions between queues", "instances", "lost core-hours"});
+  if (has_gpus) table.front().emplace_back("lost GPU-hours");
   return table;
 }
 

@@ -19,4 +19,8 @@ Table input_table(const Case& input);
 /// Each policy's queues, on the first seed. Empty unless there is one case, and it has queues.
 Table queues_table(const Comparison& comparison);
 
+/// Whose jobs each policy stopped for whose, by queue, on the first seed. Empty unless there is one case, and
+/// something was preempted.
+Table preemptions_table(const Comparison& comparison);
+
 }  // namespace fedsched

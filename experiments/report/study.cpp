@@ -28,13 +28,15 @@ Table claims_table(const Comparison& comparison) {
     const std::string outcome =
         fmt::format("{}{}", result.holds.value_or(false) ? "yes" : "no",
                     straddles(claim.at_least) || straddles(claim.at_most) ? ", not clearly" : "");
-    table.push_back({claim.figure, claim.policy + (claim.against.empty() ? "" : " : " + claim.against),
-                     claim.in.empty() ? "all" : printable(join(claim.in, ", ")), printable(claim.published),
-                     join(limits, ", "), result.ours ? describe(*result.ours, decimals) : "undefined",
-                     result.holds ? outcome : "",
-                     result.strongest.empty() ? ""
-                                              : fmt::format("{:.{}f} {}", result.strongest_ratio.mean,
-                                                            decimals, result.strongest)});
+    std::string cases = claim.in.empty() ? "all" : join(claim.in, ", ");
+    if (!claim.against_in.empty()) cases += " : " + join(claim.against_in, ", ");
+    table.push_back(
+        {claim.figure, claim.policy + (claim.against.empty() ? "" : " : " + claim.against), printable(cases),
+         printable(claim.published), join(limits, ", "),
+         result.ours ? describe(*result.ours, decimals) : "undefined", result.holds ? outcome : "",
+         result.strongest.empty()
+             ? ""
+             : fmt::format("{:.{}f} {}", result.strongest_ratio.mean, decimals, result.strongest)});
   }
   return table;
 }

@@ -22,7 +22,42 @@ Json moment(Time time) { return unless(time == 0, to_seconds(time)); }
 double rounded(double share) { return std::round(share * 1000) / 1000; }
 
 Json amounts(const Amounts& each) {
-  return {{"cpu", each[0] / kCore}, {"memory", each[1]}, {"gpu", each[2] / kDevice}};
+  Json result = {{"cpu", each[0] / kCore}, {"memory", each[1]}, {"gpu", each[2] / kDevice}};
+  for (const auto& [name, amount] : each.named.entries()) {
+    if (name != kEphemeralStorage || amount < static_cast<double>(kAmpleStorage)) result[name] = amount;
+  }
+  return result;
+}
+
+/// Only the resources that the quota limits.
+Json limits(const Resources& quota) {
+  Json result = amounts(to_amounts(quota));
+  for (std::size_t r = 0; r < kResourceCount; ++r) {
+    if (quota.*kResourceFields.at(r) == kUnlimited) result.erase(kResourceNames.at(r));
+  }
+  for (const auto& [name, amount] : quota.named.entries()) result[name] = static_cast<double>(amount);
+  return result;
+}
+
+Json instance_counts(const JobRecord& job) {
+  const std::int64_t rest =
+      std::max<std::int64_t>(job.instances - job.running - job.succeeded - job.failed, 0);
+  return {{"waiting", has_ended(job.state) ? 0 : rest},
+          {"running", job.running},
+          {"succeeded", job.succeeded},
+          {"failed", job.failed},
+          {"total", job.instances}};
+}
+
+Json of(const PreemptionRecord& preemption) {
+  return {{"victim", preemption.victim},
+          {"victim_name", preemption.victim_name},
+          {"by", preemption.by},
+          {"by_name", preemption.by_name},
+          {"reason", preemption.reclaims ? "guarantee" : "priority"},
+          {"cluster", preemption.cluster},
+          {"instances", preemption.instances},
+          {"time", moment(preemption.time)}};
 }
 
 Json of(const JobRecord& job) {
@@ -38,7 +73,9 @@ Json of(const JobRecord& job) {
           {"starts", job.starts},
           {"cancelling", job.cancelling},
           {"exit_code", unless(job.exit_code < 0, job.exit_code)},
-          {"message", job.message}};
+          {"message", job.message},
+          {"user", unless(job.user.empty(), job.user)},
+          {"instances", instance_counts(job)}};
 }
 
 Json of(const ClusterOverview& cluster) {
@@ -59,15 +96,12 @@ Json of(const ClusterOverview& cluster) {
 }
 
 Json of(const QueueOverview& queue) {
-  Json quota = Json::object();
-  const Amounts limits = to_amounts(queue.spec.quota);
-  for (std::size_t r = 0; r < kResourceCount; ++r) {
-    if (limits[r] < static_cast<double>(kUnlimited))
-      quota[kResourceNames[r]] = amounts(limits)[kResourceNames[r]];
-  }
   Json result = {{"name", queue.spec.name},
                  {"weight", queue.spec.weight},
-                 {"quota", quota},
+                 {"quota", limits(queue.spec.quota)},
+                 {"guarantee", limits(quota_on(queue.spec.guarantee, queue.spec.guarantee))},
+                 {"preemptible", queue.spec.preemptible},
+                 {"used", amounts(queue.used)},
                  {"share", rounded(queue.share)}};
   for (std::size_t state = 0; state < queue.counts.size(); ++state)
     result[kJobStateNames[state]] = queue.counts[state];
@@ -156,7 +190,8 @@ std::string explanation_json(const Explanation& explanation) {
                   {"reason", reason},
                   {"choice", of(explanation.scorecard)},
                   {"tasks", tasks},
-                  {"runs", runs}});
+                  {"runs", runs},
+                  {"preemptions", list_of(explanation.preemptions)}});
 }
 
 std::string streams_json(const JobRecord& job, const JobSpec& spec, const std::vector<LogStream>& streams) {

@@ -43,6 +43,11 @@ std::string metrics_text(const FederationStatus& overview) {
     for (std::size_t r = 0; r < kResourceCount; ++r)
       add(reserved, {{"cluster", hello.name}, {"resource", kResourceNames[r]}},
           shares(cluster.reserved, hello.capacity)[r]);
+    for (const auto& [name, amount] : hello.capacity.named.entries()) {
+      if (amount > 0 && (name != kEphemeralStorage || amount < kAmpleStorage))
+        add(reserved, {{"cluster", hello.name}, {"resource", name}},
+            cluster.reserved.named[name] / static_cast<double>(amount));
+    }
     for (std::size_t r = 0; r < 2; ++r)
       add(used, {{"cluster", hello.name}, {"resource", kResourceNames[r]}}, cluster.usage[r]);
   }

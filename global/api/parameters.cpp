@@ -52,6 +52,7 @@ JobPage read_page(const LiveGlobalAgent& agent, const HttpRequest& request) {
       limit + 1)};
   page.has_more = std::ssize(page.jobs) > limit && limit > 0;
   page.jobs.resize(std::min(page.jobs.size(), static_cast<std::size_t>(limit)));
+  for (JobRecord& job : page.jobs) job = agent.with_open_attempts(job);
   return page;
 }
 

@@ -68,7 +68,7 @@ std::string ClusterSessions::refusal(const std::string& cluster, const Frame& fr
   if (!join.federation.empty() && join.federation != federation_)
     return "its state belongs to another global agent's store; give it a new state folder";
   constexpr Resources kLargest = {std::int64_t{1} << 48, std::int64_t{1} << 59, std::int64_t{1} << 48};
-  if (!Resources().fits_in(join.hello.capacity) || !join.hello.capacity.fits_in(kLargest) ||
+  if (is_negative(join.hello.capacity) || !only_named_in(join.hello.capacity, {}).fits_in(kLargest) ||
       join.hello.nodes < 0)
     return "its capacity is not sound";
   const std::optional<ClusterId> known = find(cluster);

@@ -5,6 +5,21 @@
 namespace fedsched {
 namespace {
 
+/// Fills in the columns that the second version adds to `jobs`. A job whose spec is damaged keeps its zeros.
+void count_instances(Database& database) {
+  database.query("SELECT id, spec FROM specs", {}, [&](const SqlRow& row) {
+    try {
+      const JobSpecPtr spec = from_bytes<JobSpecPtr>(row.bytes("spec"));
+      database.change(
+          "UPDATE jobs SET user = ?1, instances = ?2, succeeded = iif(state = 2, ?2, 0), failed = state = 3 "
+          "WHERE id = ?3",
+          {spec->job.user, spec->job.instances(), row.natural("id")});
+    } catch (const ProtocolError&) {
+      return;
+    }
+  });
+}
+
 // Times are microseconds since 1970, and blobs are msgpack. To change the tables, append a Migration.
 constexpr std::array kJobMigrations = {Migration{R"(
   CREATE TABLE jobs (id INTEGER PRIMARY KEY, name TEXT NOT NULL, queue TEXT NOT NULL, priority INTEGER NOT NULL,
@@ -21,13 +36,27 @@ constexpr std::array kJobMigrations = {Migration{R"(
   CREATE TABLE clusters (id INTEGER PRIMARY KEY, hello BLOB NOT NULL, executor TEXT NOT NULL, origin TEXT NOT NULL,
     session INTEGER NOT NULL, lease INTEGER NOT NULL, mode INTEGER NOT NULL);
   CREATE TABLE durations (task TEXT, job TEXT, latest INTEGER NOT NULL, earlier INTEGER NOT NULL,
-    PRIMARY KEY (task, job)) WITHOUT ROWID;)"}};
+    PRIMARY KEY (task, job)) WITHOUT ROWID;)"},
+                                       Migration{R"(
+  ALTER TABLE jobs ADD COLUMN user TEXT NOT NULL DEFAULT '';
+  ALTER TABLE jobs ADD COLUMN failing INTEGER NOT NULL DEFAULT 0;
+  ALTER TABLE jobs ADD COLUMN instances INTEGER NOT NULL DEFAULT 0;
+  ALTER TABLE jobs ADD COLUMN succeeded INTEGER NOT NULL DEFAULT 0;
+  ALTER TABLE jobs ADD COLUMN failed INTEGER NOT NULL DEFAULT 0;
+  CREATE TABLE attempts (job INTEGER, number INTEGER, piece INTEGER NOT NULL, cluster TEXT NOT NULL,
+    instances BLOB NOT NULL, started INTEGER NOT NULL, open INTEGER NOT NULL, PRIMARY KEY (job, number)) WITHOUT ROWID;
+  CREATE TABLE progress (job INTEGER PRIMARY KEY, undone BLOB NOT NULL);
+  CREATE TABLE preemptions (victim INTEGER, attempt INTEGER, winner INTEGER, reclaims INTEGER NOT NULL,
+    cluster TEXT NOT NULL, instances INTEGER NOT NULL, time INTEGER NOT NULL,
+    PRIMARY KEY (victim, attempt, winner)) WITHOUT ROWID;
+  CREATE INDEX preemptions_by_winner ON preemptions (winner);)",
+                                                 count_instances}};
 
 /// A query for the columns that `record_of` reads.
 std::string select_jobs(const char* rest) {
   return std::string(
              "SELECT id, name, queue, priority, state, cluster, attempt, starts, submitted, started, ended, "
-             "cancelling, exit_code, message FROM jobs ") +
+             "cancelling, exit_code, message, user, failing, instances, succeeded, failed FROM jobs ") +
          rest;
 }
 
@@ -46,7 +75,12 @@ JobRecord record_of(const SqlRow& row) {
           .ended = row.integer("ended"),
           .cancelling = row.integer("cancelling") != 0,
           .exit_code = small("exit_code"),
-          .message = row.bytes("message")};
+          .message = row.bytes("message"),
+          .user = row.bytes("user"),
+          .failing = row.integer("failing") != 0,
+          .instances = row.integer("instances"),
+          .succeeded = row.integer("succeeded"),
+          .failed = row.integer("failed")};
 }
 
 int number_of(JobState state) { return static_cast<int>(state); }
@@ -65,17 +99,18 @@ JobId JobStore::last_id() const {
 void JobStore::add(const JobRecord& job, const JobSpecPtr& spec) {
   database_.change(
       "INSERT INTO jobs (id, name, queue, priority, state, cluster, attempt, starts, submitted, started, "
-      "ended, cancelling, exit_code, message) VALUES (?, ?, ?, ?, 0, '', 0, 0, ?, 0, 0, 0, -1, '')",
-      {job.id, job.name, job.queue, job.priority, job.submitted});
+      "ended, cancelling, exit_code, message, user, instances) VALUES (?, ?, ?, ?, 0, '', 0, 0, ?, 0, 0, 0, "
+      "-1, '', ?, ?)",
+      {job.id, job.name, job.queue, job.priority, job.submitted, job.user, job.instances});
   database_.change("INSERT INTO specs (id, spec) VALUES (?, ?)", {job.id, Blob{to_bytes(spec)}});
 }
 
 void JobStore::update(const JobRecord& job) {
   database_.change(
       "UPDATE jobs SET state = ?, cluster = ?, attempt = ?, starts = ?, started = ?, ended = ?, cancelling = "
-      "?, exit_code = ?, message = ? WHERE id = ?",
+      "?, exit_code = ?, message = ?, failing = ?, succeeded = ?, failed = ? WHERE id = ?",
       {number_of(job.state), job.cluster, job.attempt, job.starts, job.started, job.ended, job.cancelling,
-       job.exit_code, job.message, job.id});
+       job.exit_code, job.message, job.failing, job.succeeded, job.failed, job.id});
 }
 
 void JobStore::set_details(JobId id, const JobDetails& details) {

@@ -1,5 +1,5 @@
 // A JobStore holds the global agent's jobs and clusters in its Database, so that a restart loses none. All
-// SQL for the tables of `global.db` is behind this interface.
+// SQL for the tables of `global.db` is behind this interface, and its AttemptStore.
 #pragma once
 
 #include <array>
@@ -8,6 +8,7 @@
 
 #include "common/model/live_messages.hpp"
 #include "common/storage/database.hpp"
+#include "global/daemon/attempt_store.hpp"
 
 namespace fedsched {
 
@@ -20,7 +21,7 @@ struct JobRecord {
   std::string queue;
   std::int32_t priority = 0;
   JobState state = JobState::kQueued;
-  /// Empty while the job is at no cluster.
+  /// Empty while the job is at no cluster. For a split job, all that have had a piece, joined by `|`.
   std::string cluster = {};
   /// The number of the job's latest attempt.
   std::uint64_t attempt = 0;
@@ -34,12 +35,24 @@ struct JobRecord {
   bool cancelling = false;
   std::int32_t exit_code = -1;
   std::string message = {};
+  std::string user = {};
+  /// It has failed, and the rest of its attempts are being stopped.
+  bool failing = false;
+  /// How many instances it has, and how many of them have succeeded, or failed for good. The store counts
+  /// only those of closed attempts, and none as running.
+  std::int64_t instances = 0;
+  std::int64_t succeeded = 0;
+  std::int64_t failed = 0;
+  std::int64_t running = 0;
+
+  friend bool operator==(const JobRecord&, const JobRecord&) = default;
 };
 
 /// JobDetails are the parts of a job's state that are too large to read for every job in a list.
 struct JobDetails {
   /// How the job's cluster was chosen.
   Scorecard scorecard;
+  /// The results of its closed attempts, as one.
   std::optional<AttemptEnd> ending;
 };
 
@@ -70,7 +83,10 @@ using JobCounts = std::array<std::int64_t, kJobStateNames.size()>;
 /// The database must outlive the JobStore, and the database's owner commits.
 class JobStore {
  public:
-  explicit JobStore(Database& database) : database_(database) {}
+  explicit JobStore(Database& database) : database_(database), attempts_(database) {}
+
+  [[nodiscard]] AttemptStore& attempts() { return attempts_; }
+  [[nodiscard]] const AttemptStore& attempts() const { return attempts_; }
 
   /// The highest job id; 0 if there is no job.
   [[nodiscard]] JobId last_id() const;
@@ -106,6 +122,7 @@ class JobStore {
 
  private:
   Database& database_;
+  AttemptStore attempts_;
 };
 
 }  // namespace fedsched

@@ -24,18 +24,41 @@ JobTable::JobTable(JobStore& store, GlobalAgent& agent, const QueueLimits& limit
 void JobTable::load(const std::map<std::string, ClusterId>& clusters) {
   for (const JobState state : {JobState::kQueued, JobState::kRunning}) {
     store_.for_each(state, [&](const JobRecord& record) {
-      if (record.cluster.empty()) {
-        backlog_.push(record);
-        return;
-      }
-      const ClusterId cluster = clusters.at(record.cluster);
-      const Entry& job = jobs_[record.id] = {record, with_estimates(store_.spec(record.id)), cluster,
-                                             store_.details(record.id).scorecard};
-      by_cluster_[cluster].insert(record.id);
-      agent_.adopt(job_of(job.spec), cluster, state == JobState::kRunning);
-      if (state == JobState::kQueued) backlog_.count(record, 1);
+      record.cluster.empty() ? backlog_.push(record) : load_dispatched(record, clusters);
     });
   }
+}
+
+LiveJob& JobTable::add(JobRecord record, JobSpecPtr spec) {
+  const JobId id = record.id;
+  LiveJob& job = jobs_[id] = {std::move(record), std::move(spec)};
+  if (job.record.attempt > 0) {
+    job.undone = store_.attempts().undone(id);
+    job.details = store_.details(id);
+  }
+  return job;
+}
+
+void JobTable::load_dispatched(const JobRecord& record, const std::map<std::string, ClusterId>& clusters) {
+  LiveJob& job = add(record, with_estimates(store_.spec(record.id)));
+  const JobPtr whole = job_of(job.spec);
+  std::vector<AttemptRecord> attempts = {
+      {{record.id, record.attempt}, record.cluster, job.left(), record.state == JobState::kRunning}};
+  if (whole->split) attempts = store_.attempts().of(record.id);
+  std::vector<GlobalAgent::Adopted> dispatched;
+  for (const AttemptRecord& attempt : attempts) {
+    if (!attempt.open) continue;
+    const JobId id = attempt.attempt.job;
+    const ClusterId cluster = clusters.at(attempt.cluster);
+    job.open[id] = {attempt, cluster, {.running = attempt.started ? 1 : 0}};
+    by_cluster_[cluster].insert(id);
+    dispatched.push_back(
+        {whole->split ? make_piece(*whole, id, attempt.instances) : Portion{whole, job.undone}, cluster,
+         attempt.started});
+  }
+  agent_.adopt(whole, job.left(), dispatched);
+  if (job.is_ending()) stop_attempts(job);
+  if (record.state == JobState::kQueued) backlog_.count(record, 1);
 }
 
 Receipt JobTable::submit(Time now, std::vector<JobSpec> specs, const std::string& key, std::uint64_t digest) {
@@ -62,6 +85,8 @@ Receipt JobTable::submit(Time now, std::vector<JobSpec> specs, const std::string
   for (JobSpecPtr& spec : accepted) {
     JobRecord record{++last_id_, spec->job.name, spec->job.queue, spec->job.priority};
     record.submitted = now;
+    record.user = spec->job.user;
+    record.instances = spec->job.instances();
     store_.add(record, spec);
     count(record, 1);
     backlog_.admits(record) ? hand_to_agent(now, std::move(record), std::move(spec)) : backlog_.push(record);
@@ -88,15 +113,12 @@ JobSpecPtr JobTable::with_estimates(JobSpecPtr spec) const {
 }
 
 void JobTable::hand_to_agent(Time now, JobRecord record, JobSpecPtr spec) {
-  spec = with_estimates(std::move(spec));
-  if (const std::optional<std::string> why = agent_.submit(job_of(spec))) {
-    close(std::move(record), JobState::kFailed, now,
-          "the federation has changed, and it can no longer run: " + *why);
-    return;
+  LiveJob& job = add(std::move(record), with_estimates(std::move(spec)));
+  backlog_.count(job.record, 1);
+  if (const std::optional<std::string> why = agent_.submit(job_of(job.spec), job.undone)) {
+    job.record.message = "the federation has changed, and it can no longer run: " + *why;
+    finish(job, JobState::kFailed, now);
   }
-  backlog_.count(record, 1);
-  const JobId id = record.id;
-  jobs_[id] = {std::move(record), std::move(spec)};
 }
 
 void JobTable::admit(Time now) {
@@ -107,129 +129,36 @@ void JobTable::admit(Time now) {
   }
 }
 
-const JobTable::Entry* JobTable::cancel(Time now, JobId id) {
-  Entry* const job = find(id);
-  if (job == nullptr) {
+void JobTable::cancel(Time now, JobId id) {
+  const auto found = jobs_.find(id);
+  if (found == jobs_.end()) {
     std::optional<JobRecord> record = store_.find(id);
     if (!record) throw Rejection(Rejection::Kind::kUnknown, fmt::format("there is no job {}", id));
     if (!has_ended(record->state)) close(std::move(*record), JobState::kCancelled, now, {});
-    return nullptr;
+    return;
   }
-  if (!job->cluster) {
-    finish(*job, {job->attempt(), JobState::kCancelled, {}, -1, now, {}, {}});
-    return nullptr;
-  }
+  LiveJob& job = found->second;
+  if (job.is_ending()) return;
+  job.record.cancelling = true;
   changed_jobs_.insert(id);
-  return std::exchange(job->record.cancelling, true) ? nullptr : job;
+  stop_attempts(job);
+  if (job.open.empty()) finish(job, JobState::kCancelled, now);
 }
 
-JobTable::Entry* JobTable::find(JobId id) {
+void JobTable::stop_attempts(const LiveJob& job) {
+  agent_.withdraw(job.record.id);
+  for (const auto& [id, attempt] : job.open) stops_.push_back(id);
+}
+
+const LiveJob* JobTable::find(JobId id) const {
   const auto found = jobs_.find(id);
   return found != jobs_.end() ? &found->second : nullptr;
 }
 
-const JobTable::Entry* JobTable::find(JobId id) const {
-  const auto found = jobs_.find(id);
-  return found != jobs_.end() ? &found->second : nullptr;
-}
-
-JobTable::Entry* JobTable::find(const Attempt& attempt, ClusterId cluster) {
-  Entry* const job = find(attempt.job);
-  return job != nullptr && job->cluster == cluster && job->attempt() == attempt ? job : nullptr;
-}
-
-const std::set<JobId>& JobTable::at(ClusterId cluster) const {
-  static const std::set<JobId> none;
-  const auto found = by_cluster_.find(cluster);
-  return found != by_cluster_.end() ? found->second : none;
-}
-
-void JobTable::note_sent(Time now, Entry& job, ClusterId cluster) {
-  JobRecord& record = job.record;
-  job.cluster = cluster;
-  job.scorecard = agent_.scorecard(record.id);
-  record.cluster = agent_.view(cluster).hello().name;
-  record.attempt = std::max(record.attempt + 1, static_cast<std::uint64_t>(now));
-  by_cluster_[cluster].insert(record.id);
-  changed_jobs_.insert(record.id);
-  store_.set_details(record.id, {job.scorecard, std::nullopt});
-}
-
-void JobTable::note_started(Time start, Entry& job) {
-  backlog_.count(job.record, -1);
-  set_state(job.record, JobState::kRunning);
-  job.record.started = std::max(start, job.record.submitted);
-  ++job.record.starts;
-  changed_jobs_.insert(job.record.id);
-}
-
-void JobTable::leave_cluster(Entry& job) {
-  if (const std::optional<ClusterId> cluster = std::exchange(job.cluster, std::nullopt))
-    by_cluster_[*cluster].erase(job.record.id);
-}
-
-void JobTable::take_back(Time now, Entry& job, const std::string& why) {
-  JobRecord& record = job.record;
-  if (record.cancelling) {
-    finish(job, {job.attempt(), JobState::kCancelled, why, -1, now, {}, {}});
-    return;
-  }
-  if (record.state == JobState::kRunning) {
-    backlog_.count(record, 1);
-    set_state(record, JobState::kQueued);
-    record.started = 0;
-    record.message = fmt::format("it started in cluster {} before, but {}", quote(record.cluster), why);
-    events_.push_back({LogEvent::Level::kWarning,
-                       "job_requeued",
-                       {{"job", record.id}, {"cluster", record.cluster}, {"reason", why}}});
-  }
-  record.cluster.clear();
-  leave_cluster(job);
-  agent_.take_back(record.id);
-  changed_jobs_.insert(record.id);
-}
-
-void JobTable::note_ended(Time now, Entry& job, const AttemptEnd& outcome) {
-  if (!has_ended(outcome.state)) {
-    take_back(now, job, outcome.message.empty() ? "it was evicted" : outcome.message);
-    return;
-  }
-  const Job& own = job.spec->job;
-  std::optional<Time> longest;
-  for (std::size_t i = 0; i < std::min(own.tasks.size(), outcome.durations.size()); ++i) {
-    if (outcome.durations[i] < 0 || outcome.durations[i] > now) continue;
-    store_.note_duration(own.name, own.tasks[i].name, outcome.durations[i]);
-    longest = std::max(longest.value_or(0), outcome.durations[i]);
-  }
-  if (longest) agent_.note_run_time(own, *longest);
-  store_.set_details(own.id, {job.scorecard, outcome});
-  finish(job, outcome);
-}
-
-std::vector<Attempt> JobTable::reconcile(Time now, ClusterId cluster, std::vector<Attempt> attempts) {
-  std::ranges::sort(attempts);
-  for (const JobId expected : std::set(at(cluster))) {
-    Entry& job = *find(expected);
-    if (std::ranges::binary_search(attempts, job.attempt())) continue;
-    const char* const why = "its cluster's store no longer has it";
-    if (job.record.state == JobState::kRunning && !job.spec->job.movable) {
-      note_ended(now, job, {job.attempt(), JobState::kFailed, why, -1, now, {}, {}});
-    } else {
-      take_back(now, job, job.record.state == JobState::kRunning ? why : "");
-    }
-  }
-  std::erase_if(attempts, [&](const Attempt& attempt) { return find(attempt, cluster) != nullptr; });
-  return attempts;
-}
-
-void JobTable::finish(Entry& job, const AttemptEnd& outcome) {
+void JobTable::finish(LiveJob& job, JobState state, Time end) {
   const JobId id = job.record.id;
   if (job.record.state == JobState::kQueued) backlog_.count(job.record, -1);
-  leave_cluster(job);
-  agent_.remove(id);
-  job.record.exit_code = outcome.exit_code;
-  close(job.record, outcome.state, outcome.end,
-        outcome.message.empty() ? job.record.message : outcome.message);
+  close(job.record, state, end, job.record.message);
   changed_jobs_.erase(id);
   jobs_.erase(id);
 }
@@ -237,7 +166,7 @@ void JobTable::finish(Entry& job, const AttemptEnd& outcome) {
 void JobTable::close(JobRecord job, JobState state, Time end, std::string message) {
   set_state(job, state);
   job.ended = std::max({end, job.started, job.submitted});
-  job.cancelling = false;
+  job.cancelling = job.failing = false;
   job.message = std::move(message);
   store_.update(job);
   events_.push_back(

@@ -8,6 +8,7 @@
 
 #include "common/storage/event_log.hpp"
 #include "global/daemon/backlog.hpp"
+#include "global/daemon/live_job.hpp"
 #include "global/global_agent.hpp"
 
 namespace fedsched {
@@ -33,16 +34,6 @@ struct QueueLimits {
 
 class JobTable {
  public:
-  /// An unfinished job that the GlobalAgent knows. Jobs in the Backlog have no entry.
-  struct Entry {
-    JobRecord record;
-    JobSpecPtr spec;
-    std::optional<ClusterId> cluster = std::nullopt;
-    Scorecard scorecard = {};
-
-    [[nodiscard]] Attempt attempt() const { return {record.id, record.attempt}; }
-  };
-
   /// The store, the agent and `events`, to which it appends what to log, must outlive this object.
   JobTable(JobStore& store, GlobalAgent& agent, const QueueLimits& limits, std::vector<LogEvent>& events);
   /// Reads the unfinished jobs from the store. The agent must have its clusters by then, all disconnected.
@@ -51,29 +42,33 @@ class JobTable {
   /// Accepts all the jobs, or throws Rejection and accepts none. A repeat of an earlier request, with the
   /// same idempotency key and digest, returns the earlier receipt.
   Receipt submit(Time now, std::vector<JobSpec> specs, const std::string& key, std::uint64_t digest);
-  /// Returns the job if its cluster must be told to stop it, and otherwise null. Throws Rejection if there is
-  /// no such job.
-  const Entry* cancel(Time now, JobId id);
+  /// Throws Rejection if there is no such job.
+  void cancel(Time now, JobId id);
   /// Moves jobs from the backlog to the agent while its window has room.
   void admit(Time now);
 
-  /// Returns null if the job has no entry.
-  [[nodiscard]] Entry* find(JobId id);
-  [[nodiscard]] const Entry* find(JobId id) const;
-  /// Returns null unless this is the job's current attempt, and in that cluster.
-  [[nodiscard]] Entry* find(const Attempt& attempt, ClusterId cluster);
-  /// The jobs that are assigned to a cluster.
+  /// Returns null for a job that has ended, or is in the Backlog.
+  [[nodiscard]] const LiveJob* find(JobId id) const;
+  /// The job that a piece, or that job itself, belongs to. It must be one that `find` finds.
+  [[nodiscard]] LiveJob& owner_of(JobId id) { return jobs_.at(whole_of(id)); }
+  /// Returns null unless a cluster has that job or piece.
+  [[nodiscard]] OpenAttempt* find_open(JobId id);
+  /// Returns null unless it has this very attempt, and is that cluster.
+  [[nodiscard]] OpenAttempt* find_open(const Attempt& attempt, ClusterId cluster);
+  /// The jobs and pieces that are assigned to a cluster.
   [[nodiscard]] const std::set<JobId>& at(ClusterId cluster) const;
+  /// Returns the jobs and pieces whose clusters must be told to stop them, each once. Some may have ended.
+  [[nodiscard]] std::vector<JobId> take_stops() { return std::exchange(stops_, {}); }
 
-  /// Records that the agent has dispatched the job, which begins a new attempt.
-  void note_sent(Time now, Entry& job, ClusterId cluster);
-  /// Records that the job has started. The caller tells the agent.
-  void note_started(Time start, Entry& job);
-  /// Queues a job again that its cluster no longer has. A job that is being cancelled ends instead, which
-  /// destroys the entry.
-  void take_back(Time now, Entry& job, const std::string& why);
-  /// Ends the job, which destroys the entry, or calls `take_back` if the outcome gives the job back.
-  void note_ended(Time now, Entry& job, const AttemptEnd& outcome);
+  /// Begins an attempt for what the agent has dispatched, and returns the message for the cluster.
+  [[nodiscard]] Deliver note_sent(Time now, const Assign& assign, ClusterId cluster);
+  /// Records that the attempt has started. The caller tells the agent.
+  void note_started(Time start, OpenAttempt& attempt);
+  void note_tally(Time now, OpenAttempt& attempt, const Tally& tally);
+  // These two destroy the OpenAttempt, and the LiveJob if that ends the job.
+  /// Closes an attempt that its cluster no longer has, and queues all its instances again.
+  void take_back(Time now, const OpenAttempt& attempt, const std::string& why);
+  void note_ended(Time now, const OpenAttempt& open, const AttemptEnd& outcome);
   /// Compares the table with the attempts that a joining cluster says it has. A job that the cluster lacks is
   /// taken back, or fails if it had started and is not movable. Returns the attempts that the cluster must
   /// drop.
@@ -93,16 +88,29 @@ class JobTable {
   void set_state(JobRecord& job, JobState state);
   /// Stores the end of a job that the agent does not know.
   void close(JobRecord job, JobState state, Time end, std::string message);
-  /// Removes a job from the agent and from this table, and stores its end.
-  void finish(Entry& job, const AttemptEnd& outcome);
-  void leave_cluster(Entry& job);
+  /// Removes a job that the agent no longer has from this table, and stores its end.
+  void finish(LiveJob& job, JobState state, Time end);
+  LiveJob& add(JobRecord record, JobSpecPtr spec);
+  void load_dispatched(const JobRecord& record, const std::map<std::string, ClusterId>& clusters);
+  /// Has the agent dispatch no more of a job that is ending, and lists its attempts for `take_stops`.
+  void stop_attempts(const LiveJob& job);
+
+  void note_preemptions(Time now, const AttemptRecord& attempt, const Tally& tally);
+  void note_durations(Time now, const Job& job, const std::vector<Time>& durations);
+  /// Notes that the job will fail, once its attempts have stopped.
+  void fail(LiveJob& job, const std::string& message, std::int32_t exit_code);
+  /// Records that a job waits again. It `resumes` if it keeps the attempt's progress.
+  void requeue(LiveJob& job, const AttemptRecord& attempt, const std::string& why, bool resumes);
+  /// Ends the job if the attempt that has closed with `outcome` was the last that it needs.
+  void conclude(Time now, LiveJob& job, const AttemptEnd& outcome);
 
   JobStore& store_;
   GlobalAgent& agent_;
   QueueLimits limits_;
   Backlog backlog_;
   JobId last_id_;
-  std::unordered_map<JobId, Entry> jobs_;
+  std::unordered_map<JobId, LiveJob> jobs_;
+  std::vector<JobId> stops_;
   std::map<ClusterId, std::set<JobId>> by_cluster_;
   std::map<std::string, JobCounts> counts_;
   std::int64_t queued_ = 0;

@@ -18,7 +18,7 @@ Time by_our_clock(Time time, Time peer_now, Time now) {
 
 /// Converts a summary to RoomGroups, and to our clock as if it had taken no time to arrive.
 void convert(const Hello& hello, Time now, Summary& summary) {
-  if (!hello.counts_rooms) add_room_groups(hello, summary);
+  if (!hello.is_current) add_room_groups(hello, summary);
   for (std::vector<PlannedStart>* const starts : {&summary.reservations, &summary.offers}) {
     for (PlannedStart& start : *starts) start.time = by_our_clock(start.time, summary.time, now);
   }
@@ -80,15 +80,13 @@ void LiveGlobalAgent::set_policy(const SerializedPolicy& policy) {
   events_.push_back({LogEvent::Level::kInfo, "model_loaded", {{"policy", policy.name}}});
 }
 
-void LiveGlobalAgent::cancel(Time now, JobId id) {
-  if (const JobTable::Entry* const job = jobs_.cancel(now, id)) stop_if_unwanted(*job);
-}
-
-void LiveGlobalAgent::stop_if_unwanted(const JobTable::Entry& job) {
-  if (!job.cluster) return;
-  const ClusterId id = *job.cluster;
-  if (job.record.cancelling || sessions_.record(id).mode == ClusterMode::kEvicted)
-    sessions_.send(id, Stop{job.attempt(), job.record.cancelling ? JobState::kCancelled : JobState::kQueued});
+void LiveGlobalAgent::stop_if_unwanted(JobId id) {
+  const OpenAttempt* const attempt = jobs_.find_open(id);
+  if (attempt == nullptr) return;
+  const bool is_ending = jobs_.owner_of(id).is_ending();
+  if (is_ending || sessions_.record(attempt->cluster).mode == ClusterMode::kEvicted)
+    sessions_.send(attempt->cluster,
+                   Stop{attempt->record.attempt, is_ending ? JobState::kCancelled : JobState::kQueued});
 }
 
 void LiveGlobalAgent::set_mode(const std::string& cluster, ClusterMode mode) {
@@ -102,7 +100,7 @@ void LiveGlobalAgent::set_mode(const std::string& cluster, ClusterMode mode) {
   const ClusterId id = *found;
   sessions_.set_mode(id, mode);
   agent_->set_accepts(id, mode == ClusterMode::kActive && sessions_.is_connected(id));
-  for (const JobId job : jobs_.at(id)) stop_if_unwanted(*jobs_.find(job));
+  for (const JobId job : jobs_.at(id)) stop_if_unwanted(job);
   constexpr std::array<const char*, 3> kEvents = {"cluster_resumed", "cluster_draining", "cluster_evicted"};
   events_.push_back(
       {LogEvent::Level::kInfo, kEvents.at(static_cast<std::size_t>(mode)), {{"cluster", cluster}}});
@@ -140,7 +138,7 @@ void LiveGlobalAgent::begin_session(Time now, Frame frame, Join join) {
 
   std::vector<Attempt> stale = jobs_.reconcile(now, id, std::move(join.attempts));
   sessions_.send(id, Welcome{name_, policy_.serialized(), options_.lease, std::move(stale)});
-  for (const JobId job : jobs_.at(id)) stop_if_unwanted(*jobs_.find(job));
+  for (const JobId job : jobs_.at(id)) stop_if_unwanted(job);
   events_.push_back({LogEvent::Level::kInfo,
                      "cluster_joined",
                      {{"cluster", sessions_.record(id).hello.name}, {"jobs", jobs_.at(id).size()}}});
@@ -163,11 +161,10 @@ void LiveGlobalAgent::check_clusters(Time now) {
     const std::optional<Reclaimable> reclaimable = sessions_.check_lease(now, id);
     if (!reclaimable) continue;
     for (const JobId assigned : std::set(jobs_.at(id))) {
-      JobTable::Entry& job = *jobs_.find(assigned);
-      const bool movable = job.spec->job.movable;
+      const bool movable = jobs_.owner_of(assigned).spec->job.movable;
       if (movable ? reclaimable->movable : reclaimable->unmovable)
         jobs_.take_back(
-            now, job,
+            now, *jobs_.find_open(assigned),
             movable ? "that went silent until its lease had lapsed" : "that was evicted while silent");
     }
     if (reclaimable->movable && jobs_.at(id).empty()) agent_->vacate(id);
@@ -193,22 +190,26 @@ void LiveGlobalAgent::apply_update(Time now, ClusterId id, Update update) {
       update.report.acknowledged, std::move(update.report.summary), update.report.fell_back, {}, {}, {}, {}};
   convert(agent_->view(id).hello(), now, report.summary);
   for (const JobStart& start : update.starts) {
-    JobTable::Entry* const job = jobs_.find(start.attempt, id);
-    if (job == nullptr || job->record.state != JobState::kQueued) continue;
-    jobs_.note_started(by_our_clock(start.time, peer_now, now), *job);
+    OpenAttempt* const attempt = jobs_.find_open(start.attempt, id);
+    if (attempt == nullptr || attempt->record.started) continue;
+    jobs_.note_started(by_our_clock(start.time, peer_now, now), *attempt);
     report.started.push_back(start.attempt.job);
   }
   agent_->receive(id, report);
   sessions_.set_health(id, {update.usage, std::move(update.trouble), std::move(update.unmeasured)});
   for (const JobId returned : update.report.returned) {
-    JobTable::Entry* const job = jobs_.find(returned);
-    if (job != nullptr && job->cluster == id && job->record.state == JobState::kQueued)
-      jobs_.take_back(now, *job, {});
+    const OpenAttempt* const attempt = jobs_.find_open(returned);
+    if (attempt != nullptr && attempt->cluster == id && !attempt->record.started)
+      jobs_.take_back(now, *attempt, {});
+  }
+  for (const auto& [of, tally] : update.tallies) {
+    if (OpenAttempt* const attempt = jobs_.find_open(of, id)) jobs_.note_tally(now, *attempt, tally);
   }
   Drop drop;
   for (AttemptEnd& outcome : update.endings) {
     outcome.end = by_our_clock(outcome.end, peer_now, now);
-    if (JobTable::Entry* const job = jobs_.find(outcome.attempt, id)) jobs_.note_ended(now, *job, outcome);
+    if (const OpenAttempt* const attempt = jobs_.find_open(outcome.attempt, id))
+      jobs_.note_ended(now, *attempt, outcome);
     drop.attempts.push_back(outcome.attempt);
   }
   if (!drop.attempts.empty()) sessions_.send(id, drop);
@@ -218,11 +219,7 @@ void LiveGlobalAgent::send_command(Time now, const Dispatch& dispatch) {
   std::visit(
       [&]<class Body>(const Body& body) {
         if constexpr (std::is_same_v<Body, Assign>) {
-          JobTable::Entry& job = *jobs_.find(body.job->id);
-          jobs_.note_sent(now, job, dispatch.cluster);
-          sessions_.send(dispatch.cluster,
-                         Deliver{job.attempt(), job.spec, body.max_wait,
-                                 body.overtaken == kNever ? kNever : now - body.overtaken, body.standing});
+          sessions_.send(dispatch.cluster, jobs_.note_sent(now, body, dispatch.cluster));
         } else {
           sessions_.send(dispatch.cluster, body);
         }
@@ -234,6 +231,7 @@ std::vector<AddressedFrame> LiveGlobalAgent::decide_and_commit(Time now) {
   // The limit lets requests and reports in during a long series of rounds.
   constexpr int kMostRounds = 256;
   check_clusters(now);
+  for (const JobId id : jobs_.take_stops()) stop_if_unwanted(id);
   jobs_.admit(now);
   needs_round_ = true;
   for (int round = 0; round < kMostRounds && needs_round_; ++round) {

@@ -38,7 +38,7 @@ class LiveGlobalAgent {
   Receipt submit(Time now, std::vector<JobSpec> specs, const std::string& key, std::uint64_t digest) {
     return jobs_.submit(now, std::move(specs), key, digest);
   }
-  void cancel(Time now, JobId id);
+  void cancel(Time now, JobId id) { jobs_.cancel(now, id); }
   void set_mode(const std::string& cluster, ClusterMode mode);
   /// Switches to the same policy with other models, here and in every cluster; see ActivePolicy::replace.
   void set_policy(const SerializedPolicy& policy);
@@ -54,6 +54,11 @@ class LiveGlobalAgent {
 
   // These show the state as of the last `decide_and_commit`.
   [[nodiscard]] const JobStore& store() const { return store_; }
+  /// Brings a record from the store up to date with the instances of the job's open attempts.
+  [[nodiscard]] JobRecord with_open_attempts(const JobRecord& stored) const {
+    const LiveJob* const job = jobs_.find(stored.id);
+    return job != nullptr ? job->current_record() : stored;
+  }
   [[nodiscard]] const SerializedPolicy& policy() const { return policy_.serialized(); }
   [[nodiscard]] FederationStatus overview(Time now) const;
   [[nodiscard]] const LoadHistory& history() const { return history_; }
@@ -79,8 +84,8 @@ class LiveGlobalAgent {
   void handle_message(Time now, ClusterId id, ToGlobal message);
   void apply_update(Time now, ClusterId id, Update update);
   void send_command(Time now, const Dispatch& dispatch);
-  /// Tells the job's cluster to stop it, if the job is being cancelled or the cluster is evicted.
-  void stop_if_unwanted(const JobTable::Entry& job);
+  /// Tells the cluster that has a job or a piece to stop it, if the job is ending or the cluster is evicted.
+  void stop_if_unwanted(JobId id);
 
   Database& database_;
   LiveGlobalOptions options_;

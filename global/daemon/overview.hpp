@@ -33,6 +33,7 @@ struct QueueOverview {
   JobCounts counts{};
   /// The queue's dominant share of the federation.
   double share = 0;
+  Amounts used = {};
 };
 
 struct FederationStatus {
@@ -53,6 +54,8 @@ struct Explanation {
   /// How the job's cluster was chosen.
   Scorecard scorecard;
   std::vector<RunRecord> runs;
+  /// Of the job, and by it.
+  std::vector<PreemptionRecord> preemptions = {};
 };
 
 }  // namespace fedsched

@@ -14,19 +14,21 @@ namespace {
 /// Says why an unfinished job waits, or nothing if only its cluster can.
 std::optional<Reason> reason_for_wait(Time now, const FederationView& federation, JobId id) {
   const ClusterSessions& sessions = federation.sessions;
-  const JobTable::Entry* const job = federation.jobs.find(id);
+  const LiveJob* const job = federation.jobs.find(id);
   if (job == nullptr)
     return Reason{wait_code::kBacklog,
                   {},
                   fmt::format("the policy sees the first {} of the queue, and this one is behind those",
                               counted(static_cast<std::int64_t>(federation.jobs.limits().window), "job"))};
-  if (const std::optional<ClusterId> cluster = job->cluster; cluster && !sessions.is_connected(*cluster)) {
+  for (const auto& [piece, attempt] : job->open) {
+    if (sessions.is_connected(attempt.cluster)) continue;
     const char* const next = job->spec->job.movable
                                  ? "it goes elsewhere once the cluster's lease has lapsed"
                                  : "it waits for it, unless an operator runs `fedsched cluster evict`";
-    return Reason{wait_code::kOutage, job->record.cluster,
-                  fmt::format("its cluster has been silent for {}; {}",
-                              describe_seconds(to_seconds(now - sessions.last_heard(*cluster))), next)};
+    return Reason{
+        wait_code::kOutage, attempt.record.cluster,
+        fmt::format("its cluster has been silent for {}; {}",
+                    describe_seconds(to_seconds(now - sessions.last_heard(attempt.cluster))), next)};
   }
   std::optional<Reason> reason = federation.agent.explain(now, id);
   const std::optional<ClusterId> named = reason ? sessions.find(reason->cluster) : std::nullopt;
@@ -63,6 +65,7 @@ std::vector<QueueOverview> describe_queues(const FederationView& federation, con
     if (!by_name.contains(spec.name) && std::ranges::count(rules.queues, spec) == 0) continue;
     by_name[spec.name].spec = spec;
     by_name[spec.name].share = dominant_share(ledger.taken(id), capacity);
+    by_name[spec.name].used = ledger.taken(id);
   }
   std::vector<QueueOverview> queues;
   queues.reserve(by_name.size());
@@ -71,16 +74,17 @@ std::vector<QueueOverview> describe_queues(const FederationView& federation, con
 }
 
 Explanation build_explanation(Time now, const FederationView& federation, JobId id) {
-  const JobTable::Entry* const entry = federation.jobs.find(id);
-  Explanation result{federation.store.find(id).value_or(JobRecord()),
-                     entry != nullptr ? entry->spec : federation.store.spec(id),
-                     std::nullopt,
-                     {},
-                     {}};
+  const LiveJob* const live = federation.jobs.find(id);
+  Explanation result{
+      live != nullptr ? live->current_record() : federation.store.find(id).value_or(JobRecord()),
+      live != nullptr ? live->spec : federation.store.spec(id),
+      std::nullopt,
+      {},
+      {},
+      federation.store.attempts().preemptions(id)};
   if (!has_ended(result.job.state)) result.reason = reason_for_wait(now, federation, id);
-  if (result.job.cluster.empty()) return result;
   JobDetails details = federation.store.details(id);
-  result.scorecard = std::move(details.scorecard);
+  if (!result.job.cluster.empty()) result.scorecard = std::move(details.scorecard);
   if (details.ending) result.runs = std::move(details.ending->runs);
   return result;
 }

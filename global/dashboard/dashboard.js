@@ -3,7 +3,8 @@
 
 /**
  * @typedef {{id: number, name: string, state: string, cluster: ?string, queue: string, priority: number, submitted: number,
- *            started: ?number, ended: ?number, cancelling: boolean, message: string}} Job
+ *            started: ?number, ended: ?number, cancelling: boolean, message: string,
+ *            instances: Record<string, number>}} Job
  * @typedef {{meaning: string, scores: {name: string, score: number}[]}} Choice
  * @typedef {{task: string, instance: number, try: number}} Run
  * @typedef {string | number | Node} Cell
@@ -108,8 +109,8 @@ function showFederation(status, load) {
   const states = ['queued', 'running', 'succeeded', 'failed', 'cancelled'];
   /** @type {(quota: Record<string, number>) => string} */
   const limits = (quota) => Object.entries(quota).map(([key, n]) => `${key} ${key === 'memory' ? `${Number((n / 2 ** 30).toFixed(1))} GiB` : n}`).join(', ');
-  showTable('queues', ['queue', 'weight', 'quota', 'share', ...states],
-    status.queues.map((q) => [q.name, q.weight, limits(q.quota), percent(q.share), ...states.map((s) => q[s].toLocaleString())]));
+  showTable('queues', ['queue', 'weight', 'guarantee', 'quota', 'share', ...states],
+    status.queues.map((q) => [q.name, q.weight, limits(q.guarantee), limits(q.quota), percent(q.share), ...states.map((s) => q[s].toLocaleString())]));
   plot('reserved', load.times, load.clusters.map((c) => ({name: c.name, values: c.reserved})), {max: 1, ticks: {callback: percent}});
   plot('queued', load.times, [{name: 'queued', values: load.queued}], {suggestedMax: 5, ticks: {precision: 0}});
 }
@@ -147,10 +148,12 @@ async function endOfLog(id) {
 async function showJob(id) {
   part('job').hidden = !id;
   if (!id) return;
-  const {job, reason, choice, tasks, runs} = await get(`jobs/${id}/explanation`);
+  const {job, reason, choice, tasks, runs, preemptions} = await get(`jobs/${id}/explanation`);
   part('job-title').textContent = `Job ${job.id}: ${job.name}`;
   const facts = [
     ['State', job.message ? `${job.state}: ${job.message}` : job.state],
+    ['Instances', ['waiting', 'running', 'succeeded', 'failed'].map((state) => `${job.instances[state].toLocaleString()} ${state}`).join(', ')],
+    ...preemptions.map((p) => ['Preemption', `job ${p.by} (${p.by_name}) stopped job ${p.victim} (${p.victim_name}) in ${p.cluster}, by ${p.reason}`]),
     ['Waits', reason && `${reason.rule}: ${reason.text}`],
     ['Cluster', job.cluster && job.cluster + scores(choice)],
     ...tasks.slice(0, 10).map((task) => [`Task ${task.name}`, `${task.instances} × ${task.command.join(' ') || 'emulated'}`]),

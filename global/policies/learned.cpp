@@ -114,7 +114,7 @@ class LearnedRouter final : public Router {
       for (const ClusterId id : *job->eligible) {
         const ClusterView& cluster = context.clusters()[id];
         const double score = scores.empty() ? fallback_score(cluster, *job) : scores[row++];
-        const bool may_queue = score > 0 && job->first_task().unit() == 1;
+        const bool may_queue = score > 0 && !job->first_unit().is_gang();
         if (score <= highest || (!may_queue && !cluster.can_start(*job, RoomUse::kUnneeded))) continue;
         highest = score;
         best = {job, id, own};

@@ -67,7 +67,7 @@ bool Claims::move_if_sooner(const RoutedJob& job, ClusterId home, DispatchContex
   const std::span<const ClusterView> clusters = context.clusters();
   const Time reserved = time_of(clusters[home].rooms().reservations(), job.id());
   // A job that its quota holds back would get no reservation elsewhere either.
-  if (reserved == kNever && ledger_.spec(job.queue).quota != kNoQuota) return false;
+  if (reserved == kNever && (job.firm || ledger_.spec(job.queue).quota != kNoQuota)) return false;
   const Time to_beat = reserved - kLeastGain;
   if (to_beat <= context.now() || job.stranded || !context.movable_from(job)) return false;
   const std::optional<ClusterId> target = cheapest_cluster(job, [&](ClusterId id) -> std::optional<double> {
@@ -84,16 +84,15 @@ bool Claims::inquire(ClusterId cluster, DispatchContext& context) {
   const auto subject_of = [](const RoutedJob* job) { return std::pair(job->id(), job->tier()); };
   const ClusterView& view = context.clusters()[cluster];
   if (std::ranges::equal(own.to_ask, own.asked, {}, subject_of) || !view.connected() ||
-      !view.hello().counts_rooms)
+      !view.hello().is_current)
     return false;
   Inquiry inquiry;
   own.asked.clear();
   for (const RoutedJob* job : own.to_ask) {
     own.asked.push_back(subject_of(job));
-    inquiry.subjects.push_back(
-        {std::make_shared<const Job>(Job{job->id(), {}, 0, {job->first_task()}}), job->tier()});
+    inquiry.subjects.push_back({with_only(*job->job, job->first_unit()), job->tier()});
   }
-  context.inquire(cluster, std::move(inquiry));
+  context.tell(cluster, std::move(inquiry));
   return true;
 }
 

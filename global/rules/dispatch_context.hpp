@@ -6,9 +6,9 @@
 
 namespace fedsched {
 
-/// Why the rules send a job somewhere: so that it starts or queues there, so that it gets a reservation, or
-/// because a controller has stopped it to move it there.
-enum class Purpose : std::uint8_t { kRun, kReserve, kMigrate };
+/// Why the rules send a job somewhere: so that it starts or queues there, so that it gets a reservation,
+/// because a controller has stopped it to move it there, or so that it preempts there.
+enum class Purpose : std::uint8_t { kRun, kReserve, kMigrate, kPreempt };
 
 /// A DispatchContext adds what the rules may do to what a router and a control loop may.
 class DispatchContext : public ControlContext {
@@ -21,7 +21,8 @@ class DispatchContext : public ControlContext {
   /// Recalls such a job, and sends it to that cluster if it comes back. Returns false if the job has moved
   /// too often.
   virtual bool move(const RoutedJob& job, ClusterId to, Purpose purpose) = 0;
-  virtual void inquire(ClusterId cluster, Inquiry inquiry) = 0;
+  /// Sends a command that changes no job's stage, such as an Inquiry.
+  virtual void tell(ClusterId cluster, Command command) = 0;
   /// Returns how many commands this round has.
   [[nodiscard]] virtual std::size_t command_count() const = 0;
 };

@@ -32,6 +32,7 @@ void DispatchRules::hold(const RoutedJob& job) {
 
 void DispatchRules::note_sent(const RoutedJob& job, ClusterId cluster, Purpose purpose) {
   held_.remove(job.id());
+  sent_pieces_ += is_piece(job.id()) ? 1 : 0;
   rivalry_.count_in(cluster, job, 1);
   if (purpose == Purpose::kReserve) claims_.add(job, cluster);
 }
@@ -40,6 +41,7 @@ void DispatchRules::release(const RoutedJob& job, std::optional<ClusterId> clust
   rivalry_.count(job, -1);
   (cluster ? waiting_ : held_).remove(job.id());
   if (!cluster) return;
+  sent_pieces_ -= is_piece(job.id()) ? 1 : 0;
   rivalry_.count_in(*cluster, job, -1);
   claims_.remove(job, *cluster);
 }
@@ -49,7 +51,7 @@ void DispatchRules::revise(RoutedJob& job, ClusterId cluster, const std::functio
   const bool was_waiting = waiting_.remove(job.id());
   change(job);
   if (was_held) held_.add(job);
-  if (was_waiting) waiting_.add(job, cluster);
+  if (was_waiting) note_waiting(job, cluster);
 }
 
 void DispatchRules::route(Router& router, const Order& order, DispatchContext& context) {
@@ -57,12 +59,14 @@ void DispatchRules::route(Router& router, const Order& order, DispatchContext& c
   const std::size_t before = context.command_count();
   const bool late = router.binding() == Binding::kLate;
   const RoutedJob* next = nullptr;
-  if (router.binding() != Binding::kBlind && (!held_.empty() || (late && !waiting_.empty()))) {
-    find_open_room(clusters);
+  const bool looks_for_next = router.binding() != Binding::kBlind && !held_.empty();
+  const bool may_move = !waiting_.empty() && (late || sent_pieces_ > 0);
+  if (looks_for_next || may_move) find_open_room(clusters);
+  if (looks_for_next)
     next = held_.first_that_fits(
         open_, [&](const RoutedJob& job) { return window_in(clusters, job, RoomUse::kOpen); });
-  }
-  if (late ? move_to_room(next, context) || claims_.improve(context) : move_stuck_job(context)) return;
+  if (may_move && move_to_room(next, /*only_pieces=*/!late, context)) return;
+  if (late ? claims_.improve(context) : move_stuck_job(context)) return;
   const RoutedJob* const first_to_fit = next;
   if (protect_heads(next, order, context)) return;
 
@@ -111,10 +115,11 @@ void DispatchRules::find_open_room(std::span<const ClusterView> clusters) {
   }
 }
 
-bool DispatchRules::move_to_room(const RoutedJob* next, DispatchContext& context) {
-  if (waiting_.empty() || context.open_recalls() > 0) return false;
+bool DispatchRules::move_to_room(const RoutedJob* next, bool only_pieces, DispatchContext& context) {
+  if (context.open_recalls() > 0) return false;
   const std::span<const ClusterView> clusters = context.clusters();
   const RoutedJob* const job = waiting_.first_that_fits(open_, [&](const RoutedJob& each) {
+    if (only_pieces && !is_piece(each.id())) return kNoRoom;
     const std::optional<ClusterId> home = context.movable_from(each);
     const Time window = home ? window_in(clusters, each, RoomUse::kOpen) : kNoRoom;
     // A job that has as much room at home waits there for something else, such as its quota.
@@ -158,10 +163,33 @@ bool DispatchRules::protect_heads(const RoutedJob*& next, const Order& order, Di
   return false;
 }
 
+// What can start at once, or else half the cluster's share of what is left, which is guided self-scheduling:
+// the parts shrink towards the end, so that no cluster is left with a long tail.
+std::int32_t DispatchRules::part_for(const RoutedJob& piece, ClusterId cluster,
+                                     const RoutingContext& context) {
+  const std::span<const ClusterView> clusters = context.clusters();
+  const std::int32_t left = piece.first_units_wanted();
+  std::int64_t count = 0;
+  if (clusters[cluster].is_open_to(piece)) {
+    count = clusters[cluster].rooms().count_startable(context.now(), piece, left);
+  } else {
+    std::int64_t everywhere = 1;
+    for (const ClusterId id : *piece.eligible)
+      everywhere += clusters[id].ever_fitting(piece.first_task(), kMaxInstances);
+    const std::int64_t here = clusters[cluster].ever_fitting(piece.first_task(), kMaxInstances);
+    count = std::min(here, left * here / (2 * everywhere));
+  }
+  return static_cast<std::int32_t>(std::max<std::int64_t>(count, 1));
+}
+
 ClusterId DispatchRules::target_for(const RoutedJob& job, ClusterId chosen, bool must_start,
                                     const RoutingContext& context) const {
   constexpr double kMostStretch = 2;
   const std::span<const ClusterView> clusters = context.clusters();
+  if (is_piece(job.id()) && !clusters[chosen].is_open_to(job))
+    chosen = open_cluster_for(job, clusters)
+                 .value_or(*std::ranges::min_element(*job.eligible, {},
+                                                     [&](ClusterId id) { return clusters[id].load(); }));
   if (rivalry_.has_rival(job) ? !clusters[chosen].is_open_to(job)
                               : must_start && !clusters[chosen].has_room_for(job)) {
     const std::optional<ClusterId> open = open_cluster_for(job, clusters);

@@ -21,7 +21,8 @@ namespace fedsched {
 /// 3. It gives the router a turn. If that leaves room idle, it sends the first job that could start.
 /// 4. It sends jobs to queue in the clusters where their rivals wait.
 ///
-/// Unless the router binds late, it may leave room idle, and a job moves only if it is stuck.
+/// Unless the router binds late, it may leave room idle, and a job moves only if it is stuck, or is a
+/// piece.
 class DispatchRules {
  public:
   /// `ledger` must outlive it.
@@ -35,7 +36,9 @@ class DispatchRules {
   void hold(const RoutedJob& job);
   void note_sent(const RoutedJob& job, ClusterId cluster, Purpose purpose);
   /// Notes that the cluster has had the job, and has not started it.
-  void note_waiting(const RoutedJob& job, ClusterId cluster) { waiting_.add(job, cluster); }
+  void note_waiting(const RoutedJob& job, ClusterId cluster) {
+    waiting_.add(job, (2 * cluster) + (is_piece(job.id()) ? 1 : 0));
+  }
   void note_reserved(const RoutedJob& job, ClusterId cluster) { claims_.add(job, cluster); }
   /// `cluster` is where the job was sent, if it was.
   void release(const RoutedJob& job, std::optional<ClusterId> cluster);
@@ -48,11 +51,14 @@ class DispatchRules {
   /// off GPU nodes.
   [[nodiscard]] ClusterId target_for(const RoutedJob& job, ClusterId chosen, bool must_start,
                                      const RoutingContext& context) const;
+  /// Returns how many of a divisible piece's instances go to the cluster.
+  [[nodiscard]] static std::int32_t part_for(const RoutedJob& piece, ClusterId cluster,
+                                             const RoutingContext& context);
 
  private:
   void find_open_room(std::span<const ClusterView> clusters);
   // Each of these returns whether it has acted. `next` is the first held job that could start, or null.
-  bool move_to_room(const RoutedJob* next, DispatchContext& context);
+  bool move_to_room(const RoutedJob* next, bool only_pieces, DispatchContext& context);
   static bool move_stuck_job(DispatchContext& context);
   /// If a protected head could start now, it becomes `next`.
   bool protect_heads(const RoutedJob*& next, const Order& order, DispatchContext& context);
@@ -65,6 +71,8 @@ class DispatchRules {
   JobLine held_;
   /// The jobs that wait in a cluster.
   JobLine waiting_;
+  /// How many pieces have been sent and have not started.
+  std::int64_t sent_pieces_ = 0;
   Claims claims_;
   Rivalry rivalry_;
   /// Valid during a round.

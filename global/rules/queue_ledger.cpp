@@ -2,16 +2,20 @@
 
 #include <algorithm>
 
+#include "common/base/text.hpp"
+
 namespace fedsched {
 
 QueueLedger::QueueLedger(const Rules& rules, std::size_t clusters, const Resources& capacity)
-    : capacity_(capacity), half_life_(rules.half_life), accounts_(clusters) {
+    : capacity_(capacity), half_life_(rules.half_life), firm_(rules.guaranteed()), accounts_(clusters) {
+  firm_.set_capacity(capacity);
   shares_.set_half_life(half_life_);
   id_of(kDefaultQueue);
   for (const QueueSpec& spec : rules.queues) {
     const QueueId queue = id_of(spec.name).value_or(0);
     queues_[queue].spec = spec;
-    shares_.set(0, queue, {.weight = spec.weight});
+    shares_.set(0, queue, {.weight = spec.weight, .owed = is_owed({}, spec.guarantee)});
+    if (rules.strict_queues) strict_names_.push_back(spec.name);
     if (spec.quota != kNoQuota) quotas_.try_emplace(queue, spec.quota, clusters);
   }
 }
@@ -21,6 +25,19 @@ std::optional<QueueId> QueueLedger::id_of(const std::string& name) {
   if (queues_.size() == kMaxQueues) return std::nullopt;
   queues_.push_back({{name}});
   return ids_[name] = shares_.add();
+}
+
+std::optional<std::string> QueueLedger::objection_to(const std::string& name) const {
+  if (strict_names_.empty() || std::ranges::count(strict_names_, name) > 0) return std::nullopt;
+  if (name == kDefaultQueue)
+    return "it names no queue, and the queues are strict; give it one of " +
+           printable(join(strict_names_, ", "));
+  return "it names an " + unknown_word("queue", name, strict_names_);
+}
+
+bool QueueLedger::is_preemptible_by_default(const std::string& name) const {
+  const auto known = ids_.find(name);
+  return known != ids_.end() && spec(known->second).preemptible;
 }
 
 const QueueLoad& QueueLedger::load(ClusterId cluster, QueueId queue) const {
@@ -33,6 +50,8 @@ void QueueLedger::renew(ClusterId cluster, const Resources& federation) {
   capacity_ = federation;
   if (cluster == accounts_.size()) accounts_.emplace_back();
   for (auto& [queue, quota] : quotas_) quota.renew(cluster, load(cluster, queue).used);
+  firm_.set_capacity(federation);
+  for (auto& [queue, limit] : firm_.dividers()) limit.renew(cluster, load(cluster, queue).firm.used);
   for (Account& account : accounts_) account.told = 0;  // all must hear of the capacity
   while (!accounts_[cluster].unreported.empty()) pop_unreported(accounts_[cluster]);
 }
@@ -41,13 +60,14 @@ void QueueLedger::disconnect(ClusterId cluster) {
   for (QueueId queue = 0; queue < accounts_[cluster].loads.size(); ++queue) {
     QueueLoad running;
     running.used = load(cluster, queue).used;
+    running.firm.used = load(cluster, queue).firm.used;
     set_load(cluster, queue, running);
   }
 }
 
 void QueueLedger::vacate(ClusterId cluster) {
   update(cluster, {});
-  for (auto& [queue, quota] : quotas_) quota.vacate(cluster);
+  for_each_divider([&](QuotaDivider& divider) { divider.vacate(cluster); });
   while (!accounts_[cluster].unreported.empty()) pop_unreported(accounts_[cluster]);
 }
 
@@ -63,7 +83,7 @@ void QueueLedger::update(ClusterId cluster, const Report& report) {
   for (QueueId queue = 0; queue < is_listed.size(); ++queue) {
     if (!is_listed[queue]) set_load(cluster, queue, {});
   }
-  for (auto& [queue, quota] : quotas_) quota.note_acknowledged(cluster, report.acknowledged);
+  for_each_divider([&](QuotaDivider& divider) { divider.note_acknowledged(cluster, report.acknowledged); });
   while (!account.unreported.empty() && account.unreported.front().command <= report.acknowledged)
     pop_unreported(account);
 }
@@ -84,6 +104,12 @@ void QueueLedger::set_load(ClusterId cluster, QueueId queue, const QueueLoad& lo
     queues_[queue].used += change;
     queues_[queue].changed = ++changes_;
     update_share(queue);
+  }
+  if (load.promised != old.promised || load.stopping != old.stopping)
+    queues_[queue].shift += load.promised - old.promised - load.stopping + old.stopping;
+  if (guaranteed() != Resources() && load.firm != old.firm) {
+    queues_[queue].firm += load.firm.used + load.firm.promised - old.firm.used - old.firm.promised;
+    firm_.open(queue, accounts_.size());
   }
   old = load;
 }
@@ -115,48 +141,91 @@ void QueueLedger::restore_pasts(Time now, const QueueAllowances& saved) {
   now_ = std::max(now_, now);
   for (const QueueAllowance& queue : saved.queues) {
     if (const std::optional<QueueId> id = id_of(queue.name))
-      shares_.set(now_, *id, {spec(*id).weight, 0, queue.past});
+      shares_.set(now_, *id, {spec(*id).weight, 0, queue.past, is_owed({}, spec(*id).guarantee)});
   }
 }
 
 bool QueueLedger::is_exhausted_for(const RoutedJob& job) const {
+  const Resources& quota = spec(job.queue).quota;
+  return (quota != kNoQuota && is_exhausted(job, quota, /*only_firm=*/false)) ||
+         (job.firm && is_exhausted(job, firm_limit(job.queue), /*only_firm=*/true));
+}
+
+bool QueueLedger::is_exhausted(const RoutedJob& job, const Resources& limit, bool only_firm) const {
   const Queue& queue = queues_[job.queue];
-  if (queue.spec.quota == kNoQuota) return false;
   Amounts wanted = queue.unreported;
   bool outranks = false;
   for (ClusterId id = 0; id < accounts_.size(); ++id) {
     const QueueLoad& there = load(id, job.queue);
     const bool is_lower = there.waits && priority_tier(there.lowest_priority) > job.tier();
     outranks |= is_lower;
-    if (!is_lower) wanted += there.ready;
+    if (!is_lower) wanted += only_firm ? there.firm.ready : there.ready;
   }
   // Work of a lower priority would take each part of the quota as it comes free, unless the job is in line by
   // then.
-  if (!outranks) wanted += to_amounts(queue.used);
-  const Amounts left = to_amounts(queue.spec.quota) - wanted;
+  if (!outranks) wanted += to_amounts(only_firm ? queue.firm : queue.used);
+  const Amounts left = to_amounts(limit) - wanted;
+  const Amounts& demand = job.profile.first_demand;
   for (std::size_t r = 0; r < kResourceCount; ++r) {
-    if (job.profile.first_demand[r] > 0 && left[r] <= 0) return true;
+    if (demand[r] > 0 && left[r] <= 0) return true;
   }
-  return false;
+  return std::ranges::any_of(demand.named.entries(), [&](const auto& entry) {
+    return limit.named.lists(entry.first) && left.named[entry.first] <= 0;
+  });
+}
+
+std::int64_t QueueLedger::times_firm(QueueId queue, const Resources& demand, std::int64_t most) const {
+  Resources taken;
+  for (const auto& [other, divider] : firm_.dividers()) {
+    if (other != queue) taken += most_of(queues_[other].firm - spec(other).guarantee, {});
+  }
+  return times_in_quota(demand, firm_.limit(spec(queue).guarantee, taken), queues_[queue].firm, most);
+}
+
+std::vector<GuaranteeUse> QueueLedger::guarantee_uses(ClusterId cluster) const {
+  std::vector<GuaranteeUse> uses;
+  for (QueueId id = 0; id < size(); ++id) {
+    const QueueLoad& there = load(cluster, id);
+    if (spec(id).guarantee != Resources())
+      uses.push_back({spec(id).name, spec(id).guarantee,
+                      settled_use(id) - there.used - there.promised + there.stopping});
+  }
+  return uses;
+}
+
+std::vector<QuotaDivider::Demand> QueueLedger::demands_of(QueueId queue, bool only_firm,
+                                                          std::span<const ClusterView> clusters) const {
+  std::vector<QuotaDivider::Demand> demands;
+  demands.reserve(clusters.size());
+  for (ClusterId id = 0; id < clusters.size(); ++id) {
+    const QueueLoad& there = load(id, queue);
+    const Consumption& work = only_firm ? there.firm : there;
+    QuotaDivider::Place place = QuotaDivider::kLastPlace;
+    if (there.waits) place = {there.first_tier, there.first_job};
+    // Victims are being stopped for it, so it comes before all.
+    if (work.promised != Resources()) place.first = -kLastTier - 1;
+    const ClusterView& cluster = clusters[id];
+    demands.push_back({&work, cluster.unreserved() + there.first_need, place,
+                       cluster.connected() && cluster.usable() != Resources()});
+  }
+  return demands;
 }
 
 void QueueLedger::advance(Time now, std::span<const ClusterView> clusters) {
   now_ = std::max(now_, now);
   shares_.advance(now_);
-  std::vector<QuotaDivider::Demand> demands;
-  for (auto& [queue, quota] : quotas_) {
-    demands.clear();
-    for (ClusterId id = 0; id < clusters.size(); ++id) {
-      const ClusterView& cluster = clusters[id];
-      demands.push_back(
-          {&load(id, queue), cluster.unreserved(), cluster.connected() && cluster.usable() != Resources()});
-    }
-    quota.divide(demands);
-  }
+  for (auto& [queue, quota] : quotas_) quota.divide(demands_of(queue, /*only_firm=*/false, clusters));
+  if (firm_.dividers().empty()) return;
+  std::vector<FirmLimits::QueueDemand> demands;
+  for (const auto& [queue, divider] : firm_.dividers())
+    demands.push_back(
+        {queue, spec(queue).guarantee, shares_[queue], demands_of(queue, /*only_firm=*/true, clusters)});
+  firm_.divide(std::move(demands));
 }
 
 bool QueueLedger::quotas_changed(ClusterId cluster) const {
-  return std::ranges::any_of(quotas_, [&](const auto& entry) { return entry.second.has_changed(cluster); });
+  const auto has_changed = [&](const auto& entry) { return entry.second.has_changed(cluster); };
+  return std::ranges::any_of(quotas_, has_changed) || std::ranges::any_of(firm_.dividers(), has_changed);
 }
 
 std::optional<QueueAllowances> QueueLedger::update_for(ClusterId cluster, std::uint64_t command,
@@ -167,18 +236,25 @@ std::optional<QueueAllowances> QueueLedger::update_for(ClusterId cluster, std::u
   const double tolerance = with_job ? kShareTolerance : 5 * kShareTolerance;
   const bool is_stale = queues_.size() > 1 && (with_job || account.competing > 1) &&
                         (account.told == 0 || drift_ - account.known_drift > tolerance);
-  const bool is_first = account.told == 0 && (tells_all_ || !quotas_.empty());
+  const bool is_first = account.told == 0 && (tells_all_ || !quotas_.empty() || guaranteed() != Resources());
   if (!is_stale && !is_first && !quotas_changed(cluster)) return std::nullopt;
   QueueAllowances allowances{capacity_, {}, half_life_, !tells_all_};
   for (QueueId id = 0; id < queues_.size(); ++id) {
     const Queue& queue = queues_[id];
-    const auto quota = queue.spec.quota != kNoQuota ? quotas_.find(id) : quotas_.end();
-    if (!tells_all_ && queue.changed <= account.told &&
-        (quota == quotas_.end() || !quota->second.has_changed(cluster)))
-      continue;
+    const auto divider_in = [&](std::map<QueueId, QuotaDivider>& dividers) {
+      const auto found = dividers.find(id);
+      return found != dividers.end() ? &found->second : nullptr;
+    };
+    QuotaDivider* const quota = divider_in(quotas_);
+    QuotaDivider* const firm = divider_in(firm_.dividers());
+    const auto has_changed = [&](const QuotaDivider* divider) {
+      return divider != nullptr && divider->has_changed(cluster);
+    };
+    if (!tells_all_ && queue.changed <= account.told && !has_changed(quota) && !has_changed(firm)) continue;
     allowances.queues.push_back({queue.spec.name, queue.spec.weight, queue.used - load(cluster, id).used,
-                                 quota != quotas_.end() ? quota->second.grant(cluster, command) : kNoQuota,
-                                 shares_.past(now_, id)});
+                                 quota != nullptr ? quota->grant(cluster, command) : kNoQuota,
+                                 shares_.past(now_, id), queue.spec.guarantee,
+                                 firm != nullptr ? firm->grant(cluster, command) : firm_.no_allowance()});
   }
   account.told = changes_;
   account.known_drift = drift_;

@@ -10,18 +10,21 @@
 #include <vector>
 
 #include "global/cluster_view.hpp"
-#include "global/rules/quota_divider.hpp"
+#include "global/rules/firm_limits.hpp"
 
 namespace fedsched {
 
 /// The QueueLedger records what each queue uses and wants in each cluster. From that it keeps the queues'
-/// fair shares, and works out what each cluster must be told of them and of the quotas.
+/// fair shares, and works out what each cluster must be told of them, of the quotas and of the guarantees.
 class QueueLedger {
  public:
   QueueLedger(const Rules& rules, std::size_t clusters, const Resources& capacity);
 
   /// Returns the queue's id, and adds the queue if it is new. Returns nothing if there are too many.
   std::optional<QueueId> id_of(const std::string& name);
+  /// Returns why a job may not name this queue, if the queues are strict.
+  [[nodiscard]] std::optional<std::string> objection_to(const std::string& name) const;
+  [[nodiscard]] bool is_preemptible_by_default(const std::string& name) const;
   [[nodiscard]] const QueueSpec& spec(QueueId queue) const { return queues_[queue].spec; }
   [[nodiscard]] QueueId size() const { return static_cast<QueueId>(queues_.size()); }
   [[nodiscard]] const QueueShares& shares() const { return shares_; }
@@ -35,8 +38,21 @@ class QueueLedger {
   [[nodiscard]] const std::set<std::pair<Tier, QueueId>>& waiting_in(ClusterId cluster) const {
     return accounts_[cluster].waiting;
   }
-  /// Whether work that goes before the job already wants its queue's whole quota of a resource that it needs.
+  /// Whether work that goes before the job already wants all that its queue may have of a resource that it
+  /// needs.
   [[nodiscard]] bool is_exhausted_for(const RoutedJob& job) const;
+
+  /// The sum of all guarantees.
+  [[nodiscard]] const Resources& guaranteed() const { return firm_.guaranteed(); }
+  /// The most that the queue's firm work could ever use, as a quota.
+  [[nodiscard]] Resources firm_limit(QueueId queue) const { return firm_.limit(spec(queue).guarantee); }
+  /// How many times more the queue's firm work may have this demand now, up to `most`.
+  [[nodiscard]] std::int64_t times_firm(QueueId queue, const Resources& demand, std::int64_t most) const;
+  /// What the queue will use once the preemptions that are under way are over.
+  [[nodiscard]] Resources settled_use(QueueId queue) const {
+    return queues_[queue].used + queues_[queue].shift;
+  }
+  [[nodiscard]] std::vector<GuaranteeUse> guarantee_uses(ClusterId cluster) const;
 
   /// Notes a cluster that is new, or whose commands are counted from 0 again.
   void renew(ClusterId cluster, const Resources& federation);
@@ -67,6 +83,10 @@ class QueueLedger {
     /// Over all clusters.
     Resources used = {};
     Amounts unreported = {};
+    /// What is promised, less what is stopping.
+    Resources shift = {};
+    /// What its firm work uses or is promised.
+    Resources firm = {};
     /// The value of `changes_` when it last changed.
     std::uint64_t changed = 1;
   };
@@ -91,7 +111,19 @@ class QueueLedger {
 
   void set_load(ClusterId cluster, QueueId queue, const QueueLoad& load);
   void pop_unreported(Account& account);
-  void update_share(QueueId queue) { shares_.set_use(now_, queue, dominant_share(taken(queue), capacity_)); }
+  void update_share(QueueId queue) {
+    const Amounts use = taken(queue);
+    shares_.set_use(now_, queue, dominant_share(use, capacity_), is_owed(use, spec(queue).guarantee));
+  }
+  /// Whether work that goes before the job wants all of `limit`: all the queue's work, or only the firm.
+  [[nodiscard]] bool is_exhausted(const RoutedJob& job, const Resources& limit, bool only_firm) const;
+  [[nodiscard]] std::vector<QuotaDivider::Demand> demands_of(QueueId queue, bool only_firm,
+                                                             std::span<const ClusterView> clusters) const;
+  template <class Visit>
+  void for_each_divider(const Visit& visit) {
+    for (auto& [queue, divider] : quotas_) visit(divider);
+    for (auto& [queue, divider] : firm_.dividers()) visit(divider);
+  }
 
   Resources capacity_;
   Time half_life_;
@@ -100,7 +132,10 @@ class QueueLedger {
   std::vector<Queue> queues_;
   std::unordered_map<std::string, QueueId> ids_;
   QueueShares shares_;
+  /// The only queues that jobs may name; empty if they may name any.
+  std::vector<std::string> strict_names_;
   std::map<QueueId, QuotaDivider> quotas_;
+  FirmLimits firm_;
   std::vector<Account> accounts_;
   /// How often any queue's use has changed, and by how much of the federation in all.
   std::uint64_t changes_ = 1;

@@ -7,19 +7,10 @@
 namespace fedsched {
 namespace {
 
-Amounts least_of(const Amounts& a, const Amounts& b) {
-  return {{std::min(a[0], b[0]), std::min(a[1], b[1]), std::min(a[2], b[2])}};
-}
-
-Amounts most_of(const Amounts& a, const Amounts& b) {
-  return {{std::max(a[0], b[0]), std::max(a[1], b[1]), std::max(a[2], b[2])}};
-}
-
 Resources as_allowance(const Amounts& amounts, const Resources& quota) {
-  const auto whole = [](double amount, std::int64_t limit) {
-    return limit == kUnlimited ? limit : static_cast<std::int64_t>(amount);
-  };
-  return {whole(amounts[0], quota.cpu), whole(amounts[1], quota.memory), whole(amounts[2], quota.gpu)};
+  const auto is_limited = [](std::int64_t limit) -> std::int64_t { return limit == kUnlimited ? 0 : 1; };
+  return quota_on({is_limited(quota.cpu), is_limited(quota.memory), is_limited(quota.gpu), quota.named},
+                  rounded_down(amounts));
 }
 
 /// The quota, with 0 for what it does not limit.
@@ -30,6 +21,26 @@ Amounts limits_of(const Resources& quota) {
 }
 
 }  // namespace
+
+std::vector<Amounts> divide_among(std::span<const Claimant> line, const Resources& quota) {
+  Amounts left = limits_of(quota);
+  Amounts uncharged = left;
+  std::vector<Amounts> parts(line.size());
+  for (const auto wanted : {&Claimant::urgent, &Claimant::all}) {
+    for (std::size_t i = 0; i < line.size(); ++i) {
+      const Amounts more = least_of(left, at_least_zero(line[i].*wanted - parts[i]));
+      parts[i] += more;
+      left -= more;
+    }
+  }
+  for (const Claimant& claimant : line) uncharged -= claimant.charged;
+  uncharged = at_least_zero(uncharged);
+  for (std::size_t i = 0; i < line.size(); ++i) {
+    parts[i] = least_of(parts[i], line[i].charged + uncharged);
+    uncharged -= at_least_zero(parts[i] - line[i].charged);
+  }
+  return parts;
+}
 
 void QuotaDivider::renew(ClusterId cluster, const Resources& used) {
   if (cluster == accounts_.size()) accounts_.emplace_back();
@@ -48,36 +59,25 @@ Amounts QuotaDivider::charge(ClusterId cluster, const Resources& used) const {
   return most;
 }
 
-// The clusters stand in line by their first waiting task. Each gets what it could start now or next; what is
-// left then goes to the rest of their work. So the first in line always gets enough to start, and two gangs
-// cannot each hold half of what they need.
+Claimant QuotaDivider::claimant(ClusterId cluster, const Demand& demand) const {
+  const Consumption& work = *demand.work;
+  const Amounts used = to_amounts(work.used);
+  if (!demand.served) return {used, used, charge(cluster, work.used)};
+  // A cluster with promises is first in line, but only for those: another may have some too.
+  const Amounts urgent =
+      work.promised != Resources() ? to_amounts(work.promised) : least_of(work.ready, demand.room);
+  return {used + urgent, used + work.unstarted, charge(cluster, work.used)};
+}
+
 void QuotaDivider::divide(std::span<const Demand> demands) {
-  std::vector<ClusterId> line(accounts_.size());
-  std::iota(line.begin(), line.end(), 0);
-  std::ranges::stable_sort(line, {}, [&](ClusterId id) {
-    const QueueLoad& load = *demands[id].load;
-    return std::tuple(!load.waits, load.first_tier, load.first_job);
-  });
-  Amounts left = limits_of(quota_);
-  Amounts uncharged = left;
-  std::vector<Amounts> targets(accounts_.size());
-  for (const bool urgent : {true, false}) {
-    for (const ClusterId id : line) {
-      const auto& [load, room, served] = demands[id];
-      Amounts wanted = urgent ? least_of(load->ready, room + load->first_need) : load->unstarted;
-      if (!served) wanted = {};
-      const Amounts more = least_of(left, at_least_zero(to_amounts(load->used) + wanted - targets[id]));
-      targets[id] += more;
-      left -= more;
-      if (urgent) uncharged -= charge(id, load->used);
-    }
-  }
-  uncharged = at_least_zero(uncharged);
-  for (const ClusterId id : line) {
-    const Amounts charged = charge(id, demands[id].load->used);
-    accounts_[id].due = least_of(targets[id], charged + uncharged);
-    uncharged -= at_least_zero(accounts_[id].due - charged);
-  }
+  std::vector<ClusterId> order(accounts_.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](ClusterId id) { return demands[id].place; });
+  std::vector<Claimant> line;
+  line.reserve(order.size());
+  for (const ClusterId id : order) line.push_back(claimant(id, demands[id]));
+  std::vector<Amounts> parts = divide_among(line, quota_);
+  for (std::size_t i = 0; i < order.size(); ++i) accounts_[order[i]].due = std::move(parts[i]);
 }
 
 Resources QuotaDivider::grant(ClusterId cluster, std::uint64_t command) {

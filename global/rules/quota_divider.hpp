@@ -9,21 +9,41 @@
 
 namespace fedsched {
 
+/// A Claimant wants a part of a quota: `urgent` for what it uses and could start now or next, and `all` for
+/// all its work. It is `charged` for the most that it may be using.
+struct Claimant {
+  Amounts urgent;
+  Amounts all;
+  Amounts charged;
+};
+
+/// Divides a quota among claimants that stand in line. Each gets what is urgent, and what is left then goes
+/// to the rest of their work. So the first in line always gets enough to start, and two gangs cannot each
+/// hold half of what they need. No part grows by more than nobody is charged for.
+std::vector<Amounts> divide_among(std::span<const Claimant> line, const Resources& quota);
+
 /// A QuotaDivider divides one queue's quota into an *allowance* for each cluster.
 ///
 /// A cluster is charged for an allowance until it has acknowledged a lower one and its instances are within
 /// that. So the quota holds however late the messages are.
 class QuotaDivider {
  public:
-  /// What one cluster has of the queue, and how much more it could start at once. A cluster that is out of
-  /// reach is not `served`.
+  /// The clusters stand in line by their first waiting task: its tier, and its job.
+  using Place = std::pair<Tier, JobId>;
+  static constexpr Place kLastPlace = {kLastTier, 0};
+
+  /// What one cluster has of the queue, and how much more it could start now or next. A cluster that is out
+  /// of reach is not `served`.
   struct Demand {
-    const QueueLoad* load;
+    const Consumption* work;
     Amounts room;
+    Place place;
     bool served;
   };
 
-  QuotaDivider(const Resources& quota, std::size_t clusters) : quota_(quota), accounts_(clusters) {}
+  QuotaDivider(Resources quota, std::size_t clusters) : quota_(std::move(quota)), accounts_(clusters) {}
+  /// The new quota must limit the same resources.
+  void set_quota(Resources quota) { quota_ = std::move(quota); }
 
   /// Notes a cluster that is new, or whose commands are counted from 0 again. It stays charged for what it
   /// may hold.
@@ -32,6 +52,7 @@ class QuotaDivider {
   void vacate(ClusterId cluster) { accounts_[cluster] = {}; }
   void note_acknowledged(ClusterId cluster, std::uint64_t command);
 
+  [[nodiscard]] Claimant claimant(ClusterId cluster, const Demand& demand) const;
   /// Divides the quota anew. `demands` are by cluster.
   void divide(std::span<const Demand> demands);
   /// Whether the cluster has yet to be told of its allowance.

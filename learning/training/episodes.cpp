@@ -6,12 +6,30 @@
 #include <algorithm>
 
 #include "common/base/random.hpp"
+#include "common/model/gang.hpp"
 #include "common/parse/federation_file.hpp"
 #include "common/parse/job_fields.hpp"
+#include "common/parse/quantity.hpp"
 #include "traces/synthetic/families.hpp"
 
 namespace fedsched {
 namespace {
+
+constexpr std::array<std::string_view, 5> kRuleFields = {"priority", "queue", "allowed_clusters",
+                                                         "preferred_clusters", "max_wait"};
+
+/// Adds what released checkpoints knew nothing of. It counts only where it is set, so that their digests
+/// hold.
+std::uint64_t with_sharing(const Job& job, std::uint64_t digest) {
+  if (job.preemptible) digest = derive_seed(digest, "preemptible", *job.preemptible ? 1 : 0);
+  if (job.split) digest = derive_seed(digest, "split");
+  for (const Task& task : job.tasks) {
+    if (!task.demand.named.empty()) digest = derive_seed(digest, describe(task.demand));
+    if (!task.gang_name.empty()) digest = derive_seed(digest, task.gang_name);
+    if (task.checkpoint != kNever) digest = derive_seed(digest, std::to_string(task.checkpoint));
+  }
+  return digest;
+}
 
 std::uint64_t digest_of(const Case& input, std::uint64_t digest) {
   digest = derive_seed(
@@ -26,12 +44,14 @@ std::uint64_t digest_of(const Case& input, std::uint64_t digest) {
                               task.estimate, task.instances, task.demand.cpu, task.demand.memory,
                               task.demand.gpu, fmt::join(task.after, ","), fmt::join(task.rates, ",")));
     }
+    digest = with_sharing(job, digest);
     if (!has_rules(job)) continue;
     for (const JobField& field : job_fields()) {
-      // No method that trains reads the user, and older checkpoints' digests lack it.
-      if (std::string_view(field.name) != "user") digest = derive_seed(digest, field.format(job));
+      if (std::ranges::count(kRuleFields, std::string_view(field.name)) > 0)
+        digest = derive_seed(digest, field.format(job));
     }
-    for (const Task& task : job.tasks) digest = derive_seed(digest, "kind", task.kind());
+    for (const Task& task : job.tasks)
+      digest = derive_seed(digest, "kind", Unit{{{&task, task.unit()}}}.kind());
   }
   for (const auto& [cluster, node, start, end] : input.outages)
     digest = derive_seed(digest, fmt::format("{} {} {} {}", cluster, node ? *node + 1 : 0, start, end));

@@ -41,6 +41,7 @@ JobProgress::Active* AttemptTable::find_running(const RunId& id) {
 JobProgress& AttemptTable::add(Time now, const Deliver& delivery) {
   require(!attempts_.contains(delivery.attempt) && find_current(delivery.attempt.job) == nullptr,
           "a job is delivered to a cluster once at a time");
+  require(well_formed(delivery.remaining, delivery.spec->job.tasks), "a delivery names its own instances");
   store_.add(delivery, now);
   return attempts_.try_emplace(delivery.attempt, ClusterStore::Stored{delivery, now, std::nullopt, {}})
       .first->second;
@@ -63,6 +64,11 @@ void AttemptTable::save_result(const JobProgress::Active& run, const RunResult& 
   RunRecord record = run.record;
   record.result = result;
   store_.save(record);
+}
+
+void AttemptTable::set_preemption(JobProgress::Active& run, const PreemptionCause& cause) {
+  at(run.record.id.attempt).note_preemption(run, cause);
+  store_.save(run.record);
 }
 
 void AttemptTable::set_node(JobProgress::Active& run, const std::string& node) {

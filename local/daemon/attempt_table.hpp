@@ -36,6 +36,7 @@ class AttemptTable {
   JobProgress::Active& add_run(const RunRecord& record);
   /// Stores the result of a run. The caller then passes it to `JobProgress::note_end`.
   void save_result(const JobProgress::Active& run, const RunResult& result);
+  void set_preemption(JobProgress::Active& run, const PreemptionCause& cause);
   /// Records that a run is on another node than was planned.
   void set_node(JobProgress::Active& run, const std::string& node);
   /// Records that an attempt is being stopped, and how it will end.

@@ -110,16 +110,42 @@ void ClusterJobs::stop_runs(JobProgress& job) {
 }
 
 void ClusterJobs::decide(Time now) {
-  for (const RunEnd& end : executor_.collect(now)) end_run(now, end);
+  for (RunEnd& end : executor_.collect(now)) end_run(now, std::move(end));
   if (synced_.nodes().can_change()) apply_cluster_changes(now);
   run_timers(now);
   LocalAgent& agent = synced_.agent();
   if (std::min(agent.wake_time(), agent.next_overrun()) <= now) update_.mark_due();
   for (bool again = true; again;) {
     const LocalDecision& decision = agent.decide(now);
+    preempt_runs(decision.preemptions);
+    for (const JobId id : decision.given_back) give_back(now, id);
     for (const LaunchId id : decision.launches) start_run(now, id);
     again = synced_.fetch_scores(decision);
   }
+}
+
+void ClusterJobs::preempt_runs(std::span<const Preemption> preemptions) {
+  std::map<JobId, std::map<LaunchId, const PreemptionCause*>> by_job;
+  for (const auto& [launch, cause] : preemptions) by_job[synced_.agent().launch(launch).job][launch] = &cause;
+  for (const auto& [id, causes] : by_job) {
+    JobProgress* const job = attempts_.find_current(id);
+    if (job == nullptr) continue;
+    for (auto& [key, run] : job->active()) {
+      const auto cause = causes.find(run.launch);
+      if (cause == causes.end()) continue;
+      attempts_.set_preemption(run, *cause->second);
+      if (!run.record.result) to_stop_.push_back(job->request_for(run.record));
+    }
+    update_.note_progress(*job);
+  }
+}
+
+void ClusterJobs::give_back(Time now, JobId id) {
+  JobProgress* const job = attempts_.find_current(id);
+  require(job != nullptr, "only a current attempt is given back");
+  const std::vector<PreemptionCount>& causes = job->tally().preemptions;
+  const std::string why = "it was preempted" + (causes.empty() ? "" : " " + describe(causes.back().cause));
+  stop_attempt(now, *job, {job->attempt(), JobState::kQueued, why, -1, now, {}, {}});
 }
 
 void ClusterJobs::start_run(Time now, LaunchId id) {
@@ -134,16 +160,21 @@ void ClusterJobs::start_run(Time now, LaunchId id) {
   if (const auto& settings = nodes.listed().kubernetes; settings && settings->places_itself)
     record.scorecard = {};
   if (job->started() == kNever) update_.add_start(record.id.attempt, now);
-  attempts_.add_run(record).launch = id;
+  JobProgress::Active& run = attempts_.add_run(record);
+  run.launch = id;
+  synced_.agent().set_preemptions(id, run.history.preemptions);
   to_start_.push_back(record.id);
-  update_.mark_due();
+  update_.note_progress(*job);
 }
 
-void ClusterJobs::end_run(Time now, const RunEnd& end) {
+void ClusterJobs::end_run(Time now, RunEnd end) {
   using Kind = JobProgress::Consequence::Kind;
   JobProgress::Active* const run = attempts_.find_running(end.id);
   if (run == nullptr) return;
   JobProgress& job = attempts_.at(end.id.attempt);
+  if (const std::optional<PreemptionCause>& cause = run->record.preemption;
+      cause && end.result.kind != RunResult::Kind::kSucceeded)
+    end.result.text = "was preempted " + describe(*cause);
   attempts_.save_result(*run, end.result);
   events_.push_back({LogEvent::Level::kInfo,
                      "run_ended",
@@ -222,7 +253,9 @@ Time ClusterJobs::wake_time() const {
 }
 
 Join ClusterJobs::make_join(Time now) {
-  synced_.receive(now, Inquiry());  // the global agent begins a session without one
+  // The global agent begins a session without an inquiry.
+  synced_.receive(now, Inquiry());
+  synced_.receive(now, PreemptionInquiry());
   Join join{synced_.agent().hello(), {}, executor_.name(), {}, take_report(now).summary};
   join.hello.capabilities = executor_.capabilities();
   for (const auto& [attempt, job] : attempts_) join.attempts.push_back(attempt);

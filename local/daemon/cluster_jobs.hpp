@@ -52,13 +52,16 @@ class ClusterJobs {
 
  private:
   void start_run(Time now, LaunchId id);
-  void end_run(Time now, const RunEnd& end);
+  void end_run(Time now, RunEnd end);
+  void preempt_runs(std::span<const Preemption> preemptions);
+  /// Ends the attempt of a preempted job, so that it may resume in any cluster.
+  void give_back(Time now, JobId id);
   /// Begins to stop an attempt, which will end as the verdict says. An earlier verdict or a success stands.
   void stop_attempt(Time now, JobProgress& job, const AttemptEnd& verdict);
   /// Queues a stop for each of the attempt's runs that must stop.
   void stop_runs(JobProgress& job);
-  /// Gives a job back to the global agent, unless it has started.
   Report take_report(Time now);
+  /// Gives a job back to the global agent, unless it has started.
   void recall(Time now, JobId id);
   void forget(const Attempt& attempt);
   void apply_cluster_changes(Time now);

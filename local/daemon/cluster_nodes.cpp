@@ -31,8 +31,12 @@ bool ClusterNodes::fit(const Loads& runs) {
   Loads unlisted = runs;
   changed_.merge(std::exchange(padded_, {}));
   const auto pad = [&](NodeGroup& node, const Occupancy& load) {
-    if (load.amounts.fits_in(node.capacity) && load.instances <= node.max_instances) return;
-    node.capacity = most_of(node.capacity, load.amounts);
+    Resources amounts = load.amounts;
+    // A node that states no storage has ample.
+    if (!node.capacity.named.lists(kEphemeralStorage))
+      amounts.named -= Resources::Named({{kEphemeralStorage, amounts.named[kEphemeralStorage]}});
+    if (amounts.fits_in(node.capacity) && load.instances <= node.max_instances) return;
+    node.capacity = most_of(node.capacity, amounts);
     node.max_instances = std::max(node.max_instances, load.instances);
     changed_.insert(*padded_.insert(node.name).first);
   };

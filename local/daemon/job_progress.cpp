@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "common/base/error.hpp"
 #include "common/base/text.hpp"
 
 namespace fedsched {
@@ -14,26 +15,53 @@ JobProgress::JobProgress(const ClusterStore::Stored& stored)
       planned_(job_of(delivery_.spec)),
       received_(stored.received),
       verdict_(stored.verdict),
-      tasks_(job().tasks.size()),
-      unfinished_(job().instances()) {
-  // A gang's runs of one try start together, so each try is replayed as all its starts and then its ends.
-  for (auto first = stored.runs.begin(); first != stored.runs.end();) {
-    const auto last = std::find_if(first, stored.runs.end(), [&](const RunRecord& run) {
-      return run.id.task != first->id.task || run.id.tries != first->id.tries;
-    });
-    for (auto run = first; run != last; ++run) note_start(*run).record.result.reset();
+      tasks_(job().tasks.size()) {
+  for (Members& members : start_groups(job())) {
+    for (const TaskIndex task : members) tasks_[task].group = groups_.size();
+    groups_.push_back({std::move(members)});
+  }
+  const bool is_whole = delivery_.remaining.empty();
+  for (const InstanceRange& range : is_whole ? all_instances(job().tasks) : delivery_.remaining) {
+    TaskState& state = tasks_.at(range.task);
+    state.waiting[range.first] = range;
+    state.failures += range.history.failures * (job().tasks[range.task].gang ? 0 : range.count);
+    unfinished_ += range.count;
+  }
+  replay(stored.runs);
+}
+
+// A gang's runs of one try start together, so each try is replayed as all its starts and then its ends.
+void JobProgress::replay(std::vector<RunRecord> runs) {
+  const auto try_of = [&](const RunRecord& run) {
+    return std::pair(tasks_.at(run.id.task).group, run.id.tries);
+  };
+  std::ranges::stable_sort(runs, {}, try_of);
+  for (auto first = runs.begin(); first != runs.end();) {
+    const auto last = std::ranges::upper_bound(first, runs.end(), try_of(*first), {}, try_of);
+    for (auto run = first; run != last; ++run) {
+      Active& active = note_start(*run);
+      active.record.result.reset();
+      if (const std::optional<PreemptionCause>& cause = run->preemption) note_preemption(active, *cause);
+    }
     for (; first != last; ++first) {
       if (const std::optional<RunResult>& result = first->result) note_end(first->id, *result);
     }
   }
 }
 
+// The agent only counts instances, since this object numbers them.
 Assign JobProgress::assignment() const {
-  return {planned_,
-          {},
-          delivery_.max_wait,
-          delivery_.overtaken_for == kNever ? kNever : received_ - delivery_.overtaken_for,
-          delivery_.standing};
+  Assign assign{planned_,
+                {},
+                delivery_.max_wait,
+                delivery_.overtaken_for == kNever ? kNever : received_ - delivery_.overtaken_for,
+                delivery_.standing};
+  if (delivery_.remaining.empty()) return assign;
+  const std::vector<std::int32_t> counts = waiting_counts();
+  for (TaskIndex task = 0; task < counts.size(); ++task) {
+    if (counts[task] > 0) assign.remaining.push_back({task, 0, counts[task]});
+  }
+  return assign;
 }
 
 bool JobProgress::raise_demand(TaskIndex task, const Resources& least) {
@@ -53,9 +81,22 @@ JobProgress::Active* JobProgress::running(const RunId& id) {
 
 std::vector<std::int32_t> JobProgress::waiting_counts() const {
   std::vector<std::int32_t> counts(tasks_.size());
-  for (std::size_t i = 0; i < counts.size(); ++i)
-    counts[i] = job().tasks[i].instances - tasks_[i].succeeded - tasks_[i].active;
+  for (const InstanceRange& range : waiting()) counts[range.task] += range.count;
   return counts;
+}
+
+InstanceRanges JobProgress::waiting() const {
+  InstanceRanges ranges;
+  for (const TaskState& state : tasks_) {
+    for (const auto& [first, range] : state.waiting) ranges.push_back(range);
+  }
+  return coalesce(std::move(ranges));
+}
+
+bool JobProgress::is_displaced() const {
+  return !tally_.preemptions.empty() && std::ranges::any_of(waiting(), [](const InstanceRange& range) {
+    return range.history.preemptions > 0;
+  });
 }
 
 std::vector<std::int32_t> JobProgress::active_counts() const {
@@ -65,63 +106,90 @@ std::vector<std::int32_t> JobProgress::active_counts() const {
 }
 
 RunId JobProgress::next_run(TaskIndex task) const {
-  const TaskState& state = tasks_[task];
-  if (state.to_retry.empty()) return {delivery_.attempt, task, state.first_untried, 1};
-  return {delivery_.attempt, task, state.to_retry.begin()->first, state.to_retry.begin()->second + 1};
+  require(!tasks_[task].waiting.empty(), "only a waiting instance starts");
+  const InstanceRange& first = tasks_[task].waiting.begin()->second;
+  return {delivery_.attempt, task, first.first, first.history.tries + 1};
 }
 
 JobProgress::Active& JobProgress::note_start(const RunRecord& run) {
   TaskState& state = tasks_.at(run.id.task);
-  state.to_retry.erase(run.id.instance);
-  state.first_untried = std::max(state.first_untried, run.id.instance + 1);
+  const auto after = state.waiting.upper_bound(run.id.instance);
+  require(after != state.waiting.begin(), "only a waiting instance starts");
+  const InstanceRange range = state.waiting.extract(std::prev(after)).mapped();
+  for (const InstanceRange& rest : without({range}, {{range.task, run.id.instance, 1}}))
+    state.waiting[rest.first] = rest;
   ++state.active;
-  ++state.running;
+  ++groups_[state.group].running;
+  ++tally_.running;
   started_ = std::min(started_, run.start);
-  return active_[{run.id.task, run.id.instance}] = {run};
+  return active_[{run.id.task, run.id.instance}] = {run, 0, range.history};
+}
+
+void JobProgress::note_preemption(Active& run, const PreemptionCause& cause) {
+  run.record.preemption = cause;
+  std::vector<PreemptionCount>& counts = tally_.preemptions;
+  const auto same =
+      std::ranges::find(counts, cause.by, [](const PreemptionCount& each) { return each.cause.by; });
+  ++(same != counts.end() ? *same : counts.emplace_back(PreemptionCount{cause})).instances;
 }
 
 JobProgress::Consequence JobProgress::note_end(const RunId& id, const RunResult& result) {
-  TaskState& state = tasks_[id.task];
+  GroupState& group = groups_[tasks_[id.task].group];
   const auto run = active_.find({id.task, id.instance});
-  run->second.record.result = result;
-  --state.running;
+  RunRecord& record = run->second.record;
+  record.result = result;
+  --group.running;
   last_end_ = std::max(last_end_, result.end);
-  if (first_ended_.size() < kMostRunsListed) first_ended_.push_back(run->second.record);
-  const bool succeeded = result.kind == RunResult::Kind::kSucceeded;
-  if (result.kind == RunResult::Kind::kFailed && !stopping()) last_failed_ = run->second.record;
-  state.has_failed |= result.kind == RunResult::Kind::kFailed;
-  state.has_lost |= result.kind == RunResult::Kind::kLost || result.kind == RunResult::Kind::kRejected;
-  if (!job().tasks[id.task].gang) return release(run, std::next(run), succeeded);
-
-  const bool breaks = !succeeded && !std::exchange(state.broken, true);
-  if (state.running > 0) return {breaks ? Consequence::Kind::kStopGang : Consequence::Kind::kNone, {}};
-  return release(active_.lower_bound({id.task, 0}), active_.lower_bound({id.task + 1, 0}),
-                 !std::exchange(state.broken, false));
+  if (first_ended_.size() < kMostRunsListed) first_ended_.push_back(record);
+  if (result.kind == RunResult::Kind::kFailed && !record.preemption) {
+    last_failed_ = record;
+    group.failed_task = group.failed_task.value_or(id.task);
+  }
+  const bool breaks = result.kind != RunResult::Kind::kSucceeded && !std::exchange(group.broken, true);
+  if (!job().tasks[id.task].gang) return release({run}, group);
+  if (group.running > 0) return {breaks ? Consequence::Kind::kStopGang : Consequence::Kind::kNone, {}};
+  std::vector<Actives::iterator> gang;
+  for (const TaskIndex task : group.members) {
+    for (auto each = active_.lower_bound({task, 0}); each != active_.end() && each->first.first == task;
+         ++each)
+      gang.push_back(each);
+  }
+  return release(gang, group);
 }
 
-JobProgress::Consequence JobProgress::release(Actives::iterator first, Actives::iterator last,
-                                              bool succeeded) {
-  const RunId id = first->second.record.id;
-  TaskState& state = tasks_[id.task];
-  Consequence consequence{Consequence::Kind::kDone, {}};
-  if (!succeeded) {
-    const TaskProgram& program = delivery_.spec->programs[id.task];
-    const bool counts = state.has_failed || !state.has_lost;
-    const std::int32_t failures = state.failures[program.shares_retries ? 0 : id.instance] += counts ? 1 : 0;
-    consequence.kind = failures <= program.retries ? Consequence::Kind::kRetry : Consequence::Kind::kFailed;
-    state.has_failed = state.has_lost = false;
+JobProgress::Consequence JobProgress::release(const std::vector<Actives::iterator>& runs, GroupState& group) {
+  const bool succeeded = !std::exchange(group.broken, false);
+  const std::optional<TaskIndex> failed_task = std::exchange(group.failed_task, std::nullopt);
+  const auto count = std::ssize(runs);
+  Consequence consequence{succeeded ? Consequence::Kind::kDone : Consequence::Kind::kRetry, {}};
+  if (failed_task) {
+    const TaskProgram& program = delivery_.spec->programs[*failed_task];
+    const std::int32_t shared = ++tasks_[*failed_task].failures;
+    if (std::max(runs.front()->second.history.failures + 1, program.shares_retries ? shared : 0) >
+        program.retries) {
+      tally_.failed += count;
+      consequence.kind =
+          tally_.failed <= job().max_failed ? Consequence::Kind::kDone : Consequence::Kind::kFailed;
+    }
   }
-  for (; first != last; first = active_.erase(first)) {
-    const RunRecord& run = first->second.record;
-    consequence.freed.push_back(first->second.launch);
+  tally_.running -= count;
+  if (consequence.kind == Consequence::Kind::kDone) unfinished_ -= count;
+  for (const auto entry : runs) {
+    auto& [run, launch, history] = entry->second;
+    TaskState& state = tasks_[run.id.task];
+    consequence.freed.push_back(launch);
     --state.active;
     if (succeeded) {
       ++state.succeeded;
-      --unfinished_;
+      ++tally_.succeeded;
       state.seconds += to_seconds(std::max<Time>(run.result.value_or(RunResult()).end - run.start, 0));
-    } else {
-      state.to_retry[run.id.instance] = run.id.tries;
+    } else if (consequence.kind == Consequence::Kind::kRetry) {
+      history.tries = run.id.tries;
+      history.failures += failed_task ? 1 : 0;
+      history.preemptions += run.preemption ? 1 : 0;
+      state.waiting[run.id.instance] = {run.id.task, run.id.instance, 1, history};
     }
+    active_.erase(entry);
   }
   return consequence;
 }
@@ -152,6 +220,12 @@ AttemptEnd JobProgress::outcome() const {
   AttemptEnd result = verdict_ && !succeeded()
                           ? *verdict_
                           : AttemptEnd{delivery_.attempt, JobState::kSucceeded, {}, 0, 0, {}, {}};
+  if (result.state == JobState::kQueued && (delivery_.standing.preemptible || !delivery_.remaining.empty())) {
+    // An instance may have failed the job while the rest were being stopped.
+    if (tally_.failed > job().max_failed) result = failure();
+    if (result.state == JobState::kQueued) result.remaining = waiting();
+  }
+  result.tally = tally_;
   result.end = std::max(result.end, last_end_);
   for (const TaskState& state : tasks_)
     result.durations.push_back(state.succeeded > 0 ? from_seconds(state.seconds / state.succeeded) : kNever);

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "common/model/gang.hpp"
 #include "local/daemon/cluster_store.hpp"
 #include "local/executors/executor.hpp"
 #include "local/nodes/launch.hpp"
@@ -17,6 +18,8 @@ class JobProgress {
   struct Active {
     RunRecord record;
     LaunchId launch = 0;
+    /// Of its instance, before this run.
+    InstanceHistory history = {};
   };
   /// By task and instance.
   using Actives = std::map<std::pair<TaskIndex, std::int32_t>, Active>;
@@ -28,7 +31,7 @@ class JobProgress {
       kNone,
       /// The run is the first of its gang not to succeed, so the others must stop.
       kStopGang,
-      /// The run, or its whole gang, has succeeded.
+      /// The run, or its whole gang, has succeeded, or has failed for good within the job's `max_failed`.
       kDone,
       /// The run, or its whole gang, waits for another try.
       kRetry,
@@ -53,9 +56,7 @@ class JobProgress {
   /// Raises a task's `demand` for the next `assignment`. Returns false if it is that large already.
   bool raise_demand(TaskIndex task, const Resources& least);
   /// Whether any instance has succeeded or any run has failed.
-  [[nodiscard]] bool has_results() const {
-    return unfinished_ < job().instances() || last_failed_.result.has_value();
-  }
+  [[nodiscard]] bool has_results() const { return tally_.succeeded > 0 || last_failed_.result.has_value(); }
   /// When the first run started; kNever until then.
   [[nodiscard]] Time started() const { return started_; }
   [[nodiscard]] bool succeeded() const { return unfinished_ == 0; }
@@ -66,11 +67,24 @@ class JobProgress {
   /// Returns null unless this very try has started and has no result yet.
   [[nodiscard]] Active* running(const RunId& id);
   [[nodiscard]] bool must_stop(const Active& run) const {
-    return stopping() || tasks_[run.record.id.task].broken;
+    return stopping() || run.record.preemption || groups_[tasks_[run.record.id.task].group].broken;
   }
   [[nodiscard]] RunRequest request_for(const RunRecord& run) const {
-    return {run.id, delivery_.spec, run.node, run.devices, run.start, run.node_name};
+    return {run.id,
+            delivery_.spec,
+            run.node,
+            run.devices,
+            run.start,
+            run.node_name,
+            run.preemption ? std::optional(run.preemption->grace) : std::nullopt};
   }
+  [[nodiscard]] const Tally& tally() const { return tally_; }
+  /// Whether the global agent needs the tally, since the attempt's start and end do not imply it.
+  [[nodiscard]] bool has_tally() const {
+    return job().tasks.size() > 1 || job().tasks.front().instances > 1 || !tally_.preemptions.empty();
+  }
+  /// Whether instances that were preempted here wait.
+  [[nodiscard]] bool is_displaced() const;
   // These count each task's instances.
   [[nodiscard]] std::vector<std::int32_t> waiting_counts() const;
   [[nodiscard]] std::vector<std::int32_t> active_counts() const;
@@ -78,6 +92,7 @@ class JobProgress {
   /// The id of the task's next run, retries first. The task must have a waiting instance.
   [[nodiscard]] RunId next_run(TaskIndex task) const;
   Active& note_start(const RunRecord& run);
+  void note_preemption(Active& run, const PreemptionCause& cause);
   /// The run must be `running`.
   Consequence note_end(const RunId& id, const RunResult& result);
   /// Marks the attempt as stopping. The verdict is how it will end, unless all its instances still succeed.
@@ -92,27 +107,30 @@ class JobProgress {
 
  private:
   struct TaskState {
-    /// No instance from this number on has been tried.
-    std::int32_t first_untried = 0;
-    /// The instances that wait for another try, and how many tries each has had.
-    std::map<std::int32_t, std::int32_t> to_retry;
+    /// The instances that wait for a try, by their first numbers.
+    std::map<std::int32_t, InstanceRange> waiting;
+    std::size_t group = 0;
     std::int32_t active = 0;
-    std::int32_t running = 0;
     std::int32_t succeeded = 0;
     /// The total run time of the instances that succeeded.
     double seconds = 0;
-    /// Whether a run of the gang's current try has ended without success.
+    /// All its tries that have failed, for instances that share their retries.
+    std::int32_t failures = 0;
+  };
+  /// The current try of tasks that start together. Only a gang's lasts from one run's end to the next.
+  struct GroupState {  // NOLINT(bugprone-exception-escape): moving the members never allocates
+    Members members;
+    std::int32_t running = 0;
+    /// Whether a run has ended without success.
     bool broken = false;
-    /// Whether a run of the current try has failed, and whether one was lost through no fault of its own.
-    bool has_failed = false;
-    bool has_lost = false;
-    /// The tries that count against `retries`: by instance, or all under key 0 if the instances share their
-    /// retries.
-    std::map<std::int32_t, std::int32_t> failures;
+    /// The task of the first run that has failed by its own fault.
+    std::optional<TaskIndex> failed_task = std::nullopt;
   };
 
+  void replay(std::vector<RunRecord> runs);
   /// Removes the runs of one finished try, a single run or a gang, from the active ones.
-  Consequence release(Actives::iterator first, Actives::iterator last, bool succeeded);
+  Consequence release(const std::vector<Actives::iterator>& runs, GroupState& group);
+  [[nodiscard]] InstanceRanges waiting() const;
 
   Deliver delivery_;
   /// The job with its raised demands.
@@ -120,8 +138,10 @@ class JobProgress {
   Time received_;
   std::optional<AttemptEnd> verdict_;
   std::vector<TaskState> tasks_;
+  std::vector<GroupState> groups_;
   Actives active_;
-  std::int64_t unfinished_;
+  Tally tally_;
+  std::int64_t unfinished_ = 0;
   Time started_ = kNever;
   Time last_end_ = 0;
   /// The first runs to end, up to kMostRunsListed.

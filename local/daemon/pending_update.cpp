@@ -17,6 +17,7 @@ void PendingUpdate::add_returned(JobId job) {
 
 void PendingUpdate::note_progress(const JobProgress& job) {
   if (job.ended()) ended_.insert(job.attempt());
+  if (job.has_tally()) changed_.insert(job.attempt());
   due_ = true;
 }
 
@@ -47,9 +48,13 @@ Update PendingUpdate::take(Report report, AttemptTable& attempts) {
   report.started.clear();
   report.finished.clear();
   report.run_times.clear();
+  report.evicted.clear();
   report.returned = std::exchange(returned_, {});
   Update update{std::move(report), std::exchange(starts_, {}), take_outcomes(attempts), usage_, trouble_,
                 unmeasured_};
+  for (const Attempt& attempt : std::exchange(changed_, {})) {
+    if (const JobProgress& job = attempts.at(attempt); !job.ended()) update.tallies[attempt] = job.tally();
+  }
   due_ = !ended_.empty();
   return update;
 }

@@ -21,10 +21,13 @@ class PendingUpdate {
 
   void add_start(const Attempt& attempt, Time time);
   void add_returned(JobId job);
-  /// Makes an update due, which carries the attempt's outcome if the attempt has ended.
+  /// Makes an update due, which carries the attempt's tally, or its outcome if it has ended.
   void note_progress(const JobProgress& job);
   /// Must be called for each attempt that leaves the table.
-  void forget(const Attempt& attempt) { ended_.erase(attempt); }
+  void forget(const Attempt& attempt) {
+    ended_.erase(attempt);
+    changed_.erase(attempt);
+  }
   /// Begins again for a new session, in which every start and every outcome is told anew.
   void restart(AttemptTable& attempts);
 
@@ -46,6 +49,7 @@ class PendingUpdate {
   std::vector<JobStart> starts_;
   std::vector<JobId> returned_;
   std::set<Attempt> ended_;
+  std::set<Attempt> changed_;
   Usage usage_{};
   std::string trouble_;
   std::string unmeasured_;

@@ -25,6 +25,7 @@ class QuestionResponder {
     Time deadline = 0;
   };
 
+  void list_logs(const JobQuestion& question, JobAnswer& answer) const;
   [[nodiscard]] JobAnswer answer(Time now, const JobQuestion& question) const;
 
   const ClusterJobs& jobs_;

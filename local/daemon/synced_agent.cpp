@@ -13,9 +13,10 @@ constexpr const char* kFallbackLocalPolicy = "least-load";
 
 bool same_quotas(const QueueAllowances& a, const QueueAllowances& b) {
   const auto limits = [](const QueueAllowances& allowances) {
-    std::vector<std::pair<std::string, Resources>> result;
+    std::vector<std::tuple<std::string, Resources, Resources>> result;
     for (const QueueAllowance& queue : allowances.queues) {
-      if (queue.allowance != kNoQuota) result.emplace_back(queue.name, queue.allowance);
+      if (queue.allowance != kNoQuota || queue.firm_allowance != kNoQuota)
+        result.emplace_back(queue.name, queue.allowance, queue.firm_allowance);
     }
     return result;
   };
@@ -50,6 +51,7 @@ void SyncedAgent::receive(Time now, const Command& command) {
   agent_->receive(now, command);
   if (const auto* forecast = std::get_if<BacklogForecast>(&command)) forecast_ = *forecast;
   if (const auto* inquiry = std::get_if<Inquiry>(&command)) inquiry_ = *inquiry;
+  if (const auto* contenders = std::get_if<PreemptionInquiry>(&command)) contenders_ = *contenders;
   if (const auto* allowances = std::get_if<QueueAllowances>(&command)) {
     if (!same_quotas(allowances_.value_or(QueueAllowances()), *allowances))
       database_.put("shares", to_bytes(*allowances));
@@ -77,15 +79,16 @@ void SyncedAgent::rebuild(Time now) {
                        {{"reason", problem.what()}, {"instead", kFallbackLocalPolicy}}});
     parts = make_parts_({kFallbackLocalPolicy, {}, {}, 0}, nodes_.cluster());
   }
-  const std::unique_ptr<LocalAgent> former = std::exchange(
-      agent_,
-      std::make_unique<LocalAgent>(nodes_.cluster(), std::move(parts.order), std::move(parts.placer)));
+  const std::unique_ptr<LocalAgent> former =
+      std::exchange(agent_, std::make_unique<LocalAgent>(with_ample_storage(nodes_.cluster()),
+                                                         std::move(parts.order), std::move(parts.placer)));
   service_ = std::move(parts.service);
   agent_->set_launch_scope(LaunchScope::kInstance);
   agent_->set_summary_options({.controlled = parts.controlled});
   agent_->keep_scorecards();
   agent_->receive(now, forecast_);
   agent_->receive(now, inquiry_);
+  agent_->receive(now, contenders_);
   if (allowances_) agent_->receive(now, *allowances_);
   // The agent can have only one attempt of a job at a time. The stopping ones go first, since it forgets
   // them.
@@ -110,7 +113,10 @@ void SyncedAgent::restore_attempt(Time now, JobProgress& job, Time overtaken) {
     run.launch = agent_->resume(now, job.job().id, record.id.task,
                                 named ? Slot{*named, 1, 0} : Slot{record.node, 1, record.devices},
                                 std::min(record.start, now));
+    agent_->set_preemptions(run.launch, run.history.preemptions);
+    if (record.preemption) agent_->resume_preemption(now, run.launch, record.preemption->grace);
   }
+  if (!job.stopping() && job.is_displaced()) agent_->note_displaced(job.job().id);
   if (job.stopping()) agent_->abandon(now, job.job().id);
 }
 

@@ -74,6 +74,7 @@ class SyncedAgent {
   std::optional<QueueAllowances> allowances_;
   BacklogForecast forecast_;
   Inquiry inquiry_;
+  PreemptionInquiry contenders_;
   ClusterNodes nodes_;
   bool unannounced_nodes_ = false;
 

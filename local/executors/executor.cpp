@@ -1,13 +1,31 @@
 #include "local/executors/executor.hpp"
 
+#include "common/model/pieces.hpp"
 #include "common/parse/quantity.hpp"
 
 namespace fedsched {
 
-std::map<std::string, std::string> environment_of(const RunRequest& request, const std::string& cluster) {
+std::optional<GangPlace> gang_place(const RunRequest& request) {
+  const Task& own = request.task();
+  if (!own.gang) return std::nullopt;
+  const std::vector<Task>& tasks = request.spec->job.tasks;
+  GangPlace place{0, 0, request.id};
+  place.first.instance = 0;
+  for (TaskIndex task = 0; task < tasks.size(); ++task) {
+    if (task != request.id.task && (own.gang_name.empty() || tasks[task].gang_name != own.gang_name))
+      continue;
+    if (place.size == 0) place.first.task = task;
+    if (task == request.id.task) place.rank = place.size + request.id.instance;
+    place.size += tasks[task].instances;
+  }
+  return place;
+}
+
+std::map<std::string, std::string> environment_of(const RunRequest& request, const std::string& cluster,
+                                                  const std::string& gang_address) {
   const Job& job = request.spec->job;
   std::map<std::string, std::string> variables = {
-      {"FEDSCHED_JOB", std::to_string(job.id)},
+      {"FEDSCHED_JOB", std::to_string(whole_of(job.id))},
       {"FEDSCHED_JOB_NAME", job.name},
       {"FEDSCHED_TASK", request.task().name},
       {"FEDSCHED_INSTANCE", std::to_string(request.id.instance)},
@@ -15,6 +33,10 @@ std::map<std::string, std::string> environment_of(const RunRequest& request, con
       {"FEDSCHED_TRY", std::to_string(request.id.tries)},
       {"FEDSCHED_CLUSTER", cluster},
       {"FEDSCHED_NODE", request.node_name}};
+  if (const std::optional<GangPlace> place = gang_place(request))
+    variables.insert({{"FEDSCHED_GANG_RANK", std::to_string(place->rank)},
+                      {"FEDSCHED_GANG_SIZE", std::to_string(place->size)},
+                      {"FEDSCHED_GANG_ADDRESS", gang_address}});
   variables.insert(request.program().env.begin(), request.program().env.end());
   return variables;
 }

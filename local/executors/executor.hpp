@@ -20,10 +20,23 @@ struct RunRequest {
   DeviceSet devices = 0;
   Time start = 0;
   std::string node_name = {};
+  /// For a stop: how long the run has to end after SIGTERM, if not as long as usual.
+  std::optional<Time> grace = std::nullopt;
 
   [[nodiscard]] const Task& task() const { return spec->job.tasks[id.task]; }
   [[nodiscard]] const TaskProgram& program() const { return spec->programs[id.task]; }
 };
+
+/// A GangPlace is a run's place among all instances of its gang, counted through the gang's tasks in order.
+struct GangPlace {
+  std::int64_t rank = 0;
+  std::int64_t size = 0;
+  /// The run of rank 0.
+  RunId first;
+};
+
+/// Returns nothing for a task that is no gang.
+std::optional<GangPlace> gang_place(const RunRequest& request);
 
 struct RunEnd {
   RunId id;
@@ -81,9 +94,7 @@ class Executor : public UsageSource {
   virtual void fetch_logs(const Attempt& /*attempt*/) {}
   [[nodiscard]] virtual bool is_fetching_logs(const Attempt& /*attempt*/) const { return false; }
   /// Lists up to a page of the attempt's logs, after the first `skip`.
-  [[nodiscard]] virtual std::vector<LogStream> logs(const Attempt& /*attempt*/, std::int64_t /*skip*/) const {
-    return {};
-  }
+  [[nodiscard]] virtual LogPage logs(const Attempt& /*attempt*/, std::int64_t /*skip*/) const { return {}; }
   /// Reads up to a chunk of a log. The result is empty at the log's end.
   [[nodiscard]] virtual std::string read_log(const Attempt& /*attempt*/, const std::string& /*stream*/,
                                              std::int64_t /*offset*/) const {
@@ -94,7 +105,9 @@ class Executor : public UsageSource {
 };
 
 /// The task's own environment variables, and the FEDSCHED_ ones that tell an instance who and where it is.
-std::map<std::string, std::string> environment_of(const RunRequest& request, const std::string& cluster);
+/// `gang_address` is where the first member of its gang can be reached, if it has one.
+std::map<std::string, std::string> environment_of(const RunRequest& request, const std::string& cluster,
+                                                  const std::string& gang_address);
 
 RunResult stopped_result(Time end);
 RunResult lapsed_result(Time end);

@@ -43,8 +43,7 @@ fs::path RunFolder::file(const RunId& run, const char* extension) const {
   return of(run.attempt) / fmt::format("{}.{}.{}{}", run.task, run.instance, run.tries, extension);
 }
 
-std::vector<LogStream> RunFolder::logs(const Attempt& attempt, std::int64_t skip) const {
-  constexpr std::int64_t kPage = 1000;
+LogPage RunFolder::logs(const Attempt& attempt, std::int64_t skip) const {
   std::vector<LogStream> streams;
   std::error_code absent;
   for (const fs::directory_entry& entry : fs::directory_iterator(of(attempt), absent)) {
@@ -53,12 +52,13 @@ std::vector<LogStream> RunFolder::logs(const Attempt& attempt, std::int64_t skip
       streams.push_back({entry.path().stem(), *run, 0});
   }
   std::ranges::sort(streams, {}, [](const LogStream& stream) { return std::tie(stream.run, stream.name); });
-  streams.erase(streams.begin(), streams.begin() + std::clamp<std::int64_t>(skip, 0, std::ssize(streams)));
-  streams.resize(std::min<std::size_t>(streams.size(), kPage));
+  const auto skipped = std::clamp<std::int64_t>(skip, 0, std::ssize(streams));
+  streams.erase(streams.begin(), streams.begin() + skipped);
+  streams.resize(std::min<std::size_t>(streams.size(), kLogPage));
   for (LogStream& stream : streams)
     stream.bytes = std::max<std::int64_t>(
         static_cast<std::int64_t>(fs::file_size(of(attempt) / (stream.name + ".log"), absent)), 0);
-  return streams;
+  return {std::move(streams), skipped};
 }
 
 std::string RunFolder::read_log(const Attempt& attempt, const std::string& stream,

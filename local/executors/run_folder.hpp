@@ -16,7 +16,7 @@ class RunFolder {
   [[nodiscard]] std::filesystem::path file(const RunId& run, const char* extension) const;
 
   // These two implement the Executor methods of the same names.
-  [[nodiscard]] std::vector<LogStream> logs(const Attempt& attempt, std::int64_t skip) const;
+  [[nodiscard]] LogPage logs(const Attempt& attempt, std::int64_t skip) const;
   [[nodiscard]] std::string read_log(const Attempt& attempt, const std::string& stream,
                                      std::int64_t offset) const;
   /// Deletes the folders of attempts that are not `in_use` and whose last run ended longer ago than `age`.

@@ -24,11 +24,17 @@ struct Launch {  // NOLINT(bugprone-exception-escape): moving the slots never al
   boost::container::small_vector<Slot, 2> slots;
   /// Valid until the launch ends.
   const Task* spec = nullptr;
+  InstanceHistory history;
+  /// A preemptible launch is one instance, or part of a gang.
+  bool preemptible = false;
 };
 
 /// How much one launch covers: a whole placement, one slot of it, or one instance. Instances that have rates
 /// get at least one launch for each slot, since each node has its own speed.
 enum class LaunchScope : std::uint8_t { kPlacement, kSlot, kInstance };
+
+/// A launch that has not ended this long after its grace period is taken to be stuck.
+inline constexpr Time kLongestStop = 60 * kSecond;
 
 /// A RunningLaunch is the agent's own record of a launch.
 struct RunningLaunch {
@@ -43,6 +49,14 @@ struct RunningLaunch {
   Time expected_end = 0;
   /// Whether the job has been abandoned, in which case `ref` means nothing.
   bool orphaned = false;
+  /// Whether it has been told to make way, and is in its grace period.
+  bool preempted = false;
+  /// For an orphaned or preempted launch: until when its room is counted on to come free. Otherwise 0.
+  Time gone_by = 0;
+
+  [[nodiscard]] bool may_be_preempted() const {
+    return count > 0 && launch.preemptible && !orphaned && !preempted;
+  }
 };
 
 using Launches = Slab<RunningLaunch>;

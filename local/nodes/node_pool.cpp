@@ -54,6 +54,7 @@ std::int32_t NodePool::count_that_fit(NodeId node, const Resources& demand, std:
   if (count <= 1) return static_cast<std::int32_t>(count);
   if (demand.cpu > 0) count = std::min(count, room.cpu / demand.cpu);
   if (demand.memory > 0) count = std::min(count, room.memory / demand.memory);
+  for (const auto& [name, each] : demand.named.entries()) count = std::min(count, room.named[name] / each);
   if (demand.gpu >= kDevice) {
     count = std::min(count, room.gpu / demand.gpu);
   } else if (demand.gpu > 0) {
@@ -86,11 +87,12 @@ void NodePool::find_room(const Resources& demand, const std::vector<NodeId>& amo
   std::size_t found = 0;
   for (const NodeId node : among) {
     // Without a branch, which a busy cluster would mispredict: it fits if nothing is left negative.
-    const Resources left = rooms_[node] - demand;
+    const Resources& room = rooms_[node];
     nodes[found] = node;
-    found += (left.cpu | left.memory | left.gpu) >= 0 ? 1 : 0;
+    found += ((room.cpu - demand.cpu) | (room.memory - demand.memory) | (room.gpu - demand.gpu)) >= 0 ? 1 : 0;
   }
   nodes.resize(found);
+  if (!demand.named.empty()) std::erase_if(nodes, [&](NodeId node) { return !demand.fits_in(rooms_[node]); });
 }
 
 void NodePool::find_matching(const Selector& selector, const std::vector<NodeId>& among,
@@ -139,6 +141,7 @@ void NodePool::reserve(const Slot& slot, const Resources& demand) {
           "a placement fits its devices");
   rooms_[slot.node].cpu -= total.cpu;
   rooms_[slot.node].memory -= total.memory;
+  rooms_[slot.node].named -= total.named;
   total_used_ += total;
   running_[slot.node] += slot.count;
   if (demand.gpu > 0) change_devices(slot, -std::min(demand.gpu, kDevice));
@@ -149,6 +152,7 @@ void NodePool::release(const Slot& slot, const Resources& demand) {
   const Resources total = demand * slot.count;
   rooms_[slot.node].cpu += total.cpu;
   rooms_[slot.node].memory += total.memory;
+  rooms_[slot.node].named += total.named;
   total_used_ -= total;
   running_[slot.node] -= slot.count;
   mark_freed(slot.node);
@@ -186,15 +190,24 @@ void NodePool::occupy(NodeId node, const Occupancy& others) {
   apply_occupancy(node);
 }
 
+bool NodePool::keeps_what_is_freed(NodeId node) const {
+  return is_open(node) && (!has_bounds() || bounds_[node].wanted.amounts.fits_in(bounds_[node].held));
+}
+
 void NodePool::apply_occupancy(NodeId node) {
   if (!is_open(node)) return;
+  if (is_plan_) {
+    update_gpu_room(node);
+    return;
+  }
   Bounds& bounds = bounds_[node];
   Resources& room = rooms_[node];
   room += bounds.held;
   total_occupied_ -= bounds.held;
   change_devices({node, 1, bounds.devices}, kDevice);
   const std::int64_t whole = std::ranges::count(devices(node), kDevice) * kDevice;
-  bounds.held = least_of(bounds.wanted.amounts, {room.cpu, room.memory, whole});
+  bounds.held = least_of(bounds.wanted.amounts, {room.cpu, room.memory, whole, room.named});
+  if (bounds.wanted == Occupancy::whole()) bounds.held.named = room.named;
   bounds.held.gpu -= bounds.held.gpu % kDevice;
   bounds.devices = tightest_devices(node, bounds.held.gpu);
   room -= bounds.held;

@@ -58,7 +58,8 @@ class NodePool {
   [[nodiscard]] std::int32_t running(NodeId node) const { return running_[node]; }
   /// All that is unreserved, with the GPU summed over the devices.
   [[nodiscard]] Resources idle(NodeId node) const {
-    return {rooms_[node].cpu, rooms_[node].memory, capacities_[node].gpu > 0 ? idle_gpu(node) : 0};
+    return {rooms_[node].cpu, rooms_[node].memory, capacities_[node].gpu > 0 ? idle_gpu(node) : 0,
+            rooms_[node].named};
   }
   /// The unreserved milli-GPUs of each device.
   [[nodiscard]] std::span<const std::int64_t> devices(NodeId node) const {
@@ -76,6 +77,8 @@ class NodePool {
   /// The usual devices for a demand that fits: the fullest that takes a fraction, or the first idle ones.
   [[nodiscard]] DeviceSet tightest_devices(NodeId node, std::int64_t gpu) const;
 
+  /// Whether the slot's devices have room for an instance with this GPU demand.
+  [[nodiscard]] bool devices_suit(const Slot& slot, std::int64_t gpu) const;
   /// Replaces `nodes` with the nodes of `among` that have room for `demand`, in the same order. The two may
   /// be the same vector.
   void find_room(const Resources& demand, const std::vector<NodeId>& among, std::vector<NodeId>& nodes) const;
@@ -95,6 +98,14 @@ class NodePool {
   /// Sets how much of a node other schedulers have taken. If less than that is free, they get the rest as it
   /// is released.
   void occupy(NodeId node, const Occupancy& others);
+  /// Whether room that is released on the node stays free, since other schedulers have all that they want.
+  [[nodiscard]] bool keeps_what_is_freed(NodeId node) const;
+  /// Returns a copy in which other schedulers take nothing more, so that a `release` can be undone.
+  [[nodiscard]] NodePool for_planning() const {
+    NodePool copy = *this;
+    copy.is_plan_ = true;
+    return copy;
+  }
   /// What other schedulers hold now, over all nodes.
   [[nodiscard]] const Resources& total_occupied() const { return total_occupied_; }
   /// Whether any node has a limit on instances, or has been occupied.
@@ -144,7 +155,6 @@ class NodePool {
   /// Gives other schedulers as much of what they want of the node as is free.
   void apply_occupancy(NodeId node);
   [[nodiscard]] std::int64_t idle_gpu(NodeId node) const;
-  [[nodiscard]] bool devices_suit(const Slot& slot, std::int64_t gpu) const;
   void change_devices(const Slot& slot, std::int64_t by);
   void update_gpu_room(NodeId node);
 
@@ -166,6 +176,7 @@ class NodePool {
   std::vector<Bounds> bounds_;
   Resources total_occupied_;
   bool has_taints_ = false;
+  bool is_plan_ = false;
   std::uint64_t service_changes_ = 0;
 };
 

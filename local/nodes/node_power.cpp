@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "common/scheduling/pools.hpp"
+
 namespace fedsched {
 
 NodePower::NodePower(const Cluster& cluster, NodePool& nodes) : nodes_(nodes) {
@@ -28,15 +30,18 @@ void NodePower::wake_one(Time now, Group& group, std::vector<PowerChange>& power
   power_changes.push_back({node, false});
 }
 
-void NodePower::wake_for_gang(Time now, const Task& gang, std::vector<PowerChange>& power_changes) {
-  std::int64_t left = gang.instances;
+// How a gang of several tasks will be packed is not known, so each of its instances may need a node.
+void NodePower::wake_for_gang(Time now, const Unit& gang, std::vector<PowerChange>& power_changes) {
+  std::int64_t left = gang.instances();
   for (Group& group : groups_) {
     if (left <= 0) return;
-    const std::int64_t each = nodes_.count_when_empty(group.first, gang.demand, left);
-    if (each == 0 || !matches(gang.selector, nodes_.labels(group.first))) continue;
+    if (!suits(nodes_.kinds()[nodes_.kind_of(group.first)], gang)) continue;
+    const std::int64_t each =
+        gang.has_several_tasks() ? 1 : nodes_.count_when_empty(group.first, gang.task().demand, left);
+    if (each == 0) continue;
     const std::int64_t size = group.end - group.first;
     const std::int64_t needed = std::min(size, (left + each - 1) / each);
-    left -= needed * each;
+    if (!gang.has_several_tasks()) left -= needed * each;
     group.floor = std::max(group.floor, needed);
     while (size - std::ssize(group.parked) < needed) wake_one(now, group, power_changes);
   }

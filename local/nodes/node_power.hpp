@@ -6,6 +6,7 @@
 #include <set>
 #include <vector>
 
+#include "common/model/gang.hpp"
 #include "common/model/messages.hpp"
 #include "local/nodes/node_pool.hpp"
 
@@ -30,7 +31,7 @@ class NodePower {
   /// Parks at most `nodes` empty nodes, from the highest id down.
   void park(std::int64_t nodes, std::vector<PowerChange>& power_changes);
   /// Wakes enough nodes to hold the gang, and parks none of them until `forget_gangs`.
-  void wake_for_gang(Time now, const Task& gang, std::vector<PowerChange>& power_changes);
+  void wake_for_gang(Time now, const Unit& gang, std::vector<PowerChange>& power_changes);
   void forget_gangs();
   /// Opens the nodes that have booted.
   void advance(Time now);

@@ -41,10 +41,16 @@ void merge_down(std::vector<RoomGroup>& groups, std::size_t most) {
 }  // namespace
 
 void RoomGroups::add_largest(const RoomGroup& node) {
-  std::erase_if(largest_, [&](const RoomGroup& group) {
-    if (keeps_all_ && covers(node, group)) others_.push_back(group);
-    return covers(node, group);
-  });
+  auto kept = largest_.begin();
+  for (RoomGroup& group : largest_) {
+    if (!covers(node, group)) {
+      if (&*kept != &group) *kept = std::move(group);
+      ++kept;
+    } else if (keeps_all_) {
+      others_.push_back(std::move(group));
+    }
+  }
+  largest_.erase(kept, largest_.end());
   largest_.push_back(node);
 }
 

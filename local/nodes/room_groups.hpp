@@ -35,7 +35,8 @@ class RoomGroups {
   static bool covers(const RoomGroup& a, const RoomGroup& b) {
     return b.room.fits_in(a.room) && a.kind == b.kind && a.reservation == b.reservation &&
            b.spare.fits_in(a.spare) && b.slots <= a.slots &&
-           std::ranges::equal(b.partial_gpus, a.partial_gpus, std::less_equal<>());
+           (b.partial_gpus[0] == 0 ||
+            std::ranges::equal(b.partial_gpus, a.partial_gpus, std::less_equal<>()));
   }
   void add_largest(const RoomGroup& node);
 

@@ -7,7 +7,8 @@
 #include <set>
 #include <vector>
 
-#include "common/model/job.hpp"
+#include "common/model/gang.hpp"
+#include "common/model/pieces.hpp"
 #include "common/scheduling/waiting_line.hpp"
 
 namespace fedsched {
@@ -25,9 +26,6 @@ struct TaskRef {
 
 inline constexpr TaskIndex kNoTask = std::numeric_limits<TaskIndex>::max();
 
-/// Tasks of one shape fit or fail together.
-inline WaitingIndex::Shape shape_of(const Task& task) { return {task.demand, task.kind()}; }
-
 struct QueuedTask {
   // Counts of instances.
   std::int32_t unstarted = 0;
@@ -38,6 +36,12 @@ struct QueuedTask {
   /// from it.
   std::int32_t next_instance = 0;
   std::int32_t in_range = 0;
+  /// That of those instances.
+  InstanceHistory history = {};
+  /// Tasks with the same demand and kind fit or fail together.
+  std::uint32_t kind = 0;
+  /// The position of its gang in the job's `gangs`; kNoTask unless that gang has other tasks too.
+  TaskIndex gang = kNoTask;
 
   std::size_t parents_left = 0;
   PoolId pool = 0;
@@ -73,6 +77,12 @@ struct QueuedJob {
   Time max_wait = 0;
   bool paced = false;
   bool has_gang = false;
+  // These three are as in its Standing.
+  bool preemptible = false;
+  bool firm = false;
+  bool resumes = false;
+  /// The gangs of several tasks.
+  std::vector<Members> gangs;
 
   // The job's progress.
   std::vector<QueuedTask> tasks;
@@ -105,7 +115,9 @@ struct QueuedJob {
   std::multiset<double> ready_paths;
   double ranked_work = 0;
 
-  [[nodiscard]] Tier tier() const { return starving ? starving_tier(job->id) : priority_tier(job->priority); }
+  [[nodiscard]] Tier tier() const {
+    return starving ? starving_tier(whole_of(job->id)) : priority_tier(job->priority);
+  }
 };
 
 }  // namespace fedsched

@@ -17,6 +17,9 @@ JobHandle QueuedJobs::add(const Assign& assign, std::span<const std::int32_t> ru
   state.paced = assign.standing.paced;
   state.starving = assign.standing.starving;
   state.reserved = assign.standing.reserved;
+  state.preemptible = assign.standing.preemptible;
+  state.firm = assign.standing.firm;
+  state.resumes = assign.standing.resumes;
   state.promised = kNever;
   const std::vector<InstanceRange>& remaining = assign.remaining;
   const std::vector<Task>& tasks = state.job->tasks;
@@ -28,8 +31,6 @@ JobHandle QueuedJobs::add(const Assign& assign, std::span<const std::int32_t> ru
   state.started = false;
   state.last_start = state.longest_run = 0;
   state.started_paths_end = 0;
-  state.has_gang = std::ranges::any_of(tasks, [](const Task& task) { return task.unit() > 1; });
-  gang_jobs_ += state.has_gang ? 1 : 0;
   state.unstarted_work = {};
   state.tasks.clear();
   for (TaskIndex i = 0; i < tasks.size(); ++i) {
@@ -37,10 +38,55 @@ JobHandle QueuedJobs::add(const Assign& assign, std::span<const std::int32_t> ru
     state.tasks.push_back(
         {.unstarted = whole, .in_range = whole, .expected = lengths[i], .path = to_seconds(paths[i])});
   }
+  find_gangs(state);
   for (const InstanceRange& range : remaining) state.tasks.at(range.task).unstarted += range.count;
   for (TaskIndex i = 0; i < tasks.size(); ++i) count_new_task({handle, i}, running.empty() ? 0 : running[i]);
   unstarted_work_ += state.unstarted_work;
   return handle;
+}
+
+void QueuedJobs::find_gangs(QueuedJob& state) {
+  const Job& job = *state.job;
+  state.has_gang = std::ranges::any_of(job.tasks, &Task::is_in_gang);
+  gang_jobs_ += state.has_gang ? 1 : 0;
+  state.gangs.clear();
+  const auto is_plain = [](const Task& task) { return task.selector.empty(); };
+  if (!state.has_gang && !state.firm && std::ranges::all_of(job.tasks, is_plain)) return;
+  for (const Members& members : start_groups(job)) {
+    // A firm task has other limits than one that is otherwise like it.
+    const std::uint32_t kind = unit_of(job, members).kind() ^ (state.firm ? 0x2a2a2a2aU : 0);
+    for (const TaskIndex member : members) {
+      state.tasks[member].kind = kind;
+      if (members.size() > 1) state.tasks[member].gang = static_cast<TaskIndex>(state.gangs.size());
+    }
+    if (members.size() > 1) state.gangs.push_back(members);
+  }
+}
+
+Unit QueuedJobs::unit_at(TaskRef ref) const {
+  Unit whole;
+  if (!has_partners(ref)) {
+    whole.parts.push_back({&task(ref), unit(ref)});
+    return whole;
+  }
+  for (const TaskIndex member : jobs_[ref.job].gangs[progress(ref).gang]) {
+    if (const TaskRef each{ref.job, member}; unstarted(each) > 0)
+      whole.parts.push_back({&task(each), unstarted(each)});
+  }
+  return whole;
+}
+
+Time QueuedJobs::longest_member(TaskRef ref) const {
+  Time longest = 0;
+  for (const TaskIndex member : jobs_[ref.job].gangs[progress(ref).gang])
+    longest = std::max(longest, expected({ref.job, member}));
+  return longest;
+}
+
+bool QueuedJobs::is_running(JobHandle handle) const {
+  return std::ranges::any_of(jobs_[handle].tasks, [](const QueuedTask& task) {
+    return task.unfinished > task.unstarted + task.deferred;
+  });
 }
 
 void QueuedJobs::count_new_task(TaskRef ref, std::int32_t running) {
@@ -94,7 +140,7 @@ std::vector<InstanceRange> QueuedJobs::unstarted_ranges(JobHandle handle) const 
   std::vector<InstanceRange> ranges = state.later_ranges;
   for (TaskIndex i = 0; i < state.tasks.size(); ++i) {
     if (state.tasks[i].in_range > 0)
-      ranges.push_back({i, state.tasks[i].next_instance, state.tasks[i].in_range});
+      ranges.push_back({i, state.tasks[i].next_instance, state.tasks[i].in_range, state.tasks[i].history});
   }
   return ranges;
 }
@@ -107,12 +153,12 @@ void QueuedJobs::take_instances(TaskRef ref, std::int32_t count) {
   if (counts.in_range == 0 && counts.unstarted > 0) begin_next_range(ref);
 }
 
-void QueuedJobs::return_instances(TaskRef ref, std::int32_t first, std::int32_t count) {
-  std::vector<InstanceRange>& later = jobs_[ref.job].later_ranges;
-  const InstanceRange range{ref.task, first, count};
+void QueuedJobs::return_instances(JobHandle handle, const InstanceRange& range) {
+  const TaskRef ref{handle, range.task};
+  std::vector<InstanceRange>& later = jobs_[handle].later_ranges;
   later.insert(std::ranges::lower_bound(later, range), range);
   if (unstarted(ref) == 0) begin_next_range(ref);
-  progress(ref).unstarted += count;
+  progress(ref).unstarted += range.count;
 }
 
 void QueuedJobs::begin_next_range(TaskRef ref) {
@@ -120,6 +166,7 @@ void QueuedJobs::begin_next_range(TaskRef ref) {
   const auto range = std::ranges::lower_bound(later, ref.task, {}, &InstanceRange::task);
   progress(ref).next_instance = range->first;
   progress(ref).in_range = range->count;
+  progress(ref).history = range->history;
   later.erase(range);
 }
 

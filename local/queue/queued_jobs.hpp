@@ -45,6 +45,20 @@ class QueuedJobs {
   [[nodiscard]] Time expected(TaskRef ref) const { return progress(ref).expected; }
   /// The fewest instances of the task that may start together: all that are left of a gang, or else one.
   [[nodiscard]] std::int32_t unit(TaskRef ref) const { return task(ref).gang ? unstarted(ref) : 1; }
+  /// Whether the task's gang has other tasks too.
+  [[nodiscard]] bool has_partners(TaskRef ref) const { return progress(ref).gang != kNoTask; }
+  [[nodiscard]] TaskIndex first_member(TaskRef ref) const {
+    return has_partners(ref) ? jobs_[ref.job].gangs[progress(ref).gang].front() : ref.task;
+  }
+  /// The same as `unit`, with those partners, and the longest expected run time of them.
+  [[nodiscard]] Unit unit_at(TaskRef ref) const;
+  [[nodiscard]] Time length(TaskRef ref) const {
+    return has_partners(ref) ? longest_member(ref) : expected(ref);
+  }
+  [[nodiscard]] WaitingIndex::Shape shape(TaskRef ref) const {
+    return {task(ref).demand, progress(ref).kind};
+  }
+  [[nodiscard]] bool is_running(JobHandle handle) const;
   /// The estimated amount x seconds of `count` instances of the task.
   [[nodiscard]] Amounts work_of(TaskRef ref, std::int32_t count) const {
     return to_amounts(task(ref).demand) * (to_seconds(expected(ref)) * count);
@@ -56,8 +70,8 @@ class QueuedJobs {
 
   /// Counts the task's next `count` instances as started. `count` is at most its `in_range`.
   void take_instances(TaskRef ref, std::int32_t count);
-  /// Counts the `count` instances from number `first` on as unstarted.
-  void return_instances(TaskRef ref, std::int32_t first, std::int32_t count);
+  /// Counts the instances as unstarted.
+  void return_instances(JobHandle handle, const InstanceRange& range);
   /// Adds to the job's unstarted work, and to the total.
   void change_work(JobHandle handle, const Amounts& change);
 
@@ -65,6 +79,9 @@ class QueuedJobs {
   /// Completes the counts of a task, and of its job, while the job is being added.
   void count_new_task(TaskRef ref, std::int32_t running);
   void begin_next_range(TaskRef ref);
+  /// Sets the job's gangs and its tasks' kinds.
+  void find_gangs(QueuedJob& state);
+  [[nodiscard]] Time longest_member(TaskRef ref) const;
 
   Slab<QueuedJob> jobs_;
   std::unordered_map<JobId, JobHandle> handles_;

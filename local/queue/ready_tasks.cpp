@@ -4,6 +4,16 @@
 #include <utility>
 
 namespace fedsched {
+namespace {
+
+/// Jobs that have run go before all that have not, the oldest of them first. No two numbers may be equal.
+std::uint64_t sequence_of(const Job& job, bool has_run, std::uint64_t number) {
+  constexpr std::uint64_t kNotRun = std::uint64_t{1} << 63;
+  constexpr int kTieBits = 23;
+  return has_run ? (whole_of(job.id) << kTieBits) | (number % (1 << kTieBits)) : kNotRun | number;
+}
+
+}  // namespace
 
 std::optional<TaskRef> ReadyTasks::first_of(JobHandle job) const {
   const QueuedJob& state = jobs_[job];
@@ -15,12 +25,15 @@ std::optional<TaskRef> ReadyTasks::first_of(JobHandle job) const {
 }
 
 void ReadyTasks::insert(TaskRef ref) {
-  jobs_.progress(ref).sequence = next_sequence_++;
+  jobs_.progress(ref).sequence = sequence_of(jobs_.job(ref), jobs_[ref.job].resumes, ++next_sequence_);
   reinsert(ref);
 }
 
 void ReadyTasks::reinsert(TaskRef ref) {
   QueuedJob& state = jobs_[ref.job];
+  // A task that was running when the agent started has never been in the line.
+  if (std::uint64_t& sequence = state.tasks[ref.task].sequence; sequence == 0)
+    sequence = sequence_of(*state.job, /*has_run=*/true, ++next_sequence_);
   state.tasks[ref.task].next_in_lane = kNoTask;
   ranker_.note_ready(ref);
   if (state.lanes.empty()) {
@@ -51,12 +64,12 @@ void ReadyTasks::add_instances(TaskRef ref, std::int32_t count) {
 void ReadyTasks::count_demand(TaskRef ref, std::int32_t count) {
   const Task& task = jobs_.task(ref);
   const Amounts change = to_amounts(task.demand) * count;
-  if (task.unit() > 1) {
+  if (task.is_in_gang()) {
     gang_demand_ += task.demand * count;
   } else {
     other_demand_ += change;
   }
-  queues_.change(jobs_.queue_of(ref)).ready_demand += change;
+  queues_.count(jobs_[ref.job], &Consumption::ready, change);
   if (instances_ == 0) other_demand_ = {};  // rounding errors must never break a tie between idle clusters
 }
 
@@ -75,7 +88,7 @@ void ReadyTasks::refile(JobHandle job, Lane& lane) {
   if (lane.stuck) return;
   WaitingLine::Entry entry = line_[lane.entry];
   entry.key.tier = jobs_[job].tier();
-  entry.length = jobs_.expected({job, lane.first});
+  entry.length = jobs_.length({job, lane.first});
   queues_.change(entry.queue);
   line_.erase(lane.entry);
   lane.entry = line_.insert(entry);
@@ -112,7 +125,7 @@ void ReadyTasks::advance(Time now) {
 bool ReadyTasks::is_stuck(TaskRef ref) {
   if (nodes_.service_changes() == 0) return false;
   const Task& task = jobs_.task(ref);
-  const auto [shape, is_new] = stuck_shapes_.try_emplace(shape_of(task));
+  const auto [shape, is_new] = stuck_shapes_.try_emplace(jobs_.shape(ref));
   if (is_new) shape->second = !nodes_.could_hold(task, task.unit());
   return shape->second;
 }
@@ -132,7 +145,8 @@ void ReadyTasks::review_stuck() {
 }
 
 QueuedJob::LaneKey ReadyTasks::lane_of(TaskRef ref) const {
-  return {shape_of(jobs_.task(ref)), ranker_.reranking() == Reranking::kWithWork ? kNoTask : ref.task};
+  const bool is_shared = ranker_.reranking() == Reranking::kWithWork && !jobs_.has_partners(ref);
+  return {jobs_.shape(ref), is_shared ? kNoTask : ref.task};
 }
 
 void ReadyTasks::file(JobHandle job, Lane& lane) {
@@ -146,10 +160,10 @@ void ReadyTasks::file(JobHandle job, Lane& lane) {
   ++arrivals_;
   lane.entry = line_.insert({task.pool,
                              state.queue,
-                             shape_of(jobs_.task(ref)),
+                             jobs_.shape(ref),
                              {ranker_.rank(ref), task.sequence, state.tier()},
-                             task.expected,
-                             state.job->id,
+                             jobs_.length(ref),
+                             whole_of(state.job->id),
                              (std::uint64_t{job} << 32) | ref.task});
   queues_.count_waiting(state.queue, state.job->priority, 1);
 }
@@ -168,8 +182,15 @@ void ReadyTasks::leave_lane(TaskRef ref) {
   QueuedJob& state = jobs_[ref.job];
   const auto entry = state.lanes.find(lane_of(ref));
   Lane& lane = entry->second;
-  unfile(ref.job, lane);
   ranker_.note_not_ready(ref);
+  if (lane.first != ref.task) {
+    TaskIndex before = lane.first;
+    while (state.tasks[before].next_in_lane != ref.task) before = state.tasks[before].next_in_lane;
+    state.tasks[before].next_in_lane = state.tasks[ref.task].next_in_lane;
+    if (lane.last == ref.task) lane.last = before;
+    return;
+  }
+  unfile(ref.job, lane);
   lane.first = state.tasks[ref.task].next_in_lane;
   if (lane.first != kNoTask) {
     file(ref.job, lane);

@@ -56,7 +56,7 @@ class ReadyTasks {
   /// Counts more unstarted instances of a task that is ready.
   void add_instances(TaskRef ref, std::int32_t count);
   /// Discounts instances that QueuedJobs has just counted as started, and removes the task if they were its
-  /// last. The task must be the first of its lane.
+  /// last.
   void note_start(Time now, TaskRef ref, std::int32_t count);
   /// Call this when a ready task's expected run time has changed.
   void note_length(TaskRef ref);

@@ -5,17 +5,27 @@
 
 namespace fedsched {
 
-std::int32_t TaskPicker::within_quota(TaskRef ref, std::int32_t most) const {
+std::int32_t TaskPicker::times_allowed(TaskRef ref, const Resources& demand, std::int32_t most) const {
   const FairQueues::Queue& queue = queues_[jobs_.queue_of(ref)];
-  if (!queue.has_quota()) return most;
-  Resources headroom = queue.headroom();
+  Resources taken = queue.all.used + queue.all.promised;
+  Resources firm = queue.firm.used + queue.firm.promised;
   // Quota that comes free is saved up for a task of a higher tier, or small ones would take it for ever.
   if (const auto front = line_.front(jobs_.queue_of(ref));
       front && line_[*front].key.tier < jobs_[ref.job].tier()) {
     const TaskRef first = ready_.task_at(*front);
-    headroom = most_of(headroom - jobs_.task(first).demand * jobs_.unit(first), {});
+    const Resources saved = jobs_.unit_at(first).demand();
+    taken += saved;
+    if (jobs_[first.job].firm) firm += saved;
   }
-  return static_cast<std::int32_t>(times_within(jobs_.task(ref).demand, headroom, most));
+  const std::int64_t count = times_in_quota(demand, queue.terms.allowance, taken, most);
+  return static_cast<std::int32_t>(
+      jobs_[ref.job].firm ? times_in_quota(demand, queue.terms.firm_allowance, firm, count) : count);
+}
+
+bool TaskPicker::is_allowed(JobHandle job, const Resources& demand) const {
+  const FairQueues::Queue& queue = queues_[jobs_[job].queue];
+  return times_in_quota(demand, queue.terms.allowance, queue.all.used, 1) > 0 &&
+         (!jobs_[job].firm || times_in_quota(demand, queue.terms.firm_allowance, queue.firm.used, 1) > 0);
 }
 
 std::int32_t TaskPicker::placement_size(TaskRef ref) const {

@@ -34,15 +34,23 @@ class TaskPicker {
   /// Whether a rule, or the order, forbids that `other` delays `head`.
   [[nodiscard]] bool protects(TaskRef head, TaskRef other) const;
 
-  /// How many of a ready task's instances, up to `most`, its queue's allowance has room for.
-  [[nodiscard]] std::int32_t within_quota(TaskRef ref, std::int32_t most) const;
-  [[nodiscard]] bool over_quota(TaskRef ref) const {
-    return queues_[jobs_.queue_of(ref)].has_quota() && within_quota(ref, jobs_.unit(ref)) < jobs_.unit(ref);
+  /// How many of a ready task's instances, up to `most`, its queue's allowances have room for.
+  [[nodiscard]] std::int32_t within_quota(TaskRef ref, std::int32_t most) const {
+    return is_limited(ref) ? times_allowed(ref, jobs_.task(ref).demand, most) : most;
   }
+  [[nodiscard]] bool over_quota(TaskRef ref) const {
+    return is_limited(ref) && times_allowed(ref, jobs_.unit_at(ref).demand(), 1) == 0;
+  }
+  /// Whether the allowances cover this much more for the job, if nothing is saved up for other work.
+  [[nodiscard]] bool is_allowed(JobHandle job, const Resources& demand) const;
   /// The most instances of a ready task that its next placement may start.
   [[nodiscard]] std::int32_t placement_size(TaskRef ref) const;
 
  private:
+  [[nodiscard]] bool is_limited(TaskRef ref) const {
+    return queues_.has_quotas() && (jobs_[ref.job].firm || queues_[jobs_.queue_of(ref)].has_quota());
+  }
+  [[nodiscard]] std::int32_t times_allowed(TaskRef ref, const Resources& demand, std::int32_t most) const;
   /// How many instances, from 1 to `most`, a task may start before its queue's share passes that of another
   /// queue that waits.
   [[nodiscard]] std::int32_t fair_count(TaskRef ref, std::int32_t most) const;

@@ -12,9 +12,9 @@ TaskQueue::TaskQueue(const NodePool& nodes, const Resources& largest_node, std::
       ready_(nodes, jobs_, queues_, ranker_),
       picker_(jobs_, queues_, ranker_, ready_) {}
 
-PoolId TaskQueue::pool_of(const Task& task) {
+PoolId TaskQueue::pool_of(const Unit& unit) {
   const std::vector<NodeKind>& kinds = nodes_.kinds();
-  return pools_.of(task, kinds.size(), [&](std::size_t kind) { return suits(kinds[kind], task); });
+  return pools_.of(unit, kinds.size(), [&](std::size_t kind) { return suits(kinds[kind], unit); });
 }
 
 void TaskQueue::add(Time now, const Assign& assign, std::span<const std::int32_t> running) {
@@ -25,21 +25,18 @@ void TaskQueue::add(Time now, const Assign& assign, std::span<const std::int32_t
   ++queues_.change(state.queue).jobs;
   for (TaskIndex i = 0; i < state.tasks.size(); ++i) {
     QueuedTask& progress = state.tasks[i];
-    progress.pool = pool_of(state.job->tasks[i]);
-    if (!running.empty()) queues_.add_use(now, state.queue, state.job->tasks[i].demand * running[i]);
+    const TaskIndex first = jobs_.first_member({handle, i});
+    progress.pool = first < i
+                        ? state.tasks[first].pool
+                        : pool_of(progress.gang == kNoTask ? Unit{{{&state.job->tasks[i], 1}}}
+                                                           : unit_of(*state.job, state.gangs[progress.gang]));
+    if (!running.empty()) queues_.add_use(now, state, state.job->tasks[i].demand * running[i]);
     count_unstarted({handle, i}, progress.unstarted);
     if (progress.unstarted > 0 && progress.parents_left == 0) unblock(now, {handle, i});
   }
   // The first tasks were ranked before the job's longest path was known.
   ranker_.note_rerank(handle);
   if (state.lanes.size() > 1) ready_.rerank(handle);
-}
-
-bool TaskQueue::withdraw(JobId id) {
-  const std::optional<JobHandle> job = jobs_.find(id);
-  if (!job || jobs_[*job].started) return false;
-  remove(*job);
-  return true;
 }
 
 std::optional<std::vector<InstanceRange>> TaskQueue::evict(JobId id) {
@@ -65,7 +62,7 @@ void TaskQueue::erase(JobHandle job) {
   ready_.note_end(ranker_.now(), jobs_[job].job->id);
   FairQueues::Queue& queue = queues_.change(jobs_[job].queue);
   // Rounding errors must never break a tie between idle clusters.
-  if (--queue.jobs == 0) queue.ready_demand = queue.unstarted_demand = {};
+  if (--queue.jobs == 0) queue.all.ready = queue.all.unstarted = queue.firm.ready = queue.firm.unstarted = {};
   jobs_.erase(job);
 }
 
@@ -112,7 +109,7 @@ bool TaskQueue::start(Time now, TaskRef ref, std::int32_t count) {
   if (progress.unstarted == 0)
     state.started_paths_end = std::max(state.started_paths_end, to_seconds(now) + progress.path);
   count_unstarted(ref, -count);
-  queues_.add_use(now, state.queue, jobs_.task(ref).demand * count);
+  queues_.add_use(now, state, jobs_.task(ref).demand * count);
   state.last_start = now;
   state.reserved = false;
   state.promised = kNever;
@@ -122,10 +119,12 @@ bool TaskQueue::start(Time now, TaskRef ref, std::int32_t count) {
   return first;
 }
 
-void TaskQueue::requeue(Time now, TaskRef ref, std::int32_t first_instance, std::int32_t count) {
+void TaskQueue::requeue(Time now, JobHandle job, const InstanceRange& range) {
+  const TaskRef ref{job, range.task};
+  const std::int32_t count = range.count;
   ranker_.set_time(now);
   const bool was_ready = jobs_.unstarted(ref) > 0;
-  jobs_.return_instances(ref, first_instance, count);
+  jobs_.return_instances(job, range);
   count_unstarted(ref, count);
   change_work(ref.job, jobs_.work_of(ref, count));
   was_ready ? ready_.add_instances(ref, count) : ready_.reinsert(ref);
@@ -140,7 +139,7 @@ std::optional<Time> TaskQueue::finish(Time now, TaskRef ref, std::int32_t count,
   progress.unfinished -= count;
   if (const std::int32_t admitted = std::min(count, progress.deferred); admitted > 0) {
     progress.deferred -= admitted;
-    requeue(now, ref, jobs_.task(ref).instances - progress.deferred - admitted, admitted);
+    requeue(now, ref.job, {ref.task, jobs_.task(ref).instances - progress.deferred - admitted, admitted});
     change_work(ref.job, jobs_.work_of(ref, -admitted));  // their work was counted while they were deferred
   }
   if (progress.unfinished > 0) return std::nullopt;
@@ -173,7 +172,7 @@ void TaskQueue::change_work(JobHandle job, const Amounts& change) {
 }
 
 void TaskQueue::count_unstarted(TaskRef ref, std::int32_t change) {
-  queues_.change(jobs_.queue_of(ref)).unstarted_demand += to_amounts(jobs_.task(ref).demand) * change;
+  queues_.count(jobs_[ref.job], &Consumption::unstarted, to_amounts(jobs_.task(ref).demand) * change);
 }
 
 }  // namespace fedsched

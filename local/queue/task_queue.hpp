@@ -36,13 +36,11 @@ class TaskQueue {
   [[nodiscard]] TaskPicker& picker() { return picker_; }
   /// The pools' kinds are those of the NodePool.
   [[nodiscard]] const Pools& pools() const { return pools_; }
-  PoolId pool_of(const Task& task);
+  PoolId pool_of(const Unit& unit);
 
   /// If `assign.remaining` or `running` (a count for each task) is given, only those instances have yet to
   /// end.
   void add(Time now, const Assign& assign, std::span<const std::int32_t> running = {});
-  /// Removes the job and returns true, unless it is unknown or has started.
-  bool withdraw(JobId id);
   /// Removes the job whether or not it has started, and returns its unstarted instances. Returns nothing if
   /// the job is unknown.
   std::optional<std::vector<InstanceRange>> evict(JobId id);
@@ -72,10 +70,17 @@ class TaskQueue {
   /// Stops charging instances that no longer run to their queue. Call it before `finish`, `requeue` or
   /// `evict`.
   void release(Time now, TaskRef ref, std::int32_t count) {
-    queues_.add_use(now, jobs_.queue_of(ref), jobs_.task(ref).demand * -count);
+    queues_.add_use(now, jobs_[ref.job], jobs_.task(ref).demand * -count);
   }
   /// Makes instances that were lost wait again, in the place that their task had.
-  void requeue(Time now, TaskRef ref, std::int32_t first_instance, std::int32_t count);
+  void requeue(Time now, JobHandle job, const InstanceRange& range);
+  /// These two add to a QueueLoad's `promised` and `stopping`.
+  void count_promised(JobHandle job, const Resources& more) {
+    queues_.count(jobs_[job], &Consumption::promised, more);
+  }
+  void count_stopping(JobHandle job, const Resources& more) {
+    queues_.change(jobs_[job].queue).stopping += more;
+  }
   /// Ends `count` instances that began at `started`. If they were the job's last, the job leaves the queue,
   /// and the result is how long its longest instance ran.
   std::optional<Time> finish(Time now, TaskRef ref, std::int32_t count, Time started);

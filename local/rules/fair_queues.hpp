@@ -9,6 +9,7 @@
 
 #include "common/model/messages.hpp"
 #include "common/scheduling/queue_shares.hpp"
+#include "local/queue/queued_job.hpp"
 
 namespace fedsched {
 
@@ -19,22 +20,23 @@ class FairQueues {
  public:
   struct Queue {
     QueueAllowance terms;
-    Resources used;
-    Amounts ready_demand;
-    Amounts unstarted_demand;
+    // These three are as in a QueueLoad.
+    Consumption all;
+    Consumption firm;
+    Resources stopping;
     std::int64_t jobs = 0;
     /// How many entries of each priority the queue has in the line. Some counts may be 0.
     std::map<std::int32_t, std::int64_t> waiting;
     bool changed = false;
 
     [[nodiscard]] bool has_quota() const { return terms.allowance != kNoQuota; }
-    [[nodiscard]] Resources headroom() const { return most_of(terms.allowance - used, {}); }
   };
 
   explicit FairQueues(const Resources& capacity) : capacity_(capacity) {}
 
   /// Returns the queue's id, and adds the queue if it is new.
   QueueId id_of(const std::string& name);
+  [[nodiscard]] std::optional<QueueId> find(const std::string& name) const;
   const Queue& operator[](QueueId id) const { return queues_[id]; }
   [[nodiscard]] QueueId size() const { return static_cast<QueueId>(queues_.size()); }
   [[nodiscard]] const QueueShares& shares() const { return shares_; }
@@ -51,7 +53,14 @@ class FairQueues {
     if (!std::exchange(queues_[id].changed, true)) changes_.push_back(id);
     return queues_[id];
   }
-  void add_use(Time now, QueueId id, const Resources& more);
+  /// Adds to one figure of what the job's queue consumes.
+  template <class Vector>
+  void count(const QueuedJob& job, Vector Consumption::* figure, const Vector& more) {
+    Queue& queue = change(job.queue);
+    queue.all.*figure += more;
+    if (job.firm) queue.firm.*figure += more;
+  }
+  void add_use(Time now, const QueuedJob& job, const Resources& more);
   void count_waiting(QueueId id, std::int32_t priority, std::int64_t more);
   void set_allowances(Time now, const QueueAllowances& allowances);
   void advance(Time now) { shares_.advance(now); }
@@ -69,7 +78,7 @@ class FairQueues {
   std::unordered_map<std::string, QueueId> ids_;
   QueueShares shares_;
   std::vector<QueueId> changes_;
-  /// The queues that have had a quota.
+  /// The queues that have had a quota, or a limit on firm work.
   std::vector<QueueId> limited_;
 };
 

@@ -14,6 +14,12 @@ void Reservations::clear() {
   held_.clear();
   reservations_.clear();
   next_deadline_ = kNever;
+  for (const auto& [holder, nodes] : pins_) {
+    reservations_.push_back({holder, 0, true});
+    for (const NodeId node : nodes) {
+      if (holds_[node].reservation == RoomGroup::kUnreserved) hold(node, kNothingSpare, 0);
+    }
+  }
 }
 
 bool Reservations::plan_with(NodeId node, const Need& need) {
@@ -29,21 +35,36 @@ bool Reservations::plan_with(NodeId node, const Need& need) {
 void Reservations::begin_plan(const Need& need) {
   for (const NodeId node : planned_) is_planned_[node] = false;
   planned_.clear();
-  missing_ = need.instances;
+  missing_.clear();
+  for (const Unit::Part& part : need.unit.parts) missing_.push_back(part.count);
+  const bool counting_tells = !need.unit.has_several_tasks();
+  const Resources& demand = need.unit.task().demand;
   for (const NodeId node : need.open) {
-    if (need.task.demand.fits_in(nodes_.room(node)) && plan_with(node, need))
-      missing_ -= later_.count_that_fit(node, need.task.demand, need.instances);
-    if (missing_ <= 0) return;
+    if ((counting_tells && !demand.fits_in(nodes_.room(node))) || !plan_with(node, need)) continue;
+    count_room(node, need, -1);
+    if (counting_tells && missing_.front() <= 0) return;
   }
+}
+
+void Reservations::count_room(NodeId node, const Need& need, int sign) {
+  for (std::size_t part = 0; part < missing_.size(); ++part) {
+    const auto& [task, count] = need.unit.parts[part];
+    missing_[part] += std::int64_t{sign} * later_.count_that_fit(node, task->demand, count);
+  }
+}
+
+bool Reservations::is_met(const Need& need) const {
+  return std::ranges::max(missing_) <= 0 &&
+         (!need.unit.has_several_tasks() || !pack_on(need.unit, planned_, later_).empty());
 }
 
 void Reservations::plan_without(LaunchId launch, const Need& need) {
   const RunningLaunch& running = launches_[launch];
   for (const Slot& slot : running.launch.slots) {
     if (!plan_with(slot.node, need)) continue;
-    missing_ += later_.count_that_fit(slot.node, need.task.demand, need.instances);
+    count_room(slot.node, need, 1);
     later_.release(slot, running.demand);
-    missing_ -= later_.count_that_fit(slot.node, need.task.demand, need.instances);
+    count_room(slot.node, need, -1);
   }
 }
 
@@ -51,39 +72,40 @@ bool Reservations::awaits_only_overdue(const Need& need) {
   begin_plan(need);
   return ends_.any_overdue([&](LaunchId launch) {
     plan_without(launch, need);
-    return missing_ <= 0;
+    return is_met(need);
   });
 }
 
 Time Reservations::earliest_start(Time now, const Need& need) {
   begin_plan(need);
-  if (missing_ <= 0) return now;
+  if (is_met(need)) return now;
   const auto is_awaited = [&](LaunchId id) { return launches_[id].start < need.drains_from; };
   for (LaunchId id = 0; need.drains_from != kNever && id < launches_.limit(); ++id) {
     if (launches_[id].count > 0 && !is_awaited(id)) plan_without(id, need);
   }
   Time time = now;
   ends_.visit_in_order([&](const LaunchEnds::End& end) {
-    if (missing_ <= 0 && end.time > time) return false;  // all that ends at one time adds to the spare room
+    if (end.time > time && is_met(need)) return false;  // all that ends at one time adds to the spare room
     if (!is_awaited(end.launch)) return true;
     time = std::max(end.time, now);
     plan_without(end.launch, need);
     return true;
   });
-  return missing_ <= 0 ? time : kNever;
+  return is_met(need) ? time : kNever;
 }
 
 Time Reservations::add(Time now, TaskRef holder, const Need& need, Time deadline) {
   const Time time = earliest_start(now, need);
   if (time == kNever) return time;
   begin_reservation(holder, time, deadline);
-  const Resources& demand = need.task.demand;
-  if (need.drains_from == kNever || nodes_.count_among(planned_, demand, need.instances) == need.instances) {
-    set_aside(demand, need.instances);
+  const Unit& unit = need.unit;
+  if (need.drains_from == kNever || !pack_on(unit, planned_, nodes_).empty()) {
+    unit.has_several_tasks() ? set_aside(unit) : set_aside(unit.task().demand, unit.parts.front().count);
     return time;
   }
   for (const NodeId node : planned_) {
-    if (demand.fits_in(later_.room(node))) hold(node, kNothingSpare, 0);
+    const auto fits = [&](const Unit::Part& part) { return part.task->demand.fits_in(later_.room(node)); };
+    if (std::ranges::any_of(unit.parts, fits)) hold(node, kNothingSpare, 0);
   }
   return time;
 }
@@ -126,12 +148,25 @@ void Reservations::set_aside(const Resources& demand, std::int32_t instances) {
       if (demand.gpu == 0) later_.reserve({node, count, 0}, demand);
       for (; demand.gpu > 0 && count > 0; --count)
         later_.reserve({node, 1, later_.tightest_devices(node, demand.gpu)}, demand);
-      Resources spare = later_.room(node);
-      if (demand.gpu == 0) spare.gpu = kUnlimited;
-      hold(node, later_.is_full(node) ? kNothingSpare : spare, later_.count_that_fit(node, {}, kAnyNumber));
+      hold_rest(node, demand.gpu > 0);
       if (instances == 0) return;
     }
   }
+}
+
+void Reservations::set_aside(const Unit& gang) {
+  std::map<NodeId, bool> wants_gpu;
+  for (const auto& [task, slot] : pack_on(gang, planned_, later_)) {
+    later_.reserve(slot, task->demand);
+    wants_gpu[slot.node] |= task->demand.gpu > 0;
+  }
+  for (const auto& [node, wants] : wants_gpu) hold_rest(node, wants);
+}
+
+void Reservations::hold_rest(NodeId node, bool wants_gpu) {
+  Resources spare = later_.room(node);
+  if (!wants_gpu) spare.gpu = kUnlimited;
+  hold(node, later_.is_full(node) ? kNothingSpare : spare, later_.count_that_fit(node, {}, kAnyNumber));
 }
 
 void Reservations::hold(NodeId node, const Resources& spare, std::int32_t spare_instances) {
@@ -145,6 +180,17 @@ Fit Reservations::fit(Time now, NodeId node, const Resources& demand, std::int32
   if (count == 0 || own.reservation == RoomGroup::kUnreserved) return {count, count};
   return {count, times_in_spare(demand, own.spare, std::min(count, own.spare_instances)),
           window_of(now, own)};
+}
+
+std::vector<NodeRoom> Reservations::rooms(Time now, std::span<const NodeId> among) const {
+  std::vector<NodeRoom> result = rooms_on(nodes_, among);
+  for (std::size_t i = 0; i < among.size(); ++i) {
+    const Hold& own = holds_[among[i]];
+    if (own.reservation == RoomGroup::kUnreserved) continue;
+    result[i].window = window_of(now, own);
+    result[i].spare = own.spare;
+  }
+  return result;
 }
 
 void Reservations::add_to(WindowBound& bound, Time now, NodeId node) const {

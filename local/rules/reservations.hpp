@@ -5,7 +5,7 @@
 
 #include "common/scheduling/backfill.hpp"
 #include "local/nodes/launch_ends.hpp"
-#include "local/nodes/node_pool.hpp"
+#include "local/nodes/unit_slots.hpp"
 
 namespace fedsched {
 
@@ -20,6 +20,12 @@ class Reservations {
   struct Reservation {
     TaskRef holder;
     Time time = 0;
+    bool is_pinned = false;
+  };
+  /// A Pin keeps nodes for a task that preemption has promised them to. Nothing backfills there.
+  struct Pin {
+    TaskRef holder;
+    std::vector<NodeId> nodes;
   };
   /// What a reservation leaves of one node.
   struct Hold {
@@ -29,9 +35,8 @@ class Reservations {
     std::int32_t spare_instances = 0;
   };
   /// What a task needs, in order to start.
-  struct Need {
-    const Task& task;
-    std::int32_t instances;
+  struct Need {  // NOLINT(bugprone-exception-escape): moving the unit never allocates
+    Unit unit;
     PoolId pool;
     /// Includes every node that has room for an instance now.
     const std::vector<NodeId>& open;
@@ -50,7 +55,13 @@ class Reservations {
         is_planned_(nodes.size()),
         holds_(nodes.size()) {}
 
+  /// Removes all reservations but the pins.
   void clear();
+  /// Replaces the pins, from the next `clear` on.
+  void pin(std::vector<Pin> pins) { pins_ = std::move(pins); }
+  [[nodiscard]] bool is_pinned_for(TaskRef ref) const {
+    return std::ranges::any_of(pins_, [&](const Pin& pin) { return pin.holder == ref; });
+  }
   /// Returns when the need could be met on the nodes that are not reserved, or kNever if it could not.
   Time earliest_start(Time now, const Need& need);
   /// Whether the need would be met once the launches that are overdue have ended.
@@ -68,6 +79,8 @@ class Reservations {
   [[nodiscard]] const Hold& hold(NodeId node) const { return holds_[node]; }
   /// How many instances, up to `most`, could start on a node now.
   [[nodiscard]] Fit fit(Time now, NodeId node, const Resources& demand, std::int32_t most) const;
+  /// The rooms of the nodes `among`, for a gang of several tasks.
+  [[nodiscard]] std::vector<NodeRoom> rooms(Time now, std::span<const NodeId> among) const;
   void add_to(WindowBound& bound, Time now, NodeId node) const;
 
  private:
@@ -90,6 +103,9 @@ class Reservations {
   }
   /// Begins a plan with the room that is free now.
   void begin_plan(const Need& need);
+  /// Adds to `missing_`, with this sign, how many instances of each part fit a node of the plan.
+  void count_room(NodeId node, const Need& need, int sign);
+  [[nodiscard]] bool is_met(const Need& need) const;
   /// Takes a launch off the nodes of the plan.
   void plan_without(LaunchId launch, const Need& need);
   /// Brings a node of `later_` into the plan. Returns false if the need may not use it.
@@ -97,6 +113,9 @@ class Reservations {
   /// Puts the holder's instances on `later_`. It takes the room that is not free yet first, which leaves most
   /// to others now.
   void set_aside(const Resources& demand, std::int32_t instances);
+  void set_aside(const Unit& gang);
+  /// Gives a node of `later_` to the last reservation, which leaves the room there as spare.
+  void hold_rest(NodeId node, bool wants_gpu);
   /// Gives a node to the last reservation.
   void hold(NodeId node, const Resources& spare, std::int32_t spare_instances);
 
@@ -107,13 +126,14 @@ class Reservations {
   std::vector<Reservation> reservations_;
   Time next_deadline_ = kNever;
   KeptPlan kept_;
+  std::vector<Pin> pins_;
   /// The nodes as they will be at the last `earliest_start`. Only those that it has looked at, which
   /// `planned_` lists, are up to date.
   NodePool later_;
   std::vector<NodeId> planned_;
   std::vector<bool> is_planned_;
-  /// How many of the need's instances have no room in the plan yet.
-  std::int64_t missing_ = 0;
+  /// For each part of the need: how many of its instances would have no room in the plan, even on their own.
+  std::vector<std::int64_t> missing_;
   /// By node.
   std::vector<Hold> holds_;
   std::vector<NodeId> held_;

@@ -78,7 +78,9 @@ std::optional<TaskRef> StartRules::search(Time now) {
   const Resources& capacity = nodes_.total_capacity();
   return queue_.picker().next(bound_, shares(capacity - nodes_.total_used(), capacity), [&](TaskRef ref) {
     const Task& task = queue_.jobs().task(ref);
-    if (bound_is_exact && task.plain()) return kNever;
+    if (bound_is_exact && !task.is_in_gang() && task.selector.empty()) return kNever;
+    if (queue_.jobs().has_partners(ref))
+      return packing_window(queue_.jobs().unit_at(ref), reservations_.rooms(now, open_));
     const std::int32_t unit = queue_.jobs().unit(ref);
     return window_on(allowed(ref), unit,
                      [&](NodeId node) { return reservations_.fit(now, node, task.demand, unit); });
@@ -95,9 +97,13 @@ const std::vector<NodeId>& StartRules::allowed(TaskRef ref) {
 
 bool StartRules::begin(Time now, TaskRef ref) {
   const Task& task = queue_.jobs().task(ref);
-  if (queue_.picker().over_quota(ref) ||
-      !placement_.begin(now, task, queue_.picker().placement_size(ref), allowed(ref)))
-    return false;
+  if (queue_.picker().over_quota(ref)) return false;
+  if (queue_.jobs().has_partners(ref)) {
+    packed_ = pack_on(queue_.jobs().unit_at(ref), open_, reservations_.rooms(now, open_),
+                      queue_.jobs().length(ref));
+    return !packed_.empty();
+  }
+  if (!placement_.begin(now, task, queue_.picker().placement_size(ref), allowed(ref))) return false;
   if (!reservations_.all().empty()) {
     placement_.restrict([&](NodeId node) {
       return reservations_.fit(now, node, task.demand, kMaxInstances).count(queue_.jobs().expected(ref));
@@ -131,8 +137,8 @@ void StartRules::keep_off_gpus(std::int32_t unit) {
 // default limit is more patient, and lets backfill go on beside work that began before the deadline.
 void StartRules::reserve(Time now, TaskRef head) {
   const QueuedJob& job = queue_.jobs()[head.job];
-  Reservations::Need need{queue_.jobs().task(head), queue_.jobs().unit(head),
-                          queue_.jobs().progress(head).pool, open_};
+  if (reservations_.is_pinned_for(head)) return;
+  Reservations::Need need{queue_.jobs().unit_at(head), queue_.jobs().progress(head).pool, open_};
   if (job.starving && !job.paced && job.promised == kNever && reservations_.awaits_only_overdue(need))
     queue_.promise(head.job, now);
   const Time deadline =
@@ -145,15 +151,15 @@ void StartRules::reserve(Time now, TaskRef head) {
   if (job.starving) queue_.promise(head.job, time);
 }
 
-Time StartRules::offer(Time now, const Task& task, Tier tier) {
-  const PoolId pool = queue_.pool_of(task);
+Time StartRules::offer(Time now, const Unit& unit, Tier tier) {
+  const PoolId pool = queue_.pool_of(unit);
   queue_.picker().find_heads(heads_);
   const auto is_ahead = [&](TaskRef head) {
     return queue_.jobs().progress(head).pool == pool && queue_.jobs()[head.job].tier() <= tier;
   };
   return std::ranges::any_of(heads_, is_ahead)
              ? kNever
-             : reservations_.earliest_start(now, {task, task.unit(), pool, nodes_.all()});
+             : reservations_.earliest_start(now, {unit, pool, nodes_.all()});
 }
 
 void StartRules::end_placement() {

@@ -26,6 +26,9 @@ class StartRules {
   /// Finds the next task that may start, and begins its placement in the PlacementContext. If there is none,
   /// the round is over, and `reservations` are those that hold against jobs which have not come yet.
   std::optional<TaskRef> begin_placement(Time now);
+  /// If the task is in a gang of several, the rules have placed it themselves, and these are the slots of the
+  /// whole gang. They are not reserved yet.
+  [[nodiscard]] TaskSlots& packed() { return packed_; }
   /// Ends a placement once the placer has chosen, and completes a gang.
   void end_placement();
 
@@ -33,7 +36,7 @@ class StartRules {
   [[nodiscard]] const Reservations& reservations() const { return reservations_; }
   /// Returns when a task from elsewhere would get its room here. Returns kNever if it would get no
   /// reservation.
-  Time offer(Time now, const Task& task, Tier tier);
+  Time offer(Time now, const Unit& unit, Tier tier);
 
  private:
   std::optional<TaskRef> find_next(Time now);
@@ -66,6 +69,7 @@ class StartRules {
   std::vector<TaskRef> heads_;
   std::vector<NodeId> allowed_;
   WindowBound bound_;
+  TaskSlots packed_;
 };
 
 }  // namespace fedsched

@@ -4,6 +4,7 @@
 #include "common/parse/federation_file.hpp"
 #include "tests/e2e/program.hpp"
 #include "tests/support/random_case.hpp"
+#include "tests/support/sharing_case.hpp"
 #include "traces/formats/native.hpp"
 
 namespace fedsched {
@@ -54,6 +55,25 @@ TEST_F(Program, BothTransportsAgreeUnderEveryRuleOnOutagesAndOnWhyJobsWait) {
       EXPECT_TRUE(file("a" + name) == file("b" + name)) << policy << name;
     }
   }
+}
+
+TEST_F(Program, BothTransportsAgreeOnPreemptionsAndSplitJobs) {
+  std::uint64_t seed = 0;
+  std::size_t preemptions = 0;
+  for (const char* policy : {"learned", "easy", "least-load", "ray", "best-effort"}) {
+    const Case input = sharing_case(++seed, 60);
+    write_native(input.workload, scratch.path("w.csv"));
+    scratch.write("f.yaml", format_federation(input.federation));
+    const std::string command =
+        "fedsched replay --workload w.csv --federation f.yaml --explain-at 40 --policy " +
+        std::string(policy) + (seed % 2 == 1 ? " --message-delay 2s" : "");
+    succeed(command + " --out a");
+    succeed(command + " --out b --transport zmq");
+    succeed("diff --exclude=report.html --exclude=summary.json a b");
+    if (std::filesystem::exists(scratch.path("a/preemptions.csv")))
+      preemptions += split(file("a/preemptions.csv"), "\n").size();
+  }
+  EXPECT_GT(preemptions, 20);
 }
 
 TEST_F(Program, ALowLimitOnOpenFilesMeansFewerReplaysAtATimeOrAClearError) {

@@ -85,7 +85,7 @@ TEST(GlobalAgent, RefusesAJobThatNoClusterCanHoldAndSaysWhy) {
   EXPECT_THAT(reason({task(amount(1, 1, 2))}), HasSubstr("no node has more than gpu 1"));
   EXPECT_THAT(reason({task(amount(8, 32))}), HasSubstr("no node has all of that at once"));
   EXPECT_THAT(reason({task(amount(8, 1)), task(amount(1, 32))}), HasSubstr("a job runs in one cluster"));
-  EXPECT_EQ(harness.agent().unfinished_jobs(), 0);
+  EXPECT_FALSE(harness.agent().has_unfinished_jobs());
 }
 
 TEST(GlobalAgent, CountsWhatItHasSentUntilAReportIncludesIt) {
@@ -184,7 +184,8 @@ TEST(GlobalAgent, AnAdoptedJobKeepsItsQueueThoughItsNodesAreGone) {
   const auto agent = agent_of_two_clusters(nullptr);
   Job wide = *job(0, {task(amount(8))});
   wide.queue = "team";
-  agent->adopt(std::make_shared<const Job>(wide), 0, false);
+  const JobPtr shared = std::make_shared<const Job>(wide);
+  agent->adopt(shared, {}, std::array{GlobalAgent::Adopted{{shared}, 0, false}});
   const RoutedJob& adopted = *agent->view(0).queued().begin()->second;
   EXPECT_EQ(agent->ledger().spec(adopted.queue).name, "team");
 }

@@ -2,14 +2,28 @@
 
 #include <algorithm>
 
+#include "common/model/pieces.hpp"
+#include "tests/support/referee_limits.hpp"
+
 namespace fedsched {
 namespace {
 
 using HostRun = SimulatedHost::Run;
 
+/// One instance of a job, with its task numbered as the whole job has it.
+using Instance = std::pair<TaskIndex, std::int32_t>;
+
 struct PlacedRun {
   const HostRun* run;
-  bool evicted;
+  Instance instance;
+  /// Whether its cluster may have been given up, so that its results may not count.
+  bool abandoned;
+
+  [[nodiscard]] const RunId& id() const { return run->request.id; }
+  [[nodiscard]] bool succeeded() const { return run->result.kind == RunResult::Kind::kSucceeded; }
+  [[nodiscard]] bool failed() const {
+    return run->result.kind == RunResult::Kind::kFailed && !run->preempted;
+  }
 };
 using Runs = std::vector<PlacedRun>;
 
@@ -18,7 +32,7 @@ bool overlap(const HostRun& a, const HostRun& b) { return a.start < b.result.end
 bool over_commits(const SimulatedHost& host) {
   std::vector<Resources> capacities;
   for (const NodeGroup& group : host.cluster.groups)
-    capacities.insert(capacities.end(), static_cast<std::size_t>(group.count), group.capacity);
+    capacities.insert(capacities.end(), static_cast<std::size_t>(group.count), usable_capacity(group));
   return std::ranges::any_of(host.runs, [&](const HostRun& run) {
     Resources used;
     for (const HostRun& other : host.runs) {
@@ -29,64 +43,117 @@ bool over_commits(const SimulatedHost& host) {
   });
 }
 
-std::string check_pair(const PlacedRun& first, const PlacedRun& second) {
-  const RunId& a = first.run->request.id;
-  const RunId& b = second.run->request.id;
-  if (a.attempt == b.attempt) {
-    if (a.task != b.task || a.instance != b.instance) return {};
-    return a.tries == b.tries || overlap(*first.run, *second.run) ? "an instance runs twice" : "";
-  }
-  if (first.run->request.spec->job.movable)
-    return overlap(*first.run, *second.run) ? "a job runs in two places at once" : "";
-  return (a.attempt < b.attempt ? first : second).evicted ? "" : "a job runs twice";
+/// `first` is of the same attempt as `second`, or of an earlier one.
+std::string check_pair(const Job& job, bool preemptible, const PlacedRun& first, const PlacedRun& second) {
+  const bool is_same_instance = first.instance == second.instance;
+  const bool at_once = overlap(*first.run, *second.run);
+  if (first.id() == second.id()) return "an instance runs twice";
+  if (first.id().attempt == second.id().attempt)
+    return is_same_instance && at_once ? "an instance runs twice" : "";
+  if (!is_same_instance && job.split) return "";
+  if (at_once && (job.movable || !first.abandoned)) return "a job runs in two places at once";
+  return first.abandoned || job.movable || job.split || preemptible ? "" : "a job runs twice";
 }
 
-/// How many of a task's instances have succeeded in that attempt by then.
-std::int32_t count_succeeded(const Runs& runs, const Attempt& attempt, TaskIndex task, Time by) {
-  std::set<std::int32_t> instances;
-  for (const auto& [run, evicted] : runs) {
-    const RunId& id = run->request.id;
-    if (id.attempt == attempt && id.task == task && run->result.kind == RunResult::Kind::kSucceeded &&
-        run->result.end <= by)
-      instances.insert(id.instance);
-  }
-  return static_cast<std::int32_t>(instances.size());
+bool are_partners(const Job& job, const Instance& a, const Instance& b) {
+  return a == b || (job.tasks[a.first].gang && std::ranges::count(gang_of(job, a.first), b.first) > 0);
 }
 
-std::string check_runs(const Runs& runs) {
+/// How many tries of the instance, or of its gang, have failed by then.
+std::int32_t count_failures(const Job& job, const Runs& runs, const Instance& instance, Time by) {
+  std::set<std::pair<Attempt, std::int32_t>> tries;
+  for (const PlacedRun& each : runs) {
+    if (each.failed() && each.run->result.end <= by && are_partners(job, instance, each.instance))
+      tries.emplace(each.id().attempt, each.id().tries);
+  }
+  return static_cast<std::int32_t>(tries.size());
+}
+
+bool has_succeeded(const Runs& runs, const Instance& instance, Time by) {
+  return std::ranges::any_of(runs, [&](const PlacedRun& each) {
+    return each.instance == instance && each.succeeded() && each.run->result.end <= by;
+  });
+}
+
+/// A gang may use the retries of whichever member has failed.
+std::pair<std::int32_t, std::int32_t> least_and_most_retries(const JobSpec& spec, TaskIndex task) {
+  std::set<std::int32_t> retries;
+  for (const TaskIndex member : gang_of(spec.job, task)) retries.insert(spec.programs[member].retries);
+  return {*retries.begin(), *retries.rbegin()};
+}
+
+/// How many instances of a task have not succeeded by then, and how many may have used up their retries.
+struct Shortfall {
+  std::int32_t unsuccessful = 0;
+  std::int32_t exhausted = 0;
+  std::int32_t neither = 0;
+};
+
+Shortfall shortfall_of(const JobSpec& spec, const Runs& runs, TaskIndex task, Time by) {
+  Shortfall shortfall;
+  for (std::int32_t i = 0; i < spec.job.tasks[task].instances; ++i) {
+    const bool succeeded = has_succeeded(runs, {task, i}, by);
+    const bool exhausted =
+        count_failures(spec.job, runs, {task, i}, by) > least_and_most_retries(spec, task).first;
+    shortfall.unsuccessful += succeeded ? 0 : 1;
+    shortfall.exhausted += exhausted ? 1 : 0;
+    shortfall.neither += succeeded || exhausted ? 0 : 1;
+  }
+  return shortfall;
+}
+
+/// A job that `resumes` keeps its results from one attempt to the next. Any other starts over.
+std::string check_start(const JobSpec& spec, bool resumes, const Runs& runs, const PlacedRun& each) {
+  const Task& task = spec.job.tasks[each.instance.first];
+  const Time start = each.run->start;
+  for (const TaskIndex parent : task.after) {
+    const Shortfall shortfall = shortfall_of(spec, runs, parent, start);
+    if (shortfall.neither > 0 || shortfall.unsuccessful > spec.job.max_failed)
+      return "a task starts before its parent has succeeded";
+  }
+  Runs counted = runs;
+  std::erase_if(counted, [&](const PlacedRun& other) {
+    return other.id().attempt == each.id().attempt ? other.id().tries == each.id().tries
+                                                   : other.abandoned || !resumes;
+  });
+  if (!task.gang && has_succeeded(counted, each.instance, start)) return "an instance runs twice";
+  const std::int32_t failures = count_failures(spec.job, counted, each.instance, start);
+  return failures <= least_and_most_retries(spec, each.instance.first).second
+             ? ""
+             : "an instance is tried too often";
+}
+
+std::string check_runs(const SimulationRecord& record, const JobSpec& spec, Runs runs) {
+  std::ranges::stable_sort(runs, {}, [](const PlacedRun& each) { return each.id().attempt.number; });
+  const bool preemptible = is_preemptible(record.input, spec.job);
   for (std::size_t i = 0; i < runs.size(); ++i) {
-    const RunRequest& request = runs[i].run->request;
-    if (request.id.tries > request.program().retries + 1) return "an instance is tried too often";
-    for (const TaskIndex parent : request.task().after) {
-      if (count_succeeded(runs, request.id.attempt, parent, runs[i].run->start) <
-          request.spec->job.tasks[parent].instances)
-        return "a task starts before its parent has succeeded";
-    }
+    if (runs[i].run->preempted && !preemptible) return "a job is stopped that is not preemptible";
     for (std::size_t j = 0; j < i; ++j) {
-      if (std::string fault = check_pair(runs[j], runs[i]); !fault.empty()) return fault;
+      if (std::string fault = check_pair(spec.job, preemptible, runs[j], runs[i]); !fault.empty())
+        return fault;
     }
+    if (std::string fault = check_start(spec, preemptible || spec.job.split, runs, runs[i]); !fault.empty())
+      return fault;
   }
   return {};
 }
 
-std::string check_state(const SimulationRecord& record, const JobRecord& job, const Runs& runs) {
-  const Attempt last{job.id, job.attempt};
+std::string check_state(const SimulationRecord& record, const JobSpec& spec, const JobRecord& job,
+                        const Runs& runs) {
   if (job.state == JobState::kCancelled)
     return record.cancelled.contains(job.id) ? "" : "a job is cancelled that nobody cancelled";
-  if (job.state == JobState::kFailed) {
-    const auto is_final_failure = [&](const PlacedRun& each) {
-      const RunRequest& request = each.run->request;
-      return request.id.attempt == last && each.run->result.kind == RunResult::Kind::kFailed &&
-             request.id.tries > request.program().retries;
-    };
-    return std::ranges::any_of(runs, is_final_failure) ? "" : "a job fails with tries left: " + job.message;
+  Shortfall sum;
+  for (TaskIndex task = 0; task < spec.job.tasks.size(); ++task) {
+    const auto [unsuccessful, exhausted, neither] = shortfall_of(spec, runs, task, kNever);
+    sum = {sum.unsuccessful + unsuccessful, sum.exhausted + exhausted, sum.neither + neither};
   }
-  const JobSpecPtr spec = record.store.spec(job.id);
-  for (TaskIndex task = 0; task < spec->job.tasks.size(); ++task) {
-    if (count_succeeded(runs, last, task, kNever) < spec->job.tasks[task].instances)
-      return "a job succeeds without all its instances";
-  }
-  return {};
+  if (job.state == JobState::kFailed)
+    return sum.exhausted > spec.job.max_failed ? "" : "a job fails with tries left: " + job.message;
+  if (sum.neither > 0 || sum.unsuccessful > spec.job.max_failed)
+    return "a job succeeds without all its instances";
+  const bool adds_up = job.succeeded + job.failed == spec.job.instances() && job.failed >= sum.unsuccessful &&
+                       job.failed <= sum.exhausted;
+  return adds_up ? "" : "a job's counts of instances are wrong";
 }
 
 }  // namespace
@@ -95,15 +162,23 @@ std::string broken_promise(const SimulationRecord& record) {
   std::map<JobId, Runs> by_job;
   for (const SimulatedHost& host : record.hosts) {
     if (over_commits(host)) return "a node is over-committed";
-    for (const HostRun& run : host.runs)
-      by_job[run.request.id.attempt.job].push_back({&run, record.evicted.contains(host.cluster.name)});
+    for (const HostRun& run : host.runs) {
+      const RunRequest& request = run.request;
+      const bool was_lost = host.last_lapse >= run.start && request.spec->job.movable;
+      by_job[whole_of(request.id.attempt.job)].push_back(
+          {&run,
+           {request.task().position_in_whole.value_or(request.id.task), request.id.instance},
+           was_lost || record.evicted.contains(host.cluster.name)});
+    }
   }
   std::map<std::string, JobCounts> counts;
   for (const auto& [name, id] : record.acknowledged) {
     const std::optional<JobRecord> job = record.store.find(id);
     if (!job || job->name != name) return "an acknowledged job is lost";
-    if (std::string fault = check_runs(by_job[id]); !fault.empty()) return fault;
-    if (std::string fault = check_state(record, *job, by_job[id]); !fault.empty()) return fault;
+    const JobSpecPtr spec = record.store.spec(id);
+    if (std::string fault = check_runs(record, *spec, by_job[id]); !fault.empty()) return fault + ": " + name;
+    if (std::string fault = check_state(record, *spec, *job, by_job[id]); !fault.empty())
+      return fault + ": " + name;
     ++counts[job->queue].at(static_cast<std::size_t>(job->state));
   }
   if (record.store.last_id() != record.acknowledged.size()) return "a repeated submission makes a second job";

@@ -1,10 +1,12 @@
 // The fault simulation checks here that a federation has kept its promises: no job is lost or runs twice
-// unasked, no node is over-committed, and dependencies and retries are respected.
+// unasked, no node is over-committed, only preemptible work is preempted, and dependencies, gangs and retries
+// are respected.
 #pragma once
 
 #include <deque>
 #include <set>
 
+#include "experiments/replay/case.hpp"
 #include "global/daemon/job_store.hpp"
 #include "tests/live/simulated_host.hpp"
 
@@ -14,6 +16,7 @@ namespace fedsched {
 struct SimulationRecord {
   const std::deque<SimulatedHost>& hosts;
   const JobStore& store;
+  const Case& input;
   /// The id that each submission was acknowledged with, by the job's name.
   std::map<std::string, JobId> acknowledged;
   std::set<JobId> cancelled;

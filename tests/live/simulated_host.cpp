@@ -37,7 +37,9 @@ class HostExecutor final : public Executor {
       return;
     }
     watched_.insert(request.id);
-    const Time end = now_ + static_cast<Time>(random_.below(kSecond));
+    if (request.grace && !std::exchange(run(request.id).preempted, true)) host_.has_new_victim = true;
+    const Time end = now_ + static_cast<Time>(
+                                random_.below(static_cast<std::size_t>(request.grace.value_or(kSecond)) + 1));
     if (RunResult& result = run(request.id).result; end < result.end) result = stopped_result(end);
   }
 
@@ -78,7 +80,9 @@ class HostExecutor final : public Executor {
 }  // namespace
 
 void SimulatedHost::advance(Time now) {
-  if (now < lease || !keeps_lease) return;
+  if (now < lease) return;
+  last_lapse = now;
+  if (!keeps_lease) return;
   for (Run& run : runs) {
     if (run.request.spec->job.movable && run.result.end > lease && run.start < lease)
       run.result = lapsed_result(lease);

@@ -19,6 +19,8 @@ struct SimulatedHost {
     Time start = 0;
     /// Set at the start. The run is still going while `result.end` lies in the future.
     RunResult result;
+    /// Whether it was told to stop for another job.
+    bool preempted = false;
   };
 
   Cluster cluster;
@@ -26,6 +28,10 @@ struct SimulatedHost {
   Time skew = 0;
   /// When the lease lapses.
   Time lease = 0;
+  /// The last time at which it had lapsed.
+  Time last_lapse = 0;
+  /// Set whenever a run is first told to stop for another job.
+  bool has_new_victim = false;
   /// Every run that has been started, repeats included.
   std::vector<Run> runs = {};
   /// The index in `runs` of each id's latest start.

@@ -7,6 +7,7 @@
 #include "local/daemon/live_local_agent.hpp"
 #include "tests/live/promises.hpp"
 #include "tests/support/random_case.hpp"
+#include "tests/support/sharing_case.hpp"
 
 namespace fedsched {
 namespace {
@@ -21,7 +22,9 @@ class Simulation {
   Simulation(std::uint64_t seed, PlantedBug bug)
       : random_(seed),
         bug_(bug),
-        input_(ruled_case(seed, 3 + random_.below(8))),
+        shares_(seed % 2 == 1),
+        input_(shares_ ? sharing_case(seed, 3 + random_.below(6), 1)
+                       : ruled_case(seed, 3 + random_.below(8))),
         global_store_(":memory:", kJobSchema) {
     even_out_nodes(input_.federation);
     const auto any = [&](const auto& registry) { return registry[random_.below(registry.size())].name; };
@@ -40,8 +43,12 @@ class Simulation {
       hosts_.back().remembers_starts = bug != PlantedBug::kNoAdoption;
       sites_.emplace_back().restart_at = kStart + span(3);
     }
+    if (shares_) add_fillers();
     plan_jobs();
-    for (std::size_t faults = random_.below(10); faults > 0; --faults) plan_fault();
+    for (std::size_t faults = random_.below(10); faults > 0; --faults) {
+      const Time at = kStart + span(38);
+      plan_fault(at, random_.below(sites_.size()));
+    }
     for (const SimulatedHost& host : hosts_)
       request(kFaultsEnd,
               [&host](LiveGlobalAgent& global) { global.set_mode(host.cluster.name, ClusterMode::kActive); });
@@ -55,7 +62,7 @@ class Simulation {
       }
       const JobStore store(global_store_);
       if (result_.fault.empty())
-        result_.fault = broken_promise({hosts_, store, acknowledged_, cancelled_, evicted_});
+        result_.fault = broken_promise({hosts_, store, input_, acknowledged_, cancelled_, evicted_});
     } catch (const std::exception& problem) {
       result_.fault = problem.what();
     }
@@ -63,9 +70,12 @@ class Simulation {
       result_.fault = "a model fell back to a heuristic";
     if (!result_.fault.empty()) result_.fault += " (under " + policy_.name + ")";
     for (const SimulatedHost& host : hosts_) {
-      for (const SimulatedHost::Run& run : host.runs)
+      for (const SimulatedHost::Run& run : host.runs) {
         result_.digest = derive_seed(result_.digest + run.request.node, host.cluster.name,
                                      static_cast<std::uint64_t>(run.start));
+        if (is_piece(run.request.id.attempt.job)) ++result_.seen["run of a split job"];
+        if (!run.request.task().gang_name.empty()) ++result_.seen["run of a named gang"];
+      }
     }
     return result_;
   }
@@ -103,10 +113,25 @@ class Simulation {
     requests_.push_back({at, std::move(make), std::move(acknowledge)});
   }
 
+  /// Adds long jobs of the lowest priority that fill the nodes, so that others must preempt them.
+  void add_fillers() {
+    for (const Cluster& cluster : input_.federation.clusters) {
+      for (const NodeGroup& group : cluster.groups) {
+        Task half{"half", {group.capacity.cpu / 2}, 2, 0, 0, {}};
+        half.gang = chance(0.3);
+        Job job{0, "filler-" + cluster.name + group.name, 0, {half}, -2};
+        job.preemptible = true;
+        job.split = chance(0.3);
+        input_.workload.jobs.push_back({job, {50 * kSecond}});
+      }
+    }
+  }
+
   void plan_jobs() {
     for (auto& [job, durations] : input_.workload.jobs) {
       JobSpec spec{job, {}, {}, {}};
       spec.job.movable = chance(0.4);
+      if (shares_ && chance(0.3)) spec.job.max_failed = static_cast<std::int32_t>(1 + random_.below(3));
       for (std::size_t i = 0; i < durations.size(); ++i) {
         Task& task = spec.job.tasks[i];
         task.instances = std::min(task.instances, 3);
@@ -116,12 +141,12 @@ class Simulation {
                                  {},
                                  kNever,
                                  static_cast<std::int32_t>(random_.below(3)),
-                                 1 + (durations[i] / (chance(0.1) ? 2 : 10)),
+                                 1 + (durations[i] / (chance(shares_ ? 0.6 : 0.1) ? 2 : 10)),
                                  chance(0.5)});
       }
       const auto id = std::make_shared<JobId>();
       request(
-          kStart + span(30),
+          kStart + span(job.priority == -2 ? 5 : 30),
           [this, spec, id](LiveGlobalAgent& global) {
             *id = global.submit(now_, {spec}, spec.job.name, 1).first;
           },
@@ -135,9 +160,7 @@ class Simulation {
     }
   }
 
-  void plan_fault() {
-    const Time at = kStart + span(38);
-    const std::size_t site = random_.below(sites_.size());
+  void plan_fault(Time at, std::size_t site) {
     const std::string& cluster = hosts_[site].cluster.name;
     const std::size_t kind = random_.below(12);
     if (kind < 2) {
@@ -150,7 +173,7 @@ class Simulation {
     }
     faults_.emplace(at, [this, site, kind] {
       if (kind < 7) {
-        ++result_.seen["partition"];
+        count_fault("partition");
         const Time until = now_ + span(20);
         if (kind != 2) sites_[site].cut_until[0] = until;
         if (kind != 3) sites_[site].cut_until[1] = until;
@@ -163,8 +186,18 @@ class Simulation {
     });
   }
 
+  void count_fault(const std::string& kind) {
+    ++result_.seen[kind];
+    const auto is_in_grace = [&](const SimulatedHost::Run& run) {
+      return run.preempted && run.result.end > now_;
+    };
+    if (std::ranges::any_of(
+            hosts_, [&](const SimulatedHost& host) { return std::ranges::any_of(host.runs, is_in_grace); }))
+      ++result_.seen[kind + " during a preemption"];
+  }
+
   void kill_global() {
-    ++result_.seen["global crash"];
+    count_fault("global crash");
     global_.reset();
     global_store_.roll_back();
     global_restart_at_ = now_ + span(chance(0.2) ? 10 : 1);
@@ -174,7 +207,7 @@ class Simulation {
   }
 
   void kill(Site& site, double longest) {
-    ++result_.seen["local crash"];
+    count_fault("local crash");
     site.agent.reset();
     site.store.roll_back();
     site.restart_at = now_ + span(longest);
@@ -275,6 +308,9 @@ class Simulation {
     if (packet != nullptr) site.agent->receive(now, decode_frame(packet->bytes));
     may_crash();
     const std::vector<Frame> frames = site.agent->decide_and_commit(now);
+    // Faults that strike at random would seldom hit a grace period.
+    if (std::exchange(hosts_[number].has_new_victim, false) && now_ + kSecond < kFaultsEnd && chance(0.5))
+      plan_fault(now_ + span(0.3), number);
     count_events(site.agent->events());
     may_crash();
     for (const Frame& frame : frames) transmit(number, false, frame);
@@ -339,6 +375,8 @@ class Simulation {
 
   Random random_;
   PlantedBug bug_;
+  /// Whether the case has preemption and split jobs. It then has longer jobs, so that they compete.
+  bool shares_;
   Case input_;
   Policy policy_;
   double loss_rate_ = 0;

@@ -26,9 +26,14 @@ TEST(FaultSimulation, KeepsEveryPromiseAndEndsAllWork) {
     for (const auto& [what, count] : result.seen) seen[what] += count;
   }
   if (end - first < 100) return;
-  for (const char* what : {"partition", "global crash", "local crash", "cluster_lost", "cluster_evicted",
-                           "cluster_draining", "job_requeued", "job_ended"})
+  for (const char* what :
+       {"partition", "global crash", "local crash", "cluster_lost", "cluster_evicted", "cluster_draining",
+        "job_requeued", "job_ended", "job_preempted", "run of a split job", "run of a named gang"})
     EXPECT_GT(seen[what], 10) << what;
+  for (const std::string kind : {"partition", "global crash", "local crash"}) {
+    EXPECT_GT(seen[kind + " during a preemption"], 5) << kind;
+    fmt::print("{} during a preemption: {}\n", kind, seen[kind + " during a preemption"]);
+  }
 }
 
 TEST(FaultSimulation, IsAFunctionOfItsSeed) {

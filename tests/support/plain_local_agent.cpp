@@ -187,7 +187,7 @@ PlainLocalAgent::Line PlainLocalAgent::line_up() {
     // If a job's tasks share one rank, those of one shape go strictly in turn.
     const auto is_like = [&, own = task](const PlainTask* other) {
       return other->job == own->job && other->spec->demand == own->spec->demand &&
-             other->spec->kind() == own->spec->kind();
+             other->spec->unit() == own->spec->unit() && other->spec->selector == own->spec->selector;
     };
     if (order_ != "shortest" || std::ranges::none_of(line, is_like)) line.push_back(task);
   }

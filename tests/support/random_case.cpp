@@ -197,6 +197,7 @@ ReplayLog replay_log_allowing_fallback(const Case& input, const Policy& policy, 
     whole.fell_back |= log.fell_back;
     std::ranges::copy(log.extra.waits, std::back_inserter(whole.extra.waits));
     std::ranges::copy(log.extra.lost, std::back_inserter(whole.extra.lost));
+    std::ranges::copy(log.extra.preemptions, std::back_inserter(whole.extra.preemptions));
     std::ranges::copy(log.extra.power, std::back_inserter(whole.extra.power));
     std::ranges::copy(log.refusals, std::back_inserter(whole.refusals));
   });

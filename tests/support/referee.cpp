@@ -5,6 +5,9 @@
 #include <map>
 #include <set>
 
+#include "tests/support/referee_limits.hpp"
+#include "tests/support/referee_preemption.hpp"
+
 namespace fedsched {
 namespace {
 
@@ -18,41 +21,7 @@ const NodeGroup& group_of(const Cluster& cluster, NodeId node) {
   return none;
 }
 
-Resources quota_of(const Case& input, const Job& job) {
-  const auto& queues = input.federation.rules.queues;
-  const auto queue = std::ranges::find(queues, job.queue, &QueueSpec::name);
-  return queue != queues.end() ? queue->quota : kNoQuota;
-}
-
-bool is_allowed(const Job& job, const Cluster& cluster) {
-  return job.allowed_clusters.empty() || std::ranges::count(job.allowed_clusters, cluster.name) > 0;
-}
-
-bool holds(const NodeGroup& node, const Resources& demand, std::int64_t count) {
-  const bool shares_device = demand.gpu > 0 && demand.gpu < kDevice;
-  return count <= node.max_instances && (demand * count).fits_in(node.capacity) &&
-         (!shares_device || count <= node.capacity.gpu / kDevice * (kDevice / demand.gpu));
-}
-
-/// How many instances a group holds, counting up to `most` on each node.
-std::int64_t room_in(const NodeGroup& group, const Resources& demand, std::int64_t most) {
-  std::int64_t room = 0;
-  for (std::int64_t count = 1; count <= most; ++count) room += holds(group, demand, count) ? group.count : 0;
-  return room;
-}
-
-bool can_hold(const Cluster& cluster, const Job& job, const Resources& quota) {
-  return is_allowed(job, cluster) && std::ranges::all_of(job.tasks, [&](const Task& task) {
-           const std::int64_t needed = task.gang ? task.instances : 1;
-           std::int64_t room = 0;
-           for (const NodeGroup& group : cluster.groups) {
-             if (matches(task.selector, group.labels)) room += room_in(group, task.demand, needed);
-           }
-           return room >= needed && (task.demand * needed).fits_in(quota);
-         });
-}
-
-std::string check_rules(const Case& input, const std::vector<Run>& runs, const Run& run) {
+std::string check_place(const Case& input, const Run& run) {
   const Job& job = input.workload.jobs[run.job].job;
   const Task& task = job.tasks[run.task];
   const Cluster& cluster = input.federation.clusters.at(run.cluster);
@@ -64,50 +33,91 @@ std::string check_rules(const Case& input, const std::vector<Run>& runs, const R
         run.start < outage.end && outage.start < run.end)
       return "a node runs something while it is down";
   }
-  const Resources quota = quota_of(input, job);
-  if (!task.gang && quota == kNoQuota) return "";
-  std::int32_t together = 0;
-  Resources held;
-  for (const Run& other : runs) {
-    if (other.job == run.job && other.task == run.task && other.start == run.start && other.end == run.end)
-      together += other.count;
-    const Job& owner = input.workload.jobs[other.job].job;
-    if (owner.queue == job.queue && other.start <= run.start && run.start < other.end)
-      held += owner.tasks[other.task].demand * other.count;
-  }
-  if (task.gang && together % task.instances != 0) return "a gang is split";
-  return held.fits_in(quota) ? "" : "a queue exceeds its quota";
+  if (run.start < std::max(job.submit, task.not_before)) return "a task starts before it is submitted";
+  return std::popcount(run.devices) == (task.demand.gpu + kDevice - 1) / kDevice
+             ? ""
+             : "wrong number of GPU devices";
 }
 
-std::string check_all_rules(const Case& input, const ReplayLog& log) {
-  std::vector<Run> runs = log.runs;
-  runs.insert(runs.end(), log.extra.lost.begin(), log.extra.lost.end());
-  for (const Run& run : runs) {
-    if (std::string rule = check_rules(input, runs, run); !rule.empty()) return rule;
-  }
-  return "";
+/// One job's runs.
+struct JobRuns {
+  std::vector<Run> finished;
+  std::vector<Run> lost;
+  std::vector<Run> all;
+};
+
+/// Whether each instance of the run's gang starts with it, in its cluster, or has finished before.
+bool starts_with_its_gang(const Job& job, const JobRuns& runs, const Run& run) {
+  return std::ranges::all_of(gang_of(job, run.task), [&](TaskIndex member) {
+    std::int32_t count = 0;
+    for (const Run& other : runs.all)
+      count +=
+          other.task == member && other.start == run.start && other.cluster == run.cluster ? other.count : 0;
+    for (const Run& other : runs.finished)
+      count += other.task == member && other.start < run.start && other.end <= run.start ? other.count : 0;
+    return count > 0 && count % job.tasks[member].instances == 0;
+  });
 }
 
-std::string check_task(const TraceJob& entry, TaskIndex index, const std::vector<Run>& runs, bool may_move) {
+std::string check_order(const Job& job, const JobRuns& runs, const Run& run) {
+  for (const Run& other : runs.finished) {
+    if (std::ranges::count(job.tasks[run.task].after, other.task) > 0 && run.start < other.end)
+      return "a task starts before its parent ends";
+  }
+  return !job.tasks[run.task].gang || starts_with_its_gang(job, runs, run) ? "" : "a gang is split";
+}
+
+std::string check_instance(const TraceJob& entry, const JobRuns& runs, const Run& last,
+                           std::int32_t instance) {
+  const Time checkpoint = entry.job.tasks[last.task].checkpoint;
+  Time left = entry.durations[last.task];
+  Time free_from = 0;
+  for (const Run& run : runs.lost) {
+    if (run.task != last.task || instance < run.first_instance || instance >= run.first_instance + run.count)
+      continue;
+    if (run.start < free_from) return "an instance runs in two places at once";
+    free_from = run.end;
+    left -= (run.end - run.start) / checkpoint * checkpoint;
+  }
+  if (last.start < free_from) return "an instance runs in two places at once";
+  return last.end - last.start == left ? "" : "an instance runs for the wrong time";
+}
+
+std::string check_task(const TraceJob& entry, TaskIndex index, const JobRuns& runs) {
   const Task& task = entry.job.tasks[index];
   std::set<std::int32_t> instances;
-  for (const Run& run : runs) {
-    if (std::ranges::count(task.after, run.task) > 0 &&
-        std::ranges::any_of(runs, [&](const Run& own) { return own.task == index && own.start < run.end; })) {
-      return "a task starts before its parent ends";
-    }
-    if (run.task != index) continue;
-    if (run.start < std::max(entry.job.submit, task.not_before))
-      return "a task starts before it is submitted";
-    if (run.end - run.start != entry.durations[index]) return "an instance runs for the wrong time";
-    if (run.cluster != runs.front().cluster && !may_move) return "a job runs in two clusters";
-    if (std::popcount(run.devices) != (task.demand.gpu + kDevice - 1) / kDevice)
-      return "wrong number of GPU devices";
-    for (std::int32_t i = run.first_instance; i < run.first_instance + run.count; ++i) {
+  for (const Run& run : runs.finished) {
+    for (std::int32_t i = run.first_instance; run.task == index && i < run.first_instance + run.count; ++i) {
       if (i < 0 || i >= task.instances || !instances.insert(i).second) return "an instance runs twice";
+      if (std::string rule = check_instance(entry, runs, run, i); !rule.empty()) return rule;
     }
   }
   return std::ssize(instances) == task.instances ? "" : "an instance never runs";
+}
+
+/// Only a split job runs in two clusters at once. Any other changes its cluster only if it has lost work or
+/// has migrated.
+bool keeps_to_one_cluster(const ReplayLog& log, const JobRuns& runs, const Run& run) {
+  const bool may_move = !runs.lost.empty() || log.counts[Count::kMigrated] > 0;
+  return std::ranges::all_of(runs.all, [&](const Run& other) {
+    return other.cluster == run.cluster || (may_move && (other.end <= run.start || run.end <= other.start));
+  });
+}
+
+std::string check_job(const Case& input, const ReplayLog& log, const TraceJob& entry, const JobRuns& runs) {
+  const bool possible = can_ever_run(input, entry.job);
+  if (std::ranges::count(log.refusals, entry.job.id, &Refusal::job) != (possible ? 0 : 1))
+    return "wrongly refused or accepted";
+  if (!possible) return runs.all.empty() ? "" : "a refused job runs";
+  for (TaskIndex task = 0; task < entry.job.tasks.size(); ++task) {
+    if (std::string rule = check_task(entry, task, runs); !rule.empty()) return rule;
+  }
+  for (const Run& run : runs.all) {
+    if (std::string rule = check_place(input, run); !rule.empty()) return rule;
+    if (std::string rule = check_order(entry.job, runs, run); !rule.empty()) return rule;
+    if (!entry.job.split && !keeps_to_one_cluster(log, runs, run)) return "a job runs in two clusters";
+  }
+  return "";
 }
 
 /// All groups in the tests boot as slowly as the first.
@@ -124,7 +134,7 @@ bool is_awake(const Case& input, const ReplayLog& log, const Run& run) {
 
 std::string check_node(const Case& input, const std::vector<Run>& runs) {
   const NodeGroup& node = group_of(input.federation.clusters.at(runs[0].cluster), runs[0].node);
-  const Resources capacity = node.capacity;
+  const Resources capacity = usable_capacity(node);
   for (const Run& starting : runs) {
     Resources used;
     std::int32_t instances = 0;
@@ -151,32 +161,26 @@ std::string check_node(const Case& input, const std::vector<Run>& runs) {
 }  // namespace
 
 std::string broken_rule(const Case& input, const ReplayLog& log) {
-  std::map<JobId, std::vector<Run>> by_job;
+  std::vector<Run> all = log.runs;
+  all.insert(all.end(), log.extra.lost.begin(), log.extra.lost.end());
+  std::map<JobId, JobRuns> by_job;
   std::map<std::pair<ClusterId, NodeId>, std::vector<Run>> by_node;
-  for (const Run& run : log.runs) {
-    by_job[run.job].push_back(run);
+  for (const Run& run : log.runs) by_job[run.job].finished.push_back(run);
+  for (const Run& run : log.extra.lost) by_job[run.job].lost.push_back(run);
+  for (const Run& run : all) {
+    by_job[run.job].all.push_back(run);
     by_node[{run.cluster, run.node}].push_back(run);
   }
-  for (const Run& run : log.extra.lost) by_node[{run.cluster, run.node}].push_back(run);
   for (const TraceJob& entry : input.workload.jobs) {
-    const bool possible = std::ranges::any_of(input.federation.clusters, [&](const Cluster& c) {
-      return can_hold(c, entry.job, quota_of(input, entry.job));
-    });
-    if (std::ranges::count(log.refusals, entry.job.id, &Refusal::job) != (possible ? 0 : 1))
-      return "wrongly refused or accepted";
-    if (!possible && by_job.contains(entry.job.id)) return "a refused job runs";
-    for (TaskIndex task = 0; possible && task < entry.job.tasks.size(); ++task) {
-      if (std::string rule = check_task(entry, task, by_job[entry.job.id], log.counts[Count::kMigrated] > 0);
-          !rule.empty())
-        return rule;
-    }
+    if (std::string rule = check_job(input, log, entry, by_job[entry.job.id]); !rule.empty()) return rule;
   }
   for (const auto& [node, runs] : by_node) {
     if (std::string rule = check_node(input, runs); !rule.empty()) return rule;
     if (std::ranges::any_of(runs, [&](const Run& run) { return !is_awake(input, log, run); }))
       return "a node runs something while it is parked or booting";
   }
-  return check_all_rules(input, log);
+  const std::string rule = broken_limit(input, all);
+  return rule.empty() ? broken_preemption_rule(input, log) : rule;
 }
 
 }  // namespace fedsched

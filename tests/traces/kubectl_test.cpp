@@ -28,6 +28,21 @@ std::string listed_node(const std::string& name, const std::string& spec = "") {
          R"(}, "status": {"allocatable": {"cpu": "3920m", "memory": "16000000Ki", "pods": "58"}, "conditions": [{"type": "Ready", "status": "True"}]}})";
 }
 
+TEST(KubectlLists, KeepEveryOtherResourceThroughConversion) {
+  const auto with_devices = [](std::string text) {
+    return text.insert(text.find(R"("cpu")"), R"("amd.com/gpu": "2", "nvidia.com/mig-1g.5gb": "1", )");
+  };
+  const Resources::Named devices({{"amd.com/gpu", 2}, {"nvidia.com/mig-1g.5gb", 1}});
+  Scratch scratch;
+  write_native(
+      load_workload(scratch.write("pods.json", kubectl_list({with_devices(listed_pod("a", "1", "1"))}))),
+      scratch.path("w.csv"));
+  EXPECT_TRUE(load_workload(scratch.path("w.csv")).jobs.at(0).job.tasks.at(0).demand.named == devices);
+  EXPECT_TRUE(load_federation(scratch.write("nodes.json", kubectl_list({with_devices(listed_node("a"))})))
+                  .capacity()
+                  .named == devices);
+}
+
 TEST(KubectlPods, BecomeTasksOfTheirJobs) {
   Scratch scratch;
   const std::string text =

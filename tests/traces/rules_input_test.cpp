@@ -24,6 +24,36 @@ class RuleInput : public testing::Test {
   Scratch scratch;
 };
 
+TEST_F(RuleInput, TheColumnsOfSharingSurviveConversion) {
+  const Workload workload = read(
+      "job,task,duration,cpu,gang,resources,checkpoint,preemptible,split,max_failed\n"
+      "j,a,1,1,all,amd.com/gpu=1 "
+      "ephemeral-storage=20Gi,10m,true,true,3\nj,b,1,1,all,,,,,\nk,a,1,1,,,,false,,\n");
+  const Job& job = workload.jobs[0].job;
+  EXPECT_EQ(std::tuple(job.preemptible, job.split, job.max_failed), std::tuple(std::optional(true), true, 3));
+  EXPECT_EQ(std::tuple(job.tasks[0].checkpoint, job.tasks[1].gang_name), std::tuple(600 * kSecond, "all"));
+  EXPECT_EQ(job.tasks[0].demand.named["ephemeral-storage"], 20 * kGibibyte);
+  EXPECT_EQ(workload.jobs[1].job.preemptible, false);
+  expect_round_trip(workload);
+}
+
+TEST_F(RuleInput, AnOlderFilesOwnColumnOfSuchANameIsIgnored) {
+  const Workload workload =
+      read("job,duration,cpu,split,checkpoint\na,1,1,train,s3://a\nb,1,1,test,s3://b\n");
+  EXPECT_FALSE(workload.jobs[0].job.split);
+  EXPECT_THAT(workload.notes, testing::Contains(HasSubstr("split")));
+}
+
+TEST_F(RuleInput, ThePhillyLogGivesGangsInQueues) {
+  const Workload workload = read(
+      "timestamp,duration,num_gpus,gpu_time,cluster\n2017-10-09 07:01:55,66.0,16,1056.0,11cb48\n"
+      "2017-10-09 07:00:55,10.0,1,10.0,6214e9\n");
+  const auto& [job, durations] = workload.jobs.at(1);
+  EXPECT_EQ(std::tuple(job.submit, job.queue, durations[0]),
+            std::tuple(60 * kSecond, "11cb48", 66 * kSecond));
+  EXPECT_EQ(std::tuple(job.tasks[0].unit(), job.tasks[0].demand.gpu), std::tuple(2, 8 * kDevice));
+}
+
 TEST_F(RuleInput, AJobsFieldsMayStandInAnyOfItsRowsAndSurviveConversion) {
   const Workload workload = read(
       "job,task,duration,cpu,Priority,gang,queue,allowed_clusters,preferred_clusters,node_labels,max_wait\n"
@@ -52,8 +82,8 @@ TEST_F(RuleInput, AJobsFieldsMayStandInAnyOfItsRowsAndSurviveConversion) {
 
 TEST_F(RuleInput, ABadCellNamesItsLineAndTheFix) {
   EXPECT_THAT(error("job,duration,cpu,priority\nj,1,1,high\n"), HasSubstr("w:2: priority 'high'"));
-  EXPECT_THAT(error("job,duration,cpu,gang\nj,1,1,maybe\n"),
-              HasSubstr("w:2: gang 'maybe' is not allowed; write true or false"));
+  EXPECT_THAT(error("job,duration,cpu,preemptible\nj,1,1,maybe\n"),
+              HasSubstr("w:2: preemptible 'maybe' is not allowed; write true or false"));
   EXPECT_THAT(error("job,duration,cpu,node_labels\nj,1,1,T4\n"),
               HasSubstr("'T4' is not a rule on a label; write KEY=VALUE"));
   EXPECT_THAT(error("job,duration,cpu,queue\nj,1,1,a\nj,1,1,b\n"),

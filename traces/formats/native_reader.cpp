@@ -8,6 +8,7 @@
 #include <unordered_map>
 
 #include "common/base/text.hpp"
+#include "common/model/gang.hpp"
 #include "common/parse/job_fields.hpp"
 #include "common/parse/quantity.hpp"
 #include "traces/formats/native.hpp"
@@ -31,16 +32,17 @@ enum Column : std::uint8_t {
   kGpu,
   kAfter,
   kFirstRate,
-  kGang = kFirstRate + kRateCount,
-  kNodeLabels,
-  kFirstJobField
+  /// From here on come the fields of a task, and then those of a job.
+  kFirstField = kFirstRate + kRateCount
 };
 constexpr auto kColumnNames = std::to_array<std::string_view>(
     {"job", "task", "submit", "duration", "estimate", "instances", "cpu", "memory", "gpu", "after",
-     kRateNames[0], kRateNames[1], kRateNames[2], kRateNames[3], "gang", "node_labels"});
+     kRateNames[0], kRateNames[1], kRateNames[2], kRateNames[3]});
+
+std::size_t first_job_field() { return kFirstField + task_fields().size(); }
 
 /// After the job's fields come `start` and `end`, in a table that has them in place of `duration`.
-std::size_t start_column() { return kFirstJobField + job_fields().size(); }
+std::size_t start_column() { return first_job_field() + job_fields().size(); }
 
 bool gives_ends(const std::vector<Cells>& sample, const ColumnNames& renamed) {
   const auto has = [&](const char* name) { return renamed.contains(name) || has_columns(sample, {name}); };
@@ -59,19 +61,47 @@ void note_ignored(const CsvReader& csv, const Header& header, std::size_t column
   };
   for (const std::string& name : header.unknown()) {
     // One of our own names is unknown only if --columns has put another in its place.
-    const bool is_replaced = std::ranges::count(kColumnNames, name) > 0;
-    if (const auto meant = is_replaced ? std::nullopt : nearest_word(name, absent(0, kGang))) {
+    const bool is_replaced = std::ranges::count(kColumnNames, name) > 0 ||
+                             std::ranges::count(task_fields(), name, &TaskField::name) > 0;
+    if (const auto meant = is_replaced ? std::nullopt : nearest_word(name, absent(0, kFirstField))) {
       throw csv.error(fmt::format("unknown column {}; name it '{}', or something else to have it ignored",
                                   quote(name), *meant));
     }
     std::string advice = ".";
     // No error for the rules' columns: a file that was read without them must still be read.
-    if (const std::optional<std::string> meant = nearest_word(name, absent(kGang, columns))) {
+    if (const std::optional<std::string> meant = nearest_word(name, absent(kFirstField, columns))) {
       advice = fmt::format("; did you mean '{}'?", *meant);
     } else if (const std::optional<std::string> like = header.absent_like(name)) {
       advice = fmt::format("; to use it, say --columns {}.", shell_word(*like + "=" + printable(name)));
     }
     notes.push_back(fmt::format("The column {} was ignored{}", quote(name), advice));
+  }
+}
+
+/// A file that was written before a field existed may have a column of that name for something else, such as
+/// a `split` of "train" or "test". It must still be read. So such a column is ignored if several of its first
+/// cells are filled in and none makes sense.
+template <class Owner>
+void ignore_foreign(const std::vector<Cells>& rows, std::span<const Field<Owner>> fields,
+                    std::size_t first_column, Header& header, std::vector<std::string>& notes) {
+  for (std::size_t i = 0; i < fields.size(); ++i) {
+    const std::optional<std::size_t> position = header.position(first_column + i);
+    if (!fields[i].is_recent || !position) continue;
+    std::vector<std::string> problems;
+    std::size_t filled = 0;
+    for (const Cells& row : rows) {
+      if (row.size() != header.width() || row[*position].empty()) continue;
+      if (filled++ == 0) continue;  // the heading
+      try {
+        Owner trial;
+        fields[i].set(trial, row[*position]);
+      } catch (const InputError& problem) {
+        problems.emplace_back(problem.what());
+      }
+    }
+    if (problems.size() < 2 || problems.size() + 1 < filled) continue;
+    header.ignore(first_column + i);
+    notes.push_back(fmt::format("The column '{}' was ignored: {}.", fields[i].name, problems.front()));
   }
 }
 
@@ -85,13 +115,17 @@ std::vector<std::size_t> required_columns(bool by_ends) {
 Header read_header(CsvReader& csv, const ColumnNames& renamed, bool by_ends,
                    std::vector<std::string>& notes) {
   std::vector<std::string_view> names(kColumnNames.begin(), kColumnNames.end());
+  for (const TaskField& field : task_fields()) names.emplace_back(field.name);
   for (const JobField& field : job_fields()) names.emplace_back(field.name);
   if (by_ends) names.insert(names.end(), {"start", "end"});
   Header header(csv, names, renamed);
+  const std::vector<Cells> rows = csv.sample();
   for (std::size_t column = kSubmit; column < names.size(); ++column) {
-    if ((column < kGang && column != kAfter) || column >= start_column()) header.expect_numbers(column);
+    if ((column < kFirstField && column != kAfter) || column >= start_column()) header.expect_numbers(column);
   }
   note_ignored(csv, header, names.size(), notes);
+  ignore_foreign(rows, task_fields(), kFirstField, header, notes);
+  ignore_foreign(rows, job_fields(), first_job_field(), header, notes);
   for (const std::size_t column : required_columns(by_ends)) {
     if (header.has(column)) continue;
     throw csv.error(fmt::format(
@@ -115,9 +149,9 @@ void check_row(const CsvReader& csv, const Header& table, const std::vector<std:
 void read_job_fields(const CsvReader& csv, const Header& table, Job& job, unsigned& given) {
   for (std::size_t i = 0; i < job_fields().size(); ++i) {
     const JobField& field = job_fields()[i];
-    if (table.cell(kFirstJobField + i).empty()) continue;
+    if (table.cell(first_job_field() + i).empty()) continue;
     const std::string before = field.format(job);
-    table.read(kFirstJobField + i, [&](std::string_view text) { field.set(job, text); });
+    table.read(first_job_field() + i, [&](std::string_view text) { field.set(job, text); });
     if ((given & (1U << i)) != 0 && field.format(job) != before) {
       throw csv.error(
           fmt::format("{} is {} here and {} in an earlier row of job {}; it is the whole job's, so give one",
@@ -146,8 +180,10 @@ Task read_task(const Header& table, std::size_t position) {
   task.demand = {table.read(kCpu, parse_cpu, 0), table.read(kMemory, parse_memory, 0),
                  table.read(kGpu, parse_gpu, 0)};
   for (std::size_t r = 0; r < kRateCount; ++r) task.rates[r] = table.read(kFirstRate + r, parse_rate, 0);
-  task.gang = table.read(kGang, parse_switch, false);
-  task.selector = table.read(kNodeLabels, parse_selector);
+  for (std::size_t i = 0; i < task_fields().size(); ++i) {
+    if (!table.cell(kFirstField + i).empty())
+      table.read(kFirstField + i, [&](std::string_view text) { task_fields()[i].set(task, text); });
+  }
   return task;
 }
 
@@ -276,6 +312,11 @@ Workload read_native(TextReader& text, const Selection& how) {
     if (by_ends) set_durations(workload.jobs[i], origins[i], times, text.name());
     set_submit_times(workload.jobs[i].job, origins[i], times);
     resolve_parents(workload.jobs[i].job, origins[i], text.name());
+    try {
+      join_gangs(workload.jobs[i].job);
+    } catch (const InputError& problem) {
+      throw InputError(text.name(), lines.back(), problem.what());
+    }
     refuse_cycle(workload.jobs[i].job, origins[i], text.name());
   }
   check_for_total(workload, lines, text.name());

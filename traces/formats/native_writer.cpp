@@ -12,11 +12,36 @@
 namespace fedsched {
 namespace {
 
-/// Returns the cells for `gang`, `node_labels` and the job's fields, each preceded by a comma.
-std::string rule_cells(const Job& job, const Task& task) {
-  std::string text = fmt::format(",{},{}", task.gang, csv_cell(format_selector(task.selector)));
-  for (const JobField& field : job_fields()) text += "," + csv_cell(field.format(job));
-  return text;
+/// A FieldColumn is a column for one of a task's or a job's fields.
+struct FieldColumn {
+  const char* name;
+  std::function<std::string(const Job&, const Task&)> format;
+};
+
+/// A workload with any rule gets all the long-standing columns, and each recent one only if it uses it.
+std::vector<FieldColumn> field_columns(const Workload& workload) {
+  const bool ruled = std::ranges::any_of(
+      workload.jobs, [](const TraceJob& entry) { return has_rules(entry.job) || !entry.job.user.empty(); });
+  std::vector<FieldColumn> columns;
+  std::vector<FieldColumn> recent;
+  const auto add = [&](const auto& field, const decltype(FieldColumn::format)& format) {
+    const auto uses = [&](const TraceJob& entry) {
+      return std::ranges::any_of(entry.job.tasks,
+                                 [&](const Task& task) { return !format(entry.job, task).empty(); });
+    };
+    if (field.is_recent ? std::ranges::any_of(workload.jobs, uses) : ruled)
+      (field.is_recent ? recent : columns).push_back({field.name, format});
+  };
+  for (const TaskField& field : task_fields()) {
+    const bool is_gang = field.name == std::string_view("gang");
+    add(field, [&field, is_gang](const Job& /*job*/, const Task& task) {
+      return is_gang && !task.gang ? "false" : field.format(task);
+    });
+  }
+  for (const JobField& field : job_fields())
+    add(field, [&field](const Job& job, const Task& /*task*/) { return field.format(job); });
+  columns.insert(columns.end(), recent.begin(), recent.end());
+  return columns;
 }
 
 }  // namespace
@@ -27,12 +52,8 @@ void write_native(const Workload& workload, const std::filesystem::path& path) {
   std::string text = "job,task,submit,duration,estimate,instances,cpu,memory,gpu,after";
   const bool has_rates = workload.has_rates();
   if (has_rates) text += fmt::format(",{}", fmt::join(kRateNames, ","));
-  const bool ruled = std::ranges::any_of(
-      workload.jobs, [](const TraceJob& entry) { return has_rules(entry.job) || !entry.job.user.empty(); });
-  if (ruled) {
-    text += ",gang,node_labels";
-    for (const JobField& field : job_fields()) text += fmt::format(",{}", field.name);
-  }
+  const std::vector<FieldColumn> fields = field_columns(workload);
+  for (const FieldColumn& field : fields) text += fmt::format(",{}", field.name);
   text += '\n';
   for (const auto& [job, durations] : workload.jobs) {
     for (std::size_t i = 0; i < job.tasks.size(); ++i) {
@@ -46,7 +67,7 @@ void write_native(const Workload& workload, const std::filesystem::path& path) {
                           format_milli(task.demand.cpu), format_memory(task.demand.memory),
                           format_milli(task.demand.gpu), csv_cell(join(parents, " ")));
       for (std::size_t r = 0; has_rates && r < kRateCount; ++r) text += "," + format_memory(task.rates[r]);
-      if (ruled) text += rule_cells(job, task);
+      for (const FieldColumn& field : fields) text += "," + csv_cell(field.format(job, task));
       text += '\n';
     }
     if (text.size() < kBlock) continue;

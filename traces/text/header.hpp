@@ -26,6 +26,8 @@ class Header {
 
   /// See `CsvReader::expect_numbers`.
   void expect_numbers(std::size_t column);
+  /// From now on, the file counts as lacking this column.
+  void ignore(std::size_t column) { positions_[column].reset(); }
   [[nodiscard]] std::size_t width() const { return headings_.size(); }
   [[nodiscard]] std::optional<std::size_t> position(std::size_t column) const { return positions_[column]; }
 

@@ -2,114 +2,11 @@
 // of the protocol: add to them, never rename them.
 #pragma once
 
-#include "common/model/federation.hpp"
 #include "common/model/messages.hpp"
 #include "common/model/reason.hpp"
-#include "transport/codec/wire.hpp"
+#include "transport/codec/preemption_wire.hpp"
 
 namespace fedsched {
-
-template <>
-inline constexpr auto kWireFields<Resources> =
-    std::tuple{WireField{"cpu", &Resources::cpu}, WireField{"memory", &Resources::memory},
-               WireField{"gpu", &Resources::gpu}};
-
-template <>
-struct Wire<Amounts> {
-  static void pack(Packer& out, const Amounts& amounts) {
-    out.begin_map(kResourceCount);
-    for (std::size_t r = 0; r < kResourceCount; ++r) {
-      out.text(kResourceNames[r]);
-      out.real(amounts[r]);
-    }
-  }
-
-  static Amounts unpack(const Packed& in) {
-    Amounts amounts;
-    for (std::size_t r = 0; r < kResourceCount; ++r) amounts[r] = in.field(kResourceNames[r]).real();
-    return amounts;
-  }
-};
-
-template <>
-struct Wire<Frontier> {
-  static void pack(Packer& out, const Frontier& frontier) {
-    Wire<std::vector<Resources>>::pack(out, frontier.rooms);
-  }
-  static Frontier unpack(const Packed& in) { return {Wire<std::vector<Resources>>::unpack(in)}; }
-};
-
-template <>
-inline constexpr auto kWireFields<LabelRule> =
-    std::tuple{WireField{"key", &LabelRule::key}, WireField{"values", &LabelRule::values},
-               WireField{"excludes", &LabelRule::excludes}, OptionalField{"test", &LabelRule::test},
-               OptionalField{"effect", &LabelRule::effect}};
-
-template <>
-inline constexpr auto kWireFields<Task> = std::tuple{WireField{"name", &Task::name},
-                                                     WireField{"demand", &Task::demand},
-                                                     WireField{"instances", &Task::instances},
-                                                     WireField{"estimate", &Task::estimate},
-                                                     WireField{"not_before", &Task::not_before},
-                                                     WireField{"after", &Task::after},
-                                                     WireField{"rates", &Task::rates},
-                                                     OptionalField{"gang", &Task::gang},
-                                                     OptionalField{"selector", &Task::selector},
-                                                     OptionalField{"parallelism", &Task::parallelism}};
-
-template <>
-inline constexpr auto kWireFields<Job> =
-    std::tuple{WireField{"id", &Job::id},
-               WireField{"name", &Job::name},
-               WireField{"submit", &Job::submit},
-               WireField{"tasks", &Job::tasks},
-               OptionalField{"priority", &Job::priority},
-               OptionalField{"queue", &Job::queue},
-               OptionalField{"allowed_clusters", &Job::allowed_clusters},
-               OptionalField{"preferred_clusters", &Job::preferred_clusters},
-               OptionalField{"max_wait", &Job::max_wait},
-               OptionalField{"movable", &Job::movable},
-               OptionalField{"has_images", &Job::has_images},
-               OptionalField{"user", &Job::user}};
-
-/// Unpacking throws ProtocolError for a job that the agents could not run.
-template <>
-struct Wire<JobPtr> {
-  static void pack(Packer& out, const JobPtr& job) { Wire<Job>::pack(out, *job); }
-
-  static JobPtr unpack(const Packed& in) {
-    JobPtr job = std::make_shared<const Job>(Wire<Job>::unpack(in));
-    if (!well_formed(*job)) throw ProtocolError("a job is not well formed");
-    return job;
-  }
-};
-
-template <>
-inline constexpr auto kWireFields<NodeGroup> =
-    std::tuple{WireField{"name", &NodeGroup::name},
-               WireField{"count", &NodeGroup::count},
-               WireField{"capacity", &NodeGroup::capacity},
-               WireField{"rates", &NodeGroup::rates},
-               WireField{"idle_watts", &NodeGroup::idle_watts},
-               WireField{"busy_watts", &NodeGroup::busy_watts},
-               WireField{"boot_delay", &NodeGroup::boot_delay},
-               OptionalField{"labels", &NodeGroup::labels},
-               OptionalField{"max_instances", &NodeGroup::max_instances},
-               OptionalField{"is_one_node", &NodeGroup::is_one_node}};
-
-template <>
-inline constexpr auto kWireFields<Cluster> =
-    std::tuple{WireField{"name", &Cluster::name}, WireField{"groups", &Cluster::groups}};
-
-template <>
-inline constexpr auto kWireFields<QueueSpec> =
-    std::tuple{WireField{"name", &QueueSpec::name}, WireField{"weight", &QueueSpec::weight},
-               WireField{"quota", &QueueSpec::quota}};
-
-template <>
-inline constexpr auto kWireFields<Rules> =
-    std::tuple{WireField{"queues", &Rules::queues}, WireField{"max_wait", &Rules::max_wait},
-               OptionalField{"half_life", &Rules::half_life}};
 
 template <>
 inline constexpr auto kWireFields<Reason> =
@@ -135,7 +32,7 @@ inline constexpr auto kWireFields<Hello> = std::tuple{WireField{"name", &Hello::
                                                       WireField{"nodes", &Hello::nodes},
                                                       OptionalField{"kinds", &Hello::kinds},
                                                       OptionalField{"abilities", &Hello::capabilities},
-                                                      OptionalField{"counts_rooms", &Hello::counts_rooms}};
+                                                      OptionalField{"counts_rooms", &Hello::is_current}};
 
 template <>
 inline constexpr auto kWireFields<PowerState> = std::tuple{
@@ -143,20 +40,32 @@ inline constexpr auto kWireFields<PowerState> = std::tuple{
     WireField{"spare_nodes", &PowerState::spare_nodes}, WireField{"idle_watts", &PowerState::idle_watts}};
 
 template <>
+inline constexpr auto kWireFields<InstanceHistory> = std::tuple{
+    OptionalField{"saved", &InstanceHistory::saved},
+    OptionalField{"preemptions", &InstanceHistory::preemptions},
+    OptionalField{"tries", &InstanceHistory::tries}, OptionalField{"failures", &InstanceHistory::failures}};
+template <>
 inline constexpr auto kWireFields<InstanceRange> =
     std::tuple{WireField{"task", &InstanceRange::task}, WireField{"first", &InstanceRange::first},
-               WireField{"count", &InstanceRange::count}};
+               WireField{"count", &InstanceRange::count}, OptionalField{"history", &InstanceRange::history}};
 
 template <>
 inline constexpr auto kWireFields<Remainder> =
     std::tuple{WireField{"job", &Remainder::job}, WireField{"instances", &Remainder::instances}};
 
 template <>
+inline constexpr auto kWireFields<Consumption> = std::tuple{
+    WireField{"used", &Consumption::used}, WireField{"ready", &Consumption::ready},
+    WireField{"unstarted", &Consumption::unstarted}, OptionalField{"promised", &Consumption::promised}};
+template <>
 inline constexpr auto kWireFields<QueueLoad> =
     std::tuple{WireField{"name", &QueueLoad::name},
-               WireField{"used", &QueueLoad::used},
-               WireField{"ready", &QueueLoad::ready},
-               WireField{"unstarted", &QueueLoad::unstarted},
+               WireField<QueueLoad, Resources>{"used", &QueueLoad::used},
+               WireField<QueueLoad, Amounts>{"ready", &QueueLoad::ready},
+               WireField<QueueLoad, Amounts>{"unstarted", &QueueLoad::unstarted},
+               OptionalField<QueueLoad, Resources>{"promised", &QueueLoad::promised},
+               OptionalField{"firm", &QueueLoad::firm},
+               OptionalField{"stopping", &QueueLoad::stopping},
                WireField{"waits", &QueueLoad::waits},
                WireField{"lowest_priority", &QueueLoad::lowest_priority},
                WireField{"first_tier", &QueueLoad::first_tier},
@@ -197,6 +106,7 @@ inline constexpr auto kWireFields<Summary> =
                OptionalField{"backfill", &Summary::backfill},
                OptionalField{"queues", &Summary::queues},
                OptionalField{"stuck", &Summary::stuck},
+               OptionalField{"preemption", &Summary::preemption},
                OptionalField{"free", &Summary::free},
                OptionalField{"reservations", &Summary::reservations},
                OptionalField{"offers", &Summary::offers},
@@ -211,9 +121,13 @@ inline constexpr auto kWireFields<Report> = std::tuple{
     WireField{"finished", &Report::finished},         WireField{"returned", &Report::returned},
     WireField{"evicted", &Report::evicted},           OptionalField{"run_times", &Report::run_times}};
 template <>
-inline constexpr auto kWireFields<Standing> = std::tuple{
-    OptionalField{"paced", &Standing::paced}, OptionalField{"starving", &Standing::starving},
-    OptionalField{"reserved", &Standing::reserved}, OptionalField{"predicted", &Standing::predicted}};
+inline constexpr auto kWireFields<Standing> = std::tuple{OptionalField{"paced", &Standing::paced},
+                                                         OptionalField{"starving", &Standing::starving},
+                                                         OptionalField{"reserved", &Standing::reserved},
+                                                         OptionalField{"predicted", &Standing::predicted},
+                                                         OptionalField{"preemptible", &Standing::preemptible},
+                                                         OptionalField{"firm", &Standing::firm},
+                                                         OptionalField{"resumes", &Standing::resumes}};
 
 template <>
 inline constexpr std::string_view kWireName<Assign> = "assign";
@@ -254,10 +168,14 @@ inline constexpr auto kWireFields<Scale> =
     std::tuple{WireField{"nodes", &Scale::nodes}, WireField{"wanted", &Scale::wanted}};
 
 template <>
-inline constexpr auto kWireFields<QueueAllowance> = std::tuple{
-    WireField{"name", &QueueAllowance::name}, WireField{"weight", &QueueAllowance::weight},
-    WireField{"elsewhere", &QueueAllowance::elsewhere}, WireField{"allowance", &QueueAllowance::allowance},
-    OptionalField{"past", &QueueAllowance::past}};
+inline constexpr auto kWireFields<QueueAllowance> =
+    std::tuple{WireField{"name", &QueueAllowance::name},
+               WireField{"weight", &QueueAllowance::weight},
+               WireField{"elsewhere", &QueueAllowance::elsewhere},
+               WireField{"allowance", &QueueAllowance::allowance},
+               OptionalField{"past", &QueueAllowance::past},
+               OptionalField{"guarantee", &QueueAllowance::guarantee},
+               OptionalField{"firm_allowance", &QueueAllowance::firm_allowance}};
 
 template <>
 inline constexpr std::string_view kWireName<QueueAllowances> = "shares";

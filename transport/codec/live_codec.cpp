@@ -34,6 +34,8 @@ template std::string to_bytes(const Scorecard&);
 template Scorecard from_bytes(std::string_view);
 template std::string to_bytes(const RunRecord&);
 template RunRecord from_bytes(std::string_view);
+template std::string to_bytes(const InstanceRanges&);
+template InstanceRanges from_bytes(std::string_view);
 template std::string to_bytes(const QueueAllowances&);
 template QueueAllowances from_bytes(std::string_view);
 

@@ -63,20 +63,34 @@ inline constexpr auto kWireFields<RunResult> =
                WireField{"text", &RunResult::text}, WireField{"end", &RunResult::end}};
 
 template <>
-inline constexpr auto kWireFields<RunRecord> = std::tuple{WireField{"id", &RunRecord::id},
-                                                          WireField{"node", &RunRecord::node},
-                                                          WireField{"node_name", &RunRecord::node_name},
-                                                          WireField{"devices", &RunRecord::devices},
-                                                          WireField{"start", &RunRecord::start},
-                                                          WireField{"rating", &RunRecord::scorecard},
-                                                          WireField{"result", &RunRecord::result}};
+inline constexpr auto kWireFields<RunRecord> =
+    std::tuple{WireField{"id", &RunRecord::id},
+               WireField{"node", &RunRecord::node},
+               WireField{"node_name", &RunRecord::node_name},
+               WireField{"devices", &RunRecord::devices},
+               WireField{"start", &RunRecord::start},
+               WireField{"rating", &RunRecord::scorecard},
+               WireField{"result", &RunRecord::result},
+               OptionalField{"preemption", &RunRecord::preemption}};
 
 template <>
+inline constexpr auto kWireFields<PreemptionCount> = std::tuple{
+    WireField{"cause", &PreemptionCount::cause}, WireField{"instances", &PreemptionCount::instances}};
+template <>
+inline constexpr auto kWireFields<Tally> =
+    std::tuple{OptionalField{"running", &Tally::running}, OptionalField{"succeeded", &Tally::succeeded},
+               OptionalField{"failed", &Tally::failed}, OptionalField{"preemptions", &Tally::preemptions}};
+template <>
 inline constexpr auto kWireFields<AttemptEnd> =
-    std::tuple{WireField{"attempt", &AttemptEnd::attempt}, WireField{"state", &AttemptEnd::state},
-               WireField{"message", &AttemptEnd::message}, WireField{"exit_code", &AttemptEnd::exit_code},
-               WireField{"end", &AttemptEnd::end},         WireField{"durations", &AttemptEnd::durations},
-               WireField{"runs", &AttemptEnd::runs}};
+    std::tuple{WireField{"attempt", &AttemptEnd::attempt},
+               WireField{"state", &AttemptEnd::state},
+               WireField{"message", &AttemptEnd::message},
+               WireField{"exit_code", &AttemptEnd::exit_code},
+               WireField{"end", &AttemptEnd::end},
+               WireField{"durations", &AttemptEnd::durations},
+               WireField{"runs", &AttemptEnd::runs},
+               OptionalField{"tally", &AttemptEnd::tally},
+               OptionalField{"remaining", &AttemptEnd::remaining}};
 
 template <>
 inline constexpr auto kWireFields<SerializedPolicy> =
@@ -107,15 +121,16 @@ template <>
 inline constexpr auto kWireFields<Update> =
     std::tuple{WireField{"report", &Update::report},       WireField{"starts", &Update::starts},
                WireField{"endings", &Update::endings},     WireField{"usage", &Update::usage},
-               OptionalField{"trouble", &Update::trouble}, OptionalField{"unmeasured", &Update::unmeasured}};
+               OptionalField{"trouble", &Update::trouble}, OptionalField{"unmeasured", &Update::unmeasured},
+               OptionalField{"tallies", &Update::tallies}};
 
 template <>
 inline constexpr std::string_view kWireName<JobAnswer> = "job_answer";
 template <>
 inline constexpr auto kWireFields<JobAnswer> =
     std::tuple{WireField{"question", &JobAnswer::question}, WireField{"reason", &JobAnswer::reason},
-               WireField{"runs", &JobAnswer::runs}, WireField{"streams", &JobAnswer::streams},
-               WireField{"bytes", &JobAnswer::bytes}};
+               WireField{"runs", &JobAnswer::runs},         WireField{"streams", &JobAnswer::streams},
+               WireField{"bytes", &JobAnswer::bytes},       OptionalField{"skipped", &JobAnswer::skipped}};
 
 template <>
 inline constexpr std::string_view kWireName<Welcome> = "welcome";
@@ -127,10 +142,10 @@ inline constexpr auto kWireFields<Welcome> =
 template <>
 inline constexpr std::string_view kWireName<Deliver> = "deliver";
 template <>
-inline constexpr auto kWireFields<Deliver> =
-    std::tuple{WireField{"attempt", &Deliver::attempt}, WireField{"spec", &Deliver::spec},
-               WireField{"max_wait", &Deliver::max_wait}, WireField{"overtaken_for", &Deliver::overtaken_for},
-               OptionalField{"standing", &Deliver::standing}};
+inline constexpr auto kWireFields<Deliver> = std::tuple{
+    WireField{"attempt", &Deliver::attempt},       WireField{"spec", &Deliver::spec},
+    WireField{"max_wait", &Deliver::max_wait},     WireField{"overtaken_for", &Deliver::overtaken_for},
+    OptionalField{"standing", &Deliver::standing}, OptionalField{"remaining", &Deliver::remaining}};
 
 template <>
 inline constexpr std::string_view kWireName<Stop> = "stop";
@@ -146,9 +161,9 @@ inline constexpr auto kWireFields<Drop> = std::tuple{WireField{"attempts", &Drop
 template <>
 inline constexpr std::string_view kWireName<JobQuestion> = "job_question";
 template <>
-inline constexpr auto kWireFields<JobQuestion> =
-    std::tuple{WireField{"id", &JobQuestion::id}, WireField{"kind", &JobQuestion::kind},
-               WireField{"attempt", &JobQuestion::attempt}, WireField{"stream", &JobQuestion::stream},
-               WireField{"offset", &JobQuestion::offset}};
+inline constexpr auto kWireFields<JobQuestion> = std::tuple{
+    WireField{"id", &JobQuestion::id},           WireField{"kind", &JobQuestion::kind},
+    WireField{"attempt", &JobQuestion::attempt}, WireField{"stream", &JobQuestion::stream},
+    WireField{"offset", &JobQuestion::offset},   OptionalField{"more_attempts", &JobQuestion::more_attempts}};
 
 }  // namespace fedsched

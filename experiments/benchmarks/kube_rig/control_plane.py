@@ -103,8 +103,9 @@ class ApiServer:
         return path
 
     def add_node(self, name: str, cpu: str | int = 4, memory: str = "16Gi", *, gpu: int = 0, pods: int = 110,
-                 labels: dict[str, str] | None = None, spec: Json | None = None, ready: bool = True, kubelet_port: int = 0) -> None:
-        amounts = {"cpu": str(cpu), "memory": memory, "pods": str(pods), **({"nvidia.com/gpu": str(gpu)} if gpu else {})}
+                 labels: dict[str, str] | None = None, spec: Json | None = None, ready: bool = True, kubelet_port: int = 0,
+                 others: dict[str, str] | None = None) -> None:
+        amounts = {"cpu": str(cpu), "memory": memory, "pods": str(pods), **(others or {}), **({"nvidia.com/gpu": str(gpu)} if gpu else {})}
         self.admin.call("POST", "/api/v1/nodes", {
             "metadata": {"name": name, "labels": {"kubernetes.io/hostname": name, **(labels or {})}}, "spec": spec or {},
             "status": {"capacity": amounts, "allocatable": amounts, "conditions": [{"type": "Ready", "status": str(ready)}],

@@ -80,7 +80,7 @@ class Kubelet:
 
     def add_node(self, name: str, cpu: str | int = 4, memory: str = "16Gi", **more: Any) -> None:
         self.nodes[name] = thousandths({"cpu": str(cpu), "memory": memory, "pods": str(more.get("pods", 110)),
-                                        "nvidia.com/gpu": str(more.get("gpu", 0))})
+                                        "nvidia.com/gpu": str(more.get("gpu", 0)), **more.get("others", {})})
         self.server.add_node(name, cpu, memory, kubelet_port=self.logs.server_port, **more)
 
     def delete_node(self, name: str) -> None:

@@ -122,7 +122,7 @@ class PodExecutor final : public Executor {
   [[nodiscard]] bool is_fetching_logs(const Attempt& attempt) const override {
     return logs_.is_copying(attempt);
   }
-  [[nodiscard]] std::vector<LogStream> logs(const Attempt& attempt, std::int64_t skip) const override {
+  [[nodiscard]] LogPage logs(const Attempt& attempt, std::int64_t skip) const override {
     return folder_.logs(attempt, skip);
   }
   [[nodiscard]] std::string read_log(const Attempt& attempt, const std::string& stream,

@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include "common/base/text.hpp"
+#include "common/model/pieces.hpp"
 
 namespace fedsched::kubernetes {
 
@@ -15,8 +16,8 @@ std::string pod_name(const RunRequest& request, const std::string& owner) {
   std::string prefix = lower_case(request.spec->job.name).substr(0, kLongestPrefix);
   std::ranges::replace_if(prefix, [](char c) { return (c < 'a' || c > 'z') && (c < '0' || c > '9'); }, '-');
   prefix = join(split(prefix, "-"), "-");
-  return fmt::format("{}-{}-{}-{}-{}-{:08x}", prefix.empty() ? "job" : prefix, attempt.job, task, instance,
-                     tries,
+  return fmt::format("{}-{}-{}-{}-{}-{:08x}", prefix.empty() ? "job" : prefix, whole_of(attempt.job),
+                     request.task().position_in_whole.value_or(task), instance, tries,
                      static_cast<std::uint32_t>(stable_hash(fmt::format("{} {}", attempt.number, owner))));
 }
 

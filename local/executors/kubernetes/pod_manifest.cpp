@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "common/base/text.hpp"
+#include "common/model/pieces.hpp"
 #include "common/parse/quantity.hpp"
 #include "local/executors/kubernetes/own_pod.hpp"
 
@@ -13,6 +15,13 @@ using nlohmann::json;
 using Test = LabelRule::Test;
 
 constexpr const char* kCompletionIndexKey = "batch.kubernetes.io/job-completion-index";
+
+constexpr const char* kGangLabel = "fedsched/gang";
+
+std::string gang_service_name(const GangPlace& place, const std::string& owner) {
+  return fmt::format("gang-{}-{:016x}", whole_of(place.first.attempt.job),
+                     stable_hash(run_annotation(place.first) + owner));
+}
 
 /// Kubernetes would take `$(NAME)` for a variable, and `$$` for `$`.
 std::string verbatim(std::string_view text) {
@@ -28,6 +37,7 @@ json plain_pod(const RunRequest& request, const std::string& usual_image) {
   if (demand.cpu > 0) amounts["cpu"] = fmt::format("{}m", demand.cpu);
   if (demand.memory > 0) amounts["memory"] = format_memory(demand.memory);
   if (demand.gpu > 0) amounts[kGpuResource] = format_milli(demand.gpu);
+  for (const auto& [name, amount] : demand.named.entries()) amounts[name] = format_whole(amount);
   json container = {{"name", "main"},
                     {"image", program.image.empty() ? usual_image : program.image},
                     {"resources", {{"requests", amounts}, {"limits", amounts}}}};
@@ -101,7 +111,7 @@ std::string pod_manifest(const RunRequest& request, const PodSettings& settings)
   json& metadata = pod["metadata"];
   metadata["name"] = pod_name(request, settings.owner);
   metadata["labels"][kOwnerLabel] = settings.owner;
-  metadata["labels"]["fedsched/job"] = std::to_string(request.id.attempt.job);
+  metadata["labels"]["fedsched/job"] = std::to_string(whole_of(request.id.attempt.job));
   metadata["annotations"][kRunAnnotation] = run_annotation(request.id);
 
   json& spec = pod["spec"];
@@ -111,7 +121,11 @@ std::string pod_manifest(const RunRequest& request, const PodSettings& settings)
     spec["activeDeadlineSeconds"] = (program.time_limit + kSecond - 1) / kSecond;
   add_node_rules(spec, request.task().selector);
 
-  std::map<std::string, std::string> variables = environment_of(request, settings.cluster);
+  const std::optional<GangPlace> place = gang_place(request);
+  const bool has_service = place && place->size > 1;
+  const std::string address = has_service ? gang_service_name(*place, settings.owner) : "127.0.0.1";
+  if (has_service && place->rank == 0) metadata["labels"][kGangLabel] = address;
+  std::map<std::string, std::string> variables = environment_of(request, settings.cluster, address);
   if (!knows_node) variables.erase("FEDSCHED_NODE");
   if (program.indexed) {
     const std::string index = std::to_string(request.id.instance);
@@ -130,6 +144,27 @@ std::string pod_manifest(const RunRequest& request, const PodSettings& settings)
     }
   }
   return pod.dump(-1, ' ', false, json::error_handler_t::replace);
+}
+
+std::optional<std::string> gang_service_manifest(const RunRequest& request, const Pod& pod,
+                                                 const std::string& owner) {
+  const std::optional<GangPlace> place = gang_place(request);
+  if (!place || place->rank > 0 || place->size == 1) return std::nullopt;
+  const std::string name = gang_service_name(*place, owner);
+  const json reference = {{"apiVersion", "v1"}, {"kind", "Pod"}, {"name", pod.name}, {"uid", pod.uid}};
+  return json{
+      {"apiVersion", "v1"},
+      {"kind", "Service"},
+      {"metadata", {{"name", name}, {"ownerReferences", json::array({reference})}}},
+      {"spec",
+       {{"clusterIP", "None"}, {"publishNotReadyAddresses", true}, {"selector", {{kGangLabel, name}}}}}}
+      .dump();
+}
+
+std::string deletion_options(const Pod& pod, std::optional<std::int64_t> grace_seconds) {
+  json options = {{"apiVersion", "v1"}, {"kind", "DeleteOptions"}, {"preconditions", {{"uid", pod.uid}}}};
+  if (grace_seconds) options["gracePeriodSeconds"] = *grace_seconds;
+  return options.dump();
 }
 
 }  // namespace fedsched::kubernetes

@@ -36,7 +36,9 @@ PodRuns::PodRuns(Api& api, Inventory& inventory, PodLogs& logs, const PodSetting
                  Run& run = runs_.at(run_ids_.at(name));
                  end(run, run.pending_result.value_or(why.value_or(lost_result("had its pod deleted"))));
                }),
-      deleter_(api) {}
+      deleter_(api, "pods cannot be deleted", RetriedRequests::IfForbidden::kRetry),
+      services_(api, "gangs get no address, since Services cannot be created",
+                RetriedRequests::IfForbidden::kDrop) {}
 
 PodRuns::Run* PodRuns::run_for(const OwnPod& own) {
   const auto found = runs_.find(own.run);
@@ -101,6 +103,9 @@ void PodRuns::follow(Run& run, TrackedPod& tracked, bool was_known) {
   const bool is_stuck = status.stuck || std::ranges::none_of(status.containers, &Container::has_started);
   run.stuck_since = is_stuck ? std::min(run.stuck_since, now) : kNever;
   if (!pod.ended()) {
+    if (const auto service =
+            was_known ? std::nullopt : gang_service_manifest(run.request, pod, settings_.owner))
+      services_.add({"POST", "/api/v1/namespaces/" + api_.kube_namespace() + "/services", *service});
     if (run.lapsed && !tracked.deleting) delete_at_once(tracked, kLapsedGraceSeconds);
     if (run.pending_result) copy_log_and_delete(tracked);
     return;
@@ -136,7 +141,12 @@ std::vector<RunEnd> PodRuns::collect() {
   return std::exchange(ended_, {});
 }
 
-void PodRuns::stop(const RunRequest& request) { stop_as(find_or_add(request), stopped_result(0)); }
+void PodRuns::stop(const RunRequest& request) {
+  Run& run = find_or_add(request);
+  if (const auto pod = pods_.find(run.name); pod != pods_.end() && request.grace)
+    pod->second.grace_seconds = std::max<Time>((*request.grace + kSecond - 1) / kSecond, kLapsedGraceSeconds);
+  stop_as(run, stopped_result(0));
+}
 
 void PodRuns::lapse() {
   for (const RunId& id : std::exchange(leased_, {})) {
@@ -160,13 +170,19 @@ void PodRuns::stop_as(Run& run, RunResult result) {
 
 void PodRuns::copy_log_and_delete(TrackedPod& tracked) {
   if (std::exchange(tracked.deleting, true)) return;
-  logs_.copy(tracked.own, [this, pod = tracked.own.pod] { deleter_.remove(pod); });
+  logs_.copy(tracked.own, [this, request = deletion_of(tracked)] { deleter_.add(request); });
   if (!tracked.own.pod.ended()) tracked.delete_by = api_.now() + kSecond;
 }
 
 void PodRuns::delete_at_once(TrackedPod& tracked, int grace_seconds) {
   tracked.deleting = true;
-  deleter_.remove(tracked.own.pod, grace_seconds);
+  tracked.grace_seconds = grace_seconds;
+  deleter_.add_first(deletion_of(tracked));
+}
+
+ClientRequest PodRuns::deletion_of(const TrackedPod& tracked) const {
+  const Pod& pod = tracked.own.pod;
+  return {"DELETE", api_.pod_path(pod.name), deletion_options(pod, tracked.grace_seconds)};
 }
 
 void PodRuns::act() {
@@ -182,6 +198,7 @@ void PodRuns::act() {
   }
   creator_.pump();
   deleter_.pump();
+  services_.pump();
 }
 
 void PodRuns::review() {
@@ -214,7 +231,7 @@ void PodRuns::review_run(Run& run) {
   };
   if (run.stuck_since != kNever && now - run.stuck_since >= timeout) {
     stop_as(run, {RunResult::Kind::kFailed, -1, text(), 0});
-  } else if (run.request.task().unit() > 1 && (pod == pods_.end() || pod->second.own.pod.node.empty())) {
+  } else if (run.request.task().is_in_gang() && (pod == pods_.end() || pod->second.own.pod.node.empty())) {
     // Two gangs that each have a part of a quota would wait for each other for ever.
     stop_as(run, lost_result(text()));
   }
@@ -234,7 +251,7 @@ void PodRuns::review_pod(TrackedPod& tracked) {
   const Time now = api_.now();
   if (now >= tracked.delete_by) {
     tracked.delete_by = kNever;
-    if (!pod.terminating && !pod.ended()) deleter_.remove(pod);
+    if (!pod.terminating && !pod.ended()) deleter_.add(deletion_of(tracked));
   }
   const bool has_node = pod.node.empty() || inventory_.has_node(pod.node);
   tracked.without_node_since = has_node ? kNever : std::min(tracked.without_node_since, now);

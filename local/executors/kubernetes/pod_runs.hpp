@@ -4,8 +4,8 @@
 
 #include "local/executors/kubernetes/inventory.hpp"
 #include "local/executors/kubernetes/pod_creator.hpp"
-#include "local/executors/kubernetes/pod_deleter.hpp"
 #include "local/executors/kubernetes/pod_logs.hpp"
+#include "local/executors/kubernetes/retried_requests.hpp"
 
 namespace fedsched::kubernetes {
 
@@ -42,7 +42,9 @@ class PodRuns {
   void act();
   [[nodiscard]] bool has_ended_runs() const { return !ended_.empty(); }
   /// When `act` has something to send.
-  [[nodiscard]] Time wake_time() const { return std::min(creator_.wake_time(), deleter_.wake_time()); }
+  [[nodiscard]] Time wake_time() const {
+    return std::min({creator_.wake_time(), deleter_.wake_time(), services_.wake_time()});
+  }
 
   /// Stops the runs of movable jobs within a second, also those that are being stopped already.
   void lapse();
@@ -51,7 +53,9 @@ class PodRuns {
   void review();
   /// Why no more runs should start, as of the last `review`; empty if they may.
   [[nodiscard]] const std::string& blocker() const { return blocker_; }
-  [[nodiscard]] const std::string& problem() const { return deleter_.problem(); }
+  [[nodiscard]] const std::string& problem() const {
+    return deleter_.problem().empty() ? services_.problem() : deleter_.problem();
+  }
 
  private:
   struct Run {
@@ -72,6 +76,8 @@ class PodRuns {
     bool deleting = false;
     /// When a pod that still runs is deleted even if its log has not been copied.
     Time delete_by = kNever;
+    /// In place of the pod's own grace period.
+    std::optional<std::int64_t> grace_seconds;
     Time without_node_since = kNever;
   };
 
@@ -82,10 +88,11 @@ class PodRuns {
   void follow(Run& run, TrackedPod& tracked, bool was_known);
   /// Stops the run, which will end with this result. A run that has a pending result keeps that.
   void stop_as(Run& run, RunResult result);
-  /// Copies the pod's log, and then deletes the pod with its own grace period, unless that is under way
+  /// Copies the pod's log, and then deletes the pod, unless that is under way
   /// already.
   void copy_log_and_delete(TrackedPod& tracked);
   void delete_at_once(TrackedPod& tracked, int grace_seconds);
+  [[nodiscard]] ClientRequest deletion_of(const TrackedPod& tracked) const;
   void end(Run& run, RunResult result);
   /// Whether the run's pod has been refused for too long, and its attempt has no other pod.
   [[nodiscard]] bool is_barred(const Run& run) const;
@@ -99,7 +106,8 @@ class PodRuns {
   PodLogs& logs_;
   const PodSettings& settings_;
   PodCreator creator_;
-  PodDeleter deleter_;
+  RetriedRequests deleter_;
+  RetriedRequests services_;
 
   std::map<RunId, Run> runs_;
   /// The runs of movable jobs, until they end or lapse.

@@ -89,7 +89,9 @@ class ProcessExecutor final : public Executor {
 
   void stop(const RunRequest& request) override {
     if (const Supervised* const run = find(request)) {
-      [[maybe_unused]] const ssize_t written = ::write(run->control.get(), "s", 1);  // it may just have ended
+      const std::string order = "s" + (request.grace ? std::to_string(*request.grace) : "");
+      // It may just have ended.
+      [[maybe_unused]] const ssize_t written = ::write(run->control.get(), order.data(), order.size());
     } else if (!has_begun(request.id)) {
       ended_.push_back({request.id, stopped_result(clock_.now())});
     }
@@ -129,7 +131,7 @@ class ProcessExecutor final : public Executor {
     meter_.measure(now, nodes, monitor);
   }
 
-  [[nodiscard]] std::vector<LogStream> logs(const Attempt& attempt, std::int64_t skip) const override {
+  [[nodiscard]] LogPage logs(const Attempt& attempt, std::int64_t skip) const override {
     return runs_.logs(attempt, skip);
   }
   [[nodiscard]] std::string read_log(const Attempt& attempt, const std::string& stream,
@@ -185,7 +187,7 @@ class ProcessExecutor final : public Executor {
   [[nodiscard]] ProcessRequest process_request(const RunRequest& request, const fs::path& file) const {
     const JobSpec& spec = *request.spec;
     ProcessRequest result{request.program().command,
-                          environment_of(request, cluster_),
+                          environment_of(request, cluster_, /*gang_address=*/"127.0.0.1"),
                           spec.directory,
                           request.program().time_limit,
                           options_.log_limit,

@@ -3,7 +3,7 @@
 //
 //   RUN.run  The RunStatus, in a fixed block that a full disk cannot refuse, and then the ProcessRequest.
 //   RUN.ctl  A named pipe whose only reader is the supervisor, from before it starts. So the pipe tells
-//            whether it lives, and a byte asks it to stop.
+//            whether it lives, and an `s` asks it to stop. A grace period in microseconds may follow.
 //   RUN.log  The command's output.
 #pragma once
 

@@ -8,6 +8,7 @@
 #include <sys/wait.h>
 
 #include <array>
+#include <charconv>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
@@ -28,7 +29,7 @@ namespace {
 namespace fs = std::filesystem;
 using Kind = RunResult::Kind;
 
-/// The time between SIGTERM and SIGKILL.
+/// The usual time between SIGTERM and SIGKILL.
 constexpr Time kGrace = 5 * kSecond;
 
 Time wall_time() { return read_clock(CLOCK_REALTIME); }
@@ -63,7 +64,7 @@ class Supervisor {
   RunResult run() {
     // In this order: the agent asks a stale run to stop before it renews the lease.
     if (has_lapsed()) return lapsed_result(wall_time());
-    if (is_asked_to_stop()) return stopped_result(wall_time());
+    if (read_stop()) return stopped_result(wall_time());
     record_start(file_, ::getpid());
     start();
     while (reap()) {
@@ -147,13 +148,13 @@ class Supervisor {
   }
 
   void enforce() {
-    const bool asked = is_asked_to_stop();
+    const std::optional<Time> grace = read_stop();
     bool terminated = false;
     for (signalfd_siginfo signal{}; ::read(signals_.get(), &signal, sizeof signal) > 0;)
       terminated |= signal.ssi_signo != SIGCHLD;
     if (!reap()) return;
     if (has_lapsed()) stop(lapsed_result(0), 0);
-    if (asked) stop(stopped_result(0), kGrace);
+    if (grace) stop(stopped_result(0), *grace);
     if (terminated)
       stop({Kind::kFailed, -1, "was stopped, because its supervisor was told to end", 0}, kGrace);
     if (boot_time() >= deadline_) stop(timed_out_result(0, request_.time_limit), kGrace);
@@ -180,9 +181,14 @@ class Supervisor {
     return boot_time() >= lease_;
   }
 
-  static bool is_asked_to_stop() {
-    char request = 0;
-    return ::read(kControlDescriptor, &request, 1) > 0;
+  /// Returns the grace period if the agent has asked the run to stop.
+  static std::optional<Time> read_stop() {
+    std::array<char, 4096> order{};
+    const ssize_t size = ::read(kControlDescriptor, order.data(), order.size());
+    if (size <= 0) return std::nullopt;
+    Time grace = kGrace;
+    std::from_chars(order.data() + 1, order.data() + size, grace);
+    return grace;
   }
 
   [[nodiscard]] RunResult result_of_status(int status) const {

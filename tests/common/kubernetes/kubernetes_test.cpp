@@ -92,6 +92,18 @@ TEST(Manifest, OfAJobGivesItsCountsAndRules) {
   EXPECT_EQ(format_selector(picky.job.tasks[0].selector), "metadata.name=n a=b tolerate:*");
 }
 
+TEST(Manifest, AsksForAnyOtherResourceAndToleratesADevicesTaint) {
+  const Task task =
+      job_with(
+          "", "",
+          ", resources: {requests: {ephemeral-storage: 2Gi}, limits: {amd.com/gpu: 1, hugepages-2Mi: 4Mi}}")
+          .job.tasks[0];
+  EXPECT_TRUE(task.demand.named == Resources::Named({{"amd.com/gpu", 1},
+                                                     {"ephemeral-storage", 2 * kGibibyte},
+                                                     {"hugepages-2Mi", 4 * kMebibyte}}));
+  EXPECT_THAT(format_selector(task.selector), HasSubstr("tolerate:amd.com/gpu"));
+}
+
 TEST(Manifest, WhatCannotBeHonouredIsRefusedByName) {
   const std::string required = ": {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: k}]}}, ";
   const std::vector<std::array<std::string, 4>> rows = {
@@ -103,7 +115,6 @@ TEST(Manifest, WhatCannotBeHonouredIsRefusedByName) {
       {"", "schedulerName: volcano, ", "", "a schedulerName"},
       {"", "restartPolicy: Always, ", "", "the restartPolicy 'Always'"},
       {"", "", ", resources: {limits: {nvidia.com/gpu: 0.5}}", "a fractional GPU"},
-      {"", "", ", resources: {limits: {amd.com/gpu: 1}}", "the resource 'amd.com/gpu'"},
       {"", "", ", ports: [{hostPort: 80}]", "a hostPort"},
       {"podFailurePolicy: {rules: []}, ", "", "", "podFailurePolicy"},
       {"suspend: true, ", "", "", "suspend"}};

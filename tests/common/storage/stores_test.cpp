@@ -47,13 +47,14 @@ JobSpecPtr spec_named(const std::string& name) {
 TEST(Stores, JobsReadBackWithAnExtraColumn) {
   const auto database = open_as_next_release(":memory:", kJobSchema);
   JobStore store(*database);
-  const JobRecord record{1, "name", "queue", 2, JobState::kFailed, "east", 4, 5, 6, 7, 8, true, 9, "message"};
+  const JobRecord record{1, "name", "queue", 2, JobState::kFailed, "east", 4,    5,  6,
+                         7, 8,      true,    9, "message",         "user", true, 12, 10,
+                         2};
   store.add(record, spec_named("spec"));
-  EXPECT_THAT(store.find(1), Optional(FieldsAre(1U, "name", "queue", 2, JobState::kQueued, "", 0U, 0, 6, 0, 0,
-                                                false, -1, "")));
+  EXPECT_EQ(store.find(1), (JobRecord{1, "name", "queue", 2, JobState::kQueued, "", 0, 0, 6, 0, 0, false, -1,
+                                      "", "user", false, 12}));
   store.update(record);
-  const auto is_record =
-      FieldsAre(1U, "name", "queue", 2, JobState::kFailed, "east", 4U, 5, 6, 7, 8, true, 9, "message");
+  const auto is_record = testing::Eq(record);
   EXPECT_THAT(store.list(std::nullopt, 2, 9), ElementsAre(is_record));
   EXPECT_THAT(store.list(JobState::kFailed, 2, 9), ElementsAre(is_record));
   std::vector<JobRecord> visited;

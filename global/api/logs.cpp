@@ -1,0 +1,83 @@
+// These handlers list and read a job's logs, which are in the clusters of its attempts. A stream is named
+// TASK.INSTANCE.TRY, whichever attempt has it.
+#include <fmt/format.h>
+
+#include "common/base/text.hpp"
+#include "common/parse/quantity.hpp"
+#include "global/api/api_json.hpp"
+#include "global/api/cluster_questions.hpp"
+#include "global/api/handlers.hpp"
+#include "global/api/parameters.hpp"
+
+namespace fedsched::handlers {
+namespace {
+
+std::string with_task(const std::string& stream, TaskIndex task) {
+  return fmt::format("{}{}", task, stream.substr(std::min(stream.find('.'), stream.size())));
+}
+
+/// Lists the next streams of one cluster's attempts, and takes those that it passes over off `skip`.
+std::vector<LogStream> list_in(const ApiContext& context, const std::vector<AttemptRecord>& attempts,
+                               std::int64_t& skip) {
+  JobQuestion question{0, JobQuestion::Kind::kListLogs, attempts.front().attempt, {}, skip};
+  std::map<Attempt, const AttemptRecord*> by_id;
+  for (const AttemptRecord& each : attempts) {
+    by_id[each.attempt] = &each;
+    if (each.attempt != question.attempt) question.more_attempts.push_back(each.attempt);
+  }
+  JobAnswer answer = ask_cluster(context, attempts.front().cluster, question);
+  skip -= std::clamp<std::int64_t>(answer.skipped, 0, skip);
+  std::erase_if(answer.streams, [&](const LogStream& stream) { return !by_id.contains(stream.run.attempt); });
+  for (LogStream& stream : answer.streams) {
+    stream.run.task = by_id.at(stream.run.attempt)->task_in_whole(stream.run.task);
+    stream.name = with_task(stream.name, stream.run.task);
+  }
+  return std::move(answer.streams);
+}
+
+}  // namespace
+
+HttpResponse list_logs(const ApiContext& context, const HttpRequest& request) {
+  const JobRecord job = find_job(context, job_id_of(request));
+  const JobSpecPtr spec = context.requests.read(
+      [&](const LiveGlobalAgent& agent, Time /*now*/) { return agent.store().spec(job.id); });
+  std::int64_t skip = query_number(request, "skip", kLargestQueryNumber, 0);
+  // The clusters come in the order in which they first had the job.
+  std::vector<std::vector<AttemptRecord>> by_cluster;
+  for (AttemptRecord& attempt : attempts_of(context, job.id)) {
+    const auto same = std::ranges::find(by_cluster, attempt.cluster,
+                                        [](const auto& attempts) { return attempts.front().cluster; });
+    (same != by_cluster.end() ? *same : by_cluster.emplace_back()).push_back(std::move(attempt));
+  }
+  std::vector<LogStream> streams;
+  for (const std::vector<AttemptRecord>& attempts : by_cluster) {
+    const std::vector<LogStream> more = list_in(context, attempts, skip);
+    streams.insert(streams.end(), more.begin(), more.end());
+    if (std::ssize(streams) >= kLogPage) break;
+  }
+  return {200, streams_json(job, *spec, streams)};
+}
+
+HttpResponse read_log(const ApiContext& context, const HttpRequest& request) {
+  const std::int64_t offset = query_number(request, "offset", kLargestQueryNumber, 0);
+  const std::vector<AttemptRecord> attempts = attempts_of(context, find_job(context, job_id_of(request)).id);
+  const std::string& stream = request.path_parameters.at(1);
+  const std::vector<std::string> parts = split(stream, ".");
+  const auto number = [&](std::size_t i) {
+    return static_cast<std::int32_t>(
+        std::clamp(i < parts.size() ? to_number(parts[i]).value_or(-1) : -1, -1.0, 1e9));
+  };
+  const auto task = static_cast<TaskIndex>(number(0));
+  const auto latest = std::find_if(attempts.rbegin(), attempts.rend(), [&](const AttemptRecord& attempt) {
+    return attempt.may_have(task, number(1), number(2));
+  });
+  std::string bytes;
+  if (latest != attempts.rend()) {
+    const JobQuestion question{0, JobQuestion::Kind::kReadLog, latest->attempt,
+                               with_task(stream, latest->task_in_attempt(task)), offset};
+    bytes = ask_cluster(context, latest->cluster, question).bytes;
+  }
+  return {200, std::move(bytes), "application/octet-stream"};
+}
+
+}  // namespace fedsched::handlers
