@@ -20,6 +20,7 @@ fedsched_parts(fedsched_common order Order common/scheduling/order.hpp schedulin
   fifo
   easy
   easy_plus
+  smallest_area
   shortest
   longest
   tetris

@@ -2,12 +2,13 @@ find_package(Boost CONFIG REQUIRED)
 
 fedsched_folder(experiments)
 fedsched_sources(fedsched_experiments compare aggregates claims comparison suite)
-fedsched_sources(fedsched_experiments metrics balance bounds energy figures history interval metrics_recorder
-  node_balance sharing)
+fedsched_sources(fedsched_experiments forecast bound_calibration future present start_forecaster)
+fedsched_sources(fedsched_experiments metrics balance bounds energy figures forecast_accuracy history interval
+  metrics_recorder node_balance sharing)
 fedsched_sources(fedsched_experiments replay case contention in_process lock_step packing replay
   simulated_cluster trial zmq_agent zmq_supervisor)
-fedsched_sources(fedsched_experiments report csv decision_writer html json preemption_writer result_tables
-  schedule_writer study timeline_writer wait_writer)
+fedsched_sources(fedsched_experiments report csv decision_writer forecast_writer html json preemption_writer
+  result_tables schedule_writer study timeline_writer wait_writer)
 fedsched_embed(fedsched_experiments report_page report/page/report.html)
 fedsched_embed(fedsched_experiments report_style report/page/report.css)
 fedsched_embed(fedsched_experiments report_script report/page/charts.js report/page/study.js report/page/page.js)

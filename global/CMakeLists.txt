@@ -3,6 +3,8 @@ fedsched_sources(fedsched_global . admission backlog_forecaster cluster_view dis
   global_agent job_line job_tracker refusal router split_jobs)
 fedsched_sources(fedsched_global controllers control_loop)
 fedsched_sources(fedsched_global policies learned_features)
+fedsched_sources(fedsched_global prediction agent_snapshots prediction run_time_distribution run_time_predictor
+  task_traits)
 fedsched_sources(fedsched_global preemption contender_index global_preemptor)
 fedsched_sources(fedsched_global rules claims dispatch_rules firm_limits queue_ledger quota_divider rivalry)
 fedsched_parts(fedsched_global route Router global/router.hpp policies
@@ -27,7 +29,8 @@ fedsched_library(global_daemon)
 fedsched_sources(fedsched_global_daemon api api api_json cluster_questions clusters jobs logs metrics models
   parameters routes status submissions)
 fedsched_sources(fedsched_global_daemon daemon active_policy allowed_keys attempt_store backlog cluster_sessions
-  global_daemon job_attempts job_store job_table live_global_agent live_job pending_questions request_queue status)
+  global_daemon job_attempts job_store job_table live_global_agent live_job pending_questions request_queue
+  run_time_store status)
 fedsched_embed(fedsched_global_daemon dashboard_page dashboard/dashboard.html)
 fedsched_embed(fedsched_global_daemon dashboard_style dashboard/dashboard.css)
 fedsched_embed(fedsched_global_daemon dashboard_script dashboard/dashboard.js)

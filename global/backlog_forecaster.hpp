@@ -1,9 +1,9 @@
 #pragma once
 
-#include <deque>
 #include <span>
 #include <vector>
 
+#include "global/arrival_pace.hpp"
 #include "global/cluster_view.hpp"
 #include "global/job_line.hpp"
 
@@ -16,7 +16,8 @@ class BacklogForecaster {
  public:
   explicit BacklogForecaster(std::size_t clusters) : last_sent_(clusters) {}
 
-  void note_arrival(Time submit);
+  [[nodiscard]] ArrivalPace& pace() { return pace_; }
+  [[nodiscard]] const ArrivalPace& pace() const { return pace_; }
   [[nodiscard]] BacklogForecast forecast(Time now, const JobLine& held,
                                          std::span<const ClusterView> clusters) const;
 
@@ -27,8 +28,7 @@ class BacklogForecaster {
   void reset(ClusterId cluster);
 
  private:
-  /// When the latest jobs were submitted, oldest first.
-  std::deque<Time> arrivals_;
+  ArrivalPace pace_;
   /// By cluster.
   std::vector<BacklogForecast> last_sent_;
 };

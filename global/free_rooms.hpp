@@ -49,6 +49,7 @@ class FreeRooms {
   [[nodiscard]] std::int64_t count(const Task& task, std::int32_t most, RoomUse use) const;
   /// Returns how many instances of the job's first task could start now, up to `most`.
   [[nodiscard]] std::int64_t count_startable(Time now, const RoutedJob& job, std::int32_t most) const;
+  [[nodiscard]] const std::vector<RoomGroup>& groups() const { return groups_; }
   [[nodiscard]] const std::vector<PlannedStart>& reservations() const { return reservations_; }
   /// Returns a reservation that keeps the job from room that it fits, or null.
   [[nodiscard]] const PlannedStart* reservation_against(const RoutedJob& job) const;

@@ -12,6 +12,7 @@ GlobalAgent::GlobalAgent(std::vector<Hello> clusters, std::unique_ptr<Router> ro
                          const Rules& rules)
     : clusters_(std::make_move_iterator(clusters.begin()), std::make_move_iterator(clusters.end())),
       capacity_(capacity_of(clusters_)),
+      settings_(rules),
       router_(std::move(router)),
       order_(std::move(order)),
       ledger_(rules, clusters_.size(), capacity_),
@@ -23,6 +24,7 @@ GlobalAgent::GlobalAgent(std::vector<Hello> clusters, std::unique_ptr<Router> ro
       preemptor_(rules.preemption, ledger_, jobs_, dispatcher_) {
   if (ledger_.guaranteed() != Resources()) jobs_.index_contenders();
   if (controller) control_.emplace(std::move(controller));
+  jobs_.learn_run_times(order_->run_times() != RunTimes::kEstimated);
 }
 
 JobPtr GlobalAgent::completed(JobPtr job) {
@@ -37,23 +39,22 @@ JobPtr GlobalAgent::completed(JobPtr job) {
 
 std::optional<std::string> GlobalAgent::submit(JobPtr job, InstanceRanges remaining) {
   job = completed(std::move(job));
-  const Time submitted = job->submit;
   if (job->split) {
     if (std::optional<std::string> why = refusal(job)) return why;
     jobs_.splits().add(job, remaining.empty() ? all_instances(job->tasks) : remaining, {});
   } else {
-    RoutedJob routed = prepare({std::move(job), std::move(remaining)});
+    RoutedJob routed = prepare({job, std::move(remaining)});
     if (std::optional<std::string> why = admission_.admit(routed)) return why;
     rank(routed);
     jobs_.add_held(std::move(routed));
   }
-  forecaster_.note_arrival(submitted);
+  record_arrival(job);
   return std::nullopt;
 }
 
 void GlobalAgent::hold_released_pieces(Time now) {
-  for (Portion& piece : jobs_.splits().release(now)) {
-    RoutedJob routed = prepare(std::move(piece));
+  for (const Portion& piece : jobs_.splits().release(now)) {
+    RoutedJob routed = prepare(piece);
     admission_.admit_dispatched(routed, 0);  // it cannot be refused any more
     reassess(routed);
     jobs_.add_held(std::move(routed));
@@ -67,6 +68,7 @@ void GlobalAgent::receive(ClusterId cluster, const Report& report) {
   ledger_.update(cluster, report);
   cluster_fell_back_ |= report.fell_back;
   jobs_.apply(cluster, report);
+  if (keeps_history_) record_starts(report);
 }
 
 const std::vector<Dispatch>& GlobalAgent::decide(Time now) {
@@ -74,6 +76,7 @@ const std::vector<Dispatch>& GlobalAgent::decide(Time now) {
   dispatcher_.begin_round(now, order_->reranking() == Reranking::kWithBacklog);
   if (std::exchange(service_changed_, false)) review_all_jobs();
   if (jobs_.splits().next_release() <= now) hold_released_pieces(now);
+  renew_predictions();
   jobs_.mark_starving(now);
   // New allowances may start work, so the router waits for the clusters' answers to them.
   if (dispatcher_.send_allowances()) return commands;
@@ -141,7 +144,7 @@ std::optional<Reason> GlobalAgent::explain(Time now, JobId id) const {
 
 std::optional<std::string> GlobalAgent::refusal(const JobPtr& job) {
   const auto refusal_of = [&](Portion portion) {
-    RoutedJob routed = prepare(std::move(portion));
+    RoutedJob routed = prepare(std::move(portion), {});
     return admission_.admit(routed);
   };
   const JobPtr whole = completed(job);
@@ -215,13 +218,33 @@ void GlobalAgent::withdraw(JobId id) {
   }
 }
 
-RoutedJob GlobalAgent::prepare(Portion portion) {
-  RoutedJob routed{std::move(portion.job), std::move(portion.instances)};
+RoutedJob GlobalAgent::prepare(Portion portion, Prediction prediction) {
+  RoutedJob routed{std::move(portion.job), std::move(portion.instances), std::move(prediction)};
   routed.resumes = std::ranges::any_of(
       routed.remaining, [](const InstanceRange& range) { return range.history.preemptions > 0; });
-  if (order_->predicts()) routed.predicted = jobs_.predictor().predict(*routed.job);
-  routed.profile = profile_of(*routed.job, routed.predicted, routed.remaining);
+  routed.profile = profile_of(*routed.job, routed.prediction.expected, routed.remaining);
   return routed;
+}
+
+// Each job that ends pays for a few predictions, so that a long queue costs no pass for each. The first jobs
+// teach the most, so a pass is also made each time that their number has quadrupled.
+void GlobalAgent::renew_predictions() {
+  constexpr std::int64_t kPredictionsPerJob = 10;
+  const std::int64_t ended = jobs_.predictor().jobs_ended();
+  if (ended < next_renewal_ || order_->run_times() != RunTimes::kPredicted) return;
+  std::int64_t tasks = 0;
+  for (const JobId id : rules_.held().ids()) {
+    TrackedJob& job = jobs_.at(id);
+    tasks += std::ssize(job.routed.job->tasks);
+    Prediction latest = predict(*job.routed.job);
+    if (!latest.differs_from(job.routed.prediction)) continue;
+    jobs_.revise(job, [&](RoutedJob& held) {
+      held.prediction = std::move(latest);
+      held.profile = profile_of(*held.job, held.prediction.expected, held.remaining);
+      rank(held);
+    });
+  }
+  next_renewal_ = ended + 1 + std::min(tasks / kPredictionsPerJob, 3 * ended);
 }
 
 void GlobalAgent::rank(RoutedJob& job) {
@@ -236,7 +259,7 @@ void GlobalAgent::rank(RoutedJob& job) {
 }
 
 void GlobalAgent::reassess(RoutedJob& job) {
-  if (!job.remaining.empty()) job.profile = profile_of(*job.job, job.predicted, job.remaining);
+  if (!job.remaining.empty()) job.profile = profile_of(*job.job, job.prediction.expected, job.remaining);
   admission_.review(job);
   rank(job);
 }

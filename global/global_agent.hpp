@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <memory>
 #include <optional>
 #include <string>
@@ -10,6 +11,7 @@
 #include "global/admission.hpp"
 #include "global/controllers/control_loop.hpp"
 #include "global/dispatcher.hpp"
+#include "global/prediction/snapshot.hpp"
 #include "global/preemption/global_preemptor.hpp"
 
 namespace fedsched {
@@ -57,6 +59,20 @@ class GlobalAgent {
   /// Returns why a job waits, as of the last round, or nothing if only its cluster can say.
   [[nodiscard]] std::optional<Reason> explain(Time now, JobId id) const;
 
+  // These are for forecasts of start times.
+
+  /// From now on, learns run times under any order, and remembers the latest arrivals and starts.
+  void keep_history();
+  [[nodiscard]] Snapshot snapshot(Time now) const;
+  /// Whether the job is unfinished, and nothing of it runs.
+  [[nodiscard]] bool is_waiting(JobId id) const;
+  /// Makes a new agent the successor of the one that took the snapshot. It has no jobs yet, and learns
+  /// nothing.
+  void continue_from(const Snapshot& snapshot);
+  /// Takes on a job with its prediction. The next round sends it to its cluster, if it has one.
+  void carry_over(const Snapshot::JobState& job);
+  [[nodiscard]] BacklogForecast backlog() const { return dispatcher_.forecast(); }
+
   // The rest is for a live federation, whose clusters come and go.
 
   /// Returns why `submit` would refuse the job, if it would.
@@ -78,7 +94,8 @@ class GlobalAgent {
   struct Adopted {
     Portion portion;
     ClusterId cluster = 0;
-    bool started = false;
+    /// kNever if it has not started.
+    Time started = kNever;
   };
   /// Takes on a job that disconnected clusters already have, as after a restart of this agent: the job itself
   /// or, if it is split, some pieces. `undone` are its instances that have not ended.
@@ -86,8 +103,11 @@ class GlobalAgent {
   /// Holds a job or a piece again that its cluster no longer has. If `remaining` is given, the rest has
   /// ended.
   void take_back(JobId id, InstanceRanges remaining = {}) { jobs_.take_back(id, std::move(remaining)); }
-  /// Records how long the longest instance of a job that has ended ran.
-  void note_run_time(const Job& job, Time run_time) { jobs_.predictor().note_end(job, run_time); }
+  /// Learns from the end of a job or a piece, before it is removed; see `RunTimePredictor::note_end`.
+  std::vector<PastRun> note_run_times(JobId id, std::span<const Time> run_times) {
+    return jobs_.predictor().note_end(*jobs_.at(id).routed.job, run_times);
+  }
+  [[nodiscard]] RunTimePredictor& predictor() { return jobs_.predictor(); }
   /// Forgets a job that is not split, or a piece that has ended.
   void remove(JobId id) { jobs_.remove(id); }
   /// Forgets all of a job that no cluster has, and makes no more pieces of it.
@@ -100,8 +120,18 @@ class GlobalAgent {
   [[nodiscard]] QueueLedger& ledger() { return ledger_; }
 
  private:
-  /// Returns the job with its predictions and its profile.
-  RoutedJob prepare(Portion portion);
+  [[nodiscard]] Prediction predict(const Job& job) const {
+    return predict_job(std::max(job.submit, dispatcher_.now()), job, order_->run_times(), jobs_.predictor());
+  }
+  /// Returns the job with its prediction and its profile.
+  static RoutedJob prepare(Portion portion, Prediction prediction);
+  [[nodiscard]] RoutedJob prepare(const Portion& portion) const {
+    return prepare(portion, predict(*portion.job));
+  }
+  /// Predicts the held jobs anew, if enough has been learned since the last time.
+  void renew_predictions();
+  void record_arrival(const JobPtr& job);
+  void record_starts(const Report& report);
   /// Returns the job with its queue's defaults filled in.
   JobPtr completed(JobPtr job);
   void hold_released_pieces(Time now);
@@ -114,6 +144,13 @@ class GlobalAgent {
 
   std::vector<ClusterView> clusters_;
   Resources capacity_;
+  Rules settings_;
+  /// The arrivals and the starts for a Snapshot, which are kept only after `keep_history`.
+  bool keeps_history_ = false;
+  std::deque<std::shared_ptr<const Snapshot::JobState>> arrivals_;
+  std::deque<std::pair<JobId, Time>> starts_;
+  /// How many jobs must have ended before the held ones are predicted anew.
+  std::int64_t next_renewal_ = 4;
   bool service_changed_ = false;
   bool cluster_fell_back_ = false;
 

@@ -70,6 +70,14 @@ const RoutedJob* JobLine::find(JobId id) const {
   return found != jobs_.end() ? found->second.job : nullptr;
 }
 
+std::vector<JobId> JobLine::ids() const {
+  std::vector<JobId> ids;
+  ids.reserve(jobs_.size());
+  for (const auto& [id, filed] : jobs_) ids.push_back(id);
+  std::ranges::sort(ids);
+  return ids;
+}
+
 const RoutedJob* JobLine::first() const {
   const std::vector<const RoutedJob*> all = heads(/*by_age=*/false);
   return all.empty() ? nullptr : all.front();

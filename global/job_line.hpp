@@ -48,6 +48,8 @@ class JobLine {
   [[nodiscard]] std::size_t size() const { return jobs_.size(); }
   /// Returns null unless the job is in the line.
   [[nodiscard]] const RoutedJob* find(JobId id) const;
+  /// Returns the jobs' ids, ascending.
+  [[nodiscard]] std::vector<JobId> ids() const;
   /// Returns the jobs' expected work, in amount x seconds.
   [[nodiscard]] const Amounts& work() const { return work_; }
   /// Returns the work of the jobs that have the same eligible clusters as this job.

@@ -39,13 +39,18 @@ TrackedJob* JobTracker::latest_migratable(ClusterId from, ClusterId to) {
   return latest;
 }
 
-void JobTracker::add_held(RoutedJob job) {
+void JobTracker::add_held(RoutedJob job, Time overtaken) {
   const auto [entry, added] = jobs_.try_emplace(job.id());
   require(added, "a job is submitted once");
   RoutedJob& held = entry->second.routed = std::move(job);
   rules_.hold(held);
   contenders_.add(held);
-  begin_wait(held);
+  begin_wait(held, overtaken);
+}
+
+void JobTracker::direct(JobId id, ClusterId cluster, Purpose purpose) {
+  jobs_.at(id).purpose = purpose;
+  moves_.emplace_back(id, cluster);
 }
 
 void JobTracker::index_contenders() {
@@ -76,7 +81,7 @@ void JobTracker::divide(TrackedJob& piece, std::int32_t count) {
   add_held(std::move(rest));
 }
 
-void JobTracker::begin_wait(RoutedJob& job) {
+void JobTracker::begin_wait(RoutedJob& job, Time overtaken) {
   const std::optional<Time> firm = max_wait(*job.job);
   StarvationTracker::Limit limit{firm.value_or(kDefaultMaxWait)};
   job.paced = !firm;
@@ -88,15 +93,19 @@ void JobTracker::begin_wait(RoutedJob& job) {
     limit.share =
         std::min(dominant_share(job.profile.first_demand, capacity), dominant_share(largest, capacity));
   }
-  starvation_.begin_wait(*job.job, limit);
+  starvation_.begin_wait(*job.job, limit, overtaken);
 }
 
-void JobTracker::add_dispatched(RoutedJob job, ClusterId cluster, bool started) {
+void JobTracker::add_dispatched(RoutedJob job, ClusterId cluster, Time started) {
   TrackedJob& tracked = jobs_[job.id()];
   tracked.routed = std::move(job);
   tracked.cluster = cluster;
-  tracked.stage = started ? Stage::kStarted : Stage::kSent;
-  if (started) return;
+  tracked.stage = started != kNever ? Stage::kStarted : Stage::kSent;
+  if (started != kNever) {
+    tracked.started = started;
+    predictor_.note_start(started, *tracked.routed.job);
+    return;
+  }
   clusters_[cluster].note_queued(tracked.routed);
   rules_.hold(tracked.routed);
   rules_.note_sent(tracked.routed, cluster, Purpose::kRun);
@@ -110,6 +119,7 @@ void JobTracker::remove(JobId id) {
   detach(job);
   starvation_.end_wait(*job.routed.job);
   starvation_.note_end(now_, id);
+  predictor_.note_stop(id);
   if (is_piece(id)) splits_.note_end(id);
   jobs_.erase(id);
 }
@@ -126,8 +136,8 @@ Assign JobTracker::mark_sent(TrackedJob& job, ClusterId cluster, Purpose purpose
           routed.remaining,
           max_wait(*routed.job).value_or(kDefaultMaxWait),
           starvation_.overtaken_at(routed.id()),
-          {routed.paced, routed.starving, purpose == Purpose::kReserve, routed.predicted, routed.preemptible,
-           routed.firm, routed.resumes}};
+          {routed.paced, routed.starving, purpose == Purpose::kReserve, routed.prediction.expected,
+           routed.preemptible, routed.firm, routed.resumes}};
 }
 
 void JobTracker::mark_recalled(TrackedJob& job) {
@@ -151,6 +161,7 @@ void JobTracker::apply(ClusterId cluster, const Report& report) {
     job.routed.starving = false;
     starvation_.end_wait(*job.routed.job);
     starvation_.note_start(job.started, job.routed.job->submit);
+    if (learns_) predictor_.note_start(job.started, *job.routed.job);
   }
   for (const Remainder& remainder : report.evicted) {
     TrackedJob& job = reported_by(cluster, remainder.job);
@@ -165,7 +176,7 @@ void JobTracker::apply(ClusterId cluster, const Report& report) {
   for (std::size_t i = 0; i < report.finished.size(); ++i) {
     const TrackedJob& job = reported_by(cluster, report.finished[i]);
     require(job.stage == Stage::kStarted, "a job starts before it finishes");
-    if (i < report.run_times.size()) predictor_.note_end(*job.routed.job, report.run_times[i]);
+    if (learns_ && i < report.run_times.size()) predictor_.note_end(*job.routed.job, report.run_times[i]);
     starvation_.note_end(report.summary.time, report.finished[i]);
     if (is_piece(report.finished[i])) splits_.note_end(report.finished[i]);
     jobs_.erase(report.finished[i]);
@@ -249,6 +260,7 @@ void JobTracker::detach(TrackedJob& job) {
 }
 
 void JobTracker::hold_again(TrackedJob& job) {
+  predictor_.note_stop(job.routed.id());
   if (job.stage == Stage::kStarted) begin_wait(job.routed);
   if (job.stage == Stage::kStarted && job.destination) ++migrations_;
   if (const std::optional<ClusterId> to = std::exchange(job.destination, std::nullopt))

@@ -10,7 +10,6 @@
 #include "common/scheduling/starvation_tracker.hpp"
 #include "global/preemption/contender_index.hpp"
 #include "global/rules/dispatch_rules.hpp"
-#include "global/run_time_predictor.hpp"
 #include "global/split_jobs.hpp"
 
 namespace fedsched {
@@ -76,15 +75,22 @@ class JobTracker {
   [[nodiscard]] std::int64_t migrations() const { return migrations_; }
 
   [[nodiscard]] RunTimePredictor& predictor() { return predictor_; }
+  [[nodiscard]] const RunTimePredictor& predictor() const { return predictor_; }
+  /// Sets whether the predictor hears of the jobs' starts and ends.
+  void learn_run_times(bool learns) { learns_ = learns; }
+  [[nodiscard]] Time overtaken_at(JobId id) const { return starvation_.overtaken_at(id); }
   [[nodiscard]] SplitJobs& splits() { return splits_; }
   [[nodiscard]] const SplitJobs& splits() const { return splits_; }
   [[nodiscard]] const ContenderIndex& contenders() const { return contenders_; }
   /// From now on, keeps the unstarted jobs in `contenders`.
   void index_contenders();
 
-  void add_held(RoutedJob job);
-  /// Adds a job that a cluster already has.
-  void add_dispatched(RoutedJob job, ClusterId cluster, bool started);
+  /// `overtaken` is when the job was first overtaken, if it already has been.
+  void add_held(RoutedJob job, Time overtaken = kNever);
+  /// Adds a job that a cluster already has. `started` is kNever if it waits there.
+  void add_dispatched(RoutedJob job, ClusterId cluster, Time started);
+  /// Makes a held job due at a cluster; see `take_moves`.
+  void direct(JobId id, ClusterId cluster, Purpose purpose);
   /// Forgets a job or a piece, wherever it is. A piece counts as having ended.
   void remove(JobId id);
   /// Leaves a held piece its first `count` instances, and holds the rest as a new piece.
@@ -123,7 +129,7 @@ class JobTracker {
     return job.max_wait ? job.max_wait : max_wait_;
   }
   /// Starts the job's starvation clock, and sets its `paced`.
-  void begin_wait(RoutedJob& job);
+  void begin_wait(RoutedJob& job, Time overtaken = kNever);
 
   std::vector<ClusterView>& clusters_;
   DispatchRules& rules_;
@@ -134,6 +140,7 @@ class JobTracker {
   /// Times the jobs that have not started.
   StarvationTracker starvation_;
   RunTimePredictor predictor_;
+  bool learns_ = false;
   SplitJobs splits_;
   ContenderIndex contenders_;
   struct InCluster {

@@ -8,6 +8,7 @@
 #include "common/model/pieces.hpp"
 #include "common/scheduling/pools.hpp"
 #include "common/scheduling/queue_shares.hpp"
+#include "global/prediction/prediction.hpp"
 
 namespace fedsched {
 
@@ -17,9 +18,7 @@ struct RoutedJob {
   JobPtr job;
   /// For a piece, or a job that has run before: the instances that it has to run. Otherwise empty.
   InstanceRanges remaining = {};
-  /// For each task, its predicted run time; empty unless the order `predicts` and there is something to go
-  /// by.
-  std::vector<Time> predicted = {};
+  Prediction prediction = {};
   JobProfile profile = {};
   /// The clusters that can ever hold it and are in service, ascending. Never empty: see `stranded`.
   const std::vector<ClusterId>* eligible = nullptr;

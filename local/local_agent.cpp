@@ -97,9 +97,9 @@ void LocalAgent::scale(Time now, const Scale& scale) {
 }
 
 void LocalAgent::finish(Time now, LaunchId id) {
-  if (const std::optional<Time> run_time = launches_.finish(now, id)) {
+  if (std::optional<std::vector<Time>> run_times = launches_.finish(now, id)) {
     events_.finished.push_back(launch(id).job);
-    events_.run_times.push_back(*run_time);
+    events_.run_times.push_back(std::move(*run_times));
   }
 }
 

@@ -80,7 +80,8 @@ void RunningLaunches::revise_overruns(Time now) {
     const Time bound = running.launch.spec->estimate;
     if (length <= elapsed) {
       length = bound > elapsed ? bound : 2 * std::max(elapsed, kSecond);
-      if (!running.orphaned) queue_.revise(running.ref, length);
+      if (!running.orphaned && queue_.jobs().progress(running.ref).ended == 0)
+        queue_.revise(running.ref, length);
     }
     count(now, id, -1);
     running.expected_end = running.start + length;
@@ -105,7 +106,7 @@ void RunningLaunches::release(Time now, LaunchId id) {
   if (table_.size() == 0) demand_ = work_ = {};  // sheds the rounding errors
 }
 
-std::optional<Time> RunningLaunches::finish(Time now, LaunchId id) {
+std::optional<std::vector<Time>> RunningLaunches::finish(Time now, LaunchId id) {
   const RunningLaunch& running = table_[id];
   const std::int32_t instances = running.count;
   require(instances > 0, "a launch finishes once");

@@ -28,8 +28,8 @@ class RunningLaunches {
   /// When the next launch reaches its expected end.
   [[nodiscard]] Time next_overrun() const { return ends_.first().time; }
   /// Puts off the expected end of each launch that has reached it: to what the rest of its task is known to
-  /// take, or else to the task's estimate, or else by as long as the launch had run. The task's unstarted
-  /// instances are expected to take as long.
+  /// take, or else to the task's estimate, or else by as long as the launch had run. Until one of the task's
+  /// instances has ended, the unstarted ones are expected to take as long.
   void revise_overruns(Time now);
 
   /// Records a launch of the task's next instances, whose `slots` are already reserved on the nodes. The
@@ -39,7 +39,7 @@ class RunningLaunches {
   /// slot.
   LaunchId adopt(Time now, TaskRef ref, Slot slot, Time start);
   /// Ends a launch whose instances have all ended. The result is that of `TaskQueue::finish`.
-  std::optional<Time> finish(Time now, LaunchId id);
+  std::optional<std::vector<Time>> finish(Time now, LaunchId id);
 
   /// Stops a launch and the rest of its gang, and queues their instances again.
   void requeue(Time now, LaunchId id);

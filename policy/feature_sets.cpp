@@ -18,9 +18,10 @@
 namespace fedsched {
 
 std::span<const FeatureSet> known_feature_sets() {
-  static constexpr std::array kKnown = {kRouteFeatureSet, kOrderFeatureSet, kPlaceFeatureSet,
-                                        kHighFeatureSet,  kLowFeatureSet,   kRlskFeatureSet,
-                                        kPpoFeatureSet,   kDrsFeatureSet,   kControlFeatureSet};
+  static constexpr std::array kKnown = {kRouteFeatures.current, kSteadyRouteFeatureSet, kRouteFeatures.first,
+                                        kOrderFeatures.current, kOrderFeatures.first,   kPlaceFeatureSet,
+                                        kHighFeatureSet,        kLowFeatureSet,         kRlskFeatureSet,
+                                        kPpoFeatureSet,         kDrsFeatureSet,         kControlFeatureSet};
   return kKnown;
 }
 

@@ -9,15 +9,6 @@ namespace {
 
 constexpr std::uint64_t kSeed = 1;
 
-Policy policy_of(const SerializedPolicy& text) {
-  Models models;
-  for (const auto& [name, content] : text.models)
-    add_model(models, name, decode_model(content, "the model for " + name));
-  Policy policy = parse_policy(text.name, models);
-  if (!text.service.empty()) policy.service = {text.service, text.service_deadline};
-  return policy;
-}
-
 void check_size(const SerializedPolicy& policy) {
   std::size_t bytes = 0;
   for (const auto& [name, content] : policy.models) bytes += content.size();
@@ -26,6 +17,15 @@ void check_size(const SerializedPolicy& policy) {
 }
 
 }  // namespace
+
+Policy policy_of(const SerializedPolicy& text) {
+  Models models;
+  for (const auto& [name, content] : text.models)
+    add_model(models, name, decode_model(content, "the model for " + name));
+  Policy policy = parse_policy(text.name, models);
+  if (!text.service.empty()) policy.service = {text.service, text.service_deadline};
+  return policy;
+}
 
 SerializedPolicy describe_policy(const std::string& name,
                                  const std::map<std::string, std::filesystem::path>& models,

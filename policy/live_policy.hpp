@@ -8,6 +8,7 @@
 
 namespace fedsched {
 
+Policy policy_of(const SerializedPolicy& text);
 /// Reads the model files, and checks that every part has what it needs.
 SerializedPolicy describe_policy(const std::string& name,
                                  const std::map<std::string, std::filesystem::path>& models,

@@ -67,6 +67,7 @@ class PluginOrder final : public Order {
     return -comparable(score_({facts.work, facts.arrival}));
   }
   [[nodiscard]] Reranking reranking() const override { return Reranking::kWithWork; }
+  [[nodiscard]] RunTimes run_times() const override { return RunTimes::kPredicted; }
 
  private:
   OrderScore score_;

@@ -79,7 +79,7 @@ Models load_models(const std::map<std::string, std::filesystem::path>& files) {
 const std::vector<Preset>& presets() {
   static const std::vector<Preset> all = {
       {"learned", "learned/learned/learned",
-       "The default: a short makespan and short completion times at once"},
+       "The default: short waits while jobs keep coming, and an early end to a batch"},
       {"learned-makespan", "learned/learned/learned", "The same parts, trained for makespan alone"},
       {"learned-jct", "learned/learned/learned", "The same parts, trained for completion time"},
       {"least-load", "least-load/fifo/kube", "What a federation of stock Kubernetes clusters does"},
@@ -91,6 +91,8 @@ const std::vector<Preset>& presets() {
        "The usual HPC scheduler: first come first served, with EASY backfilling"},
       {"easy-plus", "best-fit/easy-plus/best-fit",
        "EASY++: backfills by predicted run times, shortest first"},
+      {"smallest-area", "best-fit/smallest-area/best-fit",
+       "EASY with predicted run times, which backfills the least work first"},
       {"best-effort", "best-fit/fifo/best-fit", "The oldest job that fits goes first, with no reservation"},
       {"rlsk", "rlsk/fifo/kube", "The learned router over stock Kubernetes clusters"},
       {"ppo", "least-load/fifo/ppo", "The learned node scorer under the stock router"},
@@ -127,6 +129,13 @@ bool uses_model(const std::string& policy, const std::string& name) {
                              [&](const std::string& part) { return model_name(policy, part) == name; });
 }
 
+std::string Policy::placer() const {
+  const auto model = models.find(kLearned);
+  const bool gives_way =
+      place == kLearned && model != models.end() && !model->second->networks.contains("place");
+  return gives_way ? "best-fit" : place;
+}
+
 std::vector<std::string> Policy::learned_parts() const {
   std::vector<std::string> names;
   const auto add_if_learned = [&](const auto& part) {
@@ -149,7 +158,7 @@ std::unique_ptr<Order> Policy::make_order() const {
 }
 
 std::unique_ptr<Placer> Policy::make_placer(std::uint64_t seed, ClusterId cluster, std::size_t nodes) const {
-  return make(find_part(place_registry(), "place", place), models,
+  return make(find_part(place_registry(), "place", placer()), models,
               {derive_seed(seed, "place", cluster), 0, {}, nodes, asks_service() ? service.deadline : 0});
 }
 

@@ -58,8 +58,10 @@ struct Policy {
   /// If set, takes the place of an endpoint: it makes a service inside this process, for one replay.
   std::function<std::shared_ptr<ScoreLink>()> own_service;
 
+  /// The placer that decides. It is `best-fit` in place of `learned` if the model has no network for that.
+  [[nodiscard]] std::string placer() const;
   [[nodiscard]] std::string parts() const {
-    return route + "/" + order + "/" + place + (controller.empty() ? "" : "+" + controller);
+    return route + "/" + order + "/" + placer() + (controller.empty() ? "" : "+" + controller);
   }
   [[nodiscard]] bool asks_service() const {
     return place == "ppo" && (!service.endpoint.empty() || own_service);

@@ -32,11 +32,12 @@ fedsched_sources(core_tests common/parse job_spec_test quantity_test)
 fedsched_sources(core_tests common/scheduling starvation_tracker_test waiting_index_test)
 fedsched_sources(core_tests common/model frontier_test)
 fedsched_sources(core_tests common/storage migration_test stores_test)
-fedsched_sources(core_tests experiments contention_test controller_test idle_room_test learned_test packing_test
-  plain_scheduler_test properties_test results_test room_properties_test rule_properties_test rules_test study_test)
+fedsched_sources(core_tests experiments conditions_test contention_test controller_test forecast_test idle_room_test
+  learned_test packing_test plain_scheduler_test properties_test results_test room_properties_test rule_properties_test
+  rules_test study_test)
 fedsched_sources(core_tests experiments/sharing gangs_test guarantees_test named_resources_test preemption_test
   sharing_properties_test split_test)
-fedsched_sources(core_tests global global_agent_test)
+fedsched_sources(core_tests global global_agent_test run_time_predictor_test)
 fedsched_sources(core_tests golden golden_schedules_test)
 fedsched_sources(core_tests live live_global_agent_test promises shared_cluster_test simulated_host simulation
   simulation_test)
@@ -49,8 +50,8 @@ add_subdirectory(fuzz)
 target_link_libraries(core_tests PRIVATE fuzz_targets)
 
 fedsched_tests(e2e)
-fedsched_sources(e2e_tests e2e commands_test extensions_test live_api_test live_failures_test live_jobs_test
-  live_operation_test live_sharing_test processes_test)
+fedsched_sources(e2e_tests e2e commands_test extensions_test forecasts_test live_api_test live_failures_test
+  live_jobs_test live_operation_test live_sharing_test processes_test)
 fedsched_sources(e2e_tests release released_state_test stored_test)
 add_dependencies(e2e_tests fedsched)
 

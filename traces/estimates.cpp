@@ -13,8 +13,6 @@ namespace fedsched {
 namespace {
 
 constexpr auto kNames = std::to_array<const char*>({"given", "exact", "noisy", "none"});
-constexpr double kNoiseSigma = 0.5;
-constexpr Time kNominal = 60 * kSecond;
 
 std::int64_t count_given(const Workload& workload) {
   std::int64_t given = 0;
@@ -25,13 +23,16 @@ std::int64_t count_given(const Workload& workload) {
   return given;
 }
 
-Time estimate_of(const TraceJob& entry, std::size_t index, Estimates estimates, std::uint64_t seed) {
+Time estimate_of(const TraceJob& entry, std::size_t index, Estimates estimates, std::uint64_t seed,
+                 double noise) {
   const Task& task = entry.job.tasks[index];
-  if (estimates == Estimates::kNone) return kNominal;
+  if (estimates == Estimates::kNone) return kDefaultEstimate;
   if (estimates == Estimates::kExact) return entry.durations[index];
   if (estimates == Estimates::kGiven && task.estimate != kNoEstimate) return task.estimate;
   Random random(derive_seed(seed, entry.job.name, stable_hash(task.name)));
-  return from_seconds(to_seconds(entry.durations[index]) * std::exp(kNoiseSigma * random.normal()));
+  constexpr double kMostSeconds = 1e12;
+  return from_seconds(
+      std::min(to_seconds(entry.durations[index]) * std::exp(noise * random.normal()), kMostSeconds));
 }
 
 }  // namespace
@@ -54,10 +55,11 @@ Estimates resolve_estimates(const Workload& workload, std::optional<Estimates> a
   return asked.value_or(has_some ? Estimates::kGiven : Estimates::kNoisy);
 }
 
-std::string describe_estimates(const Workload& workload, Estimates estimates) {
+std::string describe_estimates(const Workload& workload, Estimates estimates, double noise) {
   if (estimates == Estimates::kExact) return "exact: the true durations, which no live scheduler has";
-  if (estimates == Estimates::kNoisy) return "noisy: duration x lognormal(0, 0.5), the same for every policy";
-  if (estimates == Estimates::kNone) return "none: every task is expected to take the same time";
+  if (estimates == Estimates::kNoisy)
+    return fmt::format("noisy: duration x lognormal(0, {}), the same for every policy", noise);
+  if (estimates == Estimates::kNone) return "none: every task has the same estimate";
   const std::int64_t missing = workload.tasks() - count_given(workload);
   return missing == 0
              ? "given by the workload"
@@ -65,14 +67,14 @@ std::string describe_estimates(const Workload& workload, Estimates estimates) {
 }
 
 std::vector<JobPtr> jobs_with_estimates(const Workload& workload, Estimates estimates, std::uint64_t seed,
-                                        double scale) {
+                                        double scale, double noise) {
   std::vector<JobPtr> jobs;
   jobs.reserve(workload.jobs.size());
   for (const TraceJob& entry : workload.jobs) {
     auto job = std::make_shared<Job>(entry.job);
     for (std::size_t i = 0; i < job->tasks.size(); ++i) {
       constexpr double kLongest = 1e18;
-      const auto estimate = static_cast<double>(estimate_of(entry, i, estimates, seed));
+      const auto estimate = static_cast<double>(estimate_of(entry, i, estimates, seed, noise));
       job->tasks[i].estimate = std::llround(std::min(estimate * scale, kLongest));
     }
     jobs.push_back(std::move(job));

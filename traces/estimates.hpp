@@ -16,11 +16,13 @@ enum class Estimates : std::uint8_t {
   /// The workload's own estimates; a task without one gets a noisy one.
   kGiven,
   kExact,
-  /// The true duration x lognormal(0, 0.5).
+  /// The true duration x lognormal(0, sigma).
   kNoisy,
   /// The same minute for every task, so that only demands and counts tell tasks apart.
   kNone
 };
+
+inline constexpr double kDefaultEstimateNoise = 0.5;
 
 /// Throws InputError, listing the names.
 Estimates parse_estimates(std::string_view name);
@@ -30,11 +32,12 @@ std::string name_of(Estimates estimates);
 /// if kGiven is asked for and the workload has none.
 Estimates resolve_estimates(const Workload& workload, std::optional<Estimates> asked);
 /// A sentence for reports.
-std::string describe_estimates(const Workload& workload, Estimates estimates);
+std::string describe_estimates(const Workload& workload, Estimates estimates,
+                               double noise = kDefaultEstimateNoise);
 
 /// The jobs as the agents get them: with estimates, and without durations. A noisy estimate depends only on
 /// the seed and the task, not on the policy or on which other jobs were selected.
 std::vector<JobPtr> jobs_with_estimates(const Workload& workload, Estimates estimates, std::uint64_t seed,
-                                        double scale = 1);
+                                        double scale = 1, double noise = kDefaultEstimateNoise);
 
 }  // namespace fedsched

@@ -49,6 +49,23 @@ bool wants_too_much(const Job& job, const Selection& selection) {
   });
 }
 
+LeftOut left_out_of(const Workload& workload, const std::vector<bool>& keeps, std::size_t begin,
+                    std::size_t end) {
+  LeftOut result{.of_jobs = static_cast<std::int64_t>(end - begin)};
+  Amounts all;
+  Amounts dropped;
+  for (std::size_t i = begin; i < end; ++i) {
+    const Amounts work = workload.jobs[i].work();
+    all += work;
+    if (keeps[i]) continue;
+    dropped += work;
+    ++result.jobs;
+  }
+  const std::size_t resource = all[2] > 0 ? 2 : 0;
+  if (all[resource] > 0) result.work_share = dropped[resource] / all[resource];
+  return result;
+}
+
 void retime(Workload& workload, const Selection& selection) {
   const Time first = workload.jobs.front().job.submit;
   const auto moved = [&](Time time) -> Time {
@@ -68,17 +85,26 @@ void retime(Workload& workload, const Selection& selection) {
 
 Workload select_jobs(Workload workload, const Selection& selection) {
   if (selection.as_tasks) workload.jobs = tasks_as_jobs(workload.jobs);
-  std::vector<TraceJob> kept;
+  std::vector<bool> keeps(workload.jobs.size());
+  std::vector<std::size_t> kept;
   std::int64_t seen = -selection.skip;
-  for (TraceJob& entry : workload.jobs) {
-    if (selection.jobs && std::ssize(kept) == *selection.jobs) break;
-    if (!selection.window.contains(entry.job.submit) || wants_too_much(entry.job, selection)) continue;
-    if (selection.max_instances && entry.job.instances() > *selection.max_instances) continue;
-    if (seen >= 0 && seen % selection.every == 0) kept.push_back(std::move(entry));
+  for (std::size_t i = 0; i < keeps.size() && std::ssize(kept) != selection.jobs; ++i) {
+    const Job& job = workload.jobs[i].job;
+    if (!selection.window.contains(job.submit) || wants_too_much(job, selection)) continue;
+    if (selection.max_instances && job.instances() > *selection.max_instances) continue;
+    keeps[i] = seen >= 0 && seen % selection.every == 0;
+    if (keeps[i]) kept.push_back(i);
     ++seen;
   }
   if (kept.empty()) throw nothing_selected(selection);
-  workload.jobs = std::move(kept);
+  if (kept.size() < keeps.size()) {
+    workload.left_out = {left_out_of(workload, keeps, 0, keeps.size()),
+                         left_out_of(workload, keeps, kept.front(), kept.back() + 1)};
+    std::vector<TraceJob> jobs;
+    jobs.reserve(kept.size());
+    for (const std::size_t i : kept) jobs.push_back(std::move(workload.jobs[i]));
+    workload.jobs = std::move(jobs);
+  }
   if (selection.at_once || selection.load_scale != 1) retime(workload, selection);
   sort_jobs(workload);
   return workload;

@@ -29,6 +29,14 @@ struct TraceJob {
   friend bool operator==(const TraceJob&, const TraceJob&) = default;
 };
 
+/// LeftOut says what a Selection has dropped of some jobs. Work is in GPU time if they have any, and else in
+/// core time.
+struct LeftOut {
+  std::int64_t jobs = 0;
+  std::int64_t of_jobs = 0;
+  double work_share = 0;
+};
+
 struct Workload {
   /// Sorted by submit time, with each job's id equal to its position; see `sort_jobs`.
   std::vector<TraceJob> jobs;
@@ -39,6 +47,11 @@ struct Workload {
   std::map<std::string, std::int64_t> skipped;
   /// What a reader of the results must know about this input.
   std::vector<std::string> notes;
+  /// Of all jobs that were read, and of those from the first that was kept to the last.
+  struct {
+    LeftOut all;
+    LeftOut in_period;
+  } left_out = {};
 
   [[nodiscard]] bool synthetic() const;
   /// Whether any task wants network or disk.

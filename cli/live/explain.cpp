@@ -33,6 +33,9 @@ void explain(ExplainRequest& request) {
   fmt::print("{}\n", describe_job(answer.at("job")));
   if (const Json& reason = answer.at("reason"); !reason.is_null())
     fmt::print("It waits ({}): {}\n", text_of(reason.at("rule")), text_of(reason.at("text")));
+  if (const std::string start = describe_forecast(answer.at("job"), answer.value("time", 0.0));
+      !start.empty())
+    fmt::print("It starts {}\n", start);
   if (const Json& cluster = answer.at("job").at("cluster"); !cluster.is_null())
     fmt::print("Cluster: {}{}\n", text_of(cluster), describe_choice(answer.at("choice")));
   for (const Json& stop : answer.value("preemptions", Json::array())) {
@@ -43,9 +46,10 @@ void explain(ExplainRequest& request) {
   }
   for (const Json& task : answer.at("tasks")) {
     if (task.at("estimate").is_null()) continue;
-    fmt::print("Estimate for task '{}': {}, {}\n", text_of(task.at("name")),
-               describe_seconds(task.at("estimate").get<double>()),
-               task.at("estimate_given").get<bool>() ? "as given" : "from earlier runs or the default");
+    fmt::print(
+        "Estimate for task '{}': {}, {}\n", text_of(task.at("name")),
+        describe_seconds(task.at("estimate").get<double>()),
+        task.at("estimate_given").get<bool>() ? "as given" : "predicted from earlier runs, or the default");
   }
   for (const Json& run : answer.at("runs")) {
     fmt::print("Task '{}', instance {}, try {} {}; node {}{}\n", text_of(run.at("task")),
@@ -59,9 +63,9 @@ void explain(ExplainRequest& request) {
 
 CliCommand explain_command() {
   const auto request = std::make_shared<ExplainRequest>();
-  CliCommand command =
-      client_command("explain", "Say why a job waits, and how its cluster and nodes were chosen",
-                     "fedsched explain 12", request, explain);
+  CliCommand command = client_command(
+      "explain", "Say why a job waits and when it will start, and how its cluster and nodes were chosen",
+      "fedsched explain 12", request, explain);
   command.add({job_id_option(request->id), request->client.json_option()});
   return command;
 }

@@ -6,6 +6,7 @@
 #include "cli/live/client.hpp"
 #include "cli/live/commands.hpp"
 #include "cli/options.hpp"
+#include "experiments/forecast/start_forecaster.hpp"
 #include "policy/live_policy.hpp"
 #include "traces/load.hpp"
 
@@ -24,6 +25,10 @@ void run_global(const GlobalRequest& request) {
   options.agent.policy = request.settings.serialized_policy();
   options.agent.make_parts = make_global_parts;
   options.load_model = with_model;
+  options.make_forecaster = [calibration =
+                                 std::make_shared<BoundCalibration>()](const SerializedPolicy& policy) {
+    return make_start_forecaster(policy_of(policy), 1, calibration);
+  };
   if (!request.federation.empty()) options.agent.rules = load_federation(request.federation).rules;
   const auto serving = [&](const std::string& url) {
     if (!under_up) fmt::print(stderr, "The global agent serves {}\n", url);

@@ -81,9 +81,18 @@ std::string describe_job(const Json& job) {
                      message.empty() ? "" : ": " + message);
 }
 
+std::string describe_forecast(const Json& job, double now) {
+  const Json likely = job.value("start_p50", Json());
+  const Json bound = job.value("start_p90", Json());
+  if (likely.is_null()) return "";
+  const auto in = [&](const Json& time) { return describe_seconds(std::max(0.0, time.get<double>() - now)); };
+  return "likely in " + in(likely) + (bound.is_null() ? "" : ", and at 90% within " + in(bound));
+}
+
 std::string jobs_table(const Json& jobs, double now) {
   Table table = {{"job", "name", "state", "cluster", "queue", "waited", "ran"}};
   std::vector<std::string> instances;
+  std::vector<std::string> forecasts;
   for (const Json& job : jobs) {
     table.push_back(
         {text_of(job.at("id")), text_of(job.at("name")), state_of(job), text_of(job.at("cluster")),
@@ -91,8 +100,10 @@ std::string jobs_table(const Json& jobs, double now) {
          span_between(job.at("submitted"), job.at(job.at("started").is_null() ? "ended" : "started"), now),
          span_between(job.at("started"), job.at("ended"), now)});
     instances.push_back(instances_of(job));
+    forecasts.push_back(describe_forecast(job, now));
   }
   add_column(table, "instances", instances);
+  add_column(table, "starts", forecasts);
   table.front().emplace_back("note");
   for (std::size_t row = 0; row < jobs.size(); ++row)
     table[row + 1].push_back(text_of(jobs[row].at("message")));

@@ -15,6 +15,8 @@ std::string text_of(const Json& value);
 bool has_ended(const Json& job);
 /// A line such as "job 7 'train' failed in east: task 'train' exited with status 3".
 std::string describe_job(const Json& job);
+/// Such as "likely in 5 min, and at 90% within 20 min"; empty if the job has no forecast.
+std::string describe_forecast(const Json& job, double now);
 
 std::string jobs_table(const Json& jobs, double now);
 std::string clusters_table(const Json& clusters);

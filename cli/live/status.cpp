@@ -27,7 +27,8 @@ void status(StatusRequest& request) {
   if (request.before > 0) path += fmt::format("&before={}", request.before);
   Json answer = Json::parse(request.client.get(path));
   Json& jobs = answer.at("jobs");
-  for (const JobId id : request.ids) jobs.push_back(Json::parse(request.client.get(job_path(id))));
+  for (const JobId id : request.ids)
+    jobs.push_back(Json::parse(request.client.get(job_path(id, "?forecast=true"))));
   if (request.client.wants_json()) {
     print_json(answer);
     return;

@@ -12,19 +12,23 @@ CliCommand demo_command() {
   const auto request = std::make_shared<CompareRequest>();
   request->out = "out/demo";
   request->transport = Transport::kZmq;
-  request->threads = 1;
-  request->suite.seeds = 3;
-  request->suite.policies = {"learned", "least-load", "ray", "late/longest/best-fit",
-                             "late/shortest/best-fit"};
-  CaseSpec& input = request->suite.cases.emplace_back();
-  input.name = "synthetic demo";
-  input.generate = GeneratorOptions{.jobs = 200, .seed = 1, .max_instances = 1000};
-  input.selection.at_once = true;
+  // The jobs bring their own estimates, so the sites vary and the seed does not.
+  constexpr std::uint64_t kSites = 30;
+  request->suite.name = "Thirty synthetic sites";
+  request->suite.seeds = 1;
+  request->suite.policies = {"learned", "least-load", "easy", "smallest-area"};
+  request->suite.baseline = "easy";
+  for (std::uint64_t seed = 1; seed <= kSites; ++seed) {
+    CaseSpec& input = request->suite.cases.emplace_back();
+    input.name = fmt::format("synthetic site {}", seed);
+    input.generate = GeneratorOptions{.seed = seed};
+    input.generate_family = Family::kSite;
+  }
 
   const auto run = [request](const Arguments& arguments) {
     fmt::print(
         stderr,
-        "Replaying synthetic jobs, with one global and three local agents as processes over ZeroMQ.\n");
+        "Replaying a week or two of thirty synthetic sites, with every agent as a process over ZeroMQ.\n");
     compare_for_user(*request, command_line(arguments));
   };
   return {"demo",

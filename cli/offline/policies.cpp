@@ -24,7 +24,8 @@ void print_parts(std::string_view title, const Registry<Part>& registry) {
 
 void print_policies(const Arguments& /*arguments*/) {
   Table table;
-  for (const Preset& preset : presets()) table.push_back({"", preset.name, preset.parts, preset.description});
+  for (const Preset& preset : presets())
+    table.push_back({"", preset.name, parse_policy(preset.name).parts(), preset.description});
   fmt::print(
       "A policy is a preset, or ROUTE/ORDER/PLACE such as late/shortest/best-fit.\n"
       "A PLACE alone stands for least-load/fifo/PLACE.\n\nPresets\n{}",

@@ -10,7 +10,9 @@
 #include "cli/options.hpp"
 #include "cli/workload_options.hpp"
 #include "common/parse/quantity.hpp"
+#include "experiments/metrics/forecast_accuracy.hpp"
 #include "experiments/report/decision_writer.hpp"
+#include "experiments/report/forecast_writer.hpp"
 #include "experiments/report/json.hpp"
 #include "experiments/report/preemption_writer.hpp"
 #include "experiments/report/schedule_writer.hpp"
@@ -31,6 +33,7 @@ constexpr LogFile kSheet{"schedule-spreadsheet.csv", kSchedule.beginning};
 constexpr LogFile kTimeline{"timeline.json", R"({"displayTimeUnit":"ms","traceEvents":[)"};
 constexpr LogFile kDecisions{"decisions.csv", "time,cluster,node,source,score,"};
 constexpr LogFile kPreemptions{"preemptions.csv", "job,task,instance,cluster,node,start,end,lost,"};
+constexpr LogFile kForecasts{"forecasts.csv", "job,start_p50,start_p90"};
 constexpr LogFile kWaiting{"waiting.csv", "time,job,submit,rule,cluster,"};
 
 struct ReplayRequest {
@@ -44,6 +47,7 @@ struct ReplayRequest {
   bool no_schedule = false;
   bool log_decisions = false;
   bool timeline = false;
+  bool forecasts = false;
   std::set<Time> explain_at;
   std::filesystem::path out;
 };
@@ -75,6 +79,7 @@ class LogFiles {
       preemptions_.emplace(input, *file);
     if (PendingFile* const file = place(kWaiting, !request.explain_at.empty()))
       waits_.emplace(input.workload, *file);
+    if (PendingFile* const file = place(kForecasts, request.forecasts)) forecasts_.emplace(input, *file);
   }
 
   void add(const ReplayLog& log) {
@@ -84,6 +89,7 @@ class LogFiles {
     if (decisions_) decisions_->add(log);
     if (preemptions_) preemptions_->add(log);
     if (waits_) waits_->add(log);
+    if (forecasts_) forecasts_->add(log);
   }
 
   void finish() {
@@ -99,6 +105,7 @@ class LogFiles {
   std::optional<DecisionWriter> decisions_;
   std::optional<PreemptionWriter> preemptions_;
   std::optional<WaitWriter> waits_;
+  std::optional<ForecastWriter> forecasts_;
 };
 
 void replay(const ReplayRequest& request, const Arguments& arguments) {
@@ -117,11 +124,17 @@ void replay(const ReplayRequest& request, const Arguments& arguments) {
   options.transport = request.transport;
   options.placement_samples = request.log_decisions;
   options.explain_at.assign(request.explain_at.begin(), request.explain_at.end());
-  options.observer = [&](const ReplayLog& log) { files.add(log); };
+  options.forecasts = request.forecasts;
+  ForecastAccuracy accuracy(comparison.cases.front());
+  options.observer = [&](const ReplayLog& log) {
+    files.add(log);
+    if (request.forecasts) accuracy.add(log);
+  };
   run_for_user(comparison, options, 1);
   files.finish();
   summary.write(summary_json(comparison));
   folder.commit(comparison);
+  if (request.forecasts) fmt::print("{}\n", accuracy.describe());
 }
 
 }  // namespace
@@ -149,6 +162,9 @@ CliCommand replay_command() {
        switch_option("--log-decisions",
                      "Write decisions.csv: the source and the scores of each choice of ppo",
                      request->log_decisions),
+       switch_option("--forecasts",
+                     "Write forecasts.csv: each job's likely start and 90% bound, as of its submission",
+                     request->forecasts),
        {"--explain-at", "TIME", "Write waiting.csv: why each job waits at this time; may be repeated",
         [request](const std::string& text) { request->explain_at.insert(parse_time(text)); },
         Occurs::kRepeated},

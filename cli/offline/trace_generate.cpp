@@ -55,7 +55,7 @@ CliCommand trace_generate_command() {
   note_given(command.options, request->size_flag);
   command.add({{"--family", "NAME",
                 fmt::format("A whole case: {}, {}", fmt::join(kFamilyNames, ", "),
-                            fmt::join(kMethodFamilyNames, ", ")),
+                            fmt::join(kOtherFamilyNames, ", ")),
                 [request](const std::string& text) { request->family = parse_family(text); }},
                seed_option(generator.seed),
                path_option("--out", "FILE", "The workload CSV to write", request->out, Occurs::kRequired),

@@ -13,6 +13,7 @@
 #include "common/scheduling/orders/hierrl.hpp"
 #include "experiments/report/result_tables.hpp"
 #include "global/controllers/q_learning.hpp"
+#include "global/policies/learned_features.hpp"
 #include "learning/training/holdout.hpp"
 #include "learning/training/training.hpp"
 #include "policy/shipped_models.hpp"
@@ -52,7 +53,8 @@ TrainingPlan plan_of(const TrainRequest& request, const Arguments& arguments) {
   }
   warn_of_unused_models({plan.policy.name}, request.models);
   if (request.input.workload.empty()) {
-    if (!request.from_scratch) throw InputError("--workload is required; see `fedsched train --help`");
+    if (!request.from_scratch && !models.contains(kLearned))
+      throw InputError("--workload is required; see `fedsched train --help`");
     if (!request.case_flag.empty())
       throw InputError(request.case_flag + " needs --workload; synthetic cases bring their own settings");
   }
@@ -134,7 +136,9 @@ bool train_as_requested(const TrainRequest& request, const TrainingPlan& plan) {
   if (request.input.workload.empty()) {
     // HierRL is a method for the first family alone.
     const std::size_t families = method == kHierrl ? 1 : kFamilyNames.size();
-    return train_for_user(synthetic_families(plan.seed, families), plan, request.time_limit);
+    const bool is_general = method == kLearned && !kRouteFeatures.are_first_in(learned_start(plan));
+    return train_for_user(is_general ? synthetic_mixture(plan.seed) : synthetic_families(plan.seed, families),
+                          plan, request.time_limit);
   }
   const Case input = load_case(request.input);
   fmt::print(stderr, "{}\n", align(input_table(input), 2));

@@ -51,8 +51,11 @@ class Random {
 };
 
 /// Derives a separate seed for each use of a run's seed, so that one use's draws never shift another's.
+inline std::uint64_t derive_seed(std::uint64_t seed, std::uint64_t hash_of_use, std::uint64_t index = 0) {
+  return Random(Random(Random(seed).next() ^ hash_of_use).next() ^ index).next();
+}
 inline std::uint64_t derive_seed(std::uint64_t seed, std::string_view use, std::uint64_t index = 0) {
-  return Random(Random(Random(seed).next() ^ stable_hash(use)).next() ^ index).next();
+  return derive_seed(seed, stable_hash(use), index);
 }
 
 }  // namespace fedsched

@@ -14,14 +14,8 @@
 
 namespace fedsched {
 
-/// The name of the three parts and of their model's method. The model has a network for each part: "route",
-/// "order", "place".
+/// The name of the three parts and of their model's method.
 inline constexpr const char* kLearned = "learned";
-
-/// How many features each part gives its network for one candidate.
-inline constexpr std::size_t kRouteFeatures = 26;
-inline constexpr std::size_t kOrderFeatures = 13;
-inline constexpr std::size_t kPlaceFeatures = 7;
 
 /// A task with at least this many instances may run one early, as a probe, to learn how long the others will
 /// take.
@@ -63,6 +57,25 @@ class Scorer {
   Network network_;
   Inference inference_;
   bool failed_ = false;
+};
+
+/// LearnedFeatures names the two feature sets of the route or the order of `learned`. The first is the
+/// beginning of the current one, but is computed from the estimates and not from predictions.
+struct LearnedFeatures {
+  FeatureSet current;
+  std::size_t width;
+  FeatureSet first;
+  std::size_t first_width;
+
+  [[nodiscard]] bool are_first_in(const Model& model) const {
+    return model.feature_set_id(first.network) == first.id;
+  }
+  [[nodiscard]] std::size_t width_in(const Model& model) const {
+    return are_first_in(model) ? first_width : width;
+  }
+  [[nodiscard]] Scorer scorer_for(const Model& model) const {
+    return {model, are_first_in(model) ? first : current, width_in(model)};
+  }
 };
 
 }  // namespace fedsched

@@ -101,10 +101,13 @@ std::vector<Time> paths_to_end(const Job& job, std::vector<Time> lengths) {
 }
 
 std::vector<Time> expected_run_times(const Job& job, const std::vector<Time>& predicted) {
-  const bool is_predicted = predicted.size() == job.tasks.size();
+  if (predicted.size() == job.tasks.size()) {
+    std::vector<Time> lengths = predicted;
+    for (Time& length : lengths) length = std::clamp<Time>(length, 0, kNever / 8);
+    return lengths;
+  }
   std::vector<Time> lengths(job.tasks.size());
-  for (std::size_t i = 0; i < lengths.size(); ++i)
-    lengths[i] = std::clamp<Time>(is_predicted ? predicted[i] : kNever, 0, job.tasks[i].estimate);
+  std::ranges::transform(job.tasks, lengths.begin(), &Task::estimate);
   return lengths;
 }
 

@@ -215,8 +215,8 @@ struct Report {
   /// Jobs that the cluster gave back in answer to a Recall.
   std::vector<JobId> returned;
   std::vector<Remainder> evicted;
-  /// For each job in `finished`, how long its longest instance ran.
-  std::vector<Time> run_times = {};
+  /// For each job in `finished`, the mean run time of each task's instances; kNever if none ran here.
+  std::vector<std::vector<Time>> run_times = {};
 };
 
 /// A Standing is what the global agent has worked out about a job that it dispatches.
@@ -282,8 +282,11 @@ struct Scale {
 struct BacklogForecast {
   /// How long all unfinished work, held or sent, would take on the whole federation, by the estimates.
   double horizon_seconds = 0;
-  /// Whether jobs have been coming steadily up to now, so that more are likely.
+  /// Whether jobs have been coming up to now, so that more are likely.
   bool arriving = false;
+  /// Whether they have been coming for longer than the horizon, so that the work has no end in sight. Only
+  /// the global agent goes by this.
+  bool steady = false;
 };
 
 /// A QueueAllowance tells a cluster what it needs to enforce one queue's fair share and quota.

@@ -77,7 +77,8 @@ std::optional<Reason> explain_unready(const Task& task, const std::vector<std::s
 
 std::string describe_firm_limit(const std::string& queue) {
   return fmt::format(
-      "queue {} has no more room for work that is not preemptible: the rest is guaranteed to "
+      "queue {} has no more room for work that is not preemptible, or has been preempted too often: the rest "
+      "is guaranteed to "
       "other queues, and is lent only to preemptible jobs",
       quote(queue));
 }

@@ -15,6 +15,8 @@ namespace fedsched {
 using TaskIndex = std::uint32_t;
 
 inline constexpr std::int32_t kMaxInstances = 100'000'000;
+/// Stands in for the estimate of a task of which nothing is known.
+inline constexpr Time kDefaultEstimate = 60 * kSecond;
 
 /// A Task is one or more identical instances, each of which runs on one node. It has no true duration, since
 /// policies must not know that.
@@ -23,8 +25,8 @@ struct Task {
   /// The resources that each instance requests.
   Resources demand;
   std::int32_t instances = 1;
-  /// The user's estimate of one instance's run time, such as a time limit. The agents take it as the upper
-  /// bound, and as the expected run time too until they know better.
+  /// The user's estimate of one instance's run time, such as a time limit. The agents expect it until they
+  /// know better.
   Time estimate = 0;
   /// A task submitted later than its job waits until this moment.
   Time not_before = 0;
@@ -44,6 +46,8 @@ struct Task {
   Time checkpoint = kNever;
   /// In a piece of a split job: the task's position in the whole job.
   std::optional<TaskIndex> position_in_whole = std::nullopt;
+  /// Whether the user gave no estimate, so that the global agent has put in a prediction. Only it knows this.
+  bool estimate_is_guess = false;
 
   /// How many instances must start together: all of a gang's, and otherwise one.
   [[nodiscard]] std::int32_t unit() const { return gang ? instances : 1; }

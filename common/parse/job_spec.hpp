@@ -19,9 +19,6 @@ inline constexpr std::size_t kMaxJobTasks = 10'000;
 inline constexpr std::int64_t kMaxJobInstances = 1'000'000;
 inline constexpr std::int32_t kMaxRetries = 1000;
 
-/// The estimate of a task that gives none and has never run.
-inline constexpr Time kDefaultEstimate = 60 * kSecond;
-
 /// A TaskProgram is what an executor needs in order to run a task. Agents and policies never see it.
 struct TaskProgram {
   std::vector<std::string> command;

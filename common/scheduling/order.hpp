@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <span>
 
+#include "common/base/time.hpp"
 #include "common/model/resources.hpp"
 #include "common/scheduling/registry.hpp"
 
@@ -39,6 +40,12 @@ struct OrderFacts {
 
   /// The job's number in the order of submission.
   double arrival = 0;
+
+  // These two are known only in a cluster.
+  /// Whether an instance of the task has ended, which shows how long the others take.
+  bool measured = false;
+  /// Whether the rules have given the job a reservation.
+  bool reserved = false;
 };
 
 /// Whether an estimate has changed by more than a factor of 1.1. Estimates of time drift constantly, so
@@ -62,6 +69,16 @@ enum class Reranking : std::uint8_t {
   kWithBacklog
 };
 
+/// Where the expected run times come from, which all of a policy's parts and the rules then go by.
+enum class RunTimes : std::uint8_t {
+  /// The users' estimates.
+  kEstimated,
+  /// The mean of the user's last two run times, and at most the estimate.
+  kLastTwo,
+  /// The global agent's RunTimePredictor.
+  kPredicted
+};
+
 /// An Order says which task is next, among the tasks of one priority and queue. A task that does not fit
 /// blocks no task behind it, unless the order `reserves` room for it.
 ///
@@ -78,8 +95,11 @@ class Order {
   [[nodiscard]] virtual bool reserves(const OrderFacts& /*facts*/) const { return false; }
   /// Whether the head of the line is the oldest job whatever its rank, so that ranks only order the backfill.
   [[nodiscard]] virtual bool oldest_leads() const { return false; }
-  /// Whether run times are predicted from each user's past ones. Otherwise the estimates are expected.
-  [[nodiscard]] virtual bool predicts() const { return false; }
+  /// How long the oldest held job of a pool may wait under steady arrivals before it goes first, with a
+  /// reservation, whatever its rank. `share` is the part of the federation that it needs to start, and
+  /// `horizon` is in seconds. It is asked only of an order that reranks `kWithBacklog`.
+  [[nodiscard]] virtual Time patience(double /*share*/, double /*horizon*/) const { return kNever; }
+  [[nodiscard]] virtual RunTimes run_times() const { return RunTimes::kEstimated; }
   /// Whether one instance of an unstarted task runs ahead of everything else, as a probe of how long the
   /// other instances will take.
   [[nodiscard]] virtual bool probes(const OrderFacts& /*facts*/) const { return false; }

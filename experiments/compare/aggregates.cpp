@@ -15,16 +15,16 @@ using Measure = double (*)(const Metrics&);
 struct Criterion {
   const char* name;
   Measure log_value;
+  /// Null for a figure that has no lower bound, and is told only as a saving.
   Measure log_bound;
-  TimeAggregate Aggregate::* figure;
 };
 
 constexpr Criterion kMakespan = {"makespan", [](const Metrics& m) { return log_time(m.makespan); },
-                                 [](const Metrics& m) { return log_time(m.bounds.makespan); },
-                                 &Aggregate::makespan};
+                                 [](const Metrics& m) { return log_time(m.bounds.makespan); }};
 constexpr Criterion kMeanJct = {"mean completion time", [](const Metrics& m) { return log_time(m.mean_jct); },
-                                [](const Metrics& m) { return log_time(m.bounds.mean_jct); },
-                                &Aggregate::mean_jct};
+                                [](const Metrics& m) { return log_time(m.bounds.mean_jct); }};
+constexpr Criterion kMeanWait = {"mean wait", [](const Metrics& m) { return std::log1p(m.mean_wait); },
+                                 nullptr};
 
 class Sampler {
  public:
@@ -73,28 +73,33 @@ std::string describe_saving(const Interval& ratio, const std::string& rival) {
                      100 * (1 - ratio.low), ratio.excludes(1) ? "" : ", so the lead is not clear");
 }
 
-BestPolicy best_policy(const Comparison& comparison, const std::vector<Aggregate>& table,
-                       const Criterion& criterion) {
-  std::vector<std::size_t> ranking(table.size());
+BestPolicy best_policy(const Comparison& comparison, const Criterion& criterion) {
+  const Sampler sampler(comparison, {});
+  std::vector<double> means;
+  means.reserve(comparison.policies.size());
+  while (means.size() < comparison.policies.size())
+    means.push_back(geometric_interval(sampler.samples(means.size(), criterion.log_value)).mean);
+  std::vector<std::size_t> ranking(means.size());
   std::iota(ranking.begin(), ranking.end(), 0);
-  std::ranges::stable_sort(ranking, {}, [&](std::size_t i) {
-    return std::pair((table[i].*criterion.figure).seconds.mean, i != comparison.baseline);
-  });
+  std::ranges::stable_sort(ranking, {},
+                           [&](std::size_t i) { return std::pair(means[i], i != comparison.baseline); });
   const std::size_t best = ranking.front();
   const auto lead_over = [&](std::size_t rival) {
-    const Sampler sampler(comparison, {});
     return describe_saving(sampler.ratio(best, criterion.log_value, rival, criterion.log_value),
                            comparison.policies[rival].name);
   };
 
-  const TimeAggregate& figure = table[best].*criterion.figure;
   const std::string& winner = comparison.policies[best].name;
-  std::string text =
-      fmt::format(fmt::runtime(table.size() > 1 ? "{} has the lowest {}: {}" : "{} has a {} of {}"), winner,
-                  criterion.name, describe_seconds(figure.seconds.mean));
+  std::string text = fmt::format(fmt::runtime(means.size() > 1 ? "{} has the lowest {}" : "{} has a {}"),
+                                 winner, criterion.name);
+  if (criterion.log_bound != nullptr)
+    text += (means.size() > 1 ? ": " : " of ") + describe_seconds(means[best]);
   if (best != comparison.baseline) text += ", " + lead_over(comparison.baseline);
-  text += fmt::format(". That is {:.2f} times the lower bound.", figure.over_bound.mean);
-  if (table.size() > 1 && ranking[1] != comparison.baseline)
+  text += ".";
+  if (criterion.log_bound != nullptr)
+    text += fmt::format(" That is {:.2f} times the lower bound.",
+                        sampler.figure(best, criterion).over_bound.mean);
+  if (means.size() > 1 && ranking[1] != comparison.baseline)
     text += " Against the runner-up, it is " + lead_over(ranking[1]) + ".";
   return {criterion.name, winner, text};
 }
@@ -126,9 +131,12 @@ std::map<std::string, std::vector<std::size_t>> families(const Comparison& compa
   return members;
 }
 
-std::array<BestPolicy, 2> best_policies(const Comparison& comparison) {
-  const std::vector<Aggregate> table = aggregates(comparison);
-  return {best_policy(comparison, table, kMakespan), best_policy(comparison, table, kMeanJct)};
+std::vector<BestPolicy> best_policies(const Comparison& comparison) {
+  std::vector best = {best_policy(comparison, kMakespan), best_policy(comparison, kMeanJct)};
+  const auto is_steady = [](const Trial& trial) { return trial.metrics.has_steady_arrivals(); };
+  if (comparison.policies.size() > 1 && std::ranges::all_of(comparison.trials, is_steady))
+    best.push_back(best_policy(comparison, kMeanWait));
+  return best;
 }
 
 std::vector<std::string> fallback_warnings(const Comparison& comparison) {

@@ -5,7 +5,6 @@
 // seeds.
 #pragma once
 
-#include <array>
 #include <map>
 #include <string>
 #include <vector>
@@ -51,8 +50,9 @@ struct BestPolicy {
   std::string text;
 };
 
-/// Returns the best policy for makespan, and then for mean completion time.
-std::array<BestPolicy, 2> best_policies(const Comparison& comparison);
+/// Returns the best policy for makespan, for mean completion time and, if several policies meet steady
+/// arrivals in every case, for mean wait.
+std::vector<BestPolicy> best_policies(const Comparison& comparison);
 
 /// A sentence for each policy whose model gave an unusable output, and one if the policy service failed.
 std::vector<std::string> fallback_warnings(const Comparison& comparison);

@@ -25,6 +25,8 @@ constexpr auto kFigures = std::to_array<FigureSpec>({
     {"mean_jct", "mean JCT (s)", [](const Metrics& m) { return m.mean_jct; }, 0, false, true},
     {"mean_wait", "mean wait (s)", [](const Metrics& m) { return m.mean_wait; }, 1},
     {"mean_delay", "mean delay (s)", [](const Metrics& m) { return m.mean_delay; }, 1},
+    {"p99_jct", "p99 JCT (s)", [](const Metrics& m) { return m.p99_jct; }, 0, false, true},
+    {"p99_wait", "p99 wait (s)", [](const Metrics& m) { return m.p99_wait; }},
     {"worst_wait", "worst wait (s)", [](const Metrics& m) { return m.worst_wait; }},
     {"bounded_slowdown", "bounded slowdown", [](const Metrics& m) { return m.bounded_slowdown; }, 1},
     {"gpu_allocated", "GPU allocated (%)",

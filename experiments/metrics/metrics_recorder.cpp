@@ -82,6 +82,7 @@ Metrics MetricsRecorder::metrics() const {
   metrics.guarantees = guarantee_figures(workload_, federation_.rules, spans_);
   metrics.unschedulable = unschedulable_;
   std::vector<const TraceJob*> jobs;
+  std::vector<double> waits;
   Amounts work;
   Time last_end = 0;
   for (const TraceJob& entry : workload_.jobs) {
@@ -91,8 +92,7 @@ Metrics MetricsRecorder::metrics() const {
     work += entry.work();
     last_end = std::max(last_end, span.end);
     metrics.mean_jct += to_seconds(span.end - span.submit);
-    metrics.mean_wait += to_seconds(span.start - span.submit);
-    metrics.worst_wait = std::max(metrics.worst_wait, to_seconds(span.start - span.submit));
+    metrics.mean_wait += waits.emplace_back(to_seconds(span.start - span.submit));
     constexpr double kShortestCounted = 10;
     const Time least = entry.least_completion();
     metrics.mean_delay += to_seconds(span.end - span.submit - least);
@@ -106,6 +106,10 @@ Metrics MetricsRecorder::metrics() const {
   metrics.mean_delay /= static_cast<double>(jobs.size());
   metrics.lost_share = largest_ratio(losses_.work(), work);
   metrics.bounded_slowdown /= static_cast<double>(jobs.size());
+  std::ranges::sort(waits);
+  metrics.p99_wait = quantile(waits, 0.99);
+  metrics.worst_wait = waits.back();
+  metrics.arrival_span = to_seconds(jobs.back()->job.submit - jobs.front()->job.submit);
   metrics.p99_jct = quantile(completion_times(spans()), 0.99);
   metrics.makespan = to_seconds(last_end - jobs.front()->job.submit);
   metrics.energy_kwh = energy_.kilowatt_hours(jobs.front()->job.submit, last_end);

@@ -46,12 +46,15 @@ struct Metrics {
   std::vector<Unschedulable> unschedulable;
   /// The last end minus the first submission.
   double makespan = 0;
+  /// The last submission minus the first.
+  double arrival_span = 0;
   /// A job's completion time is its last end minus its submission.
   double mean_jct = 0;
   /// The 99th percentile of the completion times, by nearest rank.
   double p99_jct = 0;
   /// From a job's submission to its first start.
   double mean_wait = 0;
+  double p99_wait = 0;
   double worst_wait = 0;
   /// How much longer than the least possible a job takes. Unlike the wait, it counts what preemption costs.
   double mean_delay = 0;
@@ -81,6 +84,9 @@ struct Metrics {
   std::vector<QueueFigures> queues = {};
   /// Set only by a packing test, which sets nothing else.
   std::optional<Packing> packing = std::nullopt;
+
+  /// Whether jobs kept coming for most of the time, so that the makespan says little of a policy.
+  [[nodiscard]] bool has_steady_arrivals() const { return arrival_span > bounds.makespan / 2; }
 };
 
 /// A MetricsRecorder is given each chunk of a replay's log, and then returns the Metrics.

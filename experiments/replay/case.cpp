@@ -24,6 +24,14 @@ double parse_scale(std::string_view text) {
   return scale;
 }
 
+double parse_sigma(std::string_view text) {
+  constexpr double kLargest = 5;
+  const double sigma = parse_number(text);
+  if (sigma > kLargest)
+    throw InputError(quote(text) + " is not allowed; write a number from 0 to 5, such as 0.5");
+  return sigma;
+}
+
 void set_columns(CaseSpec& spec, std::string_view text) {
   for (const std::string& pair : split(text, ",")) {
     const std::vector<std::string> names = split(pair, "=");
@@ -87,6 +95,8 @@ constexpr auto kCutOptions = std::to_array<CaseOption>({
 constexpr auto kKnowledgeOptions = std::to_array<CaseOption>({
     {"estimates", "KIND", "given, exact, noisy or none (default: given if the workload has them, else noisy)",
      [](CaseSpec& spec, std::string_view text) { spec.estimates = parse_estimates(text); }},
+    {"estimate-noise", "SIGMA", "Make estimates noisy, as duration x lognormal(0, SIGMA) (default 0.5)",
+     [](CaseSpec& spec, std::string_view text) { spec.estimate_noise = parse_sigma(text); }},
     {"estimate-scale", "X", "Multiply every estimate by X, to try a bias",
      [](CaseSpec& spec, std::string_view text) { spec.estimate_scale = parse_scale(text); }},
     {"message-delay", "TIME",
@@ -101,6 +111,12 @@ Time parse_span(std::string_view text) {
 }
 
 constexpr auto kConditionOptions = std::to_array<CaseOption>({
+    {"instance-spread", "SIGMA",
+     "Let a task's instances run unequally long, lognormally around its duration (default 0)",
+     [](CaseSpec& spec, std::string_view text) { spec.instance_spread = parse_sigma(text); }},
+    {"start-delay", "TIME",
+     "How long an instance holds its room before it runs, as for an image pull (default 0)",
+     [](CaseSpec& spec, std::string_view text) { spec.start_delay = parse_time(text); }},
     {"max-wait", "TIME",
      "How long later arrivals may overtake a job, or never (default: the federation's, or 12h)",
      [](CaseSpec& spec, std::string_view text) { spec.max_wait = parse_time_or_never(text); }},
@@ -149,9 +165,20 @@ void note_unknown_names(Workload& workload, const Federation& federation) {
   note_names(workload, queues, "Queues that the federation does not list have weight 1 and no quota");
 }
 
+void add_estimates(Case& loaded, const CaseSpec& spec) {
+  loaded.estimate_noise = spec.estimate_noise.value_or(kDefaultEstimateNoise);
+  loaded.estimates = resolve_estimates(
+      loaded.workload, spec.estimate_noise ? spec.estimates.value_or(Estimates::kNoisy) : spec.estimates);
+  if (spec.estimate_noise && (loaded.estimates == Estimates::kExact || loaded.estimates == Estimates::kNone))
+    throw InputError("--estimate-noise does nothing with --estimates " + name_of(loaded.estimates) +
+                     "; leave one of them out");
+}
+
 void add_conditions(Case& loaded, const CaseSpec& spec) {
   if (spec.max_wait) loaded.federation.rules.max_wait = spec.max_wait;
   if (!spec.outages.empty()) loaded.outages = load_outages(spec.outages, loaded.federation);
+  loaded.instance_spread = spec.instance_spread;
+  loaded.start_delay = spec.start_delay;
   loaded.failures = spec.failures;
   if (!spec.failures.any() && spec.failures.repair != FailureRates().repair)
     throw InputError("--repair-time needs --node-mtbf or --cluster-mtbf");
@@ -214,7 +241,7 @@ Case load_case(const CaseSpec& spec) {
   if (loaded.workload.synthetic() && loaded.name.find("synthetic") == std::string::npos)
     loaded.name += " (synthetic)";
   try {
-    loaded.estimates = resolve_estimates(loaded.workload, spec.estimates);
+    add_estimates(loaded, spec);
   } catch (const InputError& problem) {
     throw InputError(printable(loaded.name) + ": " + problem.what());
   }
@@ -226,6 +253,18 @@ std::string describe(const Workload& workload) {
   return fmt::format("{}, {}, {}",
                      counted(std::ssize(workload.jobs), workload.synthetic() ? "synthetic job" : "job"),
                      counted(workload.tasks(), "task"), counted(workload.instances(), "instance"));
+}
+
+std::string describe_left_out(const Workload& workload) {
+  const auto text_of = [](const LeftOut& part) {
+    return fmt::format("{} of {}, with {:.1f}% of the work", with_commas(part.jobs),
+                       counted(part.of_jobs, "job"), 100 * part.work_share);
+  };
+  const auto& [all, in_period] = workload.left_out;
+  if (all.jobs == 0) return {};
+  if (in_period.jobs == 0) return text_of(all) + "; none between the first job that is kept and the last";
+  if (in_period.of_jobs == all.of_jobs) return text_of(all);
+  return text_of(all) + "; between the first job that is kept and the last, " + text_of(in_period);
 }
 
 std::string describe_skipped(const Workload& workload) {

@@ -36,8 +36,11 @@ struct CaseSpec {
   std::optional<Federation> own_federation;
   MachineCut cut;
   std::optional<Estimates> estimates;
+  std::optional<double> estimate_noise;
   double estimate_scale = 1;
   Time message_delay = 0;
+  double instance_spread = 0;
+  Time start_delay = 0;
   /// Overrides the federation's `Rules::max_wait`.
   std::optional<Time> max_wait;
   std::filesystem::path outages;
@@ -67,7 +70,7 @@ std::span<const CaseOption> selection_options();
 std::span<const CaseOption> cut_options();
 /// The options for what the agents know, and how soon: estimates and message delay.
 std::span<const CaseOption> knowledge_options();
-/// The options for how long jobs may be overtaken, and how often nodes and clusters fail.
+/// The options for how instances run, how long jobs may be overtaken, and how often nodes and clusters fail.
 std::span<const CaseOption> condition_options();
 
 /// A Case is all that a replay needs, apart from the policy and the seed.
@@ -88,6 +91,11 @@ struct Case {
   FailureRates failures = {};
   /// See `CaseSpec::pack`.
   double pack = 0;
+  /// The sigma of noisy estimates.
+  double estimate_noise = kDefaultEstimateNoise;
+  /// These two are as in ReplayNeeds.
+  double instance_spread = 0;
+  Time start_delay = 0;
 
   [[nodiscard]] bool has_outages() const { return !outages.empty() || failures.any(); }
   [[nodiscard]] bool has_preemptible_jobs() const;
@@ -98,6 +106,8 @@ Case load_case(const CaseSpec& spec);
 
 /// Returns text such as "500 synthetic jobs, 2,310 tasks, 81,400 instances".
 std::string describe(const Workload& workload);
+/// Says how many jobs and how much work the selection has left out; empty if none.
+std::string describe_left_out(const Workload& workload);
 /// Returns text such as "13,717 rows skipped: 13,540 not Terminated, ..."; empty if no row was skipped.
 std::string describe_skipped(const Workload& workload);
 

@@ -41,7 +41,8 @@ void replay_in_process(const ReplayInput& input, const PolicyParts& parts, const
                 {parts.router(input.federation.clusters.size()), parts.order(), parts.controller(),
                  input.federation.rules},
                 links, sink,
-                {input.message_delay, cut, !input.needs.outages.empty(), input.needs.explain_at});
+                {input.message_delay, cut, !input.needs.outages.empty(), input.needs.explain_at,
+                 input.needs.forecasts ? parts.forecaster : nullptr});
 }
 
 }  // namespace fedsched

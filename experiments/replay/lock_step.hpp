@@ -2,6 +2,7 @@
 // the simulated clusters together. Both transports run this one loop, so they give the same schedule.
 #pragma once
 
+#include <map>
 #include <span>
 
 #include "experiments/replay/simulated_cluster.hpp"
@@ -32,6 +33,8 @@ struct LockStepOptions {
   /// The times, ascending, at which to log why each job waits. That happens after all other events of the
   /// same time.
   std::vector<Time> explain_at = {};
+  /// If set, the log gets a forecast for each job, made once all else of its moment has happened.
+  StartForecaster forecaster = {};
 };
 
 /// GlobalParts are what the global agent is made with.
@@ -43,13 +46,69 @@ struct GlobalParts {
   Rules rules = {};
 };
 
-/// Runs the global agent and the clock until every job has ended. `jobs` are in the order of their
-/// submission.
+/// A LockStep runs the global agent and the clusters, one moment at a time.
 ///
 /// At each moment, the clusters first end instances and serve their own queues. Then new jobs arrive, and
 /// rounds of routing alternate with the clusters' answers until a round does nothing. Answers are always read
 /// in the order of the clusters, so the result does not depend on which process is faster.
-void run_lock_step(std::span<const JobPtr> jobs, GlobalParts parts, ClusterLinks& links, const LogSink& sink,
-                   const LockStepOptions& options);
+class LockStep {
+ public:
+  /// `links` must outlive it.
+  LockStep(GlobalParts parts, ClusterLinks& links, LogSink sink, Time message_delay)
+      : LockStep(links.greet(), std::move(parts), links, std::move(sink), message_delay) {}
+
+  /// Runs until every job has ended. `jobs` are in the order of their submission.
+  void run(std::span<const JobPtr> jobs, const LockStepOptions& options);
+
+  // The rest is for a driver that gives the agent its jobs itself, between `begin_moment` and `end_moment`.
+  [[nodiscard]] GlobalAgent& agent() { return agent_; }
+  /// When something next happens, other than an arrival.
+  [[nodiscard]] Time next_time() const;
+  /// Has every cluster take a step at that time.
+  void wake_clusters(Time time) { next_.assign(next_.size(), time); }
+  void begin_moment(Time now);
+  void end_moment(Time now);
+
+ private:
+  LockStep(std::vector<Hello> hellos, GlobalParts parts, ClusterLinks& links, LogSink sink, Time delay);
+
+  /// Decides how much the summaries must say of rooms.
+  void choose_detail(std::span<const JobPtr> jobs, const LockStepOptions& options);
+  void submit(const JobPtr& job);
+  /// Steps the clusters that are due, and those for which commands arrive.
+  void exchange(Time now);
+  void explain(Time now);
+  void forecast(Time now, const StartForecaster& forecaster);
+  void log_extra(const OptionalLog& extra);
+  void flush();
+
+  std::vector<Step> steps_;
+  std::vector<Time> next_;
+  std::vector<Counts> counts_;
+  bool controlled_;
+  RoomDetail rooms_ = RoomDetail::kAll;
+  Resources least_demand_;
+  bool will_explain_ = false;
+  bool lists_small_rooms_ = false;
+  std::map<JobId, PreemptedRun> last_preemption_;
+  GlobalAgent agent_;
+  ClusterLinks& links_;
+  LogSink sink_;
+  Time delay_;
+  /// Messages that are in transit.
+  EventQueue<Dispatch> commands_;
+  EventQueue<std::pair<ClusterId, Report>> reports_;
+  std::vector<ClusterId> due_;
+  /// The jobs that the agent has accepted at this moment.
+  std::vector<JobId> accepted_;
+  ReplayLog log_;
+  std::size_t held_ = 0;
+  std::size_t moments_ = 0;
+};
+
+inline void run_lock_step(std::span<const JobPtr> jobs, GlobalParts parts, ClusterLinks& links,
+                          const LogSink& sink, const LockStepOptions& options) {
+  LockStep(std::move(parts), links, sink, options.message_delay).run(jobs, options);
+}
 
 }  // namespace fedsched

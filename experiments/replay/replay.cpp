@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "experiments/forecast/start_forecaster.hpp"
 #include "experiments/metrics/bounds.hpp"
 
 namespace fedsched {
@@ -34,11 +35,15 @@ Federation as_needed_by(const Workload& workload, Federation federation) {
 }
 
 ReplayInput make_replay_input(const Case& input, std::uint64_t seed) {
-  ReplayInput replay{jobs_with_estimates(input.workload, input.estimates, seed, input.estimate_scale),
-                     {},
-                     as_needed_by(input.workload, input.federation),
-                     input.message_delay,
-                     {.rates = input.workload.has_rates()}};
+  ReplayInput replay{
+      jobs_with_estimates(input.workload, input.estimates, seed, input.estimate_scale, input.estimate_noise),
+      {},
+      as_needed_by(input.workload, input.federation),
+      input.message_delay,
+      {.rates = input.workload.has_rates(),
+       .instance_spread = input.instance_spread,
+       .spread_seed = derive_seed(seed, "spread"),
+       .start_delay = input.start_delay}};
   replay.durations.reserve(replay.jobs.size());
   for (const TraceJob& entry : input.workload.jobs) replay.durations.push_back(entry.durations);
   replay.needs.outages = input.outages;
@@ -51,7 +56,9 @@ PolicyParts parts_of(const Policy& policy, std::uint64_t seed) {
   return {[=](std::size_t clusters) { return policy.make_router(seed, clusters); },
           [=] { return policy.make_order(); },
           [=](ClusterId cluster, std::size_t nodes) { return policy.make_placer(seed, cluster, nodes); },
-          [=] { return policy.make_controller(); }, [=] { return policy.make_service_link(); }};
+          [=] { return policy.make_controller(); },
+          [=] { return policy.make_service_link(); },
+          make_start_forecaster(policy, seed)};
 }
 
 }  // namespace fedsched

@@ -36,6 +36,7 @@ struct PolicyParts {
   /// These two factories may return null.
   std::function<std::unique_ptr<Controller>()> controller;
   std::function<std::shared_ptr<ScoreLink>()> service;
+  StartForecaster forecaster = {};
 };
 
 PolicyParts parts_of(const Policy& policy, std::uint64_t seed);

@@ -10,6 +10,7 @@
 #include "common/model/job.hpp"
 #include "common/model/preemption.hpp"
 #include "common/model/reason.hpp"
+#include "global/prediction/start_forecast.hpp"
 #include "local/placer.hpp"
 
 namespace fedsched {
@@ -99,9 +100,10 @@ struct OptionalLog {
   std::vector<WaitSample> waits = {};
   /// These are among the lost too.
   std::vector<PreemptedRun> preemptions = {};
+  std::vector<StartForecast> forecasts = {};
 
   [[nodiscard]] std::size_t size() const {
-    return lost.size() + nodes.size() + power.size() + placements.size() + waits.size();
+    return lost.size() + nodes.size() + power.size() + placements.size() + waits.size() + forecasts.size();
   }
 };
 

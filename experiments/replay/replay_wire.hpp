@@ -47,10 +47,16 @@ inline constexpr auto kWireFields<Outage> =
                WireField{"start", &Outage::start}, WireField{"end", &Outage::end}};
 
 template <>
-inline constexpr auto kWireFields<ReplayNeeds> = std::tuple{
-    WireField{"rates", &ReplayNeeds::rates}, WireField{"node_samples", &ReplayNeeds::node_samples},
-    WireField{"placement_samples", &ReplayNeeds::placement_samples},
-    OptionalField{"outages", &ReplayNeeds::outages}, OptionalField{"explain_at", &ReplayNeeds::explain_at}};
+inline constexpr auto kWireFields<ReplayNeeds> =
+    std::tuple{WireField{"rates", &ReplayNeeds::rates},
+               WireField{"node_samples", &ReplayNeeds::node_samples},
+               WireField{"placement_samples", &ReplayNeeds::placement_samples},
+               OptionalField{"outages", &ReplayNeeds::outages},
+               OptionalField{"explain_at", &ReplayNeeds::explain_at},
+               OptionalField{"forecasts", &ReplayNeeds::forecasts},
+               OptionalField{"instance_spread", &ReplayNeeds::instance_spread},
+               OptionalField{"spread_seed", &ReplayNeeds::spread_seed},
+               OptionalField{"start_delay", &ReplayNeeds::start_delay}};
 template <>
 inline constexpr auto kWireFields<ServiceAddress> = std::tuple{
     WireField{"endpoint", &ServiceAddress::endpoint}, WireField{"deadline", &ServiceAddress::deadline}};
@@ -148,10 +154,18 @@ template <>
 inline constexpr auto kWireFields<PreemptedRun> =
     std::tuple{WireField{"run", &PreemptedRun::run}, WireField{"cause", &PreemptedRun::cause}};
 template <>
-inline constexpr auto kWireFields<OptionalLog> = std::tuple{
-    WireField{"lost", &OptionalLog::lost},       WireField{"nodes", &OptionalLog::nodes},
-    WireField{"power", &OptionalLog::power},     WireField{"placements", &OptionalLog::placements},
-    OptionalField{"waits", &OptionalLog::waits}, OptionalField{"preemptions", &OptionalLog::preemptions}};
+inline constexpr auto kWireFields<StartForecast> =
+    std::tuple{WireField{"job", &StartForecast::job}, WireField{"likely", &StartForecast::likely},
+               WireField{"bound", &StartForecast::bound}};
+template <>
+inline constexpr auto kWireFields<OptionalLog> =
+    std::tuple{WireField{"lost", &OptionalLog::lost},
+               WireField{"nodes", &OptionalLog::nodes},
+               WireField{"power", &OptionalLog::power},
+               WireField{"placements", &OptionalLog::placements},
+               OptionalField{"waits", &OptionalLog::waits},
+               OptionalField{"preemptions", &OptionalLog::preemptions},
+               OptionalField{"forecasts", &OptionalLog::forecasts}};
 
 template <>
 inline constexpr std::string_view kWireName<StepReply> = "step_reply";

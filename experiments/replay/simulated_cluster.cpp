@@ -12,6 +12,7 @@ SimulatedCluster::SimulatedCluster(ClusterId id, const Cluster& cluster, std::un
       agent_(cluster, std::move(order), std::move(placer)),
       durations_(durations),
       needs_(needs),
+      spread_(needs.instance_spread, needs.spread_seed),
       service_(service),
       contention_(cluster),
       uncertain_(needs.rates || needs.node_samples || agent_.placer().reads_monitor()) {
@@ -21,9 +22,11 @@ SimulatedCluster::SimulatedCluster(ClusterId id, const Cluster& cluster, std::un
       faults_.insert(faults_.end(), {{outage.start, true, outage.node}, {outage.end, false, outage.node}});
   }
   std::ranges::stable_sort(faults_, std::greater<>(), &Fault::time);
-  if (faults_.empty()) return;
-  uncertain_ = true;
-  agent_.set_launch_scope(LaunchScope::kSlot);
+  if (!faults_.empty()) {
+    uncertain_ = true;
+    agent_.set_launch_scope(LaunchScope::kSlot);
+  }
+  if (needs.instance_spread > 0) agent_.set_launch_scope(LaunchScope::kInstance);
 }
 
 void SimulatedCluster::step(const Step& step) {
@@ -100,7 +103,11 @@ void SimulatedCluster::start(Time now, LaunchId id) {
   const Launch& launch = agent_.launch(id);
   const JobId job = whole_of(launch.job);
   const TaskIndex task = is_piece(launch.job) ? launch.spec->position_in_whole.value_or(0) : launch.task;
-  const Time duration = std::max<Time>(durations_.at(job).at(task) - launch.history.saved, 0);
+  const Time whole =
+      spread_.duration_of(job, task, *launch.spec, launch.first_instance, durations_.at(job).at(task));
+  // The agent has counted the delays of earlier launches as work that was saved.
+  const Time saved = launch.history.saved - (needs_.start_delay * std::max(launch.history.preemptions, 1));
+  const Time duration = needs_.start_delay + whole - std::clamp<Time>(saved, 0, whole);
   if (uncertain_ || launch.preemptible || is_piece(launch.job)) {
     Launch logged = launch;
     logged.job = job;
@@ -139,7 +146,8 @@ bool SimulatedCluster::carry_out(Time now, const LocalDecision& decision) {
   return true;
 }
 
-void SimulatedCluster::log_runs(const Launch& launch, Time start, Time end, std::vector<Run>& runs) const {
+void SimulatedCluster::log_runs(const Launch& launch, Time placed, Time end, std::vector<Run>& runs) const {
+  const Time start = std::min(placed + needs_.start_delay, end);
   std::int32_t instance = launch.first_instance;
   for (const Slot& slot : launch.slots) {
     runs.push_back({launch.job, launch.task, instance, slot.count, id_, slot.node, slot.devices, start, end});

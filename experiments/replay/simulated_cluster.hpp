@@ -6,6 +6,7 @@
 
 #include "common/base/event_queue.hpp"
 #include "experiments/replay/contention.hpp"
+#include "experiments/replay/instance_spread.hpp"
 #include "experiments/replay/replay_log.hpp"
 #include "local/local_agent.hpp"
 #include "traces/outages.hpp"
@@ -28,7 +29,7 @@ struct Step {
   bool explains = false;
   /// No task of the replay asks for less of any resource, so smaller rooms need not be reported.
   Resources least_demand = {};
-  /// Whether they are reported all the same, since the replay will be asked why jobs wait.
+  /// Whether they are reported all the same, since the replay will be asked why jobs wait, or until when.
   bool lists_small_rooms = false;
 };
 
@@ -53,6 +54,13 @@ struct ReplayNeeds {
   std::vector<Outage> outages = {};
   /// When to ask why jobs wait, ascending.
   std::vector<Time> explain_at = {};
+  /// Whether to forecast each job's start at its submission.
+  bool forecasts = false;
+  /// The sigma and the seed of an InstanceSpread.
+  double instance_spread = 0;
+  std::uint64_t spread_seed = 0;
+  /// How long an instance holds its room before it begins to run.
+  Time start_delay = 0;
 };
 
 /// A SimulatedCluster knows the true durations, and never shows them to its agent.
@@ -65,6 +73,7 @@ class SimulatedCluster {
                    ScoreLink* service = nullptr);
 
   [[nodiscard]] const Hello& hello() const { return agent_.hello(); }
+  void occupy(NodeId node, const Occupancy& others) { agent_.occupy(node, others); }
   void step(const Step& step);
   /// The answer to the last step.
   [[nodiscard]] const StepReply& reply() const { return reply_; }
@@ -87,7 +96,8 @@ class SimulatedCluster {
   /// Carries out the agent's decision. Returns whether the policy service has answered, so that the agent has
   /// more to decide.
   bool carry_out(Time now, const LocalDecision& decision);
-  void log_runs(const Launch& launch, Time start, Time end, std::vector<Run>& runs) const;
+  /// `placed` is when the launch took its room.
+  void log_runs(const Launch& launch, Time placed, Time end, std::vector<Run>& runs) const;
 
   ClusterId id_;
   LocalAgent agent_;
@@ -95,6 +105,7 @@ class SimulatedCluster {
   std::vector<LaunchId> ending_;
   const Durations& durations_;
   ReplayNeeds needs_;
+  InstanceSpread spread_;
   ScoreLink* service_;
   /// Launches run in `contention_` if all ends are `uncertain_` or they are preemptible or of a piece, and
   /// otherwise in this queue.

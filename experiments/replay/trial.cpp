@@ -23,6 +23,7 @@ Trial run_trial(const Case& input, const Policy& policy, std::uint64_t seed, con
   replay.needs.node_samples = options.node_balance || replay.needs.rates;
   replay.needs.placement_samples = options.placement_samples;
   replay.needs.explain_at = options.explain_at;
+  replay.needs.forecasts = options.forecasts;
 
   MetricsRecorder recorder(input.workload, input.federation);
   std::optional<BalanceCurve> balance;

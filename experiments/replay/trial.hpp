@@ -30,6 +30,7 @@ struct TrialOptions {
   bool placement_samples = false;
   /// When to log why jobs wait, ascending.
   std::vector<Time> explain_at = {};
+  bool forecasts = false;
 };
 
 /// What one policy did on one case with one seed.

@@ -4,6 +4,7 @@
 
 #include "common/base/process.hpp"
 #include "common/parse/quantity.hpp"
+#include "experiments/forecast/start_forecaster.hpp"
 #include "experiments/replay/lock_step.hpp"
 #include "experiments/replay/replay.hpp"
 #include "experiments/replay/replay_wire.hpp"
@@ -86,7 +87,8 @@ void run_global(Socket& supervisor, const std::string& folder) {
                 {policy.make_router(setup.seed, setup.clusters), policy.make_order(),
                  policy.make_controller(), setup.rules},
                 links, [&](const ReplayLog& log) { supervisor.send(encode(log)); },
-                {setup.message_delay, kNever, !setup.needs.outages.empty(), setup.needs.explain_at});
+                {setup.message_delay, kNever, !setup.needs.outages.empty(), setup.needs.explain_at,
+                 setup.needs.forecasts ? make_start_forecaster(policy, setup.seed) : nullptr});
   supervisor.send(encode(Done{}));
 }
 

@@ -76,6 +76,18 @@ std::string warnings_html(const Comparison& comparison) {
     html +=
         R"(<p class="warning">Synthetic data: generated jobs, which imitate a real trace's statistics.</p>)";
   }
+  Table left_out;
+  for (const Case& input : comparison.cases) {
+    if (input.workload.left_out.all.jobs > 0)
+      left_out.push_back({input.name, describe_left_out(input.workload)});
+  }
+  if (comparison.cases.size() == 1 && !left_out.empty()) {
+    html += fmt::format(R"(<p class="warning">The selection leaves out {}.</p>)", escape(left_out[0][1]));
+  } else if (!left_out.empty()) {
+    const std::string title =
+        "The selections of " + counted(std::ssize(left_out), "case") + " leave work out";
+    html += fmt::format(R"(<div class="warning">{}</div>)", folded(title, definitions(left_out)));
+  }
   for (std::size_t i = 0; i < comparison.cases.size(); ++i) {
     const std::vector<Unschedulable>& refused = comparison.trial(i, 0, 0).metrics.unschedulable;
     if (refused.empty()) continue;

@@ -116,7 +116,7 @@ Table preemptions_table(const Comparison& comparison) {
 Table input_table(const Case& input) {
   Table table = {{"Workload", fmt::format("{}: {}", printable(input.name), describe(input.workload))},
                  {"Federation", describe(input.federation) + (input.sized ? " (sized to the workload)" : "")},
-                 {"Estimates", describe_estimates(input.workload, input.estimates)}};
+                 {"Estimates", describe_estimates(input.workload, input.estimates, input.estimate_noise)}};
   if (input.estimate_scale != 1)
     table.back().back() += fmt::format(", then multiplied by {}", input.estimate_scale);
   if (input.pack > 0)
@@ -125,6 +125,13 @@ Table input_table(const Case& input) {
   if (input.has_outages()) table.push_back({"Outages", describe_outages(input)});
   if (input.message_delay > 0)
     table.push_back({"Messages", "take " + format_seconds(input.message_delay) + " s each way"});
+  if (input.instance_spread > 0)
+    table.push_back(
+        {"Instances", fmt::format("run unequally long, with a sigma of {}", input.instance_spread)});
+  if (input.start_delay > 0)
+    table.push_back(
+        {"Starts", "take " + format_seconds(input.start_delay) + " s, in which the room is held"});
+  if (input.workload.left_out.all.jobs > 0) table.push_back({"Left out", describe_left_out(input.workload)});
   if (!input.workload.skipped.empty()) table.push_back({"Skipped", describe_skipped(input.workload)});
   for (const std::string& note : input.workload.notes) table.push_back({"Note", note});
   return table;

@@ -124,7 +124,8 @@ Plot plot_curve(const Comparison& comparison, const LearningCurve& curve) {
 
 std::vector<TitledTable> study_tables(const Comparison& comparison) {
   std::vector<TitledTable> tables;
-  const std::string method = ", with 95% intervals over " + counted(std::ssize(comparison.seeds), "seed");
+  const std::size_t seeds = comparison.seeds.size();
+  const std::string method = seeds > 1 ? fmt::format(", with 95% intervals over {} seeds", seeds) : "";
   if (!comparison.study.claims.empty())
     tables.push_back({"Claims and our results" + method, claims_table(comparison)});
   if (comparison.study.figures.empty()) return tables;

@@ -10,8 +10,8 @@ namespace fedsched {
 class Api {
  public:
   /// `requests` must outlive the Api.
-  Api(RequestQueue& requests, std::string token, ModelLoader load_model)
-      : context_{requests, std::move(load_model)}, token_(std::move(token)) {}
+  Api(RequestQueue& requests, std::string token, ModelLoader load_model, ForecasterMaker make_forecaster)
+      : context_{requests, std::move(load_model), std::move(make_forecaster)}, token_(std::move(token)) {}
 
   /// What an HttpServer needs to serve the API. The Api must outlive that server.
   [[nodiscard]] HttpService service() const;

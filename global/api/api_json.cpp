@@ -78,6 +78,13 @@ Json of(const JobRecord& job) {
           {"instances", instance_counts(job)}};
 }
 
+Json of(const JobRecord& job, const StartForecast& forecast) {
+  Json result = of(job);
+  result["start_p50"] = unless(forecast.likely == kNever, to_seconds(forecast.likely));
+  result["start_p90"] = unless(forecast.bound == kNever, to_seconds(forecast.bound));
+  return result;
+}
+
 Json of(const ClusterOverview& cluster) {
   const Hello& hello = cluster.record.hello;
   return {{"name", hello.name},
@@ -144,7 +151,9 @@ Json of(const RunId& run, const JobSpec& spec) {
 std::string receipt_json(const Receipt& receipt) {
   return text_of({{"id", receipt.first}, {"count", receipt.count}});
 }
-std::string job_json(const JobRecord& job) { return text_of(of(job)); }
+std::string job_json(const JobRecord& job, const StartForecast& forecast) {
+  return text_of(of(job, forecast));
+}
 std::string page_json(const JobPage& page) { return text_of(of(page)); }
 std::string clusters_json(const FederationStatus& overview) {
   return text_of({{"clusters", by_name(overview.clusters)}});
@@ -186,12 +195,13 @@ std::string explanation_json(const Explanation& explanation) {
                   {"choice", of(run.scorecard)}});
     runs.push_back(std::move(entry));
   }
-  return text_of({{"job", of(explanation.job)},
+  return text_of({{"job", of(explanation.job, explanation.forecast)},
                   {"reason", reason},
                   {"choice", of(explanation.scorecard)},
                   {"tasks", tasks},
                   {"runs", runs},
-                  {"preemptions", list_of(explanation.preemptions)}});
+                  {"preemptions", list_of(explanation.preemptions)},
+                  {"time", to_seconds(explanation.now)}});
 }
 
 std::string streams_json(const JobRecord& job, const JobSpec& spec, const std::vector<LogStream>& streams) {

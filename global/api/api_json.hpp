@@ -15,7 +15,7 @@ struct JobPage {
 };
 
 std::string receipt_json(const Receipt& receipt);
-std::string job_json(const JobRecord& job);
+std::string job_json(const JobRecord& job, const StartForecast& forecast);
 std::string page_json(const JobPage& page);
 std::string clusters_json(const FederationStatus& overview);
 std::string status_json(const FederationStatus& overview, const JobPage& page);

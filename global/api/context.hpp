@@ -3,8 +3,10 @@
 #pragma once
 
 #include <atomic>
+#include <mutex>
 
 #include "global/daemon/request_queue.hpp"
+#include "global/prediction/start_forecast.hpp"
 
 namespace fedsched {
 
@@ -14,9 +16,14 @@ using ModelLoader =
     std::function<SerializedPolicy(SerializedPolicy policy, const std::string& name, const std::string& model,
                                    const std::vector<Hello>& clusters)>;
 
+using ForecasterMaker = std::function<StartForecaster(const SerializedPolicy&)>;
+
 struct ApiContext {
   RequestQueue& requests;
   ModelLoader load_model;
+  ForecasterMaker make_forecaster;
+  /// Held during a forecast, so that many requests do not take the cores from the scheduling loop.
+  mutable std::mutex forecasting = {};
   std::atomic<bool> store_is_writable = true;
 };
 

@@ -5,6 +5,19 @@
 #include "global/api/parameters.hpp"
 
 namespace fedsched::handlers {
+namespace {
+
+/// The scheduling loop only takes the snapshot, and this thread replays the futures.
+StartForecast forecast_start(const ApiContext& context, const JobRecord& job) {
+  if (job.state != JobState::kQueued) return {};
+  const std::scoped_lock one_at_a_time(context.forecasting);
+  const auto [snapshot, policy] = context.requests.read([&](const LiveGlobalAgent& agent, Time now) {
+    return std::pair(agent.snapshot_for(now, job.id), agent.policy_in_use());
+  });
+  return snapshot ? context.make_forecaster(policy)(*snapshot, {&job.id, 1}).front() : StartForecast();
+}
+
+}  // namespace
 
 HttpResponse list_jobs(const ApiContext& context, const HttpRequest& request) {
   const JobPage page = context.requests.read(
@@ -13,7 +26,9 @@ HttpResponse list_jobs(const ApiContext& context, const HttpRequest& request) {
 }
 
 HttpResponse show_job(const ApiContext& context, const HttpRequest& request) {
-  return {200, job_json(find_job(context, job_id_of(request)))};
+  const JobRecord job = find_job(context, job_id_of(request));
+  return {200,
+          job_json(job, wants_forecast(request, false) ? forecast_start(context, job) : StartForecast())};
 }
 
 HttpResponse cancel_job(const ApiContext& context, const HttpRequest& request) {
@@ -27,6 +42,7 @@ HttpResponse explain_job(const ApiContext& context, const HttpRequest& request) 
   const JobId id = find_job(context, job_id_of(request)).id;
   Explanation result =
       context.requests.read([&](LiveGlobalAgent& agent, Time now) { return agent.explain(now, id); });
+  if (wants_forecast(request, true)) result.forecast = forecast_start(context, result.job);
   if (has_ended(result.job.state) || result.reason) return {200, explanation_json(result)};
   // Of a split job's pieces, the latest are the likeliest to wait.
   constexpr std::size_t kMostAsked = 5;

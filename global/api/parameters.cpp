@@ -29,6 +29,11 @@ std::int64_t query_number(const HttpRequest& request, const std::string& key, st
   }
 }
 
+bool wants_forecast(const HttpRequest& request, bool usual) {
+  const auto found = request.query.find("forecast");
+  return found != request.query.end() ? parse_switch(found->second) : usual;
+}
+
 JobId job_id_of(const HttpRequest& request) {
   const std::string& text = request.path_parameters.at(0);
   if (text.size() > 15 || text.find_first_not_of("0123456789") != std::string::npos)

@@ -18,6 +18,8 @@ std::int64_t query_number(const HttpRequest& request, const std::string& key, st
                           std::int64_t if_absent);
 /// The path's first parameter, as a job's id. Throws a Rejection of an unknown job if it is no number.
 JobId job_id_of(const HttpRequest& request);
+/// The parameter `forecast`, or else `usual`.
+bool wants_forecast(const HttpRequest& request, bool usual);
 /// The page of jobs that the query's `state`, `before` and `limit` select. Call it on the agent's thread.
 /// Throws InputError.
 JobPage read_page(const LiveGlobalAgent& agent, const HttpRequest& request);

@@ -224,7 +224,8 @@ void run_global_daemon(const StateFolder& state, const GlobalDaemonOptions& opti
   fs::remove(state.connected());
   const EventLog log(state.log("global"));
   RequestQueue requests;
-  Api api(requests, load_or_create_secret(state.token(), random_word() + random_word()), options.load_model);
+  Api api(requests, load_or_create_secret(state.token(), random_word() + random_word()), options.load_model,
+          options.make_forecaster);
   GlobalDaemon daemon(state, options, log, requests, api);
   const std::unique_ptr<HttpServer> server = serve(api, options, last_url);
   // However this ends, the server's threads must not wait for an answer.

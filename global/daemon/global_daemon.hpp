@@ -11,6 +11,7 @@ namespace fedsched {
 struct GlobalDaemonOptions {
   LiveGlobalOptions agent;
   ModelLoader load_model;
+  ForecasterMaker make_forecaster;
   /// Where the API listens. Port 0 means the port of the last start if that is free, and otherwise any.
   HttpAddress listen;
   TlsFiles tls;

@@ -131,12 +131,13 @@ void JobTable::note_ended(Time now, const OpenAttempt& open, const AttemptEnd& o
   }
 
   if (has_ended(outcome.state) || job.is_ending()) {
+    if (has_ended(outcome.state)) learn_run_times(now, id, outcome.durations);
     agent_.remove(id);
-    conclude(now, job, outcome);
+    conclude(job, outcome);
   } else {
     requeue(job, attempt, outcome.message.empty() ? "it was evicted" : outcome.message, !remaining.empty());
     agent_.take_back(id, remaining.empty() ? InstanceRanges() : outcome.remaining);
-    if (job.record.failed > job.spec->job.max_failed) conclude(now, job, outcome);
+    if (job.record.failed > job.spec->job.max_failed) conclude(job, outcome);
   }
 }
 
@@ -155,7 +156,7 @@ void JobTable::requeue(LiveJob& job, const AttemptRecord& attempt, const std::st
   record.message = fmt::format("it started in cluster {} before, but {}", quote(attempt.cluster), why);
 }
 
-void JobTable::conclude(Time now, LiveJob& job, const AttemptEnd& outcome) {
+void JobTable::conclude(LiveJob& job, const AttemptEnd& outcome) {
   JobRecord& record = job.record;
   if (outcome.state == JobState::kFailed) fail(job, outcome.message, outcome.exit_code);
   if (record.failed > job.spec->job.max_failed) fail(job, describe_failures(record), -1);
@@ -171,18 +172,12 @@ void JobTable::conclude(Time now, LiveJob& job, const AttemptEnd& outcome) {
     if (!outcome.message.empty()) record.message = outcome.message;
   }
   if (has_succeeded && record.failed > 0) record.message = describe_failures(record);
-  if (job.details.ending) note_durations(now, job.spec->job, job.details.ending->durations);
   finish(job, state, outcome.end);
 }
 
-void JobTable::note_durations(Time now, const Job& job, const std::vector<Time>& durations) {
-  std::optional<Time> longest;
-  for (std::size_t i = 0; i < durations.size(); ++i) {
-    if (durations[i] < 0 || durations[i] > now) continue;
-    store_.note_duration(job.name, job.tasks[i].name, durations[i]);
-    longest = std::max(longest.value_or(0), durations[i]);
-  }
-  if (longest) agent_.note_run_time(job, *longest);
+void JobTable::learn_run_times(Time now, JobId id, std::vector<Time> run_times) {
+  std::ranges::replace_if(run_times, [&](Time time) { return time < 0 || time > now; }, kNever);
+  for (const PastRun& run : agent_.note_run_times(id, run_times)) store_.run_times().add(run);
 }
 
 std::vector<Attempt> JobTable::reconcile(Time now, ClusterId cluster, std::vector<Attempt> attempts) {

@@ -20,6 +20,18 @@ void count_instances(Database& database) {
   });
 }
 
+/// Turns each task's last two durations into the third version's run times.
+void convert_durations(Database& database) {
+  database.query("SELECT task, job, latest, earlier FROM durations WHERE job != ''", {},
+                 [&](const SqlRow& row) {
+                   const TaskTraits traits = traits_of_names(row.bytes("job"), row.bytes("task"));
+                   database.change(
+                       "INSERT INTO run_times (user, name, stem, shape, estimate, run_time) "
+                       "VALUES (0, ?1, ?2, 0, ?3, ?4), (0, ?1, ?2, 0, ?3, ?5)",
+                       {traits.name, traits.stem, kNever, row.integer("earlier"), row.integer("latest")});
+                 });
+}
+
 // Times are microseconds since 1970, and blobs are msgpack. To change the tables, append a Migration.
 constexpr std::array kJobMigrations = {Migration{R"(
   CREATE TABLE jobs (id INTEGER PRIMARY KEY, name TEXT NOT NULL, queue TEXT NOT NULL, priority INTEGER NOT NULL,
@@ -50,7 +62,12 @@ constexpr std::array kJobMigrations = {Migration{R"(
     cluster TEXT NOT NULL, instances INTEGER NOT NULL, time INTEGER NOT NULL,
     PRIMARY KEY (victim, attempt, winner)) WITHOUT ROWID;
   CREATE INDEX preemptions_by_winner ON preemptions (winner);)",
-                                                 count_instances}};
+                                                 count_instances},
+                                       Migration{R"(
+  CREATE TABLE run_times (number INTEGER PRIMARY KEY, user INTEGER NOT NULL, name INTEGER NOT NULL,
+    stem INTEGER NOT NULL, shape INTEGER NOT NULL, estimate INTEGER NOT NULL, run_time INTEGER NOT NULL);)",
+                                                 convert_durations},
+                                       Migration{"DROP TABLE durations;"}};
 
 /// A query for the columns that `record_of` reads.
 std::string select_jobs(const char* rest) {
@@ -207,24 +224,6 @@ void JobStore::set_cluster(ClusterId id, const ClusterRecord& cluster) {
       "?)",
       {id, Blob{to_bytes(cluster.hello)}, cluster.executor, cluster.origin, cluster.session, cluster.lease,
        static_cast<int>(cluster.mode)});
-}
-
-// The mean of the last two predicts about as well as longer histories (Tsafrir, Etsion and Feitelson, TPDS
-// 2007). The job's name is empty for "any".
-std::optional<Time> JobStore::estimate(const std::string& job, const std::string& task) const {
-  std::optional<Time> mean;
-  database_.query(
-      "SELECT (latest + earlier) / 2 AS mean FROM durations WHERE task = ? AND job IN (?, '') "
-      "ORDER BY job DESC LIMIT 1",
-      {task, job}, [&](const SqlRow& row) { mean = row.integer("mean"); });
-  return mean;
-}
-
-void JobStore::note_duration(const std::string& job, const std::string& task, Time duration) {
-  database_.change(
-      "INSERT INTO durations (task, job, latest, earlier) VALUES (?1, ?2, ?3, ?3), (?1, '', ?3, ?3) "
-      "ON CONFLICT DO UPDATE SET earlier = latest, latest = ?3",
-      {task, job, duration});
 }
 
 }  // namespace fedsched

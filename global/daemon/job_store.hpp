@@ -1,5 +1,5 @@
 // A JobStore holds the global agent's jobs and clusters in its Database, so that a restart loses none. All
-// SQL for the tables of `global.db` is behind this interface, and its AttemptStore.
+// SQL for the tables of `global.db` is behind this interface, its AttemptStore and its RunTimeStore.
 #pragma once
 
 #include <array>
@@ -9,6 +9,7 @@
 #include "common/model/live_messages.hpp"
 #include "common/storage/database.hpp"
 #include "global/daemon/attempt_store.hpp"
+#include "global/daemon/run_time_store.hpp"
 
 namespace fedsched {
 
@@ -83,10 +84,11 @@ using JobCounts = std::array<std::int64_t, kJobStateNames.size()>;
 /// The database must outlive the JobStore, and the database's owner commits.
 class JobStore {
  public:
-  explicit JobStore(Database& database) : database_(database), attempts_(database) {}
+  explicit JobStore(Database& database) : database_(database), attempts_(database), run_times_(database) {}
 
   [[nodiscard]] AttemptStore& attempts() { return attempts_; }
   [[nodiscard]] const AttemptStore& attempts() const { return attempts_; }
+  [[nodiscard]] RunTimeStore& run_times() { return run_times_; }
 
   /// The highest job id; 0 if there is no job.
   [[nodiscard]] JobId last_id() const;
@@ -115,14 +117,10 @@ class JobStore {
   [[nodiscard]] std::vector<ClusterRecord> clusters() const;
   void set_cluster(ClusterId id, const ClusterRecord& cluster);
 
-  /// The mean duration of the last two runs of a task of that name: in a job of that name or, if there was
-  /// none, in any job.
-  [[nodiscard]] std::optional<Time> estimate(const std::string& job, const std::string& task) const;
-  void note_duration(const std::string& job, const std::string& task, Time duration);
-
  private:
   Database& database_;
   AttemptStore attempts_;
+  RunTimeStore run_times_;
 };
 
 }  // namespace fedsched

@@ -21,10 +21,11 @@ JobTable::JobTable(JobStore& store, GlobalAgent& agent, const QueueLimits& limit
   for (const auto& [queue, counts] : counts_) queued_ += counts[static_cast<std::size_t>(JobState::kQueued)];
 }
 
-void JobTable::load(const std::map<std::string, ClusterId>& clusters) {
+void JobTable::load(Time now, const std::map<std::string, ClusterId>& clusters) {
+  store_.run_times().for_each([&](const PastRun& run) { agent_.predictor().restore(run); });
   for (const JobState state : {JobState::kQueued, JobState::kRunning}) {
     store_.for_each(state, [&](const JobRecord& record) {
-      record.cluster.empty() ? backlog_.push(record) : load_dispatched(record, clusters);
+      record.cluster.empty() ? backlog_.push(record) : load_dispatched(now, record, clusters);
     });
   }
 }
@@ -39,8 +40,9 @@ LiveJob& JobTable::add(JobRecord record, JobSpecPtr spec) {
   return job;
 }
 
-void JobTable::load_dispatched(const JobRecord& record, const std::map<std::string, ClusterId>& clusters) {
-  LiveJob& job = add(record, with_estimates(store_.spec(record.id)));
+void JobTable::load_dispatched(Time now, const JobRecord& record,
+                               const std::map<std::string, ClusterId>& clusters) {
+  LiveJob& job = add(record, with_estimates(now, store_.spec(record.id)));
   const JobPtr whole = job_of(job.spec);
   std::vector<AttemptRecord> attempts = {
       {{record.id, record.attempt}, record.cluster, job.left(), record.state == JobState::kRunning}};
@@ -54,7 +56,7 @@ void JobTable::load_dispatched(const JobRecord& record, const std::map<std::stri
     by_cluster_[cluster].insert(id);
     dispatched.push_back(
         {whole->split ? make_piece(*whole, id, attempt.instances) : Portion{whole, job.undone}, cluster,
-         attempt.started});
+         attempt.started ? record.started : kNever});
   }
   agent_.adopt(whole, job.left(), dispatched);
   if (job.is_ending()) stop_attempts(job);
@@ -97,7 +99,7 @@ Receipt JobTable::submit(Time now, std::vector<JobSpec> specs, const std::string
   return receipt;
 }
 
-JobSpecPtr JobTable::with_estimates(JobSpecPtr spec) const {
+JobSpecPtr JobTable::with_estimates(Time now, JobSpecPtr spec) const {
   // Policies weigh a job's work against that of all waiting jobs, and that sum must not be zero.
   constexpr Time kLeastEstimate = kSecond / 1000;
   if (std::ranges::all_of(spec->programs, &TaskProgram::has_estimate)) return spec;
@@ -105,15 +107,15 @@ JobSpecPtr JobTable::with_estimates(JobSpecPtr spec) const {
   for (std::size_t i = 0; i < copy.programs.size(); ++i) {
     Task& task = copy.job.tasks[i];
     if (copy.programs[i].has_estimate) continue;
-    task.estimate = std::max(store_.estimate(copy.job.name, task.name)
-                                 .value_or(std::min(kDefaultEstimate, copy.programs[i].time_limit)),
-                             kLeastEstimate);
+    task.estimate_is_guess = true;
+    const Time median = agent_.predictor().predict(now, traits_of(copy.job, task)).quantile(0.5);
+    task.estimate = std::max(std::min(median, copy.programs[i].time_limit), kLeastEstimate);
   }
   return std::make_shared<const JobSpec>(std::move(copy));
 }
 
 void JobTable::hand_to_agent(Time now, JobRecord record, JobSpecPtr spec) {
-  LiveJob& job = add(std::move(record), with_estimates(std::move(spec)));
+  LiveJob& job = add(std::move(record), with_estimates(now, std::move(spec)));
   backlog_.count(job.record, 1);
   if (const std::optional<std::string> why = agent_.submit(job_of(job.spec), job.undone)) {
     job.record.message = "the federation has changed, and it can no longer run: " + *why;

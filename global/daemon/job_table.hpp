@@ -36,8 +36,9 @@ class JobTable {
  public:
   /// The store, the agent and `events`, to which it appends what to log, must outlive this object.
   JobTable(JobStore& store, GlobalAgent& agent, const QueueLimits& limits, std::vector<LogEvent>& events);
-  /// Reads the unfinished jobs from the store. The agent must have its clusters by then, all disconnected.
-  void load(const std::map<std::string, ClusterId>& clusters);
+  /// Reads the past run times and the unfinished jobs from the store. The agent must have its clusters by
+  /// then, all disconnected.
+  void load(Time now, const std::map<std::string, ClusterId>& clusters);
 
   /// Accepts all the jobs, or throws Rejection and accepts none. A repeat of an earlier request, with the
   /// same idempotency key and digest, returns the earlier receipt.
@@ -82,8 +83,8 @@ class JobTable {
 
  private:
   void hand_to_agent(Time now, JobRecord record, JobSpecPtr spec);
-  /// Gives each task without an estimate one from earlier runs, or the default.
-  [[nodiscard]] JobSpecPtr with_estimates(JobSpecPtr spec) const;
+  /// Gives each task without an estimate its predicted run time as one.
+  [[nodiscard]] JobSpecPtr with_estimates(Time now, JobSpecPtr spec) const;
   void count(const JobRecord& job, std::int64_t change);
   void set_state(JobRecord& job, JobState state);
   /// Stores the end of a job that the agent does not know.
@@ -91,18 +92,18 @@ class JobTable {
   /// Removes a job that the agent no longer has from this table, and stores its end.
   void finish(LiveJob& job, JobState state, Time end);
   LiveJob& add(JobRecord record, JobSpecPtr spec);
-  void load_dispatched(const JobRecord& record, const std::map<std::string, ClusterId>& clusters);
+  void load_dispatched(Time now, const JobRecord& record, const std::map<std::string, ClusterId>& clusters);
   /// Has the agent dispatch no more of a job that is ending, and lists its attempts for `take_stops`.
   void stop_attempts(const LiveJob& job);
 
   void note_preemptions(Time now, const AttemptRecord& attempt, const Tally& tally);
-  void note_durations(Time now, const Job& job, const std::vector<Time>& durations);
+  void learn_run_times(Time now, JobId id, std::vector<Time> run_times);
   /// Notes that the job will fail, once its attempts have stopped.
   void fail(LiveJob& job, const std::string& message, std::int32_t exit_code);
   /// Records that a job waits again. It `resumes` if it keeps the attempt's progress.
   void requeue(LiveJob& job, const AttemptRecord& attempt, const std::string& why, bool resumes);
   /// Ends the job if the attempt that has closed with `outcome` was the last that it needs.
-  void conclude(Time now, LiveJob& job, const AttemptEnd& outcome);
+  void conclude(LiveJob& job, const AttemptEnd& outcome);
 
   JobStore& store_;
   GlobalAgent& agent_;

@@ -29,6 +29,7 @@ std::unique_ptr<GlobalAgent> make_agent(GlobalPolicy parts, const Rules& rules) 
   auto agent = std::make_unique<GlobalAgent>(std::vector<Hello>(), std::move(parts.router),
                                              std::move(parts.order), nullptr, rules);
   agent->keep_scorecards();
+  agent->keep_history();
   agent->ledger().tell_all();
   return agent;
 }
@@ -51,7 +52,7 @@ LiveGlobalAgent::LiveGlobalAgent(Time now, Database& database, LiveGlobalOptions
     agent_->disconnect(id);
   }
   install_policy();
-  jobs_.load(sessions_.ids());
+  jobs_.load(now, sessions_.ids());
   if (const auto stored = database.get("past_use"))
     agent_->ledger().restore_pasts(now, from_bytes<QueueAllowances>(*stored));
 }

@@ -65,6 +65,15 @@ class LiveGlobalAgent {
   /// The job must exist. If it is unfinished and the explanation has no reason, `ask` its cluster.
   [[nodiscard]] Explanation explain(Time now, JobId id) const { return build_explanation(now, view(), id); }
 
+  /// Returns what a forecast of the job's start needs, or nothing unless the policy sees the job waiting.
+  [[nodiscard]] std::optional<Snapshot> snapshot_for(Time now, JobId id) const {
+    return agent_->is_waiting(id) ? std::optional(agent_->snapshot(now)) : std::nullopt;
+  }
+  /// The policy that decides now, which may be a fallback.
+  [[nodiscard]] SerializedPolicy policy_in_use() const {
+    return policy_.fallback_reason().empty() ? policy() : SerializedPolicy{policy_.name_in_use(), {}, {}, 0};
+  }
+
   /// Sends a question to a cluster that has joined at some time, and returns without waiting.
   void ask(const std::string& cluster, JobQuestion question, PendingQuestions::Callback callback);
 

@@ -4,6 +4,7 @@
 
 #include "global/daemon/job_store.hpp"
 #include "global/daemon/load_history.hpp"
+#include "global/prediction/start_forecast.hpp"
 
 namespace fedsched {
 
@@ -56,6 +57,8 @@ struct Explanation {
   std::vector<RunRecord> runs;
   /// Of the job, and by it.
   std::vector<PreemptionRecord> preemptions = {};
+  Time now = 0;
+  StartForecast forecast = {};
 };
 
 }  // namespace fedsched

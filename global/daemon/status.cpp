@@ -81,7 +81,8 @@ Explanation build_explanation(Time now, const FederationView& federation, JobId 
       std::nullopt,
       {},
       {},
-      federation.store.attempts().preemptions(id)};
+      federation.store.attempts().preemptions(id),
+      now};
   if (!has_ended(result.job.state)) result.reason = reason_for_wait(now, federation, id);
   JobDetails details = federation.store.details(id);
   if (!result.job.cluster.empty()) result.scorecard = std::move(details.scorecard);

@@ -119,7 +119,7 @@ function showFederation(status, load) {
 async function reasonsFor(jobs) {
   const waiting = jobs.filter((job) => job.state === 'queued').slice(-MOST_REASONS);
   return new Map(await Promise.all(waiting.map((job) =>
-    get(`jobs/${job.id}/explanation`).then((e) => e.reason?.text, (problem) => problem.message).then((text) => [job.id, text]))));
+    get(`jobs/${job.id}/explanation?forecast=false`).then((e) => e.reason?.text, (problem) => problem.message).then((text) => [job.id, text]))));
 }
 
 /** @type {(jobs: Job[], reasons: Map<number, string>, now: number) => void} */
@@ -148,13 +148,14 @@ async function endOfLog(id) {
 async function showJob(id) {
   part('job').hidden = !id;
   if (!id) return;
-  const {job, reason, choice, tasks, runs, preemptions} = await get(`jobs/${id}/explanation`);
+  const {job, reason, choice, tasks, runs, preemptions, time} = await get(`jobs/${id}/explanation`);
   part('job-title').textContent = `Job ${job.id}: ${job.name}`;
   const facts = [
     ['State', job.message ? `${job.state}: ${job.message}` : job.state],
     ['Instances', ['waiting', 'running', 'succeeded', 'failed'].map((state) => `${job.instances[state].toLocaleString()} ${state}`).join(', ')],
     ...preemptions.map((p) => ['Preemption', `job ${p.by} (${p.by_name}) stopped job ${p.victim} (${p.victim_name}) in ${p.cluster}, by ${p.reason}`]),
     ['Waits', reason && `${reason.rule}: ${reason.text}`],
+    ['Starts', job.start_p90 && `likely in ${span(job.start_p50 - time)}, and at 90% within ${span(job.start_p90 - time)}`],
     ['Cluster', job.cluster && job.cluster + scores(choice)],
     ...tasks.slice(0, 10).map((task) => [`Task ${task.name}`, `${task.instances} × ${task.command.join(' ') || 'emulated'}`]),
     ...runs.map((run) => ['Run', `${runName(run)} ${run.result ?? 'runs'}; node ${run.node}${scores(run.choice)}`]),

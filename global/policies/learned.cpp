@@ -30,7 +30,11 @@ struct Pair {
 class LearnedRouter final : public Router {
  public:
   LearnedRouter(const Model& model, std::size_t clusters)
-      : scorer_(model, kRouteFeatureSet, kRouteFeatures), waiting_(clusters) {}
+      : scorer_(kRouteFeatures.scorer_for(model)),
+        width_(kRouteFeatures.width_in(model)),
+        waiting_(clusters) {
+    if (!kRouteFeatures.are_first_in(model)) steady_scorer_.emplace(model, kSteadyRouteFeatureSet, width_);
+  }
 
   [[nodiscard]] std::vector<JobRank> views() const override {
     return {[](const RoutedJob& job) { return job.size; },
@@ -55,7 +59,9 @@ class LearnedRouter final : public Router {
     context.send(*best->job, best->cluster);
   }
 
-  [[nodiscard]] bool fell_back() const override { return scorer_.failed(); }
+  [[nodiscard]] bool fell_back() const override {
+    return scorer_.failed() || (steady_scorer_ && steady_scorer_->failed());
+  }
 
  private:
   /// Returns whether any job has come, gone or started since the last round.
@@ -96,6 +102,25 @@ class LearnedRouter final : public Router {
     }
     for (std::size_t view = kSmallest; view < kViewsEnd; ++view) add_to_shortlist(turn.first(view));
     add_to_shortlist(turn.oldest());
+    if (steady_scorer_) add_to_shortlist(startable);
+  }
+
+  /// Returns a score for each eligible cluster of each shortlisted job, or nothing if the model has failed.
+  std::span<const float> score_shortlist() {
+    auto steady = shortlist_.end();
+    if (steady_scorer_ && features_.is_steady())
+      steady = std::ranges::stable_partition(shortlist_, [](const RoutedJob* job) {
+                 return job->together_if_whole() == 0;
+               }).begin();
+    scores_.clear();
+    const auto add_scores = [&](Scorer& scorer, std::span<const RoutedJob* const> jobs) {
+      rows_.clear();
+      for (const RoutedJob* job : jobs) features_.describe(*job, width_, rows_);
+      std::ranges::copy(scorer.score(rows_), std::back_inserter(scores_));
+    };
+    if (steady != shortlist_.begin()) add_scores(scorer_, {shortlist_.begin(), steady});
+    if (steady != shortlist_.end() && steady_scorer_) add_scores(*steady_scorer_, {steady, shortlist_.end()});
+    return fell_back() ? std::span<const float>() : scores_;
   }
 
   /// Returns the pair of a shortlisted job and a cluster that scores highest, of those that score above 0 or
@@ -103,9 +128,7 @@ class LearnedRouter final : public Router {
   std::optional<Pair> choose(const RoutingContext& context) {
     if (shortlist_.empty()) return std::nullopt;
     features_.observe(context, to_seconds(context.turn().first(kLongest)->profile.critical_path));
-    rows_.clear();
-    for (const RoutedJob* job : shortlist_) features_.describe(*job, rows_);
-    const std::span<const float> scores = scorer_.score(rows_);
+    const std::span<const float> scores = score_shortlist();
     std::optional<Pair> best;
     double highest = -std::numeric_limits<double>::infinity();
     std::size_t row = 0;
@@ -130,6 +153,8 @@ class LearnedRouter final : public Router {
   }
 
   Scorer scorer_;
+  std::optional<Scorer> steady_scorer_;
+  std::size_t width_;
   PairFeatures features_;
   /// In the last round: how many jobs had not started in each cluster, and how many were held.
   std::vector<std::size_t> waiting_;
@@ -139,6 +164,7 @@ class LearnedRouter final : public Router {
   WindowBound bound_;
   std::vector<const RoutedJob*> shortlist_;
   std::vector<float> rows_;
+  std::vector<float> scores_;
 };
 
 }  // namespace

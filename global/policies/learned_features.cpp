@@ -3,8 +3,6 @@
 #include <array>
 #include <limits>
 
-#include "common/inference/scorer.hpp"
-
 namespace fedsched {
 
 namespace {
@@ -38,19 +36,25 @@ void PairFeatures::observe(const RoutingContext& context, double longest_path) {
   const BacklogForecast forecast = context.forecast();
   horizon_ = forecast.horizon_seconds;
   arriving_ = forecast.arriving;
+  steady_ = forecast.steady;
+  startable_ = context.turn().startable();
   longest_path_ = longest_path;
   clusters_.clear();
   capacity_ = {};
   for (const ClusterView& cluster : context.clusters()) {
     const Resources& capacity = cluster.capacity();
     capacity_ += capacity;
-    clusters_.push_back({&cluster, dominant_share(cluster.outstanding_work(now_), capacity),
+    const Amounts free = cluster.unreserved();
+    clusters_.push_back({&cluster,
+                         dominant_share(cluster.outstanding_work(now_), capacity),
                          dominant_share(cluster.unstarted_work(), capacity),
-                         shares(capacity, capacity) - cluster.utilization(), cluster.hello().shapes.most()});
+                         shares(capacity, capacity) - cluster.utilization(),
+                         cluster.hello().shapes.most(),
+                         {std::llround(free[0]), std::llround(free[1]), std::llround(free[2])}});
   }
 }
 
-void PairFeatures::describe(const RoutedJob& job, std::vector<float>& rows) const {
+void PairFeatures::describe(const RoutedJob& job, std::size_t width, std::vector<float>& rows) const {
   const JobProfile& profile = job.profile;
   const double path = to_seconds(profile.critical_path);
   // How long the job's work takes on each cluster, and when that cluster would finish it.
@@ -74,11 +78,12 @@ void PairFeatures::describe(const RoutedJob& job, std::vector<float>& rows) cons
     const double time = time_on(id);
     const Amounts wanted = shares(profile.first_demand, cluster.view->capacity());
     const double lengths = std::sqrt(dot(wanted, wanted) * dot(cluster.idle, cluster.idle));
-    const bool open = cluster.view->can_start(job, RoomUse::kUnneeded);
+    const Time window = cluster.view->window(job, RoomUse::kUnneeded);
+    const bool open = profile.first_length <= window;
     // A job overtakes if it would get the next room that comes free, ahead of larger jobs.
     const Ahead ahead = ahead_of(job, *cluster.view);
     const bool overtakes = !open && ahead.load < 1 && time < cluster.unstarted - ahead.seconds;
-    const std::array<float, kRouteFeatures> features = {
+    const std::array<float, kRouteFeatures.width> features = {
         open ? 1.0F : 0.0F,
         log_ratio(job.size, horizon_),
         log_ratio(path, horizon_),
@@ -104,8 +109,16 @@ void PairFeatures::describe(const RoutedJob& job, std::vector<float>& rows) cons
         capped_ratio(ahead.load, 1, 2),
         profile.most_instances >= kFewestToProbe ? capped_ratio(job.size, horizon_ / 16, 2) : 0,
         cluster.view->queued().empty() ? capped_ratio(confined_work, horizon_ / 4, 2) : 0,
-        log_ratio(time * dominant_share(cluster.view->capacity(), capacity_), job.size)};
-    rows.insert(rows.end(), features.begin(), features.end());
+        log_ratio(time * dominant_share(cluster.view->capacity(), capacity_), job.size),
+        capped_ratio(job.prediction.sigma, 2, 2),
+        log_ratio(static_cast<double>(job.job->tasks.size()), 1),
+        log_ratio(profile.most_instances, 1),
+        job.together_if_whole() > 0 ? 1.0F : 0.0F,
+        &job == startable_ ? 1.0F : 0.0F,
+        open && window != kNever ? 1.0F : 0.0F,
+        log_ratio(wanted.largest(), dominant_share(profile.first_demand, capacity_)),
+        log_ratio(dominant_share(profile.first_demand, cluster.unreserved), 1)};
+    rows.insert(rows.end(), features.begin(), features.begin() + static_cast<std::ptrdiff_t>(width));
   }
 }
 

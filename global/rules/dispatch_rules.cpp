@@ -68,7 +68,7 @@ void DispatchRules::route(Router& router, const Order& order, DispatchContext& c
   if (may_move && move_to_room(next, /*only_pieces=*/!late, context)) return;
   if (late ? claims_.improve(context) : move_stuck_job(context)) return;
   const RoutedJob* const first_to_fit = next;
-  if (protect_heads(next, order, context)) return;
+  if (protect_overdue(next, order, context) || protect_heads(next, order, context)) return;
 
   if (next != nullptr) {
     context.run_router(router,
@@ -159,6 +159,28 @@ bool DispatchRules::protect_heads(const RoutedJob*& next, const Order& order, Di
       break;
     }
     if (claims_.make(*head, context)) return true;
+  }
+  return false;
+}
+
+bool DispatchRules::protect_overdue(const RoutedJob*& next, const Order& order, DispatchContext& context) {
+  if (next == nullptr || order.reranking() != Reranking::kWithBacklog) return false;
+  const BacklogForecast backlog = context.forecast();
+  if (!backlog.steady) return false;
+  const std::span<const ClusterView> clusters = context.clusters();
+  for (const RoutedJob* oldest : held_.heads(/*by_age=*/true)) {
+    if (!held_.precedes(*oldest, *next, /*by_age=*/true)) break;
+    // A job that starts bit by bit needs no drained nodes, and could keep all others waiting for long.
+    if (oldest->job->submit >= next->job->submit || oldest->together_if_whole() == 0 ||
+        claims_.any_ahead_of(*oldest, clusters))
+      continue;
+    const double share = dominant_share(oldest->profile.first_demand, capacity_of(clusters));
+    if (context.now() - oldest->job->submit < order.patience(share, backlog.horizon_seconds)) continue;
+    if (open_cluster_for(*oldest, clusters)) {
+      next = oldest;
+      break;
+    }
+    if (claims_.make(*oldest, context)) return true;
   }
   return false;
 }

@@ -30,6 +30,7 @@ class DispatchRules {
 
   [[nodiscard]] const JobLine& held() const { return held_; }
   [[nodiscard]] bool over_quota(const RoutedJob& job) const { return ledger_.is_exhausted_for(job); }
+  [[nodiscard]] bool has_claim(const RoutedJob& job) const { return claims_.has(job); }
   void renew(ClusterId cluster) { claims_.renew(cluster); }
 
   // A job is held, then perhaps sent, and then released from either. It must last until then.
@@ -62,6 +63,9 @@ class DispatchRules {
   static bool move_stuck_job(DispatchContext& context);
   /// If a protected head could start now, it becomes `next`.
   bool protect_heads(const RoutedJob*& next, const Order& order, DispatchContext& context);
+  /// Does the same for a pool's oldest job, if a later one is about to pass it and the order's patience is
+  /// over.
+  bool protect_overdue(const RoutedJob*& next, const Order& order, DispatchContext& context);
 
   /// Sends the first held job if the federation is idle, as it is while a gang's nodes are parked, or if a
   /// router that does not bind late delays the job beside room that its rivals would get.

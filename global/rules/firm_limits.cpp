@@ -15,11 +15,12 @@ void FirmLimits::divide(std::vector<QueueDemand> demands) {
     Claimant sum;
     for (ClusterId id = 0; id < demand.clusters.size(); ++id) {
       const Claimant there = dividers_.at(demand.queue).claimant(id, demand.clusters[id]);
-      sum = {sum.urgent + there.urgent, sum.all + there.all, sum.charged + there.charged};
+      sum = {sum.urgent + there.urgent, sum.all + there.all, sum.charged + there.charged,
+             sum.used + there.used};
     }
     const Amounts own = to_amounts(demand.guarantee);
-    claimants.push_back(
-        {at_least_zero(sum.urgent - own), at_least_zero(sum.all - own), at_least_zero(sum.charged - own)});
+    claimants.push_back({at_least_zero(sum.urgent - own), at_least_zero(sum.all - own),
+                         at_least_zero(sum.charged - own), at_least_zero(sum.used - own)});
   }
   const std::vector<Amounts> parts = divide_among(claimants, quota_on(guaranteed_, commons_));
   for (std::size_t i = 0; i < demands.size(); ++i) {

@@ -25,18 +25,25 @@ Amounts limits_of(const Resources& quota) {
 std::vector<Amounts> divide_among(std::span<const Claimant> line, const Resources& quota) {
   Amounts left = limits_of(quota);
   Amounts uncharged = left;
-  std::vector<Amounts> parts(line.size());
+  Amounts unused = left;
+  for (const Claimant& claimant : line) unused = at_least_zero(unused - claimant.used);
+  std::vector<Amounts> due(line.size());
+  std::vector<Amounts> spare(line.size());
   for (const auto wanted : {&Claimant::urgent, &Claimant::all}) {
     for (std::size_t i = 0; i < line.size(); ++i) {
-      const Amounts more = least_of(left, at_least_zero(line[i].*wanted - parts[i]));
-      parts[i] += more;
+      const Amounts more = least_of(left, at_least_zero(line[i].*wanted - due[i]));
+      due[i] += more;
       left -= more;
+      const Amounts taken = least_of(unused, at_least_zero(due[i] - line[i].used - spare[i]));
+      spare[i] += taken;
+      unused -= taken;
     }
   }
+  std::vector<Amounts> parts(line.size());
   for (const Claimant& claimant : line) uncharged -= claimant.charged;
   uncharged = at_least_zero(uncharged);
   for (std::size_t i = 0; i < line.size(); ++i) {
-    parts[i] = least_of(parts[i], line[i].charged + uncharged);
+    parts[i] = least_of(least_of(due[i], line[i].used + spare[i]), line[i].charged + uncharged);
     uncharged -= at_least_zero(parts[i] - line[i].charged);
   }
   return parts;
@@ -62,11 +69,11 @@ Amounts QuotaDivider::charge(ClusterId cluster, const Resources& used) const {
 Claimant QuotaDivider::claimant(ClusterId cluster, const Demand& demand) const {
   const Consumption& work = *demand.work;
   const Amounts used = to_amounts(work.used);
-  if (!demand.served) return {used, used, charge(cluster, work.used)};
+  if (!demand.served) return {used, used, charge(cluster, work.used), used};
   // A cluster with promises is first in line, but only for those: another may have some too.
   const Amounts urgent =
       work.promised != Resources() ? to_amounts(work.promised) : least_of(work.ready, demand.room);
-  return {used + urgent, used + work.unstarted, charge(cluster, work.used)};
+  return {used + urgent, used + work.unstarted, charge(cluster, work.used), used};
 }
 
 void QuotaDivider::divide(std::span<const Demand> demands) {

@@ -10,16 +10,19 @@
 namespace fedsched {
 
 /// A Claimant wants a part of a quota: `urgent` for what it uses and could start now or next, and `all` for
-/// all its work. It is `charged` for the most that it may be using.
+/// all its work. It is `charged` for the most that it may be using, and has `used` so much by its last
+/// report.
 struct Claimant {
   Amounts urgent;
   Amounts all;
   Amounts charged;
+  Amounts used;
 };
 
 /// Divides a quota among claimants that stand in line. Each gets what is urgent, and what is left then goes
 /// to the rest of their work. So the first in line always gets enough to start, and two gangs cannot each
-/// hold half of what they need. No part grows by more than nobody is charged for.
+/// hold half of what they need. What nobody uses goes out in the same order, so that none is left with a
+/// claimant further back. No part grows by more than nobody is charged for.
 std::vector<Amounts> divide_among(std::span<const Claimant> line, const Resources& quota);
 
 /// A QuotaDivider divides one queue's quota into an *allowance* for each cluster.

@@ -27,6 +27,19 @@ void move_along(Networks& networks, std::uint64_t seed, double distance) {
   for_each_weight(networks, [&](float& weight) { weight += static_cast<float>(distance * random.normal()); });
 }
 
+/// The root mean square of the differences between two tries, over the problems in which the network had a
+/// say.
+double contrast_for(const std::string& network, const std::vector<Evolution::Tries>& scores) {
+  double squares = 0;
+  double count = 0;
+  for (const auto& [plus, minus, bystanders] : scores) {
+    if (bystanders.contains(network)) continue;
+    squares += (plus - minus) * (plus - minus);
+    ++count;
+  }
+  return count > 0 ? std::sqrt(squares / count) : 0;
+}
+
 }  // namespace
 
 Evolution::Evolution(const Networks& initial, const EvolutionSettings& settings)
@@ -40,7 +53,7 @@ Evolution::~Evolution() = default;
 Generation Evolution::evolve(const PairFitness& fitness_of, std::int64_t number, std::uint64_t seed) {
   const Networks start = centre();
   const auto direction = [&](std::size_t i) { return derive_seed(seed, "direction", i); };
-  std::vector<std::pair<double, double>> scores(settings_.directions);
+  std::vector<Tries> scores(settings_.directions);
   for_each_in_parallel(scores.size(), settings_.threads,
                        [&](std::size_t i, const std::atomic<bool>& /*failed*/) {
                          Networks plus = start;
@@ -50,24 +63,23 @@ Generation Evolution::evolve(const PairFitness& fitness_of, std::int64_t number,
                          scores[i] = fitness_of(i, plus, minus);
                        });
 
-  const auto count = static_cast<double>(scores.size());
-  Generation generation;
-  for (const auto& [plus, minus] : scores) {
-    generation.mean_fitness += (plus + minus) / (2 * count);
-    generation.contrast += (plus - minus) * (plus - minus) / count;
-  }
-  generation.contrast = std::sqrt(generation.contrast);
+  Generation generation{0, contrast_for({}, scores)};
+  for (const Tries& tries : scores)
+    generation.mean_fitness += (tries.plus + tries.minus) / (2 * static_cast<double>(scores.size()));
   if (generation.contrast == 0) return generation;
 
-  Networks gradient = start;
-  for_each_weight(gradient, [](float& weight) { weight = 0; });
-  for (std::size_t i = 0; i < scores.size(); ++i) {
-    const double lead = std::clamp((scores[i].first - scores[i].second) / generation.contrast,
-                                   -settings_.clip, settings_.clip);
-    move_along(gradient, direction(i), -lead / count);
-  }
   const double rate = settings_.learning_rate / (1 + (static_cast<double>(number) / settings_.slowdown));
   for (const auto& [name, network] : networks_) {
+    const double contrast = contrast_for(name, scores);
+    if (contrast == 0) continue;
+    Networks gradient = start;
+    for_each_weight(gradient, [](float& weight) { weight = 0; });
+    for (std::size_t i = 0; i < scores.size(); ++i) {
+      if (scores[i].bystanders.contains(name)) continue;
+      const double lead =
+          std::clamp((scores[i].plus - scores[i].minus) / contrast, -settings_.clip, settings_.clip);
+      move_along(gradient, direction(i), -lead / static_cast<double>(scores.size()));
+    }
     const auto factor = settings_.rate_factors.find(name);
     network->descend(gradient.at(name),
                      factor != settings_.rate_factors.end() ? rate * factor->second : rate);

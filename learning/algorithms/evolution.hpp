@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
 
 #include "common/inference/network.hpp"
@@ -43,9 +44,16 @@ struct Generation {
 /// optimises makespan and completion time themselves, through any number of discrete decisions.
 class Evolution {
  public:
-  /// Scores both tries of one direction, on one problem, so that its difficulty cancels. Higher is better.
-  using PairFitness = std::function<std::pair<double, double>(std::size_t direction, const Networks& plus,
-                                                              const Networks& minus)>;
+  /// The scores of both tries of one direction, on one problem, so that its difficulty cancels. Higher is
+  /// better.
+  struct Tries {
+    double plus = 0;
+    double minus = 0;
+    /// The networks that had little say in this problem, and so learn nothing from it.
+    std::set<std::string> bystanders = {};
+  };
+  using PairFitness =
+      std::function<Tries(std::size_t direction, const Networks& plus, const Networks& minus)>;
 
   Evolution(const Networks& initial, const EvolutionSettings& settings);
   ~Evolution();

@@ -58,10 +58,11 @@ Model heuristic_start(const Objective& objective, std::uint64_t seed) {
     kSlower = 10,
     kStretch = 13,
     kArriving = 20,
-    kOvertakes = 21
+    kOvertakes = 21,
+    kFirstInLine = 30,
+    kTightness = 33
   };
   enum OrderFeature : std::uint8_t { kWork = 0, kPath = 1, kUrgency = 6, kCriticality = 7, kStream = 12 };
-  enum PlaceFeature : std::uint8_t { kCpuLeft = 0, kMemoryLeft = 1, kGpuLeft = 2, kDeviceLeft = 4 };
 
   // `late/shortest/best-fit`, except that a job whose path or work nears the horizon goes first.
   const double urgency_weight = objective.makespan > objective.mean_jct ? 3 : 0;
@@ -77,22 +78,35 @@ Model heuristic_start(const Objective& objective, std::uint64_t seed) {
   }
   Random random(seed);
   Model model{kLearned, {}, {}, "the heuristic start"};
-  model.add(
-      kRouteFeatureSet,
-      network_for(
-          kRouteFeatures, 16, route,
-          {{{kJobUrgency, urgency_weight}, {kJobBulk, urgency_weight}, {kArriving, -urgency_weight / 2}},
-           -0.35 * urgency_weight},
-          random));
-  model.add(kOrderFeatureSet, network_for(kOrderFeatures, 8, order,
-                                          {{{kUrgency, urgency_weight}, {kStream, -urgency_weight / 2}},
-                                           -0.35 * urgency_weight},
-                                          random));
+  const Rule urgent_job = {
+      {{kJobUrgency, urgency_weight}, {kJobBulk, urgency_weight}, {kArriving, -urgency_weight / 2}},
+      -0.35 * urgency_weight};
+  const Rule urgent_task = {{{kUrgency, urgency_weight}, {kStream, -urgency_weight / 2}},
+                            -0.35 * urgency_weight};
+  const auto add = [&](const LearnedFeatures& features, std::size_t hidden, const Rule& linear,
+                       const Rule& hinge) {
+    const std::size_t width = objective.is_general ? features.width : features.first_width;
+    model.add(objective.is_general ? features.current : features.first,
+              network_for(width, hidden, linear, hinge, random));
+  };
+  add(kRouteFeatures, 16, route, urgent_job);
+  add(kOrderFeatures, 8, order, urgent_task);
+  if (objective.is_general) {
+    // The first job in line goes where it fits most tightly.
+    const Rule steady = {{{kOpen, 4}, {kFirstInLine, 2}, {kTightness, 1}}, -3};
+    model.add(kSteadyRouteFeatureSet, network_for(kRouteFeatures.width, 8, steady, {}, random));
+  } else {
+    add_heuristic_placer(model, random);
+  }
+  return model;
+}
+
+void add_heuristic_placer(Model& model, Random& random) {
+  enum PlaceFeature : std::uint8_t { kCpuLeft = 0, kMemoryLeft = 1, kGpuLeft = 2, kDeviceLeft = 4 };
   model.add(kPlaceFeatureSet,
             network_for(kPlaceFeatures, 4,
                         {{{kCpuLeft, -0.4}, {kMemoryLeft, -0.4}, {kGpuLeft, -0.4}, {kDeviceLeft, -0.4}}}, {},
                         random));
-  return model;
 }
 
 }  // namespace fedsched

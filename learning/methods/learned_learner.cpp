@@ -1,6 +1,7 @@
-// This learner trains the three parts of `learned` together, by evolution strategies.
+// This learner trains the parts of `learned` together, by evolution strategies.
+
 #include "common/base/process.hpp"
-#include "common/inference/scorer.hpp"
+#include "global/policies/learned_features.hpp"
 #include "learning/algorithms/evolution.hpp"
 #include "learning/methods/learner.hpp"
 
@@ -15,9 +16,7 @@ class LearnedLearner final : public Learner {
         objective_(objective),
         directions_(settings.directions),
         evolution_(start.networks, settings) {
-    for (const char* const name : {"route", "order", "place"}) {
-      if (start.networks.contains(name)) feature_sets_[name] = start.feature_set_id(name);
-    }
+    for (const auto& [name, network] : start.networks) feature_sets_[name] = start.feature_set_id(name);
   }
 
   /// Runs one generation, in which each direction gets an episode of its own.
@@ -26,13 +25,16 @@ class LearnedLearner final : public Learner {
     const auto fitness_of = [&](std::size_t direction, const Networks& plus, const Networks& minus) {
       const Episode episode = episodes.training((number * static_cast<std::int64_t>(directions_)) +
                                                 static_cast<std::int64_t>(direction));
-      const auto reward_of = [&](const Networks& networks) {
+      const auto metrics_of = [&](const Networks& networks) {
         Policy policy = policy_;
         policy.models[kLearned] =
             std::make_shared<const Model>(Model{kLearned, networks, {}, {}, feature_sets_});
-        return evaluate(episode, parts_of(policy, seed), sink);
+        return measure(episode, parts_of(policy, seed), sink);
       };
-      return std::pair(reward_of(plus), reward_of(minus));
+      const Metrics first = metrics_of(plus);
+      return Evolution::Tries{objective_.reward(first, episode.makespan_emphasis),
+                              objective_.reward(metrics_of(minus), episode.makespan_emphasis),
+                              bystanders(episode, first)};
     };
     const Generation generation = evolution_.evolve(fitness_of, number, seed);
     return {generation.mean_fitness, {generation.contrast}};
@@ -42,7 +44,7 @@ class LearnedLearner final : public Learner {
 
   [[nodiscard]] double evaluate(const Episode& episode, PolicyParts parts,
                                 const LogSink& sink) const override {
-    return objective_.reward(measure(episode, parts, sink));
+    return objective_.reward(measure(episode, parts, sink), episode.makespan_emphasis);
   }
 
   [[nodiscard]] Model model() const override {
@@ -52,6 +54,17 @@ class LearnedLearner final : public Learner {
   void restore(const std::string& bytes) override { evolution_.restore(bytes); }
 
  private:
+  /// The networks that decide little in an episode, if the model has one for steady arrivals.
+  [[nodiscard]] std::set<std::string> bystanders(const Episode& episode, const Metrics& metrics) const {
+    if (!feature_sets_.contains(kSteadyRouteFeatureSet.network)) return {};
+    const auto is_one_unit = [](const JobPtr& job) {
+      return job->tasks.size() == 1 && job->tasks[0].unit() == job->tasks[0].instances;
+    };
+    if (metrics.has_steady_arrivals() && std::ranges::all_of(episode.input.jobs, is_one_unit))
+      return {"route", "order"};
+    return {kSteadyRouteFeatureSet.network};
+  }
+
   Policy policy_;
   Objective objective_;
   std::size_t directions_;
@@ -64,10 +77,12 @@ class LearnedLearner final : public Learner {
 
 std::unique_ptr<Learner> make_learned_learner(const Policy& policy, const Model& start,
                                               const Objective& objective) {
-  // Placement moves the reward least, so its steps are the noisiest.
-  EvolutionSettings settings{.rate_factors = {{"place", 0.25}}, .threads = available_cores()};
+  // Placement moves the reward least and waits are chaotic, so the steps of these two are the noisiest.
+  EvolutionSettings settings{.rate_factors = {{"place", 0.25}, {kSteadyRouteFeatureSet.network, 0.25}},
+                             .threads = available_cores()};
   // A part that the policy does not use would only drift.
-  if (policy.route != kLearned) settings.rate_factors["route"] = 0;
+  if (policy.route != kLearned)
+    settings.rate_factors["route"] = settings.rate_factors[kSteadyRouteFeatureSet.network] = 0;
   if (policy.order != kLearned) settings.rate_factors["order"] = 0;
   if (policy.place != kLearned) settings.rate_factors["place"] = 0;
   return std::make_unique<LearnedLearner>(policy, start, objective, settings);

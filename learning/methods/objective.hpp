@@ -16,10 +16,13 @@ struct Objective {
   double mean_jct;
   double p99_jct;
   double bounded_slowdown = 0;
+  /// Whether a case with steady arrivals is judged by its waits instead. A model for such an objective has
+  /// a network for such cases, and goes by predicted run times.
+  bool is_general = false;
 
   /// Minus the weighted mean of the logarithms of figure / lower bound, so 0 is perfect. The 99th percentile
-  /// is measured against the makespan's bound.
-  [[nodiscard]] double reward(const Metrics& metrics) const;
+  /// is measured against the makespan's bound. `emphasis` multiplies the makespan's weight.
+  [[nodiscard]] double reward(const Metrics& metrics, double emphasis = 1) const;
 };
 
 /// Throws InputError unless the name is "balanced", "makespan", "jct" or "slowdown".

@@ -53,6 +53,9 @@ std::uint64_t digest_of(const Case& input, std::uint64_t digest) {
     for (const Task& task : job.tasks)
       digest = derive_seed(digest, "kind", Unit{{{&task, task.unit()}}}.kind());
   }
+  if (input.estimate_noise != kDefaultEstimateNoise || input.instance_spread > 0 || input.start_delay > 0)
+    digest = derive_seed(
+        digest, fmt::format("{} {} {}", input.estimate_noise, input.instance_spread, input.start_delay));
   for (const auto& [cluster, node, start, end] : input.outages)
     digest = derive_seed(digest, fmt::format("{} {} {} {}", cluster, node ? *node + 1 : 0, start, end));
   if (const FailureRates& rates = input.failures; rates.any())
@@ -66,6 +69,39 @@ Episode synthetic_episode(std::uint64_t seed, std::string_view use, std::int64_t
   const std::uint64_t own_seed = derive_seed(seed, use, index);
   SyntheticCase made = generate_case(static_cast<Family>(index % families), own_seed);
   return {{"synthetic", std::move(made.workload), std::move(made.federation)}, own_seed};
+}
+
+Episode mixed_episode(std::uint64_t seed, std::string_view use, std::int64_t number) {
+  const auto index = static_cast<std::uint64_t>(number);
+  const std::uint64_t own_seed = derive_seed(seed, use, index);
+  const auto family = static_cast<Family>(index % kFamilyNames.size());
+  SyntheticCase made = generate_case(family, own_seed);
+  Case input{"synthetic", std::move(made.workload), std::move(made.federation)};
+  const double hardship = Random(derive_seed(own_seed, "hardship")).uniform();
+  // With poor estimates the policy would otherwise give up on the makespan, which is then harder to shorten.
+  double emphasis = 0.9;
+  if (hardship < 0.2) {
+    input.estimates = Estimates::kNone;
+    emphasis = 1.3;
+  } else if (hardship < 0.5 && family != Family::kSmall) {
+    input.estimate_noise = 1.5;
+    input.instance_spread = 0.5;
+    emphasis = 1.6;
+  }
+  Episode episode(std::move(input), own_seed);
+  episode.makespan_emphasis = emphasis;
+  return episode;
+}
+
+template <class Make>
+Episodes synthetic_episodes(const Make& make, std::string description) {
+  constexpr std::int64_t kValidationCases = 60;
+  Episodes episodes{
+      [=](std::int64_t number) { return make("training", number); }, {}, std::move(description)};
+  for (std::int64_t i = 0; i < kValidationCases; ++i)
+    episodes.digest =
+        digest_of(episodes.validation.emplace_back(make("validation", i)).source, episodes.digest);
+  return episodes;
 }
 
 }  // namespace
@@ -112,6 +148,9 @@ Case slice(const Case& input, std::size_t first, std::size_t count) {
             input.message_delay};
   part.outages = input.outages;
   part.failures = input.failures;
+  part.estimate_noise = input.estimate_noise;
+  part.instance_spread = input.instance_spread;
+  part.start_delay = input.start_delay;
   const std::span<const TraceJob> jobs = std::span(input.workload.jobs).subspan(first, count);
   part.workload.jobs.assign(jobs.begin(), jobs.end());
   sort_jobs(part.workload);
@@ -144,19 +183,19 @@ Episodes windows_of(const Case& input, std::size_t jobs_each, std::uint64_t seed
 }
 
 Episodes synthetic_families(std::uint64_t seed, std::size_t families) {
-  constexpr std::int64_t kValidationCases = 60;
-  Episodes episodes;
-  episodes.training = [=](std::int64_t number) {
-    return synthetic_episode(seed, "training", number, families);
-  };
-  for (std::int64_t i = 0; i < kValidationCases; ++i) {
-    episodes.digest =
-        digest_of(episodes.validation.emplace_back(synthetic_episode(seed, "validation", i, families)).source,
-                  episodes.digest);
-  }
-  episodes.description = fmt::format("synthetic cases of the families {}",
-                                     fmt::join(std::span(kFamilyNames).first(families), ", "));
-  return episodes;
+  return synthetic_episodes(
+      [=](std::string_view use, std::int64_t number) {
+        return synthetic_episode(seed, use, number, families);
+      },
+      fmt::format("synthetic cases of the families {}",
+                  fmt::join(std::span(kFamilyNames).first(families), ", ")));
+}
+
+Episodes synthetic_mixture(std::uint64_t seed) {
+  return synthetic_episodes(
+      [=](std::string_view use, std::int64_t number) { return mixed_episode(seed, use, number); },
+      fmt::format("synthetic cases of the families {}, with good, poor and no estimates",
+                  fmt::join(kFamilyNames, ", ")));
 }
 
 }  // namespace fedsched

@@ -21,6 +21,8 @@ struct Episode {
   Time start = 0;
   /// Where a learner may truncate the replay; see `busy_until`. This is not a terminal state.
   Time cut = 0;
+  /// Multiplies the weight of the makespan in the reward of `learned`.
+  double makespan_emphasis = 1;
 };
 
 /// Replays the episode to its end.
@@ -50,6 +52,10 @@ Episodes in_turn(std::vector<Episodes> sources);
 
 /// Synthetic cases of the first `families` families in turn, each with a federation of its own.
 Episodes synthetic_families(std::uint64_t seed, std::size_t families = kFamilyNames.size());
+
+/// Such cases of all those families, of which two in ten have no estimates, and up to three in ten have poor
+/// ones and unequal instances.
+Episodes synthetic_mixture(std::uint64_t seed);
 
 /// The case with only `count` of its jobs, from the one at `first`.
 Case slice(const Case& input, std::size_t first, std::size_t count);

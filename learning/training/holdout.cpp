@@ -41,9 +41,9 @@ Comparison plan_holdout_comparison(const Case& last, Policy tuned, const Objecti
   tuned.name = "new model";
   comparison.policies = {std::move(tuned), std::move(shipped)};
   comparison.baseline = kShipped;
-  for (const char* name :
-       {"least-load", "ray", "least-load/shortest/best-fit", "least-work/shortest/best-fit",
-        "least-work/longest/best-fit", "late/shortest/best-fit", "late/longest/best-fit"}) {
+  for (const char* name : {"least-load", "ray", "least-load/shortest/best-fit",
+                           "least-work/shortest/best-fit", "least-work/longest/best-fit",
+                           "late/shortest/best-fit", "late/longest/best-fit", "easy-plus", "smallest-area"}) {
     comparison.policies.push_back(parse_policy(name));
   }
   return comparison;

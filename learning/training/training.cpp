@@ -24,15 +24,28 @@ namespace {
 constexpr std::int64_t kEpisodesPerValidation = 5;
 
 /// Identifies what a run trains, and on what. Checkpoints store it, so a change here stops them from
-/// resuming.
-std::uint64_t run_digest(const Episodes& episodes, const TrainingPlan& plan, const std::string& method) {
+/// resuming. `start_hash` stands in for the hash of the model that is being tuned.
+std::uint64_t run_digest(const Episodes& episodes, const TrainingPlan& plan, const std::string& method,
+                         std::optional<std::uint64_t> start_hash = std::nullopt) {
+  Policy as_named = plan.policy;
+  as_named.models.clear();
   std::uint64_t digest =
-      derive_seed(plan.seed, plan.policy.parts() + method + plan.objective.name, episodes.digest);
+      derive_seed(plan.seed, as_named.parts() + method + plan.objective.name, episodes.digest);
   for (const auto& [name, model] : plan.policy.models) {
-    if (name != method || (method == kLearned && !plan.from_scratch))
-      digest = derive_seed(digest, encode_model(*model));
+    if (name == method && (method != kLearned || plan.from_scratch)) continue;
+    digest =
+        derive_seed(digest, name == kLearned && start_hash ? *start_hash : stable_hash(encode_model(*model)));
   }
   return digest;
+}
+
+/// Whether a checkpoint is of this run, though it may have begun with the model that the first release
+/// shipped.
+bool is_same_run(std::uint64_t saved, const Episodes& episodes, const TrainingPlan& plan,
+                 const std::string& method) {
+  constexpr std::uint64_t kFirstShippedHash = 0xdbf9ba7607cd90c4;
+  return saved == run_digest(episodes, plan, method) ||
+         saved == run_digest(episodes, plan, method, kFirstShippedHash);
 }
 
 std::unique_ptr<Learner> make_learner(const Episodes& episodes, const TrainingPlan& plan,
@@ -44,9 +57,7 @@ std::unique_ptr<Learner> make_learner(const Episodes& episodes, const TrainingPl
   if (method == "drs") return make_drs_learner(episodes.validation.front().input.federation, seed);
   if (method == kHierrl) return make_hierrl_learner(plan.policy, seed);
   if (method == kQLearning) return make_control_learner();
-  return make_learned_learner(
-      plan.policy, plan.from_scratch ? heuristic_start(plan.objective, seed) : *plan.policy.models.at(method),
-      plan.objective);
+  return make_learned_learner(plan.policy, learned_start(plan), plan.objective);
 }
 
 class Training {
@@ -89,7 +100,7 @@ class Training {
     Checkpoint saved = load_checkpoint(plan_.checkpoint_file());
     Model best = decode_model(saved.best_model, plan_.checkpoint_file().string());
     check_feature_sets(best);
-    if (saved.setup != state_.setup) {
+    if (!is_same_run(saved.setup, episodes_, plan_, method_)) {
       throw InputError(plan_.checkpoint_file().string() +
                        ": it was made with another policy, workload, federation, seed, objective or episode "
                        "size; repeat those, or train without --resume");
@@ -234,6 +245,22 @@ std::string method_to_train(const Policy& policy) {
                                  parts.front()));
   }
   return parts.front();
+}
+
+Model learned_start(const TrainingPlan& plan) {
+  if (plan.resume) {
+    Model saved =
+        decode_model(load_checkpoint(plan.checkpoint_file()).best_model, plan.checkpoint_file().string());
+    check_feature_sets(saved);
+    if (saved.method == kLearned) return saved;
+  }
+  const std::uint64_t seed = derive_seed(plan.seed, "weights");
+  Model start = plan.from_scratch ? heuristic_start(plan.objective, seed) : *plan.policy.models.at(kLearned);
+  if (plan.policy.route != kLearned && plan.policy.order != kLearned && !start.networks.contains("place")) {
+    Random random(seed);
+    add_heuristic_placer(start, random);
+  }
+  return start;
 }
 
 double validation_reward(const Episodes& episodes, const TrainingPlan& plan, const Policy& baseline,

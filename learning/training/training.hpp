@@ -52,6 +52,10 @@ struct TrainingResult {
 /// replaced. Throws InputError if there is none or more than one.
 std::string method_to_train(const Policy& policy);
 
+/// The model of `learned` that the plan starts from, or whose checkpoint it resumes. Training keeps its
+/// networks' features.
+Model learned_start(const TrainingPlan& plan);
+
 /// The mean reward of a policy that does not learn on the validation episodes, by the reward of the plan's
 /// method.
 double validation_reward(const Episodes& episodes, const TrainingPlan& plan, const Policy& baseline,

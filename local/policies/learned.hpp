@@ -10,6 +10,7 @@ namespace fedsched {
 
 /// Any change to what `learned_place_features` returns needs a new id; see FeatureSet.
 inline constexpr FeatureSet kPlaceFeatureSet = {"place", "learned-place-v1"};
+inline constexpr std::size_t kPlaceFeatures = 7;
 
 /// Describes a node by what one instance of the context's task would leave of it.
 std::array<float, kPlaceFeatures> learned_place_features(const PlacementContext& context, NodeId node);

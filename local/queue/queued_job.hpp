@@ -45,8 +45,10 @@ struct QueuedTask {
 
   std::size_t parents_left = 0;
   PoolId pool = 0;
-  /// How long an instance is expected to run. It is revised as the task's instances end or overrun.
+  /// How long an instance is expected to run: the mean of the `ended` ones if there are any. Until then it is
+  /// revised as instances overrun.
   Time expected = 0;
+  std::int32_t ended = 0;
   /// The longest expected path from the task's start to the job's end, in seconds.
   double path = 0;
 
@@ -94,7 +96,6 @@ struct QueuedJob {
   std::size_t unfinished_tasks = 0;
   bool started = false;
   Time last_start = 0;
-  Time longest_run = 0;
   /// When the paths of the tasks that have wholly started are expected to end, in seconds.
   double started_paths_end = 0;
 

@@ -29,7 +29,7 @@ JobHandle QueuedJobs::add(const Assign& assign, std::span<const std::int32_t> ru
   state.later_ranges.assign(remaining.begin(), remaining.end());
   state.unfinished_tasks = 0;
   state.started = false;
-  state.last_start = state.longest_run = 0;
+  state.last_start = 0;
   state.started_paths_end = 0;
   state.unstarted_work = {};
   state.tasks.clear();

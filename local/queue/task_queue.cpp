@@ -130,12 +130,15 @@ void TaskQueue::requeue(Time now, JobHandle job, const InstanceRange& range) {
   was_ready ? ready_.add_instances(ref, count) : ready_.reinsert(ref);
 }
 
-std::optional<Time> TaskQueue::finish(Time now, TaskRef ref, std::int32_t count, Time started) {
+std::optional<std::vector<Time>> TaskQueue::finish(Time now, TaskRef ref, std::int32_t count, Time started) {
   ranker_.set_time(now);
   QueuedJob& state = jobs_[ref.job];
   QueuedTask& progress = state.tasks[ref.task];
-  state.longest_run = std::max(state.longest_run, now - started);
-  revise(ref, now - started);
+  progress.ended += count;
+  if (const Time surprise = now - started - progress.expected; surprise != 0) {
+    const double weight = static_cast<double>(count) / progress.ended;
+    revise(ref, now - started - std::llround((1 - weight) * static_cast<double>(surprise)));
+  }
   progress.unfinished -= count;
   if (const std::int32_t admitted = std::min(count, progress.deferred); admitted > 0) {
     progress.deferred -= admitted;
@@ -147,9 +150,11 @@ std::optional<Time> TaskQueue::finish(Time now, TaskRef ref, std::int32_t count,
     if (--state.tasks[child].parents_left == 0) unblock(now, {ref.job, child});
   }
   if (--state.unfinished_tasks > 0) return std::nullopt;
-  const Time longest_run = state.longest_run;
+  std::vector<Time> run_times(state.tasks.size());
+  std::ranges::transform(state.tasks, run_times.begin(),
+                         [](const QueuedTask& task) { return task.ended > 0 ? task.expected : kNever; });
   erase(ref.job);
-  return longest_run;
+  return run_times;
 }
 
 void TaskQueue::revise(TaskRef ref, Time expected) {

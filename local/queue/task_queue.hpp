@@ -82,8 +82,8 @@ class TaskQueue {
     queues_.change(jobs_[job].queue).stopping += more;
   }
   /// Ends `count` instances that began at `started`. If they were the job's last, the job leaves the queue,
-  /// and the result is how long its longest instance ran.
-  std::optional<Time> finish(Time now, TaskRef ref, std::int32_t count, Time started);
+  /// and the result is its tasks' run times, as in a Report.
+  std::optional<std::vector<Time>> finish(Time now, TaskRef ref, std::int32_t count, Time started);
   /// Sets how long the instances of a task that has started are expected to run.
   void revise(TaskRef ref, Time expected);
 

@@ -33,7 +33,10 @@ OrderFacts TaskRanker::facts(TaskRef ref) const {
           .horizon = forecast_.horizon_seconds,
           .jobs_arriving = forecast_.arriving,
           .job_started = state.started,
-          .arrival = static_cast<double>(whole_of(state.job->id))};
+          .arrival = static_cast<double>(whole_of(state.job->id)),
+
+          .measured = state.tasks[ref.task].ended > 0,
+          .reserved = state.reserved};
 }
 
 double TaskRanker::rank(TaskRef ref) {

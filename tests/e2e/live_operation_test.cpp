@@ -5,6 +5,7 @@
 
 #include "common/inference/scorer.hpp"
 #include "common/parse/federation_file.hpp"
+#include "global/policies/learned_features.hpp"
 #include "policy/shipped_models.hpp"
 #include "tests/e2e/live_federation.hpp"
 #include "tests/support/random_case.hpp"
@@ -99,7 +100,8 @@ TEST_F(LiveOperation, AClusterOfAnotherHostJoinsOnceItsKeyIsAllowed) {
 }
 
 TEST_F(LiveOperation, ANewModelLoadsWithoutARestartAndSurvivesOneAndABadOneIsRefused) {
-  const auto model_that_scores = [&](const char* name, float score, std::size_t inputs = kRouteFeatures) {
+  const auto model_that_scores = [&](const char* name, float score,
+                                     std::size_t inputs = kRouteFeatures.width) {
     Model model = *shipped_model(kLearned);
     model.networks["route"] = {{{inputs, 1, std::vector<float>(inputs), {score}}}};
     return scratch.write(name, encode_model(model));

@@ -85,12 +85,12 @@ TEST_F(Program, ALowLimitOnOpenFilesMeansFewerReplaysAtATimeOrAClearError) {
   EXPECT_THAT(run(compare + " --clusters 60 --out o").err, HasSubstr("raise `ulimit -n`"));
 }
 
-TEST_F(Program, TheDemoRunsFourAgentsAndPrintsAComparisonAndTheReport) {
+TEST_F(Program, TheDemoRunsAgentsAsProcessesAndPrintsAComparisonAndTheReport) {
   Launched demo(scratch, "fedsched demo --out d");
-  EXPECT_TRUE(eventually([&] { return demo.children().size() == 4; }));
+  EXPECT_TRUE(eventually([&] { return demo.children().size() >= 4; }));
   const Outcome outcome = demo.wait();
   EXPECT_EQ(outcome.status, 0);
-  EXPECT_THAT(outcome.out, AllOf(HasSubstr("synthetic"), HasSubstr("has the lowest makespan"),
+  EXPECT_THAT(outcome.out, AllOf(HasSubstr("synthetic"), HasSubstr("has the lowest mean wait"),
                                  HasSubstr("d/report.html")));
   EXPECT_THAT(file("d/report.html"), HasSubstr("ZeroMQ"));
 }

@@ -51,7 +51,7 @@ TEST_F(Program, AModelShowsItsFeatureSetsAndAnUnknownOneIsRefusedEvenForAnUnused
   model.feature_sets["route"] = "from-the-future";
   scratch.write("newer", encode_model(model));
   EXPECT_THAT(succeed("fedsched model newer"),
-              HasSubstr("learned-order-v1, learned-place-v1, from-the-future"));
+              HasSubstr("learned-order-v2, from-the-future, learned-route-v2"));
   for (const std::string command : {"replay --policy", "compare --policies", "train --policy"}) {
     const Outcome outcome =
         run("fedsched " + command + " late/learned/best-fit --workload g.csv --model learned=newer --out o");

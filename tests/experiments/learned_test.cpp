@@ -60,6 +60,37 @@ TEST(LearnedPolicy, StillBeatsLeastLoadWithPoorEstimatesOrSlowMessages) {
   }
 }
 
+TEST(LearnedPolicy, HasShorterWaitsThanEasyPlusOnSites) {
+  double log_ratio = 0;
+  for (std::uint64_t seed = 1; seed <= 8; ++seed) {
+    SyntheticCase made = generate_case(Family::kSite, seed);
+    const Case input{"", std::move(made.workload), std::move(made.federation), false, Estimates::kGiven};
+    const auto wait = [&](const char* policy) {
+      return run_trial(input, parse_policy(policy), 1, {}).metrics.mean_wait;
+    };
+    log_ratio += std::log(wait("learned") / wait("easy-plus"));
+  }
+  EXPECT_LT(log_ratio, 0);
+}
+
+TEST(LearnedPolicy, PlacesByBestFitUnlessItsModelHasAPlacer) {
+  EXPECT_EQ(parse_policy("learned").parts(), "learned/learned/best-fit");
+  EXPECT_EQ(parse_policy("learned", {{"learned", shipped_model("learned-jct")}}).parts(),
+            "learned/learned/learned");
+}
+
+// Small jobs keep one core or another busy, so the gang needs a reservation long before it starves.
+TEST(LearnedPolicy, DrainsNodesForAnOldGangUnderSteadyArrivals) {
+  std::string csv = "job,submit,duration,cpu,instances,gang\nwide,3000,600,1,8,true\n";
+  for (int i = 0; i < 400; ++i) csv += fmt::format("j{},{},200,1,1,false\n", i, 50 * i);
+  const Case input = case_of(csv, {{cluster("c", {amount(8)})}});
+  const auto start = [&](const char* policy) {
+    return run_trial(input, parse_policy(policy), 1, {}).metrics.worst_wait;
+  };
+  EXPECT_LT(start("learned"), 1000);
+  EXPECT_GT(start("late/shortest/best-fit"), 10'000);
+}
+
 TEST(LearnedPolicy, SlowMessagesDoNotTrickleABurstIntoIdleClusters) {
   Case input{"",
              {},
@@ -85,8 +116,8 @@ TEST(LearnedPolicy, DecidesAlikeOnAnyScaleOfTime) {
 }
 
 TEST(LearnedPolicy, APartWhoseModelOutputsNanFallsBackToAHeuristicAndSaysSo) {
-  for (const char* part : {"route", "order", "place"}) {
-    Model model = *shipped_model("learned");
+  for (const std::string part : {"route", "order", "place"}) {
+    Model model = *shipped_model(part == "place" ? "learned-jct" : "learned");
     Network& network = model.networks.at(part);
     // Finite weights, so that it loads, which give infinity minus infinity.
     network = {{{network.inputs(), 2, std::vector<float>(2 * network.inputs()), {3e38F, 3e38F}},

@@ -20,6 +20,17 @@ Case with_gpus_everywhere_or_nowhere(Case input) {
   return input;
 }
 
+/// An order that goes by the estimates, since the plain global agent predicts nothing.
+class OnEstimates final : public Order {
+ public:
+  explicit OnEstimates(std::unique_ptr<Order> order) : order_(std::move(order)) {}
+  [[nodiscard]] double rank(const OrderFacts& facts) const override { return order_->rank(facts); }
+  [[nodiscard]] Reranking reranking() const override { return order_->reranking(); }
+
+ private:
+  std::unique_ptr<Order> order_;
+};
+
 TEST_P(ThePlainScheduler, DecidesExactlyAsTheIndexedOne) {
   std::uint64_t seed = 100 * (stable_hash(GetParam()) % 1000);
   for (const std::string route : {"least-load", "late", "first-fit"}) {
@@ -27,7 +38,9 @@ TEST_P(ThePlainScheduler, DecidesExactlyAsTheIndexedOne) {
       const Policy policy = parse_policy(join({route, order, GetParam()}, "/"));
       for (int round = 0; round < 4; ++round, ++seed) {
         const Case input = with_gpus_everywhere_or_nowhere(random_case(seed, 24));
-        const std::vector<Start> real = starts_of(replay_log(input, policy, seed).runs);
+        PolicyParts parts = parts_of(policy, seed);
+        parts.order = [&] { return std::make_unique<OnEstimates>(policy.make_order()); };
+        const std::vector<Start> real = starts_of(whole_log(make_replay_input(input, seed), parts).runs);
         const std::vector<Start> plain = plain_schedule(input, policy, seed);
         const auto [real_rest, plain_rest] = std::ranges::mismatch(real, plain);
         ASSERT_EQ(std::vector(real_rest, real.end()), std::vector(plain_rest, plain.end()))

@@ -185,7 +185,7 @@ TEST(GlobalAgent, AnAdoptedJobKeepsItsQueueThoughItsNodesAreGone) {
   Job wide = *job(0, {task(amount(8))});
   wide.queue = "team";
   const JobPtr shared = std::make_shared<const Job>(wide);
-  agent->adopt(shared, {}, std::array{GlobalAgent::Adopted{{shared}, 0, false}});
+  agent->adopt(shared, {}, std::array{GlobalAgent::Adopted{{shared}, 0}});
   const RoutedJob& adopted = *agent->view(0).queued().begin()->second;
   EXPECT_EQ(agent->ledger().spec(adopted.queue).name, "team");
 }
@@ -297,13 +297,14 @@ TEST(Route, ReorderingClustersOnlyReordersTheScoresOfLearned) {
                             if (context.turn().empty()) return;
                             PairFeatures features;
                             features.observe(context, 50);
-                            features.describe(*context.turn().first(), rows);
+                            features.describe(*context.turn().first(), kRouteFeatures.first_width, rows);
                           }),
                           sizes);
     for (ClusterId id = 0; id < sizes.size(); ++id) harness.report(id, amount(1, 3));
     harness.submit(task(amount(2, 1), 7, 50));
     harness.decide();
-    Scorer scorer(random_model(kLearned, "route", kRouteFeatures, 1), kRouteFeatureSet, kRouteFeatures);
+    Scorer scorer(random_model(kLearned, "route", kRouteFeatures.first_width, 1), kRouteFeatures.first,
+                  kRouteFeatures.first_width);
     const std::span<const float> values = scorer.score(rows);
     return std::vector(values.begin(), values.end());
   };
@@ -314,7 +315,7 @@ TEST(Route, ReorderingClustersOnlyReordersTheScoresOfLearned) {
 
 TEST(Route, AJobThatLearnedHasQueuedMovesToAClusterThatCanStartIt) {
   // This model likes every pair, and open clusters most.
-  Network network{{{kRouteFeatures, 1, std::vector<float>(kRouteFeatures), {1}}}};
+  Network network{{{kRouteFeatures.first_width, 1, std::vector<float>(kRouteFeatures.first_width), {1}}}};
   network.layers[0].weights[0] = 1;
   const auto model = std::make_shared<const Model>(Model{kLearned, {{"route", network}}, {}, "m"});
   GlobalHarness harness(find_part(route_registry(), "route", kLearned).make({1, 2, model}),

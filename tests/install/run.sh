@@ -37,9 +37,9 @@ for prefix in "$scratch/from-package/usr" "$scratch/from-source"; do
   (
     cd "$(mktemp --directory --tmpdir="$scratch")"
     export PATH=$prefix/bin:$PATH
-    fedsched demo --out demo >/dev/null
-    test -s demo/report.html
     fedsched trace generate --jobs 200 --max-instances 50 --out jobs.csv
+    fedsched replay --workload jobs.csv --transport zmq --out replayed >/dev/null
+    test -s replayed/report.html
     fedsched train --policy rlsk --workload jobs.csv --episodes 2 --episode-jobs 30 --out rlsk.model >/dev/null
     fedsched compare --workload jobs.csv --policies learned,learned-jct,hierrl,rlsk --model rlsk=rlsk.model --seeds 1 --out compared >/dev/null
 

@@ -107,7 +107,7 @@ TEST(Evolution, FindsTheOptimumThroughStepsAndDespiteEachProblemsOwnDifficulty) 
                   return (1000 * static_cast<double>(direction)) -
                          std::round(20 * std::hypot(layer.weights[0] - 0.7, layer.biases[0] + 0.4));
                 };
-            return std::pair(fitness(plus), fitness(minus));
+            return Evolution::Tries{fitness(plus), fitness(minus)};
           },
           static_cast<std::int64_t>(generation), generation);
     }

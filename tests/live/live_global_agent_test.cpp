@@ -215,7 +215,7 @@ TEST_F(LiveAgents, BehindAFullWindowAHigherPriorityStillGoesFirstAndAllRun) {
   EXPECT_EQ(global->store().counts().at("default"), (JobCounts{0, 0, 29, 0, 1}));
 }
 
-TEST_F(LiveAgents, AnEstimateComesFromTheLastTwoRunsOfThatName) {
+TEST_F(LiveAgents, AMissingEstimateIsPredictedFromEarlierRuns) {
   start(one);
   const auto estimate_after = [&](const std::string& job) {
     const JobId id = submit(job);
@@ -224,10 +224,11 @@ TEST_F(LiveAgents, AnEstimateComesFromTheLastTwoRunsOfThatName) {
     return to_seconds(estimate);
   };
   EXPECT_EQ(estimate_after("{name: j, tasks: [{name: t, duration: 4}]}"), 60);
-  EXPECT_EQ(estimate_after("{name: j, tasks: [{name: t, duration: 10}]}"), 4);
+  EXPECT_NEAR(estimate_after("{name: j, tasks: [{name: t, duration: 4}]}"), 4, 0.01);
   EXPECT_EQ(estimate_after("{name: j, tasks: [{name: t, duration: 20, estimate: 3}]}"), 3);
-  EXPECT_EQ(estimate_after("{name: other, tasks: [{name: t, duration: 2}]}"), 15);
-  EXPECT_EQ(estimate_after("{name: j, tasks: [{name: t, duration: 1}]}"), 15)
+  estimate_after("{name: other, tasks: [{name: t, duration: 30}]}");
+  EXPECT_NEAR(estimate_after("{name: other, tasks: [{name: t, duration: 30}]}"), 30, 0.01);
+  EXPECT_NEAR(estimate_after("{name: j, tasks: [{name: t, duration: 1}]}"), 4, 0.01)
       << "its own job's runs come first";
 }
 

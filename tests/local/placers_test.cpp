@@ -4,6 +4,7 @@
 #include "common/inference/scorer.hpp"
 #include "local/placer.hpp"
 #include "local/policies/kube.hpp"
+#include "local/policies/learned.hpp"
 #include "local/policies/ppo.hpp"
 #include "local/policies/weighted.hpp"
 #include "tests/support/builders.hpp"

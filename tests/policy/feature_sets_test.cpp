@@ -58,9 +58,12 @@ struct RouteRecorder final : Router {
     const RoutedJob& oldest = *context.turn().oldest();
     PairFeatures features;
     features.observe(context, 50);
-    std::vector<float> rows;
-    features.describe(oldest, rows);
-    seen.add(kRouteFeatureSet, rows, kRouteFeatures);
+    for (const auto& [set, width] : {std::pair(kRouteFeatures.first, kRouteFeatures.first_width),
+                                     {kRouteFeatures.current, kRouteFeatures.width}}) {
+      std::vector<float> rows;
+      features.describe(oldest, width, rows);
+      seen.add(set, rows, width);
+    }
     context.send(oldest, oldest.eligible->front());
   }
   SeenRows& seen;
@@ -70,7 +73,11 @@ struct OrderRecorder final : Order {
   explicit OrderRecorder(SeenRows& rows) : seen(rows) {}
   [[nodiscard]] Reranking reranking() const override { return Reranking::kWithBacklog; }
   [[nodiscard]] double rank(const OrderFacts& facts) const override {
-    if (facts.horizon > 0) seen.add(kOrderFeatureSet, learned_order_features(facts), kOrderFeatures);
+    if (facts.horizon == 0) return facts.arrival;
+    const auto row = learned_order_features(facts);
+    seen.add(kOrderFeatures.current, row, row.size());
+    seen.add(kOrderFeatures.first, std::span(row).first(kOrderFeatures.first_width),
+             kOrderFeatures.first_width);
     return facts.arrival;
   }
   SeenRows& seen;
@@ -156,7 +163,9 @@ TEST(FeatureSets, EachIdStandsForTheSameValuesAsEver) {
   record_replays(seen);
   record_control_states(seen);
   std::string summaries;
-  for (const FeatureSet& features : known_feature_sets()) summaries += seen.summary(features.id) + "\n";
+  for (const FeatureSet& features : known_feature_sets()) {
+    if (summaries.find(features.id) == std::string::npos) summaries += seen.summary(features.id) + "\n";
+  }
   EXPECT_EQ(summaries, read_file("tests/policy/feature_sets.txt"))
       << "A changed feature needs a new id, and a new line in this file. Edit an existing line only if the "
          "features mean the same and the fixed case now takes another course.";

@@ -17,21 +17,21 @@ bool suits(const PlainNode& node, const Task& task) {
   return task.demand.fits_in(node.group->capacity) && matches(task.selector, node.group->labels);
 }
 
-double longest_path(const Job& job, TaskIndex task) {
+double longest_path(const Job& job, TaskIndex task, const std::vector<Time>& predicted) {
   double longest = 0;
   for (TaskIndex other = 0; other < job.tasks.size(); ++other) {
     if (std::ranges::count(job.tasks[other].after, task) > 0)
-      longest = std::max(longest, longest_path(job, other));
+      longest = std::max(longest, longest_path(job, other, predicted));
   }
-  return to_seconds(job.tasks[task].estimate) + longest;
+  return to_seconds(predicted.empty() ? job.tasks[task].estimate : predicted[task]) + longest;
 }
 
 }  // namespace
 
 double plain_rank(const std::string& order, const Job& job, TaskIndex task, const Amounts& unstarted_work,
-                  const Resources& capacity) {
+                  const Resources& capacity, const std::vector<Time>& predicted) {
   if (order == "shortest") return dominant_share(unstarted_work, capacity);
-  if (order == "longest") return -longest_path(job, task);
+  if (order == "longest") return -longest_path(job, task, predicted);
   return order == "easy" ? static_cast<double>(job.id) : 0;
 }
 
@@ -121,8 +121,10 @@ void PlainLocalAgent::receive(const Command& command) {
     PlainJob& job = jobs_[assign->job->id] = {
         *assign, {}, assign->overtaken, assign->standing.starving, false, assign->standing.reserved};
     for (const Task& task : assign->job->tasks)
-      job.tasks.push_back({&job, static_cast<TaskIndex>(job.tasks.size()), &task, task.instances,
-                           task.instances, task.estimate});
+      job.tasks.push_back(
+          {&job, static_cast<TaskIndex>(job.tasks.size()), &task, task.instances, task.instances,
+           assign->standing.predicted.empty() ? task.estimate
+                                              : assign->standing.predicted[job.tasks.size()]});
     unblock(job);
   } else if (const auto* recall = std::get_if<Recall>(&command)) {
     if (!jobs_.at(recall->job).started) jobs_.erase(recall->job);
@@ -178,7 +180,8 @@ PlainLocalAgent::Line PlainLocalAgent::line_up() {
       work += to_amounts(task.spec->demand) * (to_seconds(task.expected) * task.unstarted);
     for (PlainTask& task : job.tasks) {
       if (!task.waits()) continue;
-      const double rank = plain_rank(order_, *job.assign.job, task.index, work, cluster_.capacity());
+      const double rank = plain_rank(order_, *job.assign.job, task.index, work, cluster_.capacity(),
+                                     job.assign.standing.predicted);
       sorted[{tier(task), share, rank, task.sequence}] = &task;
     }
   }

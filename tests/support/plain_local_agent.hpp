@@ -131,6 +131,6 @@ class PlainLocalAgent {
 
 /// What the order ranks a task by; lower goes first. `unstarted_work` is its job's.
 double plain_rank(const std::string& order, const Job& job, TaskIndex task, const Amounts& unstarted_work,
-                  const Resources& capacity);
+                  const Resources& capacity, const std::vector<Time>& predicted = {});
 
 }  // namespace fedsched

@@ -2,11 +2,14 @@
 
 #include "common/base/random.hpp"
 #include "common/inference/scorer.hpp"
+#include "common/scheduling/orders/learned.hpp"
 #include "experiments/replay/replay.hpp"
 #include "global/controllers/q_learning.hpp"
 #include "global/policies/hierrl.hpp"
+#include "global/policies/learned_features.hpp"
 #include "global/policies/rlsk.hpp"
 #include "local/policies/drs.hpp"
+#include "local/policies/learned.hpp"
 #include "local/policies/ppo.hpp"
 #include "tests/support/builders.hpp"
 
@@ -168,8 +171,8 @@ Policy policy_with_random_models(const std::string& name, const Federation& fede
   for (float& value : table.weights) value = static_cast<float>(random.uniform());
   models[kQLearning] = shared({kQLearning, {{kQTable, {{table}}}}, {}, "table"});
   if (seed % 3 != 0) {  // otherwise the shipped one
-    Model learned = random_model(kLearned, "route", kRouteFeatures, 1, seed);
-    learned.networks.merge(random_model(kLearned, "order", kOrderFeatures, 1, seed).networks);
+    Model learned = random_model(kLearned, "route", kRouteFeatures.first_width, 1, seed);
+    learned.networks.merge(random_model(kLearned, "order", kOrderFeatures.first_width, 1, seed).networks);
     learned.networks.merge(random_model(kLearned, "place", kPlaceFeatures, 1, seed).networks);
     models[kLearned] = shared(learned);
     Model hierrl = random_model(kHierrl, "high", kHighFeatures, 1, seed);
@@ -188,10 +191,14 @@ ReplayLog replay_log(const Case& input, const Policy& policy, std::uint64_t seed
 
 ReplayLog replay_log_allowing_fallback(const Case& input, const Policy& policy, std::uint64_t seed,
                                        const std::vector<Time>& explain_at) {
-  ReplayLog whole;
   ReplayInput replay = make_replay_input(input, seed);
   replay.needs.explain_at = explain_at;
-  replay_in_process(replay, parts_of(policy, seed), [&](const ReplayLog& log) {
+  return whole_log(replay, parts_of(policy, seed));
+}
+
+ReplayLog whole_log(const ReplayInput& input, const PolicyParts& parts) {
+  ReplayLog whole;
+  replay_in_process(input, parts, [&](const ReplayLog& log) {
     std::ranges::copy(log.runs, std::back_inserter(whole.runs));
     whole.counts = log.counts;
     whole.fell_back |= log.fell_back;
@@ -199,6 +206,7 @@ ReplayLog replay_log_allowing_fallback(const Case& input, const Policy& policy, 
     std::ranges::copy(log.extra.lost, std::back_inserter(whole.extra.lost));
     std::ranges::copy(log.extra.preemptions, std::back_inserter(whole.extra.preemptions));
     std::ranges::copy(log.extra.power, std::back_inserter(whole.extra.power));
+    std::ranges::copy(log.extra.forecasts, std::back_inserter(whole.extra.forecasts));
     std::ranges::copy(log.refusals, std::back_inserter(whole.refusals));
   });
   return whole;

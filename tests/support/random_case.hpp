@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "experiments/replay/case.hpp"
+#include "experiments/replay/replay.hpp"
 #include "experiments/replay/replay_log.hpp"
 #include "policy/policy.hpp"
 
@@ -33,6 +34,8 @@ ReplayLog replay_log(const Case& input, const Policy& policy, std::uint64_t seed
 /// The same without that check, for tests of the fallback itself.
 ReplayLog replay_log_allowing_fallback(const Case& input, const Policy& policy, std::uint64_t seed,
                                        const std::vector<Time>& explain_at = {});
+
+ReplayLog whole_log(const ReplayInput& input, const PolicyParts& parts);
 
 /// A case from the text of a workload CSV.
 Case case_of(const std::string& csv, Federation federation);

@@ -20,7 +20,7 @@ Report sample_report() {
   summary.offers = {{9, 70}};
   summary.power = {amount(4), 2, 1, 300};
   summary.rooms = {{amount(1)}};
-  return {7, summary, true, {1}, {2, 3}, {}, {{4, {{0, 5, 2}}}}, {10, 20}};
+  return {7, summary, true, {1}, {2, 3}, {}, {{4, {{0, 5, 2}}}}, {{10}, {20, 30}}};
 }
 
 TEST(Wire, ARecallHasTheseBytes) {

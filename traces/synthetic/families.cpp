@@ -10,6 +10,7 @@
 #include "traces/selection.hpp"
 #include "traces/synthetic/drs_case.hpp"
 #include "traces/synthetic/generator.hpp"
+#include "traces/synthetic/site.hpp"
 
 namespace fedsched {
 namespace {
@@ -198,7 +199,7 @@ SyntheticCase gpu_stream(Random& random) {
 
 std::vector<std::string> all_names() {
   std::vector<std::string> names(kFamilyNames.begin(), kFamilyNames.end());
-  names.insert(names.end(), kMethodFamilyNames.begin(), kMethodFamilyNames.end());
+  names.insert(names.end(), kOtherFamilyNames.begin(), kOtherFamilyNames.end());
   return names;
 }
 
@@ -232,6 +233,9 @@ SyntheticCase generate_case(Family family, std::uint64_t seed) {
       break;
     case Family::kGpuStream:
       result = gpu_stream(random);
+      break;
+    case Family::kSite:
+      result = site_case(random);
       break;
     case Family::kDrsEven:
     case Family::kDrsRandom:

@@ -26,14 +26,16 @@ enum class Family : std::uint8_t {
   /// The three workloads of DRS, on its four nodes.
   kDrsEven,
   kDrsRandom,
-  kDrsCpu
+  kDrsCpu,
+  /// A week or two of a computing site, with its users, their time limits and gangs.
+  kSite
 };
-/// The names of the families that `learned` is trained on.
+/// The names of the first families, which imitate Alibaba's traces.
 inline constexpr std::array<const char*, 5> kFamilyNames = {"small", "batch", "stream", "dag", "gpu"};
 
 /// The names of the other families.
-inline constexpr std::array<const char*, 4> kMethodFamilyNames = {"gpu-stream", "drs-even", "drs-random",
-                                                                  "drs-cpu"};
+inline constexpr std::array<const char*, 5> kOtherFamilyNames = {"gpu-stream", "drs-even", "drs-random",
+                                                                 "drs-cpu", "site"};
 
 /// Throws InputError, listing the names.
 Family parse_family(std::string_view name);
@@ -44,7 +46,7 @@ struct SyntheticCase {
 };
 
 /// A random workload of the family, with a random federation on which it has to queue. The jobs follow
-/// statistics of the training parts of Alibaba's traces; the sizes, shapes and loads vary with the seed.
+/// statistics of the training parts of real traces; the sizes, shapes and loads vary with the seed.
 SyntheticCase generate_case(Family family, std::uint64_t seed);
 
 }  // namespace fedsched

@@ -10,7 +10,7 @@ class EasyPlus final : public Order {
   [[nodiscard]] double rank(const OrderFacts& facts) const override { return facts.path; }
   [[nodiscard]] bool reserves(const OrderFacts& /*facts*/) const override { return true; }
   [[nodiscard]] bool oldest_leads() const override { return true; }
-  [[nodiscard]] bool predicts() const override { return true; }
+  [[nodiscard]] RunTimes run_times() const override { return RunTimes::kLastTwo; }
 };
 
 }  // namespace

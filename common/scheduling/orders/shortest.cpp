@@ -1,4 +1,4 @@
-// The order `shortest` runs first the tasks of the job with the least estimated unstarted work.
+// The order `shortest` runs first the tasks of the job with the least predicted unstarted work.
 #include "common/scheduling/order.hpp"
 
 namespace fedsched {
@@ -8,12 +8,13 @@ class Shortest final : public Order {
  public:
   [[nodiscard]] double rank(const OrderFacts& facts) const override { return facts.work; }
   [[nodiscard]] Reranking reranking() const override { return Reranking::kWithWork; }
+  [[nodiscard]] RunTimes run_times() const override { return RunTimes::kPredicted; }
 };
 
 }  // namespace
 
 Registered<Order> shortest_order() {
-  return {"shortest", "The job with the least estimated unstarted work first", make_plain<Shortest>};
+  return {"shortest", "The job with the least predicted unstarted work first", make_plain<Shortest>};
 }
 
 }  // namespace fedsched

@@ -16,6 +16,7 @@ class Tetris final : public Order {
   /// Tasks of one shape align equally, so among them the least work decides.
   [[nodiscard]] double rank(const OrderFacts& facts) const override { return facts.work; }
   [[nodiscard]] Reranking reranking() const override { return Reranking::kWithWork; }
+  [[nodiscard]] RunTimes run_times() const override { return RunTimes::kPredicted; }
   [[nodiscard]] bool chooses() const override { return true; }
 
   [[nodiscard]] std::size_t choose(std::span<const OrderCandidate> candidates,

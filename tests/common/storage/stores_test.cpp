@@ -78,11 +78,28 @@ TEST(Stores, TheJobStoresOtherTablesReadBackWithAnExtraColumn) {
   store.set_cluster(0, {{"east", {}, {}, 1}, "process", "origin", 2, 3, ClusterMode::kDraining});
   EXPECT_THAT(store.clusters(), ElementsAre(FieldsAre(testing::Field(&Hello::name, "east"), "process",
                                                       "origin", 2U, 3, ClusterMode::kDraining)));
-  store.note_duration("job", "task", 10);
-  store.note_duration("job", "task", 20);
-  EXPECT_EQ(store.estimate("job", "task"), 15);
+  const PastRun run{{1, ~std::uint64_t{0}, 3, 4, 5}, 6};
+  store.run_times().add(run);
+  std::vector<PastRun> runs;
+  store.run_times().for_each([&](const PastRun& each) { runs.push_back(each); });
+  EXPECT_EQ(runs, std::vector{run});
   database->put("key", "value");
   EXPECT_EQ(database->get("key"), "value");
+}
+
+TEST(Stores, TheFirstReleasesDurationsBecomePastRuns) {
+  const Scratch scratch;
+  {
+    Database first(scratch.path("db"),
+                   {kJobSchema.name, kJobSchema.application, kJobSchema.migrations.first(1)});
+    first.change("INSERT INTO durations VALUES ('load', 'etl', 20, 10), ('load', '', 20, 10)");
+    first.commit();
+  }
+  Database database(scratch.path("db"), kJobSchema);
+  std::vector<PastRun> runs;
+  RunTimeStore(database).for_each([&](const PastRun& run) { runs.push_back(run); });
+  const TaskTraits traits = traits_of_names("etl", "load");
+  EXPECT_EQ(runs, (std::vector<PastRun>{{traits, 10}, {traits, 20}}));
 }
 
 TEST(Stores, AttemptsReadBackWithAnExtraColumn) {

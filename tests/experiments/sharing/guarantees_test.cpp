@@ -1,5 +1,6 @@
 // Guarantees and strict queues in small replays.
 #include "common/parse/federation_file.hpp"
+#include "global/rules/quota_divider.hpp"
 #include "tests/support/builders.hpp"
 #include "tests/support/random_case.hpp"
 #include "tests/support/referee.hpp"
@@ -44,6 +45,18 @@ TEST(Guarantee, LeavesTheQuotaAsTheCapOnBorrowing) {
             eight_cores("[{name: red, guarantee: {cpu: 2}, quota: {cpu: 6}, preemptible: true},"
                         " {name: blue, guarantee: {cpu: 6}}]"));
   EXPECT_EQ(starts(input, "easy"), "one@0 two@0 three@100");
+}
+
+TEST(QuotaDivision, GivesWhatNobodyUsesToTheFirstInLineAndNotToOneThatMerelyHoldsIt) {
+  const auto cores = [](double count) { return to_amounts(amount(count)); };
+  const auto claimant = [&](double wanted, double charged, double used) {
+    return Claimant{cores(wanted), cores(wanted), cores(charged), cores(used)};
+  };
+  // Of five cores, four are used. The second claimant holds the fifth, and the third is to run down.
+  std::vector line = {claimant(1, 0, 0), claimant(4, 2, 1), claimant(3, 3, 3)};
+  EXPECT_THAT(divide_among(line, amount(5)), ElementsAre(cores(0), cores(1), cores(0)));
+  line[1].charged = cores(1);
+  EXPECT_THAT(divide_among(line, amount(5)), ElementsAre(cores(1), cores(1), cores(0)));
 }
 
 TEST(Guarantee, MayNotExceedTheQuotaOrTheNodes) {
