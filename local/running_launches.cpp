@@ -160,7 +160,7 @@ std::vector<InstanceRange> RunningLaunches::stop_job(Time now, JobId job) {
   std::vector<InstanceRange> stopped;
   for (LaunchId id = 0; id < table_.limit(); ++id) {
     const RunningLaunch& running = table_[id];
-    if (running.count == 0 || running.launch.job != job) continue;
+    if (running.count == 0 || running.orphaned || running.launch.job != job) continue;
     stopped.push_back(stop(now, id));
   }
   return stopped;

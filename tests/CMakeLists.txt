@@ -41,7 +41,7 @@ fedsched_sources(core_tests global global_agent_test run_time_predictor_test)
 fedsched_sources(core_tests golden golden_schedules_test)
 fedsched_sources(core_tests live live_global_agent_test promises shared_cluster_test simulated_host simulation
   simulation_test)
-fedsched_sources(core_tests local local_agent_test placers_test)
+fedsched_sources(core_tests local job_progress_test local_agent_test placers_test)
 fedsched_sources(core_tests policy feature_sets_test)
 fedsched_sources(core_tests traces alibaba_test kubectl_test native_test rules_input_test saved_forms_test
   workload_test)

@@ -143,7 +143,8 @@ JobProgress::Consequence JobProgress::note_end(const RunId& id, const RunResult&
   if (first_ended_.size() < kMostRunsListed) first_ended_.push_back(record);
   if (result.kind == RunResult::Kind::kFailed && !record.preemption) {
     last_failed_ = record;
-    group.failed_task = group.failed_task.value_or(id.task);
+    // The choice must not depend on the order of the ends, which a restart does not know.
+    group.failed_task = std::min(id.task, group.failed_task.value_or(id.task));
   }
   const bool breaks = result.kind != RunResult::Kind::kSucceeded && !std::exchange(group.broken, true);
   if (!job().tasks[id.task].gang) return release({run}, group);

@@ -123,7 +123,7 @@ class JobProgress {
     std::int32_t running = 0;
     /// Whether a run has ended without success.
     bool broken = false;
-    /// The task of the first run that has failed by its own fault.
+    /// The first of the tasks with a run that has failed by its own fault.
     std::optional<TaskIndex> failed_task = std::nullopt;
   };
 

@@ -113,8 +113,10 @@ std::string check_start(const JobSpec& spec, bool resumes, const Runs& runs, con
   }
   Runs counted = runs;
   std::erase_if(counted, [&](const PlacedRun& other) {
-    return other.id().attempt == each.id().attempt ? other.id().tries == each.id().tries
-                                                   : other.abandoned || !resumes;
+    if (other.id().attempt == each.id().attempt) return other.id().tries == each.id().tries;
+    // A cluster that was given up may go on, and cannot know what later attempts do.
+    const bool is_later = other.id().attempt.number > each.id().attempt.number;
+    return other.abandoned || (is_later && each.abandoned) || !resumes;
   });
   if (!task.gang && has_succeeded(counted, each.instance, start)) return "an instance runs twice";
   const std::int32_t failures = count_failures(spec.job, counted, each.instance, start);

@@ -308,5 +308,17 @@ TEST_F(RemoteScores, AJobCanBeRecalledMeanwhile) {
   EXPECT_THAT(harness.report().returned, ElementsAre(0));
 }
 
+TEST(LocalAgent, KeepsTheRoomOfAnAbandonedAttemptWhenTheJobsNextAttemptLeaves) {
+  LocalHarness harness("fifo", {amount(1)});
+  harness.assign({task(amount(1))});
+  ASSERT_EQ(harness.decide(), "0.0");
+  harness.agent.abandon(0, 0);
+  harness.agent.receive(0, Assign{job(0, {task(amount(1))})});
+  harness.agent.receive(0, Evict{0});
+  harness.assign({task(amount(1))});
+  EXPECT_EQ(harness.decide(), "");
+  EXPECT_EQ(harness.finish_one(), "1.0");
+}
+
 }  // namespace
 }  // namespace fedsched
