@@ -4,7 +4,7 @@ fedsched_folder(cli)
 fedsched_sources(fedsched_cli . command interrupt options workload_options)
 fedsched_sources(fedsched_cli live agent_options backup cancel client cluster explain global key local logs play
   printing reload status submit supervised_agent up wait)
-fedsched_sources(fedsched_cli offline compare comparison_runner demo model output_folder policies progress replay results
+fedsched_sources(fedsched_cli offline compare comparison_runner demo env model output_folder policies progress replay results
   serve_policy trace_convert trace_generate trace_inspect train)
 target_link_libraries(fedsched_cli PUBLIC fedsched::live fedsched::history PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
 

@@ -58,6 +58,7 @@ std::pair<const CliCommand*, std::string> find_command(const CliCommand& program
     known.reserve(command->subcommands.size());
     for (const CliCommand& inner : command->subcommands) known.push_back(inner.name);
     const auto found = std::ranges::find(command->subcommands, word, &CliCommand::name);
+    if (found == command->subcommands.end() && command->run) break;
     if (found == command->subcommands.end()) throw InputError(unknown_word("command", word, known));
     command = &*found;
     words += " " + word;

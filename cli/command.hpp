@@ -32,7 +32,7 @@ struct CliCommand {
   std::string summary;
   std::string example;
   std::vector<Option> options;
-  /// A command has either `run` or `subcommands`.
+  /// `run` is for when no subcommand is named.
   std::function<void(const Arguments&)> run;
   std::vector<CliCommand> subcommands;
 

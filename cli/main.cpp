@@ -28,6 +28,7 @@ void run(const Arguments& arguments) {
                 replay_command(),
                 compare_command(),
                 train_command(hand_over),
+                env_command(),
                 serve_policy_command(hand_over),
                 trace,
                 policies_command(),

@@ -64,7 +64,8 @@ Option plugin_option() {
 }
 
 Option controller_option(std::string& target) {
-  return {"--controller", "NAME", "q-learning or threshold: moves jobs and parks nodes, beside the policy",
+  return {"--controller", "NAME",
+          "Moves jobs and parks nodes, beside the policy; such as threshold or q-learning",
           [&target](const std::string& text) {
             target = find_part(controller_registry(), "controller", text).name;
           }};

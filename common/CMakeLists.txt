@@ -6,7 +6,7 @@ find_package(yaml-cpp REQUIRED)
 
 fedsched_folder(common)
 fedsched_sources(fedsched_common base files process text text_table)
-fedsched_sources(fedsched_common inference inference model network)
+fedsched_sources(fedsched_common inference decider inference model network)
 fedsched_sources(fedsched_common kubernetes manifest objects pod_spec)
 fedsched_sources(fedsched_common model federation gang instances job job_profile labels pieces reason)
 fedsched_sources(fedsched_common parse document document_json document_yaml federation_file job_fields job_spec
@@ -25,7 +25,8 @@ fedsched_parts(fedsched_common order Order common/scheduling/order.hpp schedulin
   longest
   tetris
   hierrl
-  learned)
+  learned
+  imported)
 target_link_libraries(fedsched_common PRIVATE
   FastFloat::fast_float nlohmann_json::nlohmann_json ${YAML_CPP_LIBRARIES})
 find_file(CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js /usr/local/share/javascript/chart.js REQUIRED

@@ -2,7 +2,7 @@ fedsched_folder(global)
 fedsched_sources(fedsched_global . admission backlog_forecaster cluster_view dispatcher explanation free_rooms
   global_agent job_line job_tracker refusal router split_jobs)
 fedsched_sources(fedsched_global controllers control_loop)
-fedsched_sources(fedsched_global policies learned_features)
+fedsched_sources(fedsched_global policies cluster_rows delaying_router learned_features)
 fedsched_sources(fedsched_global prediction agent_snapshots prediction run_time_distribution run_time_predictor
   task_traits)
 fedsched_sources(fedsched_global preemption contender_index global_preemptor)
@@ -17,11 +17,16 @@ fedsched_parts(fedsched_global route Router global/router.hpp policies
   best_fit
   ray
   rlsk
+  rlsk_mask
   hierrl
-  learned)
+  learned
+  imported)
 fedsched_parts(fedsched_global controller Controller global/controllers/controller.hpp controllers
+  cluster_autoscaler
   threshold
-  q_learning)
+  q_learning
+  q_mask
+  imported)
 target_link_libraries(fedsched_global PUBLIC fedsched::common)
 
 pkg_check_modules(PROMETHEUS REQUIRED IMPORTED_TARGET prometheus-cpp-core)

@@ -5,7 +5,7 @@ target_link_libraries(fedsched_torch PRIVATE torch fedsched::global fedsched::tr
 
 fedsched_folder(learning)
 fedsched_separate_sources(fedsched_learning methods control_learner drs_learner heuristic_start hierrl_learner learned_learner
-  objective online_learner ppo_learner rlsk_learner)
+  objective ppo_learner rlsk_learner)
 fedsched_sources(fedsched_learning service policy_service server)
 fedsched_sources(fedsched_learning training checkpoint episodes holdout suite_training training)
 target_sources(fedsched_learning PRIVATE $<TARGET_OBJECTS:fedsched_torch>)

@@ -1,8 +1,8 @@
 fedsched_folder(local)
 fedsched_sources(fedsched_local . explanation local_agent placement_context running_launches summary_builder
   task_starter)
-fedsched_sources(fedsched_local nodes monitor node_pool node_power room_groups summary_kinds unit_slots)
-fedsched_sources(fedsched_local policies gpu_packing hole_prices ppo_service)
+fedsched_sources(fedsched_local nodes monitor node_balance node_pool node_power room_groups summary_kinds unit_slots)
+fedsched_sources(fedsched_local policies gpu_packing hole_prices placement_judge ppo_service)
 fedsched_sources(fedsched_local preemption local_preemptor promises victim_search victims)
 fedsched_sources(fedsched_local queue queued_jobs ready_tasks task_picker task_queue task_ranker)
 fedsched_sources(fedsched_local rules fair_queues reservations start_rules)
@@ -18,7 +18,9 @@ fedsched_parts(fedsched_local place Placer local/placer.hpp policies
   least_waste
   ppo
   drs
-  learned)
+  drs_greedy
+  learned
+  imported)
 target_link_libraries(fedsched_local PUBLIC fedsched::common)
 
 fedsched_library(local_daemon)

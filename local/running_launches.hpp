@@ -45,7 +45,8 @@ class RunningLaunches {
   void requeue(Time now, LaunchId id);
   /// Does the same for every launch with an instance on one of `nodes`, which are ascending.
   void requeue_on(Time now, std::span<const NodeId> nodes);
-  /// Stops the job's launches, and returns their instances. Orphans, which an earlier attempt has left, go on.
+  /// Stops the job's launches, and returns their instances. Orphans, which an earlier attempt has left, go
+  /// on.
   std::vector<InstanceRange> stop_job(Time now, JobId job);
   /// Replaces `stops` with the launches that have been stopped since the last call.
   void take_stops(std::vector<LaunchId>& stops) {

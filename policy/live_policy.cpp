@@ -56,12 +56,12 @@ void check_policy(const SerializedPolicy& policy, const std::vector<Hello>& clus
 
 GlobalPolicy make_global_parts(const SerializedPolicy& policy, std::size_t clusters) {
   const Policy parts = policy_of(policy);
-  return {parts.make_router(kSeed, clusters), parts.make_order(), parts.make_controller()};
+  return {parts.make_router(kSeed, clusters), parts.make_order(kSeed), parts.make_controller(kSeed)};
 }
 
 LocalParts make_local_parts(const SerializedPolicy& policy, const Cluster& cluster) {
   const Policy parts = policy_of(policy);
-  return {parts.make_order(), parts.make_placer(stable_hash(cluster.name), 0, cluster.node_count()),
+  return {parts.make_order(kSeed), parts.make_placer(stable_hash(cluster.name), 0, cluster.node_count()),
           parts.make_service_link(), !parts.controller.empty()};
 }
 

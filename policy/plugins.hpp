@@ -1,4 +1,4 @@
-// A plugin is a shared library that adds routes, orders and placers to the registries. Load plugins only at
+// A plugin is a shared library that adds parts to the registries. Load plugins only at
 // start-up, since the registries are not locked.
 #pragma once
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "common/base/random.hpp"
+#include "common/inference/decider.hpp"
 #include "common/inference/scorer.hpp"
 #include "policy/feature_sets.hpp"
 #include "policy/shipped_models.hpp"
@@ -34,6 +35,10 @@ template <class Part>
 std::unique_ptr<Part> make(const Registered<Part>& part, const Models& models, PartContext context) {
   if (part.learned && context.service_deadline == 0) {
     const auto model = models.find(part.name);
+    if (model == models.end() && part.name == kImported)
+      throw InputError(
+          "imported needs a model; make one with `fedsched model import` and pass it as --model "
+          "imported=FILE");
     if (model == models.end()) {
       throw InputError(fmt::format(
           "{0} needs a model; make one with `fedsched train --{1} {0}` and pass it as --model {0}=FILE",
@@ -96,6 +101,8 @@ const std::vector<Preset>& presets() {
       {"best-effort", "best-fit/fifo/best-fit", "The oldest job that fits goes first, with no reservation"},
       {"rlsk", "rlsk/fifo/kube", "The learned router over stock Kubernetes clusters"},
       {"ppo", "least-load/fifo/ppo", "The learned node scorer under the stock router"},
+      {"rlsk-ppo", "rlsk/shortest/ppo",
+       "The learned router over the learned node scorer, with shipped models"},
       {"hierrl", "hierrl/hierrl/best-fit", "HierRL's two agents, with a shipped model"},
       {"drs", "least-load/fifo/drs", "The placer that sees network and disk, under the stock router"},
   };
@@ -119,6 +126,8 @@ Policy parse_policy(const std::string& name, const Models& models) {
       policy.models[part] = model->second;
     } else if (const std::shared_ptr<const Model> shipped = shipped_model(key)) {
       policy.models[part] = shipped;
+    } else if (const std::shared_ptr<const Model> own = shipped_model(base, part)) {
+      policy.models[part] = own;
     }
   }
   return policy;
@@ -153,8 +162,8 @@ std::unique_ptr<Router> Policy::make_router(std::uint64_t seed, std::size_t clus
               {derive_seed(seed, "route"), clusters, {}});
 }
 
-std::unique_ptr<Order> Policy::make_order() const {
-  return make(find_part(order_registry(), "order", order), models, {});
+std::unique_ptr<Order> Policy::make_order(std::uint64_t seed) const {
+  return make(find_part(order_registry(), "order", order), models, {derive_seed(seed, "order"), 0, {}});
 }
 
 std::unique_ptr<Placer> Policy::make_placer(std::uint64_t seed, ClusterId cluster, std::size_t nodes) const {
@@ -162,9 +171,10 @@ std::unique_ptr<Placer> Policy::make_placer(std::uint64_t seed, ClusterId cluste
               {derive_seed(seed, "place", cluster), 0, {}, nodes, asks_service() ? service.deadline : 0});
 }
 
-std::unique_ptr<Controller> Policy::make_controller() const {
+std::unique_ptr<Controller> Policy::make_controller(std::uint64_t seed) const {
   return controller.empty() ? nullptr
-                            : make(find_part(controller_registry(), "controller", controller), models, {});
+                            : make(find_part(controller_registry(), "controller", controller), models,
+                                   {derive_seed(seed, "control"), 0, {}});
 }
 
 std::shared_ptr<ScoreLink> Policy::make_service_link() const {
@@ -174,7 +184,7 @@ std::shared_ptr<ScoreLink> Policy::make_service_link() const {
 
 void Policy::check(const Federation& federation) const {
   require(make_router(0, federation.clusters.size()) && make_order() &&
-              (controller.empty() || make_controller()) && (!asks_service() || make_service_link()),
+              (controller.empty() || make_controller(0)) && (!asks_service() || make_service_link()),
           "a registered part can be made");
   for (const Cluster& cluster : federation.clusters)
     require(make_placer(0, 0, cluster.node_count()) != nullptr, "a placer can be made");

@@ -71,11 +71,11 @@ struct Policy {
 
   // `seed` is the run's. These throw InputError if a model is missing or does not suit.
   [[nodiscard]] std::unique_ptr<Router> make_router(std::uint64_t seed, std::size_t clusters) const;
-  [[nodiscard]] std::unique_ptr<Order> make_order() const;
+  [[nodiscard]] std::unique_ptr<Order> make_order(std::uint64_t seed = 0) const;
   [[nodiscard]] std::unique_ptr<Placer> make_placer(std::uint64_t seed, ClusterId cluster,
                                                     std::size_t nodes) const;
   // These two return null if the policy has no controller, or asks no service.
-  [[nodiscard]] std::unique_ptr<Controller> make_controller() const;
+  [[nodiscard]] std::unique_ptr<Controller> make_controller(std::uint64_t seed) const;
   [[nodiscard]] std::shared_ptr<ScoreLink> make_service_link() const;
   /// Throws what making the parts would, so that a run fails before it starts.
   void check(const Federation& federation) const;

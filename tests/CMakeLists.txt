@@ -32,8 +32,9 @@ fedsched_sources(core_tests common/parse job_spec_test quantity_test)
 fedsched_sources(core_tests common/scheduling starvation_tracker_test waiting_index_test)
 fedsched_sources(core_tests common/model frontier_test)
 fedsched_sources(core_tests common/storage migration_test stores_test)
-fedsched_sources(core_tests experiments conditions_test contention_test controller_test forecast_test idle_room_test
-  learned_test packing_test plain_scheduler_test properties_test results_test room_properties_test rule_properties_test
+fedsched_sources(core_tests experiments conditions_test contention_test controller_test environment_test
+  forecast_test idle_room_test
+  learned_test methods_test packing_test plain_scheduler_test properties_test results_test room_properties_test rule_properties_test
   rules_test study_test)
 fedsched_sources(core_tests experiments/sharing gangs_test guarantees_test named_resources_test preemption_test
   sharing_properties_test split_test)
@@ -56,9 +57,12 @@ fedsched_sources(e2e_tests release released_state_test stored_test)
 add_dependencies(e2e_tests fedsched)
 
 add_library(example_plugin MODULE ../examples/plugin/my_policy.cpp)
-target_link_libraries(example_plugin PRIVATE fedsched::plugin)
-set_target_properties(example_plugin PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
-add_dependencies(e2e_tests example_plugin)
+add_library(stateful_plugin MODULE plugins/stateful_plugin.cpp)
+foreach(plugin example_plugin stateful_plugin)
+  target_link_libraries(${plugin} PRIVATE fedsched::plugin)
+  set_target_properties(${plugin} PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+  add_dependencies(e2e_tests ${plugin})
+endforeach()
 
 # Each release's example plugin, compiled against that release's header.
 file(GLOB releases RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/release/fixtures" release/fixtures/*)

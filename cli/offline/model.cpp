@@ -1,10 +1,14 @@
 // `fedsched model` prints how a model was made, its feature sets, and its networks' sizes or its table.
+// `fedsched model import` makes a model of weights that were trained elsewhere.
 #include <fmt/format.h>
 
 #include "cli/offline/commands.hpp"
 #include "cli/options.hpp"
+#include "common/base/files.hpp"
+#include "common/base/version.hpp"
 #include "experiments/report/result_tables.hpp"
 #include "global/controllers/q_learning.hpp"
+#include "policy/imported_model.hpp"
 
 namespace fedsched {
 namespace {
@@ -31,16 +35,51 @@ void print_model(const Model& model) {
   fmt::print("{}", align(about, 2));
 }
 
+struct ImportRequest {
+  std::vector<std::filesystem::path> weights;
+  std::filesystem::path out;
+};
+
+void import_weights(const ImportRequest& request, const Arguments& arguments) {
+  for (const std::filesystem::path& file : request.weights) refuse_overwriting(file, request.out);
+  Model model = import_model(request.weights);
+  model.about = {{"command", command_line(arguments)}, {"fedsched", kVersion}};
+  write_file(request.out, encode_model(model));
+  const auto part = [&](const char* name) { return model.networks.contains(name) ? kImported : "learned"; };
+  fmt::print("Use it with: --policy {}/{}/{}{} --model {}\n", part("route"), part("order"), part("place"),
+             model.networks.contains("control") ? "+imported" : "",
+             shell_word("imported=" + request.out.string()));
+}
+
+CliCommand import_command() {
+  const auto request = std::make_shared<ImportRequest>();
+  return {"import",
+          "Make a model of weights that were trained in `fedsched env`",
+          "fedsched model import weights.json --out ours.model",
+          {{"weights", "FILE", "The weights of a part, as JSON; one file for each part",
+            [request](const std::string& file) { request->weights.emplace_back(file); }, Occurs::kRepeated},
+           path_option("--out", "MODEL", "Gets the model", request->out, Occurs::kRequired)},
+          [request](const Arguments& arguments) {
+            if (request->weights.empty())
+              throw InputError("name a file of weights; see `fedsched model import --help`");
+            import_weights(*request, arguments);
+          },
+          {}};
+}
+
 }  // namespace
 
 CliCommand model_command() {
   const auto file = std::make_shared<std::filesystem::path>();
   return {"model",
-          "Show how a model was made, and a controller's learned table",
+          "Show how a model was made, or import one",
           "fedsched model out/control.model",
-          {path_option("file", "FILE", "A model", *file, Occurs::kRequired)},
-          [file](const Arguments& /*arguments*/) { print_model(load_model(*file)); },
-          {}};
+          {path_option("file", "FILE", "A model", *file)},
+          [file](const Arguments& /*arguments*/) {
+            if (file->empty()) throw InputError("file is required; see `fedsched model --help`");
+            print_model(load_model(*file));
+          },
+          {import_command()}};
 }
 
 }  // namespace fedsched

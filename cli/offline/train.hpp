@@ -6,6 +6,7 @@
 #include <map>
 
 #include "cli/command.hpp"
+#include "common/inference/settings.hpp"
 #include "experiments/replay/case.hpp"
 
 namespace fedsched {
@@ -19,6 +20,7 @@ struct TrainRequest {
   std::string controller;
   std::string objective;
   bool from_scratch = false;
+  std::optional<Settings> settings;
   std::optional<Time> time_limit;
   std::int64_t episodes = 100;
   std::int64_t episode_jobs = 300;

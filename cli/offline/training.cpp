@@ -43,11 +43,13 @@ TrainingPlan plan_of(const TrainRequest& request, const Arguments& arguments) {
                     request.out,
                     command_line(arguments),
                     objective_of(request),
-                    request.from_scratch};
+                    request.from_scratch,
+                    request.settings};
   if (const std::string method = method_to_train(plan.policy); method != kLearned) {
     if (!request.objective.empty()) throw InputError("--objective is only for learned");
-    if (request.from_scratch && method != kHierrl)
-      throw InputError("--from-scratch is only for learned and hierrl; the others always start so");
+    if (request.from_scratch &&
+        (method == "drs" || method == kQLearning || request.settings == Settings::kPaper))
+      throw InputError("--from-scratch is only for methods with a shipped model; the others always start so");
   } else if (!models.contains(kLearned) && !models.contains(model_name(request.policy, kLearned))) {
     plan.policy.models[kLearned] = shipped_model(plan.objective.preset);
   }
@@ -71,6 +73,11 @@ void print_outcome(const TrainingResult& result, const TrainingPlan& plan, const
   fmt::print("Learning curve: {}\nUse it with:    --policy {} --model {}\n", plan.curve_file().string(),
              shell_word(plan.policy.name),
              shell_word(model_name(plan.policy.name, method) + "=" + plan.out.string()));
+  for (const auto& [part, model] : plan.policy.models) {
+    if (part != method && !is_shipped(*model))
+      fmt::print("                --model {}\n",
+                 shell_word(model_name(plan.policy.name, part) + "=" + model->source));
+  }
   if (method == kQLearning) fmt::print("Its table:      fedsched model {}\n", shell_word(plan.out.string()));
   if (result.best.episode == 0) {
     fmt::print(stderr,

@@ -101,6 +101,8 @@ std::string encode_model(const Model& model) {
 
 Model decode_model(std::string_view text, const std::string& source) {
   const json file = json::parse(text, nullptr, /*allow_exceptions=*/false);
+  if (file.is_object() && file.contains("layers"))
+    throw InputError(source + ": these are weights; make a model of them with `fedsched model import`");
   if (!file.is_object() || !file.contains("format") || file["format"] != kFormat) {
     throw unusable(source, "this is not a fedsched model, or it is damaged");
   }

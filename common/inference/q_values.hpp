@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "common/base/error.hpp"
+#include "common/base/random.hpp"
 
 namespace fedsched {
 
@@ -24,6 +25,12 @@ inline std::size_t best_allowed_action(std::span<const float> values, const std:
   }
   require(best < allowed.size(), "some action is allowed");
   return best;
+}
+
+inline std::size_t random_allowed_action(const std::vector<bool>& allowed, Random& random) {
+  std::vector<float> noise(allowed.size());
+  for (float& value : noise) value = static_cast<float>(random.uniform());
+  return best_allowed_action(noise, allowed);
 }
 
 /// A Choice is one decision that is put to a Q-network. `state` is either one row, for a network with an

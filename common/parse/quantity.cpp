@@ -13,46 +13,46 @@
 namespace fedsched {
 namespace {
 
-struct Unit {
+struct UnitSuffix {
   std::string_view suffix;
   double factor;
 };
 
-constexpr auto kPlain = std::to_array<Unit>({{"", 1}});
-constexpr auto kTimeUnits = std::to_array<Unit>({{"", 1},
-                                                 {"us", 1e-6},
-                                                 {"ms", 1e-3},
-                                                 {"s", 1},
-                                                 {"sec", 1},
-                                                 {"second", 1},
-                                                 {"m", 60},
-                                                 {"min", 60},
-                                                 {"minute", 60},
-                                                 {"h", 3600},
-                                                 {"hr", 3600},
-                                                 {"hour", 3600},
-                                                 {"d", 86400},
-                                                 {"day", 86400}});
-constexpr auto kQuantityUnits = std::to_array<Unit>({{"", 1},
-                                                     {"n", 1e-9},
-                                                     {"u", 1e-6},
-                                                     {"m", 1e-3},
-                                                     {"k", 1e3},
-                                                     {"M", 1e6},
-                                                     {"G", 1e9},
-                                                     {"T", 1e12},
-                                                     {"P", 1e15},
-                                                     {"E", 1e18},
-                                                     {"Ki", 0x1p10},
-                                                     {"Mi", 0x1p20},
-                                                     {"Gi", 0x1p30},
-                                                     {"Ti", 0x1p40},
-                                                     {"Pi", 0x1p50},
-                                                     {"Ei", 0x1p60}});
+constexpr auto kPlain = std::to_array<UnitSuffix>({{"", 1}});
+constexpr auto kTimeUnits = std::to_array<UnitSuffix>({{"", 1},
+                                                       {"us", 1e-6},
+                                                       {"ms", 1e-3},
+                                                       {"s", 1},
+                                                       {"sec", 1},
+                                                       {"second", 1},
+                                                       {"m", 60},
+                                                       {"min", 60},
+                                                       {"minute", 60},
+                                                       {"h", 3600},
+                                                       {"hr", 3600},
+                                                       {"hour", 3600},
+                                                       {"d", 86400},
+                                                       {"day", 86400}});
+constexpr auto kQuantityUnits = std::to_array<UnitSuffix>({{"", 1},
+                                                           {"n", 1e-9},
+                                                           {"u", 1e-6},
+                                                           {"m", 1e-3},
+                                                           {"k", 1e3},
+                                                           {"M", 1e6},
+                                                           {"G", 1e9},
+                                                           {"T", 1e12},
+                                                           {"P", 1e15},
+                                                           {"E", 1e18},
+                                                           {"Ki", 0x1p10},
+                                                           {"Mi", 0x1p20},
+                                                           {"Gi", 0x1p30},
+                                                           {"Ti", 0x1p40},
+                                                           {"Pi", 0x1p50},
+                                                           {"Ei", 0x1p60}});
 
 /// What a kind of value looks like, and how large it may be.
 struct Kind {
-  std::span<const Unit> units;
+  std::span<const UnitSuffix> units;
   std::string_view advice;
   double most;
   std::string_view most_text;
@@ -103,9 +103,9 @@ double parse(std::string_view text, const Kind& kind) {
   if (!std::isfinite(value)) throw refuse("is not finite");
   if (value < 0) throw refuse("is negative");
   const std::string_view suffix = trim(digits.substr(static_cast<std::size_t>(rest - digits.data())));
-  auto unit = std::ranges::find(kind.units, suffix, &Unit::suffix);
+  auto unit = std::ranges::find(kind.units, suffix, &UnitSuffix::suffix);
   if (unit == kind.units.end() && kind.respell != nullptr)
-    unit = std::ranges::find(kind.units, kind.respell(suffix), &Unit::suffix);
+    unit = std::ranges::find(kind.units, kind.respell(suffix), &UnitSuffix::suffix);
   if (unit == kind.units.end())
     throw refuse(kind.units.size() > 1 ? "has an unknown unit" : "is not a number");
   value *= unit->factor;

@@ -144,7 +144,10 @@ std::vector<std::string> fallback_warnings(const Comparison& comparison) {
   comparison.for_each_trial([&](const Case& /*input*/, const Policy& policy, const Trial& trial) {
     if (!trial.metrics.fell_back) return;
     const std::string warning =
-        policy.name + ": the model's output was not a number, so it fell back to a heuristic; train it again";
+        policy.name +
+        (policy.learned_parts().empty()
+             ? ": a plugin chose nothing that it was offered, so it fell back to a heuristic"
+             : ": the model's output was not a number, so it fell back to a heuristic; train it again");
     if (std::ranges::count(warnings, warning) == 0) warnings.push_back(warning);
   });
   Counts all;

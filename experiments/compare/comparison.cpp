@@ -33,8 +33,12 @@ void resolve_packing(Comparison& comparison) {
   const bool packs = comparison.packs();
   if (std::ranges::any_of(comparison.cases, [&](const Case& input) { return (input.pack > 0) != packs; }))
     throw InputError("some cases have `pack` and some have not; put them in two suites");
-  if (packs && (!study.trainings.empty() || std::ranges::any_of(comparison.policies, &Policy::asks_service)))
-    throw InputError("a packing test neither trains nor asks a service; give its placers their models");
+  for (const TrainingSpec& training : study.trainings) {
+    if (training.on.empty() ? packs : std::ranges::any_of(training.on, [](const CaseSpec& on) {
+          return on.pack > 0;
+        }))
+      throw InputError("no model is trained on a packing test; give `on` cases without `pack`");
+  }
   if (packs && study.figures.empty()) study.figures = {"gpu_allocated"};
   std::vector<std::string> figures = study.figures;
   for (const Claim& claim : study.claims) figures.push_back(claim.figure);

@@ -140,7 +140,7 @@ Claim read_claim(const Document& entry, const Suite& suite) {
 
 TrainingSpec read_training(const Document& entry, const Suite& suite, const fs::path& folder) {
   entry.allow_keys(
-      {"policy", "for", "on", "episodes", "episode_jobs", "online", "objective", "from_scratch"});
+      {"policy", "for", "on", "episodes", "episode_jobs", "online", "objective", "from_scratch", "settings"});
   TrainingSpec spec;
   spec.policy = one_of(entry.at("policy"), "policy", suite.policies);
   spec.serves = read_case_names(entry, "for", suite);
@@ -150,6 +150,7 @@ TrainingSpec read_training(const Document& entry, const Suite& suite, const fs::
     throw on.error("`on` is a list of cases, or the word itself");
   }
   if (const auto objective = entry.find("objective")) spec.objective = objective->text();
+  if (const auto settings = entry.find("settings")) spec.settings = settings->read(parse_settings);
   const auto is_on = [&](const char* key) {
     const std::optional<Document> value = entry.find(key);
     return value && one_of(*value, "switch", {"true", "false"}) == "true";

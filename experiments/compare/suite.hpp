@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "common/inference/settings.hpp"
 #include "experiments/replay/case.hpp"
 #include "policy/policy.hpp"
 
@@ -30,6 +31,7 @@ struct TrainingSpec {
   std::string objective = {};
   /// For `learned`: training starts from a heuristic and not from a shipped model.
   bool from_scratch = false;
+  std::optional<Settings> settings = std::nullopt;
 };
 
 /// A Claim is what a published source says of one policy against another, to be shown beside our result.

@@ -32,7 +32,11 @@ void EnergyMeter::add(const Run& run) {
 }
 
 double EnergyMeter::kilowatt_hours(Time start, Time end) const {
-  double joules = busy_joules_ + (idle_watts_ * to_seconds(end - start));
+  return (busy_joules_ / 3.6e6) + idle_kilowatt_hours(start, end);
+}
+
+double EnergyMeter::idle_kilowatt_hours(Time start, Time end) const {
+  double joules = idle_watts_ * to_seconds(end - start);
   for (const PowerSample& change : switches_) {
     const double until_end = to_seconds(end - std::clamp(change.time, start, end));
     joules += (change.parked ? -1 : 1) * draws_[change.cluster][change.node].idle * until_end;

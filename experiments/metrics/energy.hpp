@@ -19,6 +19,8 @@ class EnergyMeter {
   void add(const ReplayLog& log);
   /// The energy from the first submission, `start`, to the last `end`. Call it once the log has ended.
   [[nodiscard]] double kilowatt_hours(Time start, Time end) const;
+  /// The part of that which the nodes draw just for being on. The log must have been added up to `end`.
+  [[nodiscard]] double idle_kilowatt_hours(Time start, Time end) const;
 
  private:
   struct Draw {

@@ -59,6 +59,8 @@ constexpr auto kFigures = std::to_array<FigureSpec>({
 
 }  // namespace
 
+std::span<const FigureSpec> all_figures() { return kFigures; }
+
 const FigureSpec& find_figure(std::string_view name) {
   std::vector<std::string> known;
   for (const FigureSpec& figure : kFigures) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string_view>
 
 #include "experiments/metrics/metrics_recorder.hpp"
@@ -22,6 +23,7 @@ struct FigureSpec {
   Needs needs = Needs::kNothing;
 };
 
+std::span<const FigureSpec> all_figures();
 /// Throws InputError, listing the names.
 const FigureSpec& find_figure(std::string_view name);
 

@@ -249,6 +249,20 @@ Case load_case(const CaseSpec& spec) {
   return loaded;
 }
 
+Case slice(const Case& input, std::size_t first, std::size_t count) {
+  Case part{input.name,         {}, input.federation, input.sized, input.estimates, input.estimate_scale,
+            input.message_delay};
+  part.outages = input.outages;
+  part.failures = input.failures;
+  part.estimate_noise = input.estimate_noise;
+  part.instance_spread = input.instance_spread;
+  part.start_delay = input.start_delay;
+  const std::span<const TraceJob> jobs = std::span(input.workload.jobs).subspan(first, count);
+  part.workload.jobs.assign(jobs.begin(), jobs.end());
+  sort_jobs(part.workload);
+  return part;
+}
+
 std::string describe(const Workload& workload) {
   return fmt::format("{}, {}, {}",
                      counted(std::ssize(workload.jobs), workload.synthetic() ? "synthetic job" : "job"),

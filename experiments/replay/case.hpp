@@ -103,6 +103,8 @@ struct Case {
 
 /// Throws InputError.
 Case load_case(const CaseSpec& spec);
+/// The case with only `count` of its jobs, from the one at `first`.
+Case slice(const Case& input, std::size_t first, std::size_t count);
 
 /// Returns text such as "500 synthetic jobs, 2,310 tasks, 81,400 instances".
 std::string describe(const Workload& workload);

@@ -35,14 +35,15 @@ class DirectLinks final : public ClusterLinks {
 
 }  // namespace
 
-void replay_in_process(const ReplayInput& input, const PolicyParts& parts, const LogSink& sink, Time cut) {
+void replay_in_process(const ReplayInput& input, const PolicyParts& parts, const LogSink& sink, Time cut,
+                       const std::function<void(Time)>& on_moment) {
   DirectLinks links(input, parts);
   run_lock_step(input.jobs,
                 {parts.router(input.federation.clusters.size()), parts.order(), parts.controller(),
                  input.federation.rules},
                 links, sink,
                 {input.message_delay, cut, !input.needs.outages.empty(), input.needs.explain_at,
-                 input.needs.forecasts ? parts.forecaster : nullptr});
+                 input.needs.forecasts ? parts.forecaster : nullptr, on_moment});
 }
 
 }  // namespace fedsched

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "common/parse/quantity.hpp"
+
 namespace fedsched {
 namespace {
 
@@ -42,6 +44,10 @@ void LockStep::run(std::span<const JobPtr> jobs, const LockStepOptions& options)
     if (now > options.cut) break;
     for (; !explain_times.empty() && explain_times.front() < now; explain_times = explain_times.subspan(1))
       explain(explain_times.front());
+    if (options.on_moment) {
+      flush();
+      options.on_moment(now);
+    }
     begin_moment(now);
     accepted_.clear();
     for (; !jobs.empty() && jobs.front()->submit == now; jobs = jobs.subspan(1)) submit(jobs.front());

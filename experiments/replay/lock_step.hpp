@@ -35,6 +35,8 @@ struct LockStepOptions {
   std::vector<Time> explain_at = {};
   /// If set, the log gets a forecast for each job, made once all else of its moment has happened.
   StartForecaster forecaster = {};
+  /// If set, it is told each new time, once the sink has all of the log before that.
+  std::function<void(Time)> on_moment = {};
 };
 
 /// GlobalParts are what the global agent is made with.

@@ -21,6 +21,14 @@ std::vector<Task> pods_of(const Workload& workload) {
   return pods;
 }
 
+/// The test has no clock, so a placement waits for the service's answer, if any comes.
+bool starts_a_pod(LocalAgent& agent, ScoreLink* service) {
+  const LocalDecision& decision = agent.decide(0);
+  if (!decision.request || service == nullptr) return !decision.launches.empty();
+  agent.answer(decision.request->id, service->ask(decision.request->query).value_or(std::vector<float>()));
+  return !agent.decide(0).launches.empty();
+}
+
 }  // namespace
 
 double parse_pack(std::string_view text) {
@@ -69,6 +77,7 @@ Packing run_packing(const Case& input, const Policy& policy, std::uint64_t seed,
   const Cluster& cluster = input.federation.clusters.front();
   LocalAgent agent(cluster, policy.make_order(), policy.make_placer(seed, 0, cluster.node_count()));
   agent.set_summary_options({.rooms = RoomDetail::kNone});
+  const std::shared_ptr<ScoreLink> service = policy.make_service_link();
   agent.placer().preview_tasks(pods_of(input.workload));
   const auto capacity = static_cast<double>(cluster.capacity().gpu);
   Packing packing;
@@ -78,7 +87,7 @@ Packing run_packing(const Case& input, const Policy& policy, std::uint64_t seed,
     const auto id = static_cast<JobId>(packing.pods++);
     arrived += static_cast<double>(pod.demand.gpu) / capacity;
     agent.receive(0, Assign{std::make_shared<const Job>(Job{id, {}, 0, {std::move(pod)}})});
-    if (agent.decide(0).launches.empty()) {
+    if (!starts_a_pod(agent, service.get())) {
       agent.receive(0, Recall{id});
       ++packing.dropped;
     }

@@ -54,9 +54,9 @@ ReplayInput make_replay_input(const Case& input, std::uint64_t seed) {
 
 PolicyParts parts_of(const Policy& policy, std::uint64_t seed) {
   return {[=](std::size_t clusters) { return policy.make_router(seed, clusters); },
-          [=] { return policy.make_order(); },
+          [=] { return policy.make_order(seed); },
           [=](ClusterId cluster, std::size_t nodes) { return policy.make_placer(seed, cluster, nodes); },
-          [=] { return policy.make_controller(); },
+          [=] { return policy.make_controller(seed); },
           [=] { return policy.make_service_link(); },
           make_start_forecaster(policy, seed)};
 }

@@ -41,9 +41,9 @@ struct PolicyParts {
 
 PolicyParts parts_of(const Policy& policy, std::uint64_t seed);
 
-/// Ends early if the clock would pass `cut`.
+/// Ends early if the clock would pass `cut`. For `on_moment`, see LockStepOptions.
 void replay_in_process(const ReplayInput& input, const PolicyParts& parts, const LogSink& sink,
-                       Time cut = kNever);
+                       Time cut = kNever, const std::function<void(Time)>& on_moment = {});
 
 /// Runs the global agent and each local agent as a child process of `program`, a fedsched executable. If a
 /// child dies, this throws. No child outlives the call or the calling process. While nothing arrives, the

@@ -84,8 +84,8 @@ void run_global(Socket& supervisor, const std::string& folder) {
   const Policy policy = policy_of(setup);
   SocketLinks links(global_endpoint(folder), setup.clusters);
   run_lock_step(fetch_all<JobPtr>(supervisor, setup.jobs),
-                {policy.make_router(setup.seed, setup.clusters), policy.make_order(),
-                 policy.make_controller(), setup.rules},
+                {policy.make_router(setup.seed, setup.clusters), policy.make_order(setup.seed),
+                 policy.make_controller(setup.seed), setup.rules},
                 links, [&](const ReplayLog& log) { supervisor.send(encode(log)); },
                 {setup.message_delay, kNever, !setup.needs.outages.empty(), setup.needs.explain_at,
                  setup.needs.forecasts ? make_start_forecaster(policy, setup.seed) : nullptr});
@@ -98,7 +98,7 @@ void run_global(Socket& supervisor, const std::string& folder) {
   const Durations durations = fetch_all<std::vector<Time>>(supervisor, setup.jobs);
   const ClusterId id = cluster_of(peer);
   const std::shared_ptr<ScoreLink> service = policy.make_service_link();
-  SimulatedCluster cluster(id, setup.cluster, policy.make_order(),
+  SimulatedCluster cluster(id, setup.cluster, policy.make_order(setup.seed),
                            policy.make_placer(setup.seed, id, setup.cluster.node_count()), durations,
                            setup.needs, service.get());
   Socket global = Socket::connect(global_endpoint(folder), peer);

@@ -4,7 +4,8 @@ name: Learned and heuristic policies on Alibaba's arrivals
 baseline: least-load
 seeds: 3
 policies:
-  [learned, learned-makespan, learned-jct, least-load, least-load/shortest/kube, ray, least-work/shortest/best-fit,
+  [learned, learned-makespan, learned-jct, least-load, least-load/shortest/kube, ray, rlsk-ppo, rlsk-mask/shortest/best-fit,
+   least-work/shortest/best-fit,
    late/shortest/best-fit, late/longest/best-fit]
 cases:
   - {name: window 1, workload: &trace "${FEDSCHED_TRACES}/alibaba-v2017/batch_task.csv.gz", from: 40000, until: 43400, clusters: 3}

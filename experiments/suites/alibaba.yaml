@@ -7,7 +7,8 @@ baseline: least-load
 seeds: 3
 policies:
   [learned, learned-makespan, learned-jct,
-   least-load, least-load/shortest/kube, random, round-robin, first-fit, ray, hierrl, least-work/fifo/best-fit,
+   least-load, least-load/shortest/kube, random, round-robin, first-fit, ray, hierrl, rlsk-ppo, rlsk-mask/shortest/best-fit,
+   least-work/fifo/best-fit,
    least-work/shortest/best-fit, late/shortest/best-fit, late/shortest/weighted, late/longest/best-fit, late/tetris/best-fit,
    learned/shortest/best-fit, late/learned/best-fit]
 cases:

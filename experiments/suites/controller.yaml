@@ -1,9 +1,11 @@
 # The Q-learning controller over Alibaba's 2017 trace; see docs/methods/controller.md.
 #   FEDSCHED_TRACES=FOLDER fedsched compare experiments/suites/controller.yaml --out out/controller
-name: The Q-learning controller against always-on and a threshold autoscaler
+name: The Q-learning controller against always-on and hand-written autoscalers
 policies:
   - &always-on least-load/shortest/best-fit
+  - least-load/shortest/best-fit+cluster-autoscaler
   - least-load/shortest/best-fit+threshold
+  - least-load/shortest/best-fit+q-mask
   - &learned least-load/shortest/best-fit+q-learning
 figures: [energy_kwh, mean_jct, mean_wait, nodes_woken, jobs_migrated, lost_work]
 train:
@@ -25,9 +27,5 @@ train:
 claims:
   - {figure: energy_kwh, policy: *learned, against: *always-on, in: unseen part, at_most: 0.8}
   - {figure: mean_jct, policy: *learned, against: *always-on, in: unseen part, at_most: 1.05}
-  - {figure: energy_kwh, policy: *learned, against: *always-on, in: whole day, at_most: 0.8}
-  - {figure: mean_jct, policy: *learned, against: *always-on, in: whole day, at_most: 1.05}
-# The whole day includes the part that was trained on.
 cases:
   - {name: unseen part, family: unseen part, workload: *trace, from: 40000, max_instances: 2000, every: 3, federation: *federation}
-  - {name: whole day, family: whole day, workload: *trace, max_instances: 2000, every: 3, federation: *federation}

@@ -1,7 +1,7 @@
 # DRS (Software: Practice and Experience, doi 10.1002/spe.3284) on its three workloads; see docs/methods/drs.md.
 #   fedsched compare experiments/suites/drs.yaml --out out/drs
 name: DRS against kube-scheduler
-policies: [drs, least-load/fifo/kube, least-load/fifo/random, least-load/fifo/round-robin]
+policies: [drs, least-load/fifo/kube, least-load/fifo/random, least-load/fifo/round-robin, drs-greedy]
 baseline: least-load/fifo/kube
 figures: [node_utilization, node_imbalance, makespan]
 axis: load, as a multiple of the paper's arrival rate
@@ -36,6 +36,7 @@ train:
 claims:
   - {figure: node_utilization, policy: drs, against: &kube least-load/fifo/kube, in: &paper [even 1, random 1, cpu 1], published: 1.2729, at_least: 1.27}
   - {figure: node_imbalance, policy: drs, against: *kube, in: *paper, published: 0.345, at_most: 0.345}
+  - {figure: node_imbalance, policy: drs, against: *kube, in: *paper, at_most: 0.76}
   - {figure: makespan, policy: drs, against: *kube, in: *paper, published: 1.03 to 1.06}
 cases:
   - {name: even 0.5, family: even, x: 0.5, generate: {family: drs-even, seed: 1}, load_scale: 0.5}

@@ -36,8 +36,14 @@ std::string describe_bin(const Dimension& dimension, std::size_t bin) {
   return fmt::format("{:g}-{:g}%", bin == 0 ? 0 : 100 * edges[bin - 1], 100 * edges[bin]);
 }
 
+Settings settings_of(const Model& model) {
+  return model.feature_set_id(kQTable) == kControlPaperFeatureSet.id ? Settings::kPaper : Settings::kRevised;
+}
+
 const std::vector<float>& table_of(const Model& model) {
-  const Network& network = model.network(kControlFeatureSet, control_state_count(), kControlNames.size());
+  const FeatureSet& features =
+      settings_of(model) == Settings::kPaper ? kControlPaperFeatureSet : kControlFeatureSet;
+  const Network& network = model.network(features, control_state_count(), kControlNames.size());
   if (network.layers.size() != 1)
     throw InputError(model.source + ": the model's table has layers; train it again");
   return network.layers.front().weights;
@@ -47,25 +53,37 @@ std::span<const float> row_of(const std::vector<float>& table, std::size_t state
   return std::span(table).subspan(state * kControlNames.size(), kControlNames.size());
 }
 
+/// The state shows neither parked nor booting nodes, so a table cannot tell when these actions do harm.
+Observation masked(Observation seen) {
+  constexpr double kRoomToSpare = 0.8;
+  const auto forbid = [&](Control control) { seen.allowed[static_cast<std::size_t>(control)] = false; };
+  if (seen.backlog > 0) forbid(Control::kScaleDown);
+  if (seen.backlog == 0 && std::max(seen.cpu, seen.memory) <= kRoomToSpare) forbid(Control::kScaleUp);
+  return seen;
+}
+
 class QController final : public Controller {
  public:
-  explicit QController(std::function<std::size_t(const Observation&)> choose) : choose_(std::move(choose)) {}
+  QController(Settings settings, std::function<std::size_t(const Observation&)> choose)
+      : settings_(settings), choose_(std::move(choose)) {}
 
   ControlAction act(const Observation& seen) override {
-    const auto control = static_cast<Control>(choose_(seen));
+    const auto control = static_cast<Control>(choose_(settings_ == Settings::kPaper ? seen : masked(seen)));
     double nodes = std::max(1.0, kStepShare * static_cast<double>(seen.nodes));
     if (control == Control::kScaleUp) nodes = std::max(nodes, static_cast<double>(seen.missing_nodes));
     return {control, std::llround(nodes)};
   }
 
  private:
+  Settings settings_;
   std::function<std::size_t(const Observation&)> choose_;
 };
 
 std::unique_ptr<Controller> make_trained(const PartContext& context) {
-  return make_q_controller([table = table_of(*context.model)](const Observation& seen) {
-    return best_allowed_action(row_of(table, control_state(seen)), seen.allowed);
-  });
+  return make_q_controller(settings_of(*context.model),
+                           [table = table_of(*context.model)](const Observation& seen) {
+                             return best_allowed_action(row_of(table, control_state(seen)), seen.allowed);
+                           });
 }
 
 }  // namespace
@@ -85,8 +103,9 @@ std::size_t control_state(const Observation& seen) {
   return state;
 }
 
-std::unique_ptr<Controller> make_q_controller(std::function<std::size_t(const Observation&)> choose) {
-  return std::make_unique<QController>(std::move(choose));
+std::unique_ptr<Controller> make_q_controller(Settings settings,
+                                              std::function<std::size_t(const Observation&)> choose) {
+  return std::make_unique<QController>(settings, std::move(choose));
 }
 
 std::vector<std::vector<std::string>> describe_q_table(const Model& model) {

@@ -1,38 +1,27 @@
-// The controller `threshold` follows Kubernetes' Cluster Autoscaler and its defaults. It wakes as many nodes
-// as the waiting work needs, and parks empty ones once utilisation has stayed below a half for ten minutes.
+// The controller `threshold` is a table written by hand, over the figures and the steps that `q-learning`
+// has.
 #include <algorithm>
-#include <cmath>
 
-#include "global/controllers/controller.hpp"
+#include "global/controllers/q_learning.hpp"
 
 namespace fedsched {
 namespace {
 
-constexpr double kScaleDownUtilization = 0.5;
-constexpr Time kScaleDownDelay = 600 * kSecond;
+/// Chosen on the training part of Alibaba's 2017 trace, for the least energy at 4% longer completion times.
+constexpr double kParkBelow = 0.65;
 
-class Threshold final : public Controller {
- public:
-  ControlAction act(const Observation& seen) override {
-    const double used = std::max(seen.cpu, seen.memory);
-    const auto awake = static_cast<double>(seen.awake_nodes);
-    if (underused_since_ == kNever || seen.backlog > 0 || used >= kScaleDownUtilization)
-      underused_since_ = seen.now;
-    if (seen.backlog > 0) return {Control::kScaleUp, seen.missing_nodes};
-    if (seen.now - underused_since_ < kScaleDownDelay) return {};
-    return {Control::kScaleDown, std::llround(std::floor(awake * (1 - (used / kScaleDownUtilization))))};
-  }
-
- private:
-  Time underused_since_ = kNever;
-};
+std::size_t by_thresholds(const Observation& seen) {
+  if (seen.backlog > 0) return static_cast<std::size_t>(Control::kScaleUp);
+  return static_cast<std::size_t>(std::max(seen.cpu, seen.memory) < kParkBelow ? Control::kScaleDown
+                                                                               : Control::kNothing);
+}
 
 }  // namespace
 
 Registered<Controller> threshold_controller() {
-  return {"threshold",
-          "Wakes the nodes that waiting work needs; parks empty ones after ten minutes below half full",
-          make_plain<Threshold>};
+  return {
+      "threshold", "Wakes nodes when work waits; parks a few at a time while under 65% are used",
+      [](const PartContext& /*context*/) { return make_q_controller(Settings::kRevised, by_thresholds); }};
 }
 
 }  // namespace fedsched

@@ -9,7 +9,7 @@ namespace {
 void count_instances(Database& database) {
   database.query("SELECT id, spec FROM specs", {}, [&](const SqlRow& row) {
     try {
-      const JobSpecPtr spec = from_bytes<JobSpecPtr>(row.bytes("spec"));
+      const auto spec = from_bytes<JobSpecPtr>(row.bytes("spec"));
       database.change(
           "UPDATE jobs SET user = ?1, instances = ?2, succeeded = iif(state = 2, ?2, 0), failed = state = 3 "
           "WHERE id = ?3",

@@ -21,7 +21,7 @@ void GlobalAgent::keep_history() {
 }
 
 void GlobalAgent::record_arrival(const JobPtr& job) {
-  constexpr Time kLongestKept = 8 * 86'400 * kSecond;
+  constexpr Time kLongestKept = 8 * (86'400 * kSecond);
   constexpr std::size_t kMostTasks = 100;
   forecaster_.pace().note_arrival(job->submit);
   if (!keeps_history_ || job->tasks.size() > kMostTasks) return;

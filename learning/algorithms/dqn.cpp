@@ -143,10 +143,8 @@ double exploration_rate(std::int64_t episode, double decay) {
 
 std::size_t explore(std::span<const float> values, const std::vector<bool>& allowed, double epsilon,
                     Random& random) {
-  if (random.uniform() >= epsilon) return best_allowed_action(values, allowed);
-  std::vector<float> noise(allowed.size());
-  for (float& value : noise) value = static_cast<float>(random.uniform());
-  return best_allowed_action(noise, allowed);
+  return random.uniform() < epsilon ? random_allowed_action(allowed, random)
+                                    : best_allowed_action(values, allowed);
 }
 
 }  // namespace fedsched

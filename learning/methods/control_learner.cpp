@@ -2,6 +2,7 @@
 // acts.
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "common/inference/q_values.hpp"
 #include "global/controllers/q_learning.hpp"
@@ -15,7 +16,8 @@ namespace {
 /// Switching every node off would be worth this much more waiting, as a share of the time that the jobs run.
 constexpr double kEnergyWeight = 0.25;
 /// Rewards this far ahead count 1/e.
-constexpr double kHorizonSeconds = 300;
+constexpr double kHorizonSeconds = 150;
+constexpr double kPaperHorizonSeconds = 300;
 constexpr double kLeastStep = 0.0005;
 constexpr double kEpsilonDecay = 30;
 
@@ -29,11 +31,12 @@ struct Units {
     }
   }
 
-  /// The reward per second between two observations.
-  [[nodiscard]] double reward(const Observation& from, const Observation& to) const {
-    const double waiting = (to.waited - from.waited) / running_jobs;
-    return -(waiting + (kEnergyWeight * (to.idle_joules - from.idle_joules) / idle_watts)) /
-           to_seconds(to.now - from.now);
+  /// The two costs per second between two observations.
+  [[nodiscard]] double waiting(const Observation& from, const Observation& to) const {
+    return (to.waited - from.waited) / running_jobs / to_seconds(to.now - from.now);
+  }
+  [[nodiscard]] double energy(const Observation& from, const Observation& to) const {
+    return kEnergyWeight * (to.idle_joules - from.idle_joules) / idle_watts / to_seconds(to.now - from.now);
   }
 
   /// The means if no job waited and no node were parked.
@@ -43,6 +46,8 @@ struct Units {
 
 class ControlLearner final : public Learner {
  public:
+  explicit ControlLearner(Settings settings) : settings_(settings) {}
+
   EpisodeResult learn(const Episodes& episodes, std::int64_t number, PolicyParts parts, std::uint64_t seed,
                       const LogSink& sink) override {
     const Episode episode = episodes.training(number);
@@ -51,9 +56,21 @@ class ControlLearner final : public Learner {
     const double epsilon = std::max(0.2, exploration_rate(number, kEpsilonDecay));
     std::optional<Observation> last;
     std::size_t action = 0;
+    const bool as_published = settings_ == Settings::kPaper;
+    double last_energy = kEnergyWeight;
     parts.controller = [&] {
-      return make_q_controller([&](const Observation& seen) {
-        if (last) update(*last, action, units.reward(*last, seen), seen);
+      return make_q_controller(settings_, [&](const Observation& seen) {
+        if (last) {
+          const double discount = std::exp(-to_seconds(seen.now - last->now) /
+                                           (as_published ? kPaperHorizonSeconds : kHorizonSeconds));
+          const double energy = units.energy(*last, seen);
+          // The state does not show how many nodes are on, so a table cannot credit a lasting saving to the
+          // action that made it. The revised reward pays all of it at once, and takes it back when it ends.
+          const double energy_cost =
+              as_published ? (1 - discount) * energy : energy - std::exchange(last_energy, energy);
+          update(*last, action, -(((1 - discount) * units.waiting(*last, seen)) + energy_cost), discount,
+                 seen);
+        }
         last = seen;
         return action = explore(row(seen), seen.allowed, epsilon, random);
       });
@@ -86,7 +103,8 @@ class ControlLearner final : public Learner {
     for (std::size_t i = 0; i < visits_.size(); ++i) {
       if (visits_[i] == 0) table.weights[i] = kUntried;
     }
-    return make_model(kQLearning, kControlFeatureSet, {{table}});
+    return make_model(
+        kQLearning, settings_ == Settings::kPaper ? kControlPaperFeatureSet : kControlFeatureSet, {{table}});
   }
   [[nodiscard]] std::string save() const override { return pack(std::vector{pack(values_), pack(visits_)}); }
   void restore(const std::string& bytes) override {
@@ -101,21 +119,23 @@ class ControlLearner final : public Learner {
   }
 
   /// A value is a discounted mean of the reward, so it has the reward's scale.
-  void update(const Observation& from, std::size_t action, double reward, const Observation& to) {
+  void update(const Observation& from, std::size_t action, double reward, double discount,
+              const Observation& to) {
     const std::size_t entry = (control_state(from) * kControlNames.size()) + action;
-    const double discount = std::exp(-to_seconds(to.now - from.now) / kHorizonSeconds);
-    const double wanted =
-        ((1 - discount) * reward) + (discount * row(to)[best_allowed_action(row(to), to.allowed)]);
+    const double wanted = reward + (discount * row(to)[best_allowed_action(row(to), to.allowed)]);
     const double step = std::max(kLeastStep, std::pow(static_cast<double>(++visits_[entry]), -0.65));
     values_[entry] += static_cast<float>(step * (wanted - values_[entry]));
   }
 
+  Settings settings_;
   std::vector<float> values_ = std::vector<float>(control_state_count() * kControlNames.size());
   std::vector<std::int64_t> visits_ = std::vector<std::int64_t>(values_.size());
 };
 
 }  // namespace
 
-std::unique_ptr<Learner> make_control_learner() { return std::make_unique<ControlLearner>(); }
+std::unique_ptr<Learner> make_control_learner(Settings settings) {
+  return std::make_unique<ControlLearner>(settings);
+}
 
 }  // namespace fedsched

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "common/inference/settings.hpp"
 #include "learning/methods/objective.hpp"
 #include "learning/training/episodes.hpp"
 
@@ -40,15 +41,14 @@ class Learner {
   virtual void restore(const std::string& bytes) = 0;
 };
 
-std::unique_ptr<Learner> make_rlsk_learner(std::size_t clusters, std::uint64_t seed);
+std::unique_ptr<Learner> make_rlsk_learner(std::size_t clusters, Settings settings, std::uint64_t seed);
 std::unique_ptr<Learner> make_ppo_learner(std::uint64_t seed);
-/// Trains `ppo` as the policy service does, from the outcomes that agents report.
-std::unique_ptr<Learner> make_online_learner(std::uint64_t seed);
 /// Trains whichever of the policy's parts are `hierrl`.
 std::unique_ptr<Learner> make_hierrl_learner(const Policy& policy, std::uint64_t seed);
 /// Throws InputError unless all clusters have the same number of nodes.
-std::unique_ptr<Learner> make_drs_learner(const Federation& federation, std::uint64_t seed);
-std::unique_ptr<Learner> make_control_learner();
+std::unique_ptr<Learner> make_drs_learner(const Federation& federation, Settings settings,
+                                          std::uint64_t seed);
+std::unique_ptr<Learner> make_control_learner(Settings settings);
 /// Trains whichever of the policy's parts are `learned`.
 std::unique_ptr<Learner> make_learned_learner(const Policy& policy, const Model& start,
                                               const Objective& objective);

@@ -1,6 +1,7 @@
 // This learner trains `rlsk` with the DQN, for high and balanced utilisation.
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "common/inference/inference.hpp"
 #include "experiments/metrics/balance.hpp"
@@ -31,13 +32,22 @@ struct Decision {
   std::size_t action;
 };
 
+std::span<const float> row_of(const RlskQuestion& question, std::size_t action) {
+  return std::span(question.state).subspan(action * kRouteColumns.size(), kRouteColumns.size());
+}
+
 class RlskLearner final : public Learner {
  public:
-  RlskLearner(std::size_t clusters, std::uint64_t seed)
-      : dqn_({.inputs = rlsk_state_size(clusters),
-              .actions = rlsk_action_count(clusters),
-              .dueling = true,
-              .learning_rate = 3e-4},
+  RlskLearner(std::size_t clusters, Settings settings, std::uint64_t seed)
+      : settings_(settings),
+        dqn_(settings == Settings::kPaper ? DqnSettings{.inputs = rlsk_state_size(clusters),
+                                                        .actions = rlsk_action_count(clusters),
+                                                        .dueling = true,
+                                                        .learning_rate = 3e-4}
+                                          : DqnSettings{.inputs = kRouteColumns.size(),
+                                                        .actions = 1,
+                                                        .hidden = 32,
+                                                        .learning_rate = 1e-3},
              seed) {}
 
   EpisodeResult learn(const Episodes& episodes, std::int64_t number, PolicyParts parts, std::uint64_t seed,
@@ -49,7 +59,7 @@ class RlskLearner final : public Learner {
     Inference inference;
     std::vector<Decision> decisions;
     parts.router = [&](std::size_t /*clusters*/) {
-      return make_rlsk_router([&](const RlskQuestion& question) {
+      return make_rlsk_router(settings_, [&](const RlskQuestion& question) {
         decisions.push_back(
             {question, explore(inference.run(network, question.state), question.allowed, epsilon, random)});
         return decisions.back().action;
@@ -75,7 +85,10 @@ class RlskLearner final : public Learner {
     return replay(episode, parts, sink, kNever).mean(episode.start, episode.cut).reward();
   }
 
-  [[nodiscard]] Model model() const override { return make_model("rlsk", kRlskFeatureSet, dqn_.network()); }
+  [[nodiscard]] Model model() const override {
+    return make_model("rlsk", settings_ == Settings::kPaper ? kRlskPaperFeatureSet : kRlskFeatureSet,
+                      dqn_.network());
+  }
   [[nodiscard]] std::string save() const override { return dqn_.save(); }
   void restore(const std::string& bytes) override { dqn_.restore(bytes); }
 
@@ -101,20 +114,30 @@ class RlskLearner final : public Learner {
       const RlskQuestion& next = decisions[i + 1].question;
       const Time elapsed = std::max(next.now - now.now, kShortestStep);
       const double discount = std::exp(-to_seconds(elapsed) / kHorizonSeconds);
-      dqn_.remember({now.state, static_cast<std::uint32_t>(decisions[i].action),
-                     static_cast<float>(kRewardScale * (1 - discount) *
-                                        rewards.mean(now.now, now.now + elapsed).reward()),
-                     static_cast<float>(discount), next.state, next.allowed});
+      Transition step{now.state,  static_cast<std::uint32_t>(decisions[i].action),
+                      0,          static_cast<float>(discount),
+                      next.state, next.allowed};
+      double reward = (1 - discount) * rewards.mean(now.now, now.now + elapsed).reward();
+      if (settings_ == Settings::kRevised) {
+        // Values then leave out the reward that was being earned anyway, which no action changes.
+        const auto level = [&](Time at) { return rewards.mean(at - 1, at).reward(); };
+        reward += (discount * level(next.now)) - level(now.now);
+        const std::span<const float> row = row_of(now, std::exchange(step.action, 0));
+        step.state.assign(row.begin(), row.end());
+      }
+      step.reward = static_cast<float>(kRewardScale * reward);
+      dqn_.remember(std::move(step));
     }
   }
 
+  Settings settings_;
   Dqn dqn_;
 };
 
 }  // namespace
 
-std::unique_ptr<Learner> make_rlsk_learner(std::size_t clusters, std::uint64_t seed) {
-  return std::make_unique<RlskLearner>(clusters, seed);
+std::unique_ptr<Learner> make_rlsk_learner(std::size_t clusters, Settings settings, std::uint64_t seed) {
+  return std::make_unique<RlskLearner>(clusters, settings, seed);
 }
 
 }  // namespace fedsched

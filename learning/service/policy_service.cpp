@@ -12,11 +12,9 @@ namespace {
 
 constexpr std::size_t kFeatures = std::tuple_size_v<PpoFeatures>;
 /// An agent takes the highest blended score. With Gumbel noise of this size, that is a draw with
-/// probabilities that follow exp(blended score / this). It is small, so that a new service does about as well
-/// as `weighted`.
-constexpr double kTemperature = 0.02;
-/// The share of the answers that get that noise.
-constexpr double kExploringShare = 0.25;
+/// probabilities that follow exp(blended score / this), which is the policy that PPO improves. It is small,
+/// so that a new service does about as well as `weighted`.
+constexpr double kTemperature = 0.035;
 constexpr float kRewardScale = 10;
 constexpr std::size_t kOutcomesPerUpdate = 256;
 /// When batches come faster than they are learned, later outcomes are dropped.
@@ -54,7 +52,7 @@ class DirectLink final : public ScoreLink {
 PolicyService::PolicyService(std::uint64_t seed)
     : ppo_({.features = kFeatures,
             .gain = kPpoLearnedShare / kTemperature,
-            .learning_rate = 1e-3,
+            .learning_rate = 5e-3,
             .batch = 64},
            derive_seed(seed, "weights")),
       learning_random_(derive_seed(seed, "lessons")),
@@ -68,7 +66,7 @@ std::vector<float> PolicyService::answer(const ScoreQuery& query) {
   for (const PlacementOutcome& outcome : query.outcomes) {
     if (outcomes_.size() < kMostOutcomes) outcomes_.push_back(outcome);
   }
-  const double noise = noise_.uniform() < kExploringShare ? kTemperature / kPpoLearnedShare : 0;
+  const double noise = kTemperature / kPpoLearnedShare;
   std::vector<float> scores;
   for (const float output : inference_.run(actor_, query.features)) {
     const double gumbel = -std::log(-std::log(noise_.uniform(1e-12, 1)));
@@ -93,6 +91,16 @@ void PolicyService::learn(const std::vector<PlacementOutcome>& batch) {
     ppo_.record_log_probability(step);
   }
   diagnostics_ = ppo_.update({steps}, learning_random_);
+}
+
+void PolicyService::reseed(std::uint64_t seed) {
+  learning_random_ = Random(derive_seed(seed, "lessons"));
+  noise_ = Random(derive_seed(seed, "noise"));
+}
+
+void PolicyService::learn_the_rest() {
+  learn(std::exchange(outcomes_, {}));
+  publish();
 }
 
 Model PolicyService::latest_model() const { return make_model("ppo", kPpoFeatureSet, ppo_.actor()); }

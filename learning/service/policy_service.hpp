@@ -16,12 +16,16 @@ class PolicyService {
   /// Starts with random weights.
   explicit PolicyService(std::uint64_t seed);
 
-  /// Returns the learned scores, now and then with a little noise, so that agents explore. Throws
+  /// Returns the learned scores, with a little noise, so that agents explore. Throws
   /// ProtocolError for a malformed query, of which it then keeps nothing.
   std::vector<float> answer(const ScoreQuery& query);
   /// Removes and returns the outcomes that have been reported, once there are enough for an update.
   std::optional<std::vector<PlacementOutcome>> take_batch();
   void learn(const std::vector<PlacementOutcome>& batch);
+  /// These two begin and end an episode of training, which then depends on nothing but the weights and the
+  /// seed.
+  void reseed(std::uint64_t seed);
+  void learn_the_rest();
   /// Makes `answer` use the weights of the latest update.
   void publish() { actor_ = ppo_.actor(); }
 

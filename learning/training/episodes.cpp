@@ -143,20 +143,6 @@ Episodes in_turn(std::vector<Episodes> sources) {
   return episodes;
 }
 
-Case slice(const Case& input, std::size_t first, std::size_t count) {
-  Case part{input.name,         {}, input.federation, input.sized, input.estimates, input.estimate_scale,
-            input.message_delay};
-  part.outages = input.outages;
-  part.failures = input.failures;
-  part.estimate_noise = input.estimate_noise;
-  part.instance_spread = input.instance_spread;
-  part.start_delay = input.start_delay;
-  const std::span<const TraceJob> jobs = std::span(input.workload.jobs).subspan(first, count);
-  part.workload.jobs.assign(jobs.begin(), jobs.end());
-  sort_jobs(part.workload);
-  return part;
-}
-
 Episodes windows_of(const Case& input, std::size_t jobs_each, std::uint64_t seed) {
   constexpr std::size_t kFewest = 10;
   constexpr std::size_t kMostWindows = 4;

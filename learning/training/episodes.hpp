@@ -57,7 +57,4 @@ Episodes synthetic_families(std::uint64_t seed, std::size_t families = kFamilyNa
 /// ones and unequal instances.
 Episodes synthetic_mixture(std::uint64_t seed);
 
-/// The case with only `count` of its jobs, from the one at `first`.
-Case slice(const Case& input, std::size_t first, std::size_t count);
-
 }  // namespace fedsched

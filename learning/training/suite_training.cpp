@@ -64,7 +64,7 @@ TrainedPolicy train_one(const Comparison& comparison, const TrainingRun& run,
   plan.episodes = spec.episodes;
   plan.seed = comparison.seeds[run.seed];
   plan.command = comparison.command;
-  plan.online = spec.online;
+  plan.settings = spec.settings;
   plan.from_scratch = spec.from_scratch;
   const std::string method = method_to_train(plan.policy);
   if (!spec.objective.empty()) {

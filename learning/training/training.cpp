@@ -10,6 +10,7 @@
 #include "common/base/process.hpp"
 #include "common/base/random.hpp"
 #include "common/base/version.hpp"
+#include "common/inference/decider.hpp"
 #include "common/inference/scorer.hpp"
 #include "common/scheduling/orders/hierrl.hpp"
 #include "experiments/metrics/metrics_recorder.hpp"
@@ -17,11 +18,16 @@
 #include "learning/methods/heuristic_start.hpp"
 #include "learning/methods/learner.hpp"
 #include "policy/feature_sets.hpp"
+#include "policy/shipped_models.hpp"
 
 namespace fedsched {
 namespace {
 
 constexpr std::int64_t kEpisodesPerValidation = 5;
+
+bool has_settings(const std::string& method) {
+  return method == "rlsk" || method == "drs" || method == kQLearning;
+}
 
 /// Identifies what a run trains, and on what. Checkpoints store it, so a change here stops them from
 /// resuming. `start_hash` stands in for the hash of the model that is being tuned.
@@ -31,6 +37,7 @@ std::uint64_t run_digest(const Episodes& episodes, const TrainingPlan& plan, con
   as_named.models.clear();
   std::uint64_t digest =
       derive_seed(plan.seed, as_named.parts() + method + plan.objective.name, episodes.digest);
+  if (plan.settings == Settings::kRevised) digest = derive_seed(digest, "revised");
   for (const auto& [name, model] : plan.policy.models) {
     if (name == method && (method != kLearned || plan.from_scratch)) continue;
     digest =
@@ -48,15 +55,28 @@ bool is_same_run(std::uint64_t saved, const Episodes& episodes, const TrainingPl
          saved == run_digest(episodes, plan, method, kFirstShippedHash);
 }
 
+/// Fills in the plan's settings, if its method has any.
+TrainingPlan with_settings(const Episodes& episodes, TrainingPlan plan) {
+  const std::string method = method_to_train(plan.policy);
+  if (!has_settings(method) && plan.settings)
+    throw InputError(quote(method) + " has no settings to choose from; only rlsk, drs and q-learning do");
+  if (!has_settings(method) || plan.settings) return plan;
+  plan.settings = Settings::kPaper;
+  if (!plan.resume || !is_same_run(load_checkpoint(plan.checkpoint_file()).setup, episodes, plan, method))
+    plan.settings = Settings::kRevised;
+  return plan;
+}
+
 std::unique_ptr<Learner> make_learner(const Episodes& episodes, const TrainingPlan& plan,
                                       const std::string& method) {
   const std::uint64_t seed = derive_seed(plan.seed, "weights");
+  const Settings settings = plan.settings.value_or(Settings::kRevised);
   if (method == "rlsk")
-    return make_rlsk_learner(episodes.validation.front().input.federation.clusters.size(), seed);
-  if (method == "ppo") return plan.online ? make_online_learner(seed) : make_ppo_learner(seed);
-  if (method == "drs") return make_drs_learner(episodes.validation.front().input.federation, seed);
+    return make_rlsk_learner(episodes.validation.front().input.federation.clusters.size(), settings, seed);
+  if (method == "ppo") return make_ppo_learner(seed);
+  if (method == "drs") return make_drs_learner(episodes.validation.front().input.federation, settings, seed);
   if (method == kHierrl) return make_hierrl_learner(plan.policy, seed);
-  if (method == kQLearning) return make_control_learner();
+  if (method == kQLearning) return make_control_learner(settings);
   return make_learned_learner(plan.policy, learned_start(plan), plan.objective);
 }
 
@@ -89,7 +109,7 @@ class Training {
       model_file->write(state_.best_model);
       model_file->commit();
       write_curve();
-    } else if (plan_.online) {
+    } else {
       state_.learner = learner_->save();
     }
     return {state_.curve.front(), state_.curve.at(state_.best), interrupted, state_};
@@ -101,9 +121,10 @@ class Training {
     Model best = decode_model(saved.best_model, plan_.checkpoint_file().string());
     check_feature_sets(best);
     if (!is_same_run(saved.setup, episodes_, plan_, method_)) {
-      throw InputError(plan_.checkpoint_file().string() +
-                       ": it was made with another policy, workload, federation, seed, objective or episode "
-                       "size; repeat those, or train without --resume");
+      throw InputError(
+          plan_.checkpoint_file().string() +
+          ": it was made with another policy, workload, federation, seed, objective, settings or episode "
+          "size; repeat those, or train without --resume");
     }
     const Model current = learner_->model();
     check_same_features(best, current);
@@ -111,6 +132,8 @@ class Training {
     state_ = std::move(saved);
     state_.best_model = encode_model(best);
     learner_->restore(state_.learner);
+    // An earlier release may have measured it with another reward.
+    best_reward_ = measured({}, best).validation_reward;
   }
 
   void refuse_to_lose_unfinished() const {
@@ -143,15 +166,19 @@ class Training {
     return point;
   }
 
-  /// Runs the model as users will, without exploration, and records the point.
-  void validate(CurvePoint point) {
-    const auto model = std::make_shared<Model>(learner_->model());
-    for (const auto& [name, network] : model->networks) {
+  void validate(const CurvePoint& point) {
+    const Model model = learner_->model();
+    for (const auto& [name, network] : model.networks) {
       if (!network.well_formed())
         throw std::runtime_error("training has diverged; the checkpoint holds the best model so far");
     }
+    record(measured(point, model), model);
+  }
+
+  /// Runs the model as users will, without exploration, and adds the results to the point.
+  [[nodiscard]] CurvePoint measured(CurvePoint point, const Model& model) const {
     Policy policy = plan_.policy;
-    policy.models[method_] = model;
+    policy.models[method_] = std::make_shared<const Model>(model);
     std::vector<std::pair<double, Metrics>> results(episodes_.validation.size());
     for_each_in_parallel(
         results.size(), available_cores(), [&](std::size_t i, const std::atomic<bool>& /*failed*/) {
@@ -172,7 +199,7 @@ class Training {
       point.validation_makespan *= std::pow(metrics.makespan, weight);
       point.validation_mean_jct *= std::pow(metrics.mean_jct, weight);
     }
-    record(point, *model);
+    return point;
   }
 
   [[noreturn]] static void refuse_empty(const Metrics& metrics) {
@@ -185,9 +212,9 @@ class Training {
     // From scratch, the moving average of `learned` gains less from one validation to the next than luck
     // moves the reward, so the highest would be an early, lucky one.
     const bool takes_latest = method_ == kLearned && plan_.from_scratch;
-    const bool best = takes_latest || state_.curve.empty() ||
-                      point.validation_reward > state_.curve[state_.best].validation_reward;
+    const bool best = takes_latest || state_.curve.empty() || point.validation_reward > best_reward_;
     if (best) {
+      best_reward_ = point.validation_reward;
       model.about.insert({{"command", plan_.command},
                           {"data", episodes_.description},
                           {"episode", std::to_string(point.episode)},
@@ -224,6 +251,7 @@ class Training {
   std::string method_;
   std::unique_ptr<Learner> learner_;
   Checkpoint state_;
+  double best_reward_ = 0;
 };
 
 }  // namespace
@@ -234,10 +262,18 @@ std::string method_to_train(const Policy& policy) {
     throw InputError(
         quote(policy.name) +
         " has no learned part; train learned, rlsk, ppo, hierrl or drs, or add --controller q-learning");
+  const auto first_shipped = std::ranges::find_if(parts, [&](const std::string& part) {
+    return policy.models.contains(part) && is_shipped(*policy.models.at(part));
+  });
+  std::string replaceable = first_shipped != parts.end() ? *first_shipped : "";
   std::erase_if(parts, [&](const std::string& part) { return policy.models.contains(part); });
+  if (std::ranges::count(parts, kImported) > 0)
+    throw InputError(
+        "imported is trained outside fedsched, in `fedsched env`; pass its model as --model imported=FILE");
   for (const char* const shipped : {kLearned, kHierrl}) {
     if (parts.empty() && policy.models.contains(shipped)) return shipped;
   }
+  if (parts.empty() && !replaceable.empty()) return replaceable;
   if (parts.empty())
     throw InputError("every learned part has a --model; leave out that of the part to train");
   if (parts.size() > 1) {
@@ -274,7 +310,8 @@ double validation_reward(const Episodes& episodes, const TrainingPlan& plan, con
 }
 
 TrainingResult train(const Episodes& episodes, const TrainingPlan& plan, const TrainingObserver& observer) {
-  return Training(episodes, plan, observer).run();
+  const TrainingPlan settled = with_settings(episodes, plan);
+  return Training(episodes, settled, observer).run();
 }
 
 }  // namespace fedsched

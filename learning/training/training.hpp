@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <functional>
 
+#include "common/inference/settings.hpp"
 #include "learning/methods/objective.hpp"
 #include "learning/training/checkpoint.hpp"
 #include "learning/training/episodes.hpp"
@@ -26,8 +27,9 @@ struct TrainingPlan {
   /// For `learned`, which starts from the policy's model unless `from_scratch`.
   Objective objective = find_objective("balanced");
   bool from_scratch = false;
-  /// Whether `ppo` learns as the policy service does.
-  bool online = false;
+  /// For `rlsk`, `drs` and `q-learning`. If empty: those of the checkpoint that is resumed, or else the
+  /// revised ones.
+  std::optional<Settings> settings = std::nullopt;
 
   [[nodiscard]] std::filesystem::path curve_file() const { return out.string() + ".curve.csv"; }
   [[nodiscard]] std::filesystem::path checkpoint_file() const { return out.string() + ".checkpoint"; }
@@ -49,7 +51,7 @@ struct TrainingResult {
 };
 
 /// The learned part that the policy has no model for, or else one with a shipped model, which can always be
-/// replaced. Throws InputError if there is none or more than one.
+/// replaced. It throws InputError if there is none or more than one.
 std::string method_to_train(const Policy& policy);
 
 /// The model of `learned` that the plan starts from, or whose checkpoint it resumes. Training keeps its

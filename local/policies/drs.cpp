@@ -6,6 +6,7 @@
 
 #include "common/inference/inference.hpp"
 #include "common/inference/model.hpp"
+#include "local/nodes/node_balance.hpp"
 
 namespace fedsched {
 namespace {
@@ -18,7 +19,8 @@ Usage as_figures(const Resources& resources, const Rates& rates) {
 
 class DrsPlacer final : public Placer {
  public:
-  explicit DrsPlacer(std::function<std::size_t(Time, const Choice&)> choose) : choose_(std::move(choose)) {}
+  explicit DrsPlacer(std::function<std::size_t(const PlacementContext&, const Choice&)> choose)
+      : choose_(std::move(choose)) {}
 
   void place(PlacementContext& context) override {
     const Monitor& monitor = context.monitor();
@@ -36,13 +38,13 @@ class DrsPlacer final : public Placer {
     choice_.allowed.assign(monitor.size(), false);
     for (const NodeId node : context.candidates()) choice_.allowed[node] = true;
     // The monitor shows nothing new until time passes, so each further instance would get the same answer.
-    context.fill(static_cast<NodeId>(choose_(context.now(), choice_)));
+    context.fill(static_cast<NodeId>(choose_(context, choice_)));
   }
 
   [[nodiscard]] bool reads_monitor() const override { return true; }
 
  private:
-  std::function<std::size_t(Time, const Choice&)> choose_;
+  std::function<std::size_t(const PlacementContext&, const Choice&)> choose_;
   Choice choice_;
 };
 
@@ -55,14 +57,39 @@ std::unique_ptr<Placer> make_trained(const PartContext& context) {
                     model.source, counted(static_cast<std::int64_t>(trained_for), "node"), context.nodes));
   }
   const Network& network = model.network(kDrsFeatureSet, drs_state_size(context.nodes), context.nodes);
-  return make_drs_placer([network, inference = Inference()](Time /*now*/, const Choice& choice) mutable {
+  return make_drs_placer([network, inference = Inference()](const PlacementContext& /*placement*/,
+                                                            const Choice& choice) mutable {
     return best_allowed_action(inference.run(network, choice.state), choice.allowed);
   });
 }
 
 }  // namespace
 
-std::unique_ptr<Placer> make_drs_placer(std::function<std::size_t(Time, const Choice&)> choose) {
+Usage usage_with_instance(const PlacementContext& context, NodeId node) {
+  const Usage wanted = as_figures(context.demand(), context.rates());
+  const Usage size = as_figures(context.nodes().capacity(node), context.monitor().limits(node));
+  Usage usage = context.monitor().mean(context.now(), node);
+  for (std::size_t i = 0; i < kUsageCount; ++i) {
+    if (size[i] > 0) usage[i] = std::min(usage[i] + (wanted[i] / size[i]), 1.0);
+  }
+  return usage;
+}
+
+std::vector<double> drs_gains(const PlacementContext& context) {
+  std::vector<Usage> nodes(context.monitor().size());
+  for (NodeId node = 0; node < nodes.size(); ++node)
+    nodes[node] = context.monitor().mean(context.now(), node);
+  const UsageSums sums(nodes);
+  const double before = sums.balance().reward();
+  std::vector<double> gains(nodes.size());
+  for (const NodeId node : context.candidates())
+    gains[node] =
+        sums.with_change(nodes[node], usage_with_instance(context, node)).balance().reward() - before;
+  return gains;
+}
+
+std::unique_ptr<Placer> make_drs_placer(
+    std::function<std::size_t(const PlacementContext&, const Choice&)> choose) {
   return std::make_unique<DrsPlacer>(std::move(choose));
 }
 

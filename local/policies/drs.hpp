@@ -18,8 +18,15 @@ inline constexpr FeatureSet kDrsFeatureSet = {kDrsNetwork, "drs-q-v1"};
 /// largest node's.
 constexpr std::size_t drs_state_size(std::size_t nodes) { return kUsageCount * (nodes + 1); }
 
+/// A node's measured usage, plus what one instance asks for.
+Usage usage_with_instance(const PlacementContext& context, NodeId node);
+
+/// By node: how much one instance there would raise DRS's reward. It is 0 for a node that is no candidate.
+std::vector<double> drs_gains(const PlacementContext& context);
+
 /// Makes the placer, with its choice of a node left to `choose`: a trained network, or a trainer that
 /// explores.
-std::unique_ptr<Placer> make_drs_placer(std::function<std::size_t(Time now, const Choice&)> choose);
+std::unique_ptr<Placer> make_drs_placer(
+    std::function<std::size_t(const PlacementContext&, const Choice&)> choose);
 
 }  // namespace fedsched

@@ -22,8 +22,8 @@ bool SeenShapes::refresh_due() {
   return true;
 }
 
-Expected::Expected(const Resources& wanted, const Selector& selector, double share, const NodePool& nodes)
-    : demand(wanted), weight(share) {
+Expected::Expected(Resources wanted, const Selector& selector, double share, const NodePool& nodes)
+    : demand(std::move(wanted)), weight(share) {
   for (const NodeKind& kind : nodes.kinds()) allowed.push_back(matches(selector, kind.labels));
 }
 
@@ -37,6 +37,12 @@ FreeState FreeState::after(const Resources& demand, DeviceSet chosen) const {
     if (((chosen >> device) & 1) != 0) result.devices[device] -= std::min(demand.gpu, kDevice);
   }
   return result;
+}
+
+FreeState free_state_of(const NodePool& nodes, NodeId node) {
+  const std::span<const std::int64_t> devices = nodes.devices(node);
+  return {
+      nodes.room(node).cpu, nodes.room(node).memory, nodes.kind_of(node), {devices.begin(), devices.end()}};
 }
 
 void ScoreCache::begin(const NodePool& nodes, const Resources& demand) {
@@ -54,10 +60,7 @@ std::uint64_t ScoreCache::refresh(NodeId node) {
   const Resources& room = nodes_->room(node);
   const std::span<const std::int64_t> devices = nodes_->devices(node);
   if (state.cpu != room.cpu || state.memory != room.memory || !std::ranges::equal(state.devices, devices)) {
-    state.cpu = room.cpu;
-    state.memory = room.memory;
-    state.kind = nodes_->kind_of(node);
-    state.devices.assign(devices.begin(), devices.end());
+    state = free_state_of(*nodes_, node);
     ++versions_[node];
   }
   return versions_[node];

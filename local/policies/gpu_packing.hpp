@@ -34,7 +34,7 @@ class SeenShapes {
 
 /// A task shape that is expected to arrive, with its weight among all such shapes.
 struct Expected {
-  Expected(const Resources& wanted, const Selector& selector, double share, const NodePool& nodes);
+  Expected(Resources wanted, const Selector& selector, double share, const NodePool& nodes);
 
   Resources demand;
   double weight;
@@ -54,6 +54,8 @@ struct FreeState {
   /// The state after one more instance is placed on the chosen devices.
   [[nodiscard]] FreeState after(const Resources& demand, DeviceSet chosen) const;
 };
+
+FreeState free_state_of(const NodePool& nodes, NodeId node);
 
 /// A node's score for a demand, and the devices that go with it.
 struct NodeScore {

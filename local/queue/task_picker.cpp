@@ -91,7 +91,9 @@ TaskRef TaskPicker::choose(WaitingLine::Handle first, const WindowBound& bound, 
   candidates_.clear();
   for (const WaitingLine::Handle handle : handles_) {
     const TaskRef ref = ready_.task_at(handle);
-    candidates_.push_back({ranker_.facts(ref), to_seconds(ranker_.now() - jobs_.job(ref).submit)});
+    // Live, the submission is on another host's clock.
+    const Time age = std::max<Time>(ranker_.now() - jobs_.job(ref).submit, 0);
+    candidates_.push_back({ranker_.facts(ref), to_seconds(age)});
   }
   return ready_.task_at(handles_.at(ranker_.order().choose(candidates_, idle)));
 }

@@ -6,11 +6,11 @@
 
 namespace fedsched {
 
-TaskRanker::TaskRanker(QueuedJobs& jobs, const Resources& capacity, const Resources& largest_node,
+TaskRanker::TaskRanker(QueuedJobs& jobs, Resources capacity, Resources largest_node,
                        std::unique_ptr<Order> order)
     : jobs_(jobs),
-      capacity_(capacity),
-      largest_node_(largest_node),
+      capacity_(std::move(capacity)),
+      largest_node_(std::move(largest_node)),
       order_(std::move(order)),
       reranking_(order_->reranking()),
       oldest_leads_(order_->oldest_leads()),

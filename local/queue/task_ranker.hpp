@@ -13,8 +13,7 @@ namespace fedsched {
 class TaskRanker {
  public:
   /// `jobs` must outlive the ranker.
-  TaskRanker(QueuedJobs& jobs, const Resources& capacity, const Resources& largest_node,
-             std::unique_ptr<Order> order);
+  TaskRanker(QueuedJobs& jobs, Resources capacity, Resources largest_node, std::unique_ptr<Order> order);
 
   [[nodiscard]] const Order& order() const { return *order_; }
   // The order's traits, which never change. They are cached because each start reads them several times.

@@ -32,7 +32,7 @@ class FairQueues {
     [[nodiscard]] bool has_quota() const { return terms.allowance != kNoQuota; }
   };
 
-  explicit FairQueues(const Resources& capacity) : capacity_(capacity) {}
+  explicit FairQueues(Resources capacity) : capacity_(std::move(capacity)) {}
 
   /// Returns the queue's id, and adds the queue if it is new.
   QueueId id_of(const std::string& name);

@@ -26,6 +26,43 @@ TEST_F(Extensions, APluginsPartsDecideInEveryProcess) {
   EXPECT_THAT(run("fedsched policies --plugin w.csv").err, HasSubstr("a plugin is a shared library"));
 }
 
+TEST_F(Extensions, APluginsPartsKeepStateDelaySeeTheNetworkAndControl) {
+  scratch.write("w.csv", "job,submit,duration,cpu,net_in\nloud,0,999,1,50M\nnext,10,9,1,0\n");
+  scratch.write("f.yaml",
+                "clusters: [{name: a, nodes: [{cpu: 1}]}, {name: b, nodes: [{name: n, count: 4, cpu: 4, "
+                "net_in: 100M}]}]");
+  const std::string replay = "fedsched replay --workload w.csv --federation f.yaml --plugin " +
+                             shell_word(own_executable().replace_filename("libstateful_plugin.so").string());
+  succeed(replay + " --policy hesitant/latest/quiet+park-one --out one");
+  succeed(replay + " --policy hesitant/latest/quiet+park-one --transport zmq --out many");
+  // The first delay ends at once, since the federation is idle.
+  EXPECT_THAT(file("one/schedule.csv"),
+              AllOf(HasSubstr("loud,main,0,b,n-0,0,"), HasSubstr("next,main,0,b,n-1,60,")));
+  EXPECT_EQ(file("many/schedule.csv"), file("one/schedule.csv"));
+  EXPECT_EQ(nlohmann::json::parse(file("one/summary.json")).at("counts").at("nodes_parked"), 1);
+  EXPECT_THAT(run(replay + " --policy least-load/fifo/broken --out broken").err, HasSubstr("fell back"));
+}
+
+TEST_F(Extensions, EveryChartOfAReportSavesAsSvgAndCsv) {
+  scratch.write("w.csv", "job,duration,cpu,queue\na,5,1,=x\nb,9,1,<y>\n");
+  succeed("fedsched compare --workload w.csv --policies learned,easy --seeds 2 --out o");
+  // Presses every button, and notes what it would have saved.
+  scratch.write("pressed.html", file("o/report.html") + R"(<script>
+    const saved = [];
+    Blob = class { constructor([text], {type}) { saved.push({text, type}); } };
+    URL.createObjectURL = () => '';
+    HTMLAnchorElement.prototype.click = () => {};
+    document.querySelectorAll('.save button').forEach((button) => button.click());
+    const drawings = saved.map(({text}) => new DOMParser().parseFromString(text, 'image/svg+xml'))
+        .filter((svg) => !svg.querySelector('parsererror') && svg.querySelector('path') && svg.querySelector('text:not([fill-opacity])'));
+    const tables = saved.filter(({text, type}) => type === 'text/csv' && text.split('\n').length > 2);
+    document.title = `${document.querySelectorAll('canvas').length} charts, ${drawings.length} SVG, ${tables.length} CSV, ` +
+        `${tables.filter(({text}) => text.includes(`"'=x"`)).length} guarded`;
+  </script>)");
+  EXPECT_THAT(run(browser_command("pressed.html")).out,
+              HasSubstr("<title>12 charts, 12 SVG, 12 CSV, 2 guarded</title>"));
+}
+
 TEST_F(Extensions, AUsersFilesWithTheNamesOfOutputsThatAreNotAskedForStay) {
   const std::string jobs = "job,duration,cpu\na,1,1\n";
   const std::vector<std::string> names = {"waiting.csv", "decisions.csv", "timeline.json", "schedule.csv"};

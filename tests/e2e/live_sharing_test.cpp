@@ -1,4 +1,5 @@
 // Preemption, guarantees, named gangs, named resources and split jobs with real commands.
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "tests/e2e/live_federation.hpp"

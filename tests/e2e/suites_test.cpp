@@ -64,6 +64,11 @@ TEST_F(Program, ThePackingSuiteReportsEachList) {
   EXPECT_EQ(runs.size(), 4 * 5);
   for (const auto& each : runs)
     EXPECT_THAT(each["gpu_allocated"].get<double>(), AllOf(testing::Gt(70), testing::Le(100))) << each;
+  succeed("env FEDSCHED_TRACES=traces fedsched compare " +
+          shell_word(std::filesystem::absolute("experiments/suites/ppo-packing.yaml").string()) +
+          " --seeds 1 --out served");
+  EXPECT_GT(nlohmann::json::parse(file("served/results.json"))["claims"][0]["ratio"]["mean"].get<double>(),
+            0.9);
 }
 
 TEST_F(Program, ASuitesModelsCanBeUsedAgain) {

@@ -83,7 +83,7 @@ TEST(Rates, SurviveBeingWrittenAndNeedAUnit) {
 
 TEST(NodeBalance, IsAsComputedByHand) {
   const NodeBalance balance =
-      node_balance_of(std::vector<Usage>{{1, 0.5, 0, 0, 0, 0.6}, {0, 0.5, 0, 0, 0, 0.2}});
+      UsageSums(std::vector<Usage>{{1, 0.5, 0, 0, 0, 0.6}, {0, 0.5, 0, 0, 0, 0.2}}).balance();
   EXPECT_DOUBLE_EQ(balance.utilization, (0.5 + 0.5 + 0.4) / 6);
   EXPECT_DOUBLE_EQ(balance.imbalance, (0.5 + 0.2) / 6);
 }
@@ -105,8 +105,9 @@ TEST(Drs, SeesTheMonitorAndTheDemandAndOnlyNodesWithRoomAreAllowed) {
   std::vector<Choice> seen;
   PolicyParts parts = parts_of(parse_policy("first-fit"), 1);
   parts.placer = [&](ClusterId, std::size_t) {
-    return make_drs_placer(
-        [&](Time, const Choice& choice) { return seen.push_back(choice), seen.size() - 1; });
+    return make_drs_placer([&](const PlacementContext&, const Choice& choice) {
+      return seen.push_back(choice), seen.size() - 1;
+    });
   };
   replay_in_process(make_replay_input(input, 1), parts, [](const ReplayLog&) {});
   ASSERT_EQ(seen.size(), 2);

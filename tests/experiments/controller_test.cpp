@@ -24,7 +24,7 @@ struct Controlled {
   Controlled(const Case& input, const char* policy, const std::map<int, Control>& script) {
     PolicyParts parts = parts_of(parse_policy(policy), 1);
     parts.controller = [&] {
-      return make_q_controller([&](const Observation& observation) {
+      return make_q_controller(Settings::kPaper, [&](const Observation& observation) {
         seen.push_back(observation);
         const auto action = script.find(static_cast<int>(observation.now / kSecond));
         return static_cast<std::size_t>(action != script.end() ? action->second : Control::kNothing);
@@ -89,13 +89,21 @@ TEST(Controller, MigrateRestartsRunningInstancesElsewhereKeepsFinishedOnesAndCou
   EXPECT_DOUBLE_EQ(run.metrics.energy_kwh, ((2 * 100 * 80) + (200 * (75 + 5))) * kJoules);
 }
 
-TEST(Controller, ThresholdParksAfterTenCalmMinutesAndWakesWhatABurstNeeds) {
+TEST(Controller, ClusterAutoscalerParksAfterTenCalmMinutesAndWakesWhatABurstNeeds) {
   const Case input =
       case_of("job,submit,duration,instances,cpu\na,0,2000,1,1\nb,1000,500,7,1\n", federation(1, 20));
-  const Metrics metrics = run_trial(input, parse_policy("late/fifo/best-fit+threshold"), 1, {}).metrics;
+  const Metrics metrics =
+      run_trial(input, parse_policy("late/fifo/best-fit+cluster-autoscaler"), 1, {}).metrics;
   EXPECT_EQ(metrics.counts[Count::kNodesParked], 18);
   EXPECT_THAT(metrics.counts[Count::kNodesWoken], AllOf(testing::Ge(6), testing::Le(8)));
   EXPECT_EQ(metrics.mean_jct, (2000 + 20 + 60 + 500) / 2);
+}
+
+TEST(Controller, ThresholdParksAStepEachPeriodUntilTwoThirdsAreUsed) {
+  const Case input = case_of("job,submit,duration,instances,cpu\na,0,2000,10,1\n", federation(1, 20));
+  EXPECT_EQ(run_trial(input, parse_policy("late/fifo/best-fit+threshold"), 1, {})
+                .metrics.counts[Count::kNodesParked],
+            5);
 }
 
 TEST(Controller, WakesNodesWhereTheWorkWaitsAndOfTheKindThatItNeeds) {
@@ -107,15 +115,15 @@ TEST(Controller, WakesNodesWhereTheWorkWaitsAndOfTheKindThatItNeeds) {
     return to_seconds(latest);
   };
   // In each, the work comes at 2,000 s, the controller sees it at 2,010 s, and nodes boot in a minute.
-  EXPECT_EQ(last_start("least-load/fifo/best-fit+threshold", "a,t,0,1,1,1,0,\nb,t,2000,900,16,1,0,\n",
-                       federation(4, 20)),
+  EXPECT_EQ(last_start("least-load/fifo/best-fit+cluster-autoscaler",
+                       "a,t,0,1,1,1,0,\nb,t,2000,900,16,1,0,\n", federation(4, 20)),
             2070);
-  EXPECT_EQ(last_start("learned+threshold", "a,t,0,9000,1,0.1,0,\nb,s,2000,1,1,0.1,0,\nb,t,2000,9,1,1,0,s\n",
-                       federation(1, 10)),
+  EXPECT_EQ(last_start("learned+cluster-autoscaler",
+                       "a,t,0,9000,1,0.1,0,\nb,s,2000,1,1,0.1,0,\nb,t,2000,9,1,1,0,s\n", federation(1, 10)),
             2070);
   Federation mixed = federation(1, 100);
   mixed.clusters[0].groups.push_back({"gpu", 4, amount(1, 1, 1), {}, 100, 300, 60 * kSecond});
-  for (const char* policy : {"least-load+threshold", "late/fifo/best-fit+threshold"})
+  for (const char* policy : {"least-load+cluster-autoscaler", "late/fifo/best-fit+cluster-autoscaler"})
     EXPECT_EQ(last_start(policy, "a,t,0,9000,1,0.1,1,\nb,t,2000,9,1,0.1,1,\n", mixed), 2070) << policy;
 }
 

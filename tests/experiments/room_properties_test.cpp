@@ -8,6 +8,8 @@
 namespace fedsched {
 namespace {
 
+bool may_delay_any_job(const std::string& route) { return route.starts_with("rlsk") || route == "imported"; }
+
 Time start_of(const ReplayLog& log, const Case& input, const std::string& name) {
   const auto is_named = [&](const Run& run) { return input.workload.jobs[run.job].job.name == name; };
   return std::ranges::find_if(log.runs, is_named)->start;
@@ -110,7 +112,7 @@ TEST_P(EveryPolicy, ReservesInEachPoolWhateverAnotherWaitsFor) {
     return input;
   };
   check(make, [](const Case& input, const Policy& policy, std::uint64_t seed) {
-    if (policy.route == "rlsk") return;  // it may delay any job
+    if (may_delay_any_job(policy.route)) return;
     EXPECT_EQ(start_of(replay_log(input, policy, seed), input, "wide"), 120 * kSecond);
   });
 }
@@ -154,7 +156,7 @@ TEST_P(EveryPolicy, GoesOnBackfillingBesideWorkThatOverruns) {
     return input;
   };
   check(make, [](const Case& input, const Policy& policy, std::uint64_t seed) {
-    if (policy.route == "rlsk") return;  // it may delay any job
+    if (may_delay_any_job(policy.route)) return;
     const ReplayLog log = replay_log(input, policy, seed);
     EXPECT_EQ(start_of(log, input, "wide"), 200'000 * kSecond);
     for (const fedsched::Run& run : log.runs) {
@@ -194,7 +196,7 @@ TEST_P(EveryPolicy, RemembersWhichQueueHasHadTheFederation) {
     return input;
   };
   check(make, [](const Case& input, const Policy& policy, std::uint64_t seed) {
-    if (policy.route == "rlsk") return;  // it may delay any job
+    if (may_delay_any_job(policy.route)) return;
     EXPECT_EQ(start_of(replay_log(input, policy, seed), input, "newcomer"),
               2 * input.workload.jobs[0].durations[0]);
   });

@@ -162,8 +162,10 @@ std::unique_ptr<GlobalAgent> agent_of_two_clusters(std::unique_ptr<Controller> c
 }
 
 TEST(GlobalAgent, AJobThatIsLostAfterItsMigrationDoesNotMigrateAgain) {
-  const auto agent = agent_of_two_clusters(make_q_controller(
-      [](const Observation& /*seen*/) { return static_cast<std::size_t>(Control::kMigrate); }));
+  const auto agent =
+      agent_of_two_clusters(make_q_controller(Settings::kPaper, [](const Observation& /*seen*/) {
+        return static_cast<std::size_t>(Control::kMigrate);
+      }));
   ASSERT_EQ(agent->submit(job(0, {task(amount(4), 2)})), std::nullopt);
   agent->decide(0);
   Report started = with_ready(amount(4));
@@ -335,10 +337,11 @@ TEST(Route, AJobThatLearnedHasQueuedMovesToAClusterThatCanStartIt) {
 
 TEST(Route, RlskSeesUtilisationsAndTheJobAndCannotDelayAnIdleFederation) {
   std::vector<RlskQuestion> asked;
-  GlobalHarness harness(make_rlsk_router([&](const RlskQuestion& question) -> std::size_t {
-                          asked.push_back(question);
-                          return asked.size() == 2 ? 2 : 1;
-                        }),
+  GlobalHarness harness(make_rlsk_router(Settings::kPaper,
+                                         [&](const RlskQuestion& question) -> std::size_t {
+                                           asked.push_back(question);
+                                           return asked.size() == 2 ? 2 : 1;
+                                         }),
                         {amount(2, 8), amount(6, 8)});
   harness.submit(task(amount(4), 1, 3600));
   EXPECT_EQ(harness.decide(), "0>1");

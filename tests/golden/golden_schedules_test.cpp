@@ -22,7 +22,8 @@ std::vector<std::string> golden_policies() {
   for (const Preset& preset : presets()) names.push_back(preset.name);
   names.insert(names.end(), {"late/shortest/best-fit", "least-work/longest/weighted", "late/tetris/fgd",
                              "late/fifo/least-waste", "late/easy/best-fit-gpu", "least-load+threshold",
-                             "learned+q-learning"});
+                             "learned+q-learning", "least-load+cluster-autoscaler",
+                             "rlsk-mask/fifo/drs-greedy+q-mask", "imported/imported/imported+imported"});
   return names;
 }
 
@@ -86,7 +87,9 @@ TEST_P(GoldenSchedules, AreUnchanged) {
   for (Case& input : golden_cases()) {
     if (GetParam() == "drs") even_out_nodes(input.federation);
     const std::string schedule =
-        schedule_csv(input, policy_with_random_models(GetParam(), input.federation, kModelSeed));
+        schedule_csv(input, GetParam() == "rlsk-ppo"
+                                ? parse_policy(GetParam())
+                                : policy_with_random_models(GetParam(), input.federation, kModelSeed));
     const auto rows = std::ranges::count(schedule, '\n') - 1;
     ASSERT_GT(rows, 0) << input.name;
     hashes += fmt::format("{} {} {:016x}\n", input.name, rows, stable_hash(schedule));

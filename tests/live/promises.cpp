@@ -178,9 +178,10 @@ std::string broken_promise(const SimulationRecord& record) {
     const std::optional<JobRecord> job = record.store.find(id);
     if (!job || job->name != name) return "an acknowledged job is lost";
     const JobSpecPtr spec = record.store.spec(id);
-    if (std::string fault = check_runs(record, *spec, by_job[id]); !fault.empty()) return fault + ": " + name;
+    if (std::string fault = check_runs(record, *spec, by_job[id]); !fault.empty())
+      return fault.append(": ").append(name);
     if (std::string fault = check_state(record, *spec, *job, by_job[id]); !fault.empty())
-      return fault + ": " + name;
+      return fault.append(": ").append(name);
     ++counts[job->queue].at(static_cast<std::size_t>(job->state));
   }
   if (record.store.last_id() != record.acknowledged.size()) return "a repeated submission makes a second job";

@@ -238,7 +238,7 @@ class Simulation {
   void start_global() {
     const auto make = [this](const SerializedPolicy& text, std::size_t clusters) {
       const Policy policy = policy_named(text);
-      return GlobalPolicy{policy.make_router(1, clusters), policy.make_order(), policy.make_controller()};
+      return GlobalPolicy{policy.make_router(1, clusters), policy.make_order(), policy.make_controller(1)};
     };
     const QueueLimits limits{1000, chance(0.3) ? 2U : 1000U};
     global_ = std::make_unique<LiveGlobalAgent>(

@@ -1,6 +1,8 @@
 // These tests run the fault simulation over many seeds, and check that it is deterministic and catches bugs.
 #include "tests/live/simulation.hpp"
 
+#include <fmt/format.h>
+
 #include <cstdlib>
 
 #include "tests/support/builders.hpp"

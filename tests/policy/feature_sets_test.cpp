@@ -7,13 +7,17 @@
 #include <set>
 
 #include "common/base/files.hpp"
+#include "common/scheduling/orders/imported.hpp"
 #include "common/scheduling/orders/learned.hpp"
 #include "experiments/replay/replay.hpp"
+#include "global/controllers/imported.hpp"
 #include "global/controllers/q_learning.hpp"
 #include "global/policies/hierrl.hpp"
+#include "global/policies/imported.hpp"
 #include "global/policies/learned_features.hpp"
 #include "global/policies/rlsk.hpp"
 #include "local/policies/drs.hpp"
+#include "local/policies/imported.hpp"
 #include "local/policies/learned.hpp"
 #include "local/policies/ppo.hpp"
 #include "policy/live_policy.hpp"
@@ -95,6 +99,16 @@ struct PlaceRecorder final : Placer {
   SeenRows& seen;
 };
 
+struct ChoiceRecorder final : Decider {
+  ChoiceRecorder(SeenRows& rows, const ChoiceLayout& of) : seen(rows), layout(of) {}
+  std::size_t decide(const Choice& choice, std::size_t usual) override {
+    seen.add(layout.features, choice.state, layout.columns.size());
+    return usual;
+  }
+  SeenRows& seen;
+  ChoiceLayout layout;
+};
+
 /// Replays one fixed case under parts that record their features and take the first choice that is allowed.
 void record_replays(SeenRows& seen) {
   Case input = random_case(1, 40);
@@ -118,7 +132,7 @@ void record_replays(SeenRows& seen) {
     return Network{{{width, 1, std::vector<float>(width), {0}}}};
   };
 
-  std::vector<PolicyParts> policies(3, parts_of(parse_policy("first-fit"), 1));
+  std::vector<PolicyParts> policies(5, parts_of(parse_policy("first-fit"), 1));
   policies[0].router = [&](std::size_t /*clusters*/) { return std::make_unique<RouteRecorder>(seen); };
   policies[0].order = [&] { return std::make_unique<OrderRecorder>(seen); };
   policies[0].placer = [&](ClusterId /*cluster*/, std::size_t /*nodes*/) {
@@ -131,14 +145,31 @@ void record_replays(SeenRows& seen) {
     return make_hierrl_order(indifferent(kLowFeatures), chooser(kLowFeatureSet, kLowFeatures));
   };
   policies[2].router = [&](std::size_t /*clusters*/) {
-    return make_rlsk_router(
-        [&](const auto& choice) { return first_allowed(kRlskFeatureSet, choice, choice.state.size()); });
+    return make_rlsk_router(Settings::kPaper, [&](const auto& choice) {
+      return first_allowed(kRlskPaperFeatureSet, choice, choice.state.size());
+    });
   };
   policies[2].placer = [&](ClusterId /*cluster*/, std::size_t /*nodes*/) {
-    return make_drs_placer([&](Time /*now*/, const Choice& choice) {
+    return make_drs_placer([&](const PlacementContext& /*context*/, const Choice& choice) {
       return first_allowed(kDrsFeatureSet, choice, choice.state.size());
     });
   };
+  policies[3].router = [&](std::size_t /*clusters*/) {
+    return make_rlsk_router(Settings::kRevised, [&](const auto& choice) {
+      return first_allowed(kRlskFeatureSet, choice, kRouteColumns.size());
+    });
+  };
+  const auto recorder = [&](const ChoiceLayout& layout) {
+    return std::make_shared<ChoiceRecorder>(seen, layout);
+  };
+  policies[4].router = [&](std::size_t clusters) {
+    return make_imported_router(recorder(route_layout(clusters)));
+  };
+  policies[4].order = [&] { return make_imported_order(recorder(kOrderLayout)); };
+  policies[4].placer = [&](ClusterId /*cluster*/, std::size_t /*nodes*/) {
+    return make_imported_placer(recorder(kPlaceLayout));
+  };
+  policies[4].controller = [&] { return make_imported_controller(recorder(kControlLayout)); };
   for (const PolicyParts& parts : policies)
     replay_in_process(make_replay_input(input, 1), parts, [](const ReplayLog& /*log*/) {});
 }
@@ -154,7 +185,8 @@ void record_control_states(SeenRows& seen) {
       observation.*figure = percent / 100.0;
       row.push_back(static_cast<float>(control_state(observation)));
     }
-    seen.add(kControlFeatureSet, row, row.size());
+    for (const FeatureSet& features : {kControlFeatureSet, kControlPaperFeatureSet})
+      seen.add(features, row, row.size());
   }
 }
 

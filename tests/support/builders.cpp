@@ -15,7 +15,7 @@ Resources amount(double cores, double gibibytes, double gpus) {
 }
 
 Task task(Resources demand, std::int32_t instances, double estimate, std::vector<TaskIndex> after) {
-  return {"task", demand, instances, from_seconds(estimate), 0, std::move(after)};
+  return {"task", std::move(demand), instances, from_seconds(estimate), 0, std::move(after)};
 }
 
 JobPtr job(JobId id, std::vector<Task> tasks) {

@@ -11,6 +11,7 @@
 #include "local/policies/drs.hpp"
 #include "local/policies/learned.hpp"
 #include "local/policies/ppo.hpp"
+#include "policy/imported_model.hpp"
 #include "tests/support/builders.hpp"
 
 namespace fedsched {
@@ -164,6 +165,19 @@ Policy policy_with_random_models(const std::string& name, const Federation& fede
                                    rlsk_action_count(clusters), seed))},
       {"ppo", shared(random_model("ppo", kPpoNetwork, std::tuple_size_v<PpoFeatures>, 1, seed))}};
   models["drs"] = shared(random_model("drs", kDrsNetwork, drs_state_size(nodes), nodes, seed));
+  if (seed % 3 == 2) {  // otherwise as published
+    Model revised = random_model("rlsk", kRlskNetwork, kRouteColumns.size(), 1, seed);
+    revised.feature_sets[kRlskNetwork] = kRlskFeatureSet.id;
+    models["rlsk"] = shared(revised);
+  }
+  Model imported{kImported, {}, {}, "imported"};
+  for (const char* part : {"route", "order", "place", "control"}) {
+    const ChoiceLayout layout = layout_of_part(part, clusters);
+    imported.networks.merge(
+        random_model(kImported, part, layout.columns.size(), layout.rows == 1 ? layout.actions : 1, seed)
+            .networks);
+  }
+  models[kImported] = shared(imported);
   Random random(seed);
   Layer table{control_state_count(), kControlNames.size(),
               std::vector<float>(control_state_count() * kControlNames.size()),

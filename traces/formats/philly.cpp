@@ -22,7 +22,7 @@ bool recognise_philly(const std::vector<Cells>& sample) {
 }
 
 Workload read_philly(TextReader& text) {
-  enum Column : std::uint8_t { kTimestamp, kDuration, kGpus, kCluster };
+  enum Column : std::uint8_t { kTimestamp, kDuration, kGpuCount, kCluster };
   constexpr std::int64_t kGpusPerNode = 8;
   CsvReader csv(text);
   Header table(csv, {"timestamp", "duration", "num_gpus", "cluster"});
@@ -35,7 +35,7 @@ Workload read_philly(TextReader& text) {
   while (csv.next()) {
     table.check_width();
     const std::int64_t gpus =
-        table.read(kGpus, [](std::string_view cell) { return parse_count(cell, 0, 1'000'000); });
+        table.read(kGpuCount, [](std::string_view cell) { return parse_count(cell, 0, 1'000'000); });
     if (gpus == 0) {
       ++workload.skipped["without a GPU"];
       continue;

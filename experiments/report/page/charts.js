@@ -1,5 +1,4 @@
 // The report's charts. `chart_json` in json.cpp writes the data that these types describe.
-'use strict';
 
 /**
  * @typedef {{mean: number, low: ?number, high: ?number}} Interval
@@ -53,12 +52,14 @@ const timeAxis = (time) => axis(`${time.unit} since the first submission`,
  * @param {HTMLCanvasElement} canvas
  * @param {object[]} datasets
  * @param {object} scales
- * @param {{legend?: string, paint?: (chart: Drawn) => void}} extras `paint` draws over the grid, under the data.
+ * @param {{legend?: string, paint?: (chart: Drawn) => void, rows?: () => Rows}} extras `paint` draws over the grid,
+ *     under the data. `rows` is what is saved as CSV, if that is more than the datasets' points.
  * @returns {Drawn}
  */
-function draw(canvas, datasets, scales, {legend, paint} = {}) {
+function draw(canvas, datasets, scales, {legend, paint, rows} = {}) {
   const wide = window.innerWidth > 700;
-  return new Chart(canvas, {
+  /** @type {() => object} */
+  const config = () => ({
     type: 'scatter',
     data: {datasets},
     options: {
@@ -82,6 +83,11 @@ function draw(canvas, datasets, scales, {legend, paint} = {}) {
     },
     plugins: paint ? [{id: 'paint', beforeDatasetsDraw: paint}] : [],
   });
+  addSaveButtons(canvas, config, rows ?? (() => [
+    ['series', scales.x.title.text, 'value', 'unit'],
+    ...datasets.flatMap(({label, data, yAxisID}) => data.map(({x, y}) => [label, x, y, scales[yAxisID ?? 'y'].title.text])),
+  ]));
+  return new Chart(canvas, config());
 }
 
 /** @type {(label: string, data: {x: number, y: number}[], index: number) => object} */
@@ -128,10 +134,15 @@ function drawTradeoff(canvas, standings) {
     });
     ctx.restore();
   };
+  /** @type {() => Rows} */
+  const rows = () => [
+    ['policy', 'makespan / bound', 'makespan low', 'makespan high', 'mean JCT / bound', 'mean JCT low', 'mean JCT high'],
+    ...points.map(({x, y}, index) => [standings[index].policy, x.mean, x.low, x.high, y.mean, y.low, y.high]),
+  ];
   return draw(canvas, datasets, {
     x: axis('makespan / lower bound', {min: 1, max: top(points.map((p) => p.x)), ticks: {includeBounds: false}}),
     y: logAxis('mean completion time / lower bound', 1, top(points.map((p) => p.y)), ''),
-  }, {legend: 'right', paint});
+  }, {legend: 'right', paint, rows});
 }
 
 /** @type {(canvas: HTMLCanvasElement, input: Case, standings: Standing[]) => Drawn} */
@@ -195,16 +206,25 @@ function drawQueues(canvas, input, history, time, shown) {
   }, {legend: 'top'});
 }
 
-/** @type {(canvas: HTMLCanvasElement, time: TimeAxis, label: string, paint: (chart: Drawn) => void) => Drawn} */
-const drawTimeline = (canvas, time, label, paint) => draw(canvas, [],
+/** @type {(canvas: HTMLCanvasElement, time: TimeAxis, label: string, rows: () => Rows, paint: (chart: Drawn) => void) => Drawn} */
+const drawTimeline = (canvas, time, label, rows, paint) => draw(canvas, [],
     {x: timeAxis(time), y: axis(label, {ticks: {display: false}, grid: {display: false}, ...LEFT}), right: BLANK_RIGHT},
-    {paint});
+    {paint, rows});
+
+/** A band has a letter from a to z for each step. @type {(band: string, column: number) => number} */
+const shareAt = (band, column) => (band.charCodeAt(column) - 'a'.charCodeAt(0)) / 25;
 
 /** @type {(canvas: HTMLCanvasElement, input: Case, history: RunHistory, time: TimeAxis) => Drawn} */
 function drawNodes(canvas, input, history, time) {
   const gap = history.clusters.length > 12 ? 0 : 4;
   const bands = history.clusters.reduce((sum, cluster) => sum + cluster.bands.length, 0);
-  return drawTimeline(canvas, time, '', ({ctx, scales, chartArea}) => {
+  /** @type {() => Rows} */
+  const rows = () => [
+    ['cluster', 'band', 'from (s)', 'until (s)', `reserved share of ${history.scarcest}`],
+    ...history.clusters.flatMap((cluster, index) => cluster.bands.flatMap((band, number) => [...band].map((_, column) =>
+      [input.clusters[index].name, number, column * history.step, (column + 1) * history.step, shareAt(band, column)]))),
+  ];
+  return drawTimeline(canvas, time, '', rows, ({ctx, scales, chartArea}) => {
     const height = (chartArea.height - gap * history.clusters.length) / bands;
     /** @type {(column: number) => number} */
     const left = (column) =>
@@ -220,7 +240,7 @@ function drawNodes(canvas, input, history, time) {
       if (tall >= 10) ctx.fillText(input.clusters[index].name.slice(0, 12), chartArea.left - 6, y + tall / 2, 64);
       for (const band of cluster.bands) {
         for (let column = 0; column < band.length; column++) {
-          ctx.globalAlpha = (band.charCodeAt(column) - 'a'.charCodeAt(0)) / 25;
+          ctx.globalAlpha = shareAt(band, column);
           ctx.fillRect(left(column), Math.round(y), left(column + 1) - left(column), Math.round(y + height) - Math.round(y));
         }
         y += height;
@@ -231,10 +251,15 @@ function drawNodes(canvas, input, history, time) {
   });
 }
 
-/** @type {(canvas: HTMLCanvasElement, history: RunHistory, time: TimeAxis) => Drawn} */
-function drawJobs(canvas, history, time) {
+/** @type {(canvas: HTMLCanvasElement, input: Case, history: RunHistory, time: TimeAxis) => Drawn} */
+function drawJobs(canvas, input, history, time) {
   const lanes = [...history.lanes].sort((a, b) => a[0] - b[0] || a[1] - b[1]);
-  return drawTimeline(canvas, time, 'jobs by submission, then start', ({ctx, scales, chartArea}) => {
+  /** @type {() => Rows} */
+  const rows = () => [
+    ['submit (s)', 'start (s)', 'end (s)', 'cluster'],
+    ...lanes.map(([submit, start, end, cluster]) => [submit, start, end, input.clusters[cluster].name]),
+  ];
+  return drawTimeline(canvas, time, 'jobs by submission, then start', rows, ({ctx, scales, chartArea}) => {
     const height = chartArea.height / lanes.length;
     lanes.forEach(([submit, start, end, cluster], row) => {
       const [from, begins, to] = [submit, start, end].map((at) => scales.x.getPixelForValue(at / time.unitSeconds));

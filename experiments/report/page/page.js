@@ -38,7 +38,7 @@ function drawRun(input, policy, shown, section) {
     drawUtilization(find('.utilization', section), input, history, time),
     drawQueues(find('.queues', section), input, history, time, shown),
     drawNodes(find('.nodes', section), input, history, time),
-    drawJobs(find('.jobs', section), history, time),
+    drawJobs(find('.jobs', section), input, history, time),
   ];
 }
 

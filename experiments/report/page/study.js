@@ -32,5 +32,10 @@ function drawPlot(canvas, plot) {
   const xs = plot.lines.flatMap(({points}) => points.map(({x}) => x));
   const ticks = xs.every(Number.isInteger) ? {precision: 0} : {};
   const scales = {x: axis(plot.x, {min: Math.min(...xs), max: Math.max(...xs), ticks}), y: axis(plot.y, {grace: '5%'})};
-  return draw(canvas, datasets, scales, {legend: 'bottom', paint});
+  /** @type {() => Rows} */
+  const rows = () => [
+    ['series', plot.x, plot.y, 'low', 'high'],
+    ...plot.lines.flatMap(({label, points}) => points.map(({x, y}) => [label, x, y.mean, y.low, y.high])),
+  ];
+  return draw(canvas, datasets, scales, {legend: 'bottom', paint, rows});
 }

@@ -1,4 +1,6 @@
 // Named resources in small replays.
+#include <fmt/format.h>
+
 #include "tests/support/builders.hpp"
 #include "tests/support/random_case.hpp"
 #include "tests/support/scenario.hpp"

@@ -1,4 +1,6 @@
 // Preemption in small replays whose every start can be worked out.
+#include <fmt/format.h>
+
 #include "tests/support/builders.hpp"
 #include "tests/support/random_case.hpp"
 #include "tests/support/referee.hpp"

@@ -1,4 +1,6 @@
 // Split jobs in small replays.
+#include <fmt/format.h>
+
 #include "tests/support/builders.hpp"
 #include "tests/support/random_case.hpp"
 #include "tests/support/referee.hpp"
@@ -22,7 +24,7 @@ double makespan(const Case& input, const std::string& policy) {
 
 TEST(SplitJob, KeepsEveryClusterBusyUnderEveryRoute) {
   for (const std::string& route : all_routes()) {
-    if (route == "rlsk") continue;  // it has no shipped model
+    if (route == "rlsk" || route == "imported") continue;  // these have no shipped model
     const std::string policy = route + "/fifo/first-fit";
     EXPECT_GE(makespan(on_three_clusters("sweep,t,0,10,10,1,500,false,,\n"), policy), 200) << route;
     EXPECT_LE(makespan(on_three_clusters("sweep,t,0,10,10,1,500,true,,\n"), policy), 110) << route;
