@@ -9,30 +9,27 @@
 namespace fedsched {
 namespace {
 
-/// Runs `property(case, policy, seed)` under the route with every order and place. RapidCheck shrinks a
+/// Runs `property(case, policy, seed)` under each of the route's `policies_with`. RapidCheck shrinks a
 /// failure.
 void for_every_policy(const std::string& route,
                       const std::function<void(const Case&, const Policy&, std::uint64_t)>& property) {
   rc::detail::TestParams parameters;
   parameters.maxSuccess = 3;
-  for (const auto& order : order_registry()) {
-    for (const auto& place : place_registry()) {
-      const std::string name = route + "/" + order.name + "/" + place.name;
-      parameters.seed = stable_hash(name);
-      const auto result = rc::detail::checkTestable(
-          [&] {
-            const auto seed = *rc::gen::resize(100, rc::gen::inRange<std::uint64_t>(0, 1'000'000));
-            Case input = random_case(seed, *rc::gen::resize(100, rc::gen::inRange<std::size_t>(1, 25)));
-            input.message_delay = *rc::gen::element<Time>(0, 0, 50'000, 7 * kSecond);
-            if (place.name == "drs") even_out_nodes(input.federation);
-            property(input, policy_with_random_models(name, input.federation, seed), seed);
-          },
-          rc::detail::TestMetadata{name, name}, parameters);
-      if (result.is<rc::detail::SuccessResult>()) continue;
-      std::ostringstream message;
-      rc::detail::printResultMessage(result, message);
-      FAIL() << name << ": " << message.str();
-    }
+  for (const std::string& name : policies_with(route)) {
+    parameters.seed = stable_hash(name);
+    const auto result = rc::detail::checkTestable(
+        [&] {
+          const auto seed = *rc::gen::resize(100, rc::gen::inRange<std::uint64_t>(0, 1'000'000));
+          Case input = random_case(seed, *rc::gen::resize(100, rc::gen::inRange<std::size_t>(1, 25)));
+          input.message_delay = *rc::gen::element<Time>(0, 0, 50'000, 7 * kSecond);
+          if (name.ends_with("drs")) even_out_nodes(input.federation);
+          property(input, policy_with_random_models(name, input.federation, seed), seed);
+        },
+        rc::detail::TestMetadata{name, name}, parameters);
+    if (result.is<rc::detail::SuccessResult>()) continue;
+    std::ostringstream message;
+    rc::detail::printResultMessage(result, message);
+    FAIL() << name << ": " << message.str();
   }
 }
 

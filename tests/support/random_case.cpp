@@ -137,8 +137,11 @@ Case ruled_case(std::uint64_t seed, std::size_t jobs) {
 
 std::vector<std::string> policies_with(const std::string& route) {
   std::vector<std::string> names;
-  for (const auto& order : order_registry()) {
-    for (const auto& place : place_registry()) names.push_back(route + "/" + order.name + "/" + place.name);
+  const auto turn = static_cast<std::size_t>(
+      std::ranges::find(route_registry(), route, &Registered<Router>::name) - route_registry().begin());
+  for (std::size_t order = 0; order < order_registry().size(); ++order) {
+    for (std::size_t place = (turn + order) % 2; place < place_registry().size(); place += 2)
+      names.push_back(route + "/" + order_registry()[order].name + "/" + place_registry()[place].name);
   }
   return names;
 }

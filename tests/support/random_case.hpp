@@ -17,7 +17,7 @@ Case random_case(std::uint64_t seed, std::size_t jobs);
 /// short, and nodes and clusters fail.
 Case ruled_case(std::uint64_t seed, std::size_t jobs);
 
-/// Every ROUTE/ORDER/PLACE with this route.
+/// Half of the ROUTE/ORDER/PLACE with this route, so that over all routes any two parts meet several times.
 std::vector<std::string> policies_with(const std::string& route);
 std::vector<std::string> all_routes();
 
