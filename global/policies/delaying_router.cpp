@@ -8,7 +8,8 @@ void DelayingRouter::route(RoutingContext& context) {
   const RoutedJob* const first = context.turn().first();
   if (first == nullptr) return;
   if (context.now() >= delayed_until_ || context.federation_idle()) {
-    const RoutedJob& job = next_job(*first, context);
+    const RoutedJob* const preferred = preferred_job(context);
+    const RoutedJob& job = preferred != nullptr ? *preferred : *first;
     const auto [cluster, delay] = judge(job, context);
     const bool was_waiting = std::exchange(awaits_event_, !cluster && delay == 0);
     delayed_until_ = cluster ? 0 : context.now() + delay;

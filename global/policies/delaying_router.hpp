@@ -20,10 +20,9 @@ class DelayingRouter : public Router {
   };
 
  private:
-  /// `first` is the first job of the turn.
-  [[nodiscard]] virtual const RoutedJob& next_job(const RoutedJob& first,
-                                                  const RoutingContext& /*context*/) const {
-    return first;
+  /// The job to decide on in place of the first, or null.
+  [[nodiscard]] virtual const RoutedJob* preferred_job(const RoutingContext& /*context*/) const {
+    return nullptr;
   }
   virtual Verdict judge(const RoutedJob& job, RoutingContext& context) = 0;
 

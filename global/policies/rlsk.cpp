@@ -41,9 +41,8 @@ class RlskRouter final : public DelayingRouter {
   [[nodiscard]] std::vector<JobRank> views() const override { return {longest_first}; }
 
  private:
-  [[nodiscard]] const RoutedJob& next_job(const RoutedJob& first,
-                                          const RoutingContext& context) const override {
-    return settings_ == Settings::kPaper ? first : urgent_or_first(first, context);
+  [[nodiscard]] const RoutedJob* preferred_job(const RoutingContext& context) const override {
+    return settings_ == Settings::kPaper ? nullptr : urgent_job(context);
   }
 
   Verdict judge(const RoutedJob& job, RoutingContext& context) override {
@@ -117,14 +116,14 @@ bool mask_clusters(const RoutedJob& job, const RoutingContext& context, std::vec
 
 double longest_first(const RoutedJob& job) { return -(to_seconds(job.profile.critical_path) + job.size); }
 
-const RoutedJob& urgent_or_first(const RoutedJob& first, const RoutingContext& context) {
+const RoutedJob* urgent_job(const RoutingContext& context) {
   constexpr double kUrgentShare = 0.3;
   const RoutedJob* const longest = context.turn().first(1);
-  if (longest == nullptr) return first;
+  if (longest == nullptr) return nullptr;
   const BacklogForecast backlog = context.forecast();
   const bool is_urgent =
       !backlog.arriving && -longest_first(*longest) > kUrgentShare * backlog.horizon_seconds;
-  return is_urgent ? *longest : first;
+  return is_urgent ? longest : nullptr;
 }
 
 std::unique_ptr<Router> make_rlsk_router(Settings settings,

@@ -40,11 +40,10 @@ constexpr std::size_t rlsk_action_count(std::size_t clusters) { return clusters 
 /// a delay by choice only while the rest are nearly full.
 bool mask_clusters(const RoutedJob& job, const RoutingContext& context, std::vector<bool>& allowed);
 
-/// Ranks the held jobs for `urgent_or_first`, as the router's view 1.
+/// Ranks the held jobs for `urgent_job`, as the router's view 1.
 double longest_first(const RoutedJob& job);
-/// The revised choice of a job: the first, unless jobs have stopped arriving and one would otherwise hold up
-/// the end.
-const RoutedJob& urgent_or_first(const RoutedJob& first, const RoutingContext& context);
+/// Once jobs have stopped arriving, the one that would hold up the end unless it went first; else null.
+const RoutedJob* urgent_job(const RoutingContext& context);
 
 /// Makes the router for a trainer, whose `choose` returns the action for each decision.
 std::unique_ptr<Router> make_rlsk_router(Settings settings,

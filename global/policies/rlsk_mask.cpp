@@ -11,9 +11,8 @@ class MaskRouter final : public DelayingRouter {
   [[nodiscard]] std::vector<JobRank> views() const override { return {longest_first}; }
 
  private:
-  [[nodiscard]] const RoutedJob& next_job(const RoutedJob& first,
-                                          const RoutingContext& context) const override {
-    return urgent_or_first(first, context);
+  [[nodiscard]] const RoutedJob* preferred_job(const RoutingContext& context) const override {
+    return urgent_job(context);
   }
 
   Verdict judge(const RoutedJob& job, RoutingContext& context) override {

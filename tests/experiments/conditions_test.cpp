@@ -1,4 +1,6 @@
 // These tests cover the settings that make a replay less kind, and what a selection says it has left out.
+#include <fmt/format.h>
+
 #include <numeric>
 
 #include "tests/support/builders.hpp"

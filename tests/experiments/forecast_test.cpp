@@ -1,4 +1,6 @@
 // These tests cover the forecasts of start times, and prove that neither they nor a policy see the future.
+#include <fmt/format.h>
+
 #include "tests/support/builders.hpp"
 #include "tests/support/plain_scheduler.hpp"
 #include "tests/support/random_case.hpp"

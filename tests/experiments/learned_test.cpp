@@ -1,4 +1,5 @@
 // These tests run the shipped models on synthetic cases that their training never drew.
+#include <fmt/format.h>
 #include <gtest/gtest-spi.h>
 
 #include "common/inference/scorer.hpp"
