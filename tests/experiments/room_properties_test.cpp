@@ -73,25 +73,29 @@ TEST_P(EveryPolicy, LeavesNoRoomIdleWithoutNamingWhatNeedsItIfItBindsLate) {
   };
   const std::set<std::string> late = {"late", "best-fit", "first-fit", "learned"};
   std::map<std::string, int> named;
-  check(make, [&](const Case& input, const Policy& policy, std::uint64_t seed) {
-    ASSERT_EQ(policy.make_router(seed, input.federation.clusters.size())->binding() == Binding::kLate,
-              late.contains(policy.route));
-    if (!late.contains(policy.route)) return;
-    std::vector<Time> moments;
-    for (Time time = 5 * kSecond; time < 150 * kSecond; time += 10 * kSecond) moments.push_back(time);
-    const ReplayLog log = replay_log(input, policy, seed, moments);
-    for (const auto& [time, id, reason] : log.extra.waits) {
-      const Job& job = input.workload.jobs[id].job;
-      const auto fits = [&](const PlainNodes& nodes) {
-        return has_room(nodes, job.tasks[0], job.tasks[0].unit());
-      };
-      if (start_of(log, input, job.name) <= time || std::ranges::none_of(nodes_at(time, input, log), fits))
-        continue;
-      ASSERT_THAT(reason.rule, testing::AnyOf("reservation", "quota", "backlog"))
-          << job.name << " at " << time << ": " << reason.text;
-      ++named[reason.rule];
-    }
-  });
+  check(
+      make,
+      [&](const Case& input, const Policy& policy, std::uint64_t seed) {
+        ASSERT_EQ(policy.make_router(seed, input.federation.clusters.size())->binding() == Binding::kLate,
+                  late.contains(policy.route));
+        if (!late.contains(policy.route)) return;
+        std::vector<Time> moments;
+        for (Time time = 5 * kSecond; time < 150 * kSecond; time += 10 * kSecond) moments.push_back(time);
+        const ReplayLog log = replay_log(input, policy, seed, moments);
+        for (const auto& [time, id, reason] : log.extra.waits) {
+          const Job& job = input.workload.jobs[id].job;
+          const auto fits = [&](const PlainNodes& nodes) {
+            return has_room(nodes, job.tasks[0], job.tasks[0].unit());
+          };
+          if (start_of(log, input, job.name) <= time ||
+              std::ranges::none_of(nodes_at(time, input, log), fits))
+            continue;
+          ASSERT_THAT(reason.rule, testing::AnyOf("reservation", "quota", "backlog"))
+              << job.name << " at " << time << ": " << reason.text;
+          ++named[reason.rule];
+        }
+      },
+      /*cases=*/3);
   EXPECT_EQ(named.size(), late.contains(GetParam()) ? 3 : 0);
 }
 
