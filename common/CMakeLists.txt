@@ -32,10 +32,11 @@ target_link_libraries(fedsched_common PRIVATE
 find_file(CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js /usr/local/share/javascript/chart.js REQUIRED
   DOC "Chart.js 3, which is embedded in reports and the dashboard")
 fedsched_embed(fedsched_common chart_library "${CHART_JS}")
-# Every other folder reuses these.
+# Every other folder reuses these. None is the project's own: ccache shares a precompiled header between checkouts, and
+# `#pragma once` would not recognise another checkout's copy of a file.
 target_precompile_headers(fedsched_common PRIVATE
   <algorithm> <chrono> <cmath> <deque> <filesystem> <fstream> <functional> <map> <memory> <numeric> <optional> <set>
-  <span> <string> <unordered_map> <variant> <vector> <fmt/format.h> model/federation.hpp model/messages.hpp)
+  <span> <string> <unordered_map> <variant> <vector> <fmt/format.h>)
 
 fedsched_library(storage)
 fedsched_sources(fedsched_storage storage database event_log migration)

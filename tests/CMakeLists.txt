@@ -12,8 +12,7 @@ fedsched_view(tests)
 target_link_libraries(test_support PUBLIC fedsched::live fedsched::history GTest::gmock_main nlohmann_json::nlohmann_json rapidcheck)
 # Optimising tests would double their compile time for nothing.
 target_compile_options(test_support PUBLIC -O0)
-target_precompile_headers(test_support PRIVATE <gmock/gmock.h> <gtest/gtest.h> <fmt/format.h> <nlohmann/json.hpp>
-  support/builders.hpp support/random_case.hpp)
+target_precompile_headers(test_support PRIVATE <gmock/gmock.h> <gtest/gtest.h> <fmt/format.h> <nlohmann/json.hpp>)
 
 # fedsched_tests(NAME) makes NAME_tests, whose tests get the label NAME.
 function(fedsched_tests name)
