@@ -27,6 +27,7 @@ void run(const Arguments& arguments) {
                {demo_command(),
                 replay_command(),
                 compare_command(),
+                plan_command(),
                 train_command(hand_over),
                 env_command(),
                 serve_policy_command(hand_over),

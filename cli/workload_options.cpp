@@ -20,9 +20,10 @@ Option transport_option(Transport& target) {
 
 std::vector<Option> case_flags(CaseSpec& target, Occurs workload) {
   std::vector<Option> flags = {
-      path_option("--workload", "FILE",
-                  "A workload CSV, sacct's or kubectl's output, an Alibaba table or an SWF log",
-                  target.workload, workload),
+      path_option(
+          "--workload", "FILE",
+          "A workload CSV, sacct's or kubectl's output, a state folder, an Alibaba table or an SWF log",
+          target.workload, workload),
       path_option("--federation", "FILE",
                   "YAML, JSON or an Alibaba machine table (default: sized to the workload)",
                   target.federation)};

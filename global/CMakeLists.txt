@@ -6,7 +6,7 @@ fedsched_sources(fedsched_global policies cluster_rows delaying_router learned_f
 fedsched_sources(fedsched_global prediction agent_snapshots prediction run_time_distribution run_time_predictor
   task_traits)
 fedsched_sources(fedsched_global preemption contender_index global_preemptor)
-fedsched_sources(fedsched_global rules claims dispatch_rules firm_limits queue_ledger quota_divider rivalry)
+fedsched_sources(fedsched_global rules bursting claims dispatch_rules firm_limits queue_ledger quota_divider rivalry)
 fedsched_parts(fedsched_global route Router global/router.hpp policies
   random
   round_robin

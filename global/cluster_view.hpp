@@ -20,6 +20,7 @@ class ClusterView {
   [[nodiscard]] const Hello& hello() const { return hello_; }
   [[nodiscard]] const Resources& capacity() const { return hello_.capacity; }
 
+  [[nodiscard]] bool has_elastic_nodes() const { return rooms_.has_elastic_nodes(); }
   /// Returns the capacity that is neither parked nor down.
   [[nodiscard]] Resources usable() const { return most_of(capacity() - power_.parked - down_, {}); }
   /// Whether the cluster takes new jobs: it accepts them, and is not wholly down.

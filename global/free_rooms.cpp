@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "common/model/elastic.hpp"
 #include "common/scheduling/gang_packing.hpp"
 
 namespace fedsched {
@@ -28,6 +29,7 @@ FreeRooms::FreeRooms(std::vector<NodeKind> kinds) : kinds_(std::move(kinds)) {
                        .slots = kind.max_instances,
                        .nodes = static_cast<std::int32_t>(kind.count)});
     has_taints_ |= has_taints(kind.labels);
+    has_elastic_nodes_ |= is_elastic(kind.labels);
   }
 }
 
@@ -67,6 +69,9 @@ bool FreeRooms::allows(const RoomGroup& group, const Task& task) const {
 
 Resources FreeRooms::room_of(const RoomGroup& group, RoomUse use, bool starts_whole) const {
   if (use == RoomUse::kOpenWithoutGpus && kinds_[group.kind].capacity.gpu > 0) return {-1, -1, -1};
+  if (has_elastic_nodes_ && (use == RoomUse::kOpenOnFixedNodes || use == RoomUse::kOpenWithoutGpus) &&
+      is_elastic(kinds_[group.kind].labels))
+    return {-1, -1, -1};
   const Resources& room = group.room;
   if (use < RoomUse::kOpen || !backlog_ || !group.wanted || (starts_whole && use != RoomUse::kUnneeded))
     return room;

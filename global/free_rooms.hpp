@@ -17,6 +17,8 @@ enum class RoomUse : std::uint8_t {
   kUnreserved,
   /// Of that, what the tasks that wait in the cluster do not need, or where the job can start whole.
   kOpen,
+  /// Of that, what is on fixed nodes.
+  kOpenOnFixedNodes,
   /// Of that, what is on nodes without GPUs.
   kOpenWithoutGpus,
   /// What is open even to a job that does not start whole.
@@ -35,6 +37,7 @@ class FreeRooms {
   /// They need all of it that comes free on their nodes.
   /// It is a position in `kResourceFields` or, if `name` is given, that named resource.
   void set_backlog(std::optional<std::size_t> resource, const std::string* name = nullptr);
+  [[nodiscard]] bool has_elastic_nodes() const { return has_elastic_nodes_; }
   [[nodiscard]] bool has_backlog() const { return backlog_.has_value(); }
   /// Takes the room for the first instances of a job.
   void take(const Task& task, std::int64_t instances);
@@ -73,6 +76,7 @@ class FreeRooms {
 
   std::vector<NodeKind> kinds_;
   bool has_taints_ = false;
+  bool has_elastic_nodes_ = false;
   std::vector<RoomGroup> groups_;
   std::vector<PlannedStart> reservations_;
   std::optional<std::size_t> backlog_;

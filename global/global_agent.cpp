@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "global/explanation.hpp"
+#include "global/rules/bursting.hpp"
 
 namespace fedsched {
 
@@ -76,6 +77,7 @@ const std::vector<Dispatch>& GlobalAgent::decide(Time now) {
   dispatcher_.begin_round(now, order_->reranking() == Reranking::kWithBacklog);
   if (std::exchange(service_changed_, false)) review_all_jobs();
   if (jobs_.splits().next_release() <= now) hold_released_pieces(now);
+  allow_bursts(now);
   renew_predictions();
   jobs_.mark_starving(now);
   // New allowances may start work, so the router waits for the clusters' answers to them.
@@ -97,6 +99,7 @@ const std::vector<Dispatch>& GlobalAgent::decide(Time now) {
 }
 
 RoomDetail GlobalAgent::room_detail(std::span<const JobPtr> jobs) const {
+  if (std::ranges::any_of(clusters_, &ClusterView::has_elastic_nodes)) return RoomDetail::kAll;
   // The rules look at rooms for a job that has rivals, prefers a cluster, or could be kept off GPU nodes.
   bool rules_read = capacity_.gpu > 0;
   bool counts_instances = false;
@@ -218,12 +221,35 @@ void GlobalAgent::withdraw(JobId id) {
   }
 }
 
-RoutedJob GlobalAgent::prepare(Portion portion, Prediction prediction) {
+RoutedJob GlobalAgent::prepare(Portion portion, Prediction prediction) const {
   RoutedJob routed{std::move(portion.job), std::move(portion.instances), std::move(prediction)};
   routed.resumes = std::ranges::any_of(
       routed.remaining, [](const InstanceRange& range) { return range.history.preemptions > 0; });
+  limit_bursting(routed);
   routed.profile = profile_of(*routed.job, routed.prediction.expected, routed.remaining);
   return routed;
+}
+
+bool GlobalAgent::limit_bursting(RoutedJob& job) const {
+  return apply_burst_after(std::max(job.job->submit, dispatcher_.now()), ledger_.burst_after(job.job->queue),
+                           clusters_, job);
+}
+
+// A job's cluster lifts the limit by its own clock. Only a router that binds late moves a job that waits in a
+// cluster without elastic nodes, so any other gets to route it again.
+void GlobalAgent::allow_bursts(Time now) {
+  while (TrackedJob* const job = jobs_.pop_burst(now)) {
+    jobs_.revise(*job, [this](RoutedJob& routed) {
+      if (limit_bursting(routed))
+        routed.profile = profile_of(*routed.job, routed.prediction.expected, routed.remaining);
+      admission_.review(routed);
+    });
+    const auto can_burst = [&](ClusterId id) { return clusters_[id].has_elastic_nodes(); };
+    if (router_->binding() != Binding::kLate && job->stage == TrackedJob::Stage::kSent &&
+        !job->routed.promised && !can_burst(job->cluster) &&
+        std::ranges::any_of(*job->routed.eligible, can_burst))
+      dispatcher_.send_recall(*job);
+  }
 }
 
 // Each job that ends pays for a few predictions, so that a long queue costs no pass for each. The first jobs
@@ -259,7 +285,8 @@ void GlobalAgent::rank(RoutedJob& job) {
 }
 
 void GlobalAgent::reassess(RoutedJob& job) {
-  if (!job.remaining.empty()) job.profile = profile_of(*job.job, job.prediction.expected, job.remaining);
+  if (limit_bursting(job) || !job.remaining.empty())
+    job.profile = profile_of(*job.job, job.prediction.expected, job.remaining);
   admission_.review(job);
   rank(job);
 }

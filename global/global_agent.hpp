@@ -40,9 +40,10 @@ class GlobalAgent {
 
   /// Returns when to call `decide` if nothing happens before, or kNever if there is no need.
   [[nodiscard]] Time wake_time() const {
-    return std::min({dispatcher_.wake_time(), control_ ? control_->wake_time() : kNever,
-                     held_jobs() > 0 ? std::max(jobs_.next_starvation(), dispatcher_.now()) : kNever,
-                     std::max(jobs_.splits().next_release(), dispatcher_.now())});
+    return std::min(
+        {dispatcher_.wake_time(), control_ ? control_->wake_time() : kNever,
+         held_jobs() > 0 ? std::max(jobs_.next_starvation(), dispatcher_.now()) : kNever,
+         std::max(std::min(jobs_.splits().next_release(), jobs_.next_burst()), dispatcher_.now())});
   }
   /// Returns how much the summaries must say of rooms, if they arrive at once and these are all the jobs.
   [[nodiscard]] RoomDetail room_detail(std::span<const JobPtr> jobs) const;
@@ -124,7 +125,7 @@ class GlobalAgent {
     return predict_job(std::max(job.submit, dispatcher_.now()), job, order_->run_times(), jobs_.predictor());
   }
   /// Returns the job with its prediction and its profile.
-  static RoutedJob prepare(Portion portion, Prediction prediction);
+  [[nodiscard]] RoutedJob prepare(Portion portion, Prediction prediction) const;
   [[nodiscard]] RoutedJob prepare(const Portion& portion) const {
     return prepare(portion, predict(*portion.job));
   }
@@ -135,6 +136,10 @@ class GlobalAgent {
   /// Returns the job with its queue's defaults filled in.
   JobPtr completed(JobPtr job);
   void hold_released_pieces(Time now);
+  /// Applies its queue's `burst_after` to a job. Returns whether that has outdated its profile.
+  bool limit_bursting(RoutedJob& job) const;
+  /// Lets the jobs use elastic nodes that have waited long enough for fixed ones.
+  void allow_bursts(Time now);
   /// Sets the job's size and rank, by which it is indexed while it waits.
   void rank(RoutedJob& job);
   /// Reviews a job that is in no index and is about to be held.

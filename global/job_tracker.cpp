@@ -43,6 +43,7 @@ void JobTracker::add_held(RoutedJob job, Time overtaken) {
   const auto [entry, added] = jobs_.try_emplace(job.id());
   require(added, "a job is submitted once");
   RoutedJob& held = entry->second.routed = std::move(job);
+  time_burst(held);
   rules_.hold(held);
   contenders_.add(held);
   begin_wait(held, overtaken);
@@ -64,6 +65,7 @@ void JobTracker::index_contenders() {
 void JobTracker::revise(TrackedJob& job, const Revision& revision) {
   contenders_.remove(job.routed.id());
   rules_.revise(job.routed, job.cluster, revision);
+  time_burst(job.routed);
   if (job.stage != Stage::kStarted) contenders_.add(job.routed);
 }
 
@@ -99,6 +101,7 @@ void JobTracker::begin_wait(RoutedJob& job, Time overtaken) {
 void JobTracker::add_dispatched(RoutedJob job, ClusterId cluster, Time started) {
   TrackedJob& tracked = jobs_[job.id()];
   tracked.routed = std::move(job);
+  time_burst(tracked.routed);
   tracked.cluster = cluster;
   tracked.stage = started != kNever ? Stage::kStarted : Stage::kSent;
   if (started != kNever) {
@@ -137,7 +140,8 @@ Assign JobTracker::mark_sent(TrackedJob& job, ClusterId cluster, Purpose purpose
           max_wait(*routed.job).value_or(kDefaultMaxWait),
           starvation_.overtaken_at(routed.id()),
           {routed.paced, routed.starving, purpose == Purpose::kReserve, routed.prediction.expected,
-           routed.preemptible, routed.firm, routed.resumes}};
+           routed.preemptible, routed.firm, routed.resumes},
+          routed.fixed_until};
 }
 
 void JobTracker::mark_recalled(TrackedJob& job) {
@@ -219,6 +223,7 @@ void JobTracker::take_back(JobId id, InstanceRanges remaining) {
     job.routed.resumes = true;
   }
   reassess_(job.routed);
+  time_burst(job.routed);
   hold_again(job);
 }
 
@@ -238,6 +243,18 @@ void JobTracker::mark_starving(Time now) {
   now_ = now;
   while (starvation_.next_due() <= now)
     revise(jobs_.at(starvation_.pop_due(now)), [](RoutedJob& job) { job.starving = true; });
+}
+
+void JobTracker::time_burst(const RoutedJob& job) {
+  if (job.fixed_until > 0 && job.fixed_until != kNever) bursts_.emplace(job.fixed_until, job.id());
+}
+
+TrackedJob* JobTracker::pop_burst(Time now) {
+  while (next_burst() <= now) {
+    const auto job = jobs_.find(bursts_.extract(bursts_.begin()).value().second);
+    if (job != jobs_.end() && job->second.routed.fixed_until > 0) return &job->second;
+  }
+  return nullptr;
 }
 
 TrackedJob& JobTracker::reported_by(ClusterId cluster, JobId id) {

@@ -116,6 +116,11 @@ class JobTracker {
   [[nodiscard]] Time next_starvation() const { return starvation_.next_due(); }
   void mark_starving(Time now);
 
+  /// Returns when the next job's `fixed_until` comes, or kNever. That job may have ended since.
+  [[nodiscard]] Time next_burst() const { return bursts_.empty() ? kNever : bursts_.begin()->first; }
+  /// Returns each job once whose `fixed_until` has come, and then null.
+  TrackedJob* pop_burst(Time now);
+
  private:
   TrackedJob& reported_by(ClusterId cluster, JobId id);
   /// Tells the rules of the jobs that the cluster has now had, and has not started.
@@ -124,6 +129,7 @@ class JobTracker {
   /// Takes the job out of the index in which it waits.
   void detach(TrackedJob& job);
   void hold_again(TrackedJob& job);
+  void time_burst(const RoutedJob& job);
   /// The limit that a user has set for the job, if any.
   [[nodiscard]] std::optional<Time> max_wait(const Job& job) const {
     return job.max_wait ? job.max_wait : max_wait_;
@@ -139,6 +145,7 @@ class JobTracker {
   std::unordered_map<JobId, TrackedJob> jobs_;
   /// Times the jobs that have not started.
   StarvationTracker starvation_;
+  std::set<std::pair<Time, JobId>> bursts_;
   RunTimePredictor predictor_;
   bool learns_ = false;
   SplitJobs splits_;

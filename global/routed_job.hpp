@@ -47,6 +47,8 @@ struct RoutedJob {
   bool resumes = false;
   /// Whether its cluster is making room for it by preemption, so that it must stay there.
   bool promised = false;
+  /// Above 0 while `job` is a copy that excludes elastic nodes: when that ends.
+  Time fixed_until = 0;
 
   [[nodiscard]] JobId id() const { return job->id; }
   [[nodiscard]] bool may_go_to(ClusterId cluster) const {

@@ -1,11 +1,12 @@
 fedsched_folder(local)
 fedsched_sources(fedsched_local . explanation local_agent placement_context running_launches summary_builder
   task_starter)
-fedsched_sources(fedsched_local nodes monitor node_balance node_pool node_power room_groups summary_kinds unit_slots)
+fedsched_sources(fedsched_local nodes elastic_nodes monitor node_balance node_pool node_power room_groups
+  summary_kinds unit_slots)
 fedsched_sources(fedsched_local policies gpu_packing hole_prices placement_judge ppo_service)
 fedsched_sources(fedsched_local preemption local_preemptor promises victim_search victims)
 fedsched_sources(fedsched_local queue queued_jobs ready_tasks task_picker task_queue task_ranker)
-fedsched_sources(fedsched_local rules fair_queues reservations start_rules)
+fedsched_sources(fedsched_local rules cheapest_nodes fair_queues reservations start_rules)
 fedsched_parts(fedsched_local place Placer local/placer.hpp policies
   random
   round_robin

@@ -10,10 +10,11 @@ LocalAgent::LocalAgent(const Cluster& cluster, std::unique_ptr<Order> order, std
     : nodes_(cluster),
       outages_(nodes_),
       power_(cluster, nodes_),
+      elastic_(cluster, nodes_),
       monitor_(cluster),
       queue_(nodes_, cluster.largest_node(), std::move(order)),
       launches_(nodes_, queue_),
-      starter_(nodes_, monitor_, queue_, launches_, std::move(placer)),
+      starter_(nodes_, elastic_, monitor_, queue_, launches_, std::move(placer)),
       preemptor_(nodes_, queue_, launches_, starter_),
       summaries_(cluster, {nodes_, outages_, power_, monitor_, queue_, starter_.rules().reservations()}) {}
 
@@ -130,6 +131,10 @@ const LocalDecision& LocalAgent::decide(Time now) {
   decision_.power_changes.swap(power_changes_);
   power_changes_.clear();
   power_.advance(now);
+  if (queue_.next_burst() <= now) {
+    queue_.allow_bursts(now);
+    starter_.note_nodes_changed();
+  }
   queue_.advance(now);
   launches_.revise_overruns(now);
   preemptor_.advance(now);
@@ -145,13 +150,15 @@ const LocalDecision& LocalAgent::decide(Time now) {
     starter_.run(round);
   } while (!promises.all().empty() && promises.drop_needless(now));
   for (const JobId job : std::span(events_.started).subspan(started_before)) preemptor_.note_started(job);
+  elastic_.stop_idle(now, decision_.power_changes);
   return decision_;
 }
 
 Time LocalAgent::wake_time() const {
   // An overrun puts a planned start off, which may let more backfill.
   const bool has_plans = !starter_.rules().reservations().all().empty() || !inquiry_.subjects.empty();
-  return std::min({queue_.next_submit(), power_.next_boot(), starter_.deadline(), preemptor_.wake_time(),
+  return std::min({queue_.next_submit(), queue_.next_burst(), power_.next_boot(), elastic_.next_stop(),
+                   starter_.deadline(), preemptor_.wake_time(),
                    has_plans ? launches_.next_overrun() : kNever});
 }
 
@@ -205,6 +212,7 @@ void LocalAgent::restore(Time now, const Assign& assign, std::span<const std::in
 }
 
 LaunchId LocalAgent::resume(Time now, JobId job, TaskIndex task, Slot slot, Time start) {
+  elastic_.note_running(slot.node);
   return launches_.adopt(now, queue_.jobs().ref_of(job, task), slot, start);
 }
 
@@ -215,6 +223,7 @@ void LocalAgent::occupy(NodeId node, const Occupancy& others) {
 
 bool LocalAgent::move(LaunchId id, NodeId node) {
   if (!launches_.move(id, node)) return false;
+  elastic_.note_running(node);
   starter_.note_nodes_changed();
   return true;
 }

@@ -58,6 +58,8 @@ class LocalAgent {
   /// Runs a scheduling round, which starts all that can start. The decision is valid until the next round.
   const LocalDecision& decide(Time now);
   [[nodiscard]] const Launch& launch(LaunchId id) const { return launches_[id].launch; }
+  /// When a launch begins to run, which is later than its round if it waits for nodes to boot.
+  [[nodiscard]] Time start_of(LaunchId id) const { return launches_[id].start; }
   /// When to call `decide` if nothing happens before; kNever if there is no need.
   [[nodiscard]] Time wake_time() const;
   /// When a launch next outlasts its expected run time, which changes the summary.
@@ -118,6 +120,7 @@ class LocalAgent {
   NodePool nodes_;
   NodeOutages outages_;
   NodePower power_;
+  ElasticNodes elastic_;
   Monitor monitor_;
   TaskQueue queue_;
   RunningLaunches launches_;

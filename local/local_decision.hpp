@@ -27,7 +27,7 @@ struct LocalDecision {
   /// The preempted jobs of which nothing runs any more. The agent has forgotten them, and its report gives
   /// them back.
   std::vector<JobId> given_back;
-  /// The nodes to park or wake.
+  /// The nodes to power off or on.
   std::vector<PowerChange> power_changes;
   /// A request to send to the policy service. Its scores go to `LocalAgent::answer`.
   std::optional<ScoreRequest> request;

@@ -22,6 +22,7 @@ LaunchId RunningLaunches::add(Time now, TaskRef ref, std::span<const Slot> slots
   running.launch.preemptible = jobs[ref.job].preemptible;
   running.demand = task.demand;
   running.ref = ref;
+  running.own_copy = jobs[ref.job].own_copy;
   for (const Slot& slot : slots) running.count += slot.count;
   running.start = start;
   running.expected_end = start + jobs.expected(ref);
@@ -111,16 +112,16 @@ std::optional<std::vector<Time>> RunningLaunches::finish(Time now, LaunchId id) 
   const std::int32_t instances = running.count;
   require(instances > 0, "a launch finishes once");
   release(now, id);
-  return running.orphaned
-             ? std::nullopt
-             : queue_.finish(now, running.ref, instances, running.start - running.launch.history.saved);
+  return running.orphaned ? std::nullopt
+                          : queue_.finish(now, running.ref, instances,
+                                          std::min(running.start, now) - running.launch.history.saved);
 }
 
 InstanceRange RunningLaunches::stop(Time now, LaunchId id) {
   const RunningLaunch& running = table_[id];
   InstanceRange range{running.launch.task, running.launch.first_instance, running.count,
                       running.launch.history};
-  range.history.saved += running.launch.spec->saved_of(now - running.start);
+  range.history.saved += running.launch.spec->saved_of(std::max<Time>(now - running.start, 0));
   range.history.preemptions += running.preempted ? 1 : 0;
   release(now, id);
   stops_.push_back(id);

@@ -7,14 +7,15 @@
 
 namespace fedsched {
 
-TaskStarter::TaskStarter(NodePool& nodes, const Monitor& monitor, TaskQueue& queue, RunningLaunches& launches,
-                         std::unique_ptr<Placer> placer)
+TaskStarter::TaskStarter(NodePool& nodes, ElasticNodes& elastic, const Monitor& monitor, TaskQueue& queue,
+                         RunningLaunches& launches, std::unique_ptr<Placer> placer)
     : nodes_(nodes),
+      elastic_(elastic),
       queue_(queue),
       launches_(launches),
       placer_(std::move(placer)),
       placement_(nodes, monitor),
-      rules_(nodes, queue, placement_, launches.table(), launches.ends()) {}
+      rules_(nodes, elastic, queue, placement_, launches.table(), launches.ends()) {}
 
 void TaskStarter::run(const Round& round) {
   if (pending_ && !resume(round, *pending_)) return;
@@ -63,34 +64,43 @@ void TaskStarter::commit(const Round& round, TaskRef ref) {
   rules_.end_placement();
   // A launch's instances are numbered consecutively, so it ends where the task's current range does.
   const QueuedTask& progress = queue_.jobs().progress(ref);
-  if (launch_scope_ == LaunchScope::kPlacement && placement_.rates() == Rates{} &&
+  if (launch_scope_ == LaunchScope::kPlacement && !elastic_.any() && placement_.rates() == Rates{} &&
       placement_.placed() <= progress.in_range && !queue_.jobs()[ref.job].preemptible) {
-    launch(round, ref, placement_.slots());
+    launch(round, ref, placement_.slots(), round.now);
     return;
   }
-  for (const Slot& slot : placement_.slots()) launch_slot(round, ref, slot);
+  Time latest = round.now;
+  for (const Slot& slot : placement_.slots()) latest = std::max(latest, boot(round, slot));
+  for (const Slot& slot : placement_.slots())
+    launch_slot(round, ref, slot, placement_.task().gang ? latest : boot(round, slot));
+}
+
+Time TaskStarter::boot(const Round& round, const Slot& slot) {
+  return elastic_.any() ? elastic_.start(round.now, slot.node, round.decision.power_changes) : round.now;
 }
 
 void TaskStarter::launch_all(const Round& round, JobHandle job, const TaskSlots& slots) {
   scorecard_ = {};
   const Task* const first = queue_.jobs()[job].job->tasks.data();
+  Time latest = round.now;
+  for (const auto& [task, slot] : slots) latest = std::max(latest, boot(round, slot));
   for (const auto& [task, slot] : slots)
-    launch_slot(round, {job, static_cast<TaskIndex>(task - first)}, slot);
+    launch_slot(round, {job, static_cast<TaskIndex>(task - first)}, slot, latest);
 }
 
-void TaskStarter::launch_slot(const Round& round, TaskRef ref, const Slot& slot) {
+void TaskStarter::launch_slot(const Round& round, TaskRef ref, const Slot& slot, Time start) {
   const QueuedJobs& jobs = queue_.jobs();
   const bool one_by_one =
       launch_scope_ == LaunchScope::kInstance || (jobs[ref.job].preemptible && !jobs.task(ref).gang);
   for (std::int32_t left = slot.count; left > 0;) {
     const Slot part{slot.node, one_by_one ? 1 : std::min(left, jobs.progress(ref).in_range), slot.devices};
-    launch(round, ref, {&part, 1});
+    launch(round, ref, {&part, 1}, start);
     left -= part.count;
   }
 }
 
-void TaskStarter::launch(const Round& round, TaskRef ref, std::span<const Slot> slots) {
-  const LaunchId id = launches_.add(round.now, ref, slots, round.now);
+void TaskStarter::launch(const Round& round, TaskRef ref, std::span<const Slot> slots, Time start) {
+  const LaunchId id = launches_.add(round.now, ref, slots, start);
   const RunningLaunch& running = launches_[id];
   if (launch_scope_ == LaunchScope::kInstance) scorecards_[id] = scorecard_;
   if (queue_.start(round.now, ref, running.count)) round.started_jobs.push_back(running.launch.job);

@@ -28,8 +28,8 @@ class TaskStarter {
   };
 
   /// All that is passed by reference must outlive the starter.
-  TaskStarter(NodePool& nodes, const Monitor& monitor, TaskQueue& queue, RunningLaunches& launches,
-              std::unique_ptr<Placer> placer);
+  TaskStarter(NodePool& nodes, ElasticNodes& elastic, const Monitor& monitor, TaskQueue& queue,
+              RunningLaunches& launches, std::unique_ptr<Placer> placer);
   TaskStarter(const TaskStarter&) = delete;
   TaskStarter& operator=(const TaskStarter&) = delete;
 
@@ -80,11 +80,14 @@ class TaskStarter {
   bool resume(const Round& round, const PendingPlacement& pending);
   /// Ends the placement, and divides its slots into launches.
   void commit(const Round& round, TaskRef ref);
-  /// Makes as many launches of one slot as it needs.
-  void launch_slot(const Round& round, TaskRef ref, const Slot& slot);
-  void launch(const Round& round, TaskRef ref, std::span<const Slot> slots);
+  /// Starts the slot's node if it is off, and returns when it takes work.
+  Time boot(const Round& round, const Slot& slot);
+  /// Makes as many launches of one slot as it needs. They begin to run at `start`.
+  void launch_slot(const Round& round, TaskRef ref, const Slot& slot, Time start);
+  void launch(const Round& round, TaskRef ref, std::span<const Slot> slots, Time start);
 
   NodePool& nodes_;
+  ElasticNodes& elastic_;
   TaskQueue& queue_;
   RunningLaunches& launches_;
   std::unique_ptr<Placer> placer_;

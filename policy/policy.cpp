@@ -112,6 +112,10 @@ const std::vector<Preset>& presets() {
 Policy parse_policy(const std::string& name, const Models& models) {
   const std::size_t plus = name.find('+');
   const std::string base = name.substr(0, plus);
+  if (base == kAsRan)
+    throw InputError(
+        "as-ran is what a history says happened, and cannot decide anything; name it, as it is, in `compare` "
+        "or `replay`");
   const auto preset = std::ranges::find(presets(), base, &Preset::name);
   std::vector<std::string> parts = split(preset != presets().end() ? preset->parts : base, "/");
   if (parts.size() == 1 && std::ranges::count(names_in(place_registry()), base) > 0)
@@ -133,8 +137,12 @@ Policy parse_policy(const std::string& name, const Models& models) {
   return policy;
 }
 
+Policy parse_compared_policy(const std::string& name, const Models& models) {
+  return name == kAsRan ? Policy{name, {}, {}, {}, {}, {}, {}, {}} : parse_policy(name, models);
+}
+
 bool uses_model(const std::string& policy, const std::string& name) {
-  return std::ranges::any_of(parse_policy(policy).learned_parts(),
+  return std::ranges::any_of(parse_compared_policy(policy).learned_parts(),
                              [&](const std::string& part) { return model_name(policy, part) == name; });
 }
 
@@ -147,6 +155,7 @@ std::string Policy::placer() const {
 
 std::vector<std::string> Policy::learned_parts() const {
   std::vector<std::string> names;
+  if (is_as_ran()) return names;
   const auto add_if_learned = [&](const auto& part) {
     if (part.learned && std::ranges::count(names, part.name) == 0) names.push_back(part.name);
   };

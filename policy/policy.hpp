@@ -45,6 +45,9 @@ struct ServiceAddress {
   Time deadline = 50'000;
 };
 
+/// A comparison takes this name for what a history says really happened, beside its policies.
+inline constexpr const char* kAsRan = "as-ran";
+
 /// A route, an order, a place and perhaps a controller, with the models that they need.
 struct Policy {
   /// As the user typed it.
@@ -60,7 +63,10 @@ struct Policy {
 
   /// The placer that decides. It is `best-fit` in place of `learned` if the model has no network for that.
   [[nodiscard]] std::string placer() const;
+  /// Such a Policy has a name and no parts.
+  [[nodiscard]] bool is_as_ran() const { return name == kAsRan; }
   [[nodiscard]] std::string parts() const {
+    if (is_as_ran()) return name;
     return route + "/" + order + "/" + placer() + (controller.empty() ? "" : "+" + controller);
   }
   [[nodiscard]] bool asks_service() const {
@@ -84,6 +90,9 @@ struct Policy {
 /// Parses a preset's name, a placer's name or ROUTE/ORDER/PLACE, each with or without +CONTROLLER. Throws
 /// InputError, listing what is known.
 Policy parse_policy(const std::string& name, const Models& models = {});
+
+/// Like `parse_policy`, but it takes `as-ran` too.
+Policy parse_compared_policy(const std::string& name, const Models& models = {});
 
 /// The NAME in `--model NAME=FILE` for a learned part of the policy. A preset with a model of its own goes by
 /// its own name, so that several can be compared.

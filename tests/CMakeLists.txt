@@ -9,7 +9,8 @@ fedsched_sources(test_support support builders every_policy plain_cluster plain_
   referee referee_limits referee_preemption scenario sharing_case)
 target_include_directories(test_support PUBLIC "${PROJECT_BINARY_DIR}/include/tests")
 fedsched_view(tests)
-target_link_libraries(test_support PUBLIC fedsched::live fedsched::history GTest::gmock_main nlohmann_json::nlohmann_json rapidcheck)
+target_link_libraries(test_support PUBLIC fedsched::live fedsched::experiments fedsched::global_daemon
+  GTest::gmock_main nlohmann_json::nlohmann_json rapidcheck)
 # Optimising tests would double their compile time for nothing.
 target_compile_options(test_support PUBLIC -O0)
 target_precompile_headers(test_support PRIVATE <gmock/gmock.h> <gtest/gtest.h> <fmt/format.h> <nlohmann/json.hpp>)
@@ -27,7 +28,7 @@ fedsched_tests(core)
 fedsched_sources(core_tests common/base durability_test event_queue_test files_test sync_spy)
 fedsched_sources(core_tests common/inference model_test)
 fedsched_sources(core_tests common/kubernetes kubernetes_test)
-fedsched_sources(core_tests common/parse job_spec_test quantity_test)
+fedsched_sources(core_tests common/parse document_test job_spec_test quantity_test)
 fedsched_sources(core_tests common/scheduling starvation_tracker_test waiting_index_test)
 fedsched_sources(core_tests common/model frontier_test)
 fedsched_sources(core_tests common/storage migration_test stores_test)
@@ -35,6 +36,8 @@ fedsched_sources(core_tests experiments conditions_test contention_test controll
   forecast_test idle_room_test
   learned_test methods_test packing_test plain_scheduler_test properties_test results_test room_properties_test rule_properties_test
   rules_test study_test)
+fedsched_sources(core_tests experiments/savings as_ran_test elastic_properties_test elastic_test plan_test
+  verdicts_test)
 fedsched_sources(core_tests experiments/sharing gangs_test guarantees_test named_resources_test preemption_test
   sharing_properties_test split_test)
 fedsched_sources(core_tests global global_agent_test run_time_predictor_test)
@@ -43,15 +46,15 @@ fedsched_sources(core_tests live live_global_agent_test promises shared_cluster_
   simulation_test)
 fedsched_sources(core_tests local job_progress_test local_agent_test placers_test)
 fedsched_sources(core_tests policy feature_sets_test)
-fedsched_sources(core_tests traces alibaba_test kubectl_test native_test rules_input_test saved_forms_test
-  workload_test)
+fedsched_sources(core_tests traces alibaba_test histories_test kubectl_history_test kubectl_test native_test
+  rules_input_test saved_forms_test workload_test)
 fedsched_sources(core_tests transport channel_test http_test wire_test)
 add_subdirectory(fuzz)
 target_link_libraries(core_tests PRIVATE fuzz_targets)
 
 fedsched_tests(e2e)
 fedsched_sources(e2e_tests e2e commands_test extensions_test forecasts_test live_api_test live_failures_test
-  live_jobs_test live_operation_test live_sharing_test processes_test)
+  live_jobs_test live_operation_test live_sharing_test processes_test savings_test)
 fedsched_sources(e2e_tests release released_state_test stored_test)
 add_dependencies(e2e_tests fedsched)
 

@@ -12,7 +12,10 @@
 #include "traces/formats/alibaba/gpu.hpp"
 #include "traces/formats/alibaba/instances.hpp"
 #include "traces/formats/alibaba/machines.hpp"
-#include "traces/formats/kubectl.hpp"
+#include "traces/formats/export_advice.hpp"
+#include "traces/formats/kubernetes/history.hpp"
+#include "traces/formats/kubernetes/list.hpp"
+#include "traces/formats/kubernetes/nodes.hpp"
 #include "traces/formats/native.hpp"
 #include "traces/formats/philly.hpp"
 #include "traces/formats/slurm.hpp"
@@ -39,9 +42,13 @@ struct WorkloadFormat {
 /// Alibaba's task table (`--run-times`).
 constexpr auto kWorkloadFormats = std::to_array<WorkloadFormat>({
     {[](std::string_view start, const std::vector<Cells>&) {
-       return recognise_kubectl(start) == KubectlList::kPods;
+       return recognise_kubectl(start) == KubectlList::kHistory;
      },
-     [](TextReader& text, const Selection&) { return join_pod_histories({read_kubectl_pods(text)}); }},
+     [](TextReader& text, const Selection&) {
+       KubernetesHistory history;
+       history.read(text);
+       return history.finish();
+     }},
     {[](std::string_view, const std::vector<Cells>& sample) { return recognise_sacct(sample); },
      [](TextReader& text, const Selection& selection) { return read_sacct(text, selection.dates); }},
     {[](std::string_view, const std::vector<Cells>& sample) { return recognise_gpu_pods(sample); },
@@ -113,8 +120,8 @@ Workload read_any(const fs::path& path, const Selection& selection) {
   if (recognise_alibaba_instances(sample))
     throw InputError(text.name() +
                      ": these are instances; pass them as --run-times, with batch_task.csv as the workload");
-  if (trim(text.peek()).starts_with("JobID "))
-    throw InputError(text.name() + ": sacct has cut this table to fit a screen; run it with --parsable2");
+  if (const std::optional<std::string> advice = advice_on_export(text.peek()))
+    throw InputError(text.name() + ": " + *advice);
   return read_native(text, selection);
 }
 
@@ -214,6 +221,9 @@ Federation load_federation(const fs::path& path, const MachineCut& cut) {
       find_workload_format(text.peek(), sample) != nullptr) {
     throw InputError(text.name() + ": this describes jobs, not machines; pass it as --workload");
   }
+  if (const std::optional<std::string> advice = advice_on_export(text.peek());
+      advice && !looks_like_federation(text.peek()))
+    throw InputError(text.name() + ": " + *advice);
   if (cut.clusters || cut.nodes) {
     throw InputError(text.name() +
                      ": this file names its own clusters; --clusters and --nodes cut only a machine table");
@@ -239,15 +249,17 @@ bool is_kubectl_list(const fs::path& path) {
 std::variant<Workload, Federation> load_kubectl_lists(const std::vector<fs::path>& paths,
                                                       const Selection& selection,
                                                       std::vector<std::string>& notes) {
-  std::vector<Workload> histories;
+  std::optional<KubernetesHistory> history;
   Federation federation;
   for (const fs::path& path : paths) {
     TextReader text = open_tasks(path);
     const KubectlList list = recognise_kubectl(text.peek());
     if (list == KubectlList::kNone)
-      throw InputError(text.name() + ": only kubectl's lists can be joined; convert this file alone");
-    if (list == KubectlList::kPods) {
-      histories.push_back(read_kubectl_pods(text));
+      throw InputError(text.name() + ": " +
+                       advice_on_export(text.peek())
+                           .value_or("only kubectl's lists can be joined; convert this file alone"));
+    if (list == KubectlList::kHistory) {
+      (history ? *history : history.emplace()).read(text);
       continue;
     }
     std::string name = cluster_name_of(path);
@@ -255,9 +267,9 @@ std::variant<Workload, Federation> load_kubectl_lists(const std::vector<fs::path
       name += fmt::format("-{}", federation.clusters.size() + 1);
     federation.clusters.push_back(cluster_of(name, read_kubectl_nodes(text, notes)));
   }
-  if (federation.clusters.empty())
-    return select_loaded(join_pod_histories(std::move(histories)), paths.front(), selection);
-  if (!histories.empty()) throw InputError("some files list pods and some nodes; convert each kind apart");
+  if (history && federation.clusters.empty())
+    return select_loaded(history->finish(), paths.front(), selection);
+  if (history) throw InputError("some files list pods and some nodes; convert each kind apart");
   if (selection != Selection())
     throw InputError(paths.front().string() + ": it holds machines; leave out the flags that select jobs");
   return federation;

@@ -28,8 +28,8 @@ struct MachineCut {
 Federation load_federation(const std::filesystem::path& path, const MachineCut& cut = {});
 
 bool is_kubectl_list(const std::filesystem::path& path);
-/// Joins lists of pods into one workload, or makes a cluster of each list of nodes. `notes` is told which
-/// nodes were left out.
+/// Joins lists of pods, Jobs and Workloads into one workload, or makes a cluster of each list of nodes.
+/// `notes` is told which nodes were left out.
 std::variant<Workload, Federation> load_kubectl_lists(const std::vector<std::filesystem::path>& paths,
                                                       const Selection& selection,
                                                       std::vector<std::string>& notes);

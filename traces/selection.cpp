@@ -25,7 +25,7 @@ InputError nothing_selected(const Selection& selection) {
 
 std::vector<TraceJob> tasks_as_jobs(const std::vector<TraceJob>& jobs) {
   std::vector<TraceJob> singles;
-  for (const auto& [job, durations] : jobs) {
+  for (const auto& [job, durations, real_runs] : jobs) {
     Job rules = job;
     rules.tasks.clear();
     for (std::size_t i = 0; i < durations.size(); ++i) {
@@ -84,6 +84,10 @@ void retime(Workload& workload, const Selection& selection) {
 }  // namespace
 
 Workload select_jobs(Workload workload, const Selection& selection) {
+  if ((selection.as_tasks || selection.at_once || selection.load_scale != 1) && workload.has_real_starts()) {
+    for (TraceJob& entry : workload.jobs) entry.real_runs.clear();
+    workload.why_no_starts = "--as-tasks, --at-once and --load-scale make other jobs than those that ran";
+  }
   if (selection.as_tasks) workload.jobs = tasks_as_jobs(workload.jobs);
   std::vector<bool> keeps(workload.jobs.size());
   std::vector<std::size_t> kept;

@@ -49,6 +49,43 @@ double nodes_for_gangs(const Workload& workload, const Resources& node) {
   return most;
 }
 
+/// The most of each resource that the jobs really used at once.
+Amounts real_peak(const Workload& workload) {
+  std::vector<std::pair<Time, Amounts>> changes;
+  for (const TraceJob& entry : workload.jobs) {
+    for (std::size_t i = 0; i < entry.real_runs.size(); ++i) {
+      const Task& task = entry.job.tasks[i];
+      const Time span = entry.real_runs[i].span;
+      if (span == 0) continue;
+      const Amounts use =
+          to_amounts(task.demand) * (task.instances * to_seconds(entry.durations[i]) / to_seconds(span));
+      changes.emplace_back(entry.real_start(i), use);
+      changes.emplace_back(entry.real_start(i) + span, use * -1);
+    }
+  }
+  std::ranges::stable_sort(changes, {}, [](const auto& change) { return change.first; });
+  Amounts used;
+  Amounts peak;
+  for (std::size_t i = 0; i < changes.size(); ++i) {
+    used += changes[i].second;
+    if (i + 1 == changes.size() || changes[i + 1].first != changes[i].first)
+      peak += at_least_zero(used - peak);
+  }
+  return peak;
+}
+
+/// Takes nodes from the later clusters, or gives the first more, until there are `total`.
+void keep_total(Federation& federation, std::int64_t total) {
+  std::int64_t excess = static_cast<std::int64_t>(federation.node_count()) - total;
+  for (std::size_t i = federation.clusters.size(); i-- > 1 && excess > 0;) {
+    std::int32_t& count = federation.clusters[i].groups.front().count;
+    const auto taken = static_cast<std::int32_t>(std::min<std::int64_t>(count - 1, excess));
+    count -= taken;
+    excess -= taken;
+  }
+  if (excess < 0) federation.clusters.front().groups.front().count -= static_cast<std::int32_t>(excess);
+}
+
 }  // namespace
 
 Federation size_federation(const Workload& workload, std::int64_t clusters) {
@@ -60,7 +97,8 @@ Federation size_federation(const Workload& workload, std::int64_t clusters) {
     span = std::max(span, 2 * to_seconds(entry.least_completion()));
     for (const Task& task : entry.job.tasks) largest_task = most_of(largest_task, task.demand);
   }
-  const Amounts needed = work * (span > 0 ? 1 / (kLoad * span) : 0);
+  const bool knows_peak = workload.has_real_starts();
+  const Amounts needed = knows_peak ? real_peak(workload) : work * (span > 0 ? 1 / (kLoad * span) : 0);
   const Resources node = node_for(needed, largest_task, clusters);
   const double most_nodes = std::min(kMaxNodes / 2.0, 0x1p61 / static_cast<double>(node.memory));
   const double nodes = std::min(dominant_share(needed, node), most_nodes);
@@ -75,6 +113,7 @@ Federation size_federation(const Workload& workload, std::int64_t clusters) {
   }
   std::int32_t& first = federation.clusters.front().groups.front().count;
   first = std::max(first, static_cast<std::int32_t>(std::min(nodes_for_gangs(workload, node), most_nodes)));
+  if (knows_peak) keep_total(federation, static_cast<std::int64_t>(std::ceil(nodes - 1e-6)));
   return federation;
 }
 

@@ -85,7 +85,7 @@ WorkloadStatistics measure(const Workload& workload) {
   std::array<std::vector<double>, kTraitCount> columns;
   Pairs tasks;
   Pairs neighbours;
-  for (const auto& [job, durations] : workload.jobs) {
+  for (const auto& [job, durations, real_runs] : workload.jobs) {
     if (job.id > 0) gaps.push_back(to_seconds(job.submit - workload.jobs[job.id - 1].job.submit));
     tasks_per_job.push_back(static_cast<double>(job.tasks.size()));
     for (std::size_t i = 0; i < job.tasks.size(); ++i) {

@@ -26,6 +26,10 @@ bool Workload::synthetic() const {
       jobs, [](const TraceJob& entry) { return entry.job.name.starts_with(kSyntheticPrefix); });
 }
 
+bool Workload::has_real_starts() const {
+  return std::ranges::any_of(jobs, [](const TraceJob& entry) { return !entry.real_runs.empty(); });
+}
+
 bool Workload::has_rates() const {
   return std::ranges::any_of(jobs, [](const TraceJob& entry) {
     return std::ranges::any_of(entry.job.tasks, [](const Task& task) { return task.rates != Rates{}; });
@@ -57,6 +61,29 @@ std::int64_t Workload::skipped_rows() const {
 void sort_jobs(Workload& workload) {
   std::ranges::stable_sort(workload.jobs, {}, [](const TraceJob& entry) { return entry.job.submit; });
   for (JobId id = 0; id < workload.jobs.size(); ++id) workload.jobs[id].job.id = id;
+}
+
+void limit_queues(Workload& workload) {
+  // That leaves room for the queues that a federation lists.
+  constexpr std::size_t kMostKept = kMaxQueues * 9 / 10;
+  std::map<std::string, std::int64_t> jobs;
+  for (const TraceJob& entry : workload.jobs) ++jobs[entry.job.queue];
+  if (jobs.size() <= kMostKept) return;
+  std::vector<std::pair<std::string, std::int64_t>> largest(jobs.begin(), jobs.end());
+  std::ranges::stable_sort(largest, std::greater<>(), [](const auto& queue) { return queue.second; });
+  const std::map<std::string, std::int64_t> kept(largest.begin(), largest.begin() + kMostKept);
+  for (TraceJob& entry : workload.jobs) {
+    if (!kept.contains(entry.job.queue)) entry.job.queue = kDefaultQueue;
+  }
+  workload.notes.push_back("The " + std::to_string(jobs.size() - kMostKept) +
+                           " queues with the fewest jobs are merged into the default queue.");
+}
+
+void number_repeated_names(Workload& workload) {
+  std::map<std::string, int> uses;
+  for (TraceJob& entry : workload.jobs) {
+    if (const int use = ++uses[entry.job.name]; use > 1) entry.job.name += "#" + std::to_string(use);
+  }
 }
 
 void start_at_zero(Workload& workload) {

@@ -17,10 +17,28 @@ inline constexpr Time kNoEstimate = -1;
 /// Generated jobs' names begin with this, so the label follows them into every file.
 inline constexpr std::string_view kSyntheticPrefix = "synthetic-";
 
+/// A RealRun says when a task ran in the history that it was read from.
+struct RealRun {
+  /// From the task's submission to its first start.
+  Time wait = 0;
+  /// From there to its last end. That is more than its duration if its instances ran in waves.
+  Time span = 0;
+
+  friend bool operator==(const RealRun&, const RealRun&) = default;
+};
+
 /// A TraceJob is a job together with how long each task's instances really ran.
 struct TraceJob {
   Job job;
   std::vector<Time> durations;
+  /// One for each task, or none if the history does not say when the job started. No policy sees these.
+  std::vector<RealRun> real_runs = {};
+
+  [[nodiscard]] Time submit_of(std::size_t task) const {
+    return std::max(job.submit, job.tasks[task].not_before);
+  }
+  /// The job must have `real_runs`.
+  [[nodiscard]] Time real_start(std::size_t task) const { return submit_of(task) + real_runs[task].wait; }
 
   /// The true amount x seconds of all instances.
   [[nodiscard]] Amounts work() const;
@@ -40,8 +58,8 @@ struct LeftOut {
 struct Workload {
   /// Sorted by submit time, with each job's id equal to its position; see `sort_jobs`.
   std::vector<TraceJob> jobs;
-  /// "native", "alibaba-2017", "alibaba-2018", "alibaba-gpu-2023", "philly", "swf", "sacct", "kubectl" or
-  /// "generated".
+  /// "native", "alibaba-2017", "alibaba-2018", "alibaba-gpu-2023", "philly", "swf", "sacct", "kubectl",
+  /// "job store" or "generated".
   std::string format;
   /// How many rows of the whole file gave no task, by reason.
   std::map<std::string, std::int64_t> skipped;
@@ -52,8 +70,11 @@ struct Workload {
     LeftOut all;
     LeftOut in_period;
   } left_out = {};
+  /// Why the jobs have no `real_runs` although the file has starts; otherwise empty.
+  std::string why_no_starts = {};
 
   [[nodiscard]] bool synthetic() const;
+  [[nodiscard]] bool has_real_starts() const;
   /// Whether any task wants network or disk.
   [[nodiscard]] bool has_rates() const;
   /// Whether any job is in another queue than the default.
@@ -65,6 +86,11 @@ struct Workload {
 
 /// Sorts the jobs by submit time, keeping the order of ties, and numbers them.
 void sort_jobs(Workload& workload);
+/// Merges the queues with the fewest jobs into the default one, if there are more than a federation may have.
+void limit_queues(Workload& workload);
+/// Gives a job a number, as in "backup#2", if an earlier one has its name.
+void number_repeated_names(Workload& workload);
+
 /// Sorts the jobs, and shifts all times so that the first job is submitted at 0.
 void start_at_zero(Workload& workload);
 

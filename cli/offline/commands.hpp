@@ -10,6 +10,7 @@ CliCommand demo_command();
 CliCommand replay_command();
 /// Without a trainer, a suite that trains is handed over to the executable that has one.
 CliCommand compare_command(const SuiteTrainer& trainer = {});
+CliCommand plan_command();
 CliCommand env_command();
 CliCommand model_command();
 CliCommand policies_command();

@@ -45,7 +45,7 @@ void resolve_trainings(Suite& suite, const CompareFlags& flags) {
 /// Makes each policy run both without and with the controller.
 void add_controlled_variants(Suite& suite, const std::string& controller) {
   for (std::size_t i = 0, plain = suite.policies.size(); i < plain; ++i) {
-    if (suite.policies[i].find('+') != std::string::npos) continue;
+    if (suite.policies[i].find('+') != std::string::npos || suite.policies[i] == kAsRan) continue;
     const std::string controlled = with_controller(suite.policies[i], controller);
     if (std::ranges::count(suite.policies, controlled) == 0) suite.policies.push_back(controlled);
   }
@@ -55,6 +55,9 @@ void add_controlled_variants(Suite& suite, const std::string& controller) {
 Suite resolve_suite(const CompareFlags& flags) {
   const Suite& given = flags.request.suite;
   Suite suite;
+  if (!given.federations.empty() && (!flags.suite_file.empty() || !flags.input.federation.empty()))
+    throw InputError(
+        "--federations goes with --workload alone; list all federations there, the present one first");
   if (!flags.suite_file.empty()) {
     if (!flags.case_flag.empty()) {
       throw InputError(flags.case_flag + " does not go with a suite file; set it in the suite's cases");
@@ -84,6 +87,8 @@ Suite resolve_suite(const CompareFlags& flags) {
   if (flags.seeds > 0) suite.seeds = flags.seeds;
   for (const auto& [name, file] : given.models) suite.models[name] = file;
   suite.service = given.service;
+  suite.federations = given.federations;
+  suite.present = given.present;
   resolve_trainings(suite, flags);
   if (!flags.controller.empty()) add_controlled_variants(suite, flags.controller);
   return suite;
@@ -112,8 +117,18 @@ CliCommand compare_command(const SuiteTrainer& trainer) {
   };
   command.add(
       {path_option("suite", "FILE", "A suite in YAML or JSON, instead of --workload", flags->suite_file),
-       {"--policies", "A,B,C", "Presets or ROUTE/ORDER/PLACE; see `fedsched policies`", set_policies},
-       {"--baseline", "POLICY", "What the others are measured against (default: least-load, or the first)",
+       {"--policies", "A,B,C", "Presets, ROUTE/ORDER/PLACE or as-ran; see `fedsched policies`", set_policies},
+       {"--federations", "A,B", "Run each policy on each of these files, the present federation first",
+        [&request](const std::string& text) {
+          const std::vector<std::string> files = split(text, ",");
+          if (files.empty()) throw InputError("name the files, as in now.yaml,more-gpus.yaml");
+          request.suite.federations.assign(files.begin(), files.end());
+        }},
+       {"--present", "POLICY",
+        "The policy most like the scheduler behind as-ran (default: by the workload's format)",
+        [&request](const std::string& text) { request.suite.present = text; }},
+       {"--baseline", "POLICY",
+        "What the others are measured against (default: as-ran, least-load, or the first)",
         [&request](const std::string& text) { request.suite.baseline = text; }},
        controller_option(flags->controller),
        model_option(request.suite.models),

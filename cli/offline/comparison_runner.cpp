@@ -9,6 +9,7 @@
 #include "common/base/process.hpp"
 #include "experiments/report/csv.hpp"
 #include "experiments/report/json.hpp"
+#include "experiments/report/result_tables.hpp"
 
 namespace fedsched {
 namespace {
@@ -17,7 +18,8 @@ namespace {
 std::size_t replays_within_file_limit(const Comparison& comparison, std::size_t wanted) {
   constexpr std::size_t kReserve = 16;
   std::size_t clusters = 0;
-  for (const Case& input : comparison.cases) clusters = std::max(clusters, input.federation.clusters.size());
+  for (const Case& input : comparison.inputs())
+    clusters = std::max(clusters, input.federation.clusters.size());
   const std::size_t limit = raise_open_file_limit();
   const std::size_t possible =
       (limit - std::min(limit, kReserve + comparison.cases.size())) / (clusters + kReserve);
@@ -35,14 +37,14 @@ void check_transport(const Comparison& comparison, Transport transport) {
 }
 
 void check_each_case_ran(const Comparison& comparison) {
-  for (std::size_t i = 0; i < comparison.cases.size(); ++i) {
-    const Metrics& metrics = comparison.trial(i, 0, 0).metrics;
-    if (metrics.jobs > 0 || metrics.packing) continue;
+  comparison.for_each_trial([](const Case& input, const Policy& /*policy*/, const Trial& trial) {
+    const Metrics& metrics = trial.metrics;
+    if (metrics.jobs > 0 || metrics.packing) return;
     throw InputError(
         fmt::format("{}: no job fits the federation, so there is nothing to compare; in job {}, {}",
-                    printable(comparison.cases[i].name), quote(metrics.unschedulable.front().job),
+                    printable(title_of(input)), quote(metrics.unschedulable.front().job),
                     metrics.unschedulable.front().reason));
-  }
+  });
 }
 
 }  // namespace

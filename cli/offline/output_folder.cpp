@@ -6,21 +6,15 @@
 #include <fstream>
 
 #include "cli/interrupt.hpp"
+#include "cli/offline/generated_federation.hpp"
 #include "cli/offline/results.hpp"
 #include "cli/options.hpp"
-#include "common/parse/federation_file.hpp"
 #include "experiments/report/html.hpp"
 
 namespace fedsched {
 namespace {
 
 constexpr const char* kReport = "report.html";
-
-/// A sized federation's file begins with a checksum of the rest, so that one with a user's edits is never
-/// lost.
-std::string marked_as_sized(const std::string& yaml) {
-  return fmt::format("# Sized to the workload by fedsched ({:016x}).\n{}", stable_hash(yaml), yaml);
-}
 
 bool begins_with(const std::filesystem::path& path, std::string_view beginning) {
   if (!std::filesystem::is_regular_file(path)) return false;
@@ -29,26 +23,21 @@ bool begins_with(const std::filesystem::path& path, std::string_view beginning) 
   return text == beginning;
 }
 
-bool is_as_sized(const std::filesystem::path& path) {
-  if (!std::filesystem::is_regular_file(path)) return false;
-  const std::string text = read_file(path);
-  return text == marked_as_sized(text.substr(text.find('\n') + 1));
-}
-
 }  // namespace
 
 OutputFolder::OutputFolder(std::filesystem::path path, const Comparison& comparison, const Suite& suite)
     : path_(std::move(path)) {
   for (const CaseSpec& spec : suite.cases) std::ranges::copy(spec.files(), std::back_inserter(inputs_));
+  inputs_.insert(inputs_.end(), suite.federations.begin(), suite.federations.end());
   add(kReport);
   for (std::size_t i = 0; i < comparison.cases.size(); ++i) {
     const std::string name =
         comparison.cases.size() == 1 ? "federation.yaml" : fmt::format("federation-{}.yaml", i + 1);
-    const bool replaceable = is_as_sized(path_ / name);
+    const bool replaceable = is_generated(path_ / name, kSizedMark);
     if (!comparison.cases[i].sized) {
       if (replaceable) remove_on_commit(name, "#");
     } else if (replaceable || !std::filesystem::exists(path_ / name)) {
-      add(name).write(marked_as_sized(format_federation(comparison.cases[i].federation)));
+      add(name).write(format_generated(comparison.cases[i].federation, kSizedMark));
     } else {
       throw InputError(
           (path_ / name).string() +

@@ -30,6 +30,9 @@ void print_policies(const Arguments& /*arguments*/) {
       "A policy is a preset, or ROUTE/ORDER/PLACE such as late/shortest/best-fit.\n"
       "A PLACE alone stands for least-load/fifo/PLACE.\n\nPresets\n{}",
       align(table, 4));
+  fmt::print(
+      "\n`compare` and `replay` also take {}: the jobs as they really started, if the workload says.\n",
+      kAsRan);
   print_parts("ROUTE: which job goes to which cluster, or waits", route_registry());
   print_parts("ORDER: which task is next", order_registry());
   print_parts("PLACE: which node an instance gets", place_registry());

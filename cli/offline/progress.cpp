@@ -14,12 +14,14 @@ namespace {
 constexpr const char* kClearLine = "\r\x1b[K";
 constexpr std::chrono::milliseconds kRedraw(250);
 
-/// "replaying  42%  4,200,000 of 10,000,000 instances, about 12 s left", after `elapsed` seconds.
+/// "replaying [####------]  42%  4,200,000 of 10,000,000 instances, about 12 s left", after `elapsed`
+/// seconds.
 std::string progress_line(std::string_view activity, std::int64_t done, std::int64_t total,
                           std::string_view unit, double elapsed) {
   const double share = static_cast<double>(done) / static_cast<double>(total);
-  std::string line = fmt::format("{} {:3.0f}%  {} of {}", activity, std::floor(100 * share),
-                                 with_commas(done), counted(total, unit));
+  std::string line = fmt::format("{} [{:-<10}] {:3.0f}%  {} of {}", activity,
+                                 std::string(static_cast<std::size_t>(10 * std::min(share, 1.0)), '#'),
+                                 std::floor(100 * share), with_commas(done), counted(total, unit));
   if (done == 0) return line;
   const double left = std::ceil(elapsed * (1 - share) / share);
   return line + (left < 120 ? fmt::format(", about {} s left", left)

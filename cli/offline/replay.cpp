@@ -11,6 +11,7 @@
 #include "cli/workload_options.hpp"
 #include "common/parse/quantity.hpp"
 #include "experiments/metrics/forecast_accuracy.hpp"
+#include "experiments/replay/as_ran.hpp"
 #include "experiments/report/decision_writer.hpp"
 #include "experiments/report/forecast_writer.hpp"
 #include "experiments/report/json.hpp"
@@ -56,7 +57,13 @@ struct ReplayRequest {
 class LogFiles {
  public:
   LogFiles(const ReplayRequest& request, const Comparison& comparison, OutputFolder& folder) {
-    const Case& input = comparison.cases.front();
+    if (comparison.policies.front().is_as_ran()) {
+      if (request.forecasts || !request.explain_at.empty())
+        throw InputError("a history does not say why a job waited; leave out --forecasts and --explain-at");
+      as_ran_ = comparison.cases.front();
+      as_ran_->federation = as_one_node(as_ran_->federation);
+    }
+    const Case& input = as_ran_ ? *as_ran_ : comparison.cases.front();
     const auto place = [&](const LogFile& file, bool wanted) {
       if (!wanted) folder.remove_on_commit(file.name, file.beginning);
       return wanted ? &folder.add(file.name) : nullptr;
@@ -99,6 +106,8 @@ class LogFiles {
   }
 
  private:
+  /// For `as-ran`: the case with the nodes that its log refers to.
+  std::optional<Case> as_ran_;
   std::optional<ScheduleWriter> schedule_;
   std::optional<ScheduleWriter> sheet_;
   std::optional<TimelineWriter> timeline_;

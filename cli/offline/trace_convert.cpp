@@ -36,7 +36,7 @@ std::variant<Workload, Federation> load_input(const ConvertRequest& request,
     return load_kubectl_lists(files, input.selection, notes);
   if (!is_store) return load_either(input.workload, input.selection, input.cut);
   refuse_overwriting(StateFolder(input.workload).store(), request.out);
-  return select_jobs(read_past_jobs(input.workload), input.selection);
+  return load_history(input.workload, input.selection);
 }
 
 void convert(const ConvertRequest& request) {
@@ -68,7 +68,7 @@ CliCommand trace_convert_command() {
       trace_flags(request->input),
       [request](const Arguments& /*arguments*/) { convert(*request); },
       {}};
-  command.add({{"more", "FILE", "Further lists from kubectl, one for each cluster",
+  command.add({{"more", "FILE", "Further lists from kubectl: of other clusters, days or kinds of object",
                 [request](const std::string& text) { request->more.emplace_back(text); }, Occurs::kRepeated},
                path_option("--out", "FILE", "The workload CSV or federation YAML to write", request->out,
                            Occurs::kRequired)});

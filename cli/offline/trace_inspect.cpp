@@ -6,6 +6,7 @@
 #include "cli/options.hpp"
 #include "cli/workload_options.hpp"
 #include "common/parse/quantity.hpp"
+#include "experiments/history/past_jobs.hpp"
 #include "experiments/report/result_tables.hpp"
 
 namespace fedsched {
@@ -112,7 +113,8 @@ struct InspectRequest {
 
 void inspect(const InspectRequest& request) {
   const CaseSpec& input = request.input;
-  const auto loaded = load_either(input.workload, input.selection, input.cut);
+  const auto loaded = is_job_store(input.workload) ? load_history(input.workload, input.selection)
+                                                   : load_either(input.workload, input.selection, input.cut);
   if (const auto* federation = std::get_if<Federation>(&loaded)) {
     request.json ? print_json(federation_json(*federation)) : print_federation(*federation);
   } else {

@@ -132,7 +132,7 @@ void compare_on_holdout(const Case& last, const TrainingPlan& plan) {
     return;
   }
   fmt::print("\nOn the last {}, which training never saw:\n\n{}{}\n\n{}", describe(last.workload),
-             align(aggregates_table(comparison, aggregates(comparison))), describe_method(comparison),
+             align(aggregates_table(comparison)), describe_method(comparison),
              describe_holdout_result(comparison, plan.objective));
 }
 

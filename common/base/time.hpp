@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <limits>
@@ -12,6 +13,11 @@ using Time = std::int64_t;
 inline constexpr Time kSecond = 1'000'000;
 /// kNever is later than every event. It also stands for "not set" and "no limit".
 inline constexpr Time kNever = std::numeric_limits<Time>::max();
+
+/// Adds a delay, which may be kNever, to a time.
+inline Time time_after(Time time, Time delay) {
+  return delay >= kNever - std::max<Time>(time, 0) ? kNever : time + delay;
+}
 
 inline double to_seconds(Time time) { return static_cast<double>(time) / static_cast<double>(kSecond); }
 inline Time from_seconds(double seconds) { return std::llround(seconds * static_cast<double>(kSecond)); }

@@ -55,6 +55,19 @@ std::size_t Federation::node_count() const {
   return total;
 }
 
+bool Federation::has_prices() const {
+  return std::ranges::any_of(clusters, [](const Cluster& cluster) {
+    return std::ranges::any_of(cluster.groups, [](const NodeGroup& group) { return group.price > 0; });
+  });
+}
+
+bool Federation::has_elastic_nodes() const {
+  return std::ranges::any_of(clusters, [](const Cluster& cluster) {
+    return std::ranges::any_of(cluster.groups,
+                               [](const NodeGroup& group) { return group.fixed_count() < group.count; });
+  });
+}
+
 Cluster with_ample_storage(Cluster cluster) {
   const Resources::Named ample({{kEphemeralStorage, kAmpleStorage}});
   for (NodeGroup& group : cluster.groups) {
@@ -77,6 +90,11 @@ std::string describe(const Federation& federation) {
                   counted(static_cast<std::int64_t>(federation.node_count()), "node"),
                   counted(std::llround(total[0]), "core"), with_commas(std::llround(total[1])));
   if (total[2] > 0) text += ", " + counted(std::llround(total[2]), "GPU");
+  std::int64_t elastic = 0;
+  for (const Cluster& cluster : federation.clusters) {
+    for (const NodeGroup& group : cluster.groups) elastic += group.count - group.fixed_count();
+  }
+  if (elastic > 0) text += fmt::format("; {} of the nodes elastic", with_commas(elastic));
   return text;
 }
 

@@ -23,7 +23,10 @@ using NodeId = std::uint32_t;
 inline constexpr std::int64_t kMaxClusters = 10'000;
 inline constexpr std::int64_t kMaxNodes = 1'000'000;
 
-/// A node's power model, for energy figures and for controllers that park (power down) idle nodes.
+/// An elastic node stops once it has been idle for this long, unless its group says otherwise.
+inline constexpr Time kDefaultIdleTimeout = 60 * kSecond;
+
+/// A node's power model, for energy figures, elastic nodes and controllers that park (power down) idle nodes.
 struct Power {
   double idle_watts = 0;
   double busy_watts = 0;
@@ -47,7 +50,13 @@ struct NodeGroup {
   std::int32_t max_instances = kAnyNumber;
   /// Whether the group is a single node that is named just NAME, without a number.
   bool is_one_node = false;
+  /// What one node costs for each hour that it is on.
+  std::optional<double> price = std::nullopt;
+  /// If set, only the first so many nodes are fixed, and the rest are elastic; see elastic.hpp.
+  std::optional<std::int32_t> min_count = std::nullopt;
+  Time idle_timeout = kDefaultIdleTimeout;
 
+  [[nodiscard]] std::int32_t fixed_count() const { return min_count.value_or(count); }
   [[nodiscard]] Power power() const;
   friend bool operator==(const NodeGroup&, const NodeGroup&) = default;
 };
@@ -92,6 +101,8 @@ struct Federation {
 
   [[nodiscard]] Resources capacity() const;
   [[nodiscard]] std::size_t node_count() const;
+  [[nodiscard]] bool has_prices() const;
+  [[nodiscard]] bool has_elastic_nodes() const;
   friend bool operator==(const Federation&, const Federation&) = default;
 };
 

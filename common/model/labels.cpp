@@ -104,6 +104,16 @@ std::string format_rule(const LabelRule& rule) {
 
 }  // namespace
 
+void require_in_every_alternative(const LabelRule& rule, Selector& selector) {
+  Selector stricter;
+  for (LabelRule& each : selector) {
+    if (each.test == Test::kOr) stricter.push_back(rule);
+    stricter.push_back(std::move(each));
+  }
+  stricter.push_back(rule);
+  selector = std::move(stricter);
+}
+
 bool matches(const Selector& selector, const Labels& labels) {
   for (auto label = labels.begin(); label != labels.end() && is_taint(*label); ++label) {
     if (std::ranges::none_of(selector, [&](const LabelRule& rule) { return tolerates(rule, *label); }))

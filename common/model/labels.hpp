@@ -47,6 +47,9 @@ using Selector = std::vector<LabelRule>;
 /// Whether a node with these labels meets the selector's rules, and the selector tolerates all its taints.
 bool matches(const Selector& selector, const Labels& labels);
 
+/// Makes the selector allow only the nodes that also meet `rule`.
+void require_in_every_alternative(const LabelRule& rule, Selector& selector);
+
 /// Parses text such as "gpu_model=V100|T4 zone!=b". Throws InputError.
 Selector parse_selector(std::string_view text);
 std::string format_selector(const Selector& selector);

@@ -104,6 +104,34 @@ struct Tally {
   friend bool operator==(const Tally&, const Tally&) = default;
 };
 
+/// A TaskUse sums up the runs of one task that have ended, however they did.
+struct TaskUse {
+  /// The runs that were their instance's first try.
+  std::int64_t instances = 0;
+  /// How long the runs took in all, and the part of that which did not succeed.
+  double seconds = 0;
+  double lost_seconds = 0;
+  Time first_start = kNever;
+  Time last_end = 0;
+
+  void add(const TaskUse& more) {
+    instances += more.instances;
+    seconds += more.seconds;
+    lost_seconds += more.lost_seconds;
+    first_start = std::min(first_start, more.first_start);
+    last_end = std::max(last_end, more.last_end);
+  }
+  /// The run must have a result.
+  void add_run(const RunRecord& run) {
+    const RunResult result = run.result.value_or(RunResult());
+    const double length = to_seconds(std::max<Time>(result.end - run.start, 0));
+    add({run.id.tries == 1 ? 1 : 0, length, result.kind == RunResult::Kind::kSucceeded ? 0 : length,
+         run.start, std::max(result.end, run.start)});
+  }
+
+  friend bool operator==(const TaskUse&, const TaskUse&) = default;
+};
+
 /// An AttemptEnd reports how an attempt ended. None of its instances runs any more.
 struct AttemptEnd {
   Attempt attempt;
@@ -120,6 +148,8 @@ struct AttemptEnd {
   /// For a preemptible job or a piece that returns to the queue: the instances that it has left. Any other
   /// job starts over.
   InstanceRanges remaining = {};
+  /// By task. An agent of the first release leaves it empty.
+  std::vector<TaskUse> use = {};
 };
 
 /// A SerializedPolicy is a policy in a form that can be sent and stored.
@@ -221,6 +251,8 @@ struct Deliver {
   Time overtaken_for = kNever;
   Standing standing = {};
   InstanceRanges remaining = {};
+  /// How much longer the job may use only fixed nodes.
+  Time fixed_for = 0;
 };
 
 /// A Stop tells the cluster to stop the attempt's instances, and to end the attempt in `state`.

@@ -16,12 +16,14 @@
 
 namespace fedsched {
 
-/// A NodeKind stands for all of a cluster's nodes that have the same capacity and labels.
+/// A NodeKind stands for all of a cluster's nodes that have the same capacity, labels and price.
 struct NodeKind {
   Resources capacity;
   std::int64_t count = 0;
   Labels labels;
   std::int32_t max_instances = kAnyNumber;
+  /// For each hour of one node.
+  double price = 0;
 
   friend bool operator==(const NodeKind&, const NodeKind&) = default;
 };
@@ -247,6 +249,8 @@ struct Assign {
   /// When a job that was submitted later first started ahead of this one; kNever if none has.
   Time overtaken = kNever;
   Standing standing = {};
+  /// Until then the job may use only fixed nodes.
+  Time fixed_until = 0;
 };
 
 /// An Inquiry asks a cluster when it could start jobs that wait elsewhere. Every summary answers it, until

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "common/base/text.hpp"
+#include "common/model/elastic.hpp"
 #include "common/model/frontier.hpp"
 #include "common/model/gang.hpp"
 #include "common/model/preemption.hpp"
@@ -24,9 +25,12 @@ std::vector<std::string> amounts_below(const Resources& shown, const Resources& 
 }
 
 std::string describe_instances(const Task& task, const std::string& count) {
+  Selector selector = task.selector;
+  allow_elastic_nodes(selector);
   return fmt::format(
-      "task {} needs {}{}{}", quote(task.name), count, describe(task.demand),
-      task.selector.empty() ? "" : " on nodes with " + printable(format_selector(task.selector)));
+      "task {} needs {}{}{}{}", quote(task.name), count, describe(task.demand),
+      selector.empty() ? "" : " on nodes with " + printable(format_selector(selector)),
+      is_kept_on_fixed_nodes(task) ? " (fixed nodes only, until its queue's burst_after)" : "");
 }
 
 }  // namespace
@@ -85,6 +89,7 @@ std::string describe_firm_limit(const std::string& queue) {
 
 const char* shortage_rule(const Unit& unit, bool other_nodes_have_room) {
   if (unit.is_gang()) return wait_code::kGang;
+  if (other_nodes_have_room && is_kept_on_fixed_nodes(unit.task())) return wait_code::kBurstAfter;
   return other_nodes_have_room && std::ranges::any_of(unit.task().selector, &LabelRule::picks_nodes)
              ? wait_code::kLabels
              : wait_code::kResources;

@@ -27,6 +27,7 @@ inline constexpr const char* kSubmit = "submit";
 inline constexpr const char* kResources = "resources";
 inline constexpr const char* kGang = "gang";
 inline constexpr const char* kLabels = "labels";
+inline constexpr const char* kBurstAfter = "burst-after";
 inline constexpr const char* kQuota = "quota";
 inline constexpr const char* kGuarantee = "guarantee";
 inline constexpr const char* kPreemption = "preemption";

@@ -57,6 +57,8 @@ struct QueueSpec {
   Resources guarantee = {};
   /// The default of its jobs' `preemptible`.
   bool preemptible = false;
+  /// How long its jobs wait for fixed nodes before they may use elastic ones.
+  Time burst_after = 0;
 
   friend bool operator==(const QueueSpec&, const QueueSpec&) = default;
 };

@@ -17,8 +17,10 @@ Document::Document(std::shared_ptr<const DocumentNode> node, std::string file, s
 
 InputError Document::error(std::string_view message) const {
   if (node_->line() == 0) return InputError(fmt::format("{}: {}", file_, message));
-  return {file_, node_->line(), message};
+  return {file_, node_->line(), std::string(message) + node_->advice()};
 }
+
+std::optional<std::int64_t> Document::offset() const { return node_->offset(); }
 
 std::vector<std::string> Document::keys() const {
   if (node_->kind() != Kind::kMap) throw error(fmt::format("{} must hold `key: value` pairs", key_));

@@ -61,6 +61,9 @@ class Document {
     }
   }
 
+  /// The same for a YAML value and all its aliases, and for no other value of its kind. JSON has none.
+  [[nodiscard]] std::optional<std::int64_t> offset() const;
+
   [[nodiscard]] InputError error(std::string_view message) const;
 
  private:

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -20,6 +21,10 @@ class DocumentNode {
   [[nodiscard]] virtual Kind kind() const = 0;
   /// The line number, from 1; 0 if the parser does not report lines.
   [[nodiscard]] virtual std::int64_t line() const = 0;
+  /// Where the value is written, which for an alias is where its anchor is; nothing if that is not known.
+  [[nodiscard]] virtual std::optional<std::int64_t> offset() const { return std::nullopt; }
+  /// Advice for every error in the file, such as that it is indented with tabs; usually empty.
+  [[nodiscard]] virtual std::string advice() const { return {}; }
   [[nodiscard]] virtual std::string text() const = 0;
   /// Whether the scalar is a string even if it looks like a number or a boolean.
   [[nodiscard]] virtual bool is_quoted() const = 0;

@@ -30,10 +30,36 @@ Labels read_labels(const Document& entry) {
   return labels;
 }
 
+double parse_price(std::string_view text) {
+  const std::optional<double> price = to_number(text);
+  if (!price || *price < 0 || *price > 1e9)
+    throw InputError(quote(text) +
+                     " is not a price; write what a node costs an hour, without a currency, as 3.06");
+  return *price;
+}
+
+/// Reads the keys that say what a group costs, and how it grows and shrinks.
+void read_scaling(const Document& entry, NodeGroup& group) {
+  if (const auto price = entry.find("price")) group.price = price->read(parse_price);
+  if (const auto least = entry.find("min_count")) {
+    group.min_count = static_cast<std::int32_t>(
+        least->read([](std::string_view text) { return parse_count(text, 0, kMaxNodes); }));
+    if (group.min_count > group.count)
+      throw least->error(
+          fmt::format("min_count is above count, which is {} and is the most nodes that the "
+                      "group may have; raise count",
+                      group.count));
+  }
+  if (const auto timeout = entry.find("idle_timeout")) {
+    group.idle_timeout = timeout->read(parse_time_or_never);
+    if (!group.min_count) throw timeout->error("idle_timeout is for an elastic group; add a min_count");
+  }
+}
+
 NodeGroup read_group(const Document& entry) {
-  std::vector<std::string> keys = {"name",   "count",      "cpu",           "memory",
-                                   "gpu",    "idle_watts", "busy_watts",    "boot_delay",
-                                   "labels", "taints",     "max_instances", "resources"};
+  std::vector<std::string> keys = {"name",          "count",      "cpu",        "memory",    "gpu",
+                                   "idle_watts",    "busy_watts", "boot_delay", "labels",    "taints",
+                                   "max_instances", "resources",  "price",      "min_count", "idle_timeout"};
   keys.insert(keys.end(), kRateNames.begin(), kRateNames.end());
   entry.allow_keys(keys);
   NodeGroup group;
@@ -63,6 +89,7 @@ NodeGroup read_group(const Document& entry) {
   if (const auto most = entry.find("max_instances"))
     group.max_instances = static_cast<std::int32_t>(
         most->read([](std::string_view text) { return parse_count(text, 1, kAnyNumber); }));
+  read_scaling(entry, group);
   if (group.power().busy_watts < group.power().idle_watts)
     throw entry.error("busy_watts is below idle_watts; give the node's whole draw when it is busy");
   return group;
@@ -81,6 +108,10 @@ std::string format_extras(const NodeGroup& group) {
   if (group.idle_watts) text += fmt::format(", idle_watts: {}", *group.idle_watts);
   if (group.busy_watts) text += fmt::format(", busy_watts: {}", *group.busy_watts);
   if (group.boot_delay) text += ", boot_delay: " + format_seconds(*group.boot_delay);
+  if (group.price) text += fmt::format(", price: {}", *group.price);
+  if (group.min_count) text += fmt::format(", min_count: {}", *group.min_count);
+  if (group.min_count && group.idle_timeout != kDefaultIdleTimeout)
+    text += ", idle_timeout: " + format_time_or_never(group.idle_timeout);
   std::vector<std::string> labels;
   for (const auto& label : group.labels) {
     if (!is_taint(label)) labels.push_back(yaml_scalar(label.first) + ": " + yaml_scalar(label.second));
@@ -145,10 +176,26 @@ std::string format_kubernetes(const KubernetesCluster& cluster) {
   return text;
 }
 
+/// Through aliases, a small file can repeat a group a million times, so each is read only once.
+class GroupReader {
+ public:
+  NodeGroup read(const Document& entry) {
+    const std::optional<std::int64_t> offset = entry.offset();
+    if (!offset) return read_group(entry);
+    const auto known = groups_.find(*offset);
+    return known != groups_.end() ? known->second : groups_[*offset] = read_group(entry);
+  }
+
+ private:
+  std::map<std::int64_t, NodeGroup> groups_;
+};
+
+constexpr std::int64_t kMostLabels = 10'000'000;
+
 InputError too_large(const Document& entry) {
-  return entry.error(
-      fmt::format("the federation is too large; keep it within {} clusters, {} nodes and 4Ei of memory",
-                  with_commas(kMaxClusters), with_commas(kMaxNodes)));
+  return entry.error(fmt::format(
+      "the federation is too large; keep it within {} clusters, {} nodes, {} labels and 4Ei of memory",
+      with_commas(kMaxClusters), with_commas(kMaxNodes), with_commas(kMostLabels)));
 }
 
 }  // namespace
@@ -161,7 +208,9 @@ Federation read_federation(const Document& root) {
   root.allow_keys({"clusters", "queues", "max_wait", "fair_share_half_life", "strict_queues", "preemption"});
   Federation federation{{}, read_rules(root)};
   std::set<std::string> cluster_names;
+  GroupReader groups;
   std::int64_t nodes = 0;
+  std::int64_t labels = 0;
   Amounts total;
   for (const Document& entry : root.at("clusters").items()) {
     entry.allow_keys(
@@ -176,7 +225,7 @@ Federation read_federation(const Document& root) {
     if (cluster.kubernetes) continue;
     std::set<std::string> group_names;
     for (const Document& group_entry : entry.at("nodes").items()) {
-      const NodeGroup& group = cluster.groups.emplace_back(read_group(group_entry));
+      const NodeGroup& group = cluster.groups.emplace_back(groups.read(group_entry));
       if (!group_names.insert(group.name).second) {
         throw group_entry.error(
             fmt::format("two node groups of cluster {} are named {}; give each its own name",
@@ -184,7 +233,8 @@ Federation read_federation(const Document& root) {
       }
       nodes += group.count;
       total += to_amounts(group.capacity) * group.count;
-      if (nodes > kMaxNodes || total.largest() > 0x1p62) throw too_large(group_entry);
+      labels += std::ssize(group.labels);
+      if (nodes > kMaxNodes || labels > kMostLabels || total.largest() > 0x1p62) throw too_large(group_entry);
     }
   }
   check_rules(root, federation);

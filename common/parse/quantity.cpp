@@ -269,6 +269,13 @@ std::string format_whole(std::int64_t quantity) {
   return quantity < kMebibyte ? fmt::to_string(quantity) : format_memory(quantity);
 }
 
+std::string describe_span(double seconds) {
+  if (seconds < 100) return describe_seconds(seconds);
+  if (seconds < 100 * 60) return fmt::format("{:.1f} min", seconds / 60);
+  return seconds < 72 * 3600 ? fmt::format("{:.1f} h", seconds / 3600)
+                             : fmt::format("{:.1f} days", seconds / 86'400);
+}
+
 std::string describe_seconds(double seconds) {
   if (seconds < 1) return fmt::format("{:.3g} s", seconds);
   return seconds < 100 ? fmt::format("{:.1f} s", seconds) : with_commas(std::llround(seconds)) + " s";

@@ -56,6 +56,8 @@ std::string format_whole(std::int64_t quantity);
 
 /// A rounded span for people: "42.5 s", "11,520 s".
 std::string describe_seconds(double seconds);
+/// The same in a unit that suits its size: "42.5 s", "12.0 min", "3.2 h", "4.5 days".
+std::string describe_span(double seconds);
 /// Returns text such as "cpu 2, memory 4Gi, gpu 0.5", without the GPU when there is none, and with any named
 /// resources.
 std::string describe(const Resources& resources);

@@ -68,11 +68,12 @@ std::string format_amounts(const char* key, const Resources& amounts, std::int64
 }
 
 QueueSpec read_queue(const Document& entry) {
-  entry.allow_keys({"name", "weight", "quota", "guarantee", "preemptible"});
+  entry.allow_keys({"name", "weight", "quota", "guarantee", "preemptible", "burst_after"});
   QueueSpec queue{entry.at("name").text()};
   if (const auto weight = entry.find("weight")) queue.weight = weight->read(parse_weight);
   if (const auto quota = entry.find("quota")) queue.quota = read_amounts(*quota, kNoQuota);
   if (const auto preemptible = entry.find("preemptible")) queue.preemptible = preemptible->read(parse_switch);
+  if (const auto wait = entry.find("burst_after")) queue.burst_after = wait->read(parse_time_or_never);
   if (const auto guarantee = entry.find("guarantee")) {
     queue.guarantee = most_of(read_amounts(*guarantee, {}), {});
     if (times_in_quota(queue.guarantee, queue.quota, {}, 1) == 0)
@@ -154,10 +155,11 @@ std::string format_rules(const Rules& rules) {
     text += fmt::format("preemption: {{grace_period: {}, min_run_time: {}, max_preemptions: {}}}\n",
                         format_seconds(grace), format_seconds(least), most);
   if (!rules.queues.empty()) text += "queues:\n";
-  for (const auto& [name, weight, quota, guarantee, preemptible] : rules.queues) {
-    text += fmt::format("  - {{name: {}, weight: {}{}{}{}}}\n", yaml_scalar(name), weight,
+  for (const auto& [name, weight, quota, guarantee, preemptible, burst_after] : rules.queues) {
+    text += fmt::format("  - {{name: {}, weight: {}{}{}{}{}}}\n", yaml_scalar(name), weight,
                         format_amounts("quota", quota, kUnlimited), format_amounts("guarantee", guarantee, 0),
-                        preemptible ? ", preemptible: true" : "");
+                        preemptible ? ", preemptible: true" : "",
+                        burst_after > 0 ? ", burst_after: " + format_time_or_never(burst_after) : "");
   }
   return text;
 }

@@ -5,26 +5,10 @@
 #include <algorithm>
 #include <numeric>
 
-#include "common/parse/quantity.hpp"
-
 namespace fedsched {
 namespace {
 
-using Measure = double (*)(const Metrics&);
-
-struct Criterion {
-  const char* name;
-  Measure log_value;
-  /// Null for a figure that has no lower bound, and is told only as a saving.
-  Measure log_bound;
-};
-
-constexpr Criterion kMakespan = {"makespan", [](const Metrics& m) { return log_time(m.makespan); },
-                                 [](const Metrics& m) { return log_time(m.bounds.makespan); }};
-constexpr Criterion kMeanJct = {"mean completion time", [](const Metrics& m) { return log_time(m.mean_jct); },
-                                [](const Metrics& m) { return log_time(m.bounds.mean_jct); }};
-constexpr Criterion kMeanWait = {"mean wait", [](const Metrics& m) { return std::log1p(m.mean_wait); },
-                                 nullptr};
+using Measure = Criterion::Measure;
 
 class Sampler {
  public:
@@ -64,47 +48,37 @@ class Sampler {
   std::vector<std::size_t> cases_;
 };
 
-std::string describe_saving(const Interval& ratio, const std::string& rival) {
-  if (ratio.low == 1 && ratio.high == 1) return fmt::format("the same as {}'s", rival);
-  const std::string saving = fmt::format("{:.1f}% below {}'s", 100 * (1 - ratio.mean), rival);
-  if (!ratio.known) return saving + " (one run, so no interval)";
-  if (ratio.high - ratio.low < 1e-12) return saving + " (the same in every sample)";
-  return fmt::format("{} (95% confidence interval {:.1f}% to {:.1f}%{})", saving, 100 * (1 - ratio.high),
-                     100 * (1 - ratio.low), ratio.excludes(1) ? "" : ", so the lead is not clear");
-}
-
-BestPolicy best_policy(const Comparison& comparison, const Criterion& criterion) {
-  const Sampler sampler(comparison, {});
-  std::vector<double> means;
-  means.reserve(comparison.policies.size());
-  while (means.size() < comparison.policies.size())
-    means.push_back(geometric_interval(sampler.samples(means.size(), criterion.log_value)).mean);
-  std::vector<std::size_t> ranking(means.size());
-  std::iota(ranking.begin(), ranking.end(), 0);
-  std::ranges::stable_sort(ranking, {},
-                           [&](std::size_t i) { return std::pair(means[i], i != comparison.baseline); });
-  const std::size_t best = ranking.front();
-  const auto lead_over = [&](std::size_t rival) {
-    return describe_saving(sampler.ratio(best, criterion.log_value, rival, criterion.log_value),
-                           comparison.policies[rival].name);
-  };
-
-  const std::string& winner = comparison.policies[best].name;
-  std::string text = fmt::format(fmt::runtime(means.size() > 1 ? "{} has the lowest {}" : "{} has a {}"),
-                                 winner, criterion.name);
-  if (criterion.log_bound != nullptr)
-    text += (means.size() > 1 ? ": " : " of ") + describe_seconds(means[best]);
-  if (best != comparison.baseline) text += ", " + lead_over(comparison.baseline);
-  text += ".";
-  if (criterion.log_bound != nullptr)
-    text += fmt::format(" That is {:.2f} times the lower bound.",
-                        sampler.figure(best, criterion).over_bound.mean);
-  if (means.size() > 1 && ranking[1] != comparison.baseline)
-    text += " Against the runner-up, it is " + lead_over(ranking[1]) + ".";
-  return {criterion.name, winner, text};
-}
-
 }  // namespace
+
+constinit const Criterion kMakespan = {"makespan", [](const Metrics& m) { return m.makespan; },
+                                       [](const Metrics& m) { return log_time(m.makespan); },
+                                       [](const Metrics& m) { return log_time(m.bounds.makespan); }};
+constinit const Criterion kMeanJct = {"mean completion time", [](const Metrics& m) { return m.mean_jct; },
+                                      [](const Metrics& m) { return log_time(m.mean_jct); },
+                                      [](const Metrics& m) { return log_time(m.bounds.mean_jct); }};
+constinit const Criterion kMeanWait = {"mean wait", [](const Metrics& m) { return m.mean_wait; },
+                                       [](const Metrics& m) { return std::log1p(m.mean_wait); }};
+constinit const Criterion kWorstWait = {"worst wait", [](const Metrics& m) { return m.worst_wait; },
+                                        [](const Metrics& m) { return std::log1p(m.worst_wait); }};
+constinit const Criterion kCost = {"cost", [](const Metrics& m) { return m.nodes.cost; },
+                                   [](const Metrics& m) { return std::log(std::max(m.nodes.cost, 0.01)); }};
+
+Interval mean_of(const Comparison& comparison, const Criterion& criterion, std::size_t policy,
+                 const std::vector<std::size_t>& cases) {
+  const Sampler sampler(comparison, cases);
+  return criterion.log_bound != nullptr ? geometric_interval(sampler.samples(policy, criterion.log_value))
+                                        : mean_interval(sampler.samples(policy, criterion.value));
+}
+
+Interval ratio_of(const Comparison& comparison, const Criterion& criterion, std::size_t policy,
+                  std::size_t other, const std::vector<std::size_t>& cases) {
+  return Sampler(comparison, cases).ratio(policy, criterion.log_value, other, criterion.log_value);
+}
+
+Interval over_bound(const Comparison& comparison, const Criterion& criterion, std::size_t policy,
+                    const std::vector<std::size_t>& cases) {
+  return Sampler(comparison, cases).ratio(policy, criterion.log_value, policy, criterion.log_bound);
+}
 
 std::vector<Aggregate> aggregates(const Comparison& comparison, const std::vector<std::size_t>& cases) {
   const Sampler sampler(comparison, cases);
@@ -118,7 +92,9 @@ std::vector<Aggregate> aggregates(const Comparison& comparison, const std::vecto
          mean_interval(sampler.samples(policy, [](const Metrics& m) { return m.utilization.largest(); })),
          mean_interval(sampler.samples(policy, [](const Metrics& m) { return m.imbalance; })),
          mean_interval(sampler.samples(policy, [](const Metrics& m) { return m.energy_kwh; })),
-         mean_interval(sampler.samples(policy, [](const Metrics& m) { return m.lost_work; }))});
+         mean_interval(sampler.samples(policy, [](const Metrics& m) { return m.lost_work; })),
+         mean_interval(sampler.samples(policy, [](const Metrics& m) { return m.p90_wait; })),
+         mean_interval(sampler.samples(policy, kCost.value))});
   }
   return table;
 }
@@ -129,14 +105,6 @@ std::map<std::string, std::vector<std::size_t>> families(const Comparison& compa
     if (!comparison.cases[i].family.empty()) members[comparison.cases[i].family].push_back(i);
   }
   return members;
-}
-
-std::vector<BestPolicy> best_policies(const Comparison& comparison) {
-  std::vector best = {best_policy(comparison, kMakespan), best_policy(comparison, kMeanJct)};
-  const auto is_steady = [](const Trial& trial) { return trial.metrics.has_steady_arrivals(); };
-  if (comparison.policies.size() > 1 && std::ranges::all_of(comparison.trials, is_steady))
-    best.push_back(best_policy(comparison, kMeanWait));
-  return best;
 }
 
 std::vector<std::string> fallback_warnings(const Comparison& comparison) {

@@ -14,6 +14,35 @@
 
 namespace fedsched {
 
+/// A Criterion is a figure by which policies are compared. Lower is better.
+struct Criterion {
+  using Measure = double (*)(const Metrics&);
+
+  const char* name;
+  Measure value;
+  /// Ratios are taken of this. For a figure that may be 0, it is the logarithm of a little more.
+  Measure log_value;
+  /// Null for a figure that has no lower bound.
+  Measure log_bound = nullptr;
+};
+
+extern const Criterion kMakespan;
+extern const Criterion kMeanJct;
+extern const Criterion kMeanWait;
+extern const Criterion kWorstWait;
+extern const Criterion kCost;
+
+// These three are taken over the cases at the given positions, or over all if there are none.
+
+/// The geometric mean of a figure that has a bound, and the arithmetic mean of any other.
+Interval mean_of(const Comparison& comparison, const Criterion& criterion, std::size_t policy,
+                 const std::vector<std::size_t>& cases = {});
+/// Paired: each of the policy's samples is divided by the other's on the same case and seed.
+Interval ratio_of(const Comparison& comparison, const Criterion& criterion, std::size_t policy,
+                  std::size_t other, const std::vector<std::size_t>& cases = {});
+Interval over_bound(const Comparison& comparison, const Criterion& criterion, std::size_t policy,
+                    const std::vector<std::size_t>& cases = {});
+
 /// A TimeAggregate is one policy's makespan or mean completion time: in seconds, and as ratios to the lower
 /// bound and to the baseline.
 struct TimeAggregate {
@@ -34,6 +63,8 @@ struct Aggregate {
   Interval imbalance;
   Interval energy_kwh;
   Interval lost_work = {};
+  Interval p90_wait = {};
+  Interval cost = {};
 };
 
 /// Returns an Aggregate for each policy, over the cases at these positions, or over all if `cases` is empty.
@@ -41,18 +72,6 @@ std::vector<Aggregate> aggregates(const Comparison& comparison, const std::vecto
 
 /// The positions of the cases of each family that a suite names.
 std::map<std::string, std::vector<std::size_t>> families(const Comparison& comparison);
-
-/// A BestPolicy says which policy is best on one figure, and by how much.
-struct BestPolicy {
-  std::string figure;
-  std::string winner;
-  /// The verdict in whole sentences, which name the winner.
-  std::string text;
-};
-
-/// Returns the best policy for makespan, for mean completion time and, if several policies meet steady
-/// arrivals in every case, for mean wait.
-std::vector<BestPolicy> best_policies(const Comparison& comparison);
 
 /// A sentence for each policy whose model gave an unusable output, and one if the policy service failed.
 std::vector<std::string> fallback_warnings(const Comparison& comparison);

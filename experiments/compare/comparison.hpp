@@ -21,22 +21,39 @@ struct LearningCurve {
   std::map<std::string, double> rivals;
 };
 
+/// A Fidelity is a replay of one case by the policy that is most like the scheduler behind its history. How
+/// far that is from `as-ran` tells how much of any saving is due to things that the history does not show.
+struct Fidelity {
+  Policy policy;
+  /// By case, with the first seed.
+  std::vector<Metrics> metrics = {};
+};
+
 /// A single replay is a Comparison with one case, one policy and one seed.
 struct Comparison {
   std::string title;
+  /// The folder of the workload, if the title is only the name of its file.
+  std::string folder;
   /// The command that reproduces it, and the suite file that the command reads, if any.
   std::string command;
   std::string suite_text;
   Transport transport = Transport::kInProcess;
 
   std::vector<Case> cases;
+  /// Where federations are compared, a policy is listed once for each.
   std::vector<Policy> policies;
+  /// Empty unless federations are compared. Then it has the one case on each of them, the first of which is
+  /// also in `cases`, and `federation_of` has each policy's position here.
+  std::vector<Case> federations;
+  std::vector<std::size_t> federation_of;
   /// The policy that the others are measured against.
   std::size_t baseline = 0;
   std::vector<std::uint64_t> seeds;
   /// Ordered by case, then policy, then seed. Only the trials of the first seed have a history.
   std::vector<Trial> trials;
 
+  /// Set if `as-ran` is compared with other policies.
+  std::optional<Fidelity> fidelity;
   Study study;
   /// For each trial whose model the suite has trained: the policy with that model.
   std::map<std::size_t, Policy> trained;
@@ -58,8 +75,18 @@ struct Comparison {
     for (std::size_t i = 0; i < trials.size(); ++i) visit(case_of(i), policy_of(i), trials[i]);
   }
   [[nodiscard]] const Case& case_of(std::size_t trial) const {
-    return cases[trial / seeds.size() / policies.size()];
+    return case_at(trial / seeds.size() / policies.size(), trial / seeds.size() % policies.size());
   }
+  [[nodiscard]] const Case& case_at(std::size_t input, std::size_t policy) const {
+    return federations.empty() ? cases[input] : federations[federation_of[policy]];
+  }
+  /// Every pair of a workload and a federation that takes part.
+  [[nodiscard]] const std::vector<Case>& inputs() const { return federations.empty() ? cases : federations; }
+  /// The policy's name, with its federation's if several are compared.
+  [[nodiscard]] std::string label(std::size_t policy) const;
+  /// Whether all policies have the same lower bounds, so that a ratio to those compares them.
+  [[nodiscard]] bool shares_bounds() const { return federations.empty() && !fidelity; }
+  [[nodiscard]] bool has_prices() const;
   [[nodiscard]] const Policy& policy_of(std::size_t trial) const {
     return policies[trial / seeds.size() % policies.size()];
   }

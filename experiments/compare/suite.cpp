@@ -183,7 +183,8 @@ Suite load_suite(const fs::path& path) {
   const std::optional<Document> name = root.find("name");
   suite.name = name ? name->text() : path.stem().string();
   for (const Document& policy : root.at("policies").items()) {
-    suite.policies.push_back(policy.read([](const std::string& text) { return parse_policy(text).name; }));
+    suite.policies.push_back(
+        policy.read([](const std::string& text) { return parse_compared_policy(text).name; }));
   }
   if (const auto baseline = root.find("baseline")) suite.baseline = baseline->text();
   suite.seeds = read_count(root, "seeds", 1, kMaxSeeds, suite.seeds);

@@ -65,8 +65,13 @@ struct Suite {
   std::string name;
   std::vector<CaseSpec> cases;
   std::vector<std::string> policies;
-  /// If empty: `least-load` when it takes part, else the first policy.
+  /// If empty: `as-ran` or else `least-load` if it takes part, and otherwise the first policy.
   std::string baseline;
+  /// If there are any, the suite has one case, which each policy runs on each of these. The first is the one
+  /// that the user has now.
+  std::vector<std::filesystem::path> federations;
+  /// The policy that is most like the scheduler behind `as-ran`. If empty, the workload's format decides.
+  std::string present;
   std::int64_t seeds = 5;
   std::map<std::string, std::filesystem::path> models;
   ServiceAddress service;

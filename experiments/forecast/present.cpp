@@ -12,12 +12,13 @@ Present::ClusterStart start_of(const Snapshot::ClusterState& state) {
     for (const Resources& shape : state.hello.shapes.rooms) kinds.push_back({shape, 1, {}});
   }
   for (std::uint32_t kind = 0; kind < kinds.size(); ++kind) {
-    const auto& [capacity, count, labels, max_instances] = kinds[kind];
+    const auto& [capacity, count, labels, max_instances, price] = kinds[kind];
     start.nodes.groups.push_back({.name = "kind" + std::to_string(kind),
                                   .count = static_cast<std::int32_t>(count),
                                   .capacity = capacity,
                                   .labels = labels,
-                                  .max_instances = max_instances});
+                                  .max_instances = max_instances,
+                                  .price = price});
     const std::size_t end = start.free.size() + static_cast<std::size_t>(count);
     for (const RoomGroup& group : state.free) {
       if (group.kind == kind)

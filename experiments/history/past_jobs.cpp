@@ -10,29 +10,72 @@
 #include "common/kubernetes/pod_spec.hpp"
 #include "common/storage/state_folder.hpp"
 #include "global/daemon/job_store.hpp"
+#include "traces/load.hpp"
 
 namespace fedsched {
 namespace {
 
 namespace fs = std::filesystem;
 
-/// In a workload, a job's name is its identity, and a task's name must be one word.
-TraceJob trace_job(const JobSpec& spec, const std::vector<Time>& durations, Time first) {
-  TraceJob entry{spec.job, durations};
+/// What each task's runs have used. The first release did not sum that up, so it is then pieced together from
+/// the mean durations and the few runs that are listed.
+std::vector<TaskUse> use_of(const JobRecord& record, const Job& job, const AttemptEnd& ending) {
+  if (ending.use.size() == job.tasks.size()) return ending.use;
+  std::vector<TaskUse> use(job.tasks.size());
+  for (const RunRecord& run : ending.runs) {
+    if (run.result && run.id.task < use.size()) use[run.id.task].add_run(run);
+  }
+  if (record.state != JobState::kSucceeded || ending.durations.size() != use.size()) return use;
+  for (std::size_t i = 0; i < use.size(); ++i) {
+    if (ending.durations[i] == kNever) continue;
+    use[i].instances = job.tasks[i].instances;
+    use[i].seconds = to_seconds(ending.durations[i]) * job.tasks[i].instances;
+    use[i].lost_seconds = 0;
+    if (use.size() == 1) use[i].last_end = std::max(use[i].last_end, record.ended);
+  }
+  return use;
+}
+
+/// In a workload, a task's name must be one word.
+std::string one_word(std::string name, std::size_t position) {
+  constexpr std::string_view kBlanks = " \t\r\n";
+  if (name.find_first_of(kBlanks) == std::string::npos) return name;
+  std::ranges::replace_if(name, [&](char c) { return kBlanks.find(c) != std::string_view::npos; }, '_');
+  return fmt::format("{}_{}", name, position + 1);
+}
+
+/// Returns the job with only the tasks and the instances that ran.
+TraceJob trace_job(const JobRecord& record, const JobSpec& spec, const std::vector<TaskUse>& use) {
+  TraceJob entry{spec.job.without_tasks(), {}};
   Job& job = entry.job;
-  job.name = fmt::format("{}-{}", job.name, job.id);
-  job.submit = std::max<Time>(job.submit - first, 0);
+  job.name = fmt::format("{}-{}", job.name, job.id);  // in a workload, a job's name is its identity
   job.movable = true;
-  for (std::size_t i = 0; i < job.tasks.size(); ++i) {
-    Task& task = job.tasks[i];
+  // The runs are timed by their cluster's clock, and the job by the global agent's.
+  const Time first_start = std::ranges::min(use, {}, &TaskUse::first_start).first_start;
+  std::map<TaskIndex, TaskIndex> kept;
+  for (TaskIndex i = 0; i < use.size(); ++i) {
+    if (use[i].instances <= 0) continue;
+    kept[i] = static_cast<TaskIndex>(job.tasks.size());
+    Task& task = job.tasks.emplace_back(spec.job.tasks[i]);
+    task.name = one_word(task.name, i);
+    task.instances = static_cast<std::int32_t>(std::min<std::int64_t>(task.instances, use[i].instances));
     task.not_before = job.submit;
     task.parallelism = kAnyNumber;
     kubernetes::drop_rules_on(kubernetes::kNamespaceLabel, task.selector);
     if (!spec.programs[i].has_estimate) task.estimate = kNoEstimate;
-    if (task.name.find_first_of(" \t\r\n") == std::string::npos) continue;
-    std::ranges::replace_if(
-        task.name, [](char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; }, '_');
-    task.name += fmt::format("_{}", i + 1);
+    // Tries that a job got over are the cluster's mishap, and would not happen again.
+    const bool has_succeeded = record.state == JobState::kSucceeded && record.failed == 0;
+    const Time duration =
+        from_seconds((use[i].seconds - (has_succeeded ? use[i].lost_seconds : 0)) / task.instances);
+    entry.durations.push_back(duration);
+    const bool is_timed = use[i].first_start != kNever;
+    entry.real_runs.push_back({std::max<Time>(record.started - record.submitted, 0) +
+                                   (is_timed ? use[i].first_start - first_start : 0),
+                               std::max(duration, is_timed ? use[i].last_end - use[i].first_start : 0)});
+  }
+  for (Task& task : job.tasks) {
+    std::erase_if(task.after, [&](TaskIndex parent) { return !kept.contains(parent); });
+    for (TaskIndex& parent : task.after) parent = kept.at(parent);
   }
   return entry;
 }
@@ -55,23 +98,23 @@ Workload read_past_jobs(const fs::path& path) {
   const JobStore store(database);
   Workload workload;
   workload.format = "job store";
-  std::optional<Time> first;
   bool limited = false;
-  store.for_each(JobState::kSucceeded, [&](const JobRecord& job) {
-    const JobSpecPtr spec = store.spec(job.id);
-    const std::vector<Time> durations = store.details(job.id).ending.value_or(AttemptEnd()).durations;
-    first = first.value_or(job.submitted);
-    limited |= std::ranges::any_of(spec->job.tasks,
-                                   [](const Task& task) { return task.parallelism < task.instances; });
-    if (durations.size() == spec->programs.size() && std::ranges::count(durations, kNever) == 0) {
-      workload.jobs.push_back(trace_job(*spec, durations, *first));
-    } else {
-      ++workload.skipped["with a task that never succeeded"];
-    }
-  });
+  for (const JobState state : {JobState::kSucceeded, JobState::kFailed, JobState::kCancelled}) {
+    store.for_each(state, [&](const JobRecord& job) {
+      const JobSpecPtr spec = store.spec(job.id);
+      TraceJob entry =
+          trace_job(job, *spec, use_of(job, spec->job, store.details(job.id).ending.value_or(AttemptEnd())));
+      if (entry.job.tasks.empty()) {
+        ++workload.skipped["never ran"];
+        return;
+      }
+      limited |= std::ranges::any_of(spec->job.tasks,
+                                     [](const Task& task) { return task.parallelism < task.instances; });
+      workload.jobs.push_back(std::move(entry));
+    });
+  }
   for (const auto& [queue, counts] : store.counts()) {
-    for (const JobState state :
-         {JobState::kQueued, JobState::kRunning, JobState::kFailed, JobState::kCancelled}) {
+    for (const JobState state : {JobState::kQueued, JobState::kRunning}) {
       if (const std::int64_t count = counts.at(static_cast<std::size_t>(state)); count > 0)
         workload.skipped[name_of(state)] += count;
     }
@@ -79,9 +122,14 @@ Workload read_past_jobs(const fs::path& path) {
   if (limited)
     workload.notes.emplace_back("A workload has no parallelism, so all instances of a task may run at once.");
   if (workload.jobs.empty())
-    throw InputError(path.string() + ": no job has succeeded yet, so there is no history");
-  sort_jobs(workload);
+    throw InputError(path.string() + ": no job has run to an end yet, so there is no history");
+  std::ranges::sort(workload.jobs, {}, [](const TraceJob& entry) { return entry.job.id; });
+  start_at_zero(workload);
   return workload;
+}
+
+Workload load_history(const fs::path& path, const Selection& selection) {
+  return is_job_store(path) ? select_jobs(read_past_jobs(path), selection) : load_workload(path, selection);
 }
 
 }  // namespace fedsched

@@ -13,7 +13,7 @@ EnergyMeter::EnergyMeter(const Workload& workload, const Federation& federation)
       const Amounts per_unit = shares(Amounts{{each, 0, each}}, group.capacity);
       draws.insert(draws.end(), static_cast<std::size_t>(group.count),
                    {power.idle_watts, per_unit[0], per_unit[2]});
-      idle_watts_ += power.idle_watts * group.count;
+      idle_watts_ += power.idle_watts * group.fixed_count();
     }
   }
 }

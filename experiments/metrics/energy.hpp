@@ -9,8 +9,9 @@ namespace fedsched {
 
 /// An EnergyMeter computes a replay's energy use from its log.
 ///
-/// A parked node draws nothing. Any other node draws its idle watts, and up to its busy watts in proportion
-/// to its reserved share of CPU or, if it has GPUs, the mean of that and its reserved share of GPU.
+/// A node that is off draws nothing. Any other node draws its idle watts, and up to its busy watts in
+/// proportion to its reserved share of CPU or, if it has GPUs, the mean of that and its reserved share of
+/// GPU.
 class EnergyMeter {
  public:
   /// The workload must outlive the meter.

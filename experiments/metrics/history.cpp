@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "experiments/metrics/last_jobs.hpp"
 #include "traces/statistics.hpp"
 
 namespace fedsched {
@@ -33,8 +34,12 @@ std::size_t HistoryRecorder::lay_out(const Federation& federation) {
   for (const Cluster& cluster : federation.clusters) {
     const std::size_t nodes = cluster.node_count();
     const std::size_t bands = std::clamp<std::size_t>(kBands * nodes / all_nodes, 1, nodes);
-    ClusterRows& entry = clusters_.emplace_back(
-        ClusterRows{cluster.capacity(), rows, {}, std::vector<double>(bands), {origin_, 0, {}, 0}});
+    ClusterRows& entry = clusters_.emplace_back();
+    entry.capacity = cluster.capacity();
+    entry.utilization_row = rows;
+    entry.band_capacity.resize(bands);
+    entry.last.time = origin_;
+    entry.name = cluster.name;
     for (const NodeGroup& group : cluster.groups) {
       for (std::int32_t i = 0; i < group.count; ++i) {
         const std::size_t band = entry.row_of_node.size() * bands / nodes;
@@ -92,11 +97,11 @@ void HistoryRecorder::add(const ReplayLog& log) {
   }
 }
 
-History HistoryRecorder::history(const std::vector<JobSpan>& spans) const {
+History HistoryRecorder::history(const std::vector<JobSpan>& spans, std::span<const JobPtr> seen) const {
   History history{origin_, grid_.column_width(), scarcest_, {}, grid_.means(kHeldRow), {}, {}};
   for (const ClusterRows& cluster : clusters_) {
-    ClusterHistory& entry = history.clusters.emplace_back(
-        ClusterHistory{grid_.means(cluster.utilization_row), grid_.means(cluster.utilization_row + 1), {}});
+    ClusterHistory& entry = history.clusters.emplace_back(ClusterHistory{
+        grid_.means(cluster.utilization_row), grid_.means(cluster.utilization_row + 1), {}, cluster.name});
     for (const double capacity : cluster.band_capacity) {
       Series band = grid_.means(cluster.utilization_row + 2 + entry.bands.size());
       for (double& value : band) value = capacity > 0 ? value / capacity : 0;
@@ -116,6 +121,11 @@ History HistoryRecorder::history(const std::vector<JobSpan>& spans) const {
   const std::size_t lanes = std::min(kLanes, spans.size());
   for (std::size_t lane = 0; lane < lanes; ++lane)
     history.lanes.push_back(spans[lane * spans.size() / lanes]);
+  history.last_jobs = last_jobs(workload_, seen, spans, history);
+  for (const LastJob& last : history.last_jobs) {
+    if (std::ranges::count(history.lanes, last.span.job, &JobSpan::job) == 0)
+      history.lanes.push_back(last.span);
+  }
   return history;
 }
 

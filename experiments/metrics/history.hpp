@@ -19,12 +19,20 @@ struct ClusterHistory {
   Series ready_instances;
   /// For each band of neighbouring nodes, the reserved share of the scarcest resource.
   std::vector<Series> bands;
+  std::string name;
 };
 
 struct QueueHistory {
   std::string name;
   /// The queue's dominant share of the federation.
   Series share;
+};
+
+/// A LastJob is one of the jobs that decided the makespan.
+struct LastJob {
+  JobSpan span;
+  /// Why it ended so late, in whole sentences.
+  std::string why;
 };
 
 /// All series of a History begin at `origin`, and have one value for each `step`.
@@ -42,6 +50,8 @@ struct History {
   std::vector<JobSpan> lanes;
   /// Empty if all jobs are in the default queue. If there are many queues, the smallest are merged into one.
   std::vector<QueueHistory> queues = {};
+  /// These are among the lanes.
+  std::vector<LastJob> last_jobs = {};
 };
 
 class HistoryRecorder {
@@ -50,7 +60,8 @@ class HistoryRecorder {
   HistoryRecorder(const Workload& workload, const Federation& federation);
 
   void add(const ReplayLog& log);
-  [[nodiscard]] History history(const std::vector<JobSpan>& spans) const;
+  /// For the two arguments, see `last_jobs`.
+  [[nodiscard]] History history(const std::vector<JobSpan>& spans, std::span<const JobPtr> seen) const;
 
  private:
   /// Where a cluster's series are in the grid, and its last sample.
@@ -61,6 +72,7 @@ class HistoryRecorder {
     std::vector<std::uint32_t> row_of_node;
     std::vector<double> band_capacity;
     ClusterSample last;
+    std::string name;
   };
 
   static constexpr std::size_t kHeldRow = 0;

@@ -23,9 +23,12 @@ MetricsRecorder::MetricsRecorder(const Workload& workload, const Federation& fed
     : workload_(workload),
       federation_(federation),
       energy_(workload, federation),
+      costs_(workload, federation),
       losses_(workload),
-      shares_(federation.clusters.size()) {
-  for (const TraceJob& entry : workload.jobs) spans_.push_back({.submit = entry.job.submit});
+      shares_(federation.clusters.size()),
+      share_seconds_(federation.clusters.size()) {
+  for (const TraceJob& entry : workload.jobs)
+    spans_.push_back({.submit = entry.job.submit, .job = entry.job.id});
   for (const Cluster& cluster : federation.clusters) capacities_.push_back(cluster.capacity());
 }
 
@@ -35,13 +38,14 @@ void MetricsRecorder::add(const ReplayLog& log) {
   std::ranges::transform(counts_.of, log.counts.of, counts_.of.begin(),
                          [](std::int64_t a, std::int64_t b) { return std::max(a, b); });
   energy_.add(log);
+  costs_.add(log);
   losses_.add(log);
   for (const Run& run : log.extra.lost) spans_[run.job].start = std::min(spans_[run.job].start, run.start);
   for (const Run& run : log.runs) {
     JobSpan& span = spans_[run.job];
     span.start = std::min(span.start, run.start);
+    if (run.end >= span.end) span.cluster = run.cluster;
     span.end = std::max(span.end, run.end);
-    span.cluster = run.cluster;
     instances_ += run.count;
   }
   for (const ClusterSample& sample : log.samples) add(sample);
@@ -60,6 +64,8 @@ void MetricsRecorder::add(const ClusterSample& sample) {
   }
   const double share = dominant_share(sample.used, capacities_[sample.cluster]);
   double& previous = shares_[sample.cluster];
+  auto& [since, seconds] = share_seconds_[sample.cluster];
+  seconds += previous * to_seconds(sample.time - std::exchange(since, sample.time));
   sum_ += share - previous;
   squares_ += (share * share) - (previous * previous);
   previous = share;
@@ -107,6 +113,7 @@ Metrics MetricsRecorder::metrics() const {
   metrics.lost_share = largest_ratio(losses_.work(), work);
   metrics.bounded_slowdown /= static_cast<double>(jobs.size());
   std::ranges::sort(waits);
+  metrics.p90_wait = quantile(waits, 0.9);
   metrics.p99_wait = quantile(waits, 0.99);
   metrics.worst_wait = waits.back();
   metrics.arrival_span = to_seconds(jobs.back()->job.submit - jobs.front()->job.submit);
@@ -114,33 +121,69 @@ Metrics MetricsRecorder::metrics() const {
   metrics.makespan = to_seconds(last_end - jobs.front()->job.submit);
   metrics.energy_kwh = energy_.kilowatt_hours(jobs.front()->job.submit, last_end);
   metrics.bounds = lower_bounds(jobs, federation_);
-  if (workload_.has_queues()) metrics.queues = by_queue(metrics.makespan);
+  const Costs costs = costs_.costs(jobs.front()->job.submit, last_end);
+  metrics.nodes = costs.total;
+  metrics.elastic_nodes = costs.elastic;
+  metrics.clusters = by_cluster(jobs.front()->job.submit, last_end, costs);
+  if (workload_.has_queues()) metrics.queues = by_queue(metrics.makespan, costs);
   if (metrics.makespan > 0) {
-    metrics.utilization = shares(work * (1 / metrics.makespan), federation_.capacity());
+    metrics.utilization =
+        shares(work * (1 / metrics.makespan), federation_.capacity() - rounded_down(costs.capacity_off));
     metrics.imbalance = imbalance_seconds_ / metrics.makespan;
   }
   return metrics;
 }
 
-std::vector<QueueFigures> MetricsRecorder::by_queue(double makespan) const {
-  std::map<std::string, std::pair<QueueFigures, Amounts>> sums;
+std::vector<QueueFigures> MetricsRecorder::by_queue(double makespan, const Costs& costs) const {
+  struct Sums {
+    std::vector<double> waits;
+    double wait = 0;
+    double completion = 0;
+    Amounts work;
+  };
+  std::map<std::string, Sums> sums;
   for (const TraceJob& entry : workload_.jobs) {
     const JobSpan& span = spans_[entry.job.id];
     if (span.start == kNever) continue;
-    auto& [figures, work] = sums[entry.job.queue];
-    ++figures.jobs;
-    figures.mean_wait += to_seconds(span.start - span.submit);
-    figures.worst_wait = std::max(figures.worst_wait, to_seconds(span.start - span.submit));
-    work += entry.work();
+    Sums& sum = sums[entry.job.queue];
+    sum.wait += sum.waits.emplace_back(to_seconds(span.start - span.submit));
+    sum.completion += to_seconds(span.end - span.submit);
+    sum.work += entry.work();
   }
   std::vector<QueueFigures> queues;
-  for (const auto& [name, sum] : sums) {
-    QueueFigures& figures = queues.emplace_back(sum.first);
-    figures.name = name;
-    figures.mean_wait /= static_cast<double>(figures.jobs);
-    figures.share = makespan > 0 ? dominant_share(sum.second, federation_.capacity()) / makespan : 0;
+  for (auto& [name, sum] : sums) {
+    std::ranges::sort(sum.waits);
+    const auto jobs = static_cast<double>(sum.waits.size());
+    const auto cost = costs.by_queue.find(name);
+    queues.push_back({.name = name,
+                      .jobs = std::ssize(sum.waits),
+                      .mean_wait = sum.wait / jobs,
+                      .worst_wait = sum.waits.back(),
+                      .share = makespan > 0 ? dominant_share(sum.work, federation_.capacity()) / makespan : 0,
+                      .p90_wait = quantile(sum.waits, 0.9),
+                      .mean_jct = sum.completion / jobs,
+                      .cost = cost != costs.by_queue.end() ? cost->second : 0});
   }
   return queues;
+}
+
+std::vector<ClusterFigures> MetricsRecorder::by_cluster(Time first, Time last, const Costs& costs) const {
+  std::vector<ClusterFigures> clusters;
+  for (std::size_t i = 0; i < shares_.size(); ++i) {
+    const auto [since, seconds] = share_seconds_[i];
+    const double reserved = seconds + (shares_[i] * to_seconds(std::max<Time>(last - since, 0)));
+    clusters.push_back({.name = federation_.clusters[i].name,
+                        .utilization = last > first ? reserved / to_seconds(last - first) : 0,
+                        .node_hours = costs.by_cluster[i].node_hours,
+                        .cost = costs.by_cluster[i].cost});
+  }
+  for (const JobSpan& span : spans()) {
+    ClusterFigures& cluster = clusters[span.cluster];
+    cluster.mean_wait +=
+        (to_seconds(span.start - span.submit) - cluster.mean_wait) / static_cast<double>(++cluster.jobs);
+    cluster.last_end = std::max(cluster.last_end, to_seconds(span.end - first));
+  }
+  return clusters;
 }
 
 std::vector<double> completion_times(const std::vector<JobSpan>& spans) {

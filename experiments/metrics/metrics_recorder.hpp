@@ -7,6 +7,7 @@
 
 #include "experiments/metrics/balance.hpp"
 #include "experiments/metrics/bounds.hpp"
+#include "experiments/metrics/cost.hpp"
 #include "experiments/metrics/energy.hpp"
 #include "experiments/metrics/node_balance.hpp"
 #include "experiments/metrics/sharing.hpp"
@@ -26,6 +27,22 @@ struct QueueFigures {
   double worst_wait = 0;
   /// The queue's dominant share of the federation over the makespan.
   double share = 0;
+  double p90_wait = 0;
+  double mean_jct = 0;
+  double cost = 0;
+};
+
+/// A job counts for the cluster in which it ran last.
+struct ClusterFigures {
+  std::string name;
+  std::int64_t jobs = 0;
+  double mean_wait = 0;
+  /// Counted from the first submission.
+  double last_end = 0;
+  /// The mean over the makespan of the dominant share that was reserved, of all its nodes whether on or off.
+  double utilization = 0;
+  double node_hours = 0;
+  double cost = 0;
 };
 
 /// Packing is the result of a packing test. Shares are of the GPU capacity.
@@ -54,6 +71,7 @@ struct Metrics {
   double p99_jct = 0;
   /// From a job's submission to its first start.
   double mean_wait = 0;
+  double p90_wait = 0;
   double p99_wait = 0;
   double worst_wait = 0;
   /// How much longer than the least possible a job takes. Unlike the wait, it counts what preemption costs.
@@ -61,7 +79,7 @@ struct Metrics {
   /// The mean of each job's completion time over its least possible one. The divisor counts as at least 10 s,
   /// and the ratio as at least 1.
   double bounded_slowdown = 0;
-  /// The share of each resource that was reserved, over the makespan.
+  /// The share of each resource that was reserved, over the makespan. Elastic nodes count while they are on.
   Amounts utilization;
   /// The standard deviation between the clusters' dominant shares, averaged over the makespan.
   double imbalance = 0;
@@ -69,6 +87,10 @@ struct Metrics {
   /// Whether a model's output was unusable, so that a heuristic decided instead.
   bool fell_back = false;
   double energy_kwh = 0;
+  /// A history does not say when elastic nodes were on, so `as-ran` has no costs on a federation with those.
+  bool knows_cost = true;
+  Costs::Share nodes;
+  Costs::Share elastic_nodes;
   /// The core-seconds that stopped instances had to do again, and the largest share that such work is of all
   /// the jobs' work in any resource.
   double lost_work = 0;
@@ -82,6 +104,7 @@ struct Metrics {
   std::optional<NodeBalance> node_balance;
   /// Sorted by name; empty if all jobs are in the default queue.
   std::vector<QueueFigures> queues = {};
+  std::vector<ClusterFigures> clusters = {};
   /// Set only by a packing test, which sets nothing else.
   std::optional<Packing> packing = std::nullopt;
 
@@ -104,7 +127,8 @@ class MetricsRecorder {
 
  private:
   void add(const ClusterSample& sample);
-  [[nodiscard]] std::vector<QueueFigures> by_queue(double makespan) const;
+  [[nodiscard]] std::vector<QueueFigures> by_queue(double makespan, const Costs& costs) const;
+  [[nodiscard]] std::vector<ClusterFigures> by_cluster(Time first, Time last, const Costs& costs) const;
 
   const Workload& workload_;
   const Federation& federation_;
@@ -114,11 +138,14 @@ class MetricsRecorder {
   bool fell_back_ = false;
   Counts counts_;
   EnergyMeter energy_;
+  CostMeter costs_;
   LossMeter losses_;
 
   std::vector<Resources> capacities_;
   /// Each cluster's dominant share since `time_`, and the sums that give their deviation.
   std::vector<double> shares_;
+  /// For each cluster: when its share last changed, and its share x seconds until then.
+  std::vector<std::pair<Time, double>> share_seconds_;
   double sum_ = 0;
   double squares_ = 0;
   Time time_ = 0;

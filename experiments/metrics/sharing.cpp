@@ -44,7 +44,7 @@ GuaranteeFigures guarantee_figures(const Workload& workload, const Rules& rules,
     if (queue.guarantee != Resources()) accounts[queue.name] = {queue.guarantee};
   }
   GuaranteeFigures figures;
-  for (const auto& [job, durations] : workload.jobs) {
+  for (const auto& [job, durations, real_runs] : workload.jobs) {
     const JobSpan& span = spans[job.id];
     const auto found = accounts.find(job.queue);
     if (found == accounts.end() || span.start == kNever) continue;

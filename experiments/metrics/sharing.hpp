@@ -49,6 +49,7 @@ struct JobSpan {
   Time start = kNever;
   Time end = 0;
   ClusterId cluster = 0;
+  JobId job = 0;
 };
 
 /// A job is *within its guarantee* if that covers it together with all earlier jobs of its queue that have

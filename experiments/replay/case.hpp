@@ -96,6 +96,8 @@ struct Case {
   /// These two are as in ReplayNeeds.
   double instance_spread = 0;
   Time start_delay = 0;
+  /// Set only where several federations are compared.
+  std::string federation_name = {};
 
   [[nodiscard]] bool has_outages() const { return !outages.empty() || failures.any(); }
   [[nodiscard]] bool has_preemptible_jobs() const;
@@ -103,6 +105,8 @@ struct Case {
 
 /// Throws InputError.
 Case load_case(const CaseSpec& spec);
+/// Loads the case on each of these federations in place of its own, and reads its workload only once.
+std::vector<Case> load_cases(CaseSpec spec, std::span<const std::filesystem::path> federations);
 /// The case with only `count` of its jobs, from the one at `first`.
 Case slice(const Case& input, std::size_t first, std::size_t count);
 

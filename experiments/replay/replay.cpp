@@ -4,6 +4,7 @@
 
 #include "experiments/forecast/start_forecaster.hpp"
 #include "experiments/metrics/bounds.hpp"
+#include "global/global_agent.hpp"
 
 namespace fedsched {
 namespace {
@@ -50,6 +51,23 @@ ReplayInput make_replay_input(const Case& input, std::uint64_t seed) {
   if (input.failures.any())
     std::ranges::copy(outages_for(input, seed), std::back_inserter(replay.needs.outages));
   return replay;
+}
+
+std::map<JobId, std::string> refusals_of(const ReplayInput& input) {
+  const Policy any = parse_policy("first-fit");
+  const std::vector<Cluster>& clusters = input.federation.clusters;
+  std::vector<Hello> hellos;
+  hellos.reserve(clusters.size());
+  for (const Cluster& cluster : clusters)
+    hellos.push_back(
+        LocalAgent(cluster, any.make_order(), any.make_placer(0, 0, cluster.node_count())).hello());
+  GlobalAgent agent(std::move(hellos), any.make_router(0, clusters.size()), any.make_order(), nullptr,
+                    input.federation.rules);
+  std::map<JobId, std::string> refusals;
+  for (const JobPtr& job : input.jobs) {
+    if (std::optional<std::string> why = agent.refusal(job)) refusals[job->id] = std::move(*why);
+  }
+  return refusals;
 }
 
 PolicyParts parts_of(const Policy& policy, std::uint64_t seed) {

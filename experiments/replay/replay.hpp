@@ -28,6 +28,9 @@ Federation as_needed_by(const Workload& workload, Federation federation);
 
 ReplayInput make_replay_input(const Case& input, std::uint64_t seed);
 
+/// Returns, without a replay, the jobs that the federation can never run, and why.
+std::map<JobId, std::string> refusals_of(const ReplayInput& input);
+
 /// PolicyParts are the factories of the agents' policy parts. A trainer replaces one with its own.
 struct PolicyParts {
   std::function<std::unique_ptr<Router>(std::size_t clusters)> router;

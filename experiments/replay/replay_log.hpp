@@ -58,7 +58,7 @@ struct NodeSample {
   Usage usage{};
 };
 
-/// A PowerSample records that a node was parked or woken.
+/// A PowerSample records that a node was powered off or on. Only elastic nodes begin as off.
 struct PowerSample {
   Time time = 0;
   ClusterId cluster = 0;

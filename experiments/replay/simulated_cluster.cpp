@@ -99,7 +99,8 @@ void SimulatedCluster::kill_due(Time now) {
   }
 }
 
-void SimulatedCluster::start(Time now, LaunchId id) {
+void SimulatedCluster::start(LaunchId id) {
+  const Time begin = agent_.start_of(id);
   const Launch& launch = agent_.launch(id);
   const JobId job = whole_of(launch.job);
   const TaskIndex task = is_piece(launch.job) ? launch.spec->position_in_whole.value_or(0) : launch.task;
@@ -112,10 +113,10 @@ void SimulatedCluster::start(Time now, LaunchId id) {
     Launch logged = launch;
     logged.job = job;
     logged.task = task;
-    contention_.start(now, id, logged, duration);
+    contention_.start(begin, id, logged, duration);
   } else {
-    ends_.push(now + duration, id);
-    log_runs(launch, now, now + duration, reply_.runs);
+    ends_.push(begin + duration, id);
+    log_runs(launch, begin, begin + duration, reply_.runs);
   }
 }
 
@@ -123,7 +124,8 @@ void SimulatedCluster::stop(Time now, LaunchId id) {
   const Contention::Active stopped = contention_.remove(id);
   std::vector<Run>& lost = reply_.extra.lost;
   const std::size_t before = lost.size();
-  log_runs(stopped.launch, stopped.start, now, lost);
+  // Nothing has run on a node that was still booting.
+  if (stopped.start <= now) log_runs(stopped.launch, stopped.start, now, lost);
   if (const auto victim = victims_.extract(id)) {
     for (const Run& run : std::span(lost).subspan(before))
       reply_.extra.preemptions.push_back({run, victim.mapped().cause});
@@ -137,7 +139,7 @@ bool SimulatedCluster::carry_out(Time now, const LocalDecision& decision) {
     reply_.extra.power.push_back({now, id_, change.node, change.parked});
     ++switched_[change.parked ? Count::kNodesParked : Count::kNodesWoken];
   }
-  for (const LaunchId id : decision.launches) start(now, id);
+  for (const LaunchId id : decision.launches) start(id);
   if (!decision.request || service_ == nullptr) return false;
   // An answer takes no virtual time. Without one, the turn waits for its deadline on the virtual clock too.
   std::optional<std::vector<float>> scores = service_->ask(decision.request->query);

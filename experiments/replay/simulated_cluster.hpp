@@ -89,14 +89,14 @@ class SimulatedCluster {
   void finish_due(Time now);
   void kill_due(Time now);
   void apply_due_faults(Time now);
-  void start(Time now, LaunchId id);
+  void start(LaunchId id);
   /// Logs a launch that the agent has stopped.
   void stop(Time now, LaunchId id);
   void explain(Time now);
   /// Carries out the agent's decision. Returns whether the policy service has answered, so that the agent has
   /// more to decide.
   bool carry_out(Time now, const LocalDecision& decision);
-  /// `placed` is when the launch took its room.
+  /// `placed` is when the launch had its room, on nodes that were up.
   void log_runs(const Launch& launch, Time placed, Time end, std::vector<Run>& runs) const;
 
   ClusterId id_;

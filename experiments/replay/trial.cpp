@@ -1,5 +1,6 @@
 #include "experiments/replay/trial.hpp"
 
+#include "experiments/replay/as_ran.hpp"
 #include "experiments/replay/packing.hpp"
 #include "experiments/replay/replay.hpp"
 
@@ -25,13 +26,14 @@ Trial run_trial(const Case& input, const Policy& policy, std::uint64_t seed, con
   replay.needs.explain_at = options.explain_at;
   replay.needs.forecasts = options.forecasts;
 
-  MetricsRecorder recorder(input.workload, input.federation);
+  const Federation nodes = policy.is_as_ran() ? as_one_node(input.federation) : input.federation;
+  MetricsRecorder recorder(input.workload, nodes);
   std::optional<BalanceCurve> balance;
-  if (options.balance) balance.emplace(input.federation);
+  if (options.balance) balance.emplace(nodes);
   std::optional<NodeBalanceMeter> node_balance;
-  if (replay.needs.node_samples) node_balance.emplace(input.federation);
+  if (replay.needs.node_samples) node_balance.emplace(nodes);
   std::optional<HistoryRecorder> history;
-  if (options.keep_history) history.emplace(input.workload, input.federation);
+  if (options.keep_history) history.emplace(input.workload, nodes);
   const LogSink sink = [&](const ReplayLog& log) {
     recorder.add(log);
     if (balance) balance->add(log);
@@ -39,7 +41,9 @@ Trial run_trial(const Case& input, const Policy& policy, std::uint64_t seed, con
     if (history) history->add(log);
     if (options.observer) options.observer(log);
   };
-  if (options.transport == Transport::kZmq) {
+  if (policy.is_as_ran()) {
+    log_as_ran(input, replay, sink);
+  } else if (options.transport == Transport::kZmq) {
     replay_over_zmq(replay, policy, seed, options.program, sink);
   } else {
     replay_in_process(replay, parts_of(policy, seed), sink);
@@ -50,7 +54,14 @@ Trial run_trial(const Case& input, const Policy& policy, std::uint64_t seed, con
     trial.metrics.balance =
         balance->mean(replay.jobs.front()->submit, busy_until(input.workload, input.federation));
   if (node_balance) trial.metrics.node_balance = node_balance->mean(trial.metrics.makespan);
-  if (history) trial.history = history->history(recorder.spans());
+  if (policy.is_as_ran()) {
+    // Its one node stands for all of them.
+    trial.metrics.nodes.node_hours *= static_cast<double>(input.federation.node_count());
+    for (ClusterFigures& all : trial.metrics.clusters) all.node_hours = trial.metrics.nodes.node_hours;
+    trial.metrics.knows_cost = !input.federation.has_elastic_nodes();
+    replay.jobs.clear();  // its scheduler saw other estimates than ours
+  }
+  if (history) trial.history = history->history(recorder.spans(), replay.jobs);
   return trial;
 }
 

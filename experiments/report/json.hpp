@@ -12,7 +12,7 @@ namespace fedsched {
 std::string summary_json(const Comparison& comparison);
 /// The text of `results.json`: the best policies, the aggregates, and the summary of every trial.
 std::string results_json(const Comparison& comparison);
-/// The data that the report's script draws, safe to put in a <script> element.
+/// The data that the report's script draws.
 std::string chart_json(const Comparison& comparison);
 
 }  // namespace fedsched

@@ -3,8 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "common/parse/quantity.hpp"
+#include "experiments/compare/queue_changes.hpp"
+#include "experiments/compare/verdicts.hpp"
+#include "experiments/report/markup.hpp"
 
 namespace fedsched {
 namespace {
@@ -24,67 +28,142 @@ std::string describe_outages(const Case& input) {
 
 std::string describe_change(const Interval& ratio) {
   const auto percent = [](double value) { return 100 * (value - 1); };
-  if (!ratio.known) return fmt::format("{:+.1f}%", percent(ratio.mean));
+  if (ratio.mean > 11) return fmt::format("x {:.0f}", ratio.mean);
+  if (!ratio.known || ratio.high - ratio.low < 1e-12) return fmt::format("{:+.1f}%", percent(ratio.mean));
   return fmt::format("{:+.1f}% [{:+.1f}, {:+.1f}]", percent(ratio.mean), percent(ratio.low),
                      percent(ratio.high));
 }
 
+/// Appends a figure's column to a table with a row for each policy, and the columns that compare it.
+void add_figure(const Comparison& comparison, const Criterion& criterion,
+                const std::vector<std::size_t>& cases, Table& table) {
+  const std::size_t policies = comparison.policies.size();
+  const bool has_bound = criterion.log_bound != nullptr && comparison.shares_bounds();
+  const bool compares = policies > 1 && is_known(comparison, criterion, comparison.baseline);
+  table[0].emplace_back(&criterion == &kMeanJct ? "mean JCT" : criterion.name);
+  if (has_bound) table[0].emplace_back("/ bound");
+  if (compares)
+    table[0].emplace_back(comparison.seeds.size() > 1 || cases.size() > 1 ? "change [95% CI]" : "change");
+
+  std::vector<double> ratios(policies, std::numeric_limits<double>::infinity());
+  for (std::size_t policy = 0; policy < policies; ++policy) {
+    if (is_known(comparison, criterion, policy))
+      ratios[policy] = ratio_of(comparison, criterion, policy, comparison.baseline, cases).mean;
+  }
+  const auto [least, most] = std::ranges::minmax(ratios);
+  for (std::size_t policy = 0; policy < policies; ++policy) {
+    std::vector<std::string>& row = table[policy + 1];
+    if (!is_known(comparison, criterion, policy)) {
+      row.emplace_back("unknown");
+      row.resize(table[0].size());
+      continue;
+    }
+    const double mean = mean_of(comparison, criterion, policy, cases).mean;
+    row.push_back(&criterion == &kCost ? describe_cost(mean) : describe_seconds(mean));
+    constexpr double kEqual = 1 + 1e-9;
+    if (ratios[policy] < kEqual * least && most > kEqual * least) row.back() += kBestMark;
+    if (has_bound)
+      row.push_back(fmt::format("{:.2f}", over_bound(comparison, criterion, policy, cases).mean));
+    if (!compares) continue;
+    row.push_back(policy == comparison.baseline
+                      ? "baseline"
+                      : describe_change(ratio_of(comparison, criterion, policy, comparison.baseline, cases)));
+  }
+}
+
+/// The names of the queues that a table shows.
+std::set<std::string> largest_queues(std::vector<QueueChange> changes) {
+  constexpr std::size_t kMostShown = 20;
+  std::ranges::stable_sort(changes, std::greater<>(),
+                           [](const QueueChange& change) { return change.figures.share; });
+  std::set<std::string> names;
+  for (const QueueChange& change : changes) {
+    if (names.size() < kMostShown) names.insert(change.figures.name);
+  }
+  return names;
+}
+
 }  // namespace
 
-Table aggregates_table(const Comparison& comparison, const std::vector<Aggregate>& aggregates) {
+Table aggregates_table(const Comparison& comparison, const std::vector<std::size_t>& cases) {
   if (comparison.ran_nothing()) return {{"No job could run."}};
-  const bool compares = aggregates.size() > 1;
   Table table = {{"policy"}};
-  for (const char* figure : {"makespan", "mean JCT"}) {
-    table[0].insert(table[0].end(), {figure, "/ bound"});
-    if (compares) table[0].emplace_back("change [95% CI]");
-  }
-  table[0].insert(table[0].end(), {"p99 JCT", "utilisation"});
+  for (std::size_t policy = 0; policy < comparison.policies.size(); ++policy)
+    table.push_back({comparison.label(policy)});
+  for (const Criterion* criterion : shown_criteria(comparison))
+    add_figure(comparison, *criterion, cases.empty() ? comparison.cases_in({}) : cases, table);
+
   const bool shows_energy = std::ranges::any_of(
       comparison.policies, [](const Policy& policy) { return !policy.controller.empty(); });
+  const bool shows_losses = std::ranges::any_of(comparison.inputs(), [](const Case& each) {
+    return each.has_outages() || each.has_preemptible_jobs();
+  });
+  table[0].insert(table[0].end(), {"p99 JCT", "utilisation"});
   if (shows_energy) table[0].emplace_back("energy");
-  const bool shows_losses = std::ranges::any_of(
-      comparison.cases, [](const Case& each) { return each.has_outages() || each.has_preemptible_jobs(); });
   if (shows_losses) table[0].emplace_back("lost work");
-  for (std::size_t policy = 0; policy < aggregates.size(); ++policy) {
-    const Aggregate& aggregate = aggregates[policy];
-    std::vector<std::string> row = {comparison.policies[policy].name};
-    for (const TimeAggregate& figure : {aggregate.makespan, aggregate.mean_jct}) {
-      row.push_back(describe_seconds(figure.seconds.mean));
-      row.push_back(fmt::format("{:.2f}", figure.over_bound.mean));
-      if (compares)
-        row.push_back(policy == comparison.baseline ? "baseline" : describe_change(figure.over_baseline));
-    }
+  const std::vector<Aggregate> figures = aggregates(comparison, cases);
+  Table sorted = {table[0]};
+  for (const std::size_t policy : ranking(comparison, cases)) {
+    const Aggregate& aggregate = figures[policy];
+    std::vector<std::string>& row = sorted.emplace_back(table[policy + 1]);
     row.push_back(describe_seconds(aggregate.p99_jct.mean));
     row.push_back(fmt::format("{:.1f}%", 100 * aggregate.utilization.mean));
     if (shows_energy) row.push_back(fmt::format("{:.1f} kWh", aggregate.energy_kwh.mean));
     if (shows_losses) row.push_back(with_commas(std::llround(aggregate.lost_work.mean)) + " core-s");
-    table.push_back(std::move(row));
   }
-  return table;
+  return sorted;
+}
+
+std::string title_of(const Case& input) {
+  return input.name + (input.federation_name.empty() ? "" : " on " + input.federation_name);
+}
+
+std::vector<std::pair<std::string, const std::vector<Unschedulable>*>> unschedulable_jobs(
+    const Comparison& comparison) {
+  std::vector<std::pair<std::string, const std::vector<Unschedulable>*>> lists;
+  const bool has_replays = !std::ranges::all_of(comparison.policies, &Policy::is_as_ran);
+  for (std::size_t input = 0; input < comparison.cases.size(); ++input) {
+    for (std::size_t policy = 0; policy < comparison.policies.size(); ++policy) {
+      const std::vector<Unschedulable>& refused = comparison.trial(input, policy, 0).metrics.unschedulable;
+      std::string title = title_of(comparison.case_at(input, policy));
+      if (comparison.policies[policy].is_as_ran() && has_replays) {
+        // It leaves out what the others do, and also the jobs without a start.
+        const std::size_t other = policy == 0 ? 1 : 0;
+        if (refused.size() == comparison.trial(input, other, 0).metrics.unschedulable.size()) continue;
+        title += " as it ran";
+      }
+      const auto has_title = [&](const auto& list) { return list.first == title; };
+      if (!refused.empty() && std::ranges::none_of(lists, has_title))
+        lists.emplace_back(std::move(title), &refused);
+    }
+  }
+  return lists;
 }
 
 Table queues_table(const Comparison& comparison) {
-  constexpr std::size_t kMostShown = 20;
-  Table table;
-  if (comparison.cases.size() != 1) return table;
-  for (std::size_t policy = 0; policy < comparison.policies.size(); ++policy) {
-    std::vector<QueueFigures> queues = comparison.trial(0, policy, 0).metrics.queues;
-    if (queues.size() > kMostShown) std::ranges::stable_sort(queues, std::greater<>(), &QueueFigures::share);
-    queues.resize(std::min(queues.size(), kMostShown));
-    for (const auto& [name, jobs, mean_wait, worst_wait, share] : queues) {
-      table.push_back(
-          {printable(name) +
-               (comparison.policies.size() > 1 ? " under " + comparison.policies[policy].name : ""),
-           with_commas(jobs), fmt::format("{:.1f}%", 100 * share), describe_seconds(mean_wait),
-           describe_seconds(worst_wait)});
+  const std::vector<QueueChange> changes = queue_changes(comparison);
+  if (changes.empty()) return {};
+  const bool compares = comparison.policies.size() > 1;
+  Table table = {{"queue", "jobs", "mean share", "mean wait"}};
+  if (compares) table[0].emplace_back("change");
+  table[0].insert(table[0].end(), {"p90 wait", "worst wait"});
+  if (comparison.has_prices()) table[0].emplace_back("cost");
+  const std::set<std::string> shown = largest_queues(changes);
+  for (const QueueChange& change : changes) {
+    const QueueFigures& queue = change.figures;
+    if (!shown.contains(queue.name)) continue;
+    std::vector<std::string>& row = table.emplace_back();
+    row = {printable(queue.name) + (compares ? " under " + comparison.label(change.policy) : ""),
+           with_commas(queue.jobs), fmt::format("{:.1f}%", 100 * queue.share),
+           describe_seconds(queue.mean_wait)};
+    if (compares) {
+      const std::string ratio = describe_change({(queue.mean_wait + 1) / (change.baseline.mean_wait + 1)});
+      row.push_back(change.policy == comparison.baseline ? "baseline"
+                                                         : ratio + (change.loses() ? ", loses" : ""));
     }
-  }
-  if (!table.empty()) {
-    table.insert(
-        table.begin(),
-        {comparison.seeds.size() > 1 ? fmt::format("queue, with seed {}", comparison.seeds.front()) : "queue",
-         "jobs", "mean share", "mean wait", "worst wait"});
+    row.insert(row.end(), {describe_seconds(queue.p90_wait), describe_seconds(queue.worst_wait)});
+    if (comparison.has_prices())
+      row.push_back(is_known(comparison, kCost, change.policy) ? describe_cost(queue.cost) : "unknown");
   }
   return table;
 }
@@ -102,7 +181,7 @@ Table preemptions_table(const Comparison& comparison) {
       table.push_back(
           {fmt::format("{} stopped {} by {}{}", printable(by), printable(victim),
                        reclaims ? "guarantee" : "priority",
-                       comparison.policies.size() > 1 ? " under " + comparison.policies[policy].name : ""),
+                       comparison.policies.size() > 1 ? " under " + comparison.label(policy) : ""),
            with_commas(instances), fmt::format("{:.1f}", hours[0])});
       if (has_gpus) table.back().push_back(fmt::format("{:.1f}", hours[2]));
     }
@@ -114,9 +193,11 @@ Table preemptions_table(const Comparison& comparison) {
 }
 
 Table input_table(const Case& input) {
-  Table table = {{"Workload", fmt::format("{}: {}", printable(input.name), describe(input.workload))},
-                 {"Federation", describe(input.federation) + (input.sized ? " (sized to the workload)" : "")},
-                 {"Estimates", describe_estimates(input.workload, input.estimates, input.estimate_noise)}};
+  Table table = {
+      {"Workload", fmt::format("{}: {}", printable(input.name), describe(input.workload))},
+      {"Federation", (input.federation_name.empty() ? "" : printable(input.federation_name) + ": ") +
+                         describe(input.federation) + (input.sized ? " (sized to the workload)" : "")},
+      {"Estimates", describe_estimates(input.workload, input.estimates, input.estimate_noise)}};
   if (input.estimate_scale != 1)
     table.back().back() += fmt::format(", then multiplied by {}", input.estimate_scale);
   if (input.pack > 0)

@@ -58,9 +58,16 @@ Deliver JobTable::note_sent(Time now, const Assign& assign, ClusterId cluster) {
   } else if (("|" + record.cluster + "|").find("|" + name + "|") == std::string::npos) {
     record.cluster += "|" + name;
   }
-  return {attempt.record.attempt, job.spec_for(now, *assign.job),
-          assign.max_wait,        assign.overtaken == kNever ? kNever : now - assign.overtaken,
-          assign.standing,        assign.remaining};
+  const Time fixed_for = assign.fixed_until == 0 || assign.fixed_until == kNever
+                             ? assign.fixed_until
+                             : std::max<Time>(assign.fixed_until - now, 1);
+  return {attempt.record.attempt,
+          job.spec_for(now, *assign.job),
+          assign.max_wait,
+          assign.overtaken == kNever ? kNever : now - assign.overtaken,
+          assign.standing,
+          assign.remaining,
+          fixed_for};
 }
 
 void JobTable::note_started(Time start, OpenAttempt& attempt) {

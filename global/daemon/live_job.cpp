@@ -43,6 +43,12 @@ void LiveJob::add_results(const AttemptRecord& attempt, const AttemptEnd& outcom
     if (whole < merged.durations.size() && outcome.durations[task] != kNever)
       merged.durations[whole] = outcome.durations[task];
   }
+  merged.use = details.ending ? details.ending->use : std::vector<TaskUse>();
+  if (!outcome.use.empty()) merged.use.resize(spec->job.tasks.size());
+  for (TaskIndex task = 0; task < outcome.use.size(); ++task) {
+    if (const TaskIndex whole = attempt.task_in_whole(task); whole < merged.use.size())
+      merged.use[whole].add(outcome.use[task]);
+  }
   for (RunRecord& run : merged.runs) run.id.task = attempt.task_in_whole(run.id.task);
   // The run that has failed the job comes first.
   if (details.ending)

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "global/rules/bursting.hpp"
+
 namespace fedsched {
 namespace {
 
@@ -233,6 +235,16 @@ ClusterId DispatchRules::target_for(const RoutedJob& job, ClusterId chosen, bool
   for (const ClusterId id : job.preferred) {
     if (serves(id, RoomUse::kOpen)) return id;
   }
+  const std::optional<double> price =
+      clusters[chosen].has_elastic_nodes() ? price_to_start(clusters[chosen], job) : std::nullopt;
+  if (price > 0) {
+    const auto if_cheaper = [&](ClusterId id) {
+      const std::optional<double> other = price_to_start(clusters[id], job);
+      return other && other < price && serves(id, RoomUse::kOpen) ? other : std::nullopt;
+    };
+    chosen = cheapest_cluster(job, if_cheaper).value_or(chosen);
+  }
+
   const bool wants_gpus = job.profile.first_demand[2] > 0 || job.profile.work[2] > 0;
   if (wants_gpus || clusters[chosen].capacity().gpu == 0) return chosen;
   const auto off_gpus = [&](ClusterId id) -> std::int64_t {

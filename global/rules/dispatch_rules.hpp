@@ -48,8 +48,8 @@ class DispatchRules {
 
   void route(Router& router, const Order& order, DispatchContext& context);
   /// Returns where a job really goes when a router picks `chosen`. If it `must_start`, or has rivals that
-  /// would get the room, a cluster that is open to it wins. So do one that it prefers, and one that keeps it
-  /// off GPU nodes.
+  /// would get the room, a cluster that is open to it wins. So do one that it prefers, one that spares or
+  /// lowers the cost of elastic nodes, and one that keeps it off GPU nodes.
   [[nodiscard]] ClusterId target_for(const RoutedJob& job, ClusterId chosen, bool must_start,
                                      const RoutingContext& context) const;
   /// Returns how many of a divisible piece's instances go to the cluster.

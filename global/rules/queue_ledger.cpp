@@ -40,6 +40,11 @@ bool QueueLedger::is_preemptible_by_default(const std::string& name) const {
   return known != ids_.end() && spec(known->second).preemptible;
 }
 
+Time QueueLedger::burst_after(const std::string& name) const {
+  const auto known = ids_.find(name);
+  return known != ids_.end() ? spec(known->second).burst_after : 0;
+}
+
 const QueueLoad& QueueLedger::load(ClusterId cluster, QueueId queue) const {
   static const QueueLoad none;
   const std::vector<QueueLoad>& loads = accounts_[cluster].loads;

@@ -25,6 +25,7 @@ class QueueLedger {
   /// Returns why a job may not name this queue, if the queues are strict.
   [[nodiscard]] std::optional<std::string> objection_to(const std::string& name) const;
   [[nodiscard]] bool is_preemptible_by_default(const std::string& name) const;
+  [[nodiscard]] Time burst_after(const std::string& name) const;
   [[nodiscard]] const QueueSpec& spec(QueueId queue) const { return queues_[queue].spec; }
   [[nodiscard]] QueueId size() const { return static_cast<QueueId>(queues_.size()); }
   [[nodiscard]] const QueueShares& shares() const { return shares_; }

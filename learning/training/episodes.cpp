@@ -36,7 +36,7 @@ std::uint64_t digest_of(const Case& input, std::uint64_t digest) {
       digest,
       format_federation(input.federation) + name_of(input.estimates) + std::to_string(input.estimate_scale),
       static_cast<std::uint64_t>(input.message_delay));
-  for (const auto& [job, durations] : input.workload.jobs) {
+  for (const auto& [job, durations, real_runs] : input.workload.jobs) {
     for (std::size_t i = 0; i < durations.size(); ++i) {
       const Task& task = job.tasks[i];
       digest = derive_seed(

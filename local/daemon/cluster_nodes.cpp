@@ -7,6 +7,10 @@ namespace fedsched {
 ClusterNodes::ClusterNodes(Cluster listed) : listed_(std::move(listed)) {
   if (can_change()) return;
   cluster_ = listed_;
+  // These nodes are parts of the agent's host, so there is no boot to wait for.
+  for (NodeGroup& group : cluster_.groups) {
+    if (group.min_count) group.boot_delay = 0;
+  }
   names_ = cluster_.node_names();
 }
 

@@ -51,11 +51,10 @@ void JobProgress::replay(std::vector<RunRecord> runs) {
 
 // The agent only counts instances, since this object numbers them.
 Assign JobProgress::assignment() const {
-  Assign assign{planned_,
-                {},
-                delivery_.max_wait,
-                delivery_.overtaken_for == kNever ? kNever : received_ - delivery_.overtaken_for,
-                delivery_.standing};
+  Assign assign{
+      planned_,           {},
+      delivery_.max_wait, delivery_.overtaken_for == kNever ? kNever : received_ - delivery_.overtaken_for,
+      delivery_.standing, delivery_.fixed_for > 0 ? time_after(received_, delivery_.fixed_for) : 0};
   if (delivery_.remaining.empty()) return assign;
   const std::vector<std::int32_t> counts = waiting_counts();
   for (TaskIndex task = 0; task < counts.size(); ++task) {
@@ -138,6 +137,7 @@ JobProgress::Consequence JobProgress::note_end(const RunId& id, const RunResult&
   const auto run = active_.find({id.task, id.instance});
   RunRecord& record = run->second.record;
   record.result = result;
+  tasks_[id.task].use.add_run(record);
   --group.running;
   last_end_ = std::max(last_end_, result.end);
   if (first_ended_.size() < kMostRunsListed) first_ended_.push_back(record);
@@ -230,6 +230,7 @@ AttemptEnd JobProgress::outcome() const {
   result.end = std::max(result.end, last_end_);
   for (const TaskState& state : tasks_)
     result.durations.push_back(state.succeeded > 0 ? from_seconds(state.seconds / state.succeeded) : kNever);
+  for (const TaskState& state : tasks_) result.use.push_back(state.use);
   result.runs = listed_runs();
   return result;
 }

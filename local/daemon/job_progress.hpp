@@ -116,6 +116,7 @@ class JobProgress {
     double seconds = 0;
     /// All its tries that have failed, for instances that share their retries.
     std::int32_t failures = 0;
+    TaskUse use;
   };
   /// The current try of tasks that start together. Only a gang's lasts from one run's end to the next.
   struct GroupState {  // NOLINT(bugprone-exception-escape): moving the members never allocates

@@ -42,8 +42,11 @@ struct RunningLaunch {
   /// A copy of the task's, which spares a look at memory that is cold by the time the launch ends.
   Resources demand;
   TaskRef ref;
+  /// Keeps `launch.spec` alive if that is in the agent's own copy of the job.
+  JobPtr own_copy;
   /// The number of instances; 0 once the launch has ended.
   std::int32_t count = 0;
+  /// It is in the future while the launch waits for its nodes to boot.
   Time start = 0;
   /// It is put off each time that the launch overruns it.
   Time expected_end = 0;

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "common/base/error.hpp"
+#include "common/model/elastic.hpp"
 
 namespace fedsched {
 namespace {
@@ -16,14 +17,22 @@ DeviceSet only(std::size_t device) { return DeviceSet{1} << device; }
 
 NodePool::NodePool(const Cluster& cluster) : total_capacity_(cluster.capacity()) {
   Layout layout;
-  std::map<std::tuple<Resources, Labels, std::int32_t>, std::size_t> kind_numbers;
-  for (const NodeGroup& group : cluster.groups) {
+  std::map<std::tuple<Resources, Labels, std::int32_t, double>, std::size_t> kind_numbers;
+  const auto add_kind = [&](const NodeGroup& group, const Labels& labels, std::int32_t count) {
+    if (count == 0) return;
+    const double price = group.price.value_or(0);
     const auto [kind, added] =
-        kind_numbers.try_emplace({group.capacity, group.labels, group.max_instances}, layout.kinds.size());
-    if (added) layout.kinds.push_back({group.capacity, 0, group.labels, group.max_instances});
+        kind_numbers.try_emplace({group.capacity, labels, group.max_instances, price}, layout.kinds.size());
+    if (added) layout.kinds.push_back({group.capacity, 0, labels, group.max_instances, price});
+    layout.kinds[kind->second].count += count;
+    layout.kind_of.insert(layout.kind_of.end(), static_cast<std::size_t>(count), kind->second);
+  };
+  for (const NodeGroup& group : cluster.groups) {
     has_taints_ |= fedsched::has_taints(group.labels);
-    layout.kinds[kind->second].count += group.count;
-    layout.kind_of.insert(layout.kind_of.end(), static_cast<std::size_t>(group.count), kind->second);
+    Labels labels = group.labels;
+    add_kind(group, labels, group.fixed_count());
+    labels[kElasticLabel] = group.name;
+    add_kind(group, labels, group.count - group.fixed_count());
     for (std::int32_t i = 0; i < group.count; ++i) {
       all_.push_back(static_cast<NodeId>(all_.size()));
       capacities_.push_back(group.capacity);

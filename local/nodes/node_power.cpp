@@ -9,8 +9,9 @@ namespace fedsched {
 NodePower::NodePower(const Cluster& cluster, NodePool& nodes) : nodes_(nodes) {
   NodeId first = 0;
   for (const NodeGroup& group : cluster.groups) {
-    groups_.push_back({first, first + static_cast<NodeId>(group.count), group.power(), group.count, {}});
-    first = groups_.back().end;
+    const std::int32_t fixed = group.fixed_count();
+    groups_.push_back({first, first + static_cast<NodeId>(fixed), group.power(), fixed, {}});
+    first += static_cast<NodeId>(group.count);
   }
 }
 

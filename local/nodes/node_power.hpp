@@ -1,5 +1,5 @@
-// NodePower parks a cluster's empty nodes to save energy, and wakes them again, as the global agent's Scale
-// commands ask.
+// NodePower parks a cluster's empty fixed nodes to save energy, and wakes them again, as the global agent's
+// Scale commands ask.
 #pragma once
 
 #include <functional>
@@ -12,7 +12,7 @@
 
 namespace fedsched {
 
-/// A Switch tells the driver that a node has been parked (powered off) or woken.
+/// A PowerChange tells the driver that a node has been powered off or on.
 struct PowerChange {
   NodeId node = 0;
   bool parked = false;

@@ -26,14 +26,14 @@ std::set<std::string> per_node_keys(const std::vector<NodeKind>& kinds) {
 SummaryKinds::SummaryKinds(const std::vector<NodeKind>& exact) {
   const std::set<std::string> per_node =
       exact.size() > kMaxSummaryRooms ? per_node_keys(exact) : std::set<std::string>();
-  std::map<std::tuple<Resources, Labels, std::int32_t>, std::size_t> numbers;
+  std::map<std::tuple<Resources, Labels, std::int32_t, double>, std::size_t> numbers;
   for (const NodeKind& kind : exact) {
     Labels shared = kind.labels;
     for (auto& [key, value] : shared) {
       if (per_node.contains(key)) value.clear();
     }
     const auto [number, added] =
-        numbers.try_emplace({kind.capacity, shared, kind.max_instances}, kinds.size());
+        numbers.try_emplace({kind.capacity, shared, kind.max_instances, kind.price}, kinds.size());
     of.push_back(number->second);
     if (added) {
       kinds.push_back(kind);

@@ -43,7 +43,7 @@ Victims::Victims(Time now, const TaskQueue& queue, const Launches& launches, con
     bool is_capped = false;
     for (const LaunchId id : victim.launches) {
       const RunningLaunch& running = launches[id];
-      const Time run = now + terms.rules.grace_period - running.start;
+      const Time run = std::max<Time>(now + terms.rules.grace_period - running.start, 0);
       victim.demand += running.demand * running.count;
       victim.loss += dominant_share(running.demand * running.count, terms.capacity) *
                      to_seconds(run - running.launch.spec->saved_of(run));

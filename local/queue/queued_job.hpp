@@ -75,6 +75,9 @@ struct QueuedJob {
   using LaneKey = std::pair<WaitingIndex::Shape, TaskIndex>;
 
   JobPtr job;
+  /// Set for a job that came with a limit to fixed nodes: `job` is then this copy, which can lose the limit.
+  std::shared_ptr<Job> own_copy;
+  Time fixed_until = 0;
   QueueId queue = 0;
   Time max_wait = 0;
   bool paced = false;

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "common/base/error.hpp"
+#include "common/model/elastic.hpp"
 
 namespace fedsched {
 
@@ -12,6 +13,11 @@ JobHandle QueuedJobs::add(const Assign& assign, std::span<const std::int32_t> ru
   const JobHandle handle = handles_[assign.job->id] = jobs_.acquire();
   QueuedJob& state = jobs_[handle];
   state.job = assign.job;
+  state.fixed_until = assign.fixed_until;
+  if (assign.fixed_until > 0) {
+    state.job = state.own_copy = std::make_shared<Job>(*assign.job);
+    keep_on_fixed_nodes(*state.own_copy);
+  }
   state.max_wait = assign.max_wait;
   state.overtaken = assign.overtaken;
   state.paced = assign.standing.paced;
@@ -43,6 +49,15 @@ JobHandle QueuedJobs::add(const Assign& assign, std::span<const std::int32_t> ru
   for (TaskIndex i = 0; i < tasks.size(); ++i) count_new_task({handle, i}, running.empty() ? 0 : running[i]);
   unstarted_work_ += state.unstarted_work;
   return handle;
+}
+
+void QueuedJobs::allow_burst(JobHandle handle) {
+  QueuedJob& state = jobs_[handle];
+  allow_elastic_nodes(*state.own_copy);
+  state.fixed_until = 0;
+  for (QueuedTask& task : state.tasks) task.kind = 0;
+  gang_jobs_ -= state.has_gang ? 1 : 0;
+  find_gangs(state);
 }
 
 void QueuedJobs::find_gangs(QueuedJob& state) {
@@ -109,6 +124,7 @@ void QueuedJobs::erase(JobHandle handle) {
   gang_jobs_ -= state.has_gang ? 1 : 0;
   handles_.erase(state.job->id);
   state.job.reset();
+  state.own_copy.reset();
   jobs_.release(handle);
   // Rounding errors must never break a tie between idle clusters.
   if (jobs_.size() == 0) unstarted_work_ = {};

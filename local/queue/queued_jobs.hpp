@@ -21,6 +21,8 @@ class QueuedJobs {
   /// end. Throws std::logic_error if the job is here already. Invalidates references to other jobs' records.
   JobHandle add(const Assign& assign, std::span<const std::int32_t> running);
   void erase(JobHandle handle);
+  /// Lets a job that has been kept on fixed nodes use elastic ones, which changes its tasks' shapes.
+  void allow_burst(JobHandle handle);
 
   QueuedJob& operator[](JobHandle handle) { return jobs_[handle]; }
   const QueuedJob& operator[](JobHandle handle) const { return jobs_[handle]; }

@@ -103,6 +103,21 @@ void ReadyTasks::erase_job(JobHandle job) {
   }
 }
 
+void ReadyTasks::reshape(JobHandle job, const std::function<void()>& change) {
+  QueuedJob& state = jobs_[job];
+  std::vector<TaskIndex> ready;
+  for (const auto& [key, lane] : state.lanes) {
+    for (TaskIndex task = lane.first; task != kNoTask; task = state.tasks[task].next_in_lane)
+      ready.push_back(task);
+  }
+  const bool starving = state.starving;
+  if (!ready.empty()) state.overtaken = overtaken_at(state.job->id);
+  erase_job(job);
+  change();
+  state.starving = starving;
+  for (const TaskIndex task : ready) reinsert({job, task});
+}
+
 void ReadyTasks::rerank(JobHandle job) {
   ranker_.note_rerank(job);
   std::optional<double> rank;

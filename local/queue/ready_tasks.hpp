@@ -61,6 +61,8 @@ class ReadyTasks {
   /// Call this when a ready task's expected run time has changed.
   void note_length(TaskRef ref);
   void erase_job(JobHandle job);
+  /// Makes a change to the shapes or the pools of the job's tasks, which keep their places in line.
+  void reshape(JobHandle job, const std::function<void()>& change);
   /// Call this when a job leaves the cluster.
   void note_end(Time now, JobId id) { starvation_.note_end(now, id); }
   void rerank(JobHandle job);

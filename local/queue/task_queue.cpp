@@ -23,13 +23,10 @@ void TaskQueue::add(Time now, const Assign& assign, std::span<const std::int32_t
   QueuedJob& state = jobs_[handle];
   state.queue = queues_.id_of(state.job->queue);
   ++queues_.change(state.queue).jobs;
+  if (state.fixed_until > 0) bursts_.emplace(state.fixed_until, state.job->id);
+  find_pools(handle);
   for (TaskIndex i = 0; i < state.tasks.size(); ++i) {
-    QueuedTask& progress = state.tasks[i];
-    const TaskIndex first = jobs_.first_member({handle, i});
-    progress.pool = first < i
-                        ? state.tasks[first].pool
-                        : pool_of(progress.gang == kNoTask ? Unit{{{&state.job->tasks[i], 1}}}
-                                                           : unit_of(*state.job, state.gangs[progress.gang]));
+    const QueuedTask& progress = state.tasks[i];
     if (!running.empty()) queues_.add_use(now, state, state.job->tasks[i].demand * running[i]);
     count_unstarted({handle, i}, progress.unstarted);
     if (progress.unstarted > 0 && progress.parents_left == 0) unblock(now, {handle, i});
@@ -37,6 +34,29 @@ void TaskQueue::add(Time now, const Assign& assign, std::span<const std::int32_t
   // The first tasks were ranked before the job's longest path was known.
   ranker_.note_rerank(handle);
   if (state.lanes.size() > 1) ready_.rerank(handle);
+}
+
+void TaskQueue::find_pools(JobHandle job) {
+  QueuedJob& state = jobs_[job];
+  for (TaskIndex i = 0; i < state.tasks.size(); ++i) {
+    QueuedTask& progress = state.tasks[i];
+    const TaskIndex first = jobs_.first_member({job, i});
+    progress.pool = first < i
+                        ? state.tasks[first].pool
+                        : pool_of(progress.gang == kNoTask ? Unit{{{&state.job->tasks[i], 1}}}
+                                                           : unit_of(*state.job, state.gangs[progress.gang]));
+  }
+}
+
+void TaskQueue::allow_bursts(Time now) {
+  ranker_.set_time(now);
+  while (next_burst() <= now) {
+    const JobHandle job = jobs_.handles().at(bursts_.extract(bursts_.begin()).value().second);
+    ready_.reshape(job, [&] {
+      jobs_.allow_burst(job);
+      find_pools(job);
+    });
+  }
 }
 
 std::optional<std::vector<InstanceRange>> TaskQueue::evict(JobId id) {
@@ -59,6 +79,7 @@ void TaskQueue::remove(JobHandle job) {
 }
 
 void TaskQueue::erase(JobHandle job) {
+  bursts_.erase({jobs_[job].fixed_until, jobs_[job].job->id});
   ready_.note_end(ranker_.now(), jobs_[job].job->id);
   FairQueues::Queue& queue = queues_.change(jobs_[job].queue);
   // Rounding errors must never break a tie between idle clusters.

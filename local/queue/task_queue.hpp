@@ -53,6 +53,10 @@ class TaskQueue {
   [[nodiscard]] Time next_submit() const {
     return unsubmitted_.empty() ? kNever : std::get<0>(*unsubmitted_.begin());
   }
+  /// When the next job's time on only fixed nodes is over. `allow_bursts` then lets it use elastic ones.
+  [[nodiscard]] Time next_burst() const { return bursts_.empty() ? kNever : bursts_.begin()->first; }
+  void allow_bursts(Time now);
+
   void set_allowances(Time now, const QueueAllowances& allowances) {
     queues_.set_allowances(now, allowances);
   }
@@ -90,6 +94,7 @@ class TaskQueue {
  private:
   /// Makes a task whose parents have ended ready, now or at its submit time.
   void unblock(Time now, TaskRef ref);
+  void find_pools(JobHandle job);
   void change_work(JobHandle job, const Amounts& change);
   void count_unstarted(TaskRef ref, std::int32_t change);
   /// Removes a job that has not finished.
@@ -106,6 +111,8 @@ class TaskQueue {
   TaskPicker picker_;
   /// The tasks that wait only for their own submit time.
   std::set<std::tuple<Time, JobId, TaskIndex>> unsubmitted_;
+  /// The jobs that are kept on fixed nodes, by `fixed_until`.
+  std::set<std::pair<Time, JobId>> bursts_;
 };
 
 }  // namespace fedsched

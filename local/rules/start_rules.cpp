@@ -5,12 +5,14 @@
 #include <utility>
 
 #include "common/base/error.hpp"
+#include "local/rules/cheapest_nodes.hpp"
 
 namespace fedsched {
 
-StartRules::StartRules(NodePool& nodes, TaskQueue& queue, PlacementContext& context, const Launches& launches,
-                       const LaunchEnds& ends)
+StartRules::StartRules(NodePool& nodes, const ElasticNodes& elastic, TaskQueue& queue,
+                       PlacementContext& context, const Launches& launches, const LaunchEnds& ends)
     : nodes_(nodes),
+      elastic_(elastic),
       queue_(queue),
       placement_(context),
       reservations_(nodes, queue.pools(), launches, ends),
@@ -98,11 +100,7 @@ const std::vector<NodeId>& StartRules::allowed(TaskRef ref) {
 bool StartRules::begin(Time now, TaskRef ref) {
   const Task& task = queue_.jobs().task(ref);
   if (queue_.picker().over_quota(ref)) return false;
-  if (queue_.jobs().has_partners(ref)) {
-    packed_ = pack_on(queue_.jobs().unit_at(ref), open_, reservations_.rooms(now, open_),
-                      queue_.jobs().length(ref));
-    return !packed_.empty();
-  }
+  if (queue_.jobs().has_partners(ref)) return pack(now, ref);
   if (!placement_.begin(now, task, queue_.picker().placement_size(ref), allowed(ref))) return false;
   if (!reservations_.all().empty()) {
     placement_.restrict([&](NodeId node) {
@@ -111,8 +109,20 @@ bool StartRules::begin(Time now, TaskRef ref) {
   }
   const std::int32_t unit = queue_.jobs().unit(ref);
   if (placement_.count_all(unit) < unit) return false;
+  if (elastic_.any()) keep_to_cheapest_nodes(nodes_, elastic_, unit, placement_);
   if (has_mixed_nodes_ && task.demand.gpu == 0) keep_off_gpus(unit);
   return true;
+}
+
+bool StartRules::pack(Time now, TaskRef ref) {
+  const auto fits = [&](std::span<const NodeId> among) {
+    packed_ = pack_on(queue_.jobs().unit_at(ref), among, reservations_.rooms(now, among),
+                      queue_.jobs().length(ref));
+    return !packed_.empty();
+  };
+  if (!fits(open_)) return false;
+  // Packing is a heuristic, which may fail on the same nodes in another order.
+  return !elastic_.any() || fits(cheapest_nodes_that(nodes_, elastic_, open_, fits)) || fits(open_);
 }
 
 // Instances that are left over get a placement of their own. A gang takes only as much of the GPU nodes as it

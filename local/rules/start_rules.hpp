@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "local/nodes/elastic_nodes.hpp"
 #include "local/placement_context.hpp"
 #include "local/queue/task_queue.hpp"
 #include "local/rules/reservations.hpp"
@@ -10,16 +11,16 @@
 namespace fedsched {
 
 /// The StartRules say which task is placed next, and which nodes it may use. This is where gangs, labels and
-/// reservations hold, and where tasks without GPUs are kept off GPU nodes, whatever the order and the placer
-/// do.
+/// reservations hold, where fixed nodes go before elastic ones, and where tasks without GPUs are kept off GPU
+/// nodes, whatever the order and the placer do.
 ///
 /// The next task is the first in line that fits. Before it may pass the head of a pool that is protected
 /// against it, that head gets a reservation, and the search begins again.
 class StartRules {
  public:
-  /// All five must outlive the rules.
-  StartRules(NodePool& nodes, TaskQueue& queue, PlacementContext& context, const Launches& launches,
-             const LaunchEnds& ends);
+  /// All six must outlive the rules.
+  StartRules(NodePool& nodes, const ElasticNodes& elastic, TaskQueue& queue, PlacementContext& context,
+             const Launches& launches, const LaunchEnds& ends);
 
   /// Begins a series of placements, during which nothing ends.
   void begin_round();
@@ -46,11 +47,13 @@ class StartRules {
   const std::vector<NodeId>& allowed(TaskRef ref);
   /// Begins the task's placement. Returns false if the task cannot start.
   bool begin(Time now, TaskRef ref);
+  bool pack(Time now, TaskRef ref);
   void keep_off_gpus(std::int32_t unit);
   void reserve(Time now, TaskRef head);
   void end_round(Time now);
 
   NodePool& nodes_;
+  const ElasticNodes& elastic_;
   TaskQueue& queue_;
   PlacementContext& placement_;
   Reservations reservations_;

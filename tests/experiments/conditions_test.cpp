@@ -99,7 +99,7 @@ TEST(GeneratedSites, HaveHabitsRoundLimitsGangsHeavyTailsAndDailyCycles) {
   for (std::uint64_t seed = 1; seed <= 12; ++seed) {
     const SyntheticCase made = generate_case(Family::kSite, seed);
     std::map<std::string, Task> last;
-    for (const auto& [each, times] : made.workload.jobs) {
+    for (const auto& [each, times, real_runs] : made.workload.jobs) {
       const Task& only = each.tasks[0];
       ASSERT_EQ(only.estimate % (300 * kSecond), 0);
       ASSERT_LE(only.instances, made.federation.clusters[0].groups[0].count);

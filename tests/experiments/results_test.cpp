@@ -2,6 +2,7 @@
 #include <nlohmann/json.hpp>
 
 #include "experiments/compare/aggregates.hpp"
+#include "experiments/compare/verdicts.hpp"
 #include "experiments/report/html.hpp"
 #include "experiments/report/json.hpp"
 #include "experiments/report/schedule_writer.hpp"
@@ -137,7 +138,7 @@ TEST(Standings, SayWhenALeadIsUnclearOrAbsentOrTheBaselines) {
   EXPECT_THAT(best_policies(with_makespans({100, 100, 100}, {70, 120, 95}))[0].text,
               HasSubstr("the lead is not clear"));
   EXPECT_THAT(best_policies(with_makespans({100}, {90}))[0].text, HasSubstr("one run, so no interval"));
-  EXPECT_THAT(best_policies(with_makespans({100}, {90}))[1].text, HasSubstr("the same as ray's"));
+  EXPECT_THAT(best_policies(with_makespans({100}, {90}))[1].text, HasSubstr("ties for the lowest"));
   EXPECT_EQ(best_policies(with_makespans({100, 100}, {130, 131}))[0].winner, "least-load");
 }
 

@@ -61,7 +61,7 @@ std::map<JobId, Time> textbook_easy(const Workload& workload, std::int32_t proce
     }
     Time shadow = -1;
     std::int32_t extra = 0;
-    for (const auto& [job, durations] : workload.jobs) {
+    for (const auto& [job, durations, real_runs] : workload.jobs) {
       if (job.submit > now || started.contains(job.id)) continue;
       const Task& next = only(job.id);
       if (shadow < 0 && next.instances > free)

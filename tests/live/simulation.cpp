@@ -128,7 +128,7 @@ class Simulation {
   }
 
   void plan_jobs() {
-    for (auto& [job, durations] : input_.workload.jobs) {
+    for (auto& [job, durations, real_runs] : input_.workload.jobs) {
       JobSpec spec{job, {}, {}, {}};
       spec.job.movable = chance(0.4);
       if (shares_ && chance(0.3)) spec.job.max_failed = static_cast<std::int32_t>(1 + random_.below(3));

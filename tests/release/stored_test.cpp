@@ -44,7 +44,9 @@ class StoredByRelease : public LiveFederation, public testing::WithParamInterfac
     const std::string token = file("s/token");
     succeed("fedsched trace convert s --out past.csv");
     succeed("fedsched trace convert history.csv --out released.csv");
-    EXPECT_EQ(file("past.csv"), file("released.csv"));
+    // Today's history has more columns, and the jobs that did not succeed.
+    for (const std::string& row : split(trim(file("released.csv")), "\n"))
+      EXPECT_THAT("\n" + file("past.csv"), HasSubstr("\n" + row + ","));
     up(flags, file("s/federation.yaml"));
     EXPECT_EQ(file("s/token"), token);
     EXPECT_EQ(ask("key"), file("global.pub"));

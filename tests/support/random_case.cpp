@@ -96,7 +96,7 @@ void add_cluster_rules(Case& input, Random& random) {
 
 void add_job_rules(Case& input, Random& random) {
   const bool has_classes = !sometimes(random, 4);
-  for (auto& [job, durations] : input.workload.jobs) {
+  for (auto& [job, durations, real_runs] : input.workload.jobs) {
     if (has_classes) job.priority = static_cast<std::int32_t>(one_of(random, {-1, 0, 0, 0, 5}));
     if (has_classes) job.queue = any(random, {"a", "b", "b", kDefaultQueue});
     if (sometimes(random, 6)) job.allowed_clusters = {any(random, {"c1", "c2"}), any(random, {"c1", "c3"})};

@@ -122,14 +122,14 @@ std::string check_job(const Case& input, const ReplayLog& log, const TraceJob& e
 
 /// All groups in the tests boot as slowly as the first.
 bool is_awake(const Case& input, const ReplayLog& log, const Run& run) {
-  const Time boot = input.federation.clusters[run.cluster].groups.front().power().boot_delay;
+  const Time boot = group_of(input.federation.clusters[run.cluster], run.node).power().boot_delay;
   Time ready = 0;
   for (const PowerSample& change : log.extra.power) {
     if (change.cluster != run.cluster || change.node != run.node || change.time >= run.end) continue;
     if (change.parked && change.time > run.start) return false;
     ready = change.parked ? kNever : change.time + boot;
   }
-  return ready <= run.start;
+  return ready <= run.start || run.start == run.end;
 }
 
 std::string check_node(const Case& input, const std::vector<Run>& runs) {

@@ -59,9 +59,13 @@ std::string check_course(const Case& input, const ReplayLog& log, const Preempte
   if (!input.outages.empty() ||
       (is_limited && (input.message_delay > 0 || input.federation.clusters.size() > 1)))
     return "";
+  // The job may also need a node that has to boot.
+  Time boot = 0;
+  for (const NodeGroup& group : input.federation.clusters[run.cluster].groups)
+    boot = std::max(boot, group.min_count ? group.power().boot_delay : 0);
   const auto benefits = [&](const Run& other) {
     return other.job == victim.cause.by && other.cluster == run.cluster && signalled <= other.start &&
-           other.start <= run.end;
+           other.start <= run.end + boot;
   };
   return std::ranges::any_of(log.runs, benefits) || std::ranges::any_of(log.extra.lost, benefits)
              ? ""

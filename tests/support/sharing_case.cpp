@@ -74,7 +74,7 @@ Case sharing_case(std::uint64_t seed, std::size_t jobs, std::int32_t most_nodes)
   rules.preemption = {at_most(random, 2) * kSecond, at_most(random, 2) * kSecond,
                       static_cast<std::int32_t>(1 + random.below(3))};
   rules.strict_queues = !rules.queues.empty() && once_in(random, 10);
-  for (auto& [job, durations] : input.workload.jobs) {
+  for (auto& [job, durations, real_runs] : input.workload.jobs) {
     if (once_in(random, 2)) job.preemptible = !once_in(random, 4);
     if (once_in(random, 4)) job.priority = static_cast<std::int32_t>(random.below(8));
     job.split = once_in(random, 3);

@@ -53,7 +53,7 @@ TEST(KubectlPods, BecomeTasksOfTheirJobs) {
   const Workload converted = load_workload(scratch.path("w.csv"));
   ASSERT_EQ(converted.jobs.size(), 2);
   EXPECT_TRUE(converted.jobs == workload.jobs);
-  const auto& [job, durations] = converted.jobs[0];
+  const auto& [job, durations, real_runs] = converted.jobs[0];
   EXPECT_EQ(std::tuple(job.name, job.priority, converted.jobs[1].job.name),
             std::tuple("ns/etl", 5, "ns/etl#2"));
   EXPECT_THAT(durations, ElementsAre(25 * kSecond, 35 * kSecond));

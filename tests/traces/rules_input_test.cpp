@@ -48,7 +48,7 @@ TEST_F(RuleInput, ThePhillyLogGivesGangsInQueues) {
   const Workload workload = read(
       "timestamp,duration,num_gpus,gpu_time,cluster\n2017-10-09 07:01:55,66.0,16,1056.0,11cb48\n"
       "2017-10-09 07:00:55,10.0,1,10.0,6214e9\n");
-  const auto& [job, durations] = workload.jobs.at(1);
+  const auto& [job, durations, real_runs] = workload.jobs.at(1);
   EXPECT_EQ(std::tuple(job.submit, job.queue, durations[0]),
             std::tuple(60 * kSecond, "11cb48", 66 * kSecond));
   EXPECT_EQ(std::tuple(job.tasks[0].unit(), job.tasks[0].demand.gpu), std::tuple(2, 8 * kDevice));

@@ -84,7 +84,7 @@ TEST_F(SavedForms, WhatCouldMeanTwoThingsIsRefusedWithTheCause) {
   EXPECT_THAT(refusal("job,duration,cpu\n" + std::string(100'000, ',') + "\n"),
               HasSubstr("more than 20,000 cells"));
   EXPECT_THAT(input_error([&] { load_federation(scratch.write("f.yaml", std::string(1'000'000, '['))); }),
-              HasSubstr("1,000 brackets"));
+              HasSubstr("brackets are open"));
 }
 
 TEST_F(SavedForms, DatesCountFromTheEarliest) {
@@ -216,7 +216,7 @@ TEST_F(SavedForms, SacctGivesGangsAndArraysAndSkipsTheRest) {
   EXPECT_EQ(std::tuple(wide.demand, wide.instances, wide.gang, wide.estimate),
             std::tuple(amount(32, 64), 2, true, 172'800 * kSecond));
   EXPECT_THAT(workload.jobs[0].durations, ElementsAre(86'410 * kSecond));
-  const auto& [sweep, durations] = workload.jobs[1];
+  const auto& [sweep, durations, real_runs] = workload.jobs[1];
   EXPECT_EQ(std::tuple(sweep.name, sweep.submit, sweep.tasks[0].demand, sweep.tasks[1].demand),
             std::tuple("11", 60 * kSecond, amount(1, 0.5), amount(1, 8)));
   EXPECT_EQ(std::pair(sweep.tasks[0].estimate, sweep.tasks[1].estimate),

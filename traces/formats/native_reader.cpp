@@ -12,6 +12,7 @@
 #include "common/parse/job_fields.hpp"
 #include "common/parse/quantity.hpp"
 #include "traces/formats/native.hpp"
+#include "traces/formats/native_starts.hpp"
 #include "traces/text/csv.hpp"
 #include "traces/text/header.hpp"
 #include "traces/text/submit_times.hpp"
@@ -41,8 +42,10 @@ constexpr auto kColumnNames = std::to_array<std::string_view>(
 
 std::size_t first_job_field() { return kFirstField + task_fields().size(); }
 
-/// After the job's fields come `start` and `end`, in a table that has them in place of `duration`.
-std::size_t start_column() { return first_job_field() + job_fields().size(); }
+/// After the job's fields come `started` and `ended`.
+std::size_t started_column() { return first_job_field() + job_fields().size(); }
+/// Then come `start` and `end`, in a table that has them in place of `duration`.
+std::size_t start_column() { return started_column() + 2; }
 
 bool gives_ends(const std::vector<Cells>& sample, const ColumnNames& renamed) {
   const auto has = [&](const char* name) { return renamed.contains(name) || has_columns(sample, {name}); };
@@ -105,10 +108,18 @@ void ignore_foreign(const std::vector<Cells>& rows, std::span<const Field<Owner>
   }
 }
 
-/// The columns that every row must fill.
-std::vector<std::size_t> required_columns(bool by_ends) {
-  if (by_ends) return {kJob, start_column(), start_column() + 1, kCpu};
-  return {kJob, kDuration, kCpu};
+/// The columns that every row must fill. A log of GPU jobs may give no CPUs, and a table whose columns the
+/// user has named may have no ids.
+std::vector<std::size_t> required_columns(const Header& header, bool by_ends, bool is_mapped) {
+  std::vector<std::size_t> columns;
+  if (header.has(kJob) || header.has(kAfter) || !is_mapped) columns.push_back(kJob);
+  if (by_ends) {
+    columns.insert(columns.end(), {start_column(), start_column() + 1});
+  } else {
+    columns.push_back(kDuration);
+  }
+  if (header.has(kCpu) || !header.has(kGpu)) columns.push_back(kCpu);
+  return columns;
 }
 
 /// Columns that it does not know go into `notes`.
@@ -117,16 +128,18 @@ Header read_header(CsvReader& csv, const ColumnNames& renamed, bool by_ends,
   std::vector<std::string_view> names(kColumnNames.begin(), kColumnNames.end());
   for (const TaskField& field : task_fields()) names.emplace_back(field.name);
   for (const JobField& field : job_fields()) names.emplace_back(field.name);
+  names.insert(names.end(), {"started", "ended"});
   if (by_ends) names.insert(names.end(), {"start", "end"});
   Header header(csv, names, renamed);
   const std::vector<Cells> rows = csv.sample();
   for (std::size_t column = kSubmit; column < names.size(); ++column) {
-    if ((column < kFirstField && column != kAfter) || column >= start_column()) header.expect_numbers(column);
+    if ((column < kFirstField && column != kAfter) || column >= started_column())
+      header.expect_numbers(column);
   }
   note_ignored(csv, header, names.size(), notes);
   ignore_foreign(rows, task_fields(), kFirstField, header, notes);
   ignore_foreign(rows, job_fields(), first_job_field(), header, notes);
-  for (const std::size_t column : required_columns(by_ends)) {
+  for (const std::size_t column : required_columns(header, by_ends, !renamed.empty())) {
     if (header.has(column)) continue;
     throw csv.error(fmt::format(
         "the header {0} has no column '{1}'; a workload is a CSV with at least the columns job, duration and "
@@ -169,6 +182,20 @@ struct Origin {
   std::size_t row = 0;
 };
 
+/// A log that counts only GPUs counts those of a whole job, which may have run on several nodes.
+void read_gpu_total(const Header& table, Task& task) {
+  constexpr std::int64_t kGpusPerNode = 8;
+  const std::int64_t total = table.read(kGpu, parse_gpu_total, 0);
+  const std::int64_t nodes =
+      std::clamp<std::int64_t>(((total - 1) / (kGpusPerNode * kDevice)) + 1, 1, kMaxInstances);
+  task.instances = static_cast<std::int32_t>(nodes);
+  task.gang = nodes > 1;
+  task.demand.gpu = nodes > 1 ? std::min(((total - 1) / (nodes * kDevice)) + 1, kGpusPerNode) * kDevice
+                              : table.read(kGpu, parse_gpu, 0);
+}
+
+bool counts_only_gpus(const Header& table) { return !table.has(kCpu) && !table.has(kInstances); }
+
 Task read_task(const Header& table, std::size_t position) {
   Task task;
   task.name = table.cell(kTask);
@@ -177,8 +204,12 @@ Task read_task(const Header& table, std::size_t position) {
   task.estimate = table.read(kEstimate, parse_time, kNoEstimate);
   task.instances = static_cast<std::int32_t>(
       table.read(kInstances, [](std::string_view text) { return parse_count(text, 1, kMaxInstances); }, 1));
-  task.demand = {table.read(kCpu, parse_cpu, 0), table.read(kMemory, parse_memory, 0),
-                 table.read(kGpu, parse_gpu, 0)};
+  task.demand = {table.read(kCpu, parse_cpu, kCore), table.read(kMemory, parse_memory, 0), 0};
+  if (counts_only_gpus(table)) {
+    read_gpu_total(table, task);
+  } else {
+    task.demand.gpu = table.read(kGpu, parse_gpu, 0);
+  }
   for (std::size_t r = 0; r < kRateCount; ++r) task.rates[r] = table.read(kFirstRate + r, parse_rate, 0);
   for (std::size_t i = 0; i < task_fields().size(); ++i) {
     if (!table.cell(kFirstField + i).empty())
@@ -268,19 +299,28 @@ Workload read_native(TextReader& text, const Selection& how) {
   CsvReader csv(text);
   const bool by_ends = gives_ends(csv.sample(), how.columns);
   const Header table = read_header(csv, how.columns, by_ends, workload.notes);
-  const std::vector<std::size_t> required = required_columns(by_ends);
+  const std::vector<std::size_t> required = required_columns(table, by_ends, !how.columns.empty());
   const std::size_t submit_column = by_ends && !table.has(kSubmit) ? start_column() : std::size_t{kSubmit};
   SubmitTimes submits(how.dates);
   const auto add_time = [&](std::size_t column) {
     return table.read(column, [&](std::string_view cell) { return submits.add(cell); });
   };
 
+  const std::size_t real_start_column =
+      by_ends && !table.has(started_column()) ? start_column() : started_column();
+  const bool has_starts = table.has(kSubmit) && table.has(real_start_column);
+  RealStarts starts(how.dates);
+  const auto text_of = [&](std::size_t column) {
+    return table.read(column, [](std::string_view cell) { return std::string(cell); });
+  };
   std::unordered_map<std::string, std::size_t> position_of;
   std::vector<std::vector<Origin>> origins;
   std::vector<unsigned> given;
   while (csv.next()) {
     check_row(csv, table, required);
-    const auto [found, added] = position_of.try_emplace(std::string(table.cell(kJob)), workload.jobs.size());
+    const auto [found, added] = position_of.try_emplace(
+        table.has(kJob) ? std::string(table.cell(kJob)) : fmt::format("line-{}", csv.line()),
+        workload.jobs.size());
     if (added) {
       workload.jobs.emplace_back().job = {0, found->first, kNever, {}};
       origins.emplace_back();
@@ -291,6 +331,9 @@ Workload read_native(TextReader& text, const Selection& how) {
     entry.durations.push_back(table.read(kDuration, parse_time, 0));
     entry.job.tasks.push_back(read_task(table, entry.job.tasks.size()));
     origins[found->second].push_back({csv.line(), std::string(table.cell(kAfter)), add_time(submit_column)});
+    if (has_starts)
+      starts.add(found->second, csv.line(), text_of(kSubmit), text_of(real_start_column),
+                 text_of(started_column() + 1));
     if (by_ends) {
       add_time(start_column());
       add_time(start_column() + 1);
@@ -304,6 +347,12 @@ Workload read_native(TextReader& text, const Selection& how) {
   }
   if (!table.has(kTask) && workload.tasks() > std::ssize(workload.jobs))
     workload.notes.emplace_back("Rows with the same `job` are tasks of one job, which runs in one cluster.");
+  if (!table.has(kJob))
+    workload.notes.emplace_back("There is no `job`, so each row is a job, named for its line.");
+  if (!table.has(kCpu))
+    workload.notes.push_back(
+        fmt::format("There is no `cpu`, so each instance has one core.{}",
+                    counts_only_gpus(table) ? " A row is a gang with an instance for each 8 GPUs." : ""));
   if (submit_column != kSubmit)
     workload.notes.emplace_back("There is no `submit`, so each row is submitted at its start.");
   std::vector<std::int64_t> lines;
@@ -319,6 +368,7 @@ Workload read_native(TextReader& text, const Selection& how) {
     }
     refuse_cycle(workload.jobs[i].job, origins[i], text.name());
   }
+  starts.finish(workload);
   check_for_total(workload, lines, text.name());
   sort_jobs(workload);
   return workload;

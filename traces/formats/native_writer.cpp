@@ -54,8 +54,13 @@ void write_native(const Workload& workload, const std::filesystem::path& path) {
   if (has_rates) text += fmt::format(",{}", fmt::join(kRateNames, ","));
   const std::vector<FieldColumn> fields = field_columns(workload);
   for (const FieldColumn& field : fields) text += fmt::format(",{}", field.name);
-  text += '\n';
-  for (const auto& [job, durations] : workload.jobs) {
+  const bool has_starts = workload.has_real_starts();
+  const bool has_ends = std::ranges::any_of(workload.jobs, [](const TraceJob& entry) {
+    return !entry.real_runs.empty() &&
+           !std::ranges::equal(entry.real_runs, entry.durations, {}, &RealRun::span);
+  });
+  text += fmt::format("{}{}\n", has_starts ? ",started" : "", has_ends ? ",ended" : "");
+  for (const auto& [job, durations, real_runs] : workload.jobs) {
     for (std::size_t i = 0; i < job.tasks.size(); ++i) {
       const Task& task = job.tasks[i];
       std::vector<std::string> parents;
@@ -68,6 +73,11 @@ void write_native(const Workload& workload, const std::filesystem::path& path) {
                           format_milli(task.demand.gpu), csv_cell(join(parents, " ")));
       for (std::size_t r = 0; has_rates && r < kRateCount; ++r) text += "," + format_memory(task.rates[r]);
       for (const FieldColumn& field : fields) text += "," + csv_cell(field.format(job, task));
+      const Time submit = std::max(job.submit, task.not_before);
+      if (has_starts) text += "," + (real_runs.empty() ? "" : format_seconds(submit + real_runs[i].wait));
+      if (has_ends)
+        text +=
+            "," + (real_runs.empty() ? "" : format_seconds(submit + real_runs[i].wait + real_runs[i].span));
       text += '\n';
     }
     if (text.size() < kBlock) continue;

@@ -1,7 +1,11 @@
 #include "traces/formats/sacct_row.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
+
+#include "common/base/text.hpp"
 
 namespace fedsched {
 namespace {
@@ -9,12 +13,13 @@ namespace {
 /// Users write these, and sacct does not escape the bars in them.
 constexpr auto kFreeTexts = std::to_array<std::string_view>(
     {"jobname", "constraints", "submitline", "comment", "admincomment", "workdir"});
-constexpr auto kMoments = std::to_array<std::string_view>({"submit", "start", "end"});
+constexpr auto kMoments = std::to_array<std::string_view>({"submit", "eligible", "start", "end"});
 constexpr auto kOtherFigures =
     std::to_array<std::string_view>({"jobid", "jobidraw", "elapsed", "elapsedraw", "alloccpus", "ncpus",
                                      "reqcpus", "nnodes", "allocnodes", "reqnodes", "reqmem"});
-constexpr auto kWords = std::to_array<std::string_view>(
-    {"timelimit", "timelimitraw", "state", "alloctres", "reqtres", "allocgres", "reqgres", "user", "uid"});
+constexpr auto kWords = std::to_array<std::string_view>({"timelimit", "timelimitraw", "state", "alloctres",
+                                                         "reqtres", "allocgres", "reqgres", "user", "uid",
+                                                         "account", "cluster", "timelimitseconds"});
 
 std::vector<std::string_view> known_names() {
   std::vector<std::string_view> names(kFreeTexts.begin(), kFreeTexts.end());
@@ -41,11 +46,40 @@ bool suits(std::string_view name, std::string_view cell) {
 
 }  // namespace
 
-SacctRow::SacctRow(CsvReader& csv) : csv_(csv), table_(csv, known_names()), names_(table_.width()) {
-  for (std::size_t column = 0; column < known_names().size(); ++column) {
-    if (const std::optional<std::size_t> position = table_.position(column))
-      names_[*position] = table_.name(column);
+SacctRow::SacctRow(CsvReader& csv, const ColumnNames& renamed) : csv_(csv), line_(csv.line()) {
+  const std::vector<std::string_view> known = known_names();
+  const Header header(csv, known, renamed);
+  names_.resize(header.width());
+  for (std::size_t column = 0; column < known.size(); ++column) {
+    if (const std::optional<std::size_t> position = header.position(column))
+      names_[*position] = known[column];
   }
+  first_free_text_ = static_cast<std::size_t>(std::ranges::find_if(names_, is_free_text) - names_.begin());
+}
+
+bool SacctRow::ends_like_a_row() const {
+  if (pieces_.size() < names_.size()) return false;
+  auto piece = pieces_.rbegin();
+  for (auto name = names_.rbegin(); !is_free_text(*name); ++name, ++piece) {
+    if (!suits(*name, *piece)) return false;
+  }
+  return true;
+}
+
+bool SacctRow::continues_row() const {
+  if (csv_.separator() != '|' || first_free_text_ == names_.size()) return false;
+  const Cells& cells = csv_.cells();
+  const bool is_whole = ends_like_a_row();
+  if (is_whole && (!is_free_text(names_.back()) || cells.size() >= names_.size())) return false;
+  if (pieces_.size() <= first_free_text_) return false;
+  if (first_free_text_ == 0) return cells.size() < names_.size() || !is_whole;
+  // A line that begins like a row is one, even if it is cut short.
+  const std::size_t leading = std::min(first_free_text_, cells.size() - 1);
+  bool begins_row = leading > 0 && !cells.front().empty();
+  for (std::size_t i = 0; i < leading && begins_row; ++i) begins_row = suits(names_[i], cells[i]);
+  const auto tells = [](std::string_view name) { return !suits(name, "text"); };
+  return !begins_row ||
+         (std::ranges::none_of(std::span(names_).first(leading), tells) && cells.size() < names_.size());
 }
 
 std::size_t SacctRow::bars_in(std::size_t position, std::size_t shift, std::size_t spare) const {
@@ -54,18 +88,27 @@ std::size_t SacctRow::bars_in(std::size_t position, std::size_t shift, std::size
   if (end == names_.size()) return spare;
   for (std::size_t bars = 0; bars < spare; ++bars) {
     std::size_t next = position + 1;
-    while (next < end && suits(names_[next], csv_.cells()[next + shift + bars])) ++next;
+    while (next < end && suits(names_[next], pieces_[next + shift + bars])) ++next;
     if (next == end) return bars;
   }
   return spare;
 }
 
 bool SacctRow::next() {
-  if (!csv_.next()) return false;
-  const Cells& all = csv_.cells();
+  if (!has_line_.has_value()) has_line_ = csv_.next();
+  if (!*has_line_) return false;
+  line_ = csv_.line();
+  pieces_.assign(csv_.cells().begin(), csv_.cells().end());
+  // The text itself is not used, so a line's first piece need not be added to it.
+  for (has_line_ = csv_.next(); *has_line_ && continues_row(); has_line_ = csv_.next())
+    pieces_.insert(pieces_.end(), csv_.cells().begin() + 1, csv_.cells().end());
+
+  const Cells all(pieces_.begin(), pieces_.end());
   const bool has_bars =
-      csv_.separator() == '|' && all.size() > names_.size() && std::ranges::any_of(names_, is_free_text);
-  if (!has_bars) table_.check_width();
+      csv_.separator() == '|' && all.size() > names_.size() && first_free_text_ < names_.size();
+  if (!has_bars && !has_width(all, names_.size()))
+    throw error(fmt::format("the row {} has {} cells and the header has {}; save sacct's output again",
+                            quote(join(pieces_, "|")), all.size(), names_.size()));
   cells_.clear();
   for (std::size_t position = 0, shift = 0; position < names_.size(); ++position) {
     cells_.push_back(all[position + shift]);

@@ -7,6 +7,11 @@
 
 namespace fedsched {
 
+/// The command that prints all that the reader uses.
+inline constexpr const char* kSacctCommand =
+    "sacct --parsable2 --allusers --starttime DATE --format "
+    "JobID,User,Submit,Eligible,Start,Elapsed,Timelimit,State,Account,AllocTRES";
+
 bool recognise_sacct(const std::vector<Cells>& sample);
 
 /// A job that has ended becomes a gang with an instance for each node. A job array becomes one job with a

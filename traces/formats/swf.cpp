@@ -16,6 +16,7 @@ namespace {
 enum Field : std::uint8_t {
   kNumber = 0,
   kSubmitTime = 1,
+  kWaitTime = 2,
   kRunTime = 3,
   kProcessors = 4,
   kRequestedMemory = 6,
@@ -79,7 +80,9 @@ TraceJob job_of(const Record& record, std::string name) {
   task.gang = true;
   Job job{0, std::move(name), task.not_before, {task}};
   if (record[kUser] >= 0) job.user = fmt::format("{:.0f}", record[kUser]);
-  return {std::move(job), {from_seconds(std::max(record[kRunTime], 1.0))}};
+  TraceJob entry{std::move(job), {from_seconds(std::max(record[kRunTime], 1.0))}};
+  if (record[kWaitTime] >= 0) entry.real_runs = {{from_seconds(record[kWaitTime]), entry.durations.front()}};
+  return entry;
 }
 
 }  // namespace

@@ -122,7 +122,7 @@ SyntheticCase small(Random& random) {
       cores * kCore, std::llround(static_cast<double>(cores) * spread(random, 2400, 3300)) * kMebibyte, 0};
   const auto tasks = static_cast<std::size_t>(spread(random, 40, 320));
   SyntheticCase result;
-  for (const auto& [job, durations] :
+  for (const auto& [job, durations, real_runs] :
        generate_workload({static_cast<std::int64_t>(tasks), random.next(), kMaxInstances}).jobs) {
     for (std::size_t i = 0; i < durations.size() && result.workload.jobs.size() < tasks; ++i) {
       if (job.tasks[i].demand.fits_in(node)) add_single(result.workload, job.tasks[i].demand, durations[i]);

@@ -27,7 +27,7 @@ struct RowSum {
 
 RowSum sum_of(std::span<const TraceJob> jobs) {
   RowSum sum;
-  for (const auto& [job, durations] : jobs) {
+  for (const auto& [job, durations, real_runs] : jobs) {
     for (const Time duration : durations) sum.seconds += to_seconds(duration);
     for (const Task& task : job.tasks) sum.cpu += static_cast<double>(task.demand.cpu);
   }

@@ -16,7 +16,8 @@ inline constexpr auto kWireFields<Reason> =
 template <>
 inline constexpr auto kWireFields<NodeKind> = std::tuple{
     WireField{"capacity", &NodeKind::capacity}, WireField{"count", &NodeKind::count},
-    WireField{"labels", &NodeKind::labels}, OptionalField{"max_instances", &NodeKind::max_instances}};
+    WireField{"labels", &NodeKind::labels}, OptionalField{"max_instances", &NodeKind::max_instances},
+    OptionalField{"price", &NodeKind::price}};
 
 template <>
 inline constexpr auto kWireFields<Capabilities> = std::tuple{
@@ -132,10 +133,12 @@ inline constexpr auto kWireFields<Standing> = std::tuple{OptionalField{"paced", 
 template <>
 inline constexpr std::string_view kWireName<Assign> = "assign";
 template <>
-inline constexpr auto kWireFields<Assign> =
-    std::tuple{WireField{"job", &Assign::job}, WireField{"remaining", &Assign::remaining},
-               OptionalField{"max_wait", &Assign::max_wait}, OptionalField{"overtaken", &Assign::overtaken},
-               OptionalField{"standing", &Assign::standing}};
+inline constexpr auto kWireFields<Assign> = std::tuple{WireField{"job", &Assign::job},
+                                                       WireField{"remaining", &Assign::remaining},
+                                                       OptionalField{"max_wait", &Assign::max_wait},
+                                                       OptionalField{"overtaken", &Assign::overtaken},
+                                                       OptionalField{"standing", &Assign::standing},
+                                                       OptionalField{"fixed_until", &Assign::fixed_until}};
 template <>
 inline constexpr auto kWireFields<Inquiry::Subject> =
     std::tuple{WireField{"job", &Inquiry::Subject::job}, WireField{"tier", &Inquiry::Subject::tier}};

@@ -81,16 +81,21 @@ inline constexpr auto kWireFields<Tally> =
     std::tuple{OptionalField{"running", &Tally::running}, OptionalField{"succeeded", &Tally::succeeded},
                OptionalField{"failed", &Tally::failed}, OptionalField{"preemptions", &Tally::preemptions}};
 template <>
-inline constexpr auto kWireFields<AttemptEnd> =
-    std::tuple{WireField{"attempt", &AttemptEnd::attempt},
-               WireField{"state", &AttemptEnd::state},
-               WireField{"message", &AttemptEnd::message},
-               WireField{"exit_code", &AttemptEnd::exit_code},
-               WireField{"end", &AttemptEnd::end},
-               WireField{"durations", &AttemptEnd::durations},
-               WireField{"runs", &AttemptEnd::runs},
-               OptionalField{"tally", &AttemptEnd::tally},
-               OptionalField{"remaining", &AttemptEnd::remaining}};
+inline constexpr auto kWireFields<TaskUse> =
+    std::tuple{WireField{"instances", &TaskUse::instances}, WireField{"seconds", &TaskUse::seconds},
+               WireField{"lost_seconds", &TaskUse::lost_seconds},
+               WireField{"first_start", &TaskUse::first_start}, WireField{"last_end", &TaskUse::last_end}};
+template <>
+inline constexpr auto kWireFields<AttemptEnd> = std::tuple{WireField{"attempt", &AttemptEnd::attempt},
+                                                           WireField{"state", &AttemptEnd::state},
+                                                           WireField{"message", &AttemptEnd::message},
+                                                           WireField{"exit_code", &AttemptEnd::exit_code},
+                                                           WireField{"end", &AttemptEnd::end},
+                                                           WireField{"durations", &AttemptEnd::durations},
+                                                           WireField{"runs", &AttemptEnd::runs},
+                                                           OptionalField{"tally", &AttemptEnd::tally},
+                                                           OptionalField{"remaining", &AttemptEnd::remaining},
+                                                           OptionalField{"use", &AttemptEnd::use}};
 
 template <>
 inline constexpr auto kWireFields<SerializedPolicy> =
@@ -143,9 +148,10 @@ template <>
 inline constexpr std::string_view kWireName<Deliver> = "deliver";
 template <>
 inline constexpr auto kWireFields<Deliver> = std::tuple{
-    WireField{"attempt", &Deliver::attempt},       WireField{"spec", &Deliver::spec},
-    WireField{"max_wait", &Deliver::max_wait},     WireField{"overtaken_for", &Deliver::overtaken_for},
-    OptionalField{"standing", &Deliver::standing}, OptionalField{"remaining", &Deliver::remaining}};
+    WireField{"attempt", &Deliver::attempt},        WireField{"spec", &Deliver::spec},
+    WireField{"max_wait", &Deliver::max_wait},      WireField{"overtaken_for", &Deliver::overtaken_for},
+    OptionalField{"standing", &Deliver::standing},  OptionalField{"remaining", &Deliver::remaining},
+    OptionalField{"fixed_for", &Deliver::fixed_for}};
 
 template <>
 inline constexpr std::string_view kWireName<Stop> = "stop";

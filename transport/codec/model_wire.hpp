@@ -119,7 +119,10 @@ inline constexpr auto kWireFields<NodeGroup> =
                WireField{"boot_delay", &NodeGroup::boot_delay},
                OptionalField{"labels", &NodeGroup::labels},
                OptionalField{"max_instances", &NodeGroup::max_instances},
-               OptionalField{"is_one_node", &NodeGroup::is_one_node}};
+               OptionalField{"is_one_node", &NodeGroup::is_one_node},
+               OptionalField{"price", &NodeGroup::price},
+               OptionalField{"min_count", &NodeGroup::min_count},
+               OptionalField{"idle_timeout", &NodeGroup::idle_timeout}};
 
 template <>
 inline constexpr auto kWireFields<Cluster> =
@@ -127,9 +130,12 @@ inline constexpr auto kWireFields<Cluster> =
 
 template <>
 inline constexpr auto kWireFields<QueueSpec> =
-    std::tuple{WireField{"name", &QueueSpec::name}, WireField{"weight", &QueueSpec::weight},
-               WireField{"quota", &QueueSpec::quota}, OptionalField{"guarantee", &QueueSpec::guarantee},
-               OptionalField{"preemptible", &QueueSpec::preemptible}};
+    std::tuple{WireField{"name", &QueueSpec::name},
+               WireField{"weight", &QueueSpec::weight},
+               WireField{"quota", &QueueSpec::quota},
+               OptionalField{"guarantee", &QueueSpec::guarantee},
+               OptionalField{"preemptible", &QueueSpec::preemptible},
+               OptionalField{"burst_after", &QueueSpec::burst_after}};
 
 template <>
 inline constexpr auto kWireFields<PreemptionRules> =

@@ -18,27 +18,36 @@ function menu(id, names, selected, onChange) {
 
 /** One axis for the runs that stand side by side. @type {(histories: RunHistory[]) => TimeAxis} */
 function timeAxisFor(histories) {
-  const seconds = Math.max(1e-6, ...histories.map((history) => history.step * history.held.length));
-  if (seconds > 3 * 3600) return {seconds, unit: 'hours', unitSeconds: 3600};
-  return seconds > 600 ? {seconds, unit: 'minutes', unitSeconds: 60} : {seconds, unit: 'seconds', unitSeconds: 1};
+  return timeAxisOf(Math.max(1e-6, ...histories.map((history) => history.step * history.held.length)));
+}
+
+/** @type {(table: HTMLTableElement, rows: Rows) => void} */
+function fillTable(table, rows) {
+  rows.forEach((row, index) => table.insertRow().append(
+      ...row.map((textContent) => Object.assign(document.createElement(index === 0 ? 'th' : 'td'), {textContent}))));
 }
 
 /** @type {(input: Case, policy: number, shown: RunHistory[], section: HTMLElement) => Drawn[]} */
 function drawRun(input, policy, shown, section) {
   const history = input.histories[policy];
   const time = timeAxisFor(shown);
-  find('h3', section).textContent = report.standings[policy].policy;
+  find('h3', section).textContent = report.standings[policy].label;
   find('.nodes-title', section).textContent =
       `Timeline of the nodes, in bands: the deeper the colour, the more of their ${history.scarcest} is reserved`;
   find('.jobs-title', section).textContent =
-      `Timeline of ${history.lanes.length} evenly picked jobs: grey until the first start, then the cluster's colour`;
+      `Timeline of ${history.lanes.length < history.jobs ? 'evenly picked jobs, and below them the last to end' : 'the jobs'}: ` +
+      `grey until the first start, then the cluster's colour. Point at a bar for its job`;
+  // A report of one run has these tables further up.
+  find('.run-tables', section).hidden = names.length === 1 && report.cases.length === 1;
+  fillTable(find('.last-jobs', section), history.last_jobs);
+  fillTable(find('.by-cluster', section), history.by_cluster);
   find('.fairness', section).hidden = history.queues.length === 0;
   return [
     ...(history.queues.length > 0 ? [drawShares(find('.shares', section), history, time)] : []),
-    drawUtilization(find('.utilization', section), input, history, time),
-    drawQueues(find('.queues', section), input, history, time, shown),
-    drawNodes(find('.nodes', section), input, history, time),
-    drawJobs(find('.jobs', section), input, history, time),
+    drawUtilization(find('.utilization', section), history, time),
+    drawQueues(find('.queues', section), history, time, shown),
+    drawNodes(find('.nodes', section), history, time),
+    drawJobs(find('.jobs', section), history, time),
   ];
 }
 
@@ -58,9 +67,8 @@ function redraw() {
   drawn.push(drawDistribution(find('#distribution'), input, report.standings));
 }
 
-const names = report.standings.map((row) => row.policy);
-const rivals = names.map((_, index) => index).filter((index) => index !== report.baseline).sort(
-    (a, b) => report.standings[a].mean_jct.over_bound.mean - report.standings[b].mean_jct.over_bound.mean);
+const names = report.standings.map((row) => row.label);
+const rivals = report.ranking.filter((index) => index !== report.baseline);
 const caseMenu = menu('#case', report.cases.map((input) => input.name), 0, redraw);
 const leftMenu = menu('#left', names, report.baseline, redraw);
 const rightMenu = menu('#right', names, rivals[0] ?? 0, redraw);
@@ -68,7 +76,7 @@ find('#case-controls').hidden = report.cases.length === 1;
 find('#policy-controls').hidden = names.length === 1;
 
 if (report.cases.length > 0) {
-  drawTradeoff(find('#tradeoff'), report.standings);
+  drawTradeoff(find('#tradeoff'), report);
   redraw();
 }
 

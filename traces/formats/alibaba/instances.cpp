@@ -47,7 +47,7 @@ void apply_run_times(TextReader& text, AlibabaYear year, Workload& workload) {
     double count = 0;
   };
   std::unordered_map<std::string, Sum> sums;
-  for (auto& [job, durations] : workload.jobs) {
+  for (auto& [job, durations, real_runs] : workload.jobs) {
     for (std::size_t i = 0; i < durations.size(); ++i)
       sums.emplace(key_of(job.name, job.tasks[i].name), Sum{&durations[i]});
   }
