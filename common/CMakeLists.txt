@@ -7,10 +7,11 @@ find_package(yaml-cpp REQUIRED)
 fedsched_folder(common)
 fedsched_sources(fedsched_common base files process text text_table)
 fedsched_sources(fedsched_common inference decider inference model network)
-fedsched_sources(fedsched_common kubernetes manifest objects pod_spec)
+fedsched_sources(fedsched_common kubernetes annotations batch_job failure_policy job_set manifest objects pod_needs
+  pod_spec pod_template pytorch_job)
 fedsched_sources(fedsched_common model elastic federation gang instances job job_profile labels pieces reason)
 fedsched_sources(fedsched_common parse document document_json document_yaml federation_file job_fields job_spec
-  job_spec_fields named_resources rules_file)
+  job_spec_fields kubernetes_settings named_resources rules_file success_rules)
 # A program that only parses a time, such as fedsched-run, must not get the YAML library with it.
 fedsched_separate_sources(fedsched_common model named_amounts)
 fedsched_separate_sources(fedsched_common parse dates quantity)

@@ -52,6 +52,11 @@ void Admission::review(RoutedJob& job) {
   if (!find_eligible(job)) job.stranded = true;
 }
 
+void Admission::set_bars(JobId id, std::vector<ClusterId> barred) {
+  bars_.erase(id);
+  if (!barred.empty()) bars_[id] = std::move(barred);
+}
+
 bool Admission::find_eligible(RoutedJob& job) {
   std::vector<ClusterId> eligible;
   for (ClusterId id = 0; id < clusters_.size(); ++id) {
@@ -67,7 +72,10 @@ bool Admission::find_eligible(RoutedJob& job) {
   }
   suited_.push_back(job.firm);  // it has limits of its own, and must not hide other jobs behind it
   job.pool = pools_.of(job.first_unit(), suited_.size(), [&](std::size_t kind) { return suited_[kind]; });
-  const auto is_out = [&](ClusterId id) { return !clusters_[id].in_service(); };
+  const auto bars = bars_.find(whole_of(job.id()));
+  const auto is_out = [&](ClusterId id) {
+    return !clusters_[id].in_service() || (bars != bars_.end() && std::ranges::count(bars->second, id) > 0);
+  };
   job.stranded = std::ranges::all_of(eligible, is_out);
   if (!job.stranded) std::erase_if(eligible, is_out);
   job.preferred.clear();

@@ -28,6 +28,9 @@ class Admission {
   /// Finds an admitted job's eligible clusters anew. If no cluster can hold the job any more, it is stranded.
   void review(RoutedJob& job);
 
+  /// For this job and its pieces, these clusters count as out of service from their next review on.
+  void set_bars(JobId id, std::vector<ClusterId> barred);
+
  private:
   /// Returns false, and changes nothing, if no cluster can ever hold the job.
   bool find_eligible(RoutedJob& job);
@@ -38,6 +41,7 @@ class Admission {
   QueueLedger& ledger_;
   std::int32_t max_preemptions_;
   Pools pools_;
+  std::map<JobId, std::vector<ClusterId>> bars_;
   /// For each kind of node in the federation, whether it suits the job at hand.
   std::vector<bool> suited_;
   /// Each set of eligible clusters that has occurred, and its number.

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "common/base/error.hpp"
+#include "common/base/text.hpp"
+#include "common/kubernetes/pod_spec.hpp"
 #include "common/scheduling/gang_packing.hpp"
 
 namespace fedsched {
@@ -60,6 +62,14 @@ bool ClusterView::is_allowed_by(const Job& job) const {
   return job.allowed_clusters.empty() || std::ranges::count(job.allowed_clusters, hello_.name) > 0;
 }
 
+std::optional<bool> ClusterView::serves(const std::string& kube_namespace) const {
+  for (const NodeKind& kind : hello_.kinds) {
+    if (const auto label = kind.labels.find(kubernetes::kNamespaceLabel); label != kind.labels.end())
+      return std::ranges::count(split(label->second, "|"), kube_namespace) > 0;
+  }
+  return std::nullopt;
+}
+
 const char* ClusterView::inability(const Job& job) const {
   const Capabilities& can = hello_.capabilities;
   if (job.has_images && !can.images) return "it runs in containers, and only a Kubernetes cluster has those";
@@ -69,6 +79,11 @@ const char* ClusterView::inability(const Job& job) const {
   const auto wants_fraction = [](const Task& task) { return task.demand.gpu % kDevice != 0; };
   if (!can.gpu_fractions && std::ranges::any_of(job.tasks, wants_fraction))
     return "it wants a fractional GPU, and Kubernetes gives only whole ones";
+  if (!job.kube_namespace.empty() && !serves(job.kube_namespace).value_or(true))
+    return "no cluster for it serves its namespace; add that to a cluster's `namespaces`, or remove "
+           "metadata.namespace";
+  if (!hello_.is_current && job.needs_current_agent)
+    return "the cluster's agent is too old for some of the job's settings; upgrade it";
   if (!hello_.is_current &&
       (job.split || job.preemptible == true || job.max_failed > 0 || job.has_named_gangs()))
     return "the cluster's agent is too old for preemption, named gangs, split and max_failed; upgrade it";

@@ -73,6 +73,8 @@ class ClusterView {
 
   /// Whether the job's `allowed_clusters` let it come here.
   [[nodiscard]] bool is_allowed_by(const Job& job) const;
+  /// Returns nothing for a cluster that has no namespaces, such as an emulated one.
+  [[nodiscard]] std::optional<bool> serves(const std::string& kube_namespace) const;
   /// Returns why the cluster's executor cannot run the job, or null if it can.
   [[nodiscard]] const char* inability(const Job& job) const;
   /// Whether the job is allowed here, the executor can run it, and every task fits the empty nodes.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "common/model/elastic.hpp"
 #include "global/explanation.hpp"
 #include "global/rules/bursting.hpp"
 
@@ -218,6 +219,27 @@ void GlobalAgent::withdraw(JobId id) {
   for (const JobId each : ids) {
     const TrackedJob* const job = jobs_.find(each);
     if (job != nullptr && job->stage == TrackedJob::Stage::kHeld) jobs_.remove(each);
+  }
+}
+
+std::vector<ClusterId> GlobalAgent::possible_clusters(JobId id) const {
+  Job job = *jobs_.find(id)->routed.job;
+  allow_elastic_nodes(job);
+  std::vector<ClusterId> possible;
+  for (ClusterId cluster = 0; cluster < clusters_.size(); ++cluster) {
+    if (clusters_[cluster].can_ever_hold(job)) possible.push_back(cluster);
+  }
+  return possible;
+}
+
+void GlobalAgent::set_bars(JobId id, std::vector<ClusterId> barred) {
+  admission_.set_bars(id, std::move(barred));
+  std::vector<JobId> ids = jobs_.splits().pieces_of(id);
+  ids.push_back(id);
+  for (const JobId each : ids) {
+    const TrackedJob* const job = jobs_.find(each);
+    if (job != nullptr && job->stage == TrackedJob::Stage::kHeld)
+      jobs_.revise(jobs_.at(each), [this](RoutedJob& held) { reassess(held); });
   }
 }
 

@@ -104,6 +104,10 @@ class GlobalAgent {
   /// Holds a job or a piece again that its cluster no longer has. If `remaining` is given, the rest has
   /// ended.
   void take_back(JobId id, InstanceRanges remaining = {}) { jobs_.take_back(id, std::move(remaining)); }
+  /// Returns the clusters that could ever hold a job or a piece that this agent has.
+  [[nodiscard]] std::vector<ClusterId> possible_clusters(JobId id) const;
+  /// Sends nothing of the job to these clusters, until the next call.
+  void set_bars(JobId id, std::vector<ClusterId> barred);
   /// Learns from the end of a job or a piece, before it is removed; see `RunTimePredictor::note_end`.
   std::vector<PastRun> note_run_times(JobId id, std::span<const Time> run_times) {
     return jobs_.predictor().note_end(*jobs_.at(id).routed.job, run_times);
@@ -116,6 +120,7 @@ class GlobalAgent {
   /// From now on, `scorecard` says how the cluster was chosen for each job that the last round sent.
   void keep_scorecards() { dispatcher_.keep_scorecards(); }
   [[nodiscard]] const Scorecard& scorecard(JobId id) const { return dispatcher_.scorecard(id); }
+  [[nodiscard]] std::span<const ClusterView> views() const { return clusters_; }
   [[nodiscard]] const ClusterView& view(ClusterId cluster) const { return clusters_.at(cluster); }
   [[nodiscard]] const QueueLedger& ledger() const { return ledger_; }
   [[nodiscard]] QueueLedger& ledger() { return ledger_; }

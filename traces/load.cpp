@@ -8,6 +8,7 @@
 
 #include "common/base/process.hpp"
 #include "common/base/text.hpp"
+#include "common/parse/document.hpp"
 #include "common/parse/federation_file.hpp"
 #include "traces/formats/alibaba/gpu.hpp"
 #include "traces/formats/alibaba/instances.hpp"
@@ -193,13 +194,8 @@ Workload select_loaded(Workload workload, const fs::path& path, const Selection&
   }
 }
 
-}  // namespace
-
-Workload load_workload(const fs::path& path, const Selection& selection) {
-  return select_loaded(read_any(path, selection), path, selection);
-}
-
-Federation load_federation(const fs::path& path, const MachineCut& cut) {
+/// `read` is for YAML and JSON.
+Federation read_machines(const fs::path& path, const MachineCut& cut, Federation (*read)(const Document&)) {
   constexpr std::size_t kLargest = std::size_t{64} << 20;
   TextReader text = open_machines(path);
   const std::vector<Cells> sample = sample_rows(text.peek());
@@ -234,12 +230,27 @@ Federation load_federation(const fs::path& path, const MachineCut& cut) {
     if (whole.size() > kLargest)
       throw InputError(text.name() + ": larger than 64 MiB; put equal nodes in groups");
   }
-  Federation federation = parse_federation(whole, text.name());
+  Federation federation = read(Document::parse(whole, text.name()));
+  if (federation.hub) federation.hub->kubeconfig = kubeconfig_beside(path, federation.hub->kubeconfig);
   for (Cluster& cluster : federation.clusters) {
     if (cluster.kubernetes)
       cluster.kubernetes->kubeconfig = kubeconfig_beside(path, cluster.kubernetes->kubeconfig);
   }
   return federation;
+}
+
+}  // namespace
+
+Workload load_workload(const fs::path& path, const Selection& selection) {
+  return select_loaded(read_any(path, selection), path, selection);
+}
+
+Federation load_federation(const fs::path& path, const MachineCut& cut) {
+  return read_machines(path, cut, read_federation);
+}
+
+Federation load_global_settings(const fs::path& path) {
+  return read_machines(path, {}, read_global_settings);
 }
 
 bool is_kubectl_list(const fs::path& path) {

@@ -26,6 +26,8 @@ struct MachineCut {
 
 /// Reads YAML, JSON or a machine table. Only a machine table can be cut.
 Federation load_federation(const std::filesystem::path& path, const MachineCut& cut = {});
+/// The same for the global agent, whose file may have only rules and a hub.
+Federation load_global_settings(const std::filesystem::path& path);
 
 bool is_kubectl_list(const std::filesystem::path& path);
 /// Joins lists of pods, Jobs and Workloads into one workload, or makes a cluster of each list of nodes.

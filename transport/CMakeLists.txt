@@ -11,6 +11,7 @@ fedsched_folder(transport)
 fedsched_sources(fedsched_transport . channel)
 fedsched_sources(fedsched_transport codec frontier_summary live_codec msgpack_io)
 fedsched_sources(fedsched_transport http address api_connection certificate_verifier client server)
+fedsched_sources(fedsched_transport kubernetes api credentials kubeconfig retried_requests watch)
 fedsched_sources(fedsched_transport zmq score_link secure_link socket)
 target_link_libraries(fedsched_transport PUBLIC fedsched::common PRIVATE cppzmq nlohmann_json::nlohmann_json PkgConfig::HTTPLIB
   CURL::libcurl OpenSSL::SSL

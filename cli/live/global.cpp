@@ -29,7 +29,11 @@ void run_global(const GlobalRequest& request) {
                                  std::make_shared<BoundCalibration>()](const SerializedPolicy& policy) {
     return make_start_forecaster(policy_of(policy), 1, calibration);
   };
-  if (!request.federation.empty()) options.agent.rules = load_federation(request.federation).rules;
+  if (!request.federation.empty()) {
+    const Federation federation = load_global_settings(request.federation);
+    options.agent.rules = federation.rules;
+    options.hub = federation.hub;
+  }
   const auto serving = [&](const std::string& url) {
     if (!under_up) fmt::print(stderr, "The global agent serves {}\n", url);
   };
@@ -45,8 +49,8 @@ CliCommand global_command() {
       "Run only the global agent",
       "fedsched global --state /var/lib/fedsched --agents tcp://0.0.0.0:7401",
       {state_option(request->state),
-       path_option("--federation", "FILE", "For its queues and other rules; clusters describe themselves",
-                   request->federation),
+       path_option("--federation", "FILE",
+                   "For its queues, other rules and hub; clusters describe themselves", request->federation),
        model_option(request->settings.models), plugin_option()},
       [request](const Arguments& /*arguments*/) { run_global(*request); },
       {}};

@@ -18,12 +18,22 @@ struct LocalRequest {
   LocalSettings settings;
 };
 
+/// A Kubernetes cluster serves the hub's namespaces without being told.
+Cluster serving_hub(Cluster cluster, const std::optional<HubSettings>& hub) {
+  if (!cluster.kubernetes || !hub) return cluster;
+  std::vector<std::string>& served = cluster.kubernetes->namespaces;
+  for (const auto& [name, queue] : hub->queues) {
+    if (std::ranges::count(served, name) == 0) served.push_back(name);
+  }
+  return cluster;
+}
+
 Cluster own_cluster(const LocalRequest& request) {
   const Federation federation = load_federation(request.federation);
   std::vector<std::string> names;
   for (const Cluster& cluster : federation.clusters) {
     if (cluster.name == request.cluster || (request.cluster.empty() && federation.clusters.size() == 1))
-      return cluster;
+      return serving_hub(cluster, federation.hub);
     names.push_back(cluster.name);
   }
   if (request.cluster.empty())

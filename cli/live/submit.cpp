@@ -5,6 +5,7 @@
 #include "cli/live/commands.hpp"
 #include "common/base/files.hpp"
 #include "common/base/text.hpp"
+#include "common/kubernetes/manifest.hpp"
 #include "common/model/gang.hpp"
 #include "common/parse/document.hpp"
 #include "common/parse/job_fields.hpp"
@@ -22,29 +23,50 @@ struct SubmitRequest {
   std::string key;
 };
 
-JobSpec spec_of(const SubmitRequest& request) {
+std::vector<JobSpec> specs_of(const SubmitRequest& request, Notes& notes) {
   if (request.file.empty() == !request.command || (request.command && request.command->empty()))
     throw InputError("give a job file, or a command after --, as in `fedsched submit -- echo hello`");
-  JobSpec spec = request.command
-                     ? JobSpec::of_command(*request.command)
-                     : read_job_spec(Document::parse(read_file(request.file), request.file.string()));
-  for (const auto& change : request.changes) change(spec);
-  if (request.command) spec.job.tasks.front().name = spec.job.name;
-  std::error_code gone;
-  if (spec.submitted_from.empty()) spec.submitted_from = std::filesystem::current_path(gone);
-  join_gangs(spec.job);
-  check_job_spec(spec);
-  return spec;
+  std::vector<JobSpec> specs;
+  if (request.command) {
+    specs.push_back(JobSpec::of_command(*request.command));
+  } else {
+    const std::vector<Document> documents =
+        Document::parse_all(read_file(request.file), request.file.string());
+    for (const Document& job : kubernetes::jobs_among(documents, notes))
+      specs.push_back(read_job_spec(job, notes));
+    if (specs.empty()) throw InputError(printable(request.file.string()) + ": it holds no job; add one");
+  }
+  for (JobSpec& spec : specs) {
+    for (const auto& change : request.changes) change(spec);
+    if (request.command) spec.job.tasks.front().name = spec.job.name;
+    std::error_code gone;
+    if (spec.submitted_from.empty()) spec.submitted_from = std::filesystem::current_path(gone);
+    join_gangs(spec.job);
+    check_job_spec(spec);
+  }
+  return specs;
 }
 
+/// Submits all of a file's jobs, or none.
 void submit(SubmitRequest& request) {
-  const std::string body = format_job_spec(spec_of(request));
+  Notes notes;
+  std::vector<std::string> bodies;
+  for (const JobSpec& spec : specs_of(request, notes)) bodies.push_back(format_job_spec(spec));
+  const bool is_batch = bodies.size() > 1;
   // There is always an idempotency key, so that the request can be repeated if the answer is lost.
   const std::string key = request.key.empty() ? random_word() : percent_encoded(request.key);
-  const std::string answer = request.client.send({"POST", "/v1/jobs", body, {{"Idempotency-Key", key}}});
-  fmt::print("{}", request.client.wants_json()
-                       ? answer
-                       : Document::parse_json(answer, "the answer").at("id").text() + "\n");
+  const std::string answer =
+      request.client.send({"POST",
+                           is_batch ? "/v1/batches" : "/v1/jobs",
+                           is_batch ? R"({"jobs":[)" + join(bodies, ",") + "]}" : bodies.front(),
+                           {{"Idempotency-Key", key}}});
+  for (const std::string& note : notes) fmt::print(stderr, "Note: {}.\n", note);
+  if (request.client.wants_json()) {
+    fmt::print("{}", answer);
+    return;
+  }
+  const std::uint64_t first = std::stoull(Document::parse_json(answer, "the answer").at("id").text());
+  for (std::size_t i = 0; i < bodies.size(); ++i) fmt::print("{}\n", first + i);
 }
 
 using Change = std::function<void(JobSpec&, const std::string&)>;
@@ -104,9 +126,10 @@ CliCommand submit_command() {
       client_command("submit", "Submit a job file, or a command after --, and print the job's id",
                      "fedsched submit --name greeting --cpu 500m -- echo hello", request, submit);
   command.rest = [request](Arguments words) { request->command = std::move(words); };
-  command.add({{"file", "FILE",
-                "A job in YAML or JSON, or a Kubernetes Job or Pod. Flags override it, for all its tasks",
-                [request](const std::string& text) { request->file = text; }}});
+  command.add(
+      {{"file", "FILE",
+        "Jobs in YAML or JSON, or Kubernetes Jobs, Pods, JobSets or PyTorchJobs. Flags override them all",
+        [request](const std::string& text) { request->file = text; }}});
   command.add(field_flags(*request));
   command.add({{"--key", "KEY", "An idempotency key: submitting the same job with it again gives the same id",
                 [request](const std::string& text) { request->key = text; }},

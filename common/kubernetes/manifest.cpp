@@ -1,233 +1,155 @@
 #include "common/kubernetes/manifest.hpp"
 
 #include <fmt/format.h>
-#include <nlohmann/json.hpp>
 
 #include <algorithm>
 
 #include "common/base/text.hpp"
+#include "common/kubernetes/annotations.hpp"
 #include "common/kubernetes/pod_spec.hpp"
-#include "common/model/federation.hpp"
-#include "common/parse/named_resources.hpp"
+#include "common/kubernetes/workload_kinds.hpp"
 #include "common/parse/quantity.hpp"
 
 namespace fedsched::kubernetes {
 namespace {
 
-using nlohmann::json;
+constexpr const char* kKueuePriorityLabel = "kueue.x-k8s.io/priority-class";
 
-constexpr std::int32_t kUsualBackoffLimit = 6;
-
-InputError refusal(const Document& where, std::string_view what, std::string_view advice = "remove it") {
-  return where.error(fmt::format("fedsched cannot honour {}; {}", what, advice));
+void read_bare_pod(const Document& root, JobSpec& spec, Notes& /*notes*/) {
+  add_pod_task(root, spec.job.name, spec);
+  if (root.text_at({"spec", "restartPolicy"}) == "OnFailure")
+    spec.programs.back().retries = kUsualBackoffLimit;
 }
 
-std::optional<std::int32_t> count_at(const Document& parent, const char* key, std::int64_t least,
-                                     std::int64_t most) {
-  const std::optional<Document> value = parent.find(key);
-  if (!value) return std::nullopt;
-  return static_cast<std::int32_t>(
-      value->read([&](std::string_view text) { return parse_count(text, least, most); }));
+using ManifestReader = void (*)(const Document& root, JobSpec& spec, Notes& notes);
+
+template <ManifestReader Read>
+void read_own_spec(const Document& root, JobSpec& spec, Notes& notes) {
+  Read(root.at("spec"), spec, notes);
 }
 
-Time deadline_of(const Document& spec) {
-  const std::optional<std::int32_t> seconds = count_at(spec, "activeDeadlineSeconds", 1, 315'360'000);
-  return seconds ? *seconds * kSecond : kNever;
+/// Returns null for a kind that is no job.
+ManifestReader reader_for(const Document& root) {
+  const std::string version = root.at("apiVersion").text();
+  const std::string kind = root.at("kind").text();
+  if (version == "v1" && kind == "Pod") return read_bare_pod;
+  if (version == "batch/v1" && kind == "Job") return read_own_spec<read_batch_job>;
+  if (version.starts_with("jobset.x-k8s.io/") && kind == "JobSet") return read_own_spec<read_job_set>;
+  if (version == "kubeflow.org/v1" && kind == "PyTorchJob") return read_own_spec<read_pytorch_job>;
+  return nullptr;
 }
 
-void check_resources(const Document& owner) {
-  const std::optional<Document> resources = owner.find("resources");
-  if (!resources) return;
-  resources->allow_keys({"requests", "limits", "claims"});
-  for (const char* list : {"requests", "limits"}) {
-    const std::optional<Document> amounts = resources->find(list);
-    if (!amounts) continue;
-    for (const std::string& name : amounts->keys()) {
-      if (name == "cpu" || name == "memory" || name == kGpuResource) continue;
-      // Kubernetes wants a domain before the name of any resource that is not its own.
-      if (name != kEphemeralStorage && !name.starts_with("hugepages-") && name.find('/') == std::string::npos)
-        throw amounts->error(unknown_word("resource", name, {"cpu", "memory", kEphemeralStorage}) +
-                             ", hugepages-SIZE, and any with a domain, such as " + kGpuResource);
-      amounts->read(amounts->at(name).text(),
-                    [&](std::string_view text) { return parse_named_resource(name, text); });
-    }
-    if (resources_in(*amounts).gpu % kDevice != 0)
-      throw refusal(*amounts, "a fractional GPU", "Kubernetes gives only whole ones");
-  }
+JobSpec read_any_kind(const Document& root, ManifestReader read_tasks, Notes& notes) {
+  root.allow_keys({"apiVersion", "kind", "metadata", "spec", "status"});
+  JobSpec spec;
+  spec.job.movable = false;
+  std::string name = root.text_at({"metadata", "name"});
+  if (name.empty()) name = root.text_at({"metadata", "generateName"});
+  name.erase(name.find_last_not_of('-') + 1);
+  spec.job.name = name.empty() ? "job" : name;
+  read_tasks(root, spec, notes);
+  if (spec.job.tasks.empty()) throw root.error("the job has no pods; raise its replicas");
+
+  if (const auto space = root.find_path({"metadata", "namespace"}))
+    spec.job.kube_namespace = space->read(parse_namespace);
+  if (const auto queue = root.find_path({"metadata", "labels", kKueueQueueLabel}))
+    spec.job.queue = queue->text();
+  if (const auto pod = root.find_path({"spec", "template"})) apply_annotations(*pod, spec);
+  apply_annotations(root, spec);
+  return spec;
 }
 
-void check_container(const Document& container, bool on_host_network) {
-  check_resources(container);
-  (void)container.at("name").text();
-  (void)container.at("image").text();
-  for (const Document& variable : container.items_at({"env"})) (void)variable.at("name").text();
-  for (const Document& port : container.items_at({"ports"})) {
-    if (on_host_network || port.find("hostPort")) throw refusal(port, "a hostPort");
-  }
+/// Without an object in a cluster, nobody could resume a job, and no other controller takes it.
+void check_control(const Document& root, Notes& notes) {
+  const Document control = root.find_path({"spec", "runPolicy"}).value_or(root.at("spec"));
+  // For Kueue, a suspended job is one that waits for its turn.
+  const bool waits_for_turn = root.find_path({"metadata", "labels", kKueueQueueLabel}).has_value();
+  if (const auto suspend = control.find("suspend"); suspend && suspend->read(parse_switch) && !waits_for_turn)
+    throw refusal(*suspend, "suspend", "remove it, or apply the Job to the hub with kubectl");
+  if (const std::string manager = control.text_at({"managedBy"}); !manager.empty() && manager != kManagerName)
+    notes.push_back(
+        fmt::format("managedBy has no effect: fedsched runs the job, and not {}", quote(manager)));
+  if (control.find("ttlSecondsAfterFinished"))
+    notes.emplace_back("ttlSecondsAfterFinished has no effect: pods are deleted once their logs are copied");
 }
 
-void check_placement(const Document& spec) {
-  if (const auto affinity = spec.find("affinity"))
-    affinity->allow_keys({"nodeAffinity", "podAffinity", "podAntiAffinity"});
-  if (const auto own = spec.find_path({"affinity", "nodeAffinity"}))
-    own->allow_keys({kRequiredAffinity, "preferredDuringSchedulingIgnoredDuringExecution"});
-  for (const char* kind : {"podAffinity", "podAntiAffinity"}) {
-    if (const auto terms = spec.items_at({"affinity", kind, kRequiredAffinity}); !terms.empty())
-      throw refusal(terms.front(), fmt::format("a required {}", kind));
+void note_unused_metadata(const Document& root, const JobSpec& spec, Notes& notes) {
+  const auto note_class = [&](const std::string& name) {
+    if (!name.empty() && spec.job.priority == 0)
+      notes.push_back(fmt::format(
+          "the priority class {} goes to the pods, but only --priority orders the queue", quote(name)));
+  };
+  note_class(root.text_at({"metadata", "labels", kKueuePriorityLabel}));
+  for (const TaskProgram& program : spec.programs)
+    note_class(Document::parse_json(program.pod, "the pod template").text_at({"spec", "priorityClassName"}));
+  const std::optional<Document> annotations = root.find_path({"metadata", "annotations"});
+  for (const std::string& key : annotations ? annotations->keys() : std::vector<std::string>()) {
+    if (key.find("jobset.sigs.k8s.io/") != std::string::npos || key.starts_with("kueue.x-k8s.io/"))
+      notes.push_back(fmt::format("the annotation {} has no effect", printable(key)));
   }
-  for (const Document& spread : spec.items_at({"topologySpreadConstraints"})) {
-    if (spread.text_at({"whenUnsatisfiable"}) != "ScheduleAnyway")
-      throw refusal(spread, "topologySpreadConstraints");
-  }
-  for (const char* list : {"resourceClaims", "schedulingGates"}) {
-    if (const auto entries = spec.items_at({list}); !entries.empty()) throw refusal(entries.front(), list);
-  }
-  for (const Document& volume : spec.items_at({"volumes"})) {
-    if (volume.find("ephemeral"))
-      throw refusal(volume, "an ephemeral volume", "use an emptyDir, or a claim that is bound");
-  }
-  if (const auto name = spec.find("schedulerName"); name && name->text() != "default-scheduler")
-    throw refusal(*name, "a schedulerName");
-}
-
-void check_pod(const Document& spec) {
-  check_placement(spec);
-  check_resources(spec);
-  const bool on_host_network = spec.text_at({"hostNetwork"}) == "true";
-  for (const Document& container : spec.at("containers").items()) check_container(container, on_host_network);
-  for (const Document& container : spec.items_at({"initContainers"}))
-    check_container(container, on_host_network);
-  if (const auto policy = spec.find("restartPolicy");
-      policy && policy->text() != "Never" && policy->text() != "OnFailure")
-    throw refusal(*policy, "the restartPolicy " + quote(policy->text()),
-                  "a job must end, so write Never or OnFailure");
-}
-
-/// Adds the rule to each of the selector's alternatives.
-void add_rule(Selector& selector, const LabelRule& rule) {
-  for (std::size_t i = selector.size(); i-- > 0;) {
-    if (selector[i].test == LabelRule::Test::kOr)
-      selector.insert(selector.begin() + static_cast<std::ptrdiff_t>(i) + 1, rule);
-  }
-  selector.insert(selector.begin(), rule);
-}
-
-/// Returns the pod template to store: without the fields that the executor writes anew, or that the Job
-/// controller added to an exported manifest.
-std::string stored_form(const Document& pod) {
-  (void)pod.at("spec").keys();
-  json result = {{"spec", json::parse(pod.at("spec").to_json(kMaxJobBytes / 2))}};
-  json& spec = result["spec"];
-  for (const char* key : {"nodeName", "nodeSelector", "activeDeadlineSeconds", "restartPolicy"})
-    spec.erase(key);
-  if (pod.find_path({"spec", "affinity", "nodeAffinity", kRequiredAffinity}))
-    spec["affinity"]["nodeAffinity"].erase(kRequiredAffinity);
-  for (const char* part : {"labels", "annotations"}) {
-    const std::optional<Document> entries = pod.find_path({"metadata", part});
-    if (!entries) continue;
-    (void)entries->to_json(kMaxJobBytes / 4);
-    for (const std::string& key : entries->keys()) {
-      if (!key.ends_with("controller-uid") && !key.starts_with("kubectl.kubernetes.io/last-applied"))
-        result["metadata"][part][key] = entries->text_at({key.c_str()});
-    }
-  }
-  return result.dump();
-}
-
-void read_job(const Document& entry, JobSpec& spec) {
-  entry.allow_keys({"template", "parallelism", "completions", "completionMode", "backoffLimit",
-                    "activeDeadlineSeconds", "ttlSecondsAfterFinished", "selector", "manualSelector",
-                    "podReplacementPolicy", "suspend", "podFailurePolicy", "successPolicy",
-                    "backoffLimitPerIndex", "maxFailedIndexes", "managedBy"});
-  for (const char* key :
-       {"podFailurePolicy", "successPolicy", "backoffLimitPerIndex", "maxFailedIndexes", "managedBy"}) {
-    if (const auto value = entry.find(key)) throw refusal(*value, key);
-  }
-  if (const auto suspend = entry.find("suspend"); suspend && suspend->read(parse_switch))
-    throw refusal(*suspend, "suspend");
-  read_template(entry.at("template"), spec);
-  Task& task = spec.job.tasks.back();
-  TaskProgram& program = spec.programs.back();
-  const std::int32_t parallelism = count_at(entry, "parallelism", 1, kMaxJobInstances).value_or(1);
-  task.instances = count_at(entry, "completions", 1, kMaxJobInstances).value_or(parallelism);
-  if (parallelism < task.instances) task.parallelism = parallelism;
-  program.retries =
-      std::min(count_at(entry, "backoffLimit", 0, kAnyNumber).value_or(kUsualBackoffLimit), kMaxRetries);
-  program.shares_retries = true;
-  spec.deadline = deadline_of(entry);
-  const std::string mode = entry.text_at({"completionMode"});
-  program.indexed = mode == "Indexed";
-  if (!mode.empty() && !program.indexed && mode != "NonIndexed")
-    throw entry.at("completionMode").error(unknown_word("completionMode", mode, {"Indexed", "NonIndexed"}));
-
-  json pod = json::parse(program.pod);
-  for (const char* label : {"job-name", "batch.kubernetes.io/job-name"})
-    pod["metadata"]["labels"][label] = spec.job.name;
-  program.pod = pod.dump(-1, ' ', false, json::error_handler_t::replace);
 }
 
 }  // namespace
 
 bool is_manifest(const Document& root) { return root.find("apiVersion") || root.find("kind"); }
 
-JobSpec read_manifest(const Document& root) {
-  const std::string kind = root.at("apiVersion").text() + " " + root.at("kind").text();
-  if (kind != "batch/v1 Job" && kind != "v1 Pod")
-    throw root.error(fmt::format("this is a {}; submit a batch/v1 Job or a v1 Pod", quote(kind)));
-  root.allow_keys({"apiVersion", "kind", "metadata", "spec", "status"});
-  JobSpec spec = JobSpec::of_command({});
-  std::string name = root.text_at({"metadata", "name"});
-  if (name.empty()) name = root.text_at({"metadata", "generateName"});
-  name.erase(name.find_last_not_of('-') + 1);
-  spec.job.name = spec.job.tasks.back().name = name.empty() ? "job" : name;
-  if (kind == "v1 Pod") {
-    read_template(root, spec);
-    if (root.text_at({"spec", "restartPolicy"}) == "OnFailure")
-      spec.programs.back().retries = kUsualBackoffLimit;
-  } else {
-    read_job(root.at("spec"), spec);
+std::vector<Document> jobs_among(const std::vector<Document>& documents, Notes& notes) {
+  std::vector<Document> objects;
+  for (const Document& document : documents) {
+    if (document.text_at({"kind"}) == "List") {
+      std::ranges::copy(document.items_at({"items"}), std::back_inserter(objects));
+    } else {
+      objects.push_back(document);
+    }
   }
-  if (const auto kube_namespace = root.find_path({"metadata", "namespace"}))
-    add_rule(spec.job.tasks.back().selector, {kNamespaceLabel, {kube_namespace->read(parse_label_word)}});
+  const auto is_job = [](const Document& object) {
+    return !is_manifest(object) || reader_for(object) != nullptr;
+  };
+  // If there is none, reading the first object gives the error.
+  if (std::ranges::none_of(objects, is_job)) return objects;
+  std::vector<Document> jobs;
+  for (const Document& object : objects) {
+    if (is_job(object)) {
+      jobs.push_back(object);
+    } else {
+      notes.push_back(
+          fmt::format("the {} {} is no job, and was not created; apply it in each cluster with kubectl",
+                      printable(object.text_at({"kind"})), quote(object.text_at({"metadata", "name"}))));
+    }
+  }
+  return jobs;
+}
+
+JobSpec read_manifest(const Document& root, Notes& notes) {
+  const ManifestReader reader = reader_for(root);
+  if (reader == nullptr)
+    throw root.error(fmt::format("this is a {}; submit a batch/v1 Job, a v1 Pod, a JobSet or a PyTorchJob{}",
+                                 quote(root.at("apiVersion").text() + " " + root.at("kind").text()),
+                                 root.at("kind").text() == "CronJob" ? ", or apply it to the hub" : ""));
+  Notes own;
+  JobSpec spec = read_any_kind(root, reader, own);
+  check_control(root, own);
+  note_unused_metadata(root, spec, own);
+  for (const std::string& note : own) {
+    std::string text = fmt::format("in job {}, {}", quote(spec.job.name), note);
+    if (std::ranges::count(notes, text) == 0) notes.push_back(std::move(text));
+  }
   return spec;
 }
 
-void read_template(const Document& pod, JobSpec& spec) {
-  const Document own = pod.at("spec");
-  Task& task = spec.job.tasks.back();
-  TaskProgram& program = spec.programs.back();
-  program.pod = stored_form(pod);
-  check_pod(own);
-  program.time_limit = deadline_of(own);
-  task.demand = request_of(own);
-  if (!task.demand.fits_in(
-          {1'000'000 * kCore, std::int64_t{1} << 49, kMaxDevices * kDevice, task.demand.named}))
-    throw own.error("the pod asks for more than any node has; check the units");
-  task.selector = selector_of(own);
-  if (!own.text_at({"nodeName"}).empty())
-    add_rule(task.selector, {kNameLabel, {own.at("nodeName").read(parse_label_word)}});
-  spec.job.has_images = true;
+JobSpec read_managed_job(const Document& root, Notes& notes) {
+  JobSpec spec = read_any_kind(root, read_own_spec<read_batch_job>, notes);
+  // With these, `kubectl logs job/NAME` finds the pods that run in the hub itself.
+  const std::string uid = root.text_at({"metadata", "uid"});
+  add_pod_labels({{"controller-uid", uid}, {"batch.kubernetes.io/controller-uid", uid}},
+                 spec.programs.front());
+  complete_job_spec(root, spec);
+  return spec;
 }
 
-void tolerate_device_taints(Task& task) {
-  const auto tolerate = [&](const std::string& resource) {
-    const LabelRule rule{resource, {}, false, LabelRule::Test::kTolerates, "NoSchedule"};
-    if (std::ranges::count(task.selector, rule) == 0) task.selector.push_back(rule);
-  };
-  if (task.demand.gpu > 0) tolerate(kGpuResource);
-  for (const auto& [name, amount] : task.demand.named.entries()) {
-    if (name.find('/') != std::string::npos) tolerate(name);
-  }
-}
-
-void check_template(const Task& task, const TaskProgram& program) {
-  if (!program.command.empty() || !program.image.empty())
-    throw InputError(
-        fmt::format("task {} has a pod template; set its command and image there", quote(task.name)));
-  const Resources request = request_of(Document::parse_json(program.pod, "the pod template").at("spec"));
-  if (request != task.demand)
-    throw InputError(fmt::format("task {} has a pod template that asks for {}; change its resources there",
-                                 quote(task.name), describe(request)));
+std::string priority_class_of(const Document& job) {
+  const std::string labelled = job.text_at({"metadata", "labels", kKueuePriorityLabel});
+  return labelled.empty() ? job.text_at({"spec", "template", "spec", "priorityClassName"}) : labelled;
 }
 
 }  // namespace fedsched::kubernetes

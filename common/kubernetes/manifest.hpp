@@ -1,23 +1,28 @@
-// These functions turn a Kubernetes manifest, a batch/v1 Job or a Pod, into a JobSpec. A field that fedsched
-// cannot honour is refused by name, with an InputError.
+// These functions turn a Kubernetes manifest into a JobSpec: a Job, a Pod, a JobSet or a PyTorchJob. A field
+// that fedsched cannot honour is refused by name, with an InputError, or named in a note.
 #pragma once
+
+#include <vector>
 
 #include "common/parse/document.hpp"
 #include "common/parse/job_spec.hpp"
 
 namespace fedsched::kubernetes {
 
+/// The value of a Job's `managedBy` that hands it to fedsched.
+inline constexpr const char* kManagerName = "fedsched/scheduler";
+
 bool is_manifest(const Document& root);
-JobSpec read_manifest(const Document& root);
 
-/// Gives the spec's last task a pod template, which has `metadata` and `spec`. The template's rules for nodes
-/// move into the task's selector, and its deadline becomes the time limit.
-void read_template(const Document& pod, JobSpec& spec);
-/// Throws InputError if a task's other settings contradict its pod template.
-void check_template(const Task& task, const TaskProgram& program);
+/// Returns the jobs among a file's documents and the items of its Lists. Each other object gets a note.
+std::vector<Document> jobs_among(const std::vector<Document>& documents, Notes& notes);
 
-/// Makes a task tolerate the taints that are named after the GPUs and other devices that it asks for. Managed
-/// clusters add those tolerations on admission, so manifests leave them out.
-void tolerate_device_taints(Task& task);
+JobSpec read_manifest(const Document& root, Notes& notes);
+
+/// Reads a Job of the hub. Its `suspend` and its priority class are left to the caller.
+JobSpec read_managed_job(const Document& root, Notes& notes);
+
+/// The PriorityClass that a Job names, by Kueue's label or in its pod template; empty if none.
+std::string priority_class_of(const Document& job);
 
 }  // namespace fedsched::kubernetes

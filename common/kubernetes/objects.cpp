@@ -14,9 +14,26 @@ namespace {
 constexpr auto kStuckReasons = std::to_array<std::string_view>(
     {"ErrImagePull", "ImagePullBackOff", "ErrImageNeverPull", "InvalidImageName", "ImageInspectError",
      "RegistryUnavailable", "CreateContainerConfigError", "CreateContainerError"});
-constexpr auto kRefusalReasons =
-    std::to_array<std::string_view>({"NodeAffinity", "NodePorts", "TaintToleration",
-                                     "UnexpectedAdmissionError", "NodeShutdown", "NodeLost", "Evicted"});
+/// With these, and with "OutOf" and a resource, a kubelet refuses any pod for a while.
+constexpr auto kBusyReasons =
+    std::to_array<std::string_view>({"UnexpectedAdmissionError", "NodeShutdown", "Shutdown", "Terminated",
+                                     "NodeLost", "Evicted", "Preempting"});
+/// Kubelets before 1.26 give these without the condition DisruptionTarget.
+constexpr auto kDisruptionReasons =
+    std::to_array<std::string_view>({"NodeShutdown", "Shutdown", "Terminated", "NodeLost", "Preempting"});
+
+std::vector<AntiAffinityTerm> anti_affinity_of(const Document& spec, const std::string& own_namespace) {
+  std::vector<AntiAffinityTerm> terms;
+  for (const Document& entry : spec.items_at({"affinity", "podAntiAffinity", kRequiredAffinity})) {
+    const std::optional<Document> selector = entry.find("labelSelector");
+    if (!selector) continue;  // it matches no pod
+    AntiAffinityTerm& term = terms.emplace_back(AntiAffinityTerm{label_selector_of(*selector), {}});
+    if (entry.find("namespaceSelector")) continue;
+    for (const Document& name : entry.items_at({"namespaces"})) term.namespaces.push_back(name.text());
+    if (term.namespaces.empty()) term.namespaces = {own_namespace};
+  }
+  return terms;
+}
 
 std::optional<Document> condition_of(const Document& object, std::string_view type) {
   for (const Document& condition : object.items_at({"status", "conditions"})) {
@@ -44,6 +61,7 @@ void read_container(const Document& entry, bool is_sidecar, PodStatus& status) {
   if (!ended) return;
   status.end = std::max(status.end, to_moment(ended->text_at({"finishedAt"})).value_or(0));
   const double code = to_number(ended->text_at({"exitCode"})).value_or(0);
+  status.containers.back().exit_code = static_cast<std::int32_t>(std::clamp(code, -1e9, 1e9));
   if (code == 0 || status.exit_code >= 0 || is_sidecar) return;
   status.exit_code = static_cast<std::int32_t>(std::clamp(code, 1.0, 255.0));
   status.reason = ended->text_at({"reason"}) == "Error" ? "" : reason_in(*ended);
@@ -97,7 +115,9 @@ Pod read_pod(const Document& object) {
           object.text_at({"status", "phase"}),
           metadata.find("deletionTimestamp").has_value(),
           from_seconds(std::clamp(to_number(spec.text_at({"terminationGracePeriodSeconds"})).value_or(0), 0.0,
-                                  3600.0))};
+                                  3600.0)),
+          object.text_at({"status", "nominatedNodeName"}),
+          anti_affinity_of(spec, metadata.text_at({"namespace"}))};
 }
 
 PodStatus read_pod_status(const Document& object) {
@@ -112,20 +132,31 @@ PodStatus read_pod_status(const Document& object) {
   }
   for (const Document& entry : object.items_at({"status", "containerStatuses"}))
     read_container(entry, false, status);
-  if (const auto bound = condition_of(object, "PodScheduled"); bound && bound->text_at({"status"}) == "False")
+  for (const Document& condition : object.items_at({"status", "conditions"}))
+    status.conditions[condition.text_at({"type"})] = condition.text_at({"status"});
+  if (const auto bound = condition_of(object, "PodScheduled");
+      bound && bound->text_at({"status"}) == "False") {
+    status.unschedulable = bound->text_at({"reason"}) == "Unschedulable";
     status.reason = reason_in(*bound);
+  }
   if (const auto target = condition_of(object, "DisruptionTarget");
       target && target->text_at({"status"}) == "True") {
     status.disrupted = true;
+    status.preempted = target->text_at({"reason"}) == "PreemptionByScheduler";
     status.reason = reason_in(*target);
   }
+
   const std::string reason = object.text_at({"status", "reason"});
   if (reason.empty()) return status;
   status.reason = reason_in(object.at("status"));
+  status.cut_short = true;
   status.past_deadline = reason == "DeadlineExceeded";
   status.refused =
-      reason.starts_with("OutOf") || (std::ranges::count(kRefusalReasons, reason) > 0 &&
-                                      std::ranges::none_of(status.containers, &Container::has_started));
+      reason.starts_with("OutOf") ||
+      (!status.past_deadline && std::ranges::none_of(status.containers, &Container::has_started));
+  status.unsuited =
+      status.refused && !reason.starts_with("OutOf") && std::ranges::count(kBusyReasons, reason) == 0;
+  status.disrupted |= !status.refused && std::ranges::count(kDisruptionReasons, reason) > 0;
   return status;
 }
 

@@ -2,6 +2,8 @@
 // executor and the reader of kubectl's lists share them. The readers throw InputError.
 #pragma once
 
+#include <map>
+
 #include "common/kubernetes/pod_spec.hpp"
 #include "common/model/federation.hpp"
 
@@ -19,6 +21,15 @@ Node read_node(const Document& object);
 struct Container {
   std::string name;
   bool has_started = false;
+  /// 0 also for a container that has not ended.
+  std::int32_t exit_code = 0;
+};
+
+/// An AntiAffinityTerm says which pods must keep away from the pod that has it.
+struct AntiAffinityTerm {
+  Selector selector;
+  /// Empty if they may be in any namespace.
+  std::vector<std::string> namespaces;
 };
 
 struct Pod {
@@ -34,6 +45,10 @@ struct Pod {
   bool terminating = false;
   /// How long its containers get to stop.
   Time grace = 0;
+  /// The node on which the cluster's scheduler is making room for the pod, by preemption.
+  std::string nominated_node = {};
+  /// Only the required terms.
+  std::vector<AntiAffinityTerm> anti_affinity = {};
 
   [[nodiscard]] bool ended() const { return phase == "Succeeded" || phase == "Failed"; }
 };
@@ -47,10 +62,18 @@ struct PodStatus {
   std::string reason;
   /// The pod waits for something that may never come, such as an image that cannot be pulled.
   bool stuck = false;
+  /// The cluster's scheduler has tried to place the pod, and found no node.
+  bool unschedulable = false;
   /// The kubelet did not admit the pod.
   bool refused = false;
+  /// With `refused`: the node would take other pods, and only does not suit this one.
+  bool unsuited = false;
   /// The pod is being ended by an eviction, a preemption or its node's shutdown.
   bool disrupted = false;
+  /// With `disrupted`: that makes room for a pod of higher priority.
+  bool preempted = false;
+  /// The kubelet has ended the pod, so that an exit code of 0 does not mean that its work is done.
+  bool cut_short = false;
   bool past_deadline = false;
   /// The exit code of the first container that failed; -1 if none did.
   std::int32_t exit_code = -1;
@@ -59,6 +82,8 @@ struct PodStatus {
   Time end = 0;
   /// Init containers come first.
   std::vector<Container> containers;
+  /// The status of each condition, by its type.
+  std::map<std::string, std::string> conditions;
 };
 
 PodStatus read_pod_status(const Document& object);

@@ -105,6 +105,22 @@ Selector node_rules(const Document& spec) {
 
 }  // namespace
 
+std::string parse_namespace(std::string_view text) {
+  if (text.empty() ||
+      text.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-") != std::string_view::npos)
+    throw InputError(quote(text) + " cannot name a namespace; write lower-case letters, digits and -");
+  return std::string(text);
+}
+
+Selector label_selector_of(const Document& selector) {
+  Selector rules;
+  if (const auto labels = selector.find("matchLabels")) {
+    for (const std::string& key : labels->keys()) rules.push_back({key, {label_value(labels->at(key))}});
+  }
+  std::ranges::transform(selector.items_at({"matchExpressions"}), std::back_inserter(rules), rule_of);
+  return rules;
+}
+
 Resources resources_in(const Document& amounts) {
   Resources resources;
   take_amounts(amounts, resources);

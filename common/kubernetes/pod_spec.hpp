@@ -11,10 +11,19 @@ namespace fedsched::kubernetes {
 inline constexpr const char* kGpuResource = "nvidia.com/gpu";
 /// This pseudo-label holds a node's name, so that selectors can match it.
 inline constexpr const char* kNameLabel = "metadata.name";
-/// This pseudo-label, on each node of a cluster, holds the namespace in which the cluster's pods run.
+/// This pseudo-label, on each node of a cluster, holds the namespaces that the cluster serves, joined by `|`.
 inline constexpr const char* kNamespaceLabel = "fedsched/namespace";
 /// The key of the part of an affinity that must hold.
 inline constexpr const char* kRequiredAffinity = "requiredDuringSchedulingIgnoredDuringExecution";
+
+/// The label with which people name a team's queue for Kueue.
+inline constexpr const char* kKueueQueueLabel = "kueue.x-k8s.io/queue-name";
+
+/// Checks and returns a namespace's name.
+std::string parse_namespace(std::string_view text);
+
+/// Reads a `labelSelector`.
+Selector label_selector_of(const Document& selector);
 
 /// Reads a mapping such as `requests` or `allocatable`.
 Resources resources_in(const Document& amounts);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -76,6 +77,11 @@ struct KubernetesCluster {
   bool places_itself = false;
   /// How long a pod may take to be created, and then to start.
   Time start_timeout = 900 * kSecond;
+  /// The namespaces that it serves for jobs that name one, besides its own.
+  std::vector<std::string> namespaces = {};
+  /// The node groups that have a price, or that an autoscaler grows. A node belongs to the first group whose
+  /// labels it has.
+  std::vector<NodeGroup> pools = {};
 
   friend bool operator==(const KubernetesCluster&, const KubernetesCluster&) = default;
 };
@@ -95,9 +101,21 @@ struct Cluster {
   friend bool operator==(const Cluster&, const Cluster&) = default;
 };
 
+/// The hub is a Kubernetes cluster whose Job objects the global agent takes as submissions.
+struct HubSettings {
+  // These two are as in a KubernetesCluster.
+  std::string kubeconfig;
+  std::string context;
+  /// The queue for the Jobs of each namespace.
+  std::map<std::string, std::string> queues;
+
+  friend bool operator==(const HubSettings&, const HubSettings&) = default;
+};
+
 struct Federation {
   std::vector<Cluster> clusters;
   Rules rules = {};
+  std::optional<HubSettings> hub = std::nullopt;
 
   [[nodiscard]] Resources capacity() const;
   [[nodiscard]] std::size_t node_count() const;

@@ -17,6 +17,8 @@ struct InstanceHistory {
   /// Only in a live federation: how often it has run, and how many of those runs count against its retries.
   std::int32_t tries = 0;
   std::int32_t failures = 0;
+  /// How many of its runs the cluster has cut short, as by an eviction.
+  std::int32_t disruptions = 0;
 
   friend auto operator<=>(const InstanceHistory&, const InstanceHistory&) = default;
 };

@@ -18,8 +18,23 @@ bool Job::has_named_gangs() const {
 }
 
 Job Job::without_tasks() const {
-  return {id,       name,    submit,     {},   priority,    queue, allowed_clusters, preferred_clusters,
-          max_wait, movable, has_images, user, preemptible, split, max_failed};
+  return {id,
+          name,
+          submit,
+          {},
+          priority,
+          queue,
+          allowed_clusters,
+          preferred_clusters,
+          max_wait,
+          movable,
+          has_images,
+          user,
+          preemptible,
+          split,
+          max_failed,
+          kube_namespace,
+          needs_current_agent};
 }
 
 std::vector<std::vector<TaskIndex>> children_of(const Job& job) {

@@ -43,6 +43,10 @@ struct Job {
   bool split = false;
   /// How many instances may fail for good without failing the job.
   std::int32_t max_failed = 0;
+  /// The Kubernetes namespace of its pods; empty for each cluster's own.
+  std::string kube_namespace = {};
+  /// Whether its programs have settings that an agent of the first release would ignore.
+  bool needs_current_agent = false;
 
   [[nodiscard]] std::int64_t instances() const;
   [[nodiscard]] bool has_named_gangs() const;

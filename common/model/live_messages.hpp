@@ -62,12 +62,20 @@ struct RunResult {
     kLast = kRejected
   };
 
+  /// What the task's pod failure policy makes of a run that did not succeed, from the mildest up.
+  enum class Handling : std::uint8_t { kIgnore, kUsual, kFailInstance, kFailJob, kLast = kFailJob };
+
   Kind kind = Kind::kSucceeded;
   /// The exit status as a shell would give it; -1 if there is none.
   std::int32_t exit_code = -1;
   /// A description for people, such as "exited with status 3".
   std::string text;
   Time end = 0;
+  /// With kLost: the run had begun, and the cluster cut it short. Its instance pauses before the next try.
+  bool disrupted = false;
+  Handling handling = Handling::kUsual;
+  /// With kRejected: how long the job may keep meeting this refusal in every cluster before it fails.
+  Time patience = kNever;
 };
 
 /// A RunRecord says where and when a run started, how its node was chosen and, once it is over, its result.
@@ -132,6 +140,9 @@ struct TaskUse {
   friend bool operator==(const TaskUse&, const TaskUse&) = default;
 };
 
+/// The message of an attempt that has succeeded by one of its job's success rules.
+inline constexpr const char* kSuccessRuleMessage = "it met its success policy";
+
 /// An AttemptEnd reports how an attempt ended. None of its instances runs any more.
 struct AttemptEnd {
   Attempt attempt;
@@ -145,11 +156,15 @@ struct AttemptEnd {
   /// The attempt's first runs, and the run that failed the job.
   std::vector<RunRecord> runs;
   Tally tally = {};
-  /// For a preemptible job or a piece that returns to the queue: the instances that it has left. Any other
-  /// job starts over.
+  /// For a preemptible or suspended job, or a piece, that returns to the queue: the instances that it has
+  /// left. Any other job starts over.
   InstanceRanges remaining = {};
   /// By task. An agent of the first release leaves it empty.
   std::vector<TaskUse> use = {};
+  /// Set if the cluster has refused the job, to the `patience` of that refusal.
+  std::optional<Time> refusal = std::nullopt;
+  /// As in the Stop that ended it.
+  bool suspends = false;
 };
 
 /// A SerializedPolicy is a policy in a form that can be sent and stored.
@@ -178,10 +193,15 @@ struct Join {
   Summary summary;
 };
 
+/// Begins the text of the reset with which the global agent refuses a second cluster of the same machines.
+inline constexpr std::string_view kSameSiteRefusal = "it has the same nodes as cluster ";
+
 /// A JobStart reports when an attempt's first instance started.
 struct JobStart {
   Attempt attempt;
   Time time = 0;
+  /// Room is taken, but no pod has a node yet. Another JobStart follows once one has.
+  bool pending = false;
 };
 
 /// An Update carries the cluster's Report and what else has changed there.
@@ -259,6 +279,8 @@ struct Deliver {
 struct Stop {
   Attempt attempt;
   JobState state = JobState::kCancelled;
+  /// With kQueued: the instances that have ended will not run again.
+  bool suspends = false;
 };
 
 /// A Drop lets the cluster forget these attempts: their ends are stored, or no longer matter.

@@ -51,6 +51,8 @@ struct Hello {
   /// False for an agent of the first release. That reports frontiers in place of RoomGroups, answers no
   /// inquiry, and knows nothing of preemption, named gangs and split jobs.
   bool is_current = false;
+  /// The same for all agents that see the same machines; empty if the cluster shares them with none.
+  std::string site = {};
 };
 
 /// The most rooms that a summary lists, unless the cluster has more kinds of nodes than that.

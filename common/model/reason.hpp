@@ -39,6 +39,7 @@ inline constexpr const char* kPolicy = "policy";
 inline constexpr const char* kTransit = "transit";
 inline constexpr const char* kBacklog = "backlog";
 inline constexpr const char* kCluster = "cluster";
+inline constexpr const char* kSuspended = "suspended";
 }  // namespace wait_code
 
 struct Job;

@@ -17,6 +17,8 @@ class DocumentNode;
 class Document {
  public:
   static Document parse(const std::string& text, const std::string& file);
+  /// Allows several YAML documents, and leaves out the empty ones.
+  static std::vector<Document> parse_all(const std::string& text, const std::string& file);
   /// Parses only JSON. It is many times as fast as `parse`, but its errors name no line.
   static Document parse_json(std::string_view text, const std::string& source);
 

@@ -163,6 +163,13 @@ class ProgressGuard final : public YAML::EventHandler {
 }  // namespace
 
 Document Document::parse(const std::string& text, const std::string& file) {
+  const std::vector<Document> documents = parse_all(text, file);
+  if (documents.size() > 1) throw documents[1].error("a second YAML document begins; join them into one");
+  if (!documents.empty()) return documents.front();
+  return {std::make_shared<YamlNode>(YAML::Node(), std::make_shared<const std::string>()), file, "the file"};
+}
+
+std::vector<Document> Document::parse_all(const std::string& text, const std::string& file) {
   check_size(text, file);
   const auto advice = std::make_shared<const std::string>(advice_on_blanks(text));
   try {
@@ -170,13 +177,11 @@ Document Document::parse(const std::string& text, const std::string& file) {
     ProgressGuard guard;
     for (YAML::Parser parser(stream); parser.HandleNextDocument(guard);) {
     }
-    std::vector<YAML::Node> documents = YAML::LoadAll(text);
-    while (!documents.empty() && documents.back().IsNull()) documents.pop_back();
-    if (documents.size() > 1)
-      throw InputError(file, YamlNode(documents[1], advice).line(),
-                       "a second YAML document begins; join them into one");
-    return {std::make_shared<YamlNode>(documents.empty() ? YAML::Node() : documents[0], advice), file,
-            "the file"};
+    std::vector<Document> documents;
+    for (const YAML::Node& root : YAML::LoadAll(text)) {
+      if (!root.IsNull()) documents.push_back({std::make_shared<YamlNode>(root, advice), file, "the file"});
+    }
+    return documents;
   } catch (const YAML::DeepRecursion& problem) {
     throw InputError(file, problem.mark.line + 1, "it is nested too deeply; keep it within 400 levels");
   } catch (const YAML::Exception& problem) {

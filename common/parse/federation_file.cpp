@@ -6,6 +6,7 @@
 
 #include "common/base/text.hpp"
 #include "common/parse/document.hpp"
+#include "common/parse/kubernetes_settings.hpp"
 #include "common/parse/named_resources.hpp"
 #include "common/parse/quantity.hpp"
 #include "common/parse/rules_file.hpp"
@@ -124,58 +125,6 @@ std::string format_extras(const NodeGroup& group) {
   return text;
 }
 
-bool parse_scheduler(std::string_view text) {
-  if (text != "fedsched" && text != "kubernetes")
-    throw InputError(unknown_word("scheduler", text, {"fedsched", "kubernetes"}));
-  return text == "kubernetes";
-}
-
-std::string parse_namespace(std::string_view text) {
-  if (text.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-") != std::string_view::npos)
-    throw InputError(quote(text) + " cannot name a namespace; write lower-case letters, digits and -");
-  return std::string(text);
-}
-
-/// Returns nothing for a cluster that lists its nodes.
-std::optional<KubernetesCluster> read_kubernetes(const Document& entry) {
-  if (entry.find("nodes")) {
-    for (const std::string& key : entry.keys()) {
-      if (key != "name" && key != "nodes")
-        throw entry.error(fmt::format(
-            "{} is for a Kubernetes cluster, which lists no nodes; remove one of the two", quote(key)));
-    }
-    return std::nullopt;
-  }
-  if (!entry.find("kubeconfig") && !entry.find("context"))
-    throw entry.error("'nodes' is missing; add it, or a 'kubeconfig' for a Kubernetes cluster");
-  KubernetesCluster cluster;
-  if (const auto file = entry.find("kubeconfig")) cluster.kubeconfig = file->text();
-  if (const auto context = entry.find("context")) cluster.context = context->text();
-  if (const auto space = entry.find("namespace")) cluster.kube_namespace = space->read(parse_namespace);
-  if (const auto image = entry.find("image")) cluster.image = image->text();
-  if (const auto scheduler = entry.find("scheduler"))
-    cluster.places_itself = scheduler->read(parse_scheduler);
-  if (const auto timeout = entry.find("start_timeout"))
-    cluster.start_timeout = timeout->read(parse_time_or_never);
-  return cluster;
-}
-
-std::string format_kubernetes(const KubernetesCluster& cluster) {
-  const bool usual_timeout = cluster.start_timeout == KubernetesCluster().start_timeout;
-  const std::vector<std::pair<const char*, std::string>> values = {
-      {"kubeconfig", cluster.kubeconfig},
-      {"context", cluster.context},
-      {"namespace", cluster.kube_namespace},
-      {"image", cluster.image},
-      {"scheduler", cluster.places_itself ? "kubernetes" : ""},
-      {"start_timeout", usual_timeout ? "" : format_time_or_never(cluster.start_timeout)}};
-  std::string text;
-  for (const auto& [key, value] : values) {
-    if (!value.empty()) text += fmt::format("    {}: {}\n", key, yaml_scalar(value));
-  }
-  return text;
-}
-
 /// Through aliases, a small file can repeat a group a million times, so each is read only once.
 class GroupReader {
  public:
@@ -205,16 +154,24 @@ Federation parse_federation(const std::string& text, const std::string& file) {
 }
 
 Federation read_federation(const Document& root) {
-  root.allow_keys({"clusters", "queues", "max_wait", "fair_share_half_life", "strict_queues", "preemption"});
+  Federation federation = read_global_settings(root);
+  (void)root.at("clusters").items();
+  return federation;
+}
+
+Federation read_global_settings(const Document& root) {
+  root.allow_keys(
+      {"clusters", "queues", "max_wait", "fair_share_half_life", "strict_queues", "preemption", "hub"});
   Federation federation{{}, read_rules(root)};
+  if (const auto hub = root.find("hub")) federation.hub = read_hub(*hub, federation.rules);
   std::set<std::string> cluster_names;
   GroupReader groups;
   std::int64_t nodes = 0;
   std::int64_t labels = 0;
   Amounts total;
-  for (const Document& entry : root.at("clusters").items()) {
-    entry.allow_keys(
-        {"name", "nodes", "kubeconfig", "context", "namespace", "image", "scheduler", "start_timeout"});
+  for (const Document& entry : root.items_at({"clusters"})) {
+    entry.allow_keys({"name", "nodes", "kubeconfig", "context", "namespace", "namespaces", "image",
+                      "scheduler", "start_timeout"});
     Cluster& cluster = federation.clusters.emplace_back();
     cluster.name = entry.at("name").text();
     if (!cluster_names.insert(cluster.name).second) {
@@ -222,10 +179,15 @@ Federation read_federation(const Document& root) {
     }
     if (std::ssize(federation.clusters) > kMaxClusters) throw too_large(entry);
     cluster.kubernetes = read_kubernetes(entry);
-    if (cluster.kubernetes) continue;
+    if (!entry.find("nodes")) continue;
+    std::vector<NodeGroup>& listed = cluster.kubernetes ? cluster.kubernetes->pools : cluster.groups;
     std::set<std::string> group_names;
     for (const Document& group_entry : entry.at("nodes").items()) {
-      const NodeGroup& group = cluster.groups.emplace_back(groups.read(group_entry));
+      const NodeGroup& group = listed.emplace_back(groups.read(group_entry));
+      if (cluster.kubernetes && !group.min_count && !group.price)
+        throw group_entry.error(
+            "a Kubernetes cluster lists no nodes but groups with a min_count or a price; add one, or remove "
+            "the group");
       if (!group_names.insert(group.name).second) {
         throw group_entry.error(
             fmt::format("two node groups of cluster {} are named {}; give each its own name",
@@ -237,7 +199,7 @@ Federation read_federation(const Document& root) {
       if (nodes > kMaxNodes || labels > kMostLabels || total.largest() > 0x1p62) throw too_large(group_entry);
     }
   }
-  check_rules(root, federation);
+  if (!federation.clusters.empty()) check_rules(root, federation);
   return federation;
 }
 
@@ -252,15 +214,17 @@ std::string format_federation(const Federation& federation) {
   std::string text = "clusters:\n";
   for (const Cluster& cluster : federation.clusters) {
     text += fmt::format("  - name: {}\n{}", yaml_scalar(cluster.name),
-                        cluster.kubernetes ? format_kubernetes(*cluster.kubernetes) : "    nodes:\n");
-    for (const NodeGroup& group : cluster.groups) {
+                        cluster.kubernetes ? format_kubernetes(*cluster.kubernetes) : "");
+    const std::vector<NodeGroup>& groups = cluster.kubernetes ? cluster.kubernetes->pools : cluster.groups;
+    if (!groups.empty()) text += "    nodes:\n";
+    for (const NodeGroup& group : groups) {
       text += fmt::format("      - {{name: {}, count: {}, cpu: {}, memory: {}, gpu: {}{}}}\n",
                           yaml_scalar(group.name), group.count, format_milli(group.capacity.cpu),
                           format_memory(group.capacity.memory), format_milli(group.capacity.gpu),
                           format_extras(group));
     }
   }
-  return text + format_rules(federation.rules);
+  return text + format_rules(federation.rules) + (federation.hub ? format_hub(*federation.hub) : "");
 }
 
 }  // namespace fedsched

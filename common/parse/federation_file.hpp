@@ -11,6 +11,8 @@ class Document;
 
 /// Reads a federation that is embedded in another file, such as a suite. Throws InputError.
 Federation read_federation(const Document& root);
+/// The same, but there need be no `clusters`, as the global agent does not read them.
+Federation read_global_settings(const Document& root);
 
 /// Reads a federation in YAML or JSON. Throws InputError with `file` and the line.
 Federation parse_federation(const std::string& text, const std::string& file);

@@ -6,7 +6,10 @@
 #include <algorithm>
 
 #include "common/base/text.hpp"
+#include "common/kubernetes/failure_policy.hpp"
 #include "common/kubernetes/manifest.hpp"
+#include "common/kubernetes/pod_needs.hpp"
+#include "common/kubernetes/pod_template.hpp"
 #include "common/model/gang.hpp"
 #include "common/parse/document.hpp"
 #include "common/parse/named_resources.hpp"
@@ -29,7 +32,8 @@ Names with_names_of(const Fields& fields, Names names) {
 class Reader {
  public:
   JobSpec read(const Document& root) {
-    static const Names known = with_names_of(job_fields(), with_names_of(spec_fields_of_job(), {"tasks"}));
+    static const Names known =
+        with_names_of(job_fields(), with_names_of(spec_fields_of_job(), {"tasks", "success_rules"}));
     root.allow_keys(known);
     spec_.job.movable = false;
     const std::vector<Document> tasks = root.at("tasks").items();
@@ -44,6 +48,8 @@ class Reader {
     name_tasks(tasks);
     for (std::size_t i = 0; i < tasks.size(); ++i) link(tasks[i], spec_.job.tasks[i]);
 
+    if (const auto rules = root.find("success_rules"))
+      spec_.success_rules = read_success_rules(*rules, spec_.job.tasks);
     return std::move(spec_);
   }
 
@@ -72,7 +78,8 @@ class Reader {
 
   void read_task(const Document& entry) {
     static const Names known = with_names_of(
-        task_fields(), with_names_of(spec_fields_of_task(), {"name", "command", "env", "after", "pod"}));
+        task_fields(), with_names_of(spec_fields_of_task(),
+                                     {"name", "command", "env", "after", "pod", "pod_failure_policy"}));
     entry.allow_keys(known);
     Task& task = spec_.job.tasks.emplace_back(JobSpec::of_command({}).job.tasks.front());
     TaskProgram& program = spec_.programs.emplace_back();
@@ -83,6 +90,9 @@ class Reader {
       if (entry.find("node_labels") && std::ranges::any_of(task.selector, &LabelRule::picks_nodes))
         throw entry.error("both the pod and node_labels pick nodes; keep one");
     }
+    if (const auto policy = entry.find("pod_failure_policy"))
+      program.pod_failure_policy = kubernetes::read_failure_policy(*policy);
+    bytes_ += program.pod_failure_policy.size();
     read_fields(entry, spec_fields_of_task(), spec_.programs.size() - 1);
     for (const TaskField& field : task_fields()) {
       const std::optional<Document> value = entry.find(field.name);
@@ -173,6 +183,9 @@ void check_task(const Job& job, const Task& task, const TaskProgram& program) {
   if (job.has_images && program.image.empty() && program.pod.empty())
     throw InputError(
         fmt::format("task {} has no image, and another has; give each task one", quote(task.name)));
+  if (program.master_port > 0 && !task.gang)
+    throw InputError(
+        fmt::format("task {} has a master_port, which is for a gang; add `gang`", quote(task.name)));
   if (!program.pod.empty()) kubernetes::check_template(task, program);
 }
 
@@ -187,7 +200,25 @@ nlohmann::json with_fields(const JobSpec& spec, std::span<const SpecField> field
 }  // namespace
 
 JobSpec read_job_spec(const Document& root) {
-  JobSpec spec = kubernetes::is_manifest(root) ? kubernetes::read_manifest(root) : Reader().read(root);
+  Notes notes;
+  return read_job_spec(root, notes);
+}
+
+JobSpec read_job_spec(const Document& root, Notes& notes) {
+  JobSpec spec = kubernetes::is_manifest(root) ? kubernetes::read_manifest(root, notes) : Reader().read(root);
+  complete_job_spec(root, spec);
+  return spec;
+}
+
+bool needs_current_agent(const JobSpec& spec) {
+  const auto is_recent = [](const TaskProgram& program) {
+    return !program.pod_failure_policy.empty() || program.master_port > 0 ||
+           kubernetes::needs_of(program).scheduler == kubernetes::PodNeeds::Scheduler::kRequired;
+  };
+  return !spec.success_rules.empty() || std::ranges::any_of(spec.programs, is_recent);
+}
+
+void complete_job_spec(const Document& root, JobSpec& spec) {
   if (spec.job.has_images) std::ranges::for_each(spec.job.tasks, kubernetes::tolerate_device_taints);
   try {
     join_gangs(spec.job);
@@ -195,7 +226,6 @@ JobSpec read_job_spec(const Document& root) {
   } catch (const InputError& problem) {
     throw root.error(problem.what());
   }
-  return spec;
 }
 
 void check_job_spec(const JobSpec& spec) {
@@ -210,6 +240,7 @@ void check_job_spec(const JobSpec& spec) {
     throw InputError(fmt::format("a job has at most {} instances; split it", with_commas(kMaxJobInstances)));
   if (spec.programs.size() != job.tasks.size()) throw InputError("each task needs one program");
   for (std::size_t i = 0; i < job.tasks.size(); ++i) check_task(job, job.tasks[i], spec.programs[i]);
+  check_success_rules(spec.success_rules, job);
   if (well_formed(job)) return;
   const auto is_linked = [&](const Task& task) {
     return std::ranges::all_of(task.after, [&](TaskIndex parent) { return parent < job.tasks.size(); });
@@ -237,10 +268,14 @@ std::string format_job_spec(const JobSpec& spec) {
     if (!spec.programs[i].command.empty()) task["command"] = spec.programs[i].command;
     if (!spec.programs[i].env.empty()) task["env"] = spec.programs[i].env;
     if (!spec.programs[i].pod.empty()) task["pod"] = nlohmann::json::parse(spec.programs[i].pod);
+    if (const std::string& policy = spec.programs[i].pod_failure_policy; !policy.empty())
+      task["pod_failure_policy"] = nlohmann::json::parse(policy);
     for (const TaskIndex parent : spec.job.tasks[i].after)
       task["after"].push_back(spec.job.tasks[parent].name);
     root["tasks"].push_back(std::move(task));
   }
+  for (const SuccessRule& rule : spec.success_rules)
+    root["success_rules"].push_back({{"of", indexes_by_task(rule, spec.job.tasks)}, {"count", rule.count}});
   try {
     return root.dump();
   } catch (const nlohmann::json::type_error&) {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "common/parse/job_fields.hpp"
+#include "common/parse/success_rules.hpp"
 
 namespace fedsched {
 
@@ -37,6 +38,12 @@ struct TaskProgram {
   bool indexed = false;
   /// Whether `retries` is one budget for all the instances together.
   bool shares_retries = false;
+  /// How often the cluster may cut an instance short before that counts as a failure.
+  std::int32_t max_disruptions = 6;
+  /// A Kubernetes Job's `podFailurePolicy`, as JSON; empty for none.
+  std::string pod_failure_policy = {};
+  /// Above 0, each member of the gang gets the variables of torch.distributed, with this port.
+  std::int32_t master_port = 0;
 
   friend bool operator==(const TaskProgram&, const TaskProgram&) = default;
 };
@@ -53,6 +60,10 @@ struct JobSpec {
   std::string submitted_from;
   /// The job fails if it has not ended this long after its first instance started.
   Time deadline = kNever;
+  /// The job succeeds as soon as one of these is met, and its other instances are stopped.
+  std::vector<SuccessRule> success_rules = {};
+  /// Whether instances that fail within `max_failed` still fail the job, once the others have ended.
+  bool fails_at_end = false;
 
   /// Makes a job of one task that requests one core.
   static JobSpec of_command(std::vector<std::string> command);
@@ -80,8 +91,16 @@ struct SpecField {
 std::span<const SpecField> spec_fields_of_job();
 std::span<const SpecField> spec_fields_of_task();
 
+/// Notes tell a user which parts of a manifest have no effect, or another than on Kubernetes.
+using Notes = std::vector<std::string>;
+
 /// Reads a job file or a Kubernetes manifest. Throws InputError.
 JobSpec read_job_spec(const Document& root);
+JobSpec read_job_spec(const Document& root, Notes& notes);
+/// Adds what a spec's settings imply, and checks it. `root` is what it was read from. Throws InputError.
+void complete_job_spec(const Document& root, JobSpec& spec);
+/// Whether an agent of the first release would ignore some of the spec's settings.
+bool needs_current_agent(const JobSpec& spec);
 /// Throws InputError unless the job is within the limits and can be run.
 void check_job_spec(const JobSpec& spec);
 /// JSON that `read_job_spec` reads back. Throws InputError for text that is not UTF-8.

@@ -5,6 +5,7 @@
 
 #include "common/base/error.hpp"
 #include "common/base/text.hpp"
+#include "common/kubernetes/pod_spec.hpp"
 #include "common/parse/job_spec.hpp"
 #include "common/parse/quantity.hpp"
 
@@ -58,6 +59,14 @@ constexpr auto kJobFields = std::to_array<SpecField>({
      [](const JobSpec& spec, std::size_t) {
        return spec.deadline == kNever ? "" : format_seconds(spec.deadline);
      }},
+    {"namespace", "NAME", "The Kubernetes namespace of its pods (default: each cluster's own)",
+     [](JobSpec& spec, std::size_t, Text text) {
+       spec.job.kube_namespace = kubernetes::parse_namespace(text);
+     },
+     [](const JobSpec& spec, std::size_t) { return spec.job.kube_namespace; }},
+    {"fails_at_end", nullptr, nullptr,
+     [](JobSpec& spec, std::size_t, Text text) { spec.fails_at_end = parse_switch(text); },
+     [](const JobSpec& spec, std::size_t) { return unless(!spec.fails_at_end, "true"); }},
     {"submitted_from", nullptr, nullptr,
      [](JobSpec& spec, std::size_t, Text text) { spec.submitted_from = parse_directory(text); },
      [](const JobSpec& spec, std::size_t) { return spec.submitted_from; }},
@@ -119,6 +128,21 @@ constexpr auto kTaskFields = std::to_array<SpecField>({
      },
      [](const JobSpec& spec, std::size_t i) {
        return unless(spec.programs[i].retries == 0, std::to_string(spec.programs[i].retries));
+     }},
+    {"max_disruptions", "N", "How often an evicted instance runs again without using a retry (default 6)",
+     [](JobSpec& spec, std::size_t i, Text text) {
+       spec.programs[i].max_disruptions = static_cast<std::int32_t>(parse_count(text, 0, kMaxRetries));
+     },
+     [](const JobSpec& spec, std::size_t i) {
+       const std::int32_t most = spec.programs[i].max_disruptions;
+       return unless(most == TaskProgram().max_disruptions, std::to_string(most));
+     }},
+    {"master_port", "PORT", "Give a gang MASTER_ADDR, RANK and WORLD_SIZE, and this MASTER_PORT",
+     [](JobSpec& spec, std::size_t i, Text text) {
+       spec.programs[i].master_port = static_cast<std::int32_t>(parse_count(text, 1, 65'535));
+     },
+     [](const JobSpec& spec, std::size_t i) {
+       return unless(spec.programs[i].master_port == 0, std::to_string(spec.programs[i].master_port));
      }},
     {"parallelism", "N", "The most instances that run at once (default: all)",
      [](JobSpec& spec, std::size_t i, Text text) {

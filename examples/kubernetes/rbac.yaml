@@ -1,4 +1,5 @@
-# All that a local agent may do. Apply it in each cluster. Its jobs run in the namespace `batch`.
+# All that a local agent may do when it runs outside its cluster. Apply it in each cluster. Its jobs run in the
+# namespace `batch`; repeat the Role and the RoleBinding for each further one.
 apiVersion: v1
 kind: Namespace
 metadata: {name: fedsched}
@@ -35,8 +36,11 @@ metadata: {name: fedsched-run, namespace: batch}
 rules:
   - {apiGroups: [""], resources: [pods], verbs: [create, get, delete]}
   - {apiGroups: [""], resources: [pods/log], verbs: [get]}
-  # A headless Service gives each gang the address of its first member.
-  - {apiGroups: [""], resources: [services], verbs: [create]}
+  # Headless Services give a gang's pods their DNS names.
+  - {apiGroups: [""], resources: [services], verbs: [create, patch]}
+  # The agent checks that these exist before it takes a job, and asks only for their metadata.
+  - {apiGroups: [""], resources: [namespaces, serviceaccounts, secrets, configmaps, persistentvolumeclaims], verbs: [get]}
+  - {apiGroups: [resource.k8s.io], resources: [resourceclaims, resourceclaimtemplates], verbs: [get]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding

@@ -16,6 +16,8 @@ class Api {
   /// What an HttpServer needs to serve the API. The Api must outlive that server.
   [[nodiscard]] HttpService service() const;
 
+  [[nodiscard]] const ApiContext& context() const { return context_; }
+
   /// Says whether the store can be written. While it cannot, /healthz answers 503.
   void set_writable(bool writable) { context_.store_is_writable = writable; }
 

@@ -148,7 +148,8 @@ Json of(const RunId& run, const JobSpec& spec) {
 
 }  // namespace
 
-std::string receipt_json(const Receipt& receipt) {
+std::string receipt_json(const Receipt& receipt, const Notes& notes) {
+  if (!notes.empty()) return text_of({{"id", receipt.first}, {"count", receipt.count}, {"notes", notes}});
   return text_of({{"id", receipt.first}, {"count", receipt.count}});
 }
 std::string job_json(const JobRecord& job, const StartForecast& forecast) {

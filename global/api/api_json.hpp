@@ -14,7 +14,7 @@ struct JobPage {
   bool has_more = false;
 };
 
-std::string receipt_json(const Receipt& receipt);
+std::string receipt_json(const Receipt& receipt, const Notes& notes);
 std::string job_json(const JobRecord& job, const StartForecast& forecast);
 std::string page_json(const JobPage& page);
 std::string clusters_json(const FederationStatus& overview);

@@ -9,10 +9,8 @@
 namespace fedsched {
 
 JobRecord find_job(const ApiContext& context, JobId id) {
-  const std::optional<JobRecord> job = context.requests.read([&](const LiveGlobalAgent& agent, Time /*now*/) {
-    const std::optional<JobRecord> stored = agent.store().find(id);
-    return stored ? std::optional(agent.with_open_attempts(*stored)) : std::nullopt;
-  });
+  const std::optional<JobRecord> job =
+      context.requests.read([&](const LiveGlobalAgent& agent, Time /*now*/) { return agent.find(id); });
   if (!job) throw Rejection(Rejection::Kind::kUnknown, fmt::format("there is no job {}", id));
   return *job;
 }

@@ -14,7 +14,8 @@ namespace {
 
 /// Submits all the jobs or none. Their digest tells a repeated request from another with the same idempotency
 /// key.
-HttpResponse submit_specs(const ApiContext& context, const HttpRequest& request, std::vector<JobSpec> specs) {
+HttpResponse submit_specs(const ApiContext& context, const HttpRequest& request, std::vector<JobSpec> specs,
+                          const Notes& notes) {
   const std::string key = header_of(request, "idempotency-key");
   if (key.size() > 4 * kMaxNameBytes) throw InputError("the idempotency key is too long");
   std::uint64_t digest = 0;
@@ -27,7 +28,7 @@ HttpResponse submit_specs(const ApiContext& context, const HttpRequest& request,
   context.requests.call(CallKind::kSubmission, [&](LiveGlobalAgent& agent, Time now) {
     receipt = agent.submit(now, std::move(specs), key, digest);
   });
-  return {201, receipt_json(receipt)};
+  return {201, receipt_json(receipt, notes)};
 }
 
 }  // namespace
@@ -35,7 +36,9 @@ HttpResponse submit_specs(const ApiContext& context, const HttpRequest& request,
 HttpResponse submit_job(const ApiContext& context, const HttpRequest& request) {
   if (request.body.size() > kMaxJobBytes)
     return error_response(413, "the job is larger than 1 MiB; put long scripts in files");
-  return submit_specs(context, request, {read_job_spec(Document::parse_json(request.body, "the job"))});
+  Notes notes;
+  JobSpec spec = read_job_spec(Document::parse_json(request.body, "the job"), notes);
+  return submit_specs(context, request, {std::move(spec)}, notes);
 }
 
 HttpResponse submit_batch(const ApiContext& context, const HttpRequest& request) {
@@ -45,12 +48,13 @@ HttpResponse submit_batch(const ApiContext& context, const HttpRequest& request)
   const std::vector<Document> entries = root.at("jobs").items();
   if (entries.size() > kLargestBatch) return error_response(413, "a batch has at most 10,000 jobs; split it");
   std::vector<JobSpec> specs;
+  Notes notes;
   try {
-    for (const Document& entry : entries) specs.push_back(read_job_spec(entry));
+    for (const Document& entry : entries) specs.push_back(read_job_spec(entry, notes));
   } catch (const InputError& problem) {
     throw InputError(fmt::format("job {} of {}", specs.size() + 1, problem.what()));
   }
-  return submit_specs(context, request, std::move(specs));
+  return submit_specs(context, request, std::move(specs), notes);
 }
 
 }  // namespace fedsched::handlers

@@ -40,7 +40,7 @@ void ClusterSessions::set_mode(ClusterId id, ClusterMode mode) {
   store_.set_cluster(id, member.record);
 }
 
-std::optional<Join> ClusterSessions::check_join(const std::string& cluster, const Frame& frame,
+std::optional<Join> ClusterSessions::check_join(Time now, const std::string& cluster, const Frame& frame,
                                                 bool has_jobs) {
   const std::optional<ClusterId> known = find(cluster);
   const std::uint64_t last = known && record(*known).origin == frame.origin ? record(*known).session : 0;
@@ -53,15 +53,15 @@ std::optional<Join> ClusterSessions::check_join(const std::string& cluster, cons
   auto message = from_bytes<ToGlobal>(frame.messages.front());
   Join* const join = std::get_if<Join>(&message);
   if (join == nullptr) throw ProtocolError("a session does not begin with a join");
-  if (std::string why = refusal(cluster, frame, *join, has_jobs); !why.empty()) {
+  if (std::string why = refusal(now, cluster, frame, *join, has_jobs); !why.empty()) {
     resets_.push_back(reset_of(cluster, frame, last, std::move(why)));
     return std::nullopt;
   }
   return std::move(*join);
 }
 
-std::string ClusterSessions::refusal(const std::string& cluster, const Frame& frame, const Join& join,
-                                     bool has_jobs) const {
+std::string ClusterSessions::refusal(Time now, const std::string& cluster, const Frame& frame,
+                                     const Join& join, bool has_jobs) const {
   if (join.hello.name != cluster)
     return fmt::format("its key is allowed for cluster {}, and not for {}", quote(cluster),
                        quote(join.hello.name));
@@ -72,6 +72,13 @@ std::string ClusterSessions::refusal(const std::string& cluster, const Frame& fr
       join.hello.nodes < 0)
     return "its capacity is not sound";
   const std::optional<ClusterId> known = find(cluster);
+  // Of two names for the same machines, the one that joined first stays. The other may finish its jobs.
+  for (ClusterId other = 0; other < (known ? *known : size()) && !join.hello.site.empty() && !has_jobs;
+       ++other) {
+    if (record(other).hello.site == join.hello.site && now < last_heard(other) + silence_limit())
+      return fmt::format("{}{}; list that cluster once, with all its `namespaces`", kSameSiteRefusal,
+                         quote(record(other).hello.name));
+  }
   if (!known) return std::ssize(members_) < kMaxClusters ? "" : "the federation has its limit of clusters";
   if (record(*known).origin == frame.origin) return {};
   if (is_connected(*known)) return "another agent is connected under this name";

@@ -56,7 +56,7 @@ class ClusterSessions {
   /// Examines a frame that belongs to no open session, and returns its Join if the sender may begin one. A
   /// stale or refused session is answered with a reset. `has_jobs` says whether any job is assigned to the
   /// cluster of this name. Throws ProtocolError.
-  std::optional<Join> check_join(const std::string& cluster, const Frame& frame, bool has_jobs);
+  std::optional<Join> check_join(Time now, const std::string& cluster, const Frame& frame, bool has_jobs);
   /// Opens and stores the session that `check_join` has accepted. A new cluster gets the next id.
   ClusterId open(Time now, Frame frame, const Join& join);
   void close(ClusterId id);
@@ -90,8 +90,8 @@ class ClusterSessions {
   };
 
   /// Returns why the cluster may not join, or an empty string if it may.
-  [[nodiscard]] std::string refusal(const std::string& cluster, const Frame& frame, const Join& join,
-                                    bool has_jobs) const;
+  [[nodiscard]] std::string refusal(Time now, const std::string& cluster, const Frame& frame,
+                                    const Join& join, bool has_jobs) const;
   /// How long a cluster may say nothing before it gets no more work.
   [[nodiscard]] Time silence_limit() const { return std::max(lease_ / 6, 4 * delivery_.heartbeat); }
 

@@ -6,6 +6,7 @@
 #include "common/base/files.hpp"
 #include "common/base/text.hpp"
 #include "global/daemon/allowed_keys.hpp"
+#include "global/hub/hub.hpp"
 #include "transport/codec/msgpack_io.hpp"
 #include "transport/zmq/secure_link.hpp"
 
@@ -228,7 +229,8 @@ void run_global_daemon(const StateFolder& state, const GlobalDaemonOptions& opti
           options.make_forecaster);
   GlobalDaemon daemon(state, options, log, requests, api);
   const std::unique_ptr<HttpServer> server = serve(api, options, last_url);
-  // However this ends, the server's threads must not wait for an answer.
+  const std::jthread hub = options.hub ? hub::follow_hub(*options.hub, api.context(), log) : std::jthread();
+  // However this ends, those threads must not wait for an answer.
   const std::unique_ptr<RequestQueue, void (*)(RequestQueue*)> closing(
       &requests, [](RequestQueue* open) { open->close(); });
 

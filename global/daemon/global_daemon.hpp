@@ -1,6 +1,7 @@
 // The global daemon is the process behind `fedsched global`: it gives a LiveGlobalAgent a clock, a database,
 // a socket to the clusters and an HTTP API. The thread that calls `run_global_daemon` becomes the daemon's
-// loop thread, and alone touches the agent. The HTTP server's threads reach it through a RequestQueue.
+// loop thread, and alone touches the agent. The hub's thread and the HTTP server's reach it through a
+// RequestQueue.
 #pragma once
 
 #include "common/storage/state_folder.hpp"
@@ -17,6 +18,7 @@ struct GlobalDaemonOptions {
   TlsFiles tls;
   /// The ZeroMQ endpoints for local agents. Those that share the state folder need none.
   std::vector<std::string> endpoints;
+  std::optional<HubSettings> hub = std::nullopt;
 };
 
 /// Runs the global agent until `should_stop` returns true. `serving` is called with the API's URL once that

@@ -70,13 +70,14 @@ Deliver JobTable::note_sent(Time now, const Assign& assign, ClusterId cluster) {
           fixed_for};
 }
 
-void JobTable::note_started(Time start, OpenAttempt& attempt) {
+void JobTable::note_started(Time start, bool pending, OpenAttempt& attempt) {
   const JobId id = attempt.record.attempt.job;
   JobRecord& record = owner_of(id).record;
-  attempt.record.started = true;
-  attempt.tally.running = 1;  // a cluster sends a tally only for more
-  if (is_piece(id)) store_.attempts().save(attempt.record);
-  if (record.state == JobState::kRunning) return;
+  if (!std::exchange(attempt.record.started, true)) {
+    attempt.tally.running = 1;  // a cluster sends a tally only for more
+    if (is_piece(id)) store_.attempts().save(attempt.record);
+  }
+  if (pending || record.state == JobState::kRunning) return;
   backlog_.count(record, -1);
   set_state(record, JobState::kRunning);
   if (record.started == 0) record.started = std::max(start, record.submitted);
@@ -120,6 +121,7 @@ void JobTable::note_ended(Time now, const OpenAttempt& open, const AttemptEnd& o
   const JobId id = open.record.attempt.job;
   LiveJob& job = owner_of(id);
   by_cluster_[open.cluster].erase(id);
+  const ClusterId cluster = open.cluster;
   AttemptRecord attempt = std::move(job.open.extract(id).mapped().record);
   attempt.open = false;
   changed_jobs_.insert(job.record.id);
@@ -137,28 +139,58 @@ void JobTable::note_ended(Time now, const OpenAttempt& open, const AttemptEnd& o
     store_.attempts().remove(attempt.attempt);
   }
 
+  if (outcome.refusal && !job.is_ending()) note_refusal(now, id, cluster, outcome);
   if (has_ended(outcome.state) || job.is_ending()) {
     if (has_ended(outcome.state)) learn_run_times(now, id, outcome.durations);
     agent_.remove(id);
     conclude(job, outcome);
   } else {
-    requeue(job, attempt, outcome.message.empty() ? "it was evicted" : outcome.message, !remaining.empty());
-    agent_.take_back(id, remaining.empty() ? InstanceRanges() : outcome.remaining);
+    const char* const cause = job.record.suspended ? "it was suspended" : "it was evicted";
+    requeue(job, attempt, outcome.message.empty() ? cause : outcome.message, !remaining.empty());
+    job.record.suspended ? agent_.remove(id)
+                         : agent_.take_back(id, remaining.empty() ? InstanceRanges() : outcome.remaining);
     if (job.record.failed > job.spec->job.max_failed) conclude(job, outcome);
   }
+  if (const auto left = jobs_.find(whole_of(id));
+      left != jobs_.end() && left->second.record.suspended && left->second.open.empty())
+    unstart(left->second.record);
+}
+
+void JobTable::note_refusal(Time now, JobId id, ClusterId cluster, const AttemptEnd& outcome) {
+  LiveJob& job = owner_of(id);
+  const std::string& name = agent_.view(cluster).hello().name;
+  const std::vector<ClusterId> possible = agent_.possible_clusters(id);
+  job.refusals.add(now, cluster, outcome.message, std::max<Time>(outcome.refusal.value_or(0), 0), possible);
+  update_bars(now, job);
+  events_.push_back({LogEvent::Level::kInfo,
+                     "job_refused",
+                     {{"job", job.record.id}, {"cluster", name}, {"reason", outcome.message}}});
+  if (job.refusals.are_final(now, possible))
+    fail(job, fmt::format("no cluster can start it; in {}, {}", quote(name), outcome.message), -1);
+}
+
+void JobTable::update_bars(Time now, const LiveJob& job) {
+  agent_.set_bars(job.record.id, job.refusals.barred(now));
+  if (const Refusals::Refusal* const next = job.refusals.next_to_end(now))
+    bar_ends_.emplace(next->barred_until, job.record.id);
+}
+
+void JobTable::unstart(JobRecord& record) {
+  if (record.state != JobState::kRunning) return;
+  backlog_.count(record, 1);
+  set_state(record, JobState::kQueued);
 }
 
 void JobTable::requeue(LiveJob& job, const AttemptRecord& attempt, const std::string& why, bool resumes) {
   JobRecord& record = job.record;
-  if (attempt.started)
+  if (attempt.started && record.state == JobState::kRunning)
     events_.push_back({resumes ? LogEvent::Level::kInfo : LogEvent::Level::kWarning,
                        "job_requeued",
                        {{"job", record.id}, {"cluster", attempt.cluster}, {"reason", why}}});
   if (job.spec->job.split) return;
   record.cluster.clear();
   if (!attempt.started) return;
-  backlog_.count(record, 1);
-  set_state(record, JobState::kQueued);
+  unstart(record);
   if (job.undone.empty()) record.started = 0;
   record.message = fmt::format("it started in cluster {} before, but {}", quote(attempt.cluster), why);
 }
@@ -167,7 +199,11 @@ void JobTable::conclude(LiveJob& job, const AttemptEnd& outcome) {
   JobRecord& record = job.record;
   if (outcome.state == JobState::kFailed) fail(job, outcome.message, outcome.exit_code);
   if (record.failed > job.spec->job.max_failed) fail(job, describe_failures(record), -1);
-  const bool has_succeeded = job.is_done() && !record.failing && record.failed <= job.spec->job.max_failed;
+  const bool has_met_rule = outcome.state == JobState::kSucceeded && outcome.message == kSuccessRuleMessage;
+  if (job.spec->fails_at_end && job.is_done() && record.failed > 0 && !has_met_rule)
+    fail(job, describe_failures(record), -1);
+  const bool has_succeeded =
+      (job.is_done() || has_met_rule) && !record.failing && record.failed <= job.spec->job.max_failed;
   if (!job.open.empty() || (job.spec->job.split && !job.is_ending() && !has_succeeded)) return;
 
   JobState state = record.failing ? JobState::kFailed : JobState::kCancelled;

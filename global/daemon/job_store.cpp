@@ -33,7 +33,8 @@ void convert_durations(Database& database) {
 }
 
 // Times are microseconds since 1970, and blobs are msgpack. To change the tables, append a Migration.
-constexpr std::array kJobMigrations = {Migration{R"(
+constexpr std::array kJobMigrations = {
+    Migration{R"(
   CREATE TABLE jobs (id INTEGER PRIMARY KEY, name TEXT NOT NULL, queue TEXT NOT NULL, priority INTEGER NOT NULL,
     state INTEGER NOT NULL, cluster TEXT NOT NULL, attempt INTEGER NOT NULL, starts INTEGER NOT NULL,
     submitted INTEGER NOT NULL, started INTEGER NOT NULL, ended INTEGER NOT NULL, cancelling INTEGER NOT NULL,
@@ -49,7 +50,7 @@ constexpr std::array kJobMigrations = {Migration{R"(
     session INTEGER NOT NULL, lease INTEGER NOT NULL, mode INTEGER NOT NULL);
   CREATE TABLE durations (task TEXT, job TEXT, latest INTEGER NOT NULL, earlier INTEGER NOT NULL,
     PRIMARY KEY (task, job)) WITHOUT ROWID;)"},
-                                       Migration{R"(
+    Migration{R"(
   ALTER TABLE jobs ADD COLUMN user TEXT NOT NULL DEFAULT '';
   ALTER TABLE jobs ADD COLUMN failing INTEGER NOT NULL DEFAULT 0;
   ALTER TABLE jobs ADD COLUMN instances INTEGER NOT NULL DEFAULT 0;
@@ -62,18 +63,20 @@ constexpr std::array kJobMigrations = {Migration{R"(
     cluster TEXT NOT NULL, instances INTEGER NOT NULL, time INTEGER NOT NULL,
     PRIMARY KEY (victim, attempt, winner)) WITHOUT ROWID;
   CREATE INDEX preemptions_by_winner ON preemptions (winner);)",
-                                                 count_instances},
-                                       Migration{R"(
+              count_instances},
+    Migration{R"(
   CREATE TABLE run_times (number INTEGER PRIMARY KEY, user INTEGER NOT NULL, name INTEGER NOT NULL,
     stem INTEGER NOT NULL, shape INTEGER NOT NULL, estimate INTEGER NOT NULL, run_time INTEGER NOT NULL);)",
-                                                 convert_durations},
-                                       Migration{"DROP TABLE durations;"}};
+              convert_durations},
+    Migration{"DROP TABLE durations;"},
+    Migration{"ALTER TABLE jobs ADD COLUMN suspended INTEGER NOT NULL DEFAULT 0;"}};
 
 /// A query for the columns that `record_of` reads.
 std::string select_jobs(const char* rest) {
   return std::string(
              "SELECT id, name, queue, priority, state, cluster, attempt, starts, submitted, started, ended, "
-             "cancelling, exit_code, message, user, failing, instances, succeeded, failed FROM jobs ") +
+             "cancelling, exit_code, message, user, failing, instances, succeeded, failed, suspended FROM "
+             "jobs ") +
          rest;
 }
 
@@ -97,7 +100,8 @@ JobRecord record_of(const SqlRow& row) {
           .failing = row.integer("failing") != 0,
           .instances = row.integer("instances"),
           .succeeded = row.integer("succeeded"),
-          .failed = row.integer("failed")};
+          .failed = row.integer("failed"),
+          .suspended = row.integer("suspended") != 0};
 }
 
 int number_of(JobState state) { return static_cast<int>(state); }
@@ -125,9 +129,9 @@ void JobStore::add(const JobRecord& job, const JobSpecPtr& spec) {
 void JobStore::update(const JobRecord& job) {
   database_.change(
       "UPDATE jobs SET state = ?, cluster = ?, attempt = ?, starts = ?, started = ?, ended = ?, cancelling = "
-      "?, exit_code = ?, message = ?, failing = ?, succeeded = ?, failed = ? WHERE id = ?",
+      "?, exit_code = ?, message = ?, failing = ?, succeeded = ?, failed = ?, suspended = ? WHERE id = ?",
       {number_of(job.state), job.cluster, job.attempt, job.starts, job.started, job.ended, job.cancelling,
-       job.exit_code, job.message, job.failing, job.succeeded, job.failed, job.id});
+       job.exit_code, job.message, job.failing, job.succeeded, job.failed, job.suspended, job.id});
 }
 
 void JobStore::set_details(JobId id, const JobDetails& details) {
@@ -184,6 +188,16 @@ std::optional<Receipt> JobStore::find_receipt(const std::string& key) const {
     receipt = {row.natural("first"), row.natural("count"), row.natural("digest")};
   });
   return receipt;
+}
+
+std::map<std::string, JobId> JobStore::unfinished_under(const std::string& prefix) const {
+  std::map<std::string, JobId> jobs;
+  database_.query(
+      "SELECT key, first FROM receipts JOIN jobs ON id = first WHERE key >= ?1 AND key < ?1 || char(1114111) "
+      "AND state <= ?2",
+      {prefix, number_of(JobState::kRunning)},
+      [&](const SqlRow& row) { jobs[row.bytes("key").substr(prefix.size())] = row.natural("first"); });
+  return jobs;
 }
 
 void JobStore::add_receipt(const std::string& key, const Receipt& receipt) {

@@ -45,6 +45,8 @@ struct JobRecord {
   std::int64_t succeeded = 0;
   std::int64_t failed = 0;
   std::int64_t running = 0;
+  /// It is held back, and its attempts are stopped, until it is resumed.
+  bool suspended = false;
 
   friend bool operator==(const JobRecord&, const JobRecord&) = default;
 };
@@ -107,6 +109,8 @@ class JobStore {
   void for_each(JobState state, const std::function<void(const JobRecord&)>& visit) const;
 
   [[nodiscard]] std::optional<Receipt> find_receipt(const std::string& key) const;
+  /// The unfinished jobs whose idempotency keys begin with `prefix`, by the rest of the key.
+  [[nodiscard]] std::map<std::string, JobId> unfinished_under(const std::string& prefix) const;
   void add_receipt(const std::string& key, const Receipt& receipt);
 
   /// The counts of each queue, by its name.

@@ -59,7 +59,7 @@ void JobTable::load_dispatched(Time now, const JobRecord& record,
          attempt.started ? record.started : kNever});
   }
   agent_.adopt(whole, job.left(), dispatched);
-  if (job.is_ending()) stop_attempts(job);
+  if (job.is_ending() || record.suspended) stop_attempts(job);
   if (record.state == JobState::kQueued) backlog_.count(record, 1);
 }
 
@@ -79,6 +79,7 @@ Receipt JobTable::submit(Time now, std::vector<JobSpec> specs, const std::string
   for (JobSpec& spec : specs) {
     spec.job.id = receipt.first + accepted.size();
     spec.job.submit = now;
+    adapt(spec);
     const JobSpecPtr& shared = accepted.emplace_back(std::make_shared<const JobSpec>(std::move(spec)));
     if (const std::optional<std::string> why = agent_.refusal(job_of(shared)))
       throw Rejection(Rejection::Kind::kCannotRun,
@@ -99,6 +100,16 @@ Receipt JobTable::submit(Time now, std::vector<JobSpec> specs, const std::string
   return receipt;
 }
 
+void JobTable::adapt(JobSpec& spec) const {
+  spec.job.needs_current_agent = needs_current_agent(spec);
+  // Generated and exported manifests say "default" where their authors named no namespace.
+  const auto serves_default = [](const ClusterView& cluster) {
+    return cluster.serves("default").value_or(false);
+  };
+  if (spec.job.kube_namespace == "default" && std::ranges::none_of(agent_.views(), serves_default))
+    spec.job.kube_namespace.clear();
+}
+
 JobSpecPtr JobTable::with_estimates(Time now, JobSpecPtr spec) const {
   // Policies weigh a job's work against that of all waiting jobs, and that sum must not be zero.
   constexpr Time kLeastEstimate = kSecond / 1000;
@@ -117,6 +128,10 @@ JobSpecPtr JobTable::with_estimates(Time now, JobSpecPtr spec) const {
 void JobTable::hand_to_agent(Time now, JobRecord record, JobSpecPtr spec) {
   LiveJob& job = add(std::move(record), with_estimates(now, std::move(spec)));
   backlog_.count(job.record, 1);
+  if (!job.record.suspended) submit_to_agent(now, job);
+}
+
+void JobTable::submit_to_agent(Time now, LiveJob& job) {
   if (const std::optional<std::string> why = agent_.submit(job_of(job.spec), job.undone)) {
     job.record.message = "the federation has changed, and it can no longer run: " + *why;
     finish(job, JobState::kFailed, now);
@@ -124,6 +139,10 @@ void JobTable::hand_to_agent(Time now, JobRecord record, JobSpecPtr spec) {
 }
 
 void JobTable::admit(Time now) {
+  while (wake_time() <= now) {
+    if (const LiveJob* const job = find(bar_ends_.extract(bar_ends_.begin()).value().second))
+      update_bars(now, *job);
+  }
   while (const std::optional<JobId> id = backlog_.pop()) {
     std::optional<JobRecord> record = store_.find(*id);
     if (record && record->state == JobState::kQueued)
@@ -147,6 +166,27 @@ void JobTable::cancel(Time now, JobId id) {
   if (job.open.empty()) finish(job, JobState::kCancelled, now);
 }
 
+void JobTable::set_suspended(Time now, JobId id, bool suspended) {
+  const auto found = jobs_.find(id);
+  if (found == jobs_.end()) {
+    std::optional<JobRecord> record = store_.find(id);
+    if (record && !has_ended(record->state) && std::exchange(record->suspended, suspended) != suspended)
+      store_.update(*record);
+    return;
+  }
+  LiveJob& job = found->second;
+  if (job.record.suspended == suspended || job.is_ending() || (!suspended && !job.open.empty())) return;
+  job.record.suspended = suspended;
+  changed_jobs_.insert(id);
+  events_.push_back({LogEvent::Level::kInfo, suspended ? "job_suspended" : "job_resumed", {{"job", id}}});
+  if (!suspended) {
+    submit_to_agent(now, job);
+    return;
+  }
+  stop_attempts(job);
+  if (job.open.empty()) unstart(job.record);
+}
+
 void JobTable::stop_attempts(const LiveJob& job) {
   agent_.withdraw(job.record.id);
   for (const auto& [id, attempt] : job.open) stops_.push_back(id);
@@ -161,6 +201,7 @@ void JobTable::finish(LiveJob& job, JobState state, Time end) {
   const JobId id = job.record.id;
   if (job.record.state == JobState::kQueued) backlog_.count(job.record, -1);
   close(job.record, state, end, job.record.message);
+  agent_.set_bars(id, {});
   changed_jobs_.erase(id);
   jobs_.erase(id);
 }
@@ -168,7 +209,7 @@ void JobTable::finish(LiveJob& job, JobState state, Time end) {
 void JobTable::close(JobRecord job, JobState state, Time end, std::string message) {
   set_state(job, state);
   job.ended = std::max({end, job.started, job.submitted});
-  job.cancelling = job.failing = false;
+  job.cancelling = job.failing = job.suspended = false;
   job.message = std::move(message);
   store_.update(job);
   events_.push_back(

@@ -45,8 +45,13 @@ class JobTable {
   Receipt submit(Time now, std::vector<JobSpec> specs, const std::string& key, std::uint64_t digest);
   /// Throws Rejection if there is no such job.
   void cancel(Time now, JobId id);
-  /// Moves jobs from the backlog to the agent while its window has room.
+  /// Holds an unfinished job back and stops its attempts, or lets it go on. A job whose attempts are still
+  /// stopping stays suspended.
+  void set_suspended(Time now, JobId id, bool suspended);
+  /// Moves jobs from the backlog to the agent while its window has room, and lifts the bars that have ended.
   void admit(Time now);
+  /// When `admit` next has a bar to lift.
+  [[nodiscard]] Time wake_time() const { return bar_ends_.empty() ? kNever : bar_ends_.begin()->first; }
 
   /// Returns null for a job that has ended, or is in the Backlog.
   [[nodiscard]] const LiveJob* find(JobId id) const;
@@ -64,7 +69,8 @@ class JobTable {
   /// Begins an attempt for what the agent has dispatched, and returns the message for the cluster.
   [[nodiscard]] Deliver note_sent(Time now, const Assign& assign, ClusterId cluster);
   /// Records that the attempt has started. The caller tells the agent.
-  void note_started(Time start, OpenAttempt& attempt);
+  /// While it is `pending`, the job does not count as running.
+  void note_started(Time start, bool pending, OpenAttempt& attempt);
   void note_tally(Time now, OpenAttempt& attempt, const Tally& tally);
   // These two destroy the OpenAttempt, and the LiveJob if that ends the job.
   /// Closes an attempt that its cluster no longer has, and queues all its instances again.
@@ -83,6 +89,9 @@ class JobTable {
 
  private:
   void hand_to_agent(Time now, JobRecord record, JobSpecPtr spec);
+  void submit_to_agent(Time now, LiveJob& job);
+  /// Fills in the settings of a new job that depend on the federation.
+  void adapt(JobSpec& spec) const;
   /// Gives each task without an estimate its predicted run time as one.
   [[nodiscard]] JobSpecPtr with_estimates(Time now, JobSpecPtr spec) const;
   void count(const JobRecord& job, std::int64_t change);
@@ -93,13 +102,20 @@ class JobTable {
   void finish(LiveJob& job, JobState state, Time end);
   LiveJob& add(JobRecord record, JobSpecPtr spec);
   void load_dispatched(Time now, const JobRecord& record, const std::map<std::string, ClusterId>& clusters);
-  /// Has the agent dispatch no more of a job that is ending, and lists its attempts for `take_stops`.
+  /// Has the agent dispatch no more of a job that is ending or suspended, and lists its attempts for
+  /// `take_stops`.
   void stop_attempts(const LiveJob& job);
 
   void note_preemptions(Time now, const AttemptRecord& attempt, const Tally& tally);
   void learn_run_times(Time now, JobId id, std::vector<Time> run_times);
   /// Notes that the job will fail, once its attempts have stopped.
   void fail(LiveJob& job, const std::string& message, std::int32_t exit_code);
+  /// Bars the cluster that has refused a job or a piece, or fails the job if no cluster is left to try.
+  void note_refusal(Time now, JobId id, ClusterId cluster, const AttemptEnd& outcome);
+  /// Tells the agent which clusters the job is barred from now.
+  void update_bars(Time now, const LiveJob& job);
+  /// Makes a running job a queued one.
+  void unstart(JobRecord& record);
   /// Records that a job waits again. It `resumes` if it keeps the attempt's progress.
   void requeue(LiveJob& job, const AttemptRecord& attempt, const std::string& why, bool resumes);
   /// Ends the job if the attempt that has closed with `outcome` was the last that it needs.
@@ -112,6 +128,7 @@ class JobTable {
   JobId last_id_;
   std::unordered_map<JobId, LiveJob> jobs_;
   std::vector<JobId> stops_;
+  std::set<std::pair<Time, JobId>> bar_ends_;
   std::map<ClusterId, std::set<JobId>> by_cluster_;
   std::map<std::string, JobCounts> counts_;
   std::int64_t queued_ = 0;

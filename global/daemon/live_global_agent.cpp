@@ -84,10 +84,17 @@ void LiveGlobalAgent::set_policy(const SerializedPolicy& policy) {
 void LiveGlobalAgent::stop_if_unwanted(JobId id) {
   const OpenAttempt* const attempt = jobs_.find_open(id);
   if (attempt == nullptr) return;
-  const bool is_ending = jobs_.owner_of(id).is_ending();
-  if (is_ending || sessions_.record(attempt->cluster).mode == ClusterMode::kEvicted)
+  const LiveJob& job = jobs_.owner_of(id);
+  if (job.is_ending() || job.record.suspended ||
+      sessions_.record(attempt->cluster).mode == ClusterMode::kEvicted)
     sessions_.send(attempt->cluster,
-                   Stop{attempt->record.attempt, is_ending ? JobState::kCancelled : JobState::kQueued});
+                   Stop{attempt->record.attempt, job.is_ending() ? JobState::kCancelled : JobState::kQueued,
+                        job.record.suspended});
+}
+
+bool LiveGlobalAgent::has_connected_cluster() const {
+  return std::ranges::any_of(sessions_.ids(),
+                             [&](const auto& entry) { return sessions_.is_connected(entry.second); });
 }
 
 void LiveGlobalAgent::set_mode(const std::string& cluster, ClusterMode mode) {
@@ -116,7 +123,7 @@ void LiveGlobalAgent::receive(Time now, const std::string& cluster, Frame frame)
       return;
     }
     const bool has_jobs = known && !jobs_.at(*known).empty();
-    if (std::optional<Join> join = sessions_.check_join(cluster, frame, has_jobs))
+    if (std::optional<Join> join = sessions_.check_join(now, cluster, frame, has_jobs))
       begin_session(now, std::move(frame), std::move(*join));
   } catch (const ProtocolError& problem) {
     events_.push_back(
@@ -192,9 +199,9 @@ void LiveGlobalAgent::apply_update(Time now, ClusterId id, Update update) {
   convert(agent_->view(id).hello(), now, report.summary);
   for (const JobStart& start : update.starts) {
     OpenAttempt* const attempt = jobs_.find_open(start.attempt, id);
-    if (attempt == nullptr || attempt->record.started) continue;
-    jobs_.note_started(by_our_clock(start.time, peer_now, now), *attempt);
-    report.started.push_back(start.attempt.job);
+    if (attempt == nullptr) continue;
+    if (!attempt->record.started) report.started.push_back(start.attempt.job);
+    jobs_.note_started(by_our_clock(start.time, peer_now, now), start.pending, *attempt);
   }
   agent_->receive(id, report);
   sessions_.set_health(id, {update.usage, std::move(update.trouble), std::move(update.unmeasured)});
@@ -248,7 +255,7 @@ std::vector<AddressedFrame> LiveGlobalAgent::decide_and_commit(Time now) {
 }
 
 Time LiveGlobalAgent::wake_time() const {
-  return std::min(needs_round_ ? 0 : agent_->wake_time(), sessions_.wake_time());
+  return std::min({needs_round_ ? 0 : agent_->wake_time(), sessions_.wake_time(), jobs_.wake_time()});
 }
 
 void LiveGlobalAgent::ask(const std::string& cluster, JobQuestion question,

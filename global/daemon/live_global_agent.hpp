@@ -39,6 +39,7 @@ class LiveGlobalAgent {
     return jobs_.submit(now, std::move(specs), key, digest);
   }
   void cancel(Time now, JobId id) { jobs_.cancel(now, id); }
+  void set_suspended(Time now, JobId id, bool suspended) { jobs_.set_suspended(now, id, suspended); }
   void set_mode(const std::string& cluster, ClusterMode mode);
   /// Switches to the same policy with other models, here and in every cluster; see ActivePolicy::replace.
   void set_policy(const SerializedPolicy& policy);
@@ -59,6 +60,12 @@ class LiveGlobalAgent {
     const LiveJob* const job = jobs_.find(stored.id);
     return job != nullptr ? job->current_record() : stored;
   }
+  /// Returns a job's record with those instances, or nothing if there is no such job.
+  [[nodiscard]] std::optional<JobRecord> find(JobId id) const {
+    const LiveJob* const job = jobs_.find(id);
+    return job != nullptr ? job->current_record() : store_.find(id);
+  }
+  [[nodiscard]] bool has_connected_cluster() const;
   [[nodiscard]] const SerializedPolicy& policy() const { return policy_.serialized(); }
   [[nodiscard]] FederationStatus overview(Time now) const;
   [[nodiscard]] const LoadHistory& history() const { return history_; }
@@ -67,7 +74,9 @@ class LiveGlobalAgent {
 
   /// Returns what a forecast of the job's start needs, or nothing unless the policy sees the job waiting.
   [[nodiscard]] std::optional<Snapshot> snapshot_for(Time now, JobId id) const {
-    return agent_->is_waiting(id) ? std::optional(agent_->snapshot(now)) : std::nullopt;
+    const LiveJob* const job = jobs_.find(id);
+    const bool is_barred = job != nullptr && job->refusals.next_to_end(now) != nullptr;
+    return agent_->is_waiting(id) && !is_barred ? std::optional(agent_->snapshot(now)) : std::nullopt;
   }
   /// The policy that decides now, which may be a fallback.
   [[nodiscard]] SerializedPolicy policy_in_use() const {
@@ -93,7 +102,8 @@ class LiveGlobalAgent {
   void handle_message(Time now, ClusterId id, ToGlobal message);
   void apply_update(Time now, ClusterId id, Update update);
   void send_command(Time now, const Dispatch& dispatch);
-  /// Tells the cluster that has a job or a piece to stop it, if the job is ending or the cluster is evicted.
+  /// Tells the cluster that has a job or a piece to stop it, if the job is ending or suspended, or the
+  /// cluster is evicted.
   void stop_if_unwanted(JobId id);
 
   Database& database_;

@@ -5,7 +5,7 @@ namespace fedsched {
 JobRecord LiveJob::current_record() const {
   JobRecord current = record;
   for (const auto& [id, attempt] : open) {
-    current.running += attempt.tally.running;
+    if (record.state == JobState::kRunning) current.running += attempt.tally.running;
     current.succeeded += attempt.tally.succeeded;
     current.failed += attempt.tally.failed;
   }
@@ -14,7 +14,9 @@ JobRecord LiveJob::current_record() const {
 
 JobSpecPtr LiveJob::spec_for(Time now, const Job& assigned) const {
   if (!is_piece(assigned.id) && undone.empty()) return spec;
-  JobSpec own{assigned, {}, spec->directory, spec->submitted_from, spec->deadline};
+  JobSpec own{
+      assigned,          {}, spec->directory, spec->submitted_from, spec->deadline, spec->success_rules,
+      spec->fails_at_end};
   for (TaskIndex task = 0; task < assigned.tasks.size(); ++task)
     own.programs.push_back(spec->programs.at(assigned.tasks[task].position_in_whole.value_or(task)));
   own.job.max_failed =
@@ -26,7 +28,8 @@ JobSpecPtr LiveJob::spec_for(Time now, const Job& assigned) const {
 
 void LiveJob::add_results(const AttemptRecord& attempt, const AttemptEnd& outcome,
                           const InstanceRanges& remaining) {
-  const bool is_complete = outcome.state == JobState::kSucceeded;
+  // An agent of the first release sends no tally.
+  const bool is_complete = outcome.state == JobState::kSucceeded && spec->success_rules.empty();
   record.failed += outcome.tally.failed;
   record.succeeded +=
       is_complete ? count_of(attempt.instances) - outcome.tally.failed : outcome.tally.succeeded;

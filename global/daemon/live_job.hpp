@@ -2,6 +2,7 @@
 
 #include "common/model/pieces.hpp"
 #include "global/daemon/job_store.hpp"
+#include "global/daemon/refusals.hpp"
 
 namespace fedsched {
 
@@ -13,7 +14,7 @@ struct OpenAttempt {
   Tally tally = {};
 };
 
-/// A LiveJob is an unfinished job that the GlobalAgent knows, with all that its attempts have achieved so
+/// A LiveJob is an unfinished job that has left the Backlog, with all that its attempts have achieved so
 /// far. A split job has an open attempt for each piece that is dispatched, and any other job at most one.
 struct LiveJob {
   JobRecord record;
@@ -23,6 +24,7 @@ struct LiveJob {
   /// By the id of the job or the piece.
   std::map<JobId, OpenAttempt> open = {};
   JobDetails details = {};
+  Refusals refusals = {};
 
   /// Whether it has been cancelled or has failed, and waits only for its attempts to stop.
   [[nodiscard]] bool is_ending() const { return record.cancelling || record.failing; }

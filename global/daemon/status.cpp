@@ -30,7 +30,16 @@ std::optional<Reason> reason_for_wait(Time now, const FederationView& federation
         fmt::format("its cluster has been silent for {}; {}",
                     describe_seconds(to_seconds(now - sessions.last_heard(attempt.cluster))), next)};
   }
+  if (job->record.suspended) return Reason{wait_code::kSuspended, {}, "its Job in the hub is suspended"};
   std::optional<Reason> reason = federation.agent.explain(now, id);
+  if (const Refusals::Refusal* const refusal = job->refusals.next_to_end(now); refusal != nullptr && reason) {
+    const std::string& cluster = sessions.record(refusal->cluster).hello.name;
+    const std::string text =
+        fmt::format("in cluster {}, {}; it may try there again in {}", quote(cluster), refusal->why,
+                    describe_seconds(to_seconds(refusal->barred_until - now)));
+    if (reason->rule == wait_code::kOutage) return Reason{wait_code::kCluster, cluster, text};
+    reason->text += "; " + text;
+  }
   const std::optional<ClusterId> named = reason ? sessions.find(reason->cluster) : std::nullopt;
   if (reason && named && !sessions.health(*named).trouble.empty())
     reason->text +=

@@ -42,7 +42,7 @@ ClusterJobs::ClusterJobs(Time now, Cluster cluster, Database& database, Executor
       attempts_(database),
       synced_(now, reopen_cluster(std::move(cluster), database, executor, attempts_), database, attempts_,
               std::move(make_parts), events_),
-      update_(!executor.runs_commands()) {
+      update_(!executor.runs_commands(), synced_.nodes().can_change()) {
   // The executor gets its orders again, since the last agent may have died between commit and act.
   for (auto& [attempt, job] : attempts_) {
     stop_runs(job);
@@ -81,8 +81,9 @@ void ClusterJobs::recall(Time now, JobId id) {
 }
 
 void ClusterJobs::stop(Time now, const Stop& request) {
-  if (JobProgress* const job = attempts_.find(request.attempt))
-    stop_attempt(now, *job, {request.attempt, request.state, {}, -1, now, {}, {}});
+  AttemptEnd verdict{request.attempt, request.state, {}, -1, now, {}, {}};
+  verdict.suspends = request.suspends;
+  if (JobProgress* const job = attempts_.find(request.attempt)) stop_attempt(now, *job, verdict);
 }
 
 void ClusterJobs::drop(Time now, const Attempt& attempt) {
@@ -105,7 +106,7 @@ void ClusterJobs::stop_attempt(Time now, JobProgress& job, const AttemptEnd& ver
 
 void ClusterJobs::stop_runs(JobProgress& job) {
   for (const auto& [key, run] : job.active()) {
-    if (!run.record.result && job.must_stop(run)) to_stop_.push_back(job.request_for(run.record));
+    if (!run.record.result && job.must_stop(run)) to_stop_.push_back(job.request_for(run));
   }
 }
 
@@ -134,7 +135,7 @@ void ClusterJobs::preempt_runs(std::span<const Preemption> preemptions) {
       const auto cause = causes.find(run.launch);
       if (cause == causes.end()) continue;
       attempts_.set_preemption(run, *cause->second);
-      if (!run.record.result) to_stop_.push_back(job->request_for(run.record));
+      if (!run.record.result) to_stop_.push_back(job->request_for(run));
     }
     update_.note_progress(*job);
   }
@@ -159,12 +160,21 @@ void ClusterJobs::start_run(Time now, LaunchId id) {
   for (Scorecard::Score& score : record.scorecard.scores) score.name = nodes.name(score.candidate);
   if (const auto& settings = nodes.listed().kubernetes; settings && settings->places_itself)
     record.scorecard = {};
-  if (job->started() == kNever) update_.add_start(record.id.attempt, now);
+  if (job->started() == kNever) update_.add_start(*job, now);
   JobProgress::Active& run = attempts_.add_run(record);
   run.launch = id;
   synced_.agent().set_preemptions(id, run.history.preemptions);
   to_start_.push_back(record.id);
   update_.note_progress(*job);
+}
+
+void ClusterJobs::replan(JobProgress& job, const RunRecord& refused, RunEnd& end) {
+  synced_.mark_replanned();
+  if (job.avoid_node(end.id.task, refused.node_name, end.unsuited_under.value_or(Selector()),
+                     synced_.nodes().listed().groups))
+    return;
+  end.result.kind = job.has_results() ? RunResult::Kind::kFailed : RunResult::Kind::kRejected;
+  end.result.text += ", and no other node suits it";
 }
 
 void ClusterJobs::end_run(Time now, RunEnd end) {
@@ -175,6 +185,7 @@ void ClusterJobs::end_run(Time now, RunEnd end) {
   if (const std::optional<PreemptionCause>& cause = run->record.preemption;
       cause && end.result.kind != RunResult::Kind::kSucceeded)
     end.result.text = "was preempted " + describe(*cause);
+  if (end.unsuited_under && !job.stopping()) replan(job, run->record, end);
   attempts_.save_result(*run, end.result);
   events_.push_back({LogEvent::Level::kInfo,
                      "run_ended",
@@ -184,10 +195,16 @@ void ClusterJobs::end_run(Time now, RunEnd end) {
                       {"node", run->record.node_name},
                       {"result", end.result.text}}});
 
-  if (end.result.kind == RunResult::Kind::kLapsed ||
-      (end.result.kind == RunResult::Kind::kRejected && !job.has_results()))
-    stop_attempt(now, job, {end.id.attempt, JobState::kQueued, "it " + end.result.text, -1, now, {}, {}});
+  const bool is_refusal = end.result.kind == RunResult::Kind::kRejected && !job.has_results();
+  if (is_refusal || end.result.kind == RunResult::Kind::kLapsed) {
+    AttemptEnd verdict{end.id.attempt, JobState::kQueued, "it " + end.result.text, -1, now, {}, {}};
+    if (is_refusal) verdict.refusal = end.result.patience;
+    stop_attempt(now, job, verdict);
+  }
+
   const auto [kind, freed] = job.note_end(end.id, end.result);
+  if (job.meets_success_rule())
+    stop_attempt(now, job, {end.id.attempt, JobState::kSucceeded, kSuccessRuleMessage, 0, now, {}, {}});
   if (kind == Kind::kStopGang) stop_runs(job);
   if (kind == Kind::kFailed) stop_attempt(now, job, job.failure());
   if (kind == Kind::kRetry && !job.stopping()) {
@@ -201,6 +218,10 @@ void ClusterJobs::end_run(Time now, RunEnd end) {
 void ClusterJobs::apply_cluster_changes(Time now) {
   ClusterChanges changes = executor_.changes(now);
   events_.insert(events_.end(), changes.events.begin(), changes.events.end());
+  for (const Attempt& attempt : changes.under_way) {
+    if (JobProgress* const job = attempts_.find(attempt); job != nullptr && job->note_under_way())
+      update_.add_start(*job, now);
+  }
   update_.set_trouble(changes.trouble);
   if (update_.set_unmeasured(changes.unmeasured))
     events_.push_back({LogEvent::Level::kInfo, "usage_source", {{"unmeasured", changes.unmeasured}}});
@@ -243,7 +264,7 @@ void ClusterJobs::execute_starts() {
     const JobProgress::Active* const run = attempts_.find_running(id);
     if (run == nullptr) continue;
     const JobProgress& job = attempts_.at(id.attempt);
-    if (!job.must_stop(*run)) executor_.start(job.request_for(run->record));
+    if (!job.must_stop(*run)) executor_.start(job.request_for(*run));
   }
   executor_.end_round();
 }
@@ -258,6 +279,7 @@ Join ClusterJobs::make_join(Time now) {
   synced_.receive(now, PreemptionInquiry());
   Join join{synced_.agent().hello(), {}, executor_.name(), {}, take_report(now).summary};
   join.hello.capabilities = executor_.capabilities();
+  join.hello.site = executor_.site();
   for (const auto& [attempt, job] : attempts_) join.attempts.push_back(attempt);
   synced_.mark_nodes_announced();
   update_.restart(attempts_);

@@ -53,6 +53,9 @@ class ClusterJobs {
  private:
   void start_run(Time now, LaunchId id);
   void end_run(Time now, RunEnd end);
+  /// Keeps a task away from the node that has refused its run. If no node is left, it changes the run's
+  /// result.
+  void replan(JobProgress& job, const RunRecord& refused, RunEnd& end);
   void preempt_runs(std::span<const Preemption> preemptions);
   /// Ends the attempt of a preempted job, so that it may resume in any cluster.
   void give_back(Time now, JobId id);

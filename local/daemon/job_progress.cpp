@@ -7,6 +7,7 @@
 
 #include "common/base/error.hpp"
 #include "common/base/text.hpp"
+#include "common/kubernetes/pod_spec.hpp"
 
 namespace fedsched {
 
@@ -27,6 +28,10 @@ JobProgress::JobProgress(const ClusterStore::Stored& stored)
     state.failures += range.history.failures * (job().tasks[range.task].gang ? 0 : range.count);
     unfinished_ += range.count;
   }
+  // Unless failures were tolerated, the instances that earlier attempts have ended did succeed.
+  const bool has_earlier_successes = !is_whole && job().max_failed == 0 && !spec().fails_at_end;
+  for (const SuccessRule& rule : spec().success_rules)
+    successes_.push_back(has_earlier_successes ? count_of(without(rule.instances, delivery_.remaining)) : 0);
   replay(stored.runs);
 }
 
@@ -69,6 +74,62 @@ bool JobProgress::raise_demand(TaskIndex task, const Resources& least) {
   raised.tasks[task].demand = most_of(demand(task), least);
   planned_ = std::make_shared<const Job>(std::move(raised));
   return true;
+}
+
+bool JobProgress::avoid_node(TaskIndex task, const std::string& node, Selector admitted,
+                             const std::vector<NodeGroup>& nodes) {
+  constexpr std::size_t kMostAvoided = 16;
+  std::vector<std::string>& avoided = tasks_[task].avoided_nodes;
+  const auto refuser = std::ranges::find(nodes, node, &NodeGroup::name);
+  // If the rules explain the refusal, they keep the task off that node and all like it.
+  if (refuser == nodes.end() || matches(admitted, refuser->labels)) {
+    if (std::ranges::count(avoided, node) == 0) avoided.push_back(node);
+  }
+  if (!avoided.empty())
+    require_in_every_alternative({kubernetes::kNameLabel, avoided, /*excludes=*/true}, admitted);
+
+  const std::int32_t needed = job().tasks[task].unit();
+  std::int64_t fitting = 0;
+  for (const NodeGroup& each : nodes) {
+    if (matches(admitted, each.labels))
+      fitting += times_on_empty_node(only_named_in(demand(task), each.capacity), each.capacity, needed);
+  }
+  const bool has_nodes = fitting >= needed && avoided.size() <= kMostAvoided;
+  if (!has_nodes) avoided.clear();
+  Job narrowed = *planned_;
+  narrowed.tasks[task].selector = has_nodes ? admitted : job().tasks[task].selector;
+  planned_ = std::make_shared<const Job>(std::move(narrowed));
+  return has_nodes;
+}
+
+RunRequest JobProgress::request_for(const Active& run) const {
+  const RunRecord& record = run.record;
+  return {.id = record.id,
+          .spec = delivery_.spec,
+          .node = record.node,
+          .devices = record.devices,
+          .start = record.start,
+          .node_name = record.node_name,
+          .grace = record.preemption ? std::optional(record.preemption->grace) : std::nullopt,
+          .disruptions = run.history.disruptions,
+          .is_committed = has_results(),
+          .avoided_nodes = tasks_[record.id.task].avoided_nodes};
+}
+
+bool JobProgress::meets_success_rule() const {
+  for (std::size_t rule = 0; rule < successes_.size(); ++rule) {
+    if (successes_[rule] >= spec().success_rules[rule].count) return true;
+  }
+  return false;
+}
+
+void JobProgress::count_success(const RunId& id, std::int64_t change) {
+  const auto has_it = [&](const InstanceRange& range) {
+    return range.task == id.task && range.first <= id.instance && id.instance < range.end();
+  };
+  for (std::size_t rule = 0; rule < successes_.size(); ++rule) {
+    if (std::ranges::any_of(spec().success_rules[rule].instances, has_it)) successes_[rule] += change;
+  }
 }
 
 JobProgress::Active* JobProgress::running(const RunId& id) {
@@ -141,10 +202,13 @@ JobProgress::Consequence JobProgress::note_end(const RunId& id, const RunResult&
   --group.running;
   last_end_ = std::max(last_end_, result.end);
   if (first_ended_.size() < kMostRunsListed) first_ended_.push_back(record);
-  if (result.kind == RunResult::Kind::kFailed && !record.preemption) {
-    last_failed_ = record;
+  if (result.kind == RunResult::Kind::kSucceeded) count_success(id, 1);
+  if ((result.kind == RunResult::Kind::kFailed || result.disrupted) && !record.preemption) {
+    (result.disrupted ? last_disrupted_ : last_failed_) = record;
     // The choice must not depend on the order of the ends, which a restart does not know.
-    group.failed_task = std::min(id.task, group.failed_task.value_or(id.task));
+    std::optional<TaskIndex>& blamed = result.disrupted ? group.disrupted_task : group.failed_task;
+    blamed = std::min(id.task, blamed.value_or(id.task));
+    group.handling = std::max(group.handling, result.handling);
   }
   const bool breaks = result.kind != RunResult::Kind::kSucceeded && !std::exchange(group.broken, true);
   if (!job().tasks[id.task].gang) return release({run}, group);
@@ -158,21 +222,40 @@ JobProgress::Consequence JobProgress::note_end(const RunId& id, const RunResult&
   return release(gang, group);
 }
 
-JobProgress::Consequence JobProgress::release(const std::vector<Actives::iterator>& runs, GroupState& group) {
-  const bool succeeded = !std::exchange(group.broken, false);
-  const std::optional<TaskIndex> failed_task = std::exchange(group.failed_task, std::nullopt);
-  const auto count = std::ssize(runs);
-  Consequence consequence{succeeded ? Consequence::Kind::kDone : Consequence::Kind::kRetry, {}};
-  if (failed_task) {
-    const TaskProgram& program = delivery_.spec->programs[*failed_task];
-    const std::int32_t shared = ++tasks_[*failed_task].failures;
-    if (std::max(runs.front()->second.history.failures + 1, program.shares_retries ? shared : 0) >
-        program.retries) {
-      tally_.failed += count;
-      consequence.kind =
-          tally_.failed <= job().max_failed ? Consequence::Kind::kDone : Consequence::Kind::kFailed;
-    }
+// When one member of a gang is evicted, the others often fail for the loss of it. That is still one
+// disruption.
+JobProgress::Consequence::Kind JobProgress::judge(const GroupState& broken, InstanceHistory& history,
+                                                  std::int64_t instances) {
+  using Handling = RunResult::Handling;
+  std::optional<TaskIndex> blamed = broken.failed_task;
+  if (const std::optional<TaskIndex> disrupted = broken.disrupted_task;
+      disrupted && broken.handling <= Handling::kUsual) {
+    if (++history.disruptions <= spec().programs[*disrupted].max_disruptions ||
+        broken.handling == Handling::kIgnore)
+      return Consequence::Kind::kRetry;
+    blamed = disrupted;
+    last_failed_ = last_disrupted_;
   }
+  if (!blamed) return Consequence::Kind::kRetry;
+
+  const TaskProgram& program = spec().programs[*blamed];
+  const std::int32_t shared = ++tasks_[*blamed].failures;
+  if (std::max(++history.failures, program.shares_retries ? shared : 0) <= program.retries &&
+      broken.handling <= Handling::kUsual)
+    return Consequence::Kind::kRetry;
+  tally_.failed += instances;
+  return tally_.failed <= job().max_failed && broken.handling != Handling::kFailJob
+             ? Consequence::Kind::kDone
+             : Consequence::Kind::kFailed;
+}
+
+JobProgress::Consequence JobProgress::release(const std::vector<Actives::iterator>& runs, GroupState& group) {
+  const bool succeeded = !group.broken;
+  const auto count = std::ssize(runs);
+  InstanceHistory judged = runs.front()->second.history;
+  Consequence consequence{succeeded ? Consequence::Kind::kDone : judge(group, judged, count), {}};
+  group = {std::move(group.members), group.running};
+
   tally_.running -= count;
   if (consequence.kind == Consequence::Kind::kDone) unfinished_ -= count;
   for (const auto entry : runs) {
@@ -185,8 +268,11 @@ JobProgress::Consequence JobProgress::release(const std::vector<Actives::iterato
       ++tally_.succeeded;
       state.seconds += to_seconds(std::max<Time>(run.result.value_or(RunResult()).end - run.start, 0));
     } else if (consequence.kind == Consequence::Kind::kRetry) {
+      if (run.result.value_or(stopped_result(0)).kind == RunResult::Kind::kSucceeded)
+        count_success(run.id, -1);
       history.tries = run.id.tries;
-      history.failures += failed_task ? 1 : 0;
+      history.failures = judged.failures;
+      history.disruptions = judged.disruptions;
       history.preemptions += run.preemption ? 1 : 0;
       state.waiting[run.id.instance] = {run.id.task, run.id.instance, 1, history};
     }
@@ -221,7 +307,9 @@ AttemptEnd JobProgress::outcome() const {
   AttemptEnd result = verdict_ && !succeeded()
                           ? *verdict_
                           : AttemptEnd{delivery_.attempt, JobState::kSucceeded, {}, 0, 0, {}, {}};
-  if (result.state == JobState::kQueued && (delivery_.standing.preemptible || !delivery_.remaining.empty())) {
+  if (succeeded() && meets_success_rule()) result.message = kSuccessRuleMessage;
+  if (result.state == JobState::kQueued &&
+      (delivery_.standing.preemptible || result.suspends || !delivery_.remaining.empty())) {
     // An instance may have failed the job while the rest were being stopped.
     if (tally_.failed > job().max_failed) result = failure();
     if (result.state == JobState::kQueued) result.remaining = waiting();

@@ -55,11 +55,22 @@ class JobProgress {
   [[nodiscard]] const Resources& demand(TaskIndex task) const { return planned_->tasks[task].demand; }
   /// Raises a task's `demand` for the next `assignment`. Returns false if it is that large already.
   bool raise_demand(TaskIndex task, const Resources& least);
+  /// Keeps a task off a node that does not suit it, and within `admitted`, from the next `assignment` on.
+  /// Returns false, and lifts these limits again, if the task then fits none of `nodes` or too many have
+  /// refused.
+  bool avoid_node(TaskIndex task, const std::string& node, Selector admitted,
+                  const std::vector<NodeGroup>& nodes);
+
+  /// Whether a pod has ever got a node.
+  [[nodiscard]] bool is_under_way() const { return is_under_way_ || has_results(); }
+  /// Returns whether that is news.
+  bool note_under_way() { return !std::exchange(is_under_way_, true); }
   /// Whether any instance has succeeded or any run has failed.
   [[nodiscard]] bool has_results() const { return tally_.succeeded > 0 || last_failed_.result.has_value(); }
   /// When the first run started; kNever until then.
   [[nodiscard]] Time started() const { return started_; }
   [[nodiscard]] bool succeeded() const { return unfinished_ == 0; }
+  [[nodiscard]] bool meets_success_rule() const;
   [[nodiscard]] bool stopping() const { return verdict_.has_value(); }
   [[nodiscard]] bool ended() const { return active_.empty() && (stopping() || succeeded()); }
 
@@ -69,15 +80,8 @@ class JobProgress {
   [[nodiscard]] bool must_stop(const Active& run) const {
     return stopping() || run.record.preemption || groups_[tasks_[run.record.id.task].group].broken;
   }
-  [[nodiscard]] RunRequest request_for(const RunRecord& run) const {
-    return {run.id,
-            delivery_.spec,
-            run.node,
-            run.devices,
-            run.start,
-            run.node_name,
-            run.preemption ? std::optional(run.preemption->grace) : std::nullopt};
-  }
+  [[nodiscard]] RunRequest request_for(const Active& run) const;
+
   [[nodiscard]] const Tally& tally() const { return tally_; }
   /// Whether the global agent needs the tally, since the attempt's start and end do not imply it.
   [[nodiscard]] bool has_tally() const {
@@ -117,6 +121,7 @@ class JobProgress {
     /// All its tries that have failed, for instances that share their retries.
     std::int32_t failures = 0;
     TaskUse use;
+    std::vector<std::string> avoided_nodes;
   };
   /// The current try of tasks that start together. Only a gang's lasts from one run's end to the next.
   struct GroupState {  // NOLINT(bugprone-exception-escape): moving the members never allocates
@@ -126,15 +131,22 @@ class JobProgress {
     bool broken = false;
     /// The first of the tasks with a run that has failed by its own fault.
     std::optional<TaskIndex> failed_task = std::nullopt;
+    /// The same for a run that the cluster has cut short.
+    std::optional<TaskIndex> disrupted_task = std::nullopt;
+    /// The harshest handling of any of those runs.
+    RunResult::Handling handling = RunResult::Handling::kIgnore;
   };
 
   void replay(std::vector<RunRecord> runs);
   /// Removes the runs of one finished try, a single run or a gang, from the active ones.
   Consequence release(const std::vector<Actives::iterator>& runs, GroupState& group);
+  /// Charges a broken try to a task's retries, if it counts as a failure. Returns kRetry, kDone or kFailed.
+  Consequence::Kind judge(const GroupState& broken, InstanceHistory& history, std::int64_t instances);
+  void count_success(const RunId& id, std::int64_t change);
   [[nodiscard]] InstanceRanges waiting() const;
 
   Deliver delivery_;
-  /// The job with its raised demands.
+  /// The job with its raised demands and narrowed selectors.
   JobPtr planned_;
   Time received_;
   std::optional<AttemptEnd> verdict_;
@@ -143,12 +155,16 @@ class JobProgress {
   Actives active_;
   Tally tally_;
   std::int64_t unfinished_ = 0;
+  /// For each success rule, how many of its instances have succeeded.
+  std::vector<std::int64_t> successes_;
+  bool is_under_way_ = false;
   Time started_ = kNever;
   Time last_end_ = 0;
   /// The first runs to end, up to kMostRunsListed.
   std::vector<RunRecord> first_ended_;
-  /// The latest run to fail.
+  /// The latest run to fail, and the latest that the cluster cut short.
   RunRecord last_failed_;
+  RunRecord last_disrupted_;
 };
 
 }  // namespace fedsched

@@ -33,6 +33,8 @@ void LiveLocalAgent::receive(Time now, Frame frame) {
 
 void LiveLocalAgent::end_session(Time now, const Frame& frame) {
   const std::string refusal = frame.reset.value_or("");
+  if (refusal.starts_with(kSameSiteRefusal))
+    throw InputError("the global agent refuses this cluster: " + refusal);
   if (!refusal.empty() && refusal != last_refusal_)
     events().push_back({LogEvent::Level::kWarning, "join_refused", {{"reason", refusal}}});
   last_refusal_ = refusal;

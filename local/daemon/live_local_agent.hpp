@@ -21,7 +21,7 @@ class LiveLocalAgent {
                  LocalPartsMaker make_parts, const std::string& fresh_origin,
                  const DeliveryOptions& delivery = {});
 
-  /// Throws ProtocolError.
+  /// Throws ProtocolError, or InputError if the federation has this cluster already under another name.
   void receive(Time now, Frame frame);
   /// Decides, commits, and only then starts and stops anything. Returns the frames that may now be sent.
   std::vector<Frame> decide_and_commit(Time now);

@@ -1,5 +1,7 @@
 #include "local/daemon/local_daemon.hpp"
 
+#include <fstream>
+
 #include "common/base/files.hpp"
 #include "common/parse/federation_file.hpp"
 #include "local/daemon/live_local_agent.hpp"
@@ -12,6 +14,11 @@ namespace {
 
 /// The link reconnects when nothing has arrived for this long.
 constexpr Time kReconnectAfter = 10 * kSecond;
+
+/// So often the loop renews the time of the file `alive`, for a liveness probe.
+constexpr Time kPulsePeriod = 5 * kSecond;
+
+void touch(const std::filesystem::path& file) { const std::ofstream truncated(file); }
 
 std::unique_ptr<Executor> executor_for(const Cluster& cluster, const std::filesystem::path& folder,
                                        const AgentClock& clock, const LocalDaemonOptions& options,
@@ -55,7 +62,12 @@ void run_local_daemon(const StateFolder& state, const Cluster& cluster, const Lo
                {"cgroup", options.process.cgroup.string()}}}});
 
   Time heard = clock.now();
+  Time next_pulse = 0;
   for (bool warned = false; !should_stop();) {
+    if (clock.now() >= next_pulse) {
+      next_pulse = clock.now() + kPulsePeriod;
+      touch(folder / "alive");
+    }
     for (const Frame& frame : agent.decide_and_commit(clock.now())) link.send(encode_frame(frame));
     log.write(std::exchange(agent.events(), {}));
     link.wait(agent.wake_time() - clock.now(), executor->descriptor());

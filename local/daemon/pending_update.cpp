@@ -5,8 +5,8 @@
 
 namespace fedsched {
 
-void PendingUpdate::add_start(const Attempt& attempt, Time time) {
-  starts_.push_back({attempt, time});
+void PendingUpdate::add_start(const JobProgress& job, Time time) {
+  starts_.push_back({job.attempt(), time, runs_pods_ && !job.is_under_way()});
   due_ = true;
 }
 
@@ -25,7 +25,7 @@ void PendingUpdate::restart(AttemptTable& attempts) {
   starts_.clear();
   returned_.clear();
   for (const auto& [attempt, job] : attempts) {
-    if (job.started() != kNever) add_start(attempt, job.started());
+    if (job.started() != kNever) add_start(job, job.started());
     note_progress(job);
   }
   due_ = true;

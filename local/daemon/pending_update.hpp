@@ -12,14 +12,16 @@ namespace fedsched {
 class PendingUpdate {
  public:
   /// `emulated` says that the executor runs no commands, which a job that has some is told when it succeeds.
-  explicit PendingUpdate(bool emulated) : emulated_(emulated) {}
+  /// `runs_pods` says that a run which has started may still wait for a node.
+  PendingUpdate(bool emulated, bool runs_pods) : emulated_(emulated), runs_pods_(runs_pods) {}
 
   /// Whether there is anything to tell.
   [[nodiscard]] bool is_due() const { return due_; }
   /// Records that the LocalAgent's summary may have changed.
   void mark_due() { due_ = true; }
 
-  void add_start(const Attempt& attempt, Time time);
+  /// Call it when the attempt's first run starts, and again when it gets under way.
+  void add_start(const JobProgress& job, Time time);
   void add_returned(JobId job);
   /// Makes an update due, which carries the attempt's tally, or its outcome if it has ended.
   void note_progress(const JobProgress& job);
@@ -45,6 +47,7 @@ class PendingUpdate {
   std::vector<AttemptEnd> take_outcomes(AttemptTable& attempts);
 
   bool emulated_;
+  bool runs_pods_;
   bool due_ = true;
   std::vector<JobStart> starts_;
   std::vector<JobId> returned_;

@@ -140,9 +140,10 @@ bool SyncedAgent::apply_changes(Time now, ClusterChanges changes, bool recheck_p
     misplaced_.insert(id);
     has_moved = true;
   }
-  bool has_grown = false;
+  bool is_replanned = std::exchange(is_replanned_, false);
   for (const auto& [id, request] : changes.grown) {
-    if (JobProgress* const job = attempts_.find(id.attempt)) has_grown |= job->raise_demand(id.task, request);
+    if (JobProgress* const job = attempts_.find(id.attempt))
+      is_replanned |= job->raise_demand(id.task, request);
   }
   const bool relisted = changes.nodes.has_value();
   nodes_.apply(std::move(changes));
@@ -150,9 +151,9 @@ bool SyncedAgent::apply_changes(Time now, ClusterChanges changes, bool recheck_p
   const bool refitted = (relisted || (nodes_.is_padded() && recheck_padding)) && fit_nodes();
   if (refitted)
     events_.push_back({LogEvent::Level::kInfo, "nodes_changed", {{"nodes", nodes_.listed().groups.size()}}});
-  if (refitted || has_grown) rebuild(now);
+  if (refitted || is_replanned) rebuild(now);
   const bool occupancy_changed = nodes_.sync_occupancy(*agent_);
-  return has_moved || has_grown || refitted || occupancy_changed;
+  return has_moved || is_replanned || refitted || occupancy_changed;
 }
 
 // In the agent, a run's real node may be full of runs that were planned there and will go elsewhere. Until it

@@ -52,6 +52,8 @@ class SyncedAgent {
   /// Takes in what has changed in a Kubernetes cluster, and returns whether the agent's state has changed.
   /// With `recheck_padding`, nodes that are padded for their runs shrink again if they can.
   bool apply_changes(Time now, ClusterChanges changes, bool recheck_padding);
+  /// Notes that an attempt's assignment has changed, which the next `apply_changes` takes in.
+  void mark_replanned() { is_replanned_ = true; }
   /// Moves each misplaced run, in the agent, to the node that it is really on, if that node has room there.
   void correct_misplaced_runs();
   /// Whether the nodes have changed since `mark_nodes_announced`, so that the global agent needs a new Hello.
@@ -77,6 +79,7 @@ class SyncedAgent {
   PreemptionInquiry contenders_;
   ClusterNodes nodes_;
   bool unannounced_nodes_ = false;
+  bool is_replanned_ = false;
 
   std::unique_ptr<LocalAgent> agent_;
   std::shared_ptr<ScoreLink> service_;

@@ -38,7 +38,24 @@ std::map<std::string, std::string> environment_of(const RunRequest& request, con
                       {"FEDSCHED_GANG_SIZE", std::to_string(place->size)},
                       {"FEDSCHED_GANG_ADDRESS", gang_address}});
   variables.insert(request.program().env.begin(), request.program().env.end());
+  variables.merge(rendezvous_of(request, gang_address));
   return variables;
+}
+
+std::map<std::string, std::string> rendezvous_of(const RunRequest& request, const std::string& gang_address) {
+  const std::int32_t port = request.program().master_port;
+  const std::optional<GangPlace> place = port > 0 ? gang_place(request) : std::nullopt;
+  if (!place) return {};
+  const std::string rank = std::to_string(place->rank);
+  const std::string size = std::to_string(place->size);
+  return {{"MASTER_ADDR", gang_address},
+          {"MASTER_PORT", std::to_string(port)},
+          {"RANK", rank},
+          {"WORLD_SIZE", size},
+          {"PET_MASTER_ADDR", gang_address},
+          {"PET_MASTER_PORT", std::to_string(port)},
+          {"PET_NODE_RANK", rank},
+          {"PET_NNODES", size}};
 }
 
 RunResult stopped_result(Time end) { return {RunResult::Kind::kStopped, -1, "was stopped", end}; }

@@ -22,6 +22,12 @@ struct RunRequest {
   std::string node_name = {};
   /// For a stop: how long the run has to end after SIGTERM, if not as long as usual.
   std::optional<Time> grace = std::nullopt;
+  /// How often the cluster has cut this instance short before.
+  std::int32_t disruptions = 0;
+  /// Whether the job has results here, so that it can no longer go to another cluster.
+  bool is_committed = false;
+  /// The nodes that have refused the task's pods.
+  std::vector<std::string> avoided_nodes = {};
 
   [[nodiscard]] const Task& task() const { return spec->job.tasks[id.task]; }
   [[nodiscard]] const TaskProgram& program() const { return spec->programs[id.task]; }
@@ -41,6 +47,8 @@ std::optional<GangPlace> gang_place(const RunRequest& request);
 struct RunEnd {
   RunId id;
   RunResult result;
+  /// Set if the run's node does not suit it: the rules for nodes that its pod had after admission.
+  std::optional<Selector> unsuited_under = std::nullopt;
 };
 
 /// ClusterChanges tell the agent what has changed in a cluster that it shares with others, as on Kubernetes.
@@ -53,6 +61,8 @@ struct ClusterChanges {
   std::vector<std::pair<RunId, std::string>> moved;
   /// Runs that ask for more than their tasks say, since the cluster has added a sidecar or a default.
   std::vector<std::pair<RunId, Resources>> grown;
+  /// Attempts of which a pod has got a node.
+  std::vector<Attempt> under_way;
   std::vector<LogEvent> events;
   /// `trouble` and `unmeasured` go into the fields of those names in the agent's Update.
   std::string trouble;
@@ -68,6 +78,8 @@ class Executor : public UsageSource {
   /// Names where the runs are, such as a server and namespace. The site must not change while there are runs.
   [[nodiscard]] virtual std::string location() const { return name(); }
   [[nodiscard]] virtual Capabilities capabilities() const { return {}; }
+  /// See `Hello::site`.
+  [[nodiscard]] virtual std::string site() const { return {}; }
 
   /// Starts the run. A run that has ever been started is only found again. Either way, `collect` reports its
   /// end.
@@ -108,6 +120,10 @@ class Executor : public UsageSource {
 /// `gang_address` is where the first member of its gang can be reached, if it has one.
 std::map<std::string, std::string> environment_of(const RunRequest& request, const std::string& cluster,
                                                   const std::string& gang_address);
+
+/// The variables by which torch.distributed and torchrun find their peers; none without a `master_port`. A
+/// variable of the user's with the same name goes first.
+std::map<std::string, std::string> rendezvous_of(const RunRequest& request, const std::string& gang_address);
 
 RunResult stopped_result(Time end);
 RunResult lapsed_result(Time end);

@@ -18,7 +18,7 @@ install(FILES packaging/sysusers.conf DESTINATION lib/sysusers.d RENAME fedsched
 install(FILES README.md LICENSE TYPE DOC)
 install(FILES LICENSE TYPE DOC RENAME copyright)
 install(DIRECTORY docs examples TYPE DOC)
-install(DIRECTORY experiments/suites TYPE DOC)
+install(DIRECTORY experiments/suites packaging/helm TYPE DOC)
 if(FEDSCHED_TRAINING)
   # libtorch may be outside the system's folders.
   set_target_properties(fedsched-learn PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)

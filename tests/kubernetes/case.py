@@ -12,7 +12,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from kube_rig.api import PODS, eventually
+from kube_rig.api import eventually
 from kube_rig.control_plane import control_planes
 from kube_rig.federation import Up, entry_for, fedsched
 from kube_rig.kubelet import Kubelet
@@ -26,6 +26,21 @@ def servers():
     stack = ExitStack()
     atexit.register(stack.close)
     return stack.enter_context(control_planes("east", "west", "north"))
+
+
+def job_manifest(script, **spec):
+    container = {"name": "main", "image": "busybox", "command": ["sh", "-c", script], "resources": {"requests": {"cpu": "100m"}}}
+    return {"apiVersion": "batch/v1", "kind": "Job", "metadata": {"name": "j"},
+            "spec": {"template": {"spec": {"restartPolicy": "OnFailure", "containers": [container]}}, **spec}}
+
+
+@functools.cache
+def add_team(server, name):
+    """A namespace in which the agent has the example's role."""
+    server.kubectl("create", "namespace", name)
+    for kind in ("roles", "rolebindings"):
+        path = "/apis/rbac.authorization.k8s.io/v1/namespaces/{}/" + kind
+        server.admin.call("POST", path.format(name), {**server.admin.call("GET", path.format("batch") + "/fedsched-run"), "metadata": {"name": "fedsched-run"}})
 
 
 class Case(unittest.TestCase):
@@ -63,8 +78,8 @@ class Case(unittest.TestCase):
     def entry(self, kubelet, **more):
         return entry_for(kubelet.server, self.folder, **more)
 
-    def up(self, *entries, flags=(), env=None):
-        self.federation = Up(self.folder, list(entries) or [self.entry(self.east)], *flags, env=env)
+    def up(self, *entries, flags=(), env=None, **settings):
+        self.federation = Up(self.folder, list(entries) or [self.entry(self.east)], *flags, env=env, settings=settings)
         self.addCleanup(self.federation.stop)
 
     def ask(self, *arguments):
@@ -102,7 +117,7 @@ class Case(unittest.TestCase):
         return latest[0]
 
     def pods(self, kubelet=None):
-        return (kubelet or self.east).server.admin.items(PODS + "?labelSelector=fedsched/owner")
+        return (kubelet or self.east).server.admin.items("/api/v1/pods?labelSelector=fedsched/owner")
 
     def runs(self, job=None):
         """Of fedsched's pods, as the kubelets have seen them."""
@@ -128,6 +143,19 @@ class Case(unittest.TestCase):
         finally:
             os.kill(process, signal.SIGCONT)
 
-    def create(self, path, body):
-        self.admin.call("POST", path, body)
-        self.addCleanup(self.admin.send, "DELETE", f"{path}?fieldSelector=metadata.name={body['metadata']['name']}")
+    def create(self, path, body, kubelet=None):
+        admin = (kubelet or self.east).server.admin
+        admin.call("POST", path, body)
+        self.addCleanup(admin.send, "DELETE", f"{path}?fieldSelector=metadata.name={body['metadata']['name']}")
+
+    def submit_manifest(self, manifest, *flags):
+        return self.ask("submit", self.write("manifest.yaml", manifest), *flags).strip()
+
+
+class FullCase(Case):
+    """The cluster `east` also has its scheduler and its controller manager."""
+
+    @classmethod
+    def setUpClass(cls):
+        cls.enterClassContext(servers()[0].scheduler())
+        cls.enterClassContext(servers()[0].controllers())

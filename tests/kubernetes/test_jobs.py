@@ -3,17 +3,11 @@
 import csv
 import json
 
-from case import HELD, Case
+from case import HELD, Case, job_manifest
 from kube_rig.api import eventually
 from kube_rig.control_plane import ROOT
 
 EXAMPLES = ROOT / "examples/kubernetes"
-
-
-def job_manifest(script, **spec):
-    container = {"name": "main", "image": "busybox", "command": ["sh", "-c", script], "resources": {"requests": {"cpu": "100m"}}}
-    return {"apiVersion": "batch/v1", "kind": "Job", "metadata": {"name": "j"},
-            "spec": {"template": {"spec": {"restartPolicy": "OnFailure", "containers": [container]}}, **spec}}
 
 
 def most_at_once(runs):
@@ -37,10 +31,6 @@ class Jobs(Case):
             self.assertIn(f"shard {shard} ran in {self.job(job)['cluster']}\n", logs)
         self.assertEqual({run.pod["metadata"]["labels"]["batch.kubernetes.io/job-completion-index"] for run in self.runs()}, set("0123"))
         self.assertIn("east: it has no metrics API", self.ask("cluster", "list"))
-
-    def test_the_example_deployments_are_valid(self):
-        for name in ("global.yaml", "local.yaml"):
-            self.assertIn("deployment.apps/", self.server.kubectl("apply", "--dry-run=server", "-f", EXAMPLES / name))
 
     def test_a_window_of_alibaba_shaped_jobs_runs_on_three_clusters(self):
         for kubelet, count in zip(self.kubelets, (1, 3, 2)):
@@ -108,7 +98,7 @@ kind: Pod
 metadata: {name: two, namespace: batch, labels: {team: "7"}}
 spec:
   enableServiceLinks: no
-  volumes: [{name: v, secret: {secretName: s, defaultMode: 0440}}]
+  volumes: [{name: v, secret: {secretName: s, optional: true, defaultMode: 0440}}]
   containers:
     - &first {name: one, image: busybox, command: [echo, "1"], resources: {limits: {cpu: 1.5}}}
     - {<<: *first, name: two}

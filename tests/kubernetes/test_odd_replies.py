@@ -82,6 +82,12 @@ class OddReplies(unittest.TestCase):
         eventually(lambda: len(self.requests) == 3)
         self.assertEqual(self.requests[-1][1], "a&")
 
+    def test_a_silent_watch_ends_when_a_probe_finds_the_server_behind_it(self):
+        self.serve([page([node("x", 1)], "900"), (200, []), (504, ['{"message": "Timeout: Too large resource version: 900, current: 7"}']),
+                    page([node("y", 2)], "7")])
+        self.await_cores(2)
+        self.assertEqual([token for _, token in self.requests[:4]], ["", "900", "900", ""])
+
     def test_an_error_in_a_stream_brings_a_new_list_and_retry_after_is_kept_to(self):
         self.serve([page([node("x", 1), node("y", 2)], "1"), (200, [event("ERROR", {"code": 410}) + event("ADDED", node("late", 8))]),
                     (503, ["busy"]), page([node("y", 2), {"metadata": {"name": "odd", "uid": "odd"}, "status": []}], "5")])

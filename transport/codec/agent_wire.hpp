@@ -33,7 +33,8 @@ inline constexpr auto kWireFields<Hello> = std::tuple{WireField{"name", &Hello::
                                                       WireField{"nodes", &Hello::nodes},
                                                       OptionalField{"kinds", &Hello::kinds},
                                                       OptionalField{"abilities", &Hello::capabilities},
-                                                      OptionalField{"counts_rooms", &Hello::is_current}};
+                                                      OptionalField{"counts_rooms", &Hello::is_current},
+                                                      OptionalField{"site", &Hello::site}};
 
 template <>
 inline constexpr auto kWireFields<PowerState> = std::tuple{
@@ -44,7 +45,8 @@ template <>
 inline constexpr auto kWireFields<InstanceHistory> = std::tuple{
     OptionalField{"saved", &InstanceHistory::saved},
     OptionalField{"preemptions", &InstanceHistory::preemptions},
-    OptionalField{"tries", &InstanceHistory::tries}, OptionalField{"failures", &InstanceHistory::failures}};
+    OptionalField{"tries", &InstanceHistory::tries}, OptionalField{"failures", &InstanceHistory::failures},
+    OptionalField{"disruptions", &InstanceHistory::disruptions}};
 template <>
 inline constexpr auto kWireFields<InstanceRange> =
     std::tuple{WireField{"task", &InstanceRange::task}, WireField{"first", &InstanceRange::first},

@@ -18,13 +18,23 @@ inline constexpr auto kWireFields<TaskProgram> =
                OptionalField{"image", &TaskProgram::image},
                OptionalField{"pod", &TaskProgram::pod},
                OptionalField{"indexed", &TaskProgram::indexed},
-               OptionalField{"shares_retries", &TaskProgram::shares_retries}};
+               OptionalField{"shares_retries", &TaskProgram::shares_retries},
+               OptionalField{"max_disruptions", &TaskProgram::max_disruptions},
+               OptionalField{"pod_failure_policy", &TaskProgram::pod_failure_policy},
+               OptionalField{"master_port", &TaskProgram::master_port}};
+template <>
+inline constexpr auto kWireFields<SuccessRule> =
+    std::tuple{WireField{"instances", &SuccessRule::instances}, WireField{"count", &SuccessRule::count}};
 
 template <>
-inline constexpr auto kWireFields<JobSpec> = std::tuple{
-    WireField{"job", &JobSpec::job}, WireField{"programs", &JobSpec::programs},
-    WireField{"directory", &JobSpec::directory}, WireField{"submitted_from", &JobSpec::submitted_from},
-    OptionalField{"deadline", &JobSpec::deadline}};
+inline constexpr auto kWireFields<JobSpec> =
+    std::tuple{WireField{"job", &JobSpec::job},
+               WireField{"programs", &JobSpec::programs},
+               WireField{"directory", &JobSpec::directory},
+               WireField{"submitted_from", &JobSpec::submitted_from},
+               OptionalField{"deadline", &JobSpec::deadline},
+               OptionalField{"success_rules", &JobSpec::success_rules},
+               OptionalField{"fails_at_end", &JobSpec::fails_at_end}};
 
 /// Unpacking throws ProtocolError for a job that could not be run.
 template <>
@@ -58,9 +68,13 @@ inline constexpr auto kWireFields<RunId> =
                WireField{"instance", &RunId::instance}, WireField{"tries", &RunId::tries}};
 
 template <>
-inline constexpr auto kWireFields<RunResult> =
-    std::tuple{WireField{"kind", &RunResult::kind}, WireField{"exit_code", &RunResult::exit_code},
-               WireField{"text", &RunResult::text}, WireField{"end", &RunResult::end}};
+inline constexpr auto kWireFields<RunResult> = std::tuple{WireField{"kind", &RunResult::kind},
+                                                          WireField{"exit_code", &RunResult::exit_code},
+                                                          WireField{"text", &RunResult::text},
+                                                          WireField{"end", &RunResult::end},
+                                                          OptionalField{"disrupted", &RunResult::disrupted},
+                                                          OptionalField{"handling", &RunResult::handling},
+                                                          OptionalField{"patience", &RunResult::patience}};
 
 template <>
 inline constexpr auto kWireFields<RunRecord> =
@@ -95,7 +109,9 @@ inline constexpr auto kWireFields<AttemptEnd> = std::tuple{WireField{"attempt", 
                                                            WireField{"runs", &AttemptEnd::runs},
                                                            OptionalField{"tally", &AttemptEnd::tally},
                                                            OptionalField{"remaining", &AttemptEnd::remaining},
-                                                           OptionalField{"use", &AttemptEnd::use}};
+                                                           OptionalField{"use", &AttemptEnd::use},
+                                                           OptionalField{"refusal", &AttemptEnd::refusal},
+                                                           OptionalField{"suspends", &AttemptEnd::suspends}};
 
 template <>
 inline constexpr auto kWireFields<SerializedPolicy> =
@@ -105,7 +121,8 @@ inline constexpr auto kWireFields<SerializedPolicy> =
 
 template <>
 inline constexpr auto kWireFields<JobStart> =
-    std::tuple{WireField{"attempt", &JobStart::attempt}, WireField{"time", &JobStart::time}};
+    std::tuple{WireField{"attempt", &JobStart::attempt}, WireField{"time", &JobStart::time},
+               OptionalField{"pending", &JobStart::pending}};
 
 template <>
 inline constexpr auto kWireFields<LogStream> =
@@ -157,7 +174,8 @@ template <>
 inline constexpr std::string_view kWireName<Stop> = "stop";
 template <>
 inline constexpr auto kWireFields<Stop> =
-    std::tuple{WireField{"attempt", &Stop::attempt}, WireField{"state", &Stop::state}};
+    std::tuple{WireField{"attempt", &Stop::attempt}, WireField{"state", &Stop::state},
+               OptionalField{"suspends", &Stop::suspends}};
 
 template <>
 inline constexpr std::string_view kWireName<Drop> = "drop";

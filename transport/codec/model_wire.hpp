@@ -94,7 +94,9 @@ inline constexpr auto kWireFields<Job> =
                OptionalField{"user", &Job::user},
                OptionalField{"preemptible", &Job::preemptible},
                OptionalField{"split", &Job::split},
-               OptionalField{"max_failed", &Job::max_failed}};
+               OptionalField{"max_failed", &Job::max_failed},
+               OptionalField{"namespace", &Job::kube_namespace},
+               OptionalField{"needs_current_agent", &Job::needs_current_agent}};
 
 /// Unpacking throws ProtocolError for a job that the agents could not run.
 template <>

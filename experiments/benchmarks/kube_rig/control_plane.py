@@ -1,12 +1,16 @@
-"""etcd, API servers and kube-scheduler as child processes. FEDSCHED_KUBERNETES names the folder of their programs."""
+"""etcd, API servers, kube-scheduler and the controller manager as child processes.
+
+FEDSCHED_KUBERNETES names the folder of their programs.
+"""
 
 import json
 import os
 import secrets
+import shutil
 import socket
 import subprocess
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -52,8 +56,34 @@ def make_keys(folder: Path) -> None:
     make_certificate(folder, "agent", AGENT, *signed)
 
 
+class Etcd:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.url, self.peer = (f"http://127.0.0.1:{free_port()}" for _ in range(2))
+        self.start()
+
+    def start(self) -> None:
+        self.process = spawn(self.folder / "etcd.log", program("etcd"), "--data-dir=etcd", f"--listen-client-urls={self.url}",
+                             f"--advertise-client-urls={self.url}", f"--listen-peer-urls={self.peer}",
+                             f"--initial-advertise-peer-urls={self.peer}", f"--initial-cluster=default={self.peer}")
+
+    def kill(self) -> None:
+        end(self.process)
+
+    def back_up(self) -> None:
+        self.kill()
+        shutil.copytree(self.folder / "etcd", self.folder / "etcd-backup")
+        self.start()
+
+    def restore(self) -> None:
+        self.kill()
+        shutil.rmtree(self.folder / "etcd")
+        (self.folder / "etcd-backup").rename(self.folder / "etcd")
+        self.start()
+
+
 class ApiServer:
-    def __init__(self, name: str, folder: Path, etcd: str) -> None:
+    def __init__(self, name: str, folder: Path, etcd: Etcd) -> None:
         self.name, self.folder, self.etcd = name, folder, etcd
         self.port = free_port()
         self.admin = Client(self.port, folder / "ca.crt", secrets.token_hex(16))
@@ -64,13 +94,13 @@ class ApiServer:
 
     def start(self) -> None:
         self.process = spawn(
-            self.folder / f"{self.name}.log", program("kube-apiserver"), f"--etcd-servers={self.etcd}", f"--etcd-prefix=/{self.name}",
+            self.folder / f"{self.name}.log", program("kube-apiserver"), f"--etcd-servers={self.etcd.url}", f"--etcd-prefix=/{self.name}",
             f"--secure-port={self.port}", "--bind-address=127.0.0.1", "--advertise-address=127.0.0.1", "--endpoint-reconciler-type=none",
             "--tls-cert-file=server.crt", "--tls-private-key-file=server.key", "--client-ca-file=ca.crt",
             f"--token-auth-file={self.name}-tokens.csv", "--authorization-mode=RBAC", "--service-cluster-ip-range=10.96.0.0/24",
             "--service-account-key-file=ca.crt", "--service-account-signing-key-file=ca.key",
             "--service-account-issuer=https://127.0.0.1", "--kubelet-preferred-address-types=InternalIP",
-            # Both need the controller manager.
+            # Both need controllers that do not always run here.
             "--disable-admission-plugins=ServiceAccount,TaintNodesByCondition")
 
     def await_ready(self) -> None:
@@ -113,27 +143,36 @@ class ApiServer:
                        "daemonEndpoints": {"kubeletEndpoint": {"Port": kubelet_port}}}})
 
     def clear(self) -> None:
-        for space in ("batch", "default"):
+        for space in {each["metadata"]["namespace"] for each in self.admin.items("/api/v1/pods")}:
             self.admin.send("DELETE", f"/api/v1/namespaces/{space}/pods?gracePeriodSeconds=0")
         self.admin.send("DELETE", "/api/v1/nodes")
 
-    @contextmanager
-    def scheduler(self) -> Iterator[None]:
+    def scheduler(self) -> AbstractContextManager[None]:
         """kube-scheduler with its default profile, and its client limit raised."""
+        return self.component("kube-scheduler", "/readyz", "--kube-api-qps=5000", "--kube-api-burst=5000")
+
+    def controllers(self) -> AbstractContextManager[None]:
+        """The controller manager. Stand-in kubelets send no heartbeats, so it leaves the nodes alone."""
+        return self.component("kube-controller-manager", "/healthz", "--controllers=*,-node-lifecycle-controller",
+                              "--service-account-private-key-file=ca.key", "--flex-volume-plugin-dir=plugins",
+                              "--kube-api-qps=500", "--kube-api-burst=500")
+
+    @contextmanager
+    def component(self, name: str, probe: str, *flags: str) -> Iterator[None]:
         port = free_port()
-        process = spawn(self.folder / f"{self.name}-scheduler.log", program("kube-scheduler"), f"--kubeconfig={self.admin_config}",
+        process = spawn(self.folder / f"{self.name}-{name}.log", program(name), f"--kubeconfig={self.admin_config}",
                         "--leader-elect=false", "--bind-address=127.0.0.1", f"--secure-port={port}", "--tls-cert-file=server.crt",
-                        "--tls-private-key-file=server.key", "--kube-api-qps=5000", "--kube-api-burst=5000")
+                        "--tls-private-key-file=server.key", *flags)
         health = Client(port, self.folder / "ca.crt", "")
 
         def is_ready() -> bool:
             try:
-                return health.send("GET", "/readyz") == b"ok"
+                return health.send("GET", probe) == b"ok"
             except (Refused, *NETWORK_ERRORS):
                 return False
 
         try:
-            eventually(is_ready, "kube-scheduler is ready")
+            eventually(is_ready, f"{name} is ready")
             yield
         finally:
             health.close()
@@ -146,13 +185,11 @@ def control_planes(*names: str) -> Iterator[list[ApiServer]]:
     with ExitStack() as stack:
         folder = Path(stack.enter_context(TemporaryDirectory(prefix="fedsched-kubernetes-")))
         make_keys(folder)
-        url, peer = (f"http://127.0.0.1:{free_port()}" for _ in range(2))
-        stack.callback(end, spawn(folder / "etcd.log", program("etcd"), "--data-dir=etcd", f"--listen-client-urls={url}",
-                                  f"--advertise-client-urls={url}", f"--listen-peer-urls={peer}",
-                                  f"--initial-advertise-peer-urls={peer}", f"--initial-cluster=default={peer}"))
+        etcd = Etcd(folder)
+        stack.callback(etcd.kill)
         servers = []
         for name in names:
-            servers.append(ApiServer(name, folder, url))
+            servers.append(ApiServer(name, folder, etcd))
             stack.callback(servers[-1].kill)
         for server in servers:
             server.await_ready()

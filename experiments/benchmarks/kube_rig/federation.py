@@ -34,9 +34,10 @@ class NotUp(Exception):
 class Up:
     """Its state is in folder/state."""
 
-    def __init__(self, folder: Path, clusters: list[Json], *flags: str, env: dict[str, str] | None = None) -> None:
+    def __init__(self, folder: Path, clusters: list[Json], *flags: str, env: dict[str, str] | None = None,
+                 settings: Json | None = None) -> None:
         self.state = folder / "state"
-        (folder / "federation.json").write_text(json.dumps({"clusters": clusters}))
+        (folder / "federation.json").write_text(json.dumps({"clusters": clusters, **(settings or {})}))
         (self.state / "ready").unlink(missing_ok=True)
         errors = folder / "up.err"
         with errors.open("w") as err:

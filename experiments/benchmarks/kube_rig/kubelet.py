@@ -46,6 +46,7 @@ class Run:
     start: float | None = None
     end: float | None = None
     exit_code: int | None = None
+    is_evicted: bool = False
 
     @property
     def name(self) -> str:
@@ -69,6 +70,9 @@ class Kubelet:
         self.nodes: dict[str, Counter[str]] = {}
         # What the nodes run that the API server has not heard of.
         self.unseen: dict[str, Counter[str]] = {}
+        self.labels: dict[str, dict[str, str]] = {}
+        # By node: the reason with which it refuses each pod that has the label `picky`.
+        self.objections: dict[str, str] = {}
         self.can_pull_all = False
         self.confirms_deletions = True
         self.serves_logs = True
@@ -81,6 +85,7 @@ class Kubelet:
     def add_node(self, name: str, cpu: str | int = 4, memory: str = "16Gi", **more: Any) -> None:
         self.nodes[name] = thousandths({"cpu": str(cpu), "memory": memory, "pods": str(more.get("pods", 110)),
                                         "nvidia.com/gpu": str(more.get("gpu", 0)), **more.get("others", {})})
+        self.labels[name] = {"kubernetes.io/hostname": name, **more.get("labels", {})}
         self.server.add_node(name, cpu, memory, kubelet_port=self.logs.server_port, **more)
 
     def delete_node(self, name: str) -> None:
@@ -154,12 +159,22 @@ class Kubelet:
             run = self.runs[uid] = Run(pod, sum(requests, Counter(pods=1000)))
             holders = self.holders[run.node] = [each for each in self.holders.get(run.node, []) if each.end is None]
             wanted = sum((each.request for each in holders), run.request + self.unseen.get(run.node, Counter()))
-            run.refusal = next((f"OutOf{name}" for name in wanted - self.nodes[run.node]), "")
+            run.refusal = next((f"OutOf{name}" for name in wanted - self.nodes[run.node]), "") or self.objection_to(run)
             if not run.refusal:
                 holders.append(run)
             threading.Thread(target=self.live, args=(run,), daemon=True).start()
         if uid in self.runs and (gone or "deletionTimestamp" in pod["metadata"]):
             self.runs[uid].stop.set()
+
+    def objection_to(self, run: Run) -> str:
+        if not run.pod["spec"].get("nodeSelector", {}).items() <= self.labels[run.node].items():
+            return "NodeAffinity"
+        return self.objections.get(run.node, "") if "picky" in run.pod["metadata"].get("labels", {}) else ""
+
+    def evict(self, run: Run) -> None:
+        """As under memory pressure, for a command that exits with 0 when it is told to stop."""
+        run.is_evicted = True
+        run.stop.set()
 
     def tell(self, run: Run, method: str, suffix: str, body: Json) -> None:
         path = f"/api/v1/namespaces/{run.pod['metadata']['namespace']}/pods/{run.name}{suffix}"
@@ -172,14 +187,14 @@ class Kubelet:
                     return
                 time.sleep(0.1)
 
-    def report(self, run: Run, phase: str, state: Json | None, **more: str) -> None:
+    def report(self, run: Run, phase: str, state: Json | None, **more: Any) -> None:
         statuses = [{"name": each["name"], "image": each["image"], "imageID": "", "state": state}
                     for each in run.pod["spec"]["containers"] if state]
         self.tell(run, "PATCH", "/status", {"status": {"phase": phase, "containerStatuses": statuses, **more}})
 
     def live(self, run: Run) -> None:
         if run.refusal:
-            self.report(run, "Failed", None, reason=run.refusal, message="Pod was rejected: the node has too little of it")
+            self.report(run, "Failed", None, reason=run.refusal, message="Pod was rejected")
             return
         image = run.pod["spec"]["containers"][0]["image"]
         if "missing" in image:
@@ -190,7 +205,7 @@ class Kubelet:
         if not run.stop.is_set():
             self.execute(run)
         run.end = run.end or time.monotonic()
-        if run.stop.is_set():
+        if run.stop.is_set() and not run.is_evicted:
             self.tell(run, "DELETE", "", {"gracePeriodSeconds": 0, "preconditions": {"uid": run.pod["metadata"]["uid"]}})
 
     def execute(self, run: Run) -> None:
@@ -210,6 +225,10 @@ class Kubelet:
             time.sleep(0.05)
         run.end, run.exit_code = time.monotonic(), 143 if code is None else code
         state = {"exitCode": run.exit_code, "reason": "Error" if run.exit_code else "Completed", "startedAt": started, "finishedAt": stamp()}
+        if run.is_evicted:
+            self.report(run, "Succeeded", {"terminated": {**state, "exitCode": 0, "reason": "Completed"}},
+                        conditions=[{"type": "DisruptionTarget", "status": "True", "reason": "TerminationByKubelet"}])
+            return
         overdue = {"reason": "DeadlineExceeded"} if code is None and not run.stop.is_set() else {}
         self.report(run, "Failed" if run.exit_code else "Succeeded", {"terminated": state}, **overdue)
 

@@ -8,8 +8,8 @@
 #include "common/storage/state_folder.hpp"
 #include "local/executors/kubernetes/node_metrics.hpp"
 #include "local/executors/kubernetes/pod_runs.hpp"
-#include "local/executors/kubernetes/watch.hpp"
 #include "local/executors/process/proc.hpp"
+#include "transport/kubernetes/watch.hpp"
 
 namespace fedsched::kubernetes {
 namespace {
@@ -21,23 +21,23 @@ class PodExecutor final : public Executor {
   PodExecutor(PodSettings settings, const Connection& connection, const fs::path& folder,
               const AgentClock& clock, const ProcessOptions& options)
       : settings_(std::move(settings)),
-        site_(fmt::format("namespace {} of {}", connection.kube_namespace, connection.server.url)),
+        location_(fmt::format("namespace {} of {}", connection.kube_namespace, connection.server.url)),
         keep_logs_(options.keep_logs),
         lease_file_(folder / "lease"),
         lease_(std::strtoll(read_small(lease_file_).c_str(), nullptr, 10)),
         folder_(folder / "runs"),
         api_(connection, clock),
-        inventory_(connection.kube_namespace),
+        inventory_(settings_.kubernetes),
         logs_(api_, folder_, options.log_limit),
         runs_(api_, inventory_, logs_, settings_),
         metrics_(api_),
-        nodes_(api_, "nodes",
+        nodes_(api_, "/api/v1/nodes",
                {[this](const Document& node) {
-                  inventory_.put_node(node.text_at({"metadata", "uid"}), read_node(node));
+                  inventory_.put_node(api_.now(), node.text_at({"metadata", "uid"}), read_node(node));
                 },
                 [this](const std::string& uid) { inventory_.remove_node(uid); }},
                events_),
-        pods_(api_, "pods",
+        pods_(api_, "/api/v1/pods",
               {[this](const Document& pod) { runs_.put(pod); },
                [this](const std::string& uid) { runs_.remove(uid); }},
               events_) {}
@@ -58,7 +58,8 @@ class PodExecutor final : public Executor {
   }
 
   [[nodiscard]] const char* name() const override { return "kubernetes"; }
-  [[nodiscard]] std::string location() const override { return site_; }
+  [[nodiscard]] std::string location() const override { return location_; }
+  [[nodiscard]] std::string site() const override { return inventory_.site(); }
   [[nodiscard]] Capabilities capabilities() const override {
     return {true, !settings_.kubernetes.image.empty(), false};
   }
@@ -150,15 +151,21 @@ class PodExecutor final : public Executor {
     api_.poll();
   }
 
-  /// Creates a pod as a dry run, to find a misspelt namespace or a missing right.
+  /// Creates a pod as a dry run, to find a misspelt namespace or a missing right. One namespace that works is
+  /// enough, since a team need not be in every cluster.
   std::string try_creating() {
-    std::optional<ClientResponse> answer;
-    api_.send(
-        {"POST", api_.pod_path() + "?dryRun=All",
-         R"({"metadata":{"name":"fedsched-trial"},"spec":{"containers":[{"name":"main","image":"none"}]}})"},
-        [&](ClientResponse reply) { answer = std::move(reply); });
-    while (!answer) await_replies();
-    return denies_all_pods(*answer) ? describe_failure(*answer) : "";
+    std::string problem;
+    for (const std::string& kube_namespace : settings_.kubernetes.namespaces) {
+      std::optional<ClientResponse> answer;
+      api_.send(
+          {"POST", path_of(kube_namespace, "pods") + "?dryRun=All",
+           R"({"metadata":{"name":"fedsched-trial"},"spec":{"containers":[{"name":"main","image":"none"}]}})"},
+          [&](ClientResponse reply) { answer = std::move(reply); });
+      while (!answer) await_replies();
+      if (!denies_all_pods(*answer)) return {};
+      if (problem.empty()) problem = describe_failure(*answer);
+    }
+    return problem;
   }
 
   void pump_watches() {
@@ -167,7 +174,7 @@ class PodExecutor final : public Executor {
   }
 
   PodSettings settings_;
-  std::string site_;
+  std::string location_;
   Time keep_logs_;
   fs::path lease_file_;
   Time lease_;
@@ -191,11 +198,14 @@ std::unique_ptr<Executor> make_executor(const Cluster& cluster, const fs::path& 
                                         const std::function<bool()>& should_stop) {
   const fs::path owner_file = folder / "owner";
   const bool has_run = fs::exists(owner_file);
-  const PodSettings settings{cluster.name, cluster.kubernetes.value_or(KubernetesCluster()),
-                             has_run ? load_or_create_secret(owner_file, {}) : random_word()};
+  PodSettings settings{cluster.name, cluster.kubernetes.value_or(KubernetesCluster()),
+                       has_run ? load_or_create_secret(owner_file, {}) : random_word()};
   try {
-    auto executor =
-        std::make_unique<PodExecutor>(settings, find_connection(settings.kubernetes), folder, clock, options);
+    const Connection connection = find_connection(settings.kubernetes);
+    std::vector<std::string>& served = settings.kubernetes.namespaces;
+    std::erase(served, connection.kube_namespace);
+    served.insert(served.begin(), settings.kubernetes.kube_namespace = connection.kube_namespace);
+    auto executor = std::make_unique<PodExecutor>(settings, connection, folder, clock, options);
     if (const std::string problem = executor->await_lists(has_run, should_stop); !problem.empty() && !has_run)
       throw InputError(fmt::format("{} ({})", printable(problem), printable(executor->location())));
     load_or_create_secret(owner_file, settings.owner);

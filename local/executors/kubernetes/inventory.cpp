@@ -8,18 +8,23 @@
 
 namespace fedsched::kubernetes {
 
-void Inventory::put_node(const std::string& uid, Node node) {
+Inventory::Inventory(const KubernetesCluster& settings)
+    : namespaces_(join(settings.namespaces, "|")), pools_(settings.pools) {}
+
+void Inventory::put_node(Time now, const std::string& uid, Node node) {
   const std::string name = node.group.name;
   if (node.group.capacity.cpu == 0) {  // it has not reported yet
     remove_node(uid);
     return;
   }
-  node.group.labels[kNameLabel] = name;
-  node.group.labels[kNamespaceLabel] = namespace_;
   KnownNode& known = nodes_[name];
   if (known.node.group != node.group || known.node.unavailable_reason != node.unavailable_reason)
     changed_.insert(name);
-  known = {uid, node, known.reported && known.node.group == node.group};
+  const bool has_arrived = !known.was_available && node.unavailable_reason.empty();
+  known = {uid, node, known.reported && known.node.group == node.group, known.was_available || has_arrived};
+  // The cluster's scheduler gets a moment to bind the pods for which an autoscaler has added the node.
+  if (has_arrived && !closed_ && pools_.pool_of(node.group) != nullptr)
+    backoffs_[name] = {now + (3 * kSecond), kSecond, true};
   node_names_[uid] = name;
   node_list_changed_ |= !known.reported;
 }
@@ -35,22 +40,56 @@ void Inventory::remove_node(const std::string& uid) {
 }
 
 void Inventory::put_pod(const Pod& pod, bool is_run) {
-  if (pod.node.empty() || pod.ended()) {
+  const std::string& node = pod.node.empty() && !pod.terminating ? pod.nominated_node : pod.node;
+  if (node.empty() || pod.ended()) {
     remove_pod(pod.uid);
     return;
   }
-  const Charge own{pod.request, is_run ? Occupancy() : Occupancy{pod.request, 1}};
+  const Charge own{pod.request, is_run && !pod.node.empty() ? Occupancy() : Occupancy{pod.request, 1}};
   const auto before = pods_.find(pod.uid);
-  if (before != pods_.end() && before->second.second.others == own.others &&
+  if (before != pods_.end() && before->second.first == node && before->second.second.others == own.others &&
       before->second.second.request == own.request)
     return;
   remove_pod(pod.uid);
-  pods_[pod.uid] = {pod.node, own};
-  charge(pod.node, own, 1);
+  pods_[pod.uid] = {node, own};
+  if (!pod.anti_affinity.empty()) anti_affinities_[pod.uid] = pod.anti_affinity;
+  charge(node, own, 1);
 }
 
 void Inventory::remove_pod(const std::string& uid) {
+  anti_affinities_.erase(uid);
   if (const auto pod = pods_.extract(uid)) charge(pod.mapped().first, pod.mapped().second, -1);
+}
+
+bool Inventory::has_room(const std::string& node, const Resources& demand) const {
+  const auto known = nodes_.find(node);
+  if (known == nodes_.end() || !known->second.node.unavailable_reason.empty()) return false;
+  const auto sum = sums_.find(node);
+  const Resources wanted = demand + (sum != sums_.end() ? sum->second.request : Resources());
+  const Resources& capacity = known->second.node.group.capacity;
+  return only_named_in(wanted, capacity).fits_in(capacity);
+}
+
+bool Inventory::repels(const std::string& kube_namespace, const Labels& labels) const {
+  const auto applies = [&](const AntiAffinityTerm& term) {
+    return (term.namespaces.empty() || std::ranges::count(term.namespaces, kube_namespace) > 0) &&
+           matches(term.selector, labels);
+  };
+  return std::ranges::any_of(anti_affinities_,
+                             [&](const auto& entry) { return std::ranges::any_of(entry.second, applies); });
+}
+
+std::string Inventory::site() const {
+  std::string least;
+  for (const auto& [name, known] : nodes_) {
+    if (least.empty() || known.uid < least) least = known.uid;
+  }
+  return least;
+}
+
+void Inventory::close_pool(Time now, const NodeGroup& pool) {
+  pools_.close(now, pool);
+  change_all();
 }
 
 void Inventory::charge(const std::string& node, const Charge& change, std::int32_t sign) {
@@ -76,10 +115,12 @@ void Inventory::set_closed(bool closed) {
 }
 
 void Inventory::change_all() {
-  for (const auto& [name, known] : nodes_) changed_.insert(name);
+  for (const auto& [name, capacity] : reported_nodes_) changed_.insert(name);
 }
 
 Occupancy Inventory::others_on(const std::string& name) const {
+  if (const NodeGroup* const pool = pools_.placeholder_pool(name))
+    return closed_ || pools_.is_closed(*pool) ? Occupancy::whole() : Occupancy();
   const auto known = nodes_.find(name);
   const auto backoff = backoffs_.find(name);
   if (closed_ || known == nodes_.end() || !known->second.reported ||
@@ -90,6 +131,22 @@ Occupancy Inventory::others_on(const std::string& name) const {
   return sum != sums_.end() ? sum->second.others : Occupancy();
 }
 
+std::vector<NodeGroup> Inventory::list_nodes() {
+  std::vector<NodeGroup> groups;
+  for (auto& [name, known] : nodes_) {
+    known.reported = true;
+    groups.push_back(known.node.group);
+  }
+  pools_.complete(groups);
+  reported_nodes_.clear();
+  for (NodeGroup& group : groups) {
+    group.labels[kNameLabel] = group.name;
+    group.labels[kNamespaceLabel] = namespaces_;
+    reported_nodes_.emplace_back(group.name, group.capacity);
+  }
+  return groups;
+}
+
 ClusterChanges Inventory::changes(Time now) {
   ClusterChanges result;
   for (auto& [name, backoff] : backoffs_) {
@@ -98,15 +155,10 @@ ClusterChanges Inventory::changes(Time now) {
   if (node_list_changed_ && now >= next_list_) {
     node_list_changed_ = false;
     next_list_ = now + kSecond;
-    reported_nodes_.clear();
-    std::vector<NodeGroup>& groups = result.nodes.emplace();
-    for (auto& [name, known] : nodes_) {
-      known.reported = true;
-      groups.push_back(known.node.group);
-      reported_nodes_.emplace_back(name, known.node.group.capacity);
-    }
+    result.nodes = list_nodes();
     change_all();
   }
+  if (pools_.reopen(now)) change_all();
   for (const std::string& name : std::exchange(changed_, {}))
     result.others.emplace_back(name, others_on(name));
   return result;
@@ -114,14 +166,14 @@ ClusterChanges Inventory::changes(Time now) {
 
 std::string Inventory::describe_unschedulable() const {
   constexpr std::size_t kMostNamed = 3;
-  if (nodes_.empty()) return "there is no node";
+  if (nodes_.empty() && reported_nodes_.empty()) return "there is no node";
   std::size_t count = 0;
   std::vector<std::string> named;
   for (const auto& [name, known] : nodes_) {
     if (known.node.unavailable_reason.empty()) continue;
     if (count++ < kMostNamed) named.push_back(fmt::format("{}: {}", name, known.node.unavailable_reason));
   }
-  if (count == 0) return {};
+  if (count == 0) return pools_.describe_closed();
   return fmt::format("{} of {} {} no pods ({}{})", count, counted(std::ssize(nodes_), "node"),
                      count == 1 ? "takes" : "take", join(named, ", "), count > kMostNamed ? ", ..." : "");
 }

@@ -5,6 +5,7 @@
 
 #include "common/kubernetes/objects.hpp"
 #include "local/executors/executor.hpp"
+#include "local/executors/kubernetes/node_pools.hpp"
 
 namespace fedsched::kubernetes {
 
@@ -12,21 +13,32 @@ namespace fedsched::kubernetes {
 /// From it the agent learns how much room other workloads leave.
 class Inventory {
  public:
-  /// `kube_namespace` is the namespace of the agent's pods.
-  explicit Inventory(std::string kube_namespace) : namespace_(std::move(kube_namespace)) {}
+  /// The settings must outlive it.
+  explicit Inventory(const KubernetesCluster& settings);
 
-  void put_node(const std::string& uid, Node node);
+  void put_node(Time now, const std::string& uid, Node node);
   void remove_node(const std::string& uid);
   [[nodiscard]] bool has_node(const std::string& name) const { return nodes_.contains(name); }
 
   /// Counts a pod against its node, in place of what the pod counted before. A pod that `is_run` is not
-  /// counted among the others, since the agent itself reserves its room.
+  /// counted among the others, since the agent itself reserves its room. A pod for which the cluster's
+  /// scheduler is preempting others counts against the node that it is to get.
   void put_pod(const Pod& pod, bool is_run);
   void remove_pod(const std::string& uid);
 
   /// Gives a node that has refused a pod no more for a while. The pause doubles with each refusal, up to a
   /// minute.
   void back_off_from(Time now, const std::string& node);
+  /// Whether the node takes pods, and has room for one more now.
+  [[nodiscard]] bool has_room(const std::string& node, const Resources& demand) const;
+  /// Whether any pod's required anti-affinity may keep a pod with these labels off some nodes.
+  [[nodiscard]] bool repels(const std::string& kube_namespace, const Labels& labels) const;
+  /// The least of the nodes' UIDs, by which agents that see the same nodes can be told; empty without nodes.
+  [[nodiscard]] std::string site() const;
+
+  [[nodiscard]] const NodePools& pools() const { return pools_; }
+  void close_pool(Time now, const NodeGroup& pool);
+
   /// While the cluster is closed, no node takes anything.
   void set_closed(bool closed);
 
@@ -45,6 +57,8 @@ class Inventory {
     Node node;
     /// Whether `changes` last listed the node as it is now.
     bool reported = false;
+    /// Whether it has ever taken pods.
+    bool was_available = false;
   };
   struct Charge {
     Resources request;
@@ -59,8 +73,11 @@ class Inventory {
   void charge(const std::string& node, const Charge& change, std::int32_t sign);
   [[nodiscard]] Occupancy others_on(const std::string& name) const;
   void change_all();
+  std::vector<NodeGroup> list_nodes();
 
-  std::string namespace_;
+  /// The value of `kNamespaceLabel`.
+  std::string namespaces_;
+  NodePools pools_;
   std::map<std::string, KnownNode> nodes_;
   /// Node names by UID.
   std::unordered_map<std::string, std::string> node_names_;
@@ -68,12 +85,15 @@ class Inventory {
   std::unordered_map<std::string, std::pair<std::string, Charge>> pods_;
   /// The sum of the charges by node name, also for nodes that are not known.
   std::unordered_map<std::string, Charge> sums_;
+  /// The terms of the pods that have any, by the pod's UID.
+  std::unordered_map<std::string, std::vector<AntiAffinityTerm>> anti_affinities_;
   std::map<std::string, Backoff> backoffs_;
   bool closed_ = true;
 
   std::set<std::string> changed_;
   bool node_list_changed_ = true;
   Time next_list_ = 0;
+  /// With the placeholders.
   std::vector<std::pair<std::string, Resources>> reported_nodes_;
 };
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "local/executors/kubernetes/api.hpp"
+#include "transport/kubernetes/api.hpp"
 
 namespace fedsched::kubernetes {
 

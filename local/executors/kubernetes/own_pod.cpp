@@ -5,9 +5,38 @@
 #include <sstream>
 
 #include "common/base/text.hpp"
+#include "common/kubernetes/failure_policy.hpp"
 #include "common/model/pieces.hpp"
 
 namespace fedsched::kubernetes {
+
+namespace {
+
+void apply_failure_policy(const TaskProgram& program, const PodStatus& status, RunResult& result) {
+  using Handling = RunResult::Handling;
+  const std::optional<FailureAction> action = action_for(program.pod_failure_policy, status);
+  if (!action) return;
+  constexpr std::array kHandlings = {Handling::kIgnore, Handling::kUsual, Handling::kFailInstance,
+                                     Handling::kFailJob};
+  result.handling = kHandlings.at(static_cast<std::size_t>(*action));
+  result.disrupted = result.handling == Handling::kIgnore;
+  result.kind = result.disrupted ? RunResult::Kind::kLost : RunResult::Kind::kFailed;
+  result.exit_code = status.exit_code;
+  if (result.handling > Handling::kUsual) result.text += ", which its podFailurePolicy does not retry";
+}
+
+}  // namespace
+
+// A client of the first release names the namespace by a rule on the nodes' labels.
+std::string namespace_of(const RunRequest& request, const std::string& usual) {
+  if (!request.spec->job.kube_namespace.empty()) return request.spec->job.kube_namespace;
+  for (const LabelRule& rule : request.task().selector) {
+    if (rule.key == kNamespaceLabel && rule.test == LabelRule::Test::kAmong && !rule.excludes &&
+        rule.values.size() == 1)
+      return rule.values.front();
+  }
+  return usual;
+}
 
 std::string pod_name(const RunRequest& request, const std::string& owner) {
   // With the rest, it stays within the 63 letters of a host name.
@@ -36,23 +65,39 @@ std::optional<RunId> run_of(const Document& pod, const std::string& owner) {
 
 RunResult lost_result(std::string text) { return {RunResult::Kind::kLost, -1, std::move(text), 0}; }
 
+RunResult disrupted_result(std::string text) {
+  RunResult result = lost_result(std::move(text));
+  result.disrupted = true;
+  return result;
+}
+
+RunResult rejected_result(std::string text, Time patience) {
+  RunResult result{RunResult::Kind::kRejected, -1, std::move(text), 0};
+  result.patience = patience;
+  return result;
+}
+
 RunResult result_of(const OwnPod& own, const RunRequest& request, Time end) {
   const PodStatus& status = own.status;
   const std::string reason = status.reason.empty() ? "" : " (" + status.reason + ")";
   RunResult result{RunResult::Kind::kFailed, status.exit_code, "failed" + reason, end};
+  // A command that is told to stop may well exit with 0, so the phase says little in the first three cases.
   if (own.pod.terminating) {
-    // A command that is told to stop may well exit with 0.
-    result = lost_result("had its pod deleted" + (status.disrupted ? reason : ""));
-  } else if (own.pod.phase == "Succeeded") {
+    result = disrupted_result("had its pod deleted" + (status.disrupted ? reason : ""));
+  } else if (status.refused) {
+    result = lost_result("was refused by its node" + reason);
+  } else if (status.disrupted) {
+    result = disrupted_result("was evicted" + reason);
+  } else if (own.pod.phase == "Succeeded" && !status.cut_short) {
     result = {RunResult::Kind::kSucceeded, 0, "exited with status 0", end};
-  } else if (status.refused || status.disrupted) {
-    result = lost_result((status.refused ? "was refused by its node" : "was evicted") + reason);
   } else if (status.past_deadline && request.program().time_limit != kNever) {
     result = timed_out_result(end, request.program().time_limit);
   } else if (status.exit_code >= 0) {
     result.text = fmt::format("exited with status {}{}", status.exit_code, reason);
   }
   result.end = end;
+  if (result.kind != RunResult::Kind::kSucceeded && !status.refused)
+    apply_failure_policy(request.program(), status, result);
   return result;
 }
 

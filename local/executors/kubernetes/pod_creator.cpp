@@ -3,7 +3,6 @@
 #include <utility>
 
 #include "common/base/text.hpp"
-#include "common/parse/quantity.hpp"
 #include "local/executors/kubernetes/own_pod.hpp"
 
 namespace fedsched::kubernetes {
@@ -11,64 +10,34 @@ namespace {
 
 constexpr int kMostCreations = 16;
 
-bool says(const std::string& text, std::string_view words) { return text.find(words) != std::string::npos; }
-
 std::string take_first(std::deque<std::string>& queue) {
-  std::string name = std::move(queue.front());
+  std::string key = std::move(queue.front());
   queue.pop_front();
-  return name;
-}
-
-/// Parses the list after `label` in a message such as "... requested: cpu=8,pods=1, used: cpu=1,pods=1,
-/// limited: cpu=4,pods=9".
-std::map<std::string, std::int64_t> amounts_after(const std::string& message, std::string_view label) {
-  std::map<std::string, std::int64_t> amounts;
-  const std::vector<std::string> words =
-      split(message.substr(std::min(message.find(label), message.size())), " ");
-  for (const std::string& entry : split(words.size() > 1 ? words[1] : "", ",")) {
-    if (const std::vector<std::string> parts = split(entry, "="); parts.size() == 2)
-      amounts[parts[0]] = parse_quantity(parts[1], 1000);
-  }
-  return amounts;
-}
-
-bool exceeds_whole_quota(const std::string& message) {
-  try {
-    const std::map<std::string, std::int64_t> limits = amounts_after(message, "limited: ");
-    return std::ranges::any_of(amounts_after(message, "requested: "), [&](const auto& asked) {
-      return limits.contains(asked.first) && asked.second > limits.at(asked.first);
-    });
-  } catch (const InputError&) {
-    return false;
-  }
+  return key;
 }
 
 }  // namespace
 
-bool denies_all_pods(const ClientResponse& reply) {
-  return reply.status == 404 || (reply.status == 403 && (says(reply.body, "cannot create resource") ||
-                                                         says(reply.body, "is being terminated")));
-}
-
 PodCreator::PodCreator(Api& api, const PodSettings& settings, Absent absent)
     : api_(api), settings_(settings), absent_(std::move(absent)) {}
 
-void PodCreator::create(const std::string& name, const RunRequest& request) {
-  if (entries_.try_emplace(name, Entry{request}).second) fresh_.push_back(name);
+void PodCreator::create(PodPlan plan) {
+  const std::string key = key_of(plan.kube_namespace, plan.name);
+  if (entries_.try_emplace(key, Entry{std::move(plan)}).second) fresh_.push_back(key);
 }
 
-void PodCreator::withdraw(const std::string& name) {
-  const auto found = entries_.find(name);
+void PodCreator::withdraw(const std::string& key) {
+  const auto found = entries_.find(key);
   if (found == entries_.end() || (found->second.stage == Stage::kQueued && !found->second.may_exist)) {
-    give_up(name, std::nullopt);
+    give_up(key, std::nullopt);
   } else {
     found->second.withdrawn = true;
   }
 }
 
-void PodCreator::give_up(const std::string& name, std::optional<RunResult> why) {
-  entries_.erase(name);
-  absent_(name, std::move(why));
+void PodCreator::give_up(const std::string& key, std::optional<RunResult> why) {
+  entries_.erase(key);
+  absent_(key, std::move(why));
 }
 
 Time PodCreator::wake_time() const {
@@ -80,35 +49,35 @@ Time PodCreator::wake_time() const {
 void PodCreator::pump() {
   while (api_.now() >= wake_time() && api_.ready()) {
     const bool is_retry = fresh_.empty();
-    const std::string name = take_first(is_retry ? retries_ : fresh_);
-    if (!entries_.contains(name)) continue;
+    const std::string key = take_first(is_retry ? retries_ : fresh_);
+    if (!entries_.contains(key)) continue;
     if (is_retry) next_try_ = api_.now() + (kSecond / 2);
-    send(name);
+    send(key);
   }
 }
 
-void PodCreator::send(const std::string& name) {
-  Entry& entry = entries_.at(name);
+void PodCreator::send(const std::string& key) {
+  Entry& entry = entries_.at(key);
   const bool is_lookup = entry.exists || entry.withdrawn;
   entry.stage = Stage::kSent;
   ++in_flight_;
   // A misspelt field of a user's template is an error, and not ignored.
-  const char* const options = entry.request.program().pod.empty() ? "" : "?fieldValidation=Strict";
-  api_.send(is_lookup
-                ? ClientRequest{"GET", api_.pod_path(name)}
-                : ClientRequest{"POST", api_.pod_path() + options, pod_manifest(entry.request, settings_)},
-            [this, name, is_lookup](const ClientResponse& reply) {
+  const char* const options = entry.plan.request.program().pod.empty() ? "" : "?fieldValidation=Strict";
+  api_.send(is_lookup ? ClientRequest{"GET", path_of(entry.plan.kube_namespace, "pods", entry.plan.name)}
+                      : ClientRequest{"POST", path_of(entry.plan.kube_namespace, "pods") + options,
+                                      pod_manifest(entry.plan, settings_)},
+            [this, key, is_lookup](const ClientResponse& reply) {
               --in_flight_;
               for (int more = 0; more < 2 && reply.ok() && !retries_.empty(); ++more)
                 fresh_.push_back(take_first(retries_));
               if (reply.ok() && !is_lookup) denied_until_ = 0;
-              const auto found = entries_.find(name);
+              const auto found = entries_.find(key);
               if (found == entries_.end()) return;
-              is_lookup ? take_lookup(name, found->second, reply) : take_creation(name, found->second, reply);
+              is_lookup ? take_lookup(key, found->second, reply) : take_creation(key, found->second, reply);
             });
 }
 
-void PodCreator::take_creation(const std::string& name, Entry& entry, const ClientResponse& reply) {
+void PodCreator::take_creation(const std::string& key, Entry& entry, const ClientResponse& reply) {
   if (reply.ok()) {
     note_created(entry);
     return;
@@ -118,23 +87,34 @@ void PodCreator::take_creation(const std::string& name, Entry& entry, const Clie
   if (reply.status == 409 && says(reply.body, "AlreadyExists")) {
     entry.exists = entry.may_exist = true;
     entry.stage = Stage::kQueued;
-    fresh_.push_back(name);
-  } else if (reply.status == 403 && (says(why, "exceeded quota") || says(why, "status unknown for quota"))) {
-    retry_later(name, entry, why, exceeds_whole_quota(why) ? Block::kOversize : Block::kQuota);
-  } else if (denies_all_pods(reply)) {
+    fresh_.push_back(key);
+    return;
+  }
+  const RunRequest& request = entry.plan.request;
+  CreateRefusal refusal = classify_refusal(reply, request);
+  if (refusal == CreateRefusal::kMissingPriorityClass) {
+    // A class that the hub has turned into the job's priority need not exist in every cluster.
+    if (request.spec->job.priority != 0 && std::exchange(entry.plan.has_priority_class, false)) {
+      entry.stage = Stage::kQueued;
+      fresh_.push_back(key);
+      return;
+    }
+    refusal = CreateRefusal::kMissing;
+  }
+  if (refusal == CreateRefusal::kAccess) {
     denial_ = why;
     denied_until_ = api_.now() + (60 * kSecond);
-    retry_later(name, entry, std::move(why), Block::kAccess);
-  } else if (reply.status == 400 || reply.status == 403 || reply.status == 413 || reply.status == 422) {
-    give_up(name, RunResult{RunResult::Kind::kFailed, -1, "could not be created: " + why, 0});
+  }
+  if (refusal == CreateRefusal::kInvalid || (refusal == CreateRefusal::kMissing && request.is_committed)) {
+    give_up(key, RunResult{RunResult::Kind::kFailed, -1, "could not be created: " + why, 0});
   } else {
-    retry_later(name, entry, std::move(why), Block::kTransient);
+    retry_later(key, entry, std::move(why), refusal);
   }
 }
 
-void PodCreator::take_lookup(const std::string& name, Entry& entry, const ClientResponse& reply) {
+void PodCreator::take_lookup(const std::string& key, Entry& entry, const ClientResponse& reply) {
   if (reply.status == 404) {
-    give_up(name, std::nullopt);
+    give_up(key, std::nullopt);
     return;
   }
   std::optional<RunId> run;
@@ -142,11 +122,11 @@ void PodCreator::take_lookup(const std::string& name, Entry& entry, const Client
     if (!reply.ok()) throw InputError(describe_failure(reply));
     run = run_of(Document::parse_json(reply.body, "the API server's answer"), settings_.owner);
   } catch (const InputError& failure) {
-    retry_later(name, entry, failure.what(), Block::kTransient);
+    retry_later(key, entry, failure.what(), CreateRefusal::kTransient);
     return;
   }
-  run == entry.request.id ? note_created(entry)
-                          : give_up(name, lost_result("found its pod's name taken by another pod"));
+  run == entry.plan.request.id ? note_created(entry)
+                               : give_up(key, lost_result("found its pod's name taken by another pod"));
 }
 
 void PodCreator::note_created(Entry& entry) {
@@ -154,49 +134,50 @@ void PodCreator::note_created(Entry& entry) {
   entry.stage = Stage::kCreated;
   entry.answered = api_.now();
   entry.blocked_reason.clear();
-  entry.block = Block::kTransient;
+  entry.refusal = CreateRefusal::kTransient;
 }
 
-void PodCreator::retry_later(const std::string& name, Entry& entry, std::string why, Block block) {
+void PodCreator::retry_later(const std::string& key, Entry& entry, std::string why, CreateRefusal refusal) {
   if (entry.withdrawn && !entry.may_exist) {
-    give_up(name, std::nullopt);
+    give_up(key, std::nullopt);
     return;
   }
   entry.stage = Stage::kQueued;
   entry.blocked_reason = std::move(why);
-  entry.block = block;
-  retries_.push_back(name);
+  entry.refusal = refusal;
+  retries_.push_back(key);
   next_try_ = api_.now() + (kSecond / 2);
 }
 
 void PodCreator::review() {
-  for (auto& [name, entry] : entries_) {
+  for (auto& [key, entry] : entries_) {
     if (entry.stage != Stage::kCreated || api_.now() < entry.answered + (10 * kSecond)) continue;
     entry.stage = Stage::kQueued;
-    retries_.push_back(name);
+    retries_.push_back(key);
   }
 }
 
-std::string PodCreator::blocked_reason(const std::string& name) const {
-  const auto found = entries_.find(name);
+std::string PodCreator::blocked_reason(const std::string& key) const {
+  const auto found = entries_.find(key);
   return found != entries_.end() ? found->second.blocked_reason : "";
 }
 
-Time PodCreator::retry_timeout(const std::string& name) const {
-  const auto found = entries_.find(name);
-  return found != entries_.end() && found->second.block >= Block::kOversize ? 30 * kSecond : kNever;
+CreateRefusal PodCreator::refusal(const std::string& key) const {
+  const auto found = entries_.find(key);
+  return found != entries_.end() ? found->second.refusal : CreateRefusal::kTransient;
 }
 
-bool PodCreator::may_exist(const std::string& name) const {
-  const auto found = entries_.find(name);
+bool PodCreator::may_exist(const std::string& key) const {
+  const auto found = entries_.find(key);
   return found != entries_.end() && found->second.may_exist;
 }
 
 std::string PodCreator::blocker(bool in_use) const {
   const Time timeout = settings_.kubernetes.start_timeout;
+  if (settings_.kubernetes.namespaces.size() > 1) return {};
   if (api_.now() < denied_until_) return "pods cannot be created: " + denial_;
-  for (const auto& [name, entry] : entries_) {
-    if (entry.block == Block::kQuota && in_use && api_.now() - entry.request.start < timeout)
+  for (const auto& [key, entry] : entries_) {
+    if (entry.refusal == CreateRefusal::kQuota && in_use && api_.now() - entry.plan.request.start < timeout)
       return "pods cannot be created: " + entry.blocked_reason;
   }
   return {};

@@ -2,8 +2,9 @@
 
 #include <deque>
 
-#include "local/executors/kubernetes/api.hpp"
+#include "local/executors/kubernetes/create_refusal.hpp"
 #include "local/executors/kubernetes/pod_manifest.hpp"
+#include "transport/kubernetes/api.hpp"
 
 namespace fedsched::kubernetes {
 
@@ -15,17 +16,19 @@ class PodCreator {
  public:
   /// Called for a pod that does not exist and will not. The result says why; without one, the pod was
   /// withdrawn or deleted.
-  using Absent = std::function<void(const std::string& name, std::optional<RunResult>)>;
+  using Absent = std::function<void(const std::string& key, std::optional<RunResult>)>;
 
   /// The API and the settings must outlive it.
   PodCreator(Api& api, const PodSettings& settings, Absent absent);
   PodCreator(const PodCreator&) = delete;
   PodCreator& operator=(const PodCreator&) = delete;
 
-  void create(const std::string& name, const RunRequest& request);
+  // A pod's `key` is from `key_of`.
+
+  void create(PodPlan plan);
   /// Stops trying to create the pod. If the pod turns out not to exist, `absent` is called.
-  void withdraw(const std::string& name);
-  void forget(const std::string& name) { entries_.erase(name); }
+  void withdraw(const std::string& key);
+  void forget(const std::string& key) { entries_.erase(key); }
 
   /// Sends the requests that are due.
   void pump();
@@ -34,21 +37,19 @@ class PodCreator {
   void review();
 
   /// Why the pod has not been created; empty if nothing has gone wrong.
-  [[nodiscard]] std::string blocked_reason(const std::string& name) const;
-  /// How long that obstacle is worth waiting out before the job tries elsewhere; kNever if it should pass by
-  /// itself.
-  [[nodiscard]] Time retry_timeout(const std::string& name) const;
-  [[nodiscard]] bool may_exist(const std::string& name) const;
+  [[nodiscard]] std::string blocked_reason(const std::string& key) const;
+  [[nodiscard]] CreateRefusal refusal(const std::string& key) const;
+  [[nodiscard]] bool may_exist(const std::string& key) const;
   /// Why no more pods should be requested for now; empty if they may. A full quota counts only if it is
-  /// `in_use` by pods of ours, which will end, and only for the start timeout.
+  /// `in_use` by pods of ours, which will end, and only for the start timeout. In a cluster that serves
+  /// several namespaces, no one of them holds up the others.
   [[nodiscard]] std::string blocker(bool in_use) const;
 
  private:
   enum class Stage : std::uint8_t { kQueued, kSent, kCreated };
-  /// kOversize is a quota that is too small for the pod even when it is unused.
-  enum class Block : std::uint8_t { kTransient, kQuota, kOversize, kAccess };
+
   struct Entry {
-    RunRequest request;
+    PodPlan plan;
     Stage stage = Stage::kQueued;
     /// The server has said that the pod exists.
     bool exists = false;
@@ -57,21 +58,21 @@ class PodCreator {
     bool withdrawn = false;
     Time answered = 0;
     std::string blocked_reason = {};
-    Block block = Block::kTransient;
+    CreateRefusal refusal = CreateRefusal::kTransient;
   };
 
-  void send(const std::string& name);
-  void take_creation(const std::string& name, Entry& entry, const ClientResponse& reply);
-  void take_lookup(const std::string& name, Entry& entry, const ClientResponse& reply);
+  void send(const std::string& key);
+  void take_creation(const std::string& key, Entry& entry, const ClientResponse& reply);
+  void take_lookup(const std::string& key, Entry& entry, const ClientResponse& reply);
   void note_created(Entry& entry);
-  void retry_later(const std::string& name, Entry& entry, std::string why, Block block);
-  void give_up(const std::string& name, std::optional<RunResult> why);
+  void retry_later(const std::string& key, Entry& entry, std::string why, CreateRefusal refusal);
+  void give_up(const std::string& key, std::optional<RunResult> why);
 
   Api& api_;
   const PodSettings& settings_;
   Absent absent_;
   std::map<std::string, Entry> entries_;
-  /// The names to send at once, and those to retry. Both queues may hold names that have been forgotten.
+  /// The keys to send at once, and those to retry. Both queues may hold keys that have been forgotten.
   std::deque<std::string> fresh_;
   std::deque<std::string> retries_;
   Time next_try_ = 0;
@@ -80,8 +81,5 @@ class PodCreator {
   std::string denial_;
   Time denied_until_ = 0;
 };
-
-/// Whether the reply to a create says that the agent may create no pod in its namespace.
-bool denies_all_pods(const ClientResponse& reply);
 
 }  // namespace fedsched::kubernetes

@@ -16,7 +16,8 @@ constexpr std::size_t kMostCopies = 8;
 
 void PodLogs::copy(const OwnPod& own, std::function<void()> then) {
   ++unfinished_[own.run.attempt];
-  advance({own.run, own.pod.name, own.status.containers, std::move(then)});
+  advance({own.run, path_of(own.pod.kube_namespace, "pods", own.pod.name), own.status.containers,
+           std::move(then)});
 }
 
 void PodLogs::advance(Copy copy) {
@@ -48,7 +49,7 @@ void PodLogs::pump() {
     const std::string part = copy.head.empty()
                                  ? fmt::format("limitBytes={}", std::max<std::int64_t>(limit_, 1))
                                  : "tailLines=200&limitBytes=65536";
-    const std::string path = fmt::format("{}/log?container={}&{}", api_.pod_path(copy.pod),
+    const std::string path = fmt::format("{}/log?container={}&{}", copy.pod,
                                          percent_encoded(copy.containers[copy.next].name), part);
     api_.send({"GET", path, {}, 15 * kSecond},
               [this, copy](const ClientResponse& reply) { take(copy, reply); });

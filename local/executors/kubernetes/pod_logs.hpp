@@ -2,9 +2,9 @@
 
 #include <map>
 
-#include "local/executors/kubernetes/api.hpp"
 #include "local/executors/kubernetes/own_pod.hpp"
 #include "local/executors/run_folder.hpp"
+#include "transport/kubernetes/api.hpp"
 
 namespace fedsched::kubernetes {
 
@@ -32,6 +32,7 @@ class PodLogs {
  private:
   struct Copy {
     RunId run;
+    /// The URL path of its pod.
     std::string pod;
     std::vector<Container> containers;
     std::function<void()> then;

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "common/base/text.hpp"
+#include "common/model/elastic.hpp"
 #include "common/model/pieces.hpp"
 #include "common/parse/quantity.hpp"
 #include "local/executors/kubernetes/own_pod.hpp"
@@ -17,6 +18,7 @@ using Test = LabelRule::Test;
 constexpr const char* kCompletionIndexKey = "batch.kubernetes.io/job-completion-index";
 
 constexpr const char* kGangLabel = "fedsched/gang";
+constexpr const char* kSubdomainLabel = "fedsched/subdomain";
 
 std::string gang_service_name(const GangPlace& place, const std::string& owner) {
   return fmt::format("gang-{}-{:016x}", whole_of(place.first.attempt.job),
@@ -77,7 +79,7 @@ void add_node_rules(json& spec, const Selector& selector) {
       add_toleration(spec, rule);
     } else if (rule.test == Test::kOr) {
       terms.emplace_back();
-    } else if (rule.key != kNamespaceLabel) {
+    } else if (rule.key != kNamespaceLabel && rule.key != kElasticLabel) {
       terms.back()[rule.key == kNameLabel ? "matchFields" : "matchExpressions"].push_back(
           requirement_of(rule));
     }
@@ -86,8 +88,41 @@ void add_node_rules(json& spec, const Selector& selector) {
     spec["affinity"]["nodeAffinity"][kRequiredAffinity]["nodeSelectorTerms"] = terms;
 }
 
-/// Our variables come first, so that the template's can refer to them.
-void add_variables(json& container, const std::map<std::string, std::string>& variables, bool knows_node) {
+Selector node_rules_of(const PodPlan& plan) {
+  Selector selector = plan.request.task().selector;
+  if (!plan.is_unbound) return selector;
+  for (const std::string& node : plan.request.avoided_nodes)
+    require_in_every_alternative({kNameLabel, {node}, /*excludes=*/true}, selector);
+  return selector;
+}
+
+void add_placement(json& spec, const PodPlan& plan) {
+  if (!plan.is_unbound) spec["nodeName"] = plan.request.node_name;
+  if (!plan.has_priority_class) spec.erase("priorityClassName");
+  add_node_rules(spec, node_rules_of(plan));
+  if (plan.pool == nullptr) return;
+  for (const auto& label : plan.pool->labels) {
+    if (!is_taint(label)) spec["nodeSelector"][label.first] = label.second;
+  }
+}
+
+json headless_service(const std::string& name, const char* label, const Pod& owner) {
+  const json reference = {{"apiVersion", "v1"}, {"kind", "Pod"}, {"name", owner.name}, {"uid", owner.uid}};
+  return {
+      {"apiVersion", "v1"},
+      {"kind", "Service"},
+      {"metadata", {{"name", name}, {"ownerReferences", json::array({reference})}}},
+      {"spec", {{"clusterIP", "None"}, {"publishNotReadyAddresses", true}, {"selector", {{label, name}}}}}};
+}
+
+/// Our variables come first, so that the template's can refer to them. Those that `give_way` yield to
+/// the template's of the same names.
+void add_variables(json& container, std::map<std::string, std::string> variables,
+                   const std::map<std::string, std::string>& give_way, bool knows_node) {
+  for (const json& entry : container["env"]) {
+    if (const json& name = entry.at("name"); name.is_string() && give_way.contains(name.get<std::string>()))
+      variables.erase(name.get<std::string>());
+  }
   json list = json::array();
   for (const auto& [name, value] : variables) list.push_back({{"name", name}, {"value", verbatim(value)}});
   if (!knows_node)
@@ -103,23 +138,36 @@ void add_variables(json& container, const std::map<std::string, std::string>& va
 
 }  // namespace
 
-std::string pod_manifest(const RunRequest& request, const PodSettings& settings) {
-  const bool knows_node = !settings.kubernetes.places_itself;
+Labels labels_of(const RunRequest& request, const PodNeeds& needs, const std::string& owner) {
+  Labels labels = needs.labels;
+  labels[kOwnerLabel] = owner;
+  labels["fedsched/job"] = std::to_string(whole_of(request.id.attempt.job));
+  return labels;
+}
+
+std::string pod_manifest(const PodPlan& plan, const PodSettings& settings) {
+  const RunRequest& request = plan.request;
+  const bool knows_node = !plan.is_unbound;
   const TaskProgram& program = request.program();
   json pod = program.pod.empty() ? plain_pod(request, settings.kubernetes.image) : json::parse(program.pod);
   pod.update({{"apiVersion", "v1"}, {"kind", "Pod"}});
   json& metadata = pod["metadata"];
-  metadata["name"] = pod_name(request, settings.owner);
-  metadata["labels"][kOwnerLabel] = settings.owner;
-  metadata["labels"]["fedsched/job"] = std::to_string(whole_of(request.id.attempt.job));
+  metadata["name"] = plan.name;
+  if (!plan.namespace_uid.empty())
+    metadata["ownerReferences"].push_back({{"apiVersion", "v1"},
+                                           {"kind", "Namespace"},
+                                           {"name", plan.kube_namespace},
+                                           {"uid", plan.namespace_uid},
+                                           {"controller", true}});
+  for (const auto& [key, value] : labels_of(request, {}, settings.owner)) metadata["labels"][key] = value;
   metadata["annotations"][kRunAnnotation] = run_annotation(request.id);
 
   json& spec = pod["spec"];
   spec["restartPolicy"] = "Never";
-  if (knows_node) spec["nodeName"] = request.node_name;
+  if (spec.contains("subdomain")) metadata["labels"][kSubdomainLabel] = spec["subdomain"];
   if (program.time_limit != kNever)
     spec["activeDeadlineSeconds"] = (program.time_limit + kSecond - 1) / kSecond;
-  add_node_rules(spec, request.task().selector);
+  add_placement(spec, plan);
 
   const std::optional<GangPlace> place = gang_place(request);
   const bool has_service = place && place->size > 1;
@@ -139,26 +187,32 @@ std::string pod_manifest(const RunRequest& request, const PodSettings& settings)
   for (const char* list : {"initContainers", "containers"}) {
     if (!spec.contains(list)) continue;
     for (json& container : spec[list]) {
-      add_variables(container, variables, knows_node);
+      add_variables(container, variables, rendezvous_of(request, address), knows_node);
       if (!request.spec->directory.empty()) container["workingDir"] = request.spec->directory;
     }
   }
   return pod.dump(-1, ' ', false, json::error_handler_t::replace);
 }
 
-std::optional<std::string> gang_service_manifest(const RunRequest& request, const Pod& pod,
-                                                 const std::string& owner) {
-  const std::optional<GangPlace> place = gang_place(request);
-  if (!place || place->rank > 0 || place->size == 1) return std::nullopt;
-  const std::string name = gang_service_name(*place, owner);
-  const json reference = {{"apiVersion", "v1"}, {"kind", "Pod"}, {"name", pod.name}, {"uid", pod.uid}};
-  return json{
-      {"apiVersion", "v1"},
-      {"kind", "Service"},
-      {"metadata", {{"name", name}, {"ownerReferences", json::array({reference})}}},
-      {"spec",
-       {{"clusterIP", "None"}, {"publishNotReadyAddresses", true}, {"selector", {{kGangLabel, name}}}}}}
-      .dump();
+std::vector<ClientRequest> service_requests(const RunRequest& request, const Pod& pod,
+                                            const std::string& owner) {
+  std::vector<ClientRequest> requests;
+  if (request.id.instance > 0) return requests;
+  if (const std::optional<GangPlace> place = gang_place(request);
+      place && place->rank == 0 && place->size > 1)
+    requests.push_back({"POST", path_of(pod.kube_namespace, "services"),
+                        headless_service(gang_service_name(*place, owner), kGangLabel, pod).dump()});
+  if (request.program().pod.empty()) return requests;
+  const std::string subdomain =
+      Document::parse_json(request.program().pod, "the pod template").text_at({"spec", "subdomain"});
+  if (subdomain.empty()) return requests;
+  // The name is the same for each try. With server-side apply, each pod adds itself to the owners, and a
+  // Service that the user has made answers with a conflict and stays as it is.
+  requests.push_back({.method = "PATCH",
+                      .path = path_of(pod.kube_namespace, "services", subdomain) + "?fieldManager=" + pod.uid,
+                      .body = headless_service(subdomain, kSubdomainLabel, pod).dump(),
+                      .headers = {"Content-Type: application/apply-patch+yaml"}});
+  return requests;
 }
 
 std::string deletion_options(const Pod& pod, std::optional<std::int64_t> grace_seconds) {

@@ -5,7 +5,8 @@
 #include "local/executors/kubernetes/inventory.hpp"
 #include "local/executors/kubernetes/pod_creator.hpp"
 #include "local/executors/kubernetes/pod_logs.hpp"
-#include "local/executors/kubernetes/retried_requests.hpp"
+#include "local/executors/kubernetes/preflight.hpp"
+#include "transport/kubernetes/retried_requests.hpp"
 
 namespace fedsched::kubernetes {
 
@@ -31,10 +32,11 @@ class PodRuns {
   std::vector<RunEnd> collect();
   [[nodiscard]] std::string blocked_reason(const Attempt& attempt) const;
   void copy_running_logs(const Attempt& attempt);
-  /// Adds the runs that have moved or grown.
+  /// Adds the runs that have moved or grown, and the attempts that are under way.
   void changes(ClusterChanges& changes) {
     changes.moved = std::exchange(moved_, {});
     changes.grown = std::exchange(grown_, {});
+    changes.under_way = std::exchange(under_way_, {});
   }
 
   /// Creates and deletes pods. Call it only when the pods are listed, all runs are requested, and the
@@ -43,7 +45,8 @@ class PodRuns {
   [[nodiscard]] bool has_ended_runs() const { return !ended_.empty(); }
   /// When `act` has something to send.
   [[nodiscard]] Time wake_time() const {
-    return std::min({creator_.wake_time(), deleter_.wake_time(), services_.wake_time()});
+    return std::min({creator_.wake_time(), deleter_.wake_time(), services_.wake_time(),
+                     preflight_.wake_time(), paused_.empty() ? kNever : paused_.begin()->first});
   }
 
   /// Stops the runs of movable jobs within a second, also those that are being stopped already.
@@ -59,16 +62,22 @@ class PodRuns {
 
  private:
   struct Run {
-    RunRequest request;
-    /// The name of the run's pod.
-    std::string name;
+    PodPlan plan;
+    /// Of the run's pod; see `key_of`.
+    std::string key;
+    /// When its pod may be created. That is later than its start only after a disruption.
+    Time due = 0;
     /// The result that the run gets once its pod has stopped.
     std::optional<RunResult> pending_result = std::nullopt;
     /// The lease has lapsed, so the run's pod gets only a second to stop, whenever it is seen.
     bool lapsed = false;
     bool ended = false;
-    /// Since when the run's pod has been stuck, or has not started.
+    /// Whether its pod has got a node.
+    bool is_bound = false;
+    /// Since when the run's pod has been stuck on its node, or has not started there.
     Time stuck_since = kNever;
+
+    [[nodiscard]] const RunRequest& request() const { return plan.request; }
   };
   struct TrackedPod {
     OwnPod own;
@@ -84,6 +93,8 @@ class PodRuns {
   Run& find_or_add(const RunRequest& request);
   /// Returns the pod's run; null if there is none or it has ended.
   Run* run_for(const OwnPod& own);
+  /// Has the run's pod created, unless it must wait or this cluster turns out not to suit it.
+  void launch(Run& run);
   /// Updates a run from its pod's state. If the pod `was_known` to the run, its changes have just happened.
   void follow(Run& run, TrackedPod& tracked, bool was_known);
   /// Stops the run, which will end with this result. A run that has a pending result keeps that.
@@ -94,10 +105,21 @@ class PodRuns {
   void delete_at_once(TrackedPod& tracked, int grace_seconds);
   [[nodiscard]] ClientRequest deletion_of(const TrackedPod& tracked) const;
   void end(Run& run, RunResult result);
-  /// Whether the run's pod has been refused for too long, and its attempt has no other pod.
-  [[nodiscard]] bool is_barred(const Run& run) const;
-  void review_run(Run& run);
-  [[nodiscard]] bool has_pods(const Attempt& attempt) const;
+  /// Calls `visit` with each of an attempt's runs that has not ended, until that returns false.
+  void visit_runs(const Attempt& attempt, const std::function<bool(const Run&)>& visit) const;
+  static RunResult node_lost(const Pod& pod);
+
+  // These are in pod_review.cpp.
+
+  /// How far an attempt's pods have come.
+  struct Footing {
+    bool has_pods = false;
+    bool has_bound_pods = false;
+  };
+  [[nodiscard]] Footing footing_of(const Attempt& attempt) const;
+  void review_uncreated(Run& run, const Footing& footing);
+  void review_unbound(Run& run, const PodStatus& status, const Footing& footing);
+  void review_bound(Run& run);
   void review_pod(TrackedPod& tracked);
   [[nodiscard]] std::string obstacle_of(const Run& run) const;
 
@@ -105,6 +127,7 @@ class PodRuns {
   Inventory& inventory_;
   PodLogs& logs_;
   const PodSettings& settings_;
+  Preflight preflight_;
   PodCreator creator_;
   RetriedRequests deleter_;
   RetriedRequests services_;
@@ -112,16 +135,21 @@ class PodRuns {
   std::map<RunId, Run> runs_;
   /// The runs of movable jobs, until they end or lapse.
   std::set<RunId> leased_;
-  // These two are by the pod's name.
+  // These two are by the pod's key.
   std::unordered_map<std::string, RunId> run_ids_;
   std::unordered_map<std::string, TrackedPod> pods_;
-  /// Pod names by UID.
-  std::unordered_map<std::string, std::string> pod_names_;
+  /// Pods' keys by UID.
+  std::unordered_map<std::string, std::string> pod_keys_;
   /// What `act` must check: runs that may have no pod, and pods that may have no run.
   std::vector<RunId> runs_without_pod_;
   std::set<std::string> pods_without_run_;
 
+  /// The runs that wait until they are due, and those that wait for the preflight.
+  std::multimap<Time, RunId> paused_;
+  std::vector<RunId> unchecked_;
+
   std::vector<RunEnd> ended_;
+  std::vector<Attempt> under_way_;
   std::vector<std::pair<RunId, std::string>> moved_;
   std::vector<std::pair<RunId, Resources>> grown_;
   std::string blocker_;

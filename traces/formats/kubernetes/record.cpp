@@ -62,7 +62,7 @@ void find_job(const Document& object, KubernetesRecord& record) {
 
 std::string queue_of(const Document& object) {
   for (const std::string& queue :
-       {object.text_at({"spec", "queueName"}), label_of(object, "kueue.x-k8s.io/queue-name"),
+       {object.text_at({"spec", "queueName"}), label_of(object, kubernetes::kKueueQueueLabel),
         object.text_at({"metadata", "annotations", "fedsched/queue"}),
         object.text_at({"metadata", "annotations", "scheduling.volcano.sh/queue-name"}),
         label_of(object, "queue")}) {
