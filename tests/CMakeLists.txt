@@ -27,7 +27,7 @@ endfunction()
 fedsched_tests(core)
 fedsched_sources(core_tests common/base durability_test event_queue_test files_test sync_spy)
 fedsched_sources(core_tests common/inference model_test)
-fedsched_sources(core_tests common/kubernetes kubernetes_test)
+fedsched_sources(core_tests common/kubernetes kubernetes_test manifest_kinds_test)
 fedsched_sources(core_tests common/parse document_test job_spec_test quantity_test)
 fedsched_sources(core_tests common/scheduling starvation_tracker_test waiting_index_test)
 fedsched_sources(core_tests common/model frontier_test)
@@ -40,7 +40,7 @@ fedsched_sources(core_tests experiments/savings as_ran_test elastic_properties_t
   verdicts_test)
 fedsched_sources(core_tests experiments/sharing gangs_test guarantees_test named_resources_test preemption_test
   sharing_properties_test split_test)
-fedsched_sources(core_tests global global_agent_test run_time_predictor_test)
+fedsched_sources(core_tests global global_agent_test refusals_test run_time_predictor_test)
 fedsched_sources(core_tests golden golden_schedules_test)
 fedsched_sources(core_tests live live_global_agent_test promises shared_cluster_test simulated_host simulation
   simulation_test)

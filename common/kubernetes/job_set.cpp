@@ -5,11 +5,11 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "common/base/text.hpp"
 #include "common/kubernetes/workload_kinds.hpp"
 #include "common/parse/quantity.hpp"
-#include <set>
 
 namespace fedsched::kubernetes {
 namespace {

@@ -72,7 +72,17 @@ Interval mean_of(const Comparison& comparison, const Criterion& criterion, std::
 
 Interval ratio_of(const Comparison& comparison, const Criterion& criterion, std::size_t policy,
                   std::size_t other, const std::vector<std::size_t>& cases) {
-  return Sampler(comparison, cases).ratio(policy, criterion.log_value, other, criterion.log_value);
+  Interval ratio = Sampler(comparison, cases).ratio(policy, criterion.log_value, other, criterion.log_value);
+  if (criterion.log_bound != nullptr || (cases.empty() ? comparison.cases.size() : cases.size()) > 1)
+    return ratio;
+  // For one case the two means are shown, and the ratio must be theirs even where one is nearly 0.
+  const double whole = mean_of(comparison, criterion, other, cases).mean;
+  if (whole <= 0) return ratio;
+  constexpr double kLeast = 1e-9;
+  const double correction =
+      std::max(mean_of(comparison, criterion, policy, cases).mean / whole, kLeast) / ratio.mean;
+  for (double* const value : {&ratio.mean, &ratio.low, &ratio.high}) *value *= correction;
+  return ratio;
 }
 
 Interval over_bound(const Comparison& comparison, const Criterion& criterion, std::size_t policy,

@@ -45,7 +45,15 @@ std::optional<FidelityVerdict> judge_fidelity(const Comparison& comparison) {
       verdict.is_far ? "Warning: " : "As a check, ", verdict.policy,
       verdict.is_far ? "out far from" : "near to", describe_span(modelled.mean), describe_span(real.mean),
       describe_span(modelled.p90), describe_span(real.p90));
+  if (!is_comparable(comparison, comparison.position_of(kAsRan))) {
+    verdict.is_far = true;
+    verdict.text =
+        "Warning: the history does not fit these nodes. What really ran would have filled them more than "
+        "once, so as-ran is no baseline here; give the federation that you had.";
+    return verdict;
+  }
   if (!verdict.is_far) return verdict;
+  verdict.shows_no_gain = chosen.mean < real.mean && chosen.mean >= modelled.mean;
   verdict.text +=
       modelled.mean < real.mean
           ? " Part of any saving against as-ran is then drains, limits and reservations that the history "

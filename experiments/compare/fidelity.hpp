@@ -22,6 +22,8 @@ struct FidelityVerdict {
   /// Whether the mean or the 90th percentile is off by more than a quarter and a minute.
   bool is_far = false;
   std::string text;
+  /// The best policy waits less than really happened, but no less than the model does.
+  bool shows_no_gain = false;
 };
 
 /// Returns nothing unless `as-ran` is compared with other policies.

@@ -8,6 +8,7 @@
 
 #include "common/base/text.hpp"
 #include "common/parse/quantity.hpp"
+#include "experiments/compare/fidelity.hpp"
 
 namespace fedsched {
 namespace {
@@ -32,6 +33,10 @@ std::vector<const Criterion*> deciding_criteria(const Comparison& comparison) {
   const auto is_priced = [](const Case& input) { return input.federation.has_prices(); };
   if (cost_varies && std::ranges::all_of(comparison.inputs(), is_priced)) criteria.push_back(&kCost);
   return criteria;
+}
+
+bool can_compete(const Comparison& comparison, const Criterion& criterion, std::size_t policy) {
+  return is_known(comparison, criterion, policy) && is_comparable(comparison, policy);
 }
 
 /// "a", "a and b", "a, b and c".
@@ -60,7 +65,7 @@ std::string describe_difference(const Comparison& comparison, const Criterion& c
 /// The policies that have a value for the figure, from the lowest up, and in the order of `overall` if equal.
 std::vector<std::size_t> sorted_by(const Comparison& comparison, const Criterion& criterion,
                                    std::vector<std::size_t> overall) {
-  std::erase_if(overall, [&](std::size_t policy) { return !is_known(comparison, criterion, policy); });
+  std::erase_if(overall, [&](std::size_t policy) { return !can_compete(comparison, criterion, policy); });
   std::vector<double> ratios(comparison.policies.size());
   for (const std::size_t policy : overall)
     ratios[policy] = ratio_of(comparison, criterion, policy, overall.front()).mean;
@@ -76,7 +81,7 @@ std::string describe_price(const Comparison& comparison, std::size_t policy,
   constexpr double kWorthSaying = 1.01;
   std::vector<std::string> losses;
   for (const Criterion* criterion : criteria) {
-    if (!is_known(comparison, *criterion, policy)) continue;
+    if (!can_compete(comparison, *criterion, policy)) continue;
     const std::size_t best = sorted_by(comparison, *criterion, overall).front();
     if (ratio_of(comparison, *criterion, policy, best).mean < kWorthSaying) continue;
     losses.push_back(fmt::format("against {}, {}", comparison.label(best),
@@ -114,7 +119,7 @@ BestPolicy best_policy(const Comparison& comparison, const Criterion& criterion,
   if (criterion.log_bound != nullptr || !compares)
     text +=
         (compares ? ": " : " of ") + (&criterion == &kCost ? describe_cost(mean) : describe_seconds(mean));
-  if (best != comparison.baseline && is_known(comparison, criterion, comparison.baseline))
+  if (best != comparison.baseline && can_compete(comparison, criterion, comparison.baseline))
     text += ", " + lead_over(comparison.baseline);
   text += ".";
   if (criterion.log_bound != nullptr)
@@ -127,7 +132,7 @@ BestPolicy best_policy(const Comparison& comparison, const Criterion& criterion,
   std::erase(others, &criterion);
   for (const Criterion* other : others) {
     const std::size_t base = comparison.baseline;
-    if (best != base && is_known(comparison, *other, base) && is_known(comparison, *other, best) &&
+    if (best != base && can_compete(comparison, *other, base) && can_compete(comparison, *other, best) &&
         ratio_of(comparison, *other, best, base).mean > 1.01)
       text += fmt::format(" But against {}, {}.", comparison.label(base),
                           describe_difference(comparison, *other, best, base));
@@ -160,13 +165,30 @@ bool is_known(const Comparison& comparison, const Criterion& criterion, std::siz
   });
 }
 
+bool is_comparable(const Comparison& comparison, std::size_t policy) {
+  const auto metrics_of = [&](std::size_t each) -> const Metrics& {
+    return comparison.trial(0, each, 0).metrics;
+  };
+  if (comparison.policies[policy].is_as_ran()) {
+    constexpr double kOverfull = 1.1;
+    return comparison.policies.size() == 1 || metrics_of(policy).utilization.largest() < kOverfull;
+  }
+  for (std::size_t other = 0; other < comparison.policies.size() && comparison.federations.size() > 1;
+       ++other) {
+    if (!comparison.policies[other].is_as_ran() &&
+        metrics_of(other).unschedulable.size() < metrics_of(policy).unschedulable.size())
+      return false;
+  }
+  return true;
+}
+
 std::vector<std::size_t> ranking(const Comparison& comparison, const std::vector<std::size_t>& cases) {
   const std::vector<const Criterion*> criteria = deciding_criteria(comparison);
   const std::size_t count = comparison.policies.size();
   std::vector<std::tuple<bool, std::size_t, std::int64_t, bool>> keys;
   for (std::size_t policy = 0; policy < count; ++policy) {
     double score = 0;
-    bool lacks_figure = false;
+    bool lacks_figure = !is_comparable(comparison, policy);
     for (const Criterion* criterion : criteria) {
       lacks_figure |= !is_known(comparison, *criterion, policy);
       score += std::log(ratio_of(comparison, *criterion, policy, comparison.baseline, cases).mean);
@@ -190,18 +212,26 @@ Recommendation recommend(const Comparison& comparison) {
   std::vector<std::string> names;
   for (const Criterion* criterion : deciding) names.emplace_back(criterion->name);
   std::string text =
-      fmt::format("{} {}: it does best on {}{}.", best == comparison.baseline ? "Keep" : "Choose",
-                  comparison.label(best), listing(names), names.size() > 1 ? " together" : "");
+      fmt::format("{} {}: it has the {} {}.", best == comparison.baseline ? "Keep" : "Choose",
+                  comparison.label(best), names.size() > 1 ? "best balance of" : "lowest", listing(names));
 
   const std::size_t rival = best == comparison.baseline ? overall[1] : comparison.baseline;
   std::vector<const Criterion*> criteria = shown_criteria(comparison);
   if (has_steady_arrivals(comparison)) std::erase(criteria, &kMakespan);
   std::vector<std::string> differences;
   for (const Criterion* criterion : criteria) {
-    if (is_known(comparison, *criterion, best) && is_known(comparison, *criterion, rival))
+    if (can_compete(comparison, *criterion, best) && can_compete(comparison, *criterion, rival))
       differences.push_back(describe_difference(comparison, *criterion, best, rival));
   }
-  text += fmt::format(" Against {}, {}.", comparison.label(rival), listing(differences));
+  text += differences.empty()
+              ? fmt::format(" No saving against {} can be stated, since that does not fit its nodes.",
+                            comparison.label(rival))
+              : fmt::format(" Against {}, {}.", comparison.label(rival), listing(differences));
+  if (const std::optional<FidelityVerdict> fidelity = judge_fidelity(comparison);
+      fidelity && fidelity->shows_no_gain)
+    text += fmt::format(
+        " But our model of your present scheduler, {}, waits no longer, so no gain in wait is shown.",
+        fidelity->policy);
   const auto nodes_of = [&](std::size_t policy) {
     return static_cast<std::int64_t>(comparison.case_at(0, policy).federation.node_count());
   };
@@ -226,7 +256,7 @@ std::vector<BestPolicy> best_policies(const Comparison& comparison) {
   for (const Criterion* criterion : shown_criteria(comparison)) {
     if (criterion == &kMeanWait && (overall.size() == 1 || !has_steady_arrivals(comparison))) continue;
     if (std::ranges::any_of(overall,
-                            [&](std::size_t policy) { return is_known(comparison, *criterion, policy); }))
+                            [&](std::size_t policy) { return can_compete(comparison, *criterion, policy); }))
       best.push_back(best_policy(comparison, *criterion, overall));
   }
   return best;

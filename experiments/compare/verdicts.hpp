@@ -15,6 +15,9 @@ std::vector<const Criterion*> shown_criteria(const Comparison& comparison);
 
 /// Whether the policy has a value for the figure, which `as-ran` may not have for the cost.
 bool is_known(const Comparison& comparison, const Criterion& criterion, std::size_t policy);
+/// Whether a policy's figures can be set against the others'. They cannot if its federation leaves out more
+/// jobs than another does, or if it is a history that these nodes could not have held.
+bool is_comparable(const Comparison& comparison, std::size_t policy);
 
 /// Returns the policies' positions from the best to the worst over those cases, or over all.
 ///

@@ -53,6 +53,7 @@ Costs CostMeter::costs(Time start, Time end) const {
 
   Costs costs;
   costs.by_cluster.resize(pool_of_.size());
+  costs.capacity_off_by_cluster.resize(pool_of_.size());
   std::vector<double> pool_costs;
   for (std::size_t i = 0; i < pools_.size(); ++i) {
     const Pool& pool = pools_[i];
@@ -63,8 +64,10 @@ Costs CostMeter::costs(Time start, Time end) const {
       share->node_hours += hours;
       share->cost += pool_costs.back();
     }
-    if (pool.is_elastic && span > 0)
-      costs.capacity_off += to_amounts(pool.capacity) * (pool.count - (seconds_on[i] / span));
+    if (!pool.is_elastic || span <= 0) continue;
+    const Amounts off = to_amounts(pool.capacity) * (pool.count - (seconds_on[i] / span));
+    costs.capacity_off += off;
+    costs.capacity_off_by_cluster[pool.cluster] += off;
   }
   if (has_prices_) divide_among_queues(pool_costs, costs);
   return costs;

@@ -22,8 +22,9 @@ struct Costs {
   std::vector<Share> by_cluster;
   /// These add up to the total cost. Empty without prices.
   std::map<std::string, double> by_queue;
-  /// The capacity of the elastic nodes that were off, averaged over time.
+  /// The capacity of the elastic nodes that were off, averaged over time, in all and by cluster.
   Amounts capacity_off;
+  std::vector<Amounts> capacity_off_by_cluster;
 };
 
 /// A CostMeter computes a replay's Costs from its log.

@@ -22,6 +22,7 @@ std::size_t scarcest_resource(const Workload& workload, const Federation& federa
 
 HistoryRecorder::HistoryRecorder(const Workload& workload, const Federation& federation)
     : workload_(workload),
+      federation_(federation),
       origin_(workload.jobs.front().job.submit),
       scarcest_(scarcest_resource(workload, federation)),
       capacity_(federation.capacity()),
@@ -121,7 +122,7 @@ History HistoryRecorder::history(const std::vector<JobSpan>& spans, std::span<co
   const std::size_t lanes = std::min(kLanes, spans.size());
   for (std::size_t lane = 0; lane < lanes; ++lane)
     history.lanes.push_back(spans[lane * spans.size() / lanes]);
-  history.last_jobs = last_jobs(workload_, seen, spans, history);
+  history.last_jobs = last_jobs(workload_, federation_, seen, spans, history);
   for (const LastJob& last : history.last_jobs) {
     if (std::ranges::count(history.lanes, last.span.job, &JobSpan::job) == 0)
       history.lanes.push_back(last.span);

@@ -81,6 +81,7 @@ class HistoryRecorder {
   std::size_t lay_out_queues(std::size_t row);
 
   const Workload& workload_;
+  const Federation& federation_;
   Time origin_;
   std::size_t scarcest_;
   std::vector<ClusterRows> clusters_;

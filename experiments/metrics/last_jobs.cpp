@@ -29,7 +29,7 @@ std::string explain_first_wait(const JobSpan& span, std::span<const JobSpan> spa
       "It waited {} to start, while its cluster was {:.0f}% reserved{}.",
       describe_span(to_seconds(span.start - span.submit)),
       percent_reserved(history, history.clusters[span.cluster], span.submit, span.start),
-      ahead > 0 ? fmt::format("; {} that came after it started first", counted(ahead, "job")) : "");
+      ahead > 0 ? fmt::format("; {} behind it in the workload started first", counted(ahead, "job")) : "");
 }
 
 std::string explain_stretch(const JobSpan& span, Time stretch, const History& history) {
@@ -56,9 +56,34 @@ std::string explain_length(Time length, const Job* seen) {
   return text + ".";
 }
 
+/// Names what narrows the job's choice of nodes, if that is much; else empty.
+std::string explain_choice(const Job& job, const Federation& federation) {
+  std::int64_t fewest = kMaxNodes;
+  for (const Task& task : job.tasks) {
+    std::int64_t nodes = 0;
+    for (const Cluster& cluster : federation.clusters) {
+      for (const NodeGroup& group : cluster.groups) {
+        if (task.demand.fits_in(group.capacity) && matches(task.selector, group.labels)) nodes += group.count;
+      }
+    }
+    fewest = std::min(fewest, nodes);
+  }
+  const auto all = static_cast<std::int64_t>(federation.node_count());
+  std::string text = fewest > 0 && 4 * fewest <= all ? fmt::format(" Only {} of {} can hold it.",
+                                                                   with_commas(fewest), counted(all, "node"))
+                                                     : "";
+  const auto queue = std::ranges::find(federation.rules.queues, job.queue, &QueueSpec::name);
+  if (queue == federation.rules.queues.end() || queue->burst_after == 0 || !federation.has_elastic_nodes())
+    return text;
+  return text + (queue->burst_after == kNever ? " Its queue may not use elastic nodes."
+                                              : fmt::format(" Its queue may use elastic nodes only after {}.",
+                                                            describe_span(to_seconds(queue->burst_after))));
+}
+
 /// A sentence for each part of the job's time that matters, the largest first.
 std::string explain_lateness(const TraceJob& entry, const Job* seen, const JobSpan& span,
-                             std::span<const JobSpan> spans, const History& history) {
+                             std::span<const JobSpan> spans, const History& history,
+                             const Federation& federation) {
   const Time length = entry.least_completion();
   const Time arrival = span.submit - history.origin;
   const Time wait = span.start - span.submit;
@@ -72,17 +97,18 @@ std::string explain_lateness(const TraceJob& entry, const Job* seen, const JobSp
   if (stretch > negligible) causes.emplace_back(stretch, explain_stretch(span, stretch, history));
   std::ranges::stable_sort(causes, std::greater<>(), [](const auto& cause) { return cause.first; });
   std::vector<std::string> sentences;
-  sentences.reserve(causes.size() + 1);
+  sentences.reserve(causes.size());
   for (auto& [time, sentence] : causes) sentences.push_back(std::move(sentence));
   if (wait <= negligible && stretch <= negligible)
-    sentences.emplace_back("No schedule could have ended it much sooner.");
-  return join(sentences, " ");
+    return join(sentences, " ") + " No schedule could have ended it much sooner.";
+  return join(sentences, " ") + explain_choice(entry.job, federation);
 }
 
 }  // namespace
 
-std::vector<LastJob> last_jobs(const Workload& workload, std::span<const JobPtr> seen,
-                               std::span<const JobSpan> spans, const History& history) {
+std::vector<LastJob> last_jobs(const Workload& workload, const Federation& federation,
+                               std::span<const JobPtr> seen, std::span<const JobSpan> spans,
+                               const History& history) {
   constexpr std::size_t kMostNamed = 5;
   std::vector<JobSpan> latest(std::min(spans.size(), kMostNamed));
   std::ranges::partial_sort_copy(spans, latest, [](const JobSpan& a, const JobSpan& b) {
@@ -92,8 +118,8 @@ std::vector<LastJob> last_jobs(const Workload& workload, std::span<const JobPtr>
   for (const JobSpan& span : latest) {
     if (latest.front().end - span.end > (latest.front().end - history.origin) / 10) break;
     const TraceJob& entry = workload.jobs[span.job];
-    jobs.push_back(
-        {span, explain_lateness(entry, seen.empty() ? nullptr : seen[span.job].get(), span, spans, history)});
+    jobs.push_back({span, explain_lateness(entry, seen.empty() ? nullptr : seen[span.job].get(), span, spans,
+                                           history, federation)});
   }
   return jobs;
 }

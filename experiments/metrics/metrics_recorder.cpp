@@ -30,6 +30,7 @@ MetricsRecorder::MetricsRecorder(const Workload& workload, const Federation& fed
   for (const TraceJob& entry : workload.jobs)
     spans_.push_back({.submit = entry.job.submit, .job = entry.job.id});
   for (const Cluster& cluster : federation.clusters) capacities_.push_back(cluster.capacity());
+  if (federation.has_elastic_nodes()) work_by_cluster_.resize(capacities_.size());
 }
 
 void MetricsRecorder::add(const ReplayLog& log) {
@@ -47,6 +48,12 @@ void MetricsRecorder::add(const ReplayLog& log) {
     if (run.end >= span.end) span.cluster = run.cluster;
     span.end = std::max(span.end, run.end);
     instances_ += run.count;
+  }
+  for (const std::vector<Run>* runs : {&log.runs, &log.extra.lost}) {
+    if (work_by_cluster_.empty()) break;
+    for (const Run& run : *runs)
+      work_by_cluster_[run.cluster] += to_amounts(workload_.jobs[run.job].job.tasks[run.task].demand) *
+                                       (run.count * to_seconds(run.end - run.start));
   }
   for (const ClusterSample& sample : log.samples) add(sample);
   for (const Refusal& refusal : log.refusals) {
@@ -150,6 +157,7 @@ std::vector<QueueFigures> MetricsRecorder::by_queue(double makespan, const Costs
     sum.completion += to_seconds(span.end - span.submit);
     sum.work += entry.work();
   }
+  const Resources capacity = federation_.capacity() - rounded_down(costs.capacity_off);
   std::vector<QueueFigures> queues;
   for (auto& [name, sum] : sums) {
     std::ranges::sort(sum.waits);
@@ -159,7 +167,7 @@ std::vector<QueueFigures> MetricsRecorder::by_queue(double makespan, const Costs
                       .jobs = std::ssize(sum.waits),
                       .mean_wait = sum.wait / jobs,
                       .worst_wait = sum.waits.back(),
-                      .share = makespan > 0 ? dominant_share(sum.work, federation_.capacity()) / makespan : 0,
+                      .share = makespan > 0 ? dominant_share(sum.work, capacity) / makespan : 0,
                       .p90_wait = quantile(sum.waits, 0.9),
                       .mean_jct = sum.completion / jobs,
                       .cost = cost != costs.by_queue.end() ? cost->second : 0});
@@ -172,8 +180,11 @@ std::vector<ClusterFigures> MetricsRecorder::by_cluster(Time first, Time last, c
   for (std::size_t i = 0; i < shares_.size(); ++i) {
     const auto [since, seconds] = share_seconds_[i];
     const double reserved = seconds + (shares_[i] * to_seconds(std::max<Time>(last - since, 0)));
+    double utilization = last > first ? reserved / to_seconds(last - first) : 0;
+    if (const Resources off = rounded_down(costs.capacity_off_by_cluster[i]); off != Resources())
+      utilization = dominant_share(work_by_cluster_[i], capacities_[i] - off) / to_seconds(last - first);
     clusters.push_back({.name = federation_.clusters[i].name,
-                        .utilization = last > first ? reserved / to_seconds(last - first) : 0,
+                        .utilization = utilization,
                         .node_hours = costs.by_cluster[i].node_hours,
                         .cost = costs.by_cluster[i].cost});
   }

@@ -146,6 +146,8 @@ class MetricsRecorder {
   std::vector<double> shares_;
   /// For each cluster: when its share last changed, and its share x seconds until then.
   std::vector<std::pair<Time, double>> share_seconds_;
+  /// Amounts x seconds; empty without elastic nodes.
+  std::vector<Amounts> work_by_cluster_;
   double sum_ = 0;
   double squares_ = 0;
   Time time_ = 0;

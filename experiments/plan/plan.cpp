@@ -63,7 +63,9 @@ class Evaluator {
     options.observer = [&](const ReplayLog& /*log*/) { observer_.poll(); };
     const Metrics metrics = run_trial(input_, policy_, plan_.seed, options).metrics;
     advance(1);
-    const double hours = plan_.period / 3600;
+    // Fixed and elastic nodes can be traded for each other only if both are paid for while they really work.
+    const double hours =
+        (space_.given().has_elastic_nodes() ? std::max(metrics.makespan, plan_.period) : plan_.period) / 3600;
     Appraisal outcome{.runs_all = true,
                       .meets_targets = true,
                       .nodes = static_cast<std::int64_t>(input_.federation.node_count())};

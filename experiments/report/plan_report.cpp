@@ -57,6 +57,32 @@ std::string describe_failure(const Plan& plan, const PolicyPlan& result) {
       start, describe_figures(plan, nearest), counted(nearest.nodes, "node"));
 }
 
+std::string count_in(const std::optional<Federation>& federation, const Cluster& cluster,
+                     const NodeGroup& group) {
+  if (!federation) return "-";
+  const auto home = std::ranges::find(federation->clusters, cluster.name, &Cluster::name);
+  if (home == federation->clusters.end()) return "0";
+  const auto found = std::ranges::find(home->groups, group.name, &NodeGroup::name);
+  if (found == home->groups.end()) return "0";
+  return (found->fixed_count() < found->count ? with_commas(found->fixed_count()) + " to " : "") +
+         with_commas(found->count);
+}
+
+/// Such as " (3 nodes of east/gpu, not 4)".
+std::string describe_other_counts(const Plan& plan, const PolicyPlan& best, const PolicyPlan& other) {
+  std::vector<std::string> changes;
+  for (const Cluster& cluster : plan.input.federation.clusters) {
+    for (const NodeGroup& group : cluster.groups) {
+      const std::string own = count_in(best.federation, cluster, group);
+      const std::string theirs = count_in(other.federation, cluster, group);
+      if (own != theirs)
+        changes.push_back(fmt::format("{} nodes of {}/{}, not {}", own, printable(cluster.name),
+                                      printable(group.name), theirs));
+    }
+  }
+  return changes.empty() ? "" : " (" + join(changes, "; ") + ")";
+}
+
 std::string describe_worth(const Plan& plan, const PolicyPlan& best, const PolicyPlan& other) {
   const std::int64_t nodes = other.outcome.nodes - best.outcome.nodes;
   const double saved = other.outcome.cost - best.outcome.cost;
@@ -68,22 +94,8 @@ std::string describe_worth(const Plan& plan, const PolicyPlan& best, const Polic
   if (is_priced(plan) || nodes <= 0)
     gains.push_back(fmt::format("{:.1f}% of the {}", 100 * saved / other.outcome.cost,
                                 is_priced(plan) ? "cost" : "node-hours"));
-  if (is_priced(plan) && nodes <= 0) {
-    const double mean_price = other.outcome.cost / static_cast<double>(other.outcome.nodes);
-    gains.back() += fmt::format(", the price of {:.1f} average nodes,", saved / mean_price);
-  }
-  return fmt::format("{} is worth {} against {}", best.policy.name, join(gains, " and "), needs);
-}
-
-std::string count_in(const std::optional<Federation>& federation, const Cluster& cluster,
-                     const NodeGroup& group) {
-  if (!federation) return "-";
-  const auto home = std::ranges::find(federation->clusters, cluster.name, &Cluster::name);
-  if (home == federation->clusters.end()) return "0";
-  const auto found = std::ranges::find(home->groups, group.name, &NodeGroup::name);
-  if (found == home->groups.end()) return "0";
-  return (found->fixed_count() < found->count ? with_commas(found->fixed_count()) + " to " : "") +
-         with_commas(found->count);
+  const std::string change = nodes <= 0 ? describe_other_counts(plan, best, other) : "";
+  return fmt::format("{} is worth {}{} against {}", best.policy.name, join(gains, " and "), change, needs);
 }
 
 PlanJson outcome_json(const Plan& plan, const Appraisal& outcome) {

@@ -39,7 +39,8 @@ void add_figure(const Comparison& comparison, const Criterion& criterion,
                 const std::vector<std::size_t>& cases, Table& table) {
   const std::size_t policies = comparison.policies.size();
   const bool has_bound = criterion.log_bound != nullptr && comparison.shares_bounds();
-  const bool compares = policies > 1 && is_known(comparison, criterion, comparison.baseline);
+  const bool compares = policies > 1 && is_known(comparison, criterion, comparison.baseline) &&
+                        is_comparable(comparison, comparison.baseline);
   table[0].emplace_back(&criterion == &kMeanJct ? "mean JCT" : criterion.name);
   if (has_bound) table[0].emplace_back("/ bound");
   if (compares)
@@ -47,7 +48,7 @@ void add_figure(const Comparison& comparison, const Criterion& criterion,
 
   std::vector<double> ratios(policies, std::numeric_limits<double>::infinity());
   for (std::size_t policy = 0; policy < policies; ++policy) {
-    if (is_known(comparison, criterion, policy))
+    if (is_known(comparison, criterion, policy) && is_comparable(comparison, policy))
       ratios[policy] = ratio_of(comparison, criterion, policy, comparison.baseline, cases).mean;
   }
   const auto [least, most] = std::ranges::minmax(ratios);
@@ -65,6 +66,10 @@ void add_figure(const Comparison& comparison, const Criterion& criterion,
     if (has_bound)
       row.push_back(fmt::format("{:.2f}", over_bound(comparison, criterion, policy, cases).mean));
     if (!compares) continue;
+    if (!is_comparable(comparison, policy)) {
+      row.emplace_back("not comparable");
+      continue;
+    }
     row.push_back(policy == comparison.baseline
                       ? "baseline"
                       : describe_change(ratio_of(comparison, criterion, policy, comparison.baseline, cases)));

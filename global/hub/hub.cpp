@@ -109,13 +109,14 @@ class JobController {
 
   void sync() {
     const Time start = api_.now();
-    try {
-      sweep();
-      submit_arrivals();
-      follow_jobs();
-    } catch (const Rejection&) {
-      sync_at_ = start + kSecond;  // the store cannot be written, or the agent is stopping
-      return;
+    Time pause = kSyncPeriod;
+    for (const auto step :
+         {&JobController::sweep, &JobController::submit_arrivals, &JobController::follow_jobs}) {
+      try {
+        (this->*step)();
+      } catch (const Rejection&) {
+        pause = kSecond;  // the store's disk is full, or the agent is stopping
+      }
     }
     for (auto& [uid, job] : jobs_) {
       if (!job.is_deleted && !is_finished(job.status) && (job.record.id != 0 || job.submit_at != 0))
@@ -123,7 +124,7 @@ class JobController {
     }
     reporter_.advance(api_.now(), jobs_);
     // With many Jobs, the agent's loop must not spend its time on this.
-    sync_at_ = api_.now() + std::max(kSyncPeriod, 4 * (api_.now() - start));
+    sync_at_ = api_.now() + std::max(pause, 4 * (api_.now() - start));
   }
 
   /// Cancels the jobs whose Jobs were deleted while nothing was watching.

@@ -4,7 +4,7 @@ import time
 from itertools import pairwise
 
 from case import HELD, Case, add_team, job_manifest
-from kube_rig.api import eventually, pod
+from kube_rig.api import Refused, eventually, pod
 from kube_rig.control_plane import control_planes
 from kube_rig.federation import NotUp
 from kube_rig.kubelet import Kubelet
@@ -167,3 +167,5 @@ class Restore(Case):
         eventually(lambda: len(self.runs()) == 2)
         self.release()
         self.ask("wait", job)
+        with self.assertRaisesRegex(Refused, "Too large resource version", msg="a probe relies on this"):
+            server.admin.send("GET", "/api/v1/pods?fieldSelector=metadata.name%3D-&resourceVersion=99999999")

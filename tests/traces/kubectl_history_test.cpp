@@ -98,6 +98,33 @@ TEST(KubernetesHistory, APodInTwoListsCountsOnceAsItEndedAndItsNamespaceIsItsQue
   EXPECT_EQ(history.jobs[1].job.name, "ml/report#2");
 }
 
+TEST(KubernetesHistory, APodGroupOrARayJobCountsOnceWithItsWorkload) {
+  Object workload = object_of("Workload", "train", 10);
+  workload["spec"] = {{"podSets", {{{"name", "main"}, {"count", 2}, {"template", {{"spec", one_core()}}}}}}};
+  workload["status"]["conditions"] = {
+      {{"type", "Admitted"}, {"status", "True"}, {"lastTransitionTime", at_minute(20)}},
+      {{"type", "Finished"}, {"status", "True"}, {"lastTransitionTime", at_minute(30)}}};
+  const auto instances_with = [&](const Object& owners, const Object& pods_metadata) {
+    workload["metadata"]["ownerReferences"] = owners;
+    std::vector<Object> objects = {workload, ended_pod("a", 20, 30), ended_pod("b", 20, 30)};
+    for (Object& pod : std::span(objects).subspan(1)) pod["metadata"].update(pods_metadata);
+    std::vector<std::int64_t> counts;
+    const Workload history = history_of({objects});
+    for (const TraceJob& entry : history.jobs) counts.push_back(entry.job.instances());
+    return counts;
+  };
+  const auto owner = [](const char* kind, const char* name) {
+    return Object{{"kind", kind}, {"name", name}, {"uid", name}};
+  };
+  EXPECT_THAT(instances_with(Object::array({owner("Pod", "a"), owner("Pod", "b")}),
+                             {{"labels", {{"kueue.x-k8s.io/pod-group-name", "train"}}}}),
+              ElementsAre(2));
+  EXPECT_THAT(
+      instances_with(Object::array({owner("RayJob", "train")}),
+                     {{"ownerReferences", Object::array({owner("RayCluster", "train-raycluster-x7k2p")})}}),
+      ElementsAre(2));
+}
+
 TEST(KubernetesHistory, EachTryOfAPyTorchJobIsAGang) {
   const Workload history = history_of(
       {{ended_pod("master", 10, 20, "PyTorchJob"), ended_pod("worker", 11, 20, "PyTorchJob"),

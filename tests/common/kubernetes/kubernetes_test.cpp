@@ -2,6 +2,7 @@
 // cluster.
 #include "common/kubernetes/manifest.hpp"
 #include "common/kubernetes/objects.hpp"
+#include "common/kubernetes/pod_needs.hpp"
 #include "common/parse/dates.hpp"
 #include "common/parse/federation_file.hpp"
 #include "tests/support/builders.hpp"
@@ -105,18 +106,9 @@ TEST(Manifest, AsksForAnyOtherResourceAndToleratesADevicesTaint) {
 }
 
 TEST(Manifest, WhatCannotBeHonouredIsRefusedByName) {
-  const std::string required = ": {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: k}]}}, ";
   const std::vector<std::array<std::string, 4>> rows = {
-      {"", "affinity: {podAffinity" + required, "", "a required podAffinity"},
-      {"", "affinity: {podAntiAffinity" + required, "", "a required podAntiAffinity"},
-      {"", "topologySpreadConstraints: [{whenUnsatisfiable: DoNotSchedule}], ", "",
-       "topologySpreadConstraints"},
-      {"", "resourceClaims: [{name: x}], ", "", "resourceClaims"},
-      {"", "schedulerName: volcano, ", "", "a schedulerName"},
       {"", "restartPolicy: Always, ", "", "the restartPolicy 'Always'"},
       {"", "", ", resources: {limits: {nvidia.com/gpu: 0.5}}", "a fractional GPU"},
-      {"", "", ", ports: [{hostPort: 80}]", "a hostPort"},
-      {"podFailurePolicy: {rules: []}, ", "", "", "podFailurePolicy"},
       {"suspend: true, ", "", "", "suspend"}};
   for (const auto& row : rows)
     EXPECT_THAT(input_error([&] { job_with(row[0], row[1], row[2]); }),
@@ -130,6 +122,63 @@ TEST(Manifest, WhatCannotBeHonouredIsRefusedByName) {
   JobSpec changed = job_with("", "");
   changed.job.tasks[0].demand.cpu = kCore;
   EXPECT_THAT(input_error([&] { check_job_spec(changed); }), HasSubstr("change its resources there"));
+}
+
+TEST(PodNeeds, LeaveToTheClustersSchedulerWhatIsNotModelled) {
+  using Scheduler = PodNeeds::Scheduler;
+  const std::string required = ": {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: k}]}}, ";
+  const std::vector<std::tuple<std::string, std::string, Scheduler>> rows = {
+      {"schedulerName: default-scheduler, ", ", ports: [{containerPort: 80}]", Scheduler::kNo},
+      {"volumes: [{persistentVolumeClaim: {claimName: c}}], ", "", Scheduler::kAdvised},
+      {"topologySpreadConstraints: [{whenUnsatisfiable: ScheduleAnyway}], ", "", Scheduler::kAdvised},
+      {"topologySpreadConstraints: [{whenUnsatisfiable: DoNotSchedule}], ", "", Scheduler::kRequired},
+      {"affinity: {podAffinity" + required, "", Scheduler::kRequired},
+      {"affinity: {podAntiAffinity" + required, "", Scheduler::kRequired},
+      {"resourceClaims: [{name: x}], ", "", Scheduler::kRequired},
+      {"schedulerName: volcano, ", "", Scheduler::kRequired},
+      {"hostNetwork: true, ", ", ports: [{containerPort: 80}]", Scheduler::kRequired},
+      {"", ", ports: [{hostPort: 80}]", Scheduler::kRequired}};
+  for (const auto& [pod, container, scheduler] : rows)
+    EXPECT_EQ(needs_of(job_with("", pod, container).programs[0]).scheduler, scheduler) << pod << container;
+}
+
+TEST(PodNeeds, NameTheObjectsThatAreNotOptional) {
+  const JobSpec spec = job_with(
+      "", "serviceAccountName: default, volumes: [{configMap: {name: a, optional: true}}], ",
+      ", envFrom: [{configMapRef: {name: b}}], env: [{name: X, valueFrom: {secretKeyRef: {name: c}}}]");
+  EXPECT_TRUE(
+      (needs_of(spec.programs[0]).objects == std::set<NeededObject>{{"ConfigMap", "b"}, {"Secret", "c"}}));
+}
+
+TEST(PodStatus, TellsADisruptionAndWhomARefusalIsAbout) {
+  const auto status_for = [](const std::string& reason, bool has_run) {
+    return read_pod_status(
+        yaml("status: {reason: " + reason +
+             (has_run ? ", containerStatuses: [{state: {terminated: {exitCode: 0}}}]}" : "}")));
+  };
+  EXPECT_TRUE(status_for("Terminated", true).disrupted);
+  EXPECT_TRUE(status_for("Evicted", true).cut_short);
+  for (const char* reason : {"OutOfcpu", "NodeShutdown", "UnexpectedAdmissionError"})
+    EXPECT_TRUE(status_for(reason, false).refused && !status_for(reason, false).unsuited) << reason;
+  for (const char* reason : {"NodeAffinity", "SMTAlignmentError", "AppArmor"})
+    EXPECT_TRUE(status_for(reason, false).unsuited) << reason;
+  EXPECT_FALSE(status_for("DeadlineExceeded", false).refused);
+}
+
+TEST(FederationFile, NamesAHubNamespacesAndElasticGroups) {
+  const Federation federation = parse_federation(R"(
+hub: {kubeconfig: /h, namespaces: {vision: research, "123": "no"}}
+clusters: [{name: a, kubeconfig: /k, namespaces: [x, y], nodes: [{cpu: 8, count: 3, min_count: 0, labels: {pool: p}}]}])",
+                                                 "f.yaml");
+  const KubernetesCluster cluster = federation.clusters[0].kubernetes.value_or(KubernetesCluster());
+  EXPECT_EQ(std::tuple(cluster.kube_namespace, cluster.pools.size(), federation.node_count()),
+            std::tuple("x", 1, 0));
+  EXPECT_EQ(federation.hub.value_or(HubSettings()).queues.size(), 2);
+  EXPECT_TRUE(parse_federation(format_federation(federation), "f.yaml") == federation);
+  EXPECT_THAT(input_error([] {
+                read_global_settings(yaml("{strict_queues: true, hub: {kubeconfig: k, namespaces: {a: b}}}"));
+              }),
+              HasSubstr("there is no queue 'b'"));
 }
 
 TEST(PodStatus, BlamesTheFirstContainerThatFailedAndNoSidecar) {

@@ -3,6 +3,7 @@
 
 #include "experiments/compare/fidelity.hpp"
 #include "experiments/compare/queue_changes.hpp"
+#include "experiments/compare/verdicts.hpp"
 #include "experiments/report/json.hpp"
 #include "tests/support/builders.hpp"
 
@@ -36,6 +37,23 @@ class AsRan : public testing::Test {
  private:
   Scratch scratch_;
 };
+
+TEST_F(AsRan, AHistoryThatTheNodesCannotHoldWinsNothing) {
+  const Comparison comparison =
+      compared(suite_of("a,0,0,1000,4,x\nb,0,0,1000,4,x\nc,0,0,1000,4,x\n", {"as-ran", "easy"}));
+  EXPECT_THAT(recommend(comparison).text,
+              AllOf(HasSubstr("Choose easy"), HasSubstr("No saving against as-ran")));
+  EXPECT_THAT(judge_fidelity(comparison).value_or(FidelityVerdict()).text,
+              HasSubstr("does not fit these nodes"));
+}
+
+TEST_F(AsRan, AFederationThatLeavesJobsOutWinsNothing) {
+  Suite suite = suite_of("a,0,0,1000,4,x\nb,0,1000,10,1,x\n", {"easy"});
+  suite.federations = {nodes("now", 1, 4), nodes("small", 1, 1)};
+  const Comparison comparison = compared(suite);
+  for (const BestPolicy& best : best_policies(comparison)) EXPECT_EQ(best.winner, "easy on now");
+  EXPECT_THAT(recommend(comparison).text, Not(HasSubstr("The price")));
+}
 
 TEST_F(AsRan, IsTheBaselineAndHasTheHistorysOwnFiguresForTheJobsThatAReplayRuns) {
   const Comparison comparison = compared(

@@ -38,6 +38,7 @@ TEST_P(Elastic, FixedNodesGoFirstAndAnElasticOneStartsAfterItsBootDelay) {
   // The cloud's node boots for 100 s, works for 500 s and idles for 60 s, at 0.01 a second.
   EXPECT_NEAR(metrics.elastic_nodes.cost, 6.6, 1e-9);
   EXPECT_NEAR(metrics.nodes.cost, 6.6 + 1, 1e-9);
+  EXPECT_NEAR(metrics.clusters[0].utilization, 500.0 / 660, 1e-3);
   EXPECT_NEAR(metrics.utilization[0], 1500.0 / 1660, 1e-3);
 }
 

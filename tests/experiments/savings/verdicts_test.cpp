@@ -56,6 +56,19 @@ TEST(Verdicts, TheBaselineIsKeptIfNothingBeatsIt) {
               HasSubstr("Keep least-load"));
 }
 
+TEST(Verdicts, APercentageAgreesWithItsTwoWaitsEvenNearZero) {
+  Comparison comparison = with_results({{"least-load", 100, 50}, {"easy", 90, 40}});
+  comparison.trials[0].metrics.mean_wait = 1;
+  EXPECT_THAT(recommend(comparison).text, HasSubstr("mean wait is 100.0% lower"));
+}
+
+TEST(LastJobs, SayThatFewNodesCanHoldThem) {
+  const Case input = given("job,duration,estimate,cpu\na,100,100,8\nb,100,100,8\n",
+                           "clusters: [{name: c, nodes: [{name: big, cpu: 8}, {cpu: 1, count: 9}]}]");
+  const History history = run_trial(input, parse_policy("easy"), 1, {}).history.value_or(History());
+  EXPECT_THAT(history.last_jobs.at(0).why, HasSubstr("Only 1 of 10 nodes can hold it"));
+}
+
 TEST(LastJobs, AreAmongTheTimelinesBarsAndSayWhereTheirTimeWent) {
   std::string csv = "job,submit,duration,estimate,cpu\nfirst,0,10,10,1\nlong,1,5000,500,1\n";
   for (int i = 0; i < 400; ++i) csv += "j" + std::to_string(i) + ",2,10,10,1\n";
@@ -66,7 +79,7 @@ TEST(LastJobs, AreAmongTheTimelinesBarsAndSayWhereTheirTimeWent) {
   EXPECT_EQ(history.last_jobs[0].span.job, 1);
   EXPECT_THAT(history.last_jobs[0].why,
               AllOf(HasSubstr("its estimate was 8.3 min"), HasSubstr("waited 66.8 min"),
-                    HasSubstr("400 jobs that came after it started first")));
+                    HasSubstr("400 jobs behind it in the workload started first")));
   EXPECT_EQ(std::ranges::count(history.lanes, JobId{1}, &JobSpan::job), 1);
 }
 

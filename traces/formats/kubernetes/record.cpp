@@ -48,12 +48,29 @@ void find_job(const Document& object, KubernetesRecord& record) {
     name = owner.text_at({"name"});
     uid = owner.text_at({"uid"});
     record.is_gang = is_gang;
+    // A RayJob's pods belong to its RayCluster, which is named NAME-raycluster-SUFFIX.
+    if (const std::size_t mark = name.rfind("-raycluster-");
+        kind == "RayCluster" && mark != std::string::npos) {
+      name.resize(mark);
+      uid.clear();
+    }
   }
   // A JobSet's pods belong to its Jobs, and only their labels name the JobSet itself.
   if (const std::string set = label_of(object, "jobset.sigs.k8s.io/jobset-name");
       !set.empty() && record.source == RecordSource::kPod) {
     name = set;
     uid = label_of(object, "jobset.sigs.k8s.io/jobset-uid");
+    record.is_gang = true;
+  }
+  // Kueue names a pod group's Workload after the group, and makes all the pods its owners.
+  const std::string group = label_of(object, "kueue.x-k8s.io/pod-group-name");
+  const bool is_groups_workload =
+      record.source == RecordSource::kWorkload &&
+      (object.items_at({"metadata", "ownerReferences"}).size() > 1 ||
+       object.text_at({"metadata", "annotations", "kueue.x-k8s.io/is-group-workload"}) == "true");
+  if (is_groups_workload || (!group.empty() && record.source == RecordSource::kPod)) {
+    name = is_groups_workload ? object.text_at({"metadata", "name"}) : group;
+    uid = is_groups_workload ? object.text_at({"metadata", "uid"}) : "";
     record.is_gang = true;
   }
   record.job_name = record.kube_namespace.empty() ? name : record.kube_namespace + "/" + name;
