@@ -95,6 +95,17 @@ json json_of(const DocumentNode& node, std::int64_t& bytes_left, int depth) {
   return result;
 }
 
+DocumentNode::Ptr parse_root(std::string_view text, const std::string& source,
+                             const json::parser_callback_t& keeps) {
+  try {
+    return std::make_shared<JsonNode>(std::make_shared<const json>(json::parse(text, keeps)));
+  } catch (const json::exception& problem) {
+    const std::string_view detail = problem.what();
+    throw InputError(source + ": not valid JSON (" + printable(detail.substr(detail.find(']') + 2, 200)) +
+                     ")");
+  }
+}
+
 }  // namespace
 
 std::string Document::to_json(std::size_t most_bytes) const {
@@ -109,13 +120,14 @@ std::string Document::to_json(std::size_t most_bytes) const {
 }
 
 Document Document::parse_json(std::string_view text, const std::string& source) {
-  try {
-    return {std::make_shared<JsonNode>(std::make_shared<const json>(json::parse(text))), source, "it"};
-  } catch (const json::exception& problem) {
-    const std::string_view detail = problem.what();
-    throw InputError(source + ": not valid JSON (" + printable(detail.substr(detail.find(']') + 2, 200)) +
-                     ")");
-  }
+  return {parse_root(text, source, nullptr), source, "it"};
+}
+
+Document Document::parse_json_without(const char* key, std::string_view text, const std::string& source) {
+  const auto keeps = [key](int /*depth*/, json::parse_event_t event, const json& parsed) {
+    return event != json::parse_event_t::key || parsed.get_ref<const std::string&>() != key;
+  };
+  return {parse_root(text, source, keeps), source, "it"};
 }
 
 }  // namespace fedsched

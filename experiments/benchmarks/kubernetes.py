@@ -68,7 +68,7 @@ def binding_race(folder: Path, rounds: int) -> Result:
                     server.add_node(f"node-{number}", 16, "64Gi")
                 own.append(contender(server, folder))
     ours, theirs = (median(own) for own in times.values())
-    return Result(f"{POD_COUNT:,} pods on {NODE_COUNT} nodes, from submission to bound", theirs / ours, "x as fast", 1.2, True,
+    return Result(f"{POD_COUNT:,} pods on {NODE_COUNT} nodes, from submission to bound", theirs / ours, "x as fast", 2, True,
                   f"{POD_COUNT / ours:.0f} pods/s against kube-scheduler's {POD_COUNT / theirs:.0f}")
 
 

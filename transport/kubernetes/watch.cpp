@@ -14,6 +14,8 @@ constexpr int kGone = 410;
 constexpr int kPageSize = 500;
 /// A connection that has died in silence is noticed after this at the latest.
 constexpr int kWatchSeconds = 120;
+/// This is half of a usual object, and nothing here reads it.
+constexpr const char* kBulkyKey = "managedFields";
 constexpr Time kProbePeriod = 10 * kSecond;
 constexpr Time kRelistPeriod = 600 * kSecond;
 
@@ -87,7 +89,7 @@ void Watch::take_page(const ClientResponse& reply) {
   }
   try {
     if (!reply.ok()) throw InputError(describe_failure(reply));
-    const Document list = Document::parse_json(reply.body, "the API server's list");
+    const Document list = Document::parse_json_without(kBulkyKey, reply.body, "the API server's list");
     const std::string version = list.at("metadata").at("resourceVersion").text();
     for (const Document& object : list.items_at({"items"})) {
       listed_.insert(object.text_at({"metadata", "uid"}));
@@ -117,7 +119,8 @@ void Watch::take_piece(std::string_view piece) {
     const std::string line = std::exchange(partial_, {}).append(piece.substr(0, end));
     piece.remove_prefix(end + 1);
     try {
-      if (!trim(line).empty()) take_event(Document::parse_json(line, "the API server's event"));
+      if (!trim(line).empty())
+        take_event(Document::parse_json_without(kBulkyKey, line, "the API server's event"));
     } catch (const InputError& failure) {
       fail(failure.what());
     }

@@ -16,6 +16,16 @@ std::string take_first(std::deque<std::string>& queue) {
   return key;
 }
 
+ClientRequest creation_of(const PodPlan& plan, const PodSettings& settings) {
+  // A misspelt field of a user's template is an error, and not ignored.
+  const char* const validation = plan.request.program().pod.empty() ? "Ignore" : "Strict";
+  // The watch brings the pod, so the reply need only be a row of a table.
+  return {.method = "POST",
+          .path = path_of(plan.kube_namespace, "pods") + "?includeObject=None&fieldValidation=" + validation,
+          .body = pod_manifest(plan, settings),
+          .headers = {"Accept: application/json;as=Table;g=meta.k8s.io;v=v1, application/json"}};
+}
+
 }  // namespace
 
 PodCreator::PodCreator(Api& api, const PodSettings& settings, Absent absent)
@@ -61,11 +71,8 @@ void PodCreator::send(const std::string& key) {
   const bool is_lookup = entry.exists || entry.withdrawn;
   entry.stage = Stage::kSent;
   ++in_flight_;
-  // A misspelt field of a user's template is an error, and not ignored.
-  const char* const options = entry.plan.request.program().pod.empty() ? "" : "?fieldValidation=Strict";
   api_.send(is_lookup ? ClientRequest{"GET", path_of(entry.plan.kube_namespace, "pods", entry.plan.name)}
-                      : ClientRequest{"POST", path_of(entry.plan.kube_namespace, "pods") + options,
-                                      pod_manifest(entry.plan, settings_)},
+                      : creation_of(entry.plan, settings_),
             [this, key, is_lookup](const ClientResponse& reply) {
               --in_flight_;
               for (int more = 0; more < 2 && reply.ok() && !retries_.empty(); ++more)

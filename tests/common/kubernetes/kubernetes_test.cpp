@@ -176,7 +176,8 @@ clusters: [{name: a, kubeconfig: /k, namespaces: [x, y], nodes: [{cpu: 8, count:
   EXPECT_EQ(federation.hub.value_or(HubSettings()).queues.size(), 2);
   EXPECT_TRUE(parse_federation(format_federation(federation), "f.yaml") == federation);
   EXPECT_THAT(input_error([] {
-                read_global_settings(yaml("{strict_queues: true, hub: {kubeconfig: k, namespaces: {a: b}}}"));
+                read_global_settings(yaml(
+                    "{strict_queues: true, queues: [{name: c}], hub: {kubeconfig: k, namespaces: {a: b}}}"));
               }),
               HasSubstr("there is no queue 'b'"));
 }
