@@ -50,6 +50,7 @@ class Sampler {
 
 }  // namespace
 
+// NOLINTBEGIN(bugprone-throwing-static-initialization): the lambdas are stored, not called
 constinit const Criterion kMakespan = {"makespan", [](const Metrics& m) { return m.makespan; },
                                        [](const Metrics& m) { return log_time(m.makespan); },
                                        [](const Metrics& m) { return log_time(m.bounds.makespan); }};
@@ -62,6 +63,7 @@ constinit const Criterion kWorstWait = {"worst wait", [](const Metrics& m) { ret
                                         [](const Metrics& m) { return std::log1p(m.worst_wait); }};
 constinit const Criterion kCost = {"cost", [](const Metrics& m) { return m.nodes.cost; },
                                    [](const Metrics& m) { return std::log(std::max(m.nodes.cost, 0.01)); }};
+// NOLINTEND(bugprone-throwing-static-initialization)
 
 Interval mean_of(const Comparison& comparison, const Criterion& criterion, std::size_t policy,
                  const std::vector<std::size_t>& cases) {

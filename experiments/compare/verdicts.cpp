@@ -210,6 +210,7 @@ Recommendation recommend(const Comparison& comparison) {
   const std::size_t best = overall.front();
   const std::vector<const Criterion*> deciding = deciding_criteria(comparison);
   std::vector<std::string> names;
+  names.reserve(deciding.size());
   for (const Criterion* criterion : deciding) names.emplace_back(criterion->name);
   std::string text =
       fmt::format("{} {}: it has the {} {}.", best == comparison.baseline ? "Keep" : "Choose",

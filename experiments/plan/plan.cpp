@@ -168,6 +168,7 @@ void run_plan(Plan& plan, std::size_t threads, const PlanObserver& observer) {
 
   // Each policy also gets the others' answers, so that a lucky search does not pass for a better policy.
   std::vector<Sizes> answers;
+  answers.reserve(searches.size());
   for (const FederationSearch& search : searches)
     answers.push_back(search.best().value_or(space.given_sizes()));
   for_each_in_parallel(searches.size(), threads, [&](std::size_t i, const std::atomic<bool>& /*failed*/) {

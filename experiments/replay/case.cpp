@@ -75,6 +75,23 @@ void add_conditions(Case& loaded, const CaseSpec& spec) {
   if (spec.pack > 0) check_packing(loaded);
 }
 
+/// Has no clusters if the case leaves them to be sized.
+Federation given_federation(const CaseSpec& spec) {
+  if (spec.own_federation && (spec.cut.nodes || spec.cut.clusters))
+    throw InputError(printable(spec.name) +
+                     ": its federation names its own clusters; leave out `clusters` and `nodes`");
+  if (spec.federation.empty() && !spec.own_federation) {
+    if (spec.cut.nodes) throw InputError("--nodes cuts a machine table; name one with --federation");
+    return {};
+  }
+  Federation federation =
+      spec.own_federation ? *spec.own_federation : load_federation(spec.federation, spec.cut);
+  for (const Cluster& cluster : federation.clusters) {
+    if (cluster.kubernetes) throw InputError(describe_missing_nodes(cluster, "to replay it"));
+  }
+  return federation;
+}
+
 /// `read` is the workload of `spec`, if that has been read before.
 Case load_case_once(const CaseSpec& spec, std::optional<Workload>& read, bool keeps_it) {
   Case loaded;
@@ -83,17 +100,7 @@ Case load_case_once(const CaseSpec& spec, std::optional<Workload>& read, bool ke
   loaded.family = spec.family;
   loaded.x = spec.x;
   loaded.sized = spec.federation.empty() && !spec.own_federation;
-  if (spec.own_federation && (spec.cut.nodes || spec.cut.clusters))
-    throw InputError(printable(spec.name) +
-                     ": its federation names its own clusters; leave out `clusters` and `nodes`");
-  if (loaded.sized && spec.cut.nodes)
-    throw InputError("--nodes cuts a machine table; name one with --federation");
-  if (!loaded.sized)
-    loaded.federation =
-        spec.own_federation ? *spec.own_federation : load_federation(spec.federation, spec.cut);
-  for (const Cluster& cluster : loaded.federation.clusters) {
-    if (cluster.kubernetes) throw InputError(describe_missing_nodes(cluster, "to replay it"));
-  }
+  loaded.federation = given_federation(spec);
   // A federation sized to the scaled load would cancel the scale.
   Selection unscaled = spec.selection;
   unscaled.untimed = spec.pack > 0;

@@ -206,10 +206,8 @@ std::int32_t DispatchRules::part_for(const RoutedJob& piece, ClusterId cluster,
   return static_cast<std::int32_t>(std::max<std::int64_t>(count, 1));
 }
 
-ClusterId DispatchRules::target_for(const RoutedJob& job, ClusterId chosen, bool must_start,
-                                    const RoutingContext& context) const {
-  constexpr double kMostStretch = 2;
-  const std::span<const ClusterView> clusters = context.clusters();
+ClusterId DispatchRules::fair_target(const RoutedJob& job, ClusterId chosen, bool must_start,
+                                     std::span<const ClusterView> clusters) const {
   if (is_piece(job.id()) && !clusters[chosen].is_open_to(job))
     chosen = open_cluster_for(job, clusters)
                  .value_or(*std::ranges::min_element(*job.eligible, {},
@@ -219,6 +217,14 @@ ClusterId DispatchRules::target_for(const RoutedJob& job, ClusterId chosen, bool
     const std::optional<ClusterId> open = open_cluster_for(job, clusters);
     chosen = open ? *open : rivalry_.even_out(job, chosen, clusters);
   }
+  return chosen;
+}
+
+ClusterId DispatchRules::target_for(const RoutedJob& job, ClusterId chosen, bool must_start,
+                                    const RoutingContext& context) const {
+  constexpr double kMostStretch = 2;
+  const std::span<const ClusterView> clusters = context.clusters();
+  chosen = fair_target(job, chosen, must_start, clusters);
   const auto time_if = [&](ClusterId id, RoomUse use) {
     return clusters[id].can_start(job, use) ? std::optional(time_in(clusters[id], job, context.now()))
                                             : std::nullopt;

@@ -57,6 +57,9 @@ class DispatchRules {
                                              const RoutingContext& context);
 
  private:
+  /// The first step of `target_for`: a job that has rivals, or must start, goes where it finds room.
+  [[nodiscard]] ClusterId fair_target(const RoutedJob& job, ClusterId chosen, bool must_start,
+                                      std::span<const ClusterView> clusters) const;
   void find_open_room(std::span<const ClusterView> clusters);
   // Each of these returns whether it has acted. `next` is the first held job that could start, or null.
   bool move_to_room(const RoutedJob* next, bool only_pieces, DispatchContext& context);

@@ -41,8 +41,8 @@ void ElasticNodes::stop_idle(Time now, std::vector<PowerChange>& changes) {
   for (auto entry = started_.begin(); entry != started_.end();) {
     auto& [node, started] = *entry;
     // Even without a timeout, a node outlasts this moment, in which the global agent may still send it work.
-    const Time timeout = std::max<Time>(group_of(node).idle_timeout, 1);
-    started.stops = nodes_.running(node) > 0 ? kNever : std::min(started.stops, time_after(now, timeout));
+    const Time delay = std::max<Time>(group_of(node).idle_timeout, 1);
+    started.stops = nodes_.running(node) > 0 ? kNever : std::min(started.stops, time_after(now, delay));
     if (started.stops > now) {
       next_stop_ = std::min(next_stop_, started.stops);
       ++entry;

@@ -73,9 +73,12 @@ TEST_F(Histories, AScriptWithLineBreaksAndBarsIsOneCellWhereverItStands) {
                 row("3|" + time, script, "00:30:00|cpu=1") + "\n");
   };
   const auto expected = ElementsAre("1 0+?+600", "2 0+?+1200", "3 0+?+1800");
-  EXPECT_THAT(table([](auto a, auto text, auto b) { return join({a, text, b}, "|"); }), expected);
-  EXPECT_THAT(table([](auto a, auto text, auto b) { return join({a, b, text}, "|"); }), expected);
-  EXPECT_THAT(table([](auto a, auto text, auto b) { return join({text, a, b}, "|"); }), expected);
+  EXPECT_THAT(table([](const auto& a, const auto& text, const auto& b) { return join({a, text, b}, "|"); }),
+              expected);
+  EXPECT_THAT(table([](const auto& a, const auto& text, const auto& b) { return join({a, b, text}, "|"); }),
+              expected);
+  EXPECT_THAT(table([](const auto& a, const auto& text, const auto& b) { return join({text, a, b}, "|"); }),
+              expected);
   EXPECT_THAT(
       input_error([&] {
         read("JobID|Submit|Elapsed|AllocTRES|JobName\n1|" + time + "|00:10:00|cpu=1|a\n2|" + time + "\n");

@@ -110,6 +110,7 @@ TEST(KubernetesHistory, APodGroupOrARayJobCountsOnceWithItsWorkload) {
     for (Object& pod : std::span(objects).subspan(1)) pod["metadata"].update(pods_metadata);
     std::vector<std::int64_t> counts;
     const Workload history = history_of({objects});
+    counts.reserve(history.jobs.size());
     for (const TraceJob& entry : history.jobs) counts.push_back(entry.job.instances());
     return counts;
   };

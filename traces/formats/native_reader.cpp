@@ -291,6 +291,11 @@ void refuse_cycle(const Job& job, const std::vector<Origin>& origins, const std:
                                quote(job.name), join(names, " after "), names.front()));
 }
 
+/// In a table that names no jobs, each row is one.
+std::string job_name(const CsvReader& csv, const Header& table) {
+  return table.has(kJob) ? std::string(table.cell(kJob)) : fmt::format("line-{}", csv.line());
+}
+
 }  // namespace
 
 Workload read_native(TextReader& text, const Selection& how) {
@@ -300,14 +305,16 @@ Workload read_native(TextReader& text, const Selection& how) {
   const bool by_ends = gives_ends(csv.sample(), how.columns);
   const Header table = read_header(csv, how.columns, by_ends, workload.notes);
   const std::vector<std::size_t> required = required_columns(table, by_ends, !how.columns.empty());
-  const std::size_t submit_column = by_ends && !table.has(kSubmit) ? start_column() : std::size_t{kSubmit};
+  const auto or_start = [&](std::size_t column) {
+    return by_ends && !table.has(column) ? start_column() : column;
+  };
+  const std::size_t submit_column = or_start(kSubmit);
   SubmitTimes submits(how.dates);
   const auto add_time = [&](std::size_t column) {
     return table.read(column, [&](std::string_view cell) { return submits.add(cell); });
   };
 
-  const std::size_t real_start_column =
-      by_ends && !table.has(started_column()) ? start_column() : started_column();
+  const std::size_t real_start_column = or_start(started_column());
   const bool has_starts = table.has(kSubmit) && table.has(real_start_column);
   RealStarts starts(how.dates);
   const auto text_of = [&](std::size_t column) {
@@ -318,9 +325,7 @@ Workload read_native(TextReader& text, const Selection& how) {
   std::vector<unsigned> given;
   while (csv.next()) {
     check_row(csv, table, required);
-    const auto [found, added] = position_of.try_emplace(
-        table.has(kJob) ? std::string(table.cell(kJob)) : fmt::format("line-{}", csv.line()),
-        workload.jobs.size());
+    const auto [found, added] = position_of.try_emplace(job_name(csv, table), workload.jobs.size());
     if (added) {
       workload.jobs.emplace_back().job = {0, found->first, kNever, {}};
       origins.emplace_back();

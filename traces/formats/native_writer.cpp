@@ -44,6 +44,25 @@ std::vector<FieldColumn> field_columns(const Workload& workload) {
   return columns;
 }
 
+std::string basic_cells(const Job& job, const Task& task, Time duration) {
+  std::vector<std::string> parents;
+  parents.reserve(task.after.size());
+  for (const TaskIndex parent : task.after) parents.push_back(job.tasks[parent].name);
+  return fmt::format("{},{},{},{},{},{},{},{},{},{}", csv_cell(job.name), csv_cell(task.name),
+                     format_seconds(std::max(job.submit, task.not_before)), format_seconds(duration),
+                     task.estimate == kNoEstimate ? "" : format_seconds(task.estimate), task.instances,
+                     format_milli(task.demand.cpu), format_memory(task.demand.memory),
+                     format_milli(task.demand.gpu), csv_cell(join(parents, " ")));
+}
+
+/// When a task really started and ended, each after a comma. The cells are empty without a `run`.
+std::string real_cells(Time submit, const RealRun* run, bool has_starts, bool has_ends) {
+  std::string text;
+  if (has_starts) text += "," + (run == nullptr ? "" : format_seconds(submit + run->wait));
+  if (has_ends) text += "," + (run == nullptr ? "" : format_seconds(submit + run->wait + run->span));
+  return text;
+}
+
 }  // namespace
 
 void write_native(const Workload& workload, const std::filesystem::path& path) {
@@ -63,21 +82,11 @@ void write_native(const Workload& workload, const std::filesystem::path& path) {
   for (const auto& [job, durations, real_runs] : workload.jobs) {
     for (std::size_t i = 0; i < job.tasks.size(); ++i) {
       const Task& task = job.tasks[i];
-      std::vector<std::string> parents;
-      parents.reserve(task.after.size());
-      for (const TaskIndex parent : task.after) parents.push_back(job.tasks[parent].name);
-      text += fmt::format("{},{},{},{},{},{},{},{},{},{}", csv_cell(job.name), csv_cell(task.name),
-                          format_seconds(std::max(job.submit, task.not_before)), format_seconds(durations[i]),
-                          task.estimate == kNoEstimate ? "" : format_seconds(task.estimate), task.instances,
-                          format_milli(task.demand.cpu), format_memory(task.demand.memory),
-                          format_milli(task.demand.gpu), csv_cell(join(parents, " ")));
+      text += basic_cells(job, task, durations[i]);
       for (std::size_t r = 0; has_rates && r < kRateCount; ++r) text += "," + format_memory(task.rates[r]);
       for (const FieldColumn& field : fields) text += "," + csv_cell(field.format(job, task));
-      const Time submit = std::max(job.submit, task.not_before);
-      if (has_starts) text += "," + (real_runs.empty() ? "" : format_seconds(submit + real_runs[i].wait));
-      if (has_ends)
-        text +=
-            "," + (real_runs.empty() ? "" : format_seconds(submit + real_runs[i].wait + real_runs[i].span));
+      const RealRun* const run = real_runs.empty() ? nullptr : &real_runs[i];
+      text += real_cells(std::max(job.submit, task.not_before), run, has_starts, has_ends);
       text += '\n';
     }
     if (text.size() < kBlock) continue;

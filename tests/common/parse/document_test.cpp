@@ -37,7 +37,7 @@ TEST(Yaml, AliasesCannotMakeAFederationLargerThanItsLimit) {
     for (int i = from; i < to; ++i) text += "  - {name: c" + std::to_string(i) + ", nodes: *all}\n";
   };
   add_clusters(0, 2);
-  EXPECT_EQ(parse_federation(text, "f.yaml").capacity().cpu, 3 * 9002 * kCore);
+  EXPECT_EQ(parse_federation(text, "f.yaml").capacity().cpu, kCore * 3 * 9002);
   add_clusters(2, 200);
   EXPECT_THAT(input_error([&] { parse_federation(text, "f.yaml"); }), HasSubstr("too large"));
 }

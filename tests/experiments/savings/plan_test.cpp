@@ -1,6 +1,8 @@
 // The search for the cheapest federation that meets a target.
 #include "experiments/plan/plan.hpp"
 
+#include <fmt/format.h>
+
 #include "experiments/report/plan_report.hpp"
 #include "tests/support/builders.hpp"
 #include "tests/support/scenario.hpp"
@@ -11,7 +13,7 @@ namespace {
 /// `count` jobs of four cores and an hour, at once.
 std::string hour_jobs(int count, const std::string& gpus = "0") {
   std::string rows;
-  for (int i = 0; i < count; ++i) rows += "j" + gpus + "-" + std::to_string(i) + ",0,1h,1h,4," + gpus + "\n";
+  for (int i = 0; i < count; ++i) rows += fmt::format("j{0}-{1},0,1h,1h,4,{0}\n", gpus, i);
   return rows;
 }
 
