@@ -5,19 +5,31 @@
 #include "global/refusal.hpp"
 
 namespace fedsched {
+namespace {
+
+std::string describe_queue_limit() {
+  return "its queue would be one more than the limit of " + std::to_string(kMaxQueues) +
+         "; use a queue that exists";
+}
+
+}  // namespace
 
 std::optional<std::string> Admission::admit(RoutedJob& job) {
   if (std::optional<std::string> objection = ledger_.objection_to(job.job->queue)) return objection;
   classify(job);
   if (!find_eligible(job)) return explain_refusal(*job.job, clusters_);
   const std::optional<QueueId> queue = ledger_.id_of(job.job->queue);
-  if (!queue)
-    return "its queue would be one more than the limit of " + std::to_string(kMaxQueues) +
-           "; use a queue that exists";
+  if (!queue) return describe_queue_limit();
   job.queue = *queue;
   if (std::optional<std::string> excess = explain_excess(*job.job, ledger_.spec(*queue).quota)) return excess;
   if (job.resumes) review(job);
   return job.firm ? explain_firm_excess(*job.job, ledger_.firm_limit(*queue)) : std::nullopt;
+}
+
+std::optional<std::string> Admission::objection_of_queue(const Job& job) {
+  if (std::optional<std::string> objection = ledger_.objection_to(job.queue)) return objection;
+  const std::optional<QueueId> queue = ledger_.id_of(job.queue);
+  return queue ? explain_excess(job, ledger_.spec(*queue).quota) : describe_queue_limit();
 }
 
 // A job that has been preempted as often as it may be stops borrowing, if it can run without.

@@ -25,6 +25,8 @@ class Admission {
   /// Does the same for a job that `cluster` already has. The federation may have changed since the job was
   /// sent; if the job would be refused now, it stays where it is.
   void admit_dispatched(RoutedJob& job, ClusterId cluster);
+  /// Returns why the job's queue would refuse it, whatever nodes there are.
+  [[nodiscard]] std::optional<std::string> objection_of_queue(const Job& job);
   /// Finds an admitted job's eligible clusters anew. If no cluster can hold the job any more, it is stranded.
   void review(RoutedJob& job);
 

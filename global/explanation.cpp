@@ -4,6 +4,7 @@
 
 #include "common/base/text.hpp"
 #include "common/parse/quantity.hpp"
+#include "global/refusal.hpp"
 
 namespace fedsched {
 namespace {
@@ -83,6 +84,11 @@ std::optional<Reason> explain_stay(const FederationState& state, const TrackedJo
 Reason explain_hold(const FederationState& state, const RoutedJob& job) {
   const Job& own = *job.job;
   if (job.stranded) {
+    if (std::ranges::none_of(state.clusters,
+                             [&](const ClusterView& each) { return each.can_ever_hold(own); }))
+      return {wait_code::kOutage,
+              {},
+              "it waits for its nodes to come back: " + explain_refusal(own, state.clusters)};
     return {wait_code::kOutage, state.clusters[job.eligible->front()].hello().name,
             "every cluster that could run it is out of service"};
   }

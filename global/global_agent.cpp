@@ -54,13 +54,21 @@ std::optional<std::string> GlobalAgent::submit(JobPtr job, InstanceRanges remain
   return std::nullopt;
 }
 
-void GlobalAgent::hold_released_pieces(Time now) {
-  for (const Portion& piece : jobs_.splits().release(now)) {
-    RoutedJob routed = prepare(piece);
-    admission_.admit_dispatched(routed, 0);  // it cannot be refused any more
-    reassess(routed);
-    jobs_.add_held(std::move(routed));
-  }
+std::optional<std::string> GlobalAgent::readmit(JobPtr job, InstanceRanges remaining) {
+  job = completed(std::move(job));
+  std::optional<std::string> why = submit(job, remaining);
+  if (!why || clusters_.empty()) return why;
+  if (std::optional<std::string> objection = admission_.objection_of_queue(*job)) return objection;
+  job->split ? jobs_.splits().add(job, remaining.empty() ? all_instances(job->tasks) : remaining, {})
+             : hold_accepted({job, std::move(remaining)});
+  return std::nullopt;
+}
+
+void GlobalAgent::hold_accepted(const Portion& portion) {
+  RoutedJob routed = prepare(portion);
+  admission_.admit_dispatched(routed, 0);
+  reassess(routed);
+  jobs_.add_held(std::move(routed));
 }
 
 void GlobalAgent::receive(ClusterId cluster, const Report& report) {
@@ -77,7 +85,9 @@ const std::vector<Dispatch>& GlobalAgent::decide(Time now) {
   const std::vector<Dispatch>& commands = dispatcher_.commands();
   dispatcher_.begin_round(now, order_->reranking() == Reranking::kWithBacklog);
   if (std::exchange(service_changed_, false)) review_all_jobs();
-  if (jobs_.splits().next_release() <= now) hold_released_pieces(now);
+  if (jobs_.splits().next_release() <= now) {
+    for (const Portion& piece : jobs_.splits().release(now)) hold_accepted(piece);
+  }
   allow_bursts(now);
   renew_predictions();
   jobs_.mark_starving(now);

@@ -78,6 +78,10 @@ class GlobalAgent {
 
   /// Returns why `submit` would refuse the job, if it would.
   [[nodiscard]] std::optional<std::string> refusal(const JobPtr& job);
+  /// Like `submit`, for a job that was accepted before. Nodes come and go, so if none can hold the job now,
+  /// it waits for one. Only its queue's rules can still refuse it.
+  [[nodiscard]] std::optional<std::string> readmit(JobPtr job, InstanceRanges remaining);
+
   /// Adds a cluster, whose id is the number of clusters so far, or renews a known one. The cluster is
   /// connected then, and its commands are counted from 0. After adding a cluster, call `set_policy`.
   void join(ClusterId cluster, Hello hello);
@@ -140,7 +144,8 @@ class GlobalAgent {
   void record_starts(const Report& report);
   /// Returns the job with its queue's defaults filled in.
   JobPtr completed(JobPtr job);
-  void hold_released_pieces(Time now);
+  /// Holds a job or a piece that can no longer be refused.
+  void hold_accepted(const Portion& portion);
   /// Applies its queue's `burst_after` to a job. Returns whether that has outdated its profile.
   bool limit_bursting(RoutedJob& job) const;
   /// Lets the jobs use elastic nodes that have waited long enough for fixed ones.

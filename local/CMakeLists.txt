@@ -28,7 +28,7 @@ fedsched_library(local_daemon)
 fedsched_sources(fedsched_local_daemon daemon attempt_table cluster_jobs cluster_nodes cluster_store job_progress
   live_local_agent local_daemon pending_update question_responder synced_agent)
 fedsched_sources(fedsched_local_daemon executors emulated executor run_folder)
-fedsched_sources(fedsched_local_daemon executors/kubernetes create_refusal executor inventory node_metrics node_pools
+fedsched_sources(fedsched_local_daemon executors/kubernetes create_refusal executor host_names inventory node_metrics node_pools
   own_pod pod_creator pod_logs pod_manifest pod_review pod_runs preflight)
 fedsched_sources(fedsched_local_daemon executors/process cgroup executor host_meter proc run_file)
 target_link_libraries(fedsched_local_daemon PUBLIC fedsched::local fedsched::storage fedsched::transport

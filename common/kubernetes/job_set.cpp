@@ -1,5 +1,5 @@
-// This file reads the `spec` of a JobSet. Each of its child Jobs becomes a task, and those that may run at
-// the same time become one gang.
+// This file reads the `spec` of a JobSet. Each of its child Jobs becomes a task, and those with the same
+// place in the order of `dependsOn` become one gang.
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
@@ -38,17 +38,19 @@ class JobSetReader {
     if (entry_.text_at({"startupPolicy", "startupPolicyOrder"}) == "InOrder")
       notes_.emplace_back("startupPolicy has no effect: a gang's pods all start together");
     for (const Document& replicated : entry_.at("replicatedJobs").items()) read_replicated(replicated);
+    form_gangs();
     if (const auto policy = entry_.find("successPolicy")) read_success(*policy);
   }
 
  private:
   struct Replicated {
     std::vector<TaskIndex> tasks;
-    /// How many replicated jobs must complete, one after the other, before it starts.
-    int stage = 0;
+    /// The tasks that must complete before it starts, and the replicated jobs that wait for it in turn.
+    std::set<TaskIndex> parents;
+    std::set<std::string> dependents;
   };
 
-  [[nodiscard]] const Replicated& named(const Document& name) const {
+  [[nodiscard]] Replicated& named(const Document& name) {
     const auto found = replicated_.find(name.text());
     if (found == replicated_.end())
       throw name.error(
@@ -62,14 +64,13 @@ class JobSetReader {
     if (replicated_.contains(name))
       throw entry.error(fmt::format("two replicated jobs are named {}; rename one", quote(name)));
     Replicated own;
-    std::vector<TaskIndex> parents;
     for (const Document& dependency : entry.items_at({"dependsOn"})) {
-      const Replicated& earlier = named(dependency.at("name"));
-      const bool must_complete = dependency.at("status").text() == "Complete";
-      own.stage = std::max(own.stage, earlier.stage + (must_complete ? 1 : 0));
-      if (must_complete) {
-        parents.insert(parents.end(), earlier.tasks.begin(), earlier.tasks.end());
+      Replicated& earlier = named(dependency.at("name"));
+      if (dependency.at("status").text() == "Complete") {
+        own.parents.insert(earlier.tasks.begin(), earlier.tasks.end());
+        earlier.dependents.insert(name);
       } else {
+        own.parents.insert(earlier.parents.begin(), earlier.parents.end());
         notes_.push_back(fmt::format("{} does not wait for {} to be ready: a gang's pods all start together",
                                      quote(name), quote(dependency.text_at({"name"}))));
       }
@@ -78,18 +79,30 @@ class JobSetReader {
     for (std::int32_t index = 0; index < replicas; ++index) {
       own.tasks.push_back(static_cast<TaskIndex>(spec_.job.tasks.size()));
       add_child(entry.at("template").at("spec"), fmt::format("{}-{}-{}", spec_.job.name, name, index));
-      spec_.job.tasks.back().gang_name = fmt::format("stage-{}", own.stage + 1);
-      spec_.job.tasks.back().after = parents;
+      spec_.job.tasks.back().after.assign(own.parents.begin(), own.parents.end());
       name_pods({{"jobset-name", spec_.job.name},
                  {"replicatedjob-name", name},
                  {"replicatedjob-replicas", std::to_string(replicas)},
                  {"job-index", std::to_string(index)},
                  {"job-global-index", std::to_string(own.tasks.back())}});
-      bytes_ += spec_.programs.back().pod.size() + parents.size();
+      bytes_ += spec_.programs.back().pod.size() + own.parents.size();
       if (bytes_ > kMaxJobBytes)
         throw entry.error("the JobSet is larger than 1 MiB with all its replicas; use fewer, with more pods");
     }
     replicated_[name] = std::move(own);
+  }
+
+  /// A gang ends as one, so a replicated job that others wait for cannot share one with a job that may run
+  /// on.
+  void form_gangs() {
+    std::map<std::pair<std::set<TaskIndex>, std::set<std::string>>, TaskIndex> first_tasks;
+    for (const auto& [name, each] : replicated_) {
+      if (each.tasks.empty()) continue;
+      const TaskIndex first =
+          first_tasks.try_emplace({each.parents, each.dependents}, each.tasks.front()).first->second;
+      for (const TaskIndex task : each.tasks)
+        spec_.job.tasks[task].gang_name = fmt::format("stage-{}", first + 1);
+    }
   }
 
   void add_child(const Document& job, const std::string& name) {

@@ -39,6 +39,36 @@ ManifestReader reader_for(const Document& root) {
   return nullptr;
 }
 
+/// Notes the labels and annotations that would mean something to Kueue or to JobSet's controller, and ours if
+/// they stand where they are not read.
+void note_unused_metadata(const Document& object, bool is_read, Notes& notes) {
+  for (const std::string part : {"label", "annotation"}) {
+    const std::optional<Document> entries =
+        object.find_path({"metadata", part == "label" ? "labels" : "annotations"});
+    for (const std::string& key : entries ? entries->keys() : std::vector<std::string>()) {
+      if (key == kKueueQueueLabel || key == kKueuePriorityLabel) continue;
+      const bool is_misplaced = !is_read && part == "annotation" && key.starts_with("fedsched/");
+      if (is_misplaced || key.starts_with("kueue.x-k8s.io/") || key.starts_with("alpha.jobset.sigs.k8s.io/"))
+        notes.push_back(fmt::format("the {} {} has no effect{}", part, printable(key),
+                                    is_misplaced ? " on a template: move it to the top" : ""));
+    }
+  }
+}
+
+/// The templates within a JobSet or a PyTorchJob.
+std::vector<Document> inner_templates(const Document& root) {
+  std::vector<Document> templates;
+  for (const Document& replicated : root.items_at({"spec", "replicatedJobs"})) {
+    templates.push_back(replicated.at("template"));
+    if (const auto pod = replicated.find_path({"template", "spec", "template"})) templates.push_back(*pod);
+  }
+  for (const char* role : {"Master", "Worker"}) {
+    if (const auto pod = root.find_path({"spec", "pytorchReplicaSpecs", role, "template"}))
+      templates.push_back(*pod);
+  }
+  return templates;
+}
+
 JobSpec read_any_kind(const Document& root, ManifestReader read_tasks, Notes& notes) {
   root.allow_keys({"apiVersion", "kind", "metadata", "spec", "status"});
   JobSpec spec;
@@ -54,8 +84,12 @@ JobSpec read_any_kind(const Document& root, ManifestReader read_tasks, Notes& no
     spec.job.kube_namespace = space->read(parse_namespace);
   if (const auto queue = root.find_path({"metadata", "labels", kKueueQueueLabel}))
     spec.job.queue = queue->text();
-  if (const auto pod = root.find_path({"spec", "template"})) apply_annotations(*pod, spec);
-  apply_annotations(root, spec);
+  for (const std::optional<Document>& object : {root.find_path({"spec", "template"}), std::optional(root)}) {
+    if (!object) continue;
+    apply_annotations(*object, spec);
+    note_unused_metadata(*object, /*is_read=*/true, notes);
+  }
+  for (const Document& inner : inner_templates(root)) note_unused_metadata(inner, /*is_read=*/false, notes);
   return spec;
 }
 
@@ -73,7 +107,7 @@ void check_control(const Document& root, Notes& notes) {
     notes.emplace_back("ttlSecondsAfterFinished has no effect: pods are deleted once their logs are copied");
 }
 
-void note_unused_metadata(const Document& root, const JobSpec& spec, Notes& notes) {
+void note_priority_classes(const Document& root, const JobSpec& spec, Notes& notes) {
   const auto note_class = [&](const std::string& name) {
     if (!name.empty() && spec.job.priority == 0)
       notes.push_back(fmt::format(
@@ -82,11 +116,6 @@ void note_unused_metadata(const Document& root, const JobSpec& spec, Notes& note
   note_class(root.text_at({"metadata", "labels", kKueuePriorityLabel}));
   for (const TaskProgram& program : spec.programs)
     note_class(Document::parse_json(program.pod, "the pod template").text_at({"spec", "priorityClassName"}));
-  const std::optional<Document> annotations = root.find_path({"metadata", "annotations"});
-  for (const std::string& key : annotations ? annotations->keys() : std::vector<std::string>()) {
-    if (key.find("jobset.sigs.k8s.io/") != std::string::npos || key.starts_with("kueue.x-k8s.io/"))
-      notes.push_back(fmt::format("the annotation {} has no effect", printable(key)));
-  }
 }
 
 }  // namespace
@@ -129,7 +158,7 @@ JobSpec read_manifest(const Document& root, Notes& notes) {
   Notes own;
   JobSpec spec = read_any_kind(root, reader, own);
   check_control(root, own);
-  note_unused_metadata(root, spec, own);
+  note_priority_classes(root, spec, own);
   for (const std::string& note : own) {
     std::string text = fmt::format("in job {}, {}", quote(spec.job.name), note);
     if (std::ranges::count(notes, text) == 0) notes.push_back(std::move(text));

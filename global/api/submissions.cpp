@@ -26,6 +26,10 @@ HttpResponse submit_specs(const ApiContext& context, const HttpRequest& request,
   }
   Receipt receipt;
   context.requests.call(CallKind::kSubmission, [&](LiveGlobalAgent& agent, Time now) {
+    // Generated and exported manifests say "default" where their authors named no namespace.
+    for (JobSpec& spec : specs) {
+      if (spec.job.kube_namespace == "default" && !agent.serves("default")) spec.job.kube_namespace.clear();
+    }
     receipt = agent.submit(now, std::move(specs), key, digest);
   });
   return {201, receipt_json(receipt, notes)};

@@ -128,16 +128,7 @@ void JobTable::note_ended(Time now, const OpenAttempt& open, const AttemptEnd& o
   note_preemptions(now, attempt, outcome.tally);
 
   const InstanceRanges remaining = remaining_of(attempt, outcome, job.spec->job);
-  if (has_ended(outcome.state) || !remaining.empty()) {
-    job.add_results(attempt, outcome, remaining);
-    store_.set_details(job.record.id, job.details);
-    if (is_piece(id) || !remaining.empty()) {
-      store_.attempts().save(attempt);
-      store_.attempts().set_undone(job.record.id, job.undone);
-    }
-  } else if (is_piece(id)) {
-    store_.attempts().remove(attempt.attempt);
-  }
+  store_results(job, attempt, outcome, remaining);
 
   if (outcome.refusal && !job.is_ending()) note_refusal(now, id, cluster, outcome);
   if (has_ended(outcome.state) || job.is_ending()) {
@@ -154,6 +145,21 @@ void JobTable::note_ended(Time now, const OpenAttempt& open, const AttemptEnd& o
   if (const auto left = jobs_.find(whole_of(id));
       left != jobs_.end() && left->second.record.suspended && left->second.open.empty())
     unstart(left->second.record);
+}
+
+void JobTable::store_results(LiveJob& job, const AttemptRecord& attempt, const AttemptEnd& outcome,
+                             const InstanceRanges& remaining) {
+  const JobId id = attempt.attempt.job;
+  if (has_ended(outcome.state) || !remaining.empty()) {
+    job.add_results(attempt, outcome, remaining);
+    store_.set_details(job.record.id, job.details);
+    if (is_piece(id) || !remaining.empty()) {
+      store_.attempts().save(attempt);
+      store_.attempts().set_undone(job.record.id, job.undone);
+    }
+  } else if (is_piece(id)) {
+    store_.attempts().remove(attempt.attempt);
+  }
 }
 
 void JobTable::note_refusal(Time now, JobId id, ClusterId cluster, const AttemptEnd& outcome) {

@@ -79,7 +79,7 @@ Receipt JobTable::submit(Time now, std::vector<JobSpec> specs, const std::string
   for (JobSpec& spec : specs) {
     spec.job.id = receipt.first + accepted.size();
     spec.job.submit = now;
-    adapt(spec);
+    spec.job.needs_current_agent = needs_current_agent(spec);
     const JobSpecPtr& shared = accepted.emplace_back(std::make_shared<const JobSpec>(std::move(spec)));
     if (const std::optional<std::string> why = agent_.refusal(job_of(shared)))
       throw Rejection(Rejection::Kind::kCannotRun,
@@ -98,16 +98,6 @@ Receipt JobTable::submit(Time now, std::vector<JobSpec> specs, const std::string
   events_.push_back(
       {LogEvent::Level::kInfo, "jobs_submitted", {{"first", receipt.first}, {"count", receipt.count}}});
   return receipt;
-}
-
-void JobTable::adapt(JobSpec& spec) const {
-  spec.job.needs_current_agent = needs_current_agent(spec);
-  // Generated and exported manifests say "default" where their authors named no namespace.
-  const auto serves_default = [](const ClusterView& cluster) {
-    return cluster.serves("default").value_or(false);
-  };
-  if (spec.job.kube_namespace == "default" && std::ranges::none_of(agent_.views(), serves_default))
-    spec.job.kube_namespace.clear();
 }
 
 JobSpecPtr JobTable::with_estimates(Time now, JobSpecPtr spec) const {
@@ -132,7 +122,7 @@ void JobTable::hand_to_agent(Time now, JobRecord record, JobSpecPtr spec) {
 }
 
 void JobTable::submit_to_agent(Time now, LiveJob& job) {
-  if (const std::optional<std::string> why = agent_.submit(job_of(job.spec), job.undone)) {
+  if (const std::optional<std::string> why = agent_.readmit(job_of(job.spec), job.undone)) {
     job.record.message = "the federation has changed, and it can no longer run: " + *why;
     finish(job, JobState::kFailed, now);
   }

@@ -90,8 +90,6 @@ class JobTable {
  private:
   void hand_to_agent(Time now, JobRecord record, JobSpecPtr spec);
   void submit_to_agent(Time now, LiveJob& job);
-  /// Fills in the settings of a new job that depend on the federation.
-  void adapt(JobSpec& spec) const;
   /// Gives each task without an estimate its predicted run time as one.
   [[nodiscard]] JobSpecPtr with_estimates(Time now, JobSpecPtr spec) const;
   void count(const JobRecord& job, std::int64_t change);
@@ -111,6 +109,8 @@ class JobTable {
   /// Notes that the job will fail, once its attempts have stopped.
   void fail(LiveJob& job, const std::string& message, std::int32_t exit_code);
   /// Bars the cluster that has refused a job or a piece, or fails the job if no cluster is left to try.
+  void store_results(LiveJob& job, const AttemptRecord& attempt, const AttemptEnd& outcome,
+                     const InstanceRanges& remaining);
   void note_refusal(Time now, JobId id, ClusterId cluster, const AttemptEnd& outcome);
   /// Tells the agent which clusters the job is barred from now.
   void update_bars(Time now, const LiveJob& job);

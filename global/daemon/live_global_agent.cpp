@@ -274,4 +274,10 @@ FederationStatus LiveGlobalAgent::overview(Time now) const {
           describe_queues(view(), options_.rules)};
 }
 
+bool LiveGlobalAgent::serves(const std::string& kube_namespace) const {
+  return std::ranges::any_of(agent_->views(), [&](const ClusterView& cluster) {
+    return cluster.serves(kube_namespace).value_or(false);
+  });
+}
+
 }  // namespace fedsched

@@ -34,6 +34,9 @@ class LiveGlobalAgent {
   LiveGlobalAgent(const LiveGlobalAgent&) = delete;
   LiveGlobalAgent& operator=(const LiveGlobalAgent&) = delete;
 
+  /// Whether any cluster is known to run pods in this namespace.
+  [[nodiscard]] bool serves(const std::string& kube_namespace) const;
+
   // Requests that change something. They throw Rejection.
   Receipt submit(Time now, std::vector<JobSpec> specs, const std::string& key, std::uint64_t digest) {
     return jobs_.submit(now, std::move(specs), key, digest);

@@ -21,6 +21,11 @@ JobSpecPtr LiveJob::spec_for(Time now, const Job& assigned) const {
     own.programs.push_back(spec->programs.at(assigned.tasks[task].position_in_whole.value_or(task)));
   own.job.max_failed =
       static_cast<std::int32_t>(std::max<std::int64_t>(own.job.max_failed - record.failed, 0));
+  // Which instances have failed is not kept, so each failure counts against every rule.
+  for (SuccessRule& rule : own.success_rules) {
+    const std::int64_t succeeded = count_of(without(rule.instances, left())) - record.failed;
+    rule.count -= std::clamp<std::int64_t>(succeeded, 0, rule.count - 1);
+  }
   if (own.deadline != kNever && record.started > 0)
     own.deadline = std::max<Time>(own.deadline - (now - record.started), 1);
   return std::make_shared<const JobSpec>(std::move(own));

@@ -35,7 +35,8 @@ struct LiveJob {
   /// Its record, with the instances of the open attempts counted in.
   [[nodiscard]] JobRecord current_record() const;
 
-  /// The spec to send with an Assign: that of a piece, and with what is left of `max_failed` and `deadline`.
+  /// The spec to send with an Assign: that of a piece, and with what is left of `max_failed`, `deadline` and
+  /// the success rules.
   [[nodiscard]] JobSpecPtr spec_for(Time now, const Job& assigned) const;
   /// Takes in what a closed attempt has achieved. `remaining` are the instances that it gives back.
   void add_results(const AttemptRecord& attempt, const AttemptEnd& outcome, const InstanceRanges& remaining);

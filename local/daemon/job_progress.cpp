@@ -28,10 +28,7 @@ JobProgress::JobProgress(const ClusterStore::Stored& stored)
     state.failures += range.history.failures * (job().tasks[range.task].gang ? 0 : range.count);
     unfinished_ += range.count;
   }
-  // Unless failures were tolerated, the instances that earlier attempts have ended did succeed.
-  const bool has_earlier_successes = !is_whole && job().max_failed == 0 && !spec().fails_at_end;
-  for (const SuccessRule& rule : spec().success_rules)
-    successes_.push_back(has_earlier_successes ? count_of(without(rule.instances, delivery_.remaining)) : 0);
+  successes_.resize(spec().success_rules.size());
   replay(stored.runs);
 }
 

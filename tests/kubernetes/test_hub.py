@@ -3,10 +3,12 @@
 import json
 import os
 import signal
+import subprocess
 
 from case import HELD, FullCase, add_team, job_manifest
 from kube_rig.api import eventually
-from kube_rig.control_plane import ROOT
+from kube_rig.control_plane import ROOT, end
+from kube_rig.federation import FEDSCHED, fedsched
 
 JOBS = "/apis/batch/v1/namespaces/vision/jobs"
 
@@ -69,6 +71,36 @@ class Hub(FullCase):
             condition = self.wait_for("failed", name)["conditions"][-1]
             self.assertEqual(condition["reason"], reason)
             self.assertIn(words, condition["message"])
+
+    def suspend(self, name, suspended):
+        self.admin.call("PATCH", f"{JOBS}/{name}", {"spec": {"suspend": suspended}})
+
+    def test_successes_from_before_a_suspension_count_towards_the_success_policy(self):
+        script = f"case $JOB_COMPLETION_INDEX in 0) ;; 1) {HELD[2]};; *) exit 1;; esac"
+        self.apply(managed("two", script, completions=3, parallelism=1, completionMode="Indexed", backoffLimitPerIndex=0, successPolicy={"rules": [{"succeededCount": 2}]}))
+        eventually(lambda: len(self.runs()) == 2)
+        self.suspend("two", True)
+        self.wait_for("suspended", "two")
+        self.await_active("two", 0)
+        self.release()
+        self.suspend("two", False)
+        self.assertEqual(self.wait_for("complete", "two")["succeeded"], 2)
+
+    def test_a_job_that_resumes_while_its_node_is_replaced_waits(self):
+        self.east.add_node("old", gpu=1)
+        manifest = managed("gpu", HELD[2])
+        manifest["spec"]["template"]["spec"]["containers"][0]["resources"]["limits"] = {"nvidia.com/gpu": "1"}
+        self.apply(manifest)
+        self.await_running(1)
+        self.suspend("gpu", True)
+        eventually(lambda: not self.pods())
+        self.east.delete_node("old")
+        eventually(lambda: json.loads(self.ask("cluster", "list", "--json"))["clusters"][0]["capacity"]["gpu"] == 0)
+        self.suspend("gpu", False)
+        self.await_text("waits for its nodes to come back", "explain", self.jobs()["gpu"]["id"])
+        self.release()
+        self.east.add_node("new", gpu=1)
+        self.wait_for("complete", "gpu")
 
     def test_annotations_and_classes_count_but_the_namespace_sets_the_queue(self):
         self.create("/apis/scheduling.k8s.io/v1/priorityclasses", {"metadata": {"name": "urgent"}, "value": 70})
@@ -144,3 +176,21 @@ class Hub(FullCase):
         self.admin.call("PATCH", cron_jobs + "/nightly", {"spec": {"suspend": False}})
         eventually(lambda: "lastSuccessfulTime" in self.admin.call("GET", cron_jobs + "/nightly")["status"], "it has succeeded", 60)
         self.assertRegex(next(iter(self.jobs())), "^nightly-")
+
+
+class HubOfItsOwn(FullCase):
+    def test_a_job_in_the_default_namespace_does_not_run_in_another(self):
+        self.east.add_node("a")
+        files = {"global": {"hub": {"kubeconfig": str(self.server.admin_config), "namespaces": {"default": "default"}}},
+                 "local": {"clusters": [self.entry(self.east)]}}
+        for side, settings in files.items():
+            command = [FEDSCHED, side, "--state", self.folder / "state", "--federation", self.write(f"{side}.json", settings)]
+            self.addCleanup(end, subprocess.Popen(command, stderr=subprocess.DEVNULL))
+            eventually(lambda: fedsched(self.folder, "status", check=False).returncode == 0)
+        self.await_text("east", "cluster", "list")
+        manifest = managed("strays", "true")
+        manifest["metadata"]["namespace"] = "default"
+        self.addCleanup(self.server.kubectl, "delete", "job/strays", "-n", "default")
+        self.admin.call("POST", "/apis/batch/v1/namespaces/default/jobs", manifest)
+        eventually(lambda: any("can never run" in each["message"] for each in self.admin.items("/api/v1/namespaces/default/events")))
+        self.assertEqual(self.runs(), [])

@@ -14,6 +14,15 @@ def keeping_away_from(labels, **more):
     return {"podAntiAffinity": {REQUIRED: [{"topologyKey": "kubernetes.io/hostname", "labelSelector": {"matchLabels": labels}, **more}]}}
 
 
+def replicated(name, script, pods=1, replicas=1, after=None):
+    template = {"spec": job_manifest(script, parallelism=pods, completions=pods)["spec"]}
+    return {"name": name, "replicas": replicas, "template": template, "dependsOn": [{"name": after, "status": "Complete"}] if after else []}
+
+
+def job_set(*parts, **spec):
+    return {"apiVersion": "jobset.x-k8s.io/v1alpha2", "kind": "JobSet", "metadata": {"name": "s"}, "spec": {"replicatedJobs": parts, **spec}}
+
+
 class Neighbours(FullCase):
     def test_a_pod_of_higher_priority_gets_the_room_that_the_scheduler_frees_for_it(self):
         self.east.add_node("a")
@@ -91,6 +100,40 @@ class Neighbours(FullCase):
         self.assertEqual(len(self.runs(job)), 3)
         eventually(lambda: json.loads(self.ask("cluster", "list", "--json"))["clusters"][0]["capacity"]["gpu"] == 2, "no GPU counts twice")
 
+    def test_a_gang_waits_on_its_present_node_until_its_new_one_is_up(self):
+        self.east.add_node("fixed", gpu=1)
+        self.up(self.entry(self.east, nodes=[POOL]))
+        job = self.submit("--gpu", 1, "--instances", 2, "--gang")
+        self.await_text("waits for a new node of group 'gpu'", "explain", job)
+        self.assertEqual(([each["spec"].get("nodeName") for each in self.pods()], self.job(job)["state"]), ([None], "queued"))
+        self.east.add_node("new", gpu=1, labels={"pool": "gpu"})
+        self.ask("wait", job)
+        self.assertEqual(sorted(self.nodes_of(job)), ["fixed", "new"])
+
+    def test_the_clusters_scheduler_does_not_move_a_pod_to_an_elastic_node(self):
+        self.east.add_node("fixed", cpu=2)
+        self.east.add_node("paid", cpu=16, gpu=1, labels={"pool": "gpu"})
+        self.up(self.entry(self.east, nodes=[{**POOL, "cpu": 16}]), queues=[{"name": "thrifty", "burst_after": "never"}])
+        manifest = job_manifest("true")
+        spec = manifest["spec"]["template"]["spec"]
+        spec["containers"][0]["resources"]["requests"]["cpu"] = "1"
+        spec["topologySpreadConstraints"] = [{"maxSkew": 1, "topologyKey": "kubernetes.io/hostname", "whenUnsatisfiable": "ScheduleAnyway"}]
+        job = self.submit_manifest(manifest, "--queue", "thrifty")
+        self.ask("wait", job)
+        self.assertEqual(list(self.nodes_of(job)), ["fixed"])
+
+    def test_a_pod_that_lacks_its_volume_does_not_close_the_group(self):
+        self.east.add_node("fixed")
+        self.up(self.entry(self.east, nodes=[POOL], start_timeout="2s"))
+        claim = {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}}
+        self.create("/api/v1/namespaces/batch/persistentvolumeclaims", {"metadata": {"name": "unbound"}, "spec": claim})
+        manifest = job_manifest("true")
+        manifest["spec"]["template"]["spec"].update(nodeSelector={"pool": "gpu"}, volumes=[{"name": "v", "persistentVolumeClaim": {"claimName": "unbound"}}])
+        job = self.submit_manifest(manifest)
+        self.await_text("did not start within 2 s", "explain", job)
+        self.ask("cancel", job)
+        self.await_text("waits for a new node of group 'gpu'", "explain", self.submit("--gpu", 1))
+
     def test_if_no_node_comes_the_job_goes_elsewhere(self):
         self.west.add_node("b", gpu=1)
         self.up(self.entry(self.east, nodes=[POOL], start_timeout="1s"), self.entry(self.west))
@@ -129,10 +172,28 @@ class Training(FullCase):
         self.release()
         self.ask("wait")
 
-    def test_a_job_set_has_its_dns_names_and_succeeds_with_its_driver(self):
-        def replicated(name, script, pods, replicas):
-            return {"name": name, "replicas": replicas, "template": {"spec": job_manifest(script, parallelism=pods, completions=pods)["spec"]}}
+    def test_a_job_set_waits_for_another_of_its_name(self):
+        manifest = job_set(replicated("w", HELD[2], pods=2))
+        first, second = self.submit_manifest(manifest), self.submit_manifest(manifest)
+        self.await_text(f"the same DNS name as a pod of job {first}", "explain", second)
+        self.await_running(2, first)
+        self.assertEqual(self.runs(second), [])
+        self.release()
+        self.ask("wait", first, second)
 
+    def test_a_later_stage_does_not_wait_for_a_server_that_runs_on(self):
+        stages = replicated("server", "sleep 1000"), replicated("init", "true"), replicated("train", "true", after="init")
+        self.ask("wait", self.submit_manifest(job_set(*stages, successPolicy={"operator": "All", "targetReplicatedJobs": ["train"]})))
+        self.assertEqual(len(self.runs()), 3)
+
+    def test_a_later_stage_beyond_the_whole_quota_fails_the_job(self):
+        self.create("/api/v1/namespaces/batch/resourcequotas", {"metadata": {"name": "two"}, "spec": {"hard": {"pods": "2"}}})
+        eventually(lambda: self.admin.call("GET", "/api/v1/namespaces/batch/resourcequotas/two")["status"])
+        job = self.submit_manifest(job_set(replicated("init", "true"), replicated("w", "sleep 1000", pods=3, after="init")))
+        eventually(lambda: self.job(job)["state"] == "failed", "the job fails", 60)
+        self.assertIn("larger than the namespace's whole quota", self.job(job)["message"])
+
+    def test_a_job_set_has_its_dns_names_and_succeeds_with_its_driver(self):
         job = self.submit_manifest({"apiVersion": "jobset.x-k8s.io/v1alpha2", "kind": "JobSet", "metadata": {"name": "s"}, "spec": {
             "successPolicy": {"operator": "All", "targetReplicatedJobs": ["driver"]},
             "replicatedJobs": [replicated("driver", HELD[2], 1, 1), replicated("w", "sleep 1000", 2, 2)]}})

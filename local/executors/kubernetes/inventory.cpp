@@ -5,13 +5,14 @@
 #include <utility>
 
 #include "common/base/text.hpp"
+#include "common/model/elastic.hpp"
 
 namespace fedsched::kubernetes {
 
 Inventory::Inventory(const KubernetesCluster& settings)
     : namespaces_(join(settings.namespaces, "|")), pools_(settings.pools) {}
 
-void Inventory::put_node(Time now, const std::string& uid, Node node) {
+void Inventory::put_node(Time now, const std::string& uid, const Node& node) {
   const std::string name = node.group.name;
   if (node.group.capacity.cpu == 0) {  // it has not reported yet
     remove_node(uid);
@@ -139,7 +140,9 @@ std::vector<NodeGroup> Inventory::list_nodes() {
   }
   pools_.complete(groups);
   reported_nodes_.clear();
+  elastic_nodes_.clear();
   for (NodeGroup& group : groups) {
+    if (is_elastic(group.labels)) elastic_nodes_.insert(group.name);
     group.labels[kNameLabel] = group.name;
     group.labels[kNamespaceLabel] = namespaces_;
     reported_nodes_.emplace_back(group.name, group.capacity);

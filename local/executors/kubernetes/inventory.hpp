@@ -16,7 +16,7 @@ class Inventory {
   /// The settings must outlive it.
   explicit Inventory(const KubernetesCluster& settings);
 
-  void put_node(Time now, const std::string& uid, Node node);
+  void put_node(Time now, const std::string& uid, const Node& node);
   void remove_node(const std::string& uid);
   [[nodiscard]] bool has_node(const std::string& name) const { return nodes_.contains(name); }
 
@@ -37,6 +37,8 @@ class Inventory {
   [[nodiscard]] std::string site() const;
 
   [[nodiscard]] const NodePools& pools() const { return pools_; }
+  /// The real nodes that `changes` last listed as elastic.
+  [[nodiscard]] const std::set<std::string>& elastic_nodes() const { return elastic_nodes_; }
   void close_pool(Time now, const NodeGroup& pool);
 
   /// While the cluster is closed, no node takes anything.
@@ -93,6 +95,7 @@ class Inventory {
   std::set<std::string> changed_;
   bool node_list_changed_ = true;
   Time next_list_ = 0;
+  std::set<std::string> elastic_nodes_;
   /// With the placeholders.
   std::vector<std::pair<std::string, Resources>> reported_nodes_;
 };

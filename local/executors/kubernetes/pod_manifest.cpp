@@ -145,6 +145,11 @@ Labels labels_of(const RunRequest& request, const PodNeeds& needs, const std::st
   return labels;
 }
 
+std::string subdomain_of(const TaskProgram& program) {
+  if (program.pod.empty()) return {};
+  return Document::parse_json(program.pod, "the pod template").text_at({"spec", "subdomain"});
+}
+
 std::string pod_manifest(const PodPlan& plan, const PodSettings& settings) {
   const RunRequest& request = plan.request;
   const bool knows_node = !plan.is_unbound;
@@ -202,9 +207,7 @@ std::vector<ClientRequest> service_requests(const RunRequest& request, const Pod
       place && place->rank == 0 && place->size > 1)
     requests.push_back({"POST", path_of(pod.kube_namespace, "services"),
                         headless_service(gang_service_name(*place, owner), kGangLabel, pod).dump()});
-  if (request.program().pod.empty()) return requests;
-  const std::string subdomain =
-      Document::parse_json(request.program().pod, "the pod template").text_at({"spec", "subdomain"});
+  const std::string subdomain = subdomain_of(request.program());
   if (subdomain.empty()) return requests;
   // The name is the same for each try. With server-side apply, each pod adds itself to the owners, and a
   // Service that the user has made answers with a conflict and stays as it is.

@@ -39,6 +39,9 @@ struct PodPlan {
 /// The labels of a run's pod, as far as all pods of its task have them.
 Labels labels_of(const RunRequest& request, const PodNeeds& needs, const std::string& owner);
 
+/// Empty if the task's pods have none.
+std::string subdomain_of(const TaskProgram& program);
+
 std::string pod_manifest(const PodPlan& plan, const PodSettings& settings);
 
 /// Returns the requests for the headless Services that give a new pod its DNS names: the one in

@@ -23,8 +23,8 @@ struct RefusalLimits {
 
 RefusalLimits limits_for(CreateRefusal refusal, const RunRequest& request,
                          const KubernetesCluster& settings) {
-  if (request.is_committed) return {};
   if (refusal == CreateRefusal::kGangBeyondQuota) return {0, 0};
+  if (request.is_committed) return {};
   if (refusal == CreateRefusal::kMissing) return {0, settings.start_timeout};
   if (refusal == CreateRefusal::kPodBeyondQuota || refusal == CreateRefusal::kAccess) return {0};
   if (refusal != CreateRefusal::kQuota) return {};
@@ -44,7 +44,7 @@ void PodRuns::review() {
     if (run.ended || run.pending_result) continue;
     if (std::exchange(last, id.attempt) != id.attempt) footing = footing_of(id.attempt);
     if (const auto pod = pods_.find(run.key); pod == pods_.end()) {
-      review_uncreated(run, footing);
+      if (!awaiting_nodes_.contains(id)) review_uncreated(run, footing);
     } else if (!run.is_bound) {
       review_unbound(run, pod->second.own.status, footing);
     } else {
@@ -79,9 +79,14 @@ void PodRuns::review_uncreated(Run& run, const Footing& footing) {
   const char* const summary = refusal == CreateRefusal::kGangBeyondQuota
                                   ? "its gang is larger than the namespace's whole quota; "
                                   : "";
-  stop_as(run, rejected_result(fmt::format("could not be created: {}{}", summary,
-                                           why.empty() ? "the API server is slow" : why),
-                               limits.patience));
+  RunResult result = rejected_result(
+      fmt::format("could not be created: {}{}", summary, why.empty() ? "the API server is slow" : why),
+      limits.patience);
+  if (limits.patience == 0 && run.request().is_committed) {  // it can neither start here nor leave
+    result.kind = RunResult::Kind::kFailed;
+    result.handling = RunResult::Handling::kFailJob;
+  }
+  stop_as(run, std::move(result));
 }
 
 void PodRuns::review_unbound(Run& run, const PodStatus& status, const Footing& footing) {
@@ -93,7 +98,8 @@ void PodRuns::review_unbound(Run& run, const PodStatus& status, const Footing& f
   limit = std::min(limit, settings_.kubernetes.start_timeout);
   if (api_.now() - run.due < limit) return;
   std::string text = fmt::format("did not start within {} s: {}", format_seconds(limit), obstacle_of(run));
-  if (pool != nullptr) {
+  // A pod with needs of its own, such as a volume, may lack more than a node, and says nothing of the group.
+  if (pool != nullptr && needs_of(run.request().program()).scheduler == PodNeeds::Scheduler::kNo) {
     inventory_.close_pool(api_.now(), *pool);
     text = fmt::format("got no node of group {} within {} s", quote(pool->name), format_seconds(limit));
   }
@@ -131,6 +137,7 @@ std::string PodRuns::obstacle_of(const Run& run) const {
     if (api_.now() < run.due)
       return fmt::format("pod {} follows in {}, since the last one was cut short", run.plan.name,
                          describe_seconds(to_seconds(run.due - api_.now())));
+    if (awaiting_nodes_.contains(run.request().id)) return {};
     if (why.empty()) why = preflight_.problem();
     return why.empty() ? "" : fmt::format("pod {} cannot be created yet: {}", run.plan.name, why);
   }

@@ -59,6 +59,7 @@ PodRuns::Run& PodRuns::find_or_add(const RunRequest& request) {
   run_ids_[run.key] = request.id;
   if (request.spec->job.movable) leased_.insert(request.id);
   if (const auto pod = pods_.find(run.key); pod != pods_.end()) {
+    (void)host_names_.claim(run.plan);
     follow(run, pod->second, false);
   } else {
     runs_without_pod_.push_back(request.id);
@@ -109,7 +110,11 @@ void PodRuns::follow(Run& run, TrackedPod& tracked, bool was_known) {
   if (!pod.request.fits_in(run.request().task().demand)) grown_.emplace_back(id, pod.request);
   if (!pod.node.empty()) {
     if (std::exchange(run.plan.request.node_name, pod.node) != pod.node) moved_.emplace_back(id, pod.node);
-    if (!std::exchange(run.is_bound, true)) under_way_.push_back(id.attempt);
+    if (!std::exchange(run.is_bound, true)) {
+      under_way_.push_back(id.attempt);
+      if (run.plan.pool != nullptr)
+        std::ranges::copy(std::exchange(awaiting_nodes_, {}), std::back_inserter(runs_without_pod_));
+    }
     const bool is_stuck = status.stuck || std::ranges::none_of(status.containers, &Container::has_started);
     run.stuck_since = is_stuck ? std::min(run.stuck_since, now) : kNever;
   }
@@ -145,6 +150,8 @@ void PodRuns::end(Run& run, RunResult result) {
   if (result.end == 0) result.end = api_.now();
   run.ended = true;
   leased_.erase(run.request().id);
+  awaiting_nodes_.erase(run.request().id);
+  host_names_.release(run.request().id);
   creator_.forget(run.key);
   ended_.push_back({run.request().id, std::move(result)});
 }
@@ -221,6 +228,19 @@ void PodRuns::launch(Run& run) {
     return;
   }
 
+  if (const std::optional<JobId> holder = host_names_.claim(plan); holder && !request.is_committed) {
+    stop_as(run,
+            rejected_result(fmt::format("would have the same DNS name as a pod of job {}", *holder), kNever));
+    return;
+  }
+  const std::vector<const Run*> peers =
+      settings_.kubernetes.pools.empty() ? std::vector<const Run*>() : peers_of(run);
+  const auto lacks_node = [](const Run* peer) { return peer->plan.pool != nullptr && !peer->is_bound; };
+  if (plan.pool == nullptr && std::ranges::any_of(peers, lacks_node)) {
+    awaiting_nodes_.insert(request.id);
+    return;
+  }
+
   const PodNeeds& needs = findings->needs.at(request.id.task);
   plan.namespace_uid = findings->namespace_uid;
   plan.is_unbound = settings_.kubernetes.places_itself || plan.pool != nullptr ||
@@ -231,7 +251,35 @@ void PodRuns::launch(Run& run) {
     stop_as(run, lost_result(fmt::format("lost its room on node {} while it paused", request.node_name)));
     return;
   }
+  if (plan.is_unbound) bar_nodes(plan, peers);
   creator_.create(plan);
+}
+
+std::vector<const PodRuns::Run*> PodRuns::peers_of(const Run& run) const {
+  std::vector<const Run*> peers;
+  const Task& task = run.request().task();
+  if (!task.is_in_gang()) return peers;
+  visit_runs(run.request().id.attempt, [&](const Run& other) {
+    const Task& others = other.request().task();
+    if (&other != &run &&
+        (&others == &task || (!task.gang_name.empty() && others.gang_name == task.gang_name)))
+      peers.push_back(&other);
+    return true;
+  });
+  return peers;
+}
+
+void PodRuns::bar_nodes(PodPlan& plan, const std::vector<const Run*>& peers) const {
+  std::set<std::string> barred(plan.request.avoided_nodes.begin(), plan.request.avoided_nodes.end());
+  if (plan.pool != nullptr) {
+    // The room for the peers that wait for this pod looks free.
+    for (const Run* const peer : peers) {
+      if (peer->plan.pool == nullptr) barred.insert(peer->request().node_name);
+    }
+  } else if (!inventory_.elastic_nodes().contains(plan.request.node_name)) {
+    barred.insert(inventory_.elastic_nodes().begin(), inventory_.elastic_nodes().end());
+  }
+  plan.request.avoided_nodes.assign(barred.begin(), barred.end());
 }
 
 void PodRuns::act() {

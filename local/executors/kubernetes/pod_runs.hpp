@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "local/executors/kubernetes/host_names.hpp"
 #include "local/executors/kubernetes/inventory.hpp"
 #include "local/executors/kubernetes/pod_creator.hpp"
 #include "local/executors/kubernetes/pod_logs.hpp"
@@ -95,6 +96,10 @@ class PodRuns {
   Run* run_for(const OwnPod& own);
   /// Has the run's pod created, unless it must wait or this cluster turns out not to suit it.
   void launch(Run& run);
+  /// The other runs of this one's gang.
+  [[nodiscard]] std::vector<const Run*> peers_of(const Run& run) const;
+  /// Keeps an unbound pod off the nodes that the cluster's scheduler does not know to be barred.
+  void bar_nodes(PodPlan& plan, const std::vector<const Run*>& peers) const;
   /// Updates a run from its pod's state. If the pod `was_known` to the run, its changes have just happened.
   void follow(Run& run, TrackedPod& tracked, bool was_known);
   /// Stops the run, which will end with this result. A run that has a pending result keeps that.
@@ -147,6 +152,9 @@ class PodRuns {
   /// The runs that wait until they are due, and those that wait for the preflight.
   std::multimap<Time, RunId> paused_;
   std::vector<RunId> unchecked_;
+  /// The runs whose own nodes are there, while others of their gangs wait for an autoscaler.
+  std::set<RunId> awaiting_nodes_;
+  HostNames host_names_;
 
   std::vector<RunEnd> ended_;
   std::vector<Attempt> under_way_;

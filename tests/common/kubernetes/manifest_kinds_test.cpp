@@ -123,6 +123,21 @@ TEST_F(ManifestKinds, AJobSetsJobsAreOneGangUnlessOneMustCompleteFirst) {
   EXPECT_TRUE((spec.success_rules == std::vector<SuccessRule>{{{{1, 0, 2}}, 2}, {{{2, 0, 2}}, 2}}));
 }
 
+TEST_F(ManifestKinds, SettingsWithoutEffectAreNamedWhereverTheyStand) {
+  const auto pod = [](const std::string& annotation) {
+    return "template: {metadata: {annotations: {" + annotation +
+           ": x}}, spec: {containers: [{name: c, image: i}]}}";
+  };
+  read(manifest("Job", pod("kueue.x-k8s.io/podset-required-topology"),
+                "labels: {kueue.x-k8s.io/max-exec-time-seconds: x}"));
+  EXPECT_THAT(notes, ElementsAre(HasSubstr("podset-required-topology"), HasSubstr("max-exec-time-seconds")));
+  read(manifest("JobSet", "replicatedJobs: [{name: w, template: {spec: {" +
+                              pod("alpha.jobset.sigs.k8s.io/exclusive-topology") + "}}}]"));
+  EXPECT_THAT(notes, ElementsAre(HasSubstr("exclusive-topology")));
+  read(manifest("PyTorchJob", "pytorchReplicaSpecs: {Master: {" + pod("fedsched/priority") + "}}"));
+  EXPECT_THAT(notes, ElementsAre(HasSubstr("fedsched/priority has no effect on a template")));
+}
+
 TEST_F(ManifestKinds, APyTorchJobMayHaveWorkersAlone) {
   const JobSpec spec = read(manifest(
       "PyTorchJob",
