@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "cli/interrupt.hpp"
+#include "cli/live/client.hpp"
 #include "cli/offline/commands.hpp"
 #include "cli/offline/progress.hpp"
 #include "cli/offline/serve_policy.hpp"
@@ -10,6 +11,7 @@
 #include "cli/options.hpp"
 #include "learning/service/server.hpp"
 #include "learning/training/suite_training.hpp"
+#include "transport/zmq/score_link.hpp"
 
 namespace fedsched {
 namespace {
@@ -32,8 +34,9 @@ void serve(const ServeRequest& request, const Arguments& /*arguments*/) {
           std::filesystem::weakly_canonical(std::filesystem::absolute(request.checkpoint)))
     throw InputError("--out and --checkpoint are one file; name two");
   catch_interrupts();
-  serve_policy({request.listen, request.checkpoint, request.from, request.out, request.seed}, was_interrupted,
-               [](const std::string& line) { fmt::print(stderr, "{}\n", line); });
+  ServerPlan plan{request.listen, request.checkpoint, request.from, request.out, request.seed};
+  if (is_beyond_loopback(request.listen)) plan.keys = state_folder(request.state);
+  serve_policy(plan, was_interrupted, [](const std::string& line) { fmt::print(stderr, "{}\n", line); });
 }
 
 void run(const Arguments& arguments) {

@@ -1,3 +1,4 @@
+find_package(Boost CONFIG REQUIRED)
 find_package(cppzmq REQUIRED)
 find_package(CURL 7.77 REQUIRED)
 find_package(OpenSSL REQUIRED)
@@ -5,14 +6,16 @@ find_package(OpenSSL REQUIRED)
 find_package(msgpack NAMES msgpackc-cxx msgpack-cxx CONFIGS msgpack-config.cmake msgpack-cxx-config.cmake
   REQUIRED)
 
-pkg_check_modules(HTTPLIB REQUIRED IMPORTED_TARGET cpp-httplib)
+find_package(ZLIB REQUIRED)
+pkg_check_modules(BROTLI REQUIRED IMPORTED_TARGET libbrotlidec)
 
 fedsched_folder(transport)
 fedsched_sources(fedsched_transport . channel)
 fedsched_sources(fedsched_transport codec frontier_summary live_codec msgpack_io)
-fedsched_sources(fedsched_transport http address api_connection certificate_verifier client server)
+fedsched_sources(fedsched_transport http address api_connection certificate_verifier client routing)
+fedsched_separate_sources(fedsched_transport http server)
 fedsched_sources(fedsched_transport kubernetes api credentials kubeconfig retried_requests watch)
-fedsched_sources(fedsched_transport zmq score_link secure_link socket)
-target_link_libraries(fedsched_transport PUBLIC fedsched::common PRIVATE cppzmq nlohmann_json::nlohmann_json PkgConfig::HTTPLIB
+fedsched_sources(fedsched_transport zmq score_link secure_link service_listener socket)
+target_link_libraries(fedsched_transport PUBLIC fedsched::common PRIVATE Boost::headers cppzmq nlohmann_json::nlohmann_json PkgConfig::BROTLI ZLIB::ZLIB
   CURL::libcurl OpenSSL::SSL
   $<TARGET_NAME_IF_EXISTS:msgpackc-cxx> $<TARGET_NAME_IF_EXISTS:msgpack-cxx>)

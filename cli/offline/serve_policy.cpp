@@ -10,7 +10,8 @@ CliCommand serve_policy_command(const std::function<void(const ServeRequest&, co
       "serve-policy",
       "Score nodes for ppo over ZeroMQ, and learn from what agents report",
       "fedsched serve-policy --checkpoint out/service.checkpoint",
-      {{"--listen", "ENDPOINT", "Where agents reach it (default tcp://127.0.0.1:5557). It trusts whoever can",
+      {{"--listen", "ENDPOINT",
+        "Where agents reach it (default tcp://127.0.0.1:5557). On loopback it trusts every peer",
         [request](const std::string& text) { request->listen = text; }},
        path_option("--checkpoint", "FILE",
                    "It goes on from this if it exists, and saves to it after each lesson",
@@ -18,6 +19,8 @@ CliCommand serve_policy_command(const std::function<void(const ServeRequest&, co
        path_option("--from", "FILE", "Another checkpoint of ppo to start from (default: random weights)",
                    request->from),
        path_option("--out", "MODEL", "Also keeps the latest model here, for --model ppo=MODEL", request->out),
+       path_option("--state", "DIR", "Beyond loopback: the global agent's state folder, for its keys",
+                   request->state),
        seed_option(request->seed)},
       [request, run](const Arguments& arguments) { run(*request, arguments); },
       {}};

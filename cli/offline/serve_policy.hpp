@@ -14,6 +14,7 @@ struct ServeRequest {
   std::filesystem::path from;
   std::filesystem::path out;
   std::uint64_t seed = 1;
+  std::filesystem::path state;
 };
 
 CliCommand serve_policy_command(const std::function<void(const ServeRequest&, const Arguments&)>& run);

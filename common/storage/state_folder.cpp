@@ -90,6 +90,22 @@ AgentLock::AgentLock(const StateFolder& state, const std::string& agent) {
 
 AgentLock::~AgentLock() { ::unlink(pid_file_.c_str()); }
 
+bool holds_key(const std::filesystem::path& file, const std::string& key) {
+  try {
+    return !file.filename().string().starts_with('.') && trim(read_file(file)) == key;
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
+StateFolder::Path StateFolder::file_allowing(const std::string& key) const {
+  std::error_code ignored;
+  for (const auto& file : std::filesystem::directory_iterator(allowed_keys(), ignored)) {
+    if (holds_key(file.path(), key)) return file.path();
+  }
+  return {};
+}
+
 std::string random_word() {
   std::array<std::uint64_t, 2> bits{};
   checked(::getrandom(bits.data(), sizeof bits, 0), "cannot get random numbers");

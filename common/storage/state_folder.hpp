@@ -20,6 +20,8 @@ class StateFolder {
 
   [[nodiscard]] const Path& root() const { return root_; }
   [[nodiscard]] Path store() const { return root_ / "global.db"; }
+  /// The file that holds the highest job id that has been given out.
+  [[nodiscard]] Path last_id() const { return root_ / "last-id"; }
   [[nodiscard]] Path token() const { return root_ / "token"; }
   /// The file that holds the API's address.
   [[nodiscard]] Path server() const { return root_ / "server"; }
@@ -35,6 +37,8 @@ class StateFolder {
   /// The folder of the public keys of the clusters that may join, each in a file with its cluster's name.
   [[nodiscard]] Path allowed_keys() const { return root_ / "keys" / "allowed"; }
   [[nodiscard]] Path allowed_key(const std::string& cluster) const;
+  /// The file in that folder which holds this key; empty if there is none.
+  [[nodiscard]] Path file_allowing(const std::string& key) const;
 
   // An agent is "up", "global", or what `local_agent` returns.
   static std::string local_agent(const std::string& cluster);
@@ -63,6 +67,9 @@ class AgentLock {
   Descriptor lock_;
   std::filesystem::path pid_file_;
 };
+
+/// Whether this file of `allowed_keys` can be read, is not hidden, and holds the key.
+bool holds_key(const std::filesystem::path& file, const std::string& key);
 
 /// 32 hexadecimal digits from the kernel's random source.
 std::string random_word();

@@ -2,28 +2,13 @@
 
 #include <utility>
 
-#include "common/base/error.hpp"
-#include "common/base/files.hpp"
 #include "common/base/text.hpp"
 
 namespace fedsched {
-namespace {
-
-bool holds_key(const std::filesystem::path& file, const std::string& key) {
-  try {
-    return !file.filename().string().starts_with('.') && trim(read_file(file)) == key;
-  } catch (const InputError&) {
-    return false;
-  }
-}
-
-}  // namespace
 
 bool AllowedKeys::admits(const std::string& key) {
-  std::error_code ignored;
-  for (const auto& file : std::filesystem::directory_iterator(state_.allowed_keys(), ignored)) {
-    if (!holds_key(file.path(), key)) continue;
-    holders_[key] = {percent_decoded(file.path().filename().string()), file.path()};
+  if (const std::filesystem::path file = state_.file_allowing(key); !file.empty()) {
+    holders_[key] = {percent_decoded(file.filename().string()), file};
     return true;
   }
   if (std::exchange(last_refused_, key) != key)

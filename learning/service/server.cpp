@@ -11,7 +11,7 @@
 #include "local/policies/ppo.hpp"
 #include "policy/feature_sets.hpp"
 #include "transport/codec/service_wire.hpp"
-#include "transport/zmq/socket.hpp"
+#include "transport/zmq/service_listener.hpp"
 
 namespace fedsched {
 namespace {
@@ -20,20 +20,10 @@ using LogLine = std::function<void(const std::string&)>;
 
 std::uint64_t service_setup() { return stable_hash("serve-policy"); }
 
-Socket listen_on(const std::string& endpoint) {
-  try {
-    return Socket::listen(endpoint);
-  } catch (const std::exception& problem) {
-    throw InputError(
-        fmt::format("cannot listen on {} ({}); give a free endpoint such as tcp://127.0.0.1:5557",
-                    quote(endpoint), problem.what()));
-  }
-}
-
 class Server {
  public:
   Server(const ServerPlan& plan, LogLine log_line)
-      : plan_(plan), log_line_(std::move(log_line)), service_(plan.seed), socket_(listen_on(plan.listen)) {
+      : plan_(plan), log_line_(std::move(log_line)), service_(plan.seed), socket_(plan.listen, plan.keys) {
     const std::string origin = restore();
     save();  // so that a place where it cannot save fails now
     log_line_(fmt::format("Listening on {}, with {}.", socket_.endpoint(), origin));
@@ -117,13 +107,13 @@ class Server {
         log_line_(fmt::format("Refused a request: {}. Further ones are only counted.", problem.what()));
     }
     // An agent that has gone, or does not read, has decided without it.
-    if (incoming) std::ignore = socket_.send_to(incoming->peer, reply);
+    if (incoming) socket_.send(incoming->peer, reply);
   }
 
   const ServerPlan& plan_;
   LogLine log_line_;
   PolicyService service_;
-  Socket socket_;
+  ServiceListener socket_;
   std::int64_t updates_ = 0;
   std::int64_t answers_ = 0;
   std::int64_t refusals_ = 0;

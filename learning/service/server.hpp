@@ -4,7 +4,10 @@
 
 #include <filesystem>
 #include <functional>
+#include <optional>
 #include <string>
+
+#include "common/storage/state_folder.hpp"
 
 namespace fedsched {
 
@@ -18,6 +21,8 @@ struct ServerPlan {
   /// If not empty, the model is written here with each checkpoint.
   std::filesystem::path out;
   std::uint64_t seed = 1;
+  /// The global agent's folder, if only its clusters may ask.
+  std::optional<StateFolder> keys = std::nullopt;
 };
 
 /// Runs the policy service over ZeroMQ until `stop` is true, and saves after each update. It learns on a

@@ -31,12 +31,22 @@ std::unique_ptr<Executor> executor_for(const Cluster& cluster, const std::filesy
   return make_emulated_executor(cluster);
 }
 
-AgentCaller connect(const StateFolder& state, const std::string& cluster, const LocalDaemonOptions& options) {
+CallerKeys keys_for(const StateFolder& state, const std::string& cluster, const LocalDaemonOptions& options) {
   const KeyPair keys = keep_key_pair(state.secret_key(StateFolder::local_agent(cluster)));
-  if (!options.global.empty()) return {options.global, keys, read_public_key(options.global_key)};
+  if (!options.global.empty()) return {keys, read_public_key(options.global_key)};
   // Whoever can write to the global agent's folder can allow a key anyway.
   write_file(state.allowed_key(cluster), keys.open + "\n");
-  return {state.own_endpoint(), keys, keep_key_pair(state.secret_key("global")).open};
+  return {keys, keep_key_pair(state.secret_key("global")).open};
+}
+
+/// A policy service on another machine knows the cluster by the same keys as the global agent does.
+LocalPartsMaker with_keys(const LocalPartsMaker& make_parts, const CallerKeys& keys) {
+  return [make_parts, keys](const SerializedPolicy& policy, const Cluster& cluster) {
+    LocalParts parts = make_parts(policy, cluster);
+    if (parts.service && is_beyond_loopback(policy.service))
+      parts.service = connect_to_service(policy.service, keys);
+    return parts;
+  };
 }
 
 }  // namespace
@@ -53,8 +63,10 @@ void run_local_daemon(const StateFolder& state, const Cluster& cluster, const Lo
   const AgentClock clock;
   const std::unique_ptr<Executor> executor = executor_for(cluster, folder, clock, options, should_stop);
   Database database(folder / "cluster.db", kClusterSchema);
-  LiveLocalAgent agent(clock.now(), cluster, database, *executor, make_parts, random_word());
-  AgentCaller link = connect(state, cluster.name, options);
+  const CallerKeys keys = keys_for(state, cluster.name, options);
+  const LocalPartsMaker make_keyed_parts = with_keys(make_parts, keys);
+  LiveLocalAgent agent(clock.now(), cluster, database, *executor, make_keyed_parts, random_word());
+  AgentCaller link(options.global.empty() ? state.own_endpoint() : options.global, keys.own, keys.listener);
   log.write({{LogEvent::Level::kInfo,
               "started",
               {{"cluster", cluster.name},

@@ -1,10 +1,14 @@
 // These tests cover reliable delivery between live agents, and the keys that secure their sockets.
 #include "transport/channel.hpp"
 
+#include "common/base/error.hpp"
+#include "common/base/files.hpp"
 #include "common/base/random.hpp"
 #include "common/storage/state_folder.hpp"
 #include "tests/support/builders.hpp"
+#include "transport/zmq/score_link.hpp"
 #include "transport/zmq/secure_link.hpp"
+#include "transport/zmq/service_listener.hpp"
 
 namespace fedsched {
 namespace {
@@ -61,6 +65,55 @@ TEST(SecureLink, KnowsAPeerByItsKeyAndAdmitsNoOther) {
   }
   EXPECT_EQ(answer, "welcome");
   EXPECT_EQ(asked.size(), 2);
+}
+
+TEST(SecureLink, WorksOverIpv6) {
+  if (read_file("/proc/net/if_inet6").find(" lo") == std::string::npos) GTEST_SKIP() << "there is no IPv6";
+  const Scratch scratch;
+  const KeyPair keys = keep_key_pair(scratch.path("key"));
+  AgentListener listener({"tcp://[::1]:*"}, keys, [](const std::string& /*key*/) { return true; });
+  AgentCaller caller(listener.endpoints().front(), keys, keys.open);
+  std::optional<Incoming> incoming;
+  for (int round = 0; round < 3000 && !incoming; ++round) {
+    caller.send("hello");
+    listener.wait(kSecond / 100, -1);
+    incoming = listener.receive();
+  }
+  EXPECT_EQ(incoming.value_or(Incoming()).bytes, "hello");
+}
+
+TEST(PolicyService, WithKeysHearsOnlyTheAllowedClusters) {
+  const Scratch scratch;
+  const StateFolder state(scratch.path("s"));
+  state.create();
+  EXPECT_THROW(ServiceListener("tcp://127.0.0.1:*", state), InputError);
+  const std::string global = keep_key_pair(state.secret_key("global")).open;
+  const KeyPair east = keep_key_pair(scratch.path("east"));
+  write_file(state.allowed_key("east"), east.open);
+  ServiceListener listener("tcp://127.0.0.1:*", state);
+  Socket plain = Socket::call(listener.endpoint());
+  Socket stranger = Socket::call(listener.endpoint(), {{keep_key_pair(scratch.path("other")), global}});
+  Socket member = Socket::call(listener.endpoint(), {{east, global}});
+  const std::chrono::milliseconds none(0);
+  int answers = 0;
+  for (int round = 0; round < 3000 && answers < 20; ++round) {
+    for (Socket* const caller : {&plain, &stranger, &member})
+      std::ignore = caller->try_send(caller == &member ? "allowed" : "barred", none);
+    if (const std::optional<Incoming> incoming = listener.receive(std::chrono::milliseconds(10))) {
+      EXPECT_EQ(incoming->bytes, "allowed");
+      listener.send(incoming->peer, "answer");
+    }
+    answers += member.receive(none) ? 1 : 0;
+  }
+  EXPECT_EQ(answers, 20);
+}
+
+TEST(PolicyService, NeedsKeysWhereverAnotherMachineCouldReachIt) {
+  for (const char* endpoint :
+       {"tcp://*:1", "tcp://0.0.0.0:*", "tcp://[::]:1", "tcp://eth0:1", "tcp://a.example:1"})
+    EXPECT_TRUE(is_beyond_loopback(endpoint)) << endpoint;
+  for (const char* endpoint : {"tcp://127.0.0.1:*", "tcp://[::1]:1", "tcp://localhost:1", "ipc://socket"})
+    EXPECT_FALSE(is_beyond_loopback(endpoint)) << endpoint;
 }
 
 TEST(Secret, ThatOthersCanReadIsRefused) {

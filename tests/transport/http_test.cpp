@@ -1,7 +1,11 @@
 // These tests run the HTTP server and the commands' connection against each other on loopback.
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
+#include <netinet/in.h>
+#include <sys/socket.h>
+#include <unistd.h>
 
+#include "common/base/descriptor.hpp"
 #include "common/base/text.hpp"
 #include "tests/support/builders.hpp"
 #include "transport/http/api_connection.hpp"
@@ -78,6 +82,35 @@ TEST_F(Http, ARefusalComesBeforeRoutingAndBeforeTheBodyIsRead) {
   const ClientRequest unfinished{"PUT",        "/models/m", "",
                                  30 * kSecond, {},          {"Refuse: 1", "Content-Length: 99999999"}};
   EXPECT_EQ(HttpClient({server.url()}).send_and_wait(unfinished).status, 401);
+}
+
+TEST_F(Http, UnfinishedRequestsHoldUpNoOther) {
+  const std::string begun = "PUT /models/m HTTP/1.1\r\nContent-Length: 9\r\n\r\nx";
+  sockaddr_in address{AF_INET,
+                      htons(static_cast<std::uint16_t>(HttpAddress::parse(server.url()).port)),
+                      {htonl(INADDR_LOOPBACK)},
+                      {}};
+  std::vector<Descriptor> slow(200);
+  for (Descriptor& client : slow) {
+    client = Descriptor(::socket(AF_INET, SOCK_STREAM, 0));
+    ASSERT_EQ(::connect(client.get(), reinterpret_cast<sockaddr*>(&address), sizeof address), 0);
+    ASSERT_EQ(::write(client.get(), begun.data(), begun.size()), std::ssize(begun));
+  }
+  EXPECT_EQ(send({"GET", "/page.css"}).status, 200);
+  // None of them had to be given up for that.
+  ASSERT_EQ(::write(slow.front().get(), "12345678", 8), 8);
+  std::array<char, 1024> reply{};
+  ASSERT_GT(::read(slow.front().get(), reply.data(), reply.size() - 1), 0);
+  EXPECT_THAT(reply.data(), testing::EndsWith("model|m|x12345678"));
+}
+
+TEST_F(Http, ACompressedBodyIsUnpacked) {
+  using namespace std::string_literals;
+  const std::string deflated = "\x78\x9c\xcb\xc8\x04\x00\x01\x3b\x00\xd2"s;
+  EXPECT_EQ(send({"PUT", "/models/m", deflated, {{"Content-Encoding", "deflate"}}}).body, "model|m|hi");
+  EXPECT_EQ(send({"PUT", "/models/m", "\x8b\x00\x80hi\x03"s, {{"Content-Encoding", "br"}}}).body,
+            "model|m|hi");
+  EXPECT_EQ(send({"PUT", "/models/m", "hi", {{"Content-Encoding", "gzip"}}}).status, 400);
 }
 
 TEST(HttpConnection, SaysWhichServerDoesNotAnswer) {

@@ -33,11 +33,11 @@ std::string checked_host(const std::string& url) {
 
 ClientRequest to_http(const ApiRequest& request) {
   ClientRequest result{request.method, request.path, request.body};
-  result.timeout = 0;
+  result.timeout = request.timeout;
   result.idle_timeout = 60 * kSecond;
   for (const auto& [name, value] : request.headers)
     result.headers.push_back(fmt::format("{}: {}", name, value));
-  // An open connection would hold one of the server's threads.
+  // With the first release's server, an open connection holds a thread.
   result.headers.emplace_back("Connection: close");
   if (!request.body.empty()) {
     result.headers.emplace_back("Content-Type: application/json");

@@ -19,6 +19,8 @@ struct ApiRequest {
   std::string path;
   std::string body = {};
   std::map<std::string, std::string> headers = {};
+  /// How long all of it may take. With 0, it fails only after a minute's silence.
+  Time timeout = 0;
 };
 
 /// Unreachable is thrown when no response came. The request may or may not have been carried out.

@@ -1,5 +1,5 @@
-// This is the HTTP server behind the global agent's API. It keeps cpp-httplib's header in one file, and knows
-// nothing of the API's routes, which are in global/api/routes.cpp.
+// This is the HTTP server behind the global agent's API. It keeps Boost.Beast's headers in one file, and
+// knows nothing of the API's routes, which are in global/api/routes.cpp.
 #pragma once
 
 #include <filesystem>
@@ -66,8 +66,7 @@ struct TlsFiles {
   std::filesystem::path key;
 };
 
-/// An HttpServer serves on threads of its own until it is destroyed. It raises the process's default stack
-/// size for new threads, if that is too small to route the longest path.
+/// An HttpServer serves on threads of its own until it is destroyed.
 class HttpServer {
  public:
   /// Throws InputError if it cannot listen, or would do so beyond loopback without TLS.

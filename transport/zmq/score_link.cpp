@@ -7,7 +7,7 @@
 #include "common/base/error.hpp"
 #include "common/base/text.hpp"
 #include "transport/codec/service_wire.hpp"
-#include "transport/zmq/socket.hpp"
+#include "transport/http/address.hpp"
 
 namespace fedsched {
 namespace {
@@ -17,7 +17,8 @@ using std::chrono::milliseconds;
 
 class SocketLink final : public ScoreLink {
  public:
-  explicit SocketLink(const std::string& endpoint) : socket_(Socket::call(endpoint)) {}
+  SocketLink(const std::string& endpoint, const std::optional<CallerKeys>& keys)
+      : socket_(Socket::call(endpoint, keys)) {}
 
   std::optional<std::vector<float>> ask(const ScoreQuery& query) override {
     // Only the first question waits for the connection.
@@ -47,9 +48,20 @@ class SocketLink final : public ScoreLink {
 
 }  // namespace
 
-std::unique_ptr<ScoreLink> connect_to_service(const std::string& endpoint) {
+bool is_beyond_loopback(const std::string& endpoint) {
+  if (endpoint.find("://") == std::string::npos || endpoint.starts_with("ipc://") ||
+      endpoint.starts_with("inproc://"))
+    return false;
+  const std::size_t start = endpoint.find("://") + 3;
+  std::string host = endpoint.substr(start, endpoint.rfind(':') - start);
+  std::erase_if(host, [](char c) { return c == '[' || c == ']'; });
+  return host != "lo" && !HttpAddress{host}.is_loopback();
+}
+
+std::unique_ptr<ScoreLink> connect_to_service(const std::string& endpoint,
+                                              const std::optional<CallerKeys>& keys) {
   try {
-    return std::make_unique<SocketLink>(endpoint);
+    return std::make_unique<SocketLink>(endpoint, keys);
   } catch (const std::exception& problem) {
     throw InputError(quote(endpoint) + " is no endpoint (" + problem.what() +
                      "); write one such as tcp://127.0.0.1:5557");

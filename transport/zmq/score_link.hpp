@@ -5,6 +5,7 @@
 #include <string>
 
 #include "common/model/service_messages.hpp"
+#include "transport/zmq/socket.hpp"
 
 namespace fedsched {
 
@@ -20,6 +21,10 @@ class ScoreLink {
 };
 
 /// Returns a link over ZeroMQ that reconnects by itself. Throws InputError for a malformed endpoint.
-std::unique_ptr<ScoreLink> connect_to_service(const std::string& endpoint);
+std::unique_ptr<ScoreLink> connect_to_service(const std::string& endpoint,
+                                              const std::optional<CallerKeys>& keys = std::nullopt);
+
+/// Whether other machines can reach the endpoint, so that a service there uses the agents' keys.
+bool is_beyond_loopback(const std::string& endpoint);
 
 }  // namespace fedsched

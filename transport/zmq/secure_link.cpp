@@ -133,6 +133,7 @@ AgentListener::AgentListener(const std::vector<std::string>& endpoints, const Ke
   socket.set(zmq::sockopt::backlog, 1024);
   for (const std::string& endpoint : endpoints) {
     try {
+      socket.set(zmq::sockopt::ipv6, is_ipv6(endpoint));
       socket.bind(endpoint);
     } catch (const zmq::error_t& problem) {
       throw bad_endpoint("listen on", endpoint, problem);
@@ -187,6 +188,7 @@ void AgentCaller::reconnect() {
   socket.set(zmq::sockopt::curve_serverkey, state_->listener_key);
   // No other peer can guess a random routing id, and so none can take over this connection.
   socket.set(zmq::sockopt::routing_id, random_word());
+  socket.set(zmq::sockopt::ipv6, is_ipv6(state_->endpoint));
   socket.set(zmq::sockopt::immediate, true);
   socket.set(zmq::sockopt::reconnect_ivl, 20);
   socket.set(zmq::sockopt::reconnect_ivl_max, 500);

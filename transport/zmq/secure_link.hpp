@@ -15,13 +15,6 @@
 
 namespace fedsched {
 
-/// A CURVE key pair. Each key is 40 characters of Z85.
-struct KeyPair {
-  std::string secret;
-  /// The public key.
-  std::string open;
-};
-
 /// Reads a key pair from the file of its secret key, and first creates that file if there is none. Throws
 /// InputError.
 KeyPair keep_key_pair(const std::filesystem::path& file);

@@ -41,6 +41,7 @@ Socket::~Socket() = default;
 Socket Socket::listen(const std::string& endpoint) {
   auto state = std::make_unique<State>(zmq::socket_type::router);
   state->socket.set(zmq::sockopt::router_mandatory, true);
+  state->socket.set(zmq::sockopt::ipv6, is_ipv6(endpoint));
   state->socket.bind(endpoint);
   return Socket(std::move(state));
 }
@@ -49,16 +50,23 @@ Socket Socket::connect(const std::string& endpoint, const std::string& name) {
   auto state = std::make_unique<State>(zmq::socket_type::dealer);
   state->socket.set(zmq::sockopt::routing_id, name);
   state->socket.set(zmq::sockopt::reconnect_ivl, 10);
+  state->socket.set(zmq::sockopt::ipv6, is_ipv6(endpoint));
   state->socket.connect(endpoint);
   return Socket(std::move(state));
 }
 
-Socket Socket::call(const std::string& endpoint) {
+Socket Socket::call(const std::string& endpoint, const std::optional<CallerKeys>& keys) {
   auto state = std::make_unique<State>(zmq::socket_type::dealer);
+  if (keys) {
+    state->socket.set(zmq::sockopt::curve_secretkey, keys->own.secret);
+    state->socket.set(zmq::sockopt::curve_publickey, keys->own.open);
+    state->socket.set(zmq::sockopt::curve_serverkey, keys->listener);
+  }
   state->socket.set(zmq::sockopt::immediate, true);
   // A sender learns late that its queue has drained, so with a short one a send that may not wait can fail.
   state->socket.set(zmq::sockopt::sndhwm, 64 * kQueueLength);
   state->socket.set(zmq::sockopt::reconnect_ivl, 10);
+  state->socket.set(zmq::sockopt::ipv6, is_ipv6(endpoint));
   state->socket.connect(endpoint);
   return Socket(std::move(state));
 }

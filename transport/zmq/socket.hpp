@@ -10,6 +10,24 @@
 
 namespace fedsched {
 
+/// A CURVE key pair. Each key is 40 characters of Z85.
+struct KeyPair {
+  std::string secret;
+  /// The public key.
+  std::string open;
+};
+
+/// What a caller needs to reach a listener that uses CURVE.
+struct CallerKeys {
+  KeyPair own;
+  /// The listener's public key.
+  std::string listener;
+};
+
+/// Whether the endpoint has an IPv6 address, which stands in brackets. A socket must be told before it uses
+/// one.
+inline bool is_ipv6(std::string_view endpoint) { return endpoint.starts_with("tcp://["); }
+
 /// No message may be larger. The sender checks, because ZeroMQ drops an oversize frame's connection silently.
 inline constexpr std::size_t kMaxMessageBytes = std::size_t{256} << 20;
 
@@ -31,7 +49,7 @@ class Socket {
   static Socket connect(const std::string& endpoint, const std::string& name);
 
   /// A DEALER without a name, for a listener that may come and go. It queues nothing while there is none.
-  static Socket call(const std::string& endpoint);
+  static Socket call(const std::string& endpoint, const std::optional<CallerKeys>& keys = std::nullopt);
 
   Socket(Socket&& other) noexcept;
   Socket& operator=(Socket&& other) noexcept;
