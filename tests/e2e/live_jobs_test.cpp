@@ -76,6 +76,7 @@ TEST_F(LiveJobs, OutputIsBoundedAndKeepsItsStartAndItsEnd) {
   const std::string log = ask("logs 1");
   EXPECT_LT(log.size(), 1'200'000);
   EXPECT_TRUE(log.starts_with("first\n") && log.ends_with("y\nlast\n"));
+  EXPECT_NE(log.find("[fedsched: the log has reached its limit"), std::string::npos);
   EXPECT_NE(log.find("[fedsched: 28885899 bytes are left out here]"), std::string::npos);
 }
 

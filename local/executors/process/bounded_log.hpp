@@ -24,13 +24,15 @@ class BoundedLog {
     const std::size_t kept = std::min(bytes.size(), room_);
     put(bytes.substr(0, kept));
     room_ -= kept;
+    if (kept < bytes.size() && tail_.empty())
+      put("\n[fedsched: the log has reached its limit; the last output follows when the command ends]\n");
     tail_ += bytes.substr(kept);
     if (tail_.size() > 2 * kTailBytes) trim_tail();
   }
 
   void close() {
     trim_tail();
-    if (left_out_ > 0) put("\n[fedsched: " + std::to_string(left_out_) + " bytes are left out here]\n");
+    if (left_out_ > 0) put("[fedsched: " + std::to_string(left_out_) + " bytes are left out here]\n");
     put(tail_);
   }
 

@@ -34,7 +34,13 @@ fs::path delegated_cgroup() {
   const std::string own(trim(read_small("/proc/self/cgroup")));
   if (!own.starts_with("0::/")) return {};
   fs::path group = "/sys/fs/cgroup" + own.substr(3);
-  if (group.filename() == kAgentsGroup) group = group.parent_path();
+  // systemd cannot start a service again in a group whose controllers are enabled for its children. A scope
+  // is never started again.
+  if (group.filename() == kAgentsGroup) {
+    group = group.parent_path();
+  } else if (group.extension() != ".scope") {
+    return {};
+  }
   const auto is_marked = [&](const char* attribute) {
     return ::getxattr(group.c_str(), attribute, nullptr, 0) > 0;
   };

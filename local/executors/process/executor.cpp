@@ -16,6 +16,7 @@
 #include "common/base/descriptor.hpp"
 #include "common/base/error.hpp"
 #include "common/base/files.hpp"
+#include "common/base/process.hpp"
 #include "common/base/text.hpp"
 #include "local/executors/process/host_meter.hpp"
 #include "local/executors/process/proc.hpp"
@@ -52,6 +53,12 @@ void spawn_supervisor(const fs::path& program, const fs::path& file, const Descr
   if (error != 0) throw std::system_error(error, std::generic_category(), "cannot start " + program.string());
 }
 
+/// Each run that is watched takes an open file, and the rest of the agent needs some too.
+std::size_t most_watched_runs() {
+  const std::size_t limit = raise_open_file_limit();
+  return limit - std::min<std::size_t>(limit, 256);
+}
+
 class ProcessExecutor final : public Executor {
  public:
   ProcessExecutor(const Cluster& cluster, const fs::path& folder, const AgentClock& clock,
@@ -63,6 +70,7 @@ class ProcessExecutor final : public Executor {
         options_(std::move(options)),
         program_(own_executable().replace_filename("fedsched-run")),
         events_(checked(::epoll_create1(EPOLL_CLOEXEC), "cannot watch runs")),
+        most_watched_(most_watched_runs()),
         meter_(cluster) {
     if (::access(program_.c_str(), X_OK) != 0)
       throw InputError(program_.string() + " is missing; keep it beside fedsched");
@@ -88,10 +96,12 @@ class ProcessExecutor final : public Executor {
   }
 
   void stop(const RunRequest& request) override {
-    if (const Supervised* const run = find(request)) {
+    if (find(request) != nullptr) {
       const std::string order = "s" + (request.grace ? std::to_string(*request.grace) : "");
       // It may just have ended.
-      [[maybe_unused]] const ssize_t written = ::write(run->control.get(), order.data(), order.size());
+      if (const Descriptor control = open_control(request.id)) {
+        [[maybe_unused]] const ssize_t written = ::write(control.get(), order.data(), order.size());
+      }
     } else if (!has_begun(request.id)) {
       ended_.push_back({request.id, stopped_result(clock_.now())});
     }
@@ -110,6 +120,7 @@ class ProcessExecutor final : public Executor {
       supervised_.erase(id);
       orphaned_.insert(id);
     }
+    if (now >= next_probe_) probe_unwatched(now);
     std::erase_if(orphaned_, [&](const RunId& id) { return collect_orphan(now, id); });
     next_poll_ = now + (kSecond / 20);
     return std::exchange(ended_, {});
@@ -117,7 +128,7 @@ class ProcessExecutor final : public Executor {
 
   [[nodiscard]] Time wake_time() const override {
     if (!ended_.empty()) return 0;
-    return orphaned_.empty() ? kNever : next_poll_;
+    return std::min(orphaned_.empty() ? kNever : next_poll_, unwatched_.empty() ? kNever : next_probe_);
   }
 
   [[nodiscard]] int descriptor() const override { return events_.get(); }
@@ -144,6 +155,7 @@ class ProcessExecutor final : public Executor {
 
  private:
   struct Supervised {
+    /// Closed for a run that is probed instead of watched.
     Descriptor control;
     NodeId node = 0;
     pid_t supervisor = 0;
@@ -152,13 +164,34 @@ class ProcessExecutor final : public Executor {
   /// Returns null unless the run's supervisor lives, or did at the last `collect`.
   const Supervised* find(const RunRequest& request) {
     if (const auto known = supervised_.find(request.id); known != supervised_.end()) return &known->second;
-    Descriptor control(::open(runs_.file(request.id, ".ctl").c_str(), O_WRONLY | O_NONBLOCK | O_CLOEXEC));
-    if (!control && (errno == ENOENT || errno == ENXIO)) return nullptr;
+    Descriptor control = open_control(request.id);
+    if (!control) return nullptr;
+    if (by_descriptor_.size() >= most_watched_) {
+      unwatched_.insert(request.id);
+      return &(supervised_[request.id] = {Descriptor(), request.node});
+    }
     epoll_event event{};  // a pipe that has lost its reader is always reported
-    event.data.fd = checked(control.get(), "cannot reach a run");
+    event.data.fd = control.get();
     checked(::epoll_ctl(events_.get(), EPOLL_CTL_ADD, control.get(), &event), "cannot watch a run");
     by_descriptor_[control.get()] = request.id;
     return &(supervised_[request.id] = {std::move(control), request.node});
+  }
+
+  /// Returns a closed descriptor unless the run's supervisor lives.
+  [[nodiscard]] Descriptor open_control(const RunId& id) const {
+    const int control = ::open(runs_.file(id, ".ctl").c_str(), O_WRONLY | O_NONBLOCK | O_CLOEXEC);
+    if (control < 0 && (errno == ENOENT || errno == ENXIO)) return Descriptor();
+    return Descriptor(checked(control, "cannot reach a run"));
+  }
+
+  void probe_unwatched(Time now) {
+    next_probe_ = now + (kSecond / 10) + (std::ssize(unwatched_) * kSecond / 10'000);
+    std::erase_if(unwatched_, [&](const RunId& id) {
+      if (open_control(id)) return false;
+      supervised_.erase(id);
+      orphaned_.insert(id);
+      return true;
+    });
   }
 
   /// Whether a run without a supervisor has ever had one. If so, `collect` will report its end.
@@ -236,6 +269,7 @@ class ProcessExecutor final : public Executor {
   ProcessOptions options_;
   fs::path program_;
   Descriptor events_;
+  std::size_t most_watched_;
   HostMeter meter_;
 
   std::map<RunId, Supervised> supervised_;
@@ -243,6 +277,9 @@ class ProcessExecutor final : public Executor {
   /// The runs whose supervisor has gone, until `collect_orphan` has ended them.
   std::set<RunId> orphaned_;
   Time next_poll_ = 0;
+  /// The runs beyond `most_watched_`.
+  std::set<RunId> unwatched_;
+  Time next_probe_ = 0;
   std::vector<RunEnd> ended_;
 };
 

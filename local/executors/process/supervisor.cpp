@@ -12,6 +12,7 @@
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
+#include <utility>
 
 #include "common/base/clock.hpp"
 #include "common/base/process.hpp"
@@ -38,10 +39,6 @@ std::array<Descriptor, 2> make_pipe() {
   std::array<int, 2> ends{};
   checked(::pipe2(ends.data(), O_CLOEXEC), "cannot make a pipe");
   return {Descriptor(ends[0]), Descriptor(ends[1])};
-}
-
-void signal_all(int signal) {
-  for (const pid_t process : descendants()) ::kill(process, signal);
 }
 
 class Supervisor {
@@ -139,8 +136,8 @@ class Supervisor {
     // A wait does not count the time that the machine sleeps, so a lease is looked at often.
     const Time longest = request_.lease.empty() ? 60 * kSecond : kSecond / 10;
     const Time span = std::clamp<Time>(
-        std::min(kill_at_ == kNever && !status_ ? deadline_ : kNever, kill_at_) - boot_time(), kSecond / 200,
-        longest);
+        std::min({kill_at_ == kNever && !status_ ? deadline_ : kNever, kill_at_, strays_at_}) - boot_time(),
+        kSecond / 200, longest);
     std::array<pollfd, 3> watched = {
         {{output_.get(), POLLIN, 0}, {kControlDescriptor, POLLIN, 0}, {signals_.get(), POLLIN, 0}}};
     ::poll(watched.data(), watched.size(), static_cast<int>(span / 1000));
@@ -158,13 +155,35 @@ class Supervisor {
     if (terminated)
       stop({Kind::kFailed, -1, "was stopped, because its supervisor was told to end", 0}, kGrace);
     if (boot_time() >= deadline_) stop(timed_out_result(0, request_.time_limit), kGrace);
-    if (boot_time() >= kill_at_) signal_all(SIGKILL);
+    if (boot_time() >= kill_at_) {
+      kill_all();
+    } else if (boot_time() >= strays_at_) {
+      strays_at_ = kNever;
+      for (const pid_t process : descendants()) {
+        if (::getpgid(process) != command_) ::kill(process, SIGTERM);
+      }
+    }
+  }
+
+  /// A search for descendants reads all of /proc, and a thousand supervisors may be told to stop at once. So
+  /// the command's process group is signalled first, and the search is made only if that was not enough.
+  void kill_all() {
+    strays_at_ = kNever;
+    if (!status_ && !std::exchange(has_killed_group_, true)) {
+      ::kill(-command_, SIGKILL);
+      kill_at_ = boot_time() + (kSecond / 10);
+      return;
+    }
+    for (const pid_t process : descendants()) ::kill(process, SIGKILL);
   }
 
   void stop(const RunResult& result, Time grace) {
     if (!forced_result_ && !status_) forced_result_ = result;
-    if (kill_at_ == kNever && grace > 0) signal_all(SIGTERM);
-    kill_at_ = std::min(kill_at_, boot_time() + grace);
+    if (kill_at_ == kNever && grace > 0) {
+      ::kill(-command_, SIGTERM);
+      strays_at_ = boot_time() + std::min(grace / 4, kSecond / 2);
+    }
+    if (!has_killed_group_) kill_at_ = std::min(kill_at_, boot_time() + grace);
   }
 
   /// Copies one block of the command's output to the log. Returns whether there was any.
@@ -213,9 +232,12 @@ class Supervisor {
   std::optional<int> status_;
   /// The run's result if the command was stopped or could not start.
   std::optional<RunResult> forced_result_;
+  bool has_killed_group_ = false;
   // By `boot_time`:
   Time deadline_ = kNever;
   Time kill_at_ = kNever;
+  /// When the processes that have left the command's group get SIGTERM too.
+  Time strays_at_ = kNever;
   Time lease_ = 0;
 };
 
