@@ -183,12 +183,13 @@ std::string plan_json(const Plan& plan) {
   for (const PolicyPlan& each : plan.policies) {
     PlanJson tried = PlanJson::array();
     for (const Appraisal& outcome : each.tried) tried.push_back(outcome_json(plan, outcome));
-    policies.push_back(
-        {{"policy", each.policy.name},
-         {"cheapest", outcome_json(plan, each.outcome)},
-         {"federation", each.federation ? PlanJson(format_federation(*each.federation)) : PlanJson()},
-         {"as_given", outcome_json(plan, each.given)},
-         {"tried", tried}});
+    PlanJson federation;
+    if (const std::optional<Federation>& found = each.federation) federation = format_federation(*found);
+    policies.push_back({{"policy", each.policy.name},
+                        {"cheapest", outcome_json(plan, each.outcome)},
+                        {"federation", federation},
+                        {"as_given", outcome_json(plan, each.given)},
+                        {"tried", tried}});
   }
   const PolicyPlan* const best = plan.best();
   const PlanJson file = {{"version", kVersion},

@@ -34,6 +34,18 @@ std::string describe_change(const Interval& ratio) {
                      percent(ratio.high));
 }
 
+/// For each policy; infinite where there is none.
+std::vector<double> ratios_to_baseline(const Comparison& comparison, const Criterion& criterion,
+                                       const std::vector<std::size_t>& cases) {
+  const std::size_t policies = comparison.policies.size();
+  std::vector<double> ratios(policies, std::numeric_limits<double>::infinity());
+  for (std::size_t policy = 0; policy < policies; ++policy) {
+    if (is_known(comparison, criterion, policy) && is_comparable(comparison, policy))
+      ratios[policy] = ratio_of(comparison, criterion, policy, comparison.baseline, cases).mean;
+  }
+  return ratios;
+}
+
 /// Appends a figure's column to a table with a row for each policy, and the columns that compare it.
 void add_figure(const Comparison& comparison, const Criterion& criterion,
                 const std::vector<std::size_t>& cases, Table& table) {
@@ -46,11 +58,7 @@ void add_figure(const Comparison& comparison, const Criterion& criterion,
   if (compares)
     table[0].emplace_back(comparison.seeds.size() > 1 || cases.size() > 1 ? "change [95% CI]" : "change");
 
-  std::vector<double> ratios(policies, std::numeric_limits<double>::infinity());
-  for (std::size_t policy = 0; policy < policies; ++policy) {
-    if (is_known(comparison, criterion, policy) && is_comparable(comparison, policy))
-      ratios[policy] = ratio_of(comparison, criterion, policy, comparison.baseline, cases).mean;
-  }
+  const std::vector<double> ratios = ratios_to_baseline(comparison, criterion, cases);
   const auto [least, most] = std::ranges::minmax(ratios);
   for (std::size_t policy = 0; policy < policies; ++policy) {
     std::vector<std::string>& row = table[policy + 1];

@@ -102,22 +102,25 @@ void PodRuns::remove(const std::string& uid) {
     end(*run, run->pending_result.value_or(disrupted_result("had its pod deleted")));
 }
 
+void PodRuns::follow_on_node(Run& run, const OwnPod& own) {
+  const auto& [id, pod, status, admitted] = own;
+  if (std::exchange(run.plan.request.node_name, pod.node) != pod.node) moved_.emplace_back(id, pod.node);
+  if (!std::exchange(run.is_bound, true)) {
+    under_way_.push_back(id.attempt);
+    if (run.plan.pool != nullptr)
+      std::ranges::copy(std::exchange(awaiting_nodes_, {}), std::back_inserter(runs_without_pod_));
+  }
+  const bool is_stuck = status.stuck || std::ranges::none_of(status.containers, &Container::has_started);
+  run.stuck_since = is_stuck ? std::min(run.stuck_since, api_.now()) : kNever;
+}
+
 void PodRuns::follow(Run& run, TrackedPod& tracked, bool was_known) {
   const auto& [id, pod, status, admitted] = tracked.own;
   const Time now = api_.now();
   creator_.forget(run.key);
   inventory_.put_pod(pod, true);
   if (!pod.request.fits_in(run.request().task().demand)) grown_.emplace_back(id, pod.request);
-  if (!pod.node.empty()) {
-    if (std::exchange(run.plan.request.node_name, pod.node) != pod.node) moved_.emplace_back(id, pod.node);
-    if (!std::exchange(run.is_bound, true)) {
-      under_way_.push_back(id.attempt);
-      if (run.plan.pool != nullptr)
-        std::ranges::copy(std::exchange(awaiting_nodes_, {}), std::back_inserter(runs_without_pod_));
-    }
-    const bool is_stuck = status.stuck || std::ranges::none_of(status.containers, &Container::has_started);
-    run.stuck_since = is_stuck ? std::min(run.stuck_since, now) : kNever;
-  }
+  if (!pod.node.empty()) follow_on_node(run, tracked.own);
   // A victim's room must stay free until the scheduler has nominated the node for the pod that it is meant
   // for.
   if (status.preempted || (status.refused && !status.unsuited)) inventory_.back_off_from(now, pod.node);

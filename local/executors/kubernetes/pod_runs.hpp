@@ -102,6 +102,7 @@ class PodRuns {
   void bar_nodes(PodPlan& plan, const std::vector<const Run*>& peers) const;
   /// Updates a run from its pod's state. If the pod `was_known` to the run, its changes have just happened.
   void follow(Run& run, TrackedPod& tracked, bool was_known);
+  void follow_on_node(Run& run, const OwnPod& own);
   /// Stops the run, which will end with this result. A run that has a pending result keeps that.
   void stop_as(Run& run, RunResult result);
   /// Copies the pod's log, and then deletes the pod, unless that is under way
