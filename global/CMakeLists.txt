@@ -31,10 +31,10 @@ target_link_libraries(fedsched_global PUBLIC fedsched::common)
 
 pkg_check_modules(PROMETHEUS REQUIRED IMPORTED_TARGET prometheus-cpp-core)
 fedsched_library(global_daemon)
-fedsched_sources(fedsched_global_daemon api api api_json cluster_questions clusters job_explanation jobs logs
+fedsched_sources(fedsched_global_daemon api api api_json cancellations cluster_questions clusters job_explanation jobs logs
   metrics models parameters routes status submissions)
 fedsched_sources(fedsched_global_daemon daemon active_policy allowed_keys attempt_store backlog cluster_sessions
-  global_daemon job_attempts job_store job_table live_global_agent live_job pending_questions refusals
+  global_daemon job_attempts job_store job_table last_id_file live_global_agent live_job pending_questions refusals
   request_queue run_time_store status)
 fedsched_sources(fedsched_global_daemon hub hub job_status job_writer managed_job wait_reporter)
 fedsched_embed(fedsched_global_daemon dashboard_page dashboard/dashboard.html)

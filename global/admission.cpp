@@ -5,31 +5,26 @@
 #include "global/refusal.hpp"
 
 namespace fedsched {
-namespace {
 
-std::string describe_queue_limit() {
-  return "its queue would be one more than the limit of " + std::to_string(kMaxQueues) +
-         "; use a queue that exists";
-}
-
-}  // namespace
-
-std::optional<std::string> Admission::admit(RoutedJob& job) {
+std::optional<std::string> Admission::refusal(RoutedJob& job) {
   if (std::optional<std::string> objection = ledger_.objection_to(job.job->queue)) return objection;
   classify(job);
   if (!find_eligible(job)) return explain_refusal(*job.job, clusters_);
-  const std::optional<QueueId> queue = ledger_.id_of(job.job->queue);
-  if (!queue) return describe_queue_limit();
-  job.queue = *queue;
-  if (std::optional<std::string> excess = explain_excess(*job.job, ledger_.spec(*queue).quota)) return excess;
-  if (job.resumes) review(job);
-  return job.firm ? explain_firm_excess(*job.job, ledger_.firm_limit(*queue)) : std::nullopt;
+  if (std::optional<std::string> objection = objection_of_queue(*job.job)) return objection;
+  return job.firm ? explain_firm_excess(*job.job, ledger_.firm_limit(ledger_.spec_named(job.job->queue)))
+                  : std::nullopt;
 }
 
-std::optional<std::string> Admission::objection_of_queue(const Job& job) {
+std::optional<std::string> Admission::admit(RoutedJob& job) {
+  if (std::optional<std::string> why = refusal(job)) return why;
+  job.queue = ledger_.id_of(job.job->queue).value_or(0);
+  if (job.resumes) review(job);
+  return std::nullopt;
+}
+
+std::optional<std::string> Admission::objection_of_queue(const Job& job) const {
   if (std::optional<std::string> objection = ledger_.objection_to(job.queue)) return objection;
-  const std::optional<QueueId> queue = ledger_.id_of(job.queue);
-  return queue ? explain_excess(job, ledger_.spec(*queue).quota) : describe_queue_limit();
+  return explain_excess(job, ledger_.spec_named(job.queue).quota);
 }
 
 // A job that has been preempted as often as it may be stops borrowing, if it can run without.
@@ -50,9 +45,8 @@ void Admission::classify(RoutedJob& job) const {
 }
 
 void Admission::admit_dispatched(RoutedJob& job, ClusterId cluster) {
-  (void)admit(job);
-  if (job.eligible == nullptr) {
-    set_eligible(job, {cluster});
+  if (admit(job)) {
+    if (job.eligible == nullptr) set_eligible(job, {cluster});
     job.queue = ledger_.id_of(job.job->queue).value_or(0);
     review(job);
   }

@@ -22,11 +22,13 @@ class Admission {
 
   /// Fills in where a new job, which has its profile, may go, or returns why it can never run.
   [[nodiscard]] std::optional<std::string> admit(RoutedJob& job);
-  /// Does the same for a job that `cluster` already has. The federation may have changed since the job was
+  /// The same, but the job's queue is left out, and stays unknown if it is new.
+  [[nodiscard]] std::optional<std::string> refusal(RoutedJob& job);
+  /// Admits a job that `cluster` already has. The federation may have changed since the job was
   /// sent; if the job would be refused now, it stays where it is.
   void admit_dispatched(RoutedJob& job, ClusterId cluster);
   /// Returns why the job's queue would refuse it, whatever nodes there are.
-  [[nodiscard]] std::optional<std::string> objection_of_queue(const Job& job);
+  [[nodiscard]] std::optional<std::string> objection_of_queue(const Job& job) const;
   /// Finds an admitted job's eligible clusters anew. If no cluster can hold the job any more, it is stranded.
   void review(RoutedJob& job);
 

@@ -8,6 +8,18 @@
 #include "global/rules/bursting.hpp"
 
 namespace fedsched {
+namespace {
+
+/// What the job would use if all its instances that are left ran at once.
+Resources whole_demand(const RoutedJob& job) {
+  const std::vector<Task>& tasks = job.job->tasks;
+  Resources sum;
+  for (const InstanceRange& range : job.remaining.empty() ? all_instances(tasks) : job.remaining)
+    sum += tasks[range.task].demand * std::min(range.count, tasks[range.task].parallelism);
+  return sum;
+}
+
+}  // namespace
 
 GlobalAgent::GlobalAgent(std::vector<Hello> clusters, std::unique_ptr<Router> router,
                          std::unique_ptr<Order> order, std::unique_ptr<Controller> controller,
@@ -159,7 +171,7 @@ std::optional<Reason> GlobalAgent::explain(Time now, JobId id) const {
 std::optional<std::string> GlobalAgent::refusal(const JobPtr& job) {
   const auto refusal_of = [&](Portion portion) {
     RoutedJob routed = prepare(std::move(portion), {});
-    return admission_.admit(routed);
+    return admission_.refusal(routed);
   };
   const JobPtr whole = completed(job);
   if (!whole->split) return refusal_of({whole});
@@ -217,6 +229,7 @@ void GlobalAgent::adopt(const JobPtr& job, const InstanceRanges& undone,
     RoutedJob routed = prepare(pieces.emplace_back(Portion{completed(portion.job), portion.instances}));
     admission_.admit_dispatched(routed, cluster);
     rank(routed);
+    ledger_.presume_use(cluster, routed.queue, least_of(whole_demand(routed), clusters_[cluster].capacity()));
     jobs_.add_dispatched(std::move(routed), cluster, started);
   }
   if (job->split) jobs_.splits().add(completed(job), undone, pieces);

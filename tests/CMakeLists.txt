@@ -53,7 +53,7 @@ add_subdirectory(fuzz)
 target_link_libraries(core_tests PRIVATE fuzz_targets)
 
 fedsched_tests(e2e)
-fedsched_sources(e2e_tests e2e commands_test extensions_test forecasts_test live_api_test live_failures_test
+fedsched_sources(e2e_tests e2e commands_test extensions_test forecasts_test live_api_test live_failures_test live_limits_test
   live_jobs_test live_operation_test live_sharing_test processes_test savings_test)
 fedsched_sources(e2e_tests release released_state_test stored_test)
 add_dependencies(e2e_tests fedsched)

@@ -111,11 +111,14 @@ ClientResponse Client::send_with_retries(const ApiRequest& request) {
       if (!connection_) connect();
       ApiRequest signed_request = request;
       signed_request.headers["Authorization"] = "Bearer " + token_;
+      if (deadline_ != kNever) signed_request.timeout = std::max(deadline_ - boot_time(), kSecond);
       ClientResponse response = connection_->send(signed_request);
       reached_ = true;
       return response;
     } catch (const Unreachable& problem) {
       connection_.reset();
+      if (boot_time() >= deadline_)
+        throw std::runtime_error(std::string("the time is up, and ") + problem.what());
       if (boot_time() <= start + retry_window()) continue;
       std::error_code absent;
       if (server_.empty() && !fs::exists(state_folder(state_).store(), absent))

@@ -25,6 +25,9 @@ class Client {
   Option json_option();
   [[nodiscard]] bool wants_json() const { return json_; }
 
+  /// From this `boot_time` on, an agent that does not answer within a second is given up on.
+  void set_deadline(Time deadline) { deadline_ = deadline; }
+
   /// Returns the response's body. Throws InputError for a request that is at fault, and std::runtime_error
   /// for any other failure.
   std::string send(const ApiRequest& request);
@@ -47,6 +50,7 @@ class Client {
   std::unique_ptr<ApiConnection> connection_;
   std::string token_;
   bool reached_ = false;
+  Time deadline_ = kNever;
 };
 
 /// A command that calls `run` with the request, and has the options of its `client`.

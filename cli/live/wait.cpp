@@ -44,6 +44,7 @@ Json await(Client& client, JobId id, Time deadline) {
 
 void wait(WaitRequest& request) {
   const Time deadline = request.timeout == kNever ? kNever : boot_time() + request.timeout;
+  request.client.set_deadline(deadline);
   for (const JobId id : request.ids) request.client.get(job_path(id));  // a wrong id is reported at once
   if (request.ids.empty()) request.ids = unfinished_jobs(request.client);
   Json jobs = Json::array();

@@ -21,6 +21,8 @@ class Document {
   static std::vector<Document> parse_all(const std::string& text, const std::string& file);
   /// Parses only JSON. It is many times as fast as `parse`, but its errors name no line.
   static Document parse_json(std::string_view text, const std::string& source);
+  /// The same for text from a client. It refuses more values than this before they have taken much memory.
+  static Document parse_json(std::string_view text, const std::string& source, std::size_t most_values);
   /// The same, without the values that have this key at any depth.
   static Document parse_json_without(const char* key, std::string_view text, const std::string& source);
 

@@ -123,6 +123,22 @@ Document Document::parse_json(std::string_view text, const std::string& source) 
   return {parse_root(text, source, nullptr), source, "it"};
 }
 
+Document Document::parse_json(std::string_view text, const std::string& source, std::size_t most_values) {
+  using Event = json::parse_event_t;
+  std::size_t values = 0;
+  const auto counts = [&](int /*depth*/, Event event, const json& /*parsed*/) {
+    const bool begins_value =
+        event == Event::value || event == Event::object_start || event == Event::array_start;
+    if (begins_value && ++values > most_values)
+      throw InputError(source + " has more than " + with_commas(static_cast<std::int64_t>(most_values)) +
+                       " values; split it");
+    return true;
+  };
+  // Counting is slow, and each value takes two bytes or more.
+  if (text.size() < 2 * most_values) return parse_json(text, source);
+  return {parse_root(text, source, counts), source, "it"};
+}
+
 Document Document::parse_json_without(const char* key, std::string_view text, const std::string& source) {
   const auto keeps = [key](int /*depth*/, json::parse_event_t event, const json& parsed) {
     return event != json::parse_event_t::key || parsed.get_ref<const std::string&>() != key;

@@ -6,11 +6,13 @@
 #include <fmt/format.h>
 #include <sqlite3.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <filesystem>
 #include <unordered_map>
 
 #include "common/base/error.hpp"
+#include "common/base/files.hpp"
 #include "common/storage/migration.hpp"
 
 namespace fedsched {
@@ -21,11 +23,17 @@ SQLite::Database connect(const std::string& path, int flags) {
   return {path, flags | SQLite::OPEN_NOMUTEX, kBusyMilliseconds};
 }
 
+bool means_damage(const SQLite::Exception& problem) {
+  return problem.getErrorCode() == SQLITE_NOTADB || problem.getErrorCode() == SQLITE_CORRUPT;
+}
+
+std::string describe_damage(const std::string& path, const Schema& schema, const char* detail) {
+  return fmt::format("{}: this is no intact {} ({}); {}", path, schema.name, detail, schema.remedy);
+}
+
 [[noreturn]] void fail_to_open(const std::string& path, const Schema& schema,
                                const SQLite::Exception& problem) {
-  if (problem.getErrorCode() == SQLITE_NOTADB || problem.getErrorCode() == SQLITE_CORRUPT)
-    throw InputError(fmt::format("{}: this is no intact {} ({}); restore it from a backup", path, schema.name,
-                                 problem.what()));
+  if (means_damage(problem)) throw InputError(describe_damage(path, schema, problem.what()));
   throw StoreError(fmt::format("{}: {}", path, problem.what()));
 }
 
@@ -35,7 +43,8 @@ std::int64_t SqlRow::integer(const char* column) const { return statement_.getCo
 std::string SqlRow::bytes(const char* column) const { return statement_.getColumn(column).getString(); }
 
 struct Database::State {
-  State(std::string file, int flags) : path(std::move(file)), connection(connect(path, flags)) {}
+  State(std::string file, const Schema& kind, int flags)
+      : path(std::move(file)), schema(kind), connection(connect(path, flags)) {}
 
   [[nodiscard]] bool in_transaction() const { return sqlite3_get_autocommit(connection.getHandle()) == 0; }
 
@@ -50,6 +59,8 @@ struct Database::State {
         if (visit) visit(SqlRow(statement));
       }
     } catch (const SQLite::Exception& problem) {
+      if (means_damage(problem))
+        throw StoreError(describe_damage(path, schema, problem.what()), /*is_damage=*/true);
       throw StoreError(fmt::format("{}: {}", path, problem.what()));
     }
   }
@@ -68,7 +79,7 @@ struct Database::State {
   }
 
   /// Opens the store itself, and upgrades it if it is older.
-  void open_for_writing(Database& owner, const Schema& schema) {
+  void open_for_writing(Database& owner) {
     // Closing moves a crashed writer's log into the file, which must not happen to a store that is refused.
     std::error_code absent;
     const std::uintmax_t logged = std::filesystem::file_size(
@@ -81,7 +92,7 @@ struct Database::State {
 
   /// Reads an older store through an upgraded copy, in a temporary file that SQLite keeps private and
   /// deletes.
-  void open_for_reading(Database& owner, const Schema& schema) {
+  void open_for_reading(Database& owner) {
     if (checked_version(connection, schema, path) == schema.version()) return;
     SQLite::Database copy = connect("", SQLite::OPEN_READWRITE);
     if (const int result = SQLite::Backup(copy, connection).executeStep(); result != SQLITE_DONE)
@@ -96,24 +107,41 @@ struct Database::State {
   }
 
   std::string path;
+  Schema schema;
   SQLite::Database connection;
   std::unordered_map<const char*, SQLite::Statement> statements;
 };
 
 Database::Database(const std::string& path, const Schema& schema, Access access) {
-  // Jobs may hold secrets. SQLite gives its other files this one's permissions.
-  if (access == Access::kWrite && path != ":memory:") ::mknod(path.c_str(), S_IFREG | S_IRUSR | S_IWUSR, 0);
+  std::error_code absent;
+  if (std::filesystem::file_size(path, absent) == 0)
+    throw InputError(describe_damage(path, schema, "the file is empty"));
   try {
-    if (access == Access::kWrite) {
-      state_ = std::make_unique<State>(path, SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE);
-      state_->open_for_writing(*this, schema);
-    } else {
-      state_ = std::make_unique<State>(path, SQLite::OPEN_READONLY);
-      state_->open_for_reading(*this, schema);
+    if (access == Access::kRead) {
+      state_ = std::make_unique<State>(path, schema, SQLite::OPEN_READONLY);
+      state_->open_for_reading(*this);
+      return;
     }
+    if (absent == std::errc::no_such_file_or_directory && path != ":memory:") create(path, schema);
+    state_ = std::make_unique<State>(path, schema, SQLite::OPEN_READWRITE);
+    state_->open_for_writing(*this);
   } catch (const SQLite::Exception& problem) {
     fail_to_open(path, schema, problem);
   }
+}
+
+// The store gets its name only once it is whole, so an empty file is never one that a crash has left.
+void Database::create(const std::string& path, const Schema& schema) {
+  const std::string draft = path + ".new";
+  for (const std::string& leftover :
+       {draft, draft + "-journal", path + "-wal", path + "-shm", path + "-journal"})
+    ::unlink(leftover.c_str());
+  // Jobs may hold secrets. SQLite gives its other files this one's permissions.
+  ::mknod(draft.c_str(), S_IFREG | S_IRUSR | S_IWUSR, 0);
+  state_ = std::make_unique<State>(draft, schema, SQLite::OPEN_READWRITE);
+  migrate(*this, state_->connection, schema, path);
+  state_.reset();
+  rename_durably(draft, path);
 }
 
 Database::~Database() = default;

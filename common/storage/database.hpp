@@ -20,10 +20,18 @@ class Statement;
 
 namespace fedsched {
 
-/// A store could not be read or written, as on a full disk. What was committed is intact.
+/// A store could not be read or written, as on a full disk. Unless it is damaged, what was committed is
+/// intact.
 class StoreError : public std::runtime_error {
  public:
-  using std::runtime_error::runtime_error;
+  explicit StoreError(const std::string& message, bool is_damage = false)
+      : std::runtime_error(message), is_damage_(is_damage) {}
+
+  /// Whether the file's content is at fault. The message then says what to do.
+  [[nodiscard]] bool is_damage() const { return is_damage_; }
+
+ private:
+  bool is_damage_;
 };
 
 /// Bytes that are not text.
@@ -72,7 +80,7 @@ class Database {
   /// kWrite creates a missing store, and upgrades an older one after keeping a copy of it (see
   /// migration.hpp). kRead never changes the store: it reads an older one through a temporary upgraded copy.
   ///
-  /// Throws InputError for a file that is something else or from a newer release, and StoreError if an
+  /// Throws InputError for a file that is empty, something else or from a newer release, and StoreError if an
   /// upgrade fails. Either way the store stays as it was.
   Database(const std::string& path, const Schema& schema, Access access = Access::kWrite);
   ~Database();
@@ -90,6 +98,9 @@ class Database {
 
  private:
   struct State;
+
+  void create(const std::string& path, const Schema& schema);
+
   std::unique_ptr<State> state_;
 };
 

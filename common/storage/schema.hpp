@@ -28,6 +28,8 @@ struct Schema {
   /// SQLite's application id, which tells this kind of store from other databases.
   std::int32_t application;
   std::span<const Migration> migrations;
+  /// What to do about a store that is damaged.
+  const char* remedy = "restore it from a backup";
 
   [[nodiscard]] int version() const { return static_cast<int>(migrations.size()); }
 };

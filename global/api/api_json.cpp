@@ -156,6 +156,9 @@ std::string job_json(const JobRecord& job, const StartForecast& forecast) {
   return text_of(of(job, forecast));
 }
 std::string page_json(const JobPage& page) { return text_of(of(page)); }
+std::string cancellation_json(std::size_t count, const std::vector<JobRecord>& jobs) {
+  return text_of({{"count", count}, {"jobs", of(JobPage{jobs}).at("jobs")}});
+}
 std::string clusters_json(const FederationStatus& overview) {
   return text_of({{"clusters", by_name(overview.clusters)}});
 }

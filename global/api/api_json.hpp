@@ -17,6 +17,8 @@ struct JobPage {
 std::string receipt_json(const Receipt& receipt, const Notes& notes);
 std::string job_json(const JobRecord& job, const StartForecast& forecast);
 std::string page_json(const JobPage& page);
+/// `jobs` are the first of `count`.
+std::string cancellation_json(std::size_t count, const std::vector<JobRecord>& jobs);
 std::string clusters_json(const FederationStatus& overview);
 std::string status_json(const FederationStatus& overview, const JobPage& page);
 std::string explanation_json(const Explanation& explanation);

@@ -20,6 +20,9 @@ HttpResponse show_load(const ApiContext& context, const HttpRequest& request);
 HttpResponse submit_job(const ApiContext& context, const HttpRequest& request);
 HttpResponse submit_batch(const ApiContext& context, const HttpRequest& request);
 
+// cancellations.cpp
+HttpResponse cancel_jobs(const ApiContext& context, const HttpRequest& request);
+
 // jobs.cpp
 HttpResponse list_jobs(const ApiContext& context, const HttpRequest& request);
 HttpResponse show_job(const ApiContext& context, const HttpRequest& request);

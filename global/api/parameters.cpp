@@ -20,6 +20,11 @@ std::string header_of(const HttpRequest& request, const std::string& name) {
   return value_of(request.headers, name);
 }
 
+Document body_of(const HttpRequest& request, const std::string& name) {
+  constexpr std::size_t kMostValues = 1'000'000;
+  return Document::parse_json(request.body, name, kMostValues);
+}
+
 std::int64_t query_number(const HttpRequest& request, const std::string& key, std::int64_t most,
                           std::int64_t if_absent) {
   try {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/base/random.hpp"
+#include "common/parse/document.hpp"
 #include "global/api/api_json.hpp"
 #include "global/daemon/live_global_agent.hpp"
 #include "transport/http/server.hpp"
@@ -13,6 +14,9 @@ inline constexpr std::int64_t kLargestQueryNumber = kMaxSeed;
 
 /// `name` is in lower case. Returns an empty string for a header that is absent.
 std::string header_of(const HttpRequest& request, const std::string& name);
+/// The request's JSON, which messages call `name`. Throws InputError.
+Document body_of(const HttpRequest& request, const std::string& name);
+
 /// A query parameter from 0 to `most`. Throws InputError for any other value.
 std::int64_t query_number(const HttpRequest& request, const std::string& key, std::int64_t most,
                           std::int64_t if_absent);

@@ -24,6 +24,7 @@ std::span<const ApiRoute> api_routes() {
       {"GET", "/v1/jobs", handlers::list_jobs},
       {"POST", "/v1/jobs", handlers::submit_job},
       {"POST", "/v1/batches", handlers::submit_batch},
+      {"POST", "/v1/cancellations", handlers::cancel_jobs},
       {"POST", "/v1/jobs/{id}/cancel", handlers::cancel_job},
       {"GET", "/v1/jobs/{id}/explanation", handlers::explain_job},
       {"GET", "/v1/jobs/{id}/logs", handlers::list_logs},

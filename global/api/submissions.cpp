@@ -41,13 +41,13 @@ HttpResponse submit_job(const ApiContext& context, const HttpRequest& request) {
   if (request.body.size() > kMaxJobBytes)
     return error_response(413, "the job is larger than 1 MiB; put long scripts in files");
   Notes notes;
-  JobSpec spec = read_job_spec(Document::parse_json(request.body, "the job"), notes);
+  JobSpec spec = read_job_spec(body_of(request, "the job"), notes);
   return submit_specs(context, request, {std::move(spec)}, notes);
 }
 
 HttpResponse submit_batch(const ApiContext& context, const HttpRequest& request) {
   constexpr std::size_t kLargestBatch = 10'000;
-  const Document root = Document::parse_json(request.body, "the batch");
+  const Document root = body_of(request, "the batch");
   root.allow_keys({"jobs"});
   const std::vector<Document> entries = root.at("jobs").items();
   if (entries.size() > kLargestBatch) return error_response(413, "a batch has at most 10,000 jobs; split it");

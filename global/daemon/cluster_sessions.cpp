@@ -16,6 +16,9 @@ AddressedFrame reset_of(const std::string& cluster, const Frame& frame, std::uin
   return {cluster, {frame.origin, frame.session, last_session, {}, 0, 0, 0, std::move(why)}};
 }
 
+/// The margin is for clocks that run at different rates, and for the time that killing takes.
+Time with_margin(Time lease) { return lease + (lease / 10) + kSecond; }
+
 }  // namespace
 
 ClusterSessions::ClusterSessions(Time now, JobStore& store, std::string federation, Time lease,
@@ -98,6 +101,7 @@ ClusterId ClusterSessions::open(Time now, Frame frame, const Join& join) {
       join.hello,        join.executor, frame.origin, frame.session, std::max(member.record.lease, lease_),
       member.record.mode};
   member.last_heard = now;
+  member.lower_lease_at = kNever;
   frame.messages.resize(1);  // only the Join is acknowledged
   member.channel.emplace(frame.origin, frame.session, delivery_).receive(now, frame);
   store_.set_cluster(id, member.record);
@@ -117,6 +121,14 @@ bool ClusterSessions::is_in_session(ClusterId id, const Frame& frame) const {
 std::vector<std::string> ClusterSessions::receive(Time now, ClusterId id, Frame frame) {
   Member& member = members_[id];
   member.last_heard = now;
+  // A session's first message to the cluster has the present lease.
+  if (member.record.lease > lease_ && frame.acknowledged > 0)
+    member.lower_lease_at = std::min(member.lower_lease_at, now + with_margin(member.record.lease));
+  if (now >= member.lower_lease_at) {
+    member.lower_lease_at = kNever;
+    member.record.lease = lease_;
+    store_.set_cluster(id, member.record);
+  }
   return member.channel ? member.channel->receive(now, std::move(frame)) : std::vector<std::string>();
 }
 
@@ -142,8 +154,7 @@ bool ClusterSessions::has_gone_silent(Time now, ClusterId id) const {
 std::optional<Reclaimable> ClusterSessions::check_lease(Time now, ClusterId id) {
   Member& member = members_[id];
   if (member.channel || now < member.check_lease_at) return std::nullopt;
-  // The margin is for clocks that run at different rates, and for the time that killing takes.
-  const Time lapsed = member.last_heard + member.record.lease + (member.record.lease / 10) + kSecond;
+  const Time lapsed = member.last_heard + with_margin(member.record.lease);
   const Time abandoned =
       member.record.mode == ClusterMode::kEvicted ? member.last_heard + silence_limit() : kNever;
   member.check_lease_at = std::min(lapsed > now ? lapsed : kNever, abandoned > now ? abandoned : kNever);

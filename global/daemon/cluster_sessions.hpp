@@ -87,6 +87,8 @@ class ClusterSessions {
     ClusterHealth health = {};
     /// While the cluster is disconnected: when `check_lease` next has an answer.
     Time check_lease_at = 0;
+    /// When a longer lease that an earlier global agent granted has surely run out.
+    Time lower_lease_at = kNever;
   };
 
   /// Returns why the cluster may not join, or an empty string if it may.

@@ -6,6 +6,7 @@
 #include "common/base/files.hpp"
 #include "common/base/text.hpp"
 #include "global/daemon/allowed_keys.hpp"
+#include "global/daemon/last_id_file.hpp"
 #include "global/hub/hub.hpp"
 #include "transport/codec/msgpack_io.hpp"
 #include "transport/zmq/secure_link.hpp"
@@ -29,11 +30,18 @@ class GlobalDaemon {
         requests_(requests),
         api_(api),
         database_(state.store(), kJobSchema),
+        last_id_(state.last_id()),
         keys_(state, log),
         link_(endpoints(state, options), keep_key_pair(state.secret_key("global")),
               [this](const std::string& key) { return keys_.admits(key); }) {
     rebuild_agent();
     database_.commit();
+    if (const JobId stored = agent_->store().last_id(); stored < last_id_.id())
+      log_.write({{LogEvent::Level::kWarning,
+                   "jobs_forgotten",
+                   {{"first", stored + 1},
+                    {"last", last_id_.id()},
+                    {"reason", "the store was restored or deleted"}}}});
   }
 
   [[nodiscard]] const std::vector<std::string>& endpoints() const { return link_.endpoints(); }
@@ -59,9 +67,8 @@ class GlobalDaemon {
     if (!failure_) return;
     while (link_.receive()) {
     }
-    for (Call& call : changes)
-      refuse(call, "the store cannot be written, so nothing was changed (" + failure_.value_or("") +
-                       "); free some space on its disk");
+    const Rejection rejection = rejection_for(*failure_);
+    for (Call& call : changes) refuse(call, rejection);
   }
 
  private:
@@ -74,6 +81,7 @@ class GlobalDaemon {
   void rebuild_agent() {
     agent_.reset();
     agent_ = std::make_unique<LiveGlobalAgent>(clock_.now(), database_, options_.agent, random_word());
+    agent_->skip_ids_to(last_id_.id());
   }
 
   /// Runs a call's work. If that throws, it hands the exception to the caller, clears `call.work` and returns
@@ -93,9 +101,15 @@ class GlobalDaemon {
   }
 
   /// Rejects a call, unless it has been answered already.
-  static void refuse(Call& call, const std::string& why) {
-    if (std::exchange(call.work, nullptr))
-      call.done.set_exception(std::make_exception_ptr(Rejection(Rejection::Kind::kDiskFull, why)));
+  static void refuse(Call& call, const Rejection& rejection) {
+    if (std::exchange(call.work, nullptr)) call.done.set_exception(std::make_exception_ptr(rejection));
+  }
+
+  static Rejection rejection_for(const StoreError& problem) {
+    const std::string text = problem.what();
+    if (problem.is_damage()) return {Rejection::Kind::kUnavailable, "nothing was changed: " + text};
+    return {Rejection::Kind::kDiskFull, "the store cannot be written, so nothing was changed (" + text +
+                                            "); free some space on its disk"};
   }
 
   /// Applies the clusters' frames and the requests, commits, and only then sends and acknowledges anything.
@@ -103,13 +117,15 @@ class GlobalDaemon {
     receive_frames();
     for (Call& call : changes) {
       if (call.kind == Call::Kind::kSubmission && is_nearly_full()) {
-        refuse(call, "the store's disk is nearly full, so the job was not accepted; free some space");
+        refuse(call, {Rejection::Kind::kDiskFull,
+                      "the store's disk is nearly full, so the job was not accepted; free some space"});
       } else {
         execute(call);
       }
     }
     for (const auto& [cluster, frame] : agent_->decide_and_commit(clock_.now()))
       link_.send(keys_.key_of(cluster), encode_frame(frame));
+    last_id_.raise_to(agent_->last_id());
     for (Call& call : changes) {
       if (call.work) call.done.set_value();
     }
@@ -164,7 +180,7 @@ class GlobalDaemon {
   void enter_read_only(const StoreError& problem) {
     database_.roll_back();
     probe_at_ = clock_.now() + kSecond;
-    if (std::exchange(failure_, problem.what())) return;
+    if (std::exchange(failure_, problem)) return;
     api_.set_writable(false);
     log_.write({{LogEvent::Level::kWarning, "store_failed", {{"reason", problem.what()}}}});
     rebuild_agent();
@@ -189,11 +205,12 @@ class GlobalDaemon {
   Api& api_;
   AgentClock clock_;
   Database database_;
+  LastIdFile last_id_;
   AllowedKeys keys_;
   AgentListener link_;
   std::unique_ptr<LiveGlobalAgent> agent_;
   /// Why the store cannot be written; nothing while it can.
-  std::optional<std::string> failure_;
+  std::optional<StoreError> failure_;
   Time probe_at_ = 0;
 };
 

@@ -1,5 +1,7 @@
 #include "global/daemon/job_store.hpp"
 
+#include <algorithm>
+
 #include "transport/codec/live_codec.hpp"
 
 namespace fedsched {
@@ -180,6 +182,17 @@ std::vector<JobRecord> JobStore::list(std::optional<JobState> state, JobId befor
 void JobStore::for_each(JobState state, const std::function<void(const JobRecord&)>& visit) const {
   static const std::string sql = select_jobs("WHERE state = ? ORDER BY id");
   database_.query(sql.c_str(), {number_of(state)}, [&](const SqlRow& row) { visit(record_of(row)); });
+}
+
+std::vector<JobId> JobStore::unfinished(const JobFilter& filter) const {
+  std::vector<JobId> ids;
+  for (const JobState state : {JobState::kQueued, JobState::kRunning}) {
+    for_each(state, [&](const JobRecord& job) {
+      if (filter.matches(job)) ids.push_back(job.id);
+    });
+  }
+  std::ranges::sort(ids);
+  return ids;
 }
 
 std::optional<Receipt> JobStore::find_receipt(const std::string& key) const {

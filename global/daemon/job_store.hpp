@@ -72,6 +72,19 @@ struct ClusterRecord {
   ClusterMode mode = ClusterMode::kActive;
 };
 
+/// A JobFilter selects jobs. An empty field matches every job.
+struct JobFilter {
+  std::string queue;
+  std::string name;
+  std::string user;
+
+  [[nodiscard]] bool is_empty() const { return queue.empty() && name.empty() && user.empty(); }
+  [[nodiscard]] bool matches(const JobRecord& job) const {
+    return (queue.empty() || queue == job.queue) && (name.empty() || name == job.name) &&
+           (user.empty() || user == job.user);
+  }
+};
+
 /// A Receipt records the jobs of one submission, whose ids are consecutive, under its idempotency key.
 struct Receipt {
   JobId first = 0;
@@ -107,6 +120,9 @@ class JobStore {
                                             std::int64_t limit) const;
   /// Visits the jobs in that state, oldest first.
   void for_each(JobState state, const std::function<void(const JobRecord&)>& visit) const;
+
+  /// The ids of the unfinished jobs that match, ascending.
+  [[nodiscard]] std::vector<JobId> unfinished(const JobFilter& filter) const;
 
   [[nodiscard]] std::optional<Receipt> find_receipt(const std::string& key) const;
   /// The unfinished jobs whose idempotency keys begin with `prefix`, by the rest of the key.

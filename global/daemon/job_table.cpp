@@ -76,6 +76,7 @@ Receipt JobTable::submit(Time now, std::vector<JobSpec> specs, const std::string
                                 counted(limits_.most, "job")));
   const Receipt receipt{last_id_ + 1, specs.size(), digest};
   std::vector<JobSpecPtr> accepted;
+  std::set<std::string> new_queues;
   for (JobSpec& spec : specs) {
     spec.job.id = receipt.first + accepted.size();
     spec.job.submit = now;
@@ -84,7 +85,14 @@ Receipt JobTable::submit(Time now, std::vector<JobSpec> specs, const std::string
     if (const std::optional<std::string> why = agent_.refusal(job_of(shared)))
       throw Rejection(Rejection::Kind::kCannotRun,
                       fmt::format("job {} can never run: {}", quote(shared->job.name), *why));
+    if (!agent_.ledger().knows(shared->job.queue)) new_queues.insert(shared->job.queue);
   }
+  if (agent_.ledger().size() + new_queues.size() > kMaxQueues)
+    throw Rejection(
+        Rejection::Kind::kCannotRun,
+        fmt::format("these jobs' queues would be more than the limit of {}; use queues that exist",
+                    kMaxQueues));
+  for (const std::string& queue : new_queues) (void)agent_.ledger().id_of(queue);
   for (JobSpecPtr& spec : accepted) {
     JobRecord record{++last_id_, spec->job.name, spec->job.queue, spec->job.priority};
     record.submitted = now;

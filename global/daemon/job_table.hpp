@@ -43,6 +43,9 @@ class JobTable {
   /// Accepts all the jobs, or throws Rejection and accepts none. A repeat of an earlier request, with the
   /// same idempotency key and digest, returns the earlier receipt.
   Receipt submit(Time now, std::vector<JobSpec> specs, const std::string& key, std::uint64_t digest);
+  [[nodiscard]] JobId last_id() const { return last_id_; }
+  /// Notes that ids up to this one have been given out, even if a store that was restored does not know them.
+  void skip_ids_to(JobId id) { last_id_ = std::max(last_id_, id); }
   /// Throws Rejection if there is no such job.
   void cancel(Time now, JobId id);
   /// Holds an unfinished job back and stops its attempts, or lets it go on. A job whose attempts are still

@@ -239,7 +239,13 @@ std::vector<AddressedFrame> LiveGlobalAgent::decide_and_commit(Time now) {
   // The limit lets requests and reports in during a long series of rounds.
   constexpr int kMostRounds = 256;
   check_clusters(now);
-  for (const JobId id : jobs_.take_stops()) stop_if_unwanted(id);
+  // Those that have not started go first, or they would start in the room that the others leave.
+  std::vector<JobId> stops = jobs_.take_stops();
+  std::ranges::stable_partition(stops, [&](JobId id) {
+    const OpenAttempt* const attempt = jobs_.find_open(id);
+    return attempt != nullptr && !attempt->record.started;
+  });
+  for (const JobId id : stops) stop_if_unwanted(id);
   jobs_.admit(now);
   needs_round_ = true;
   for (int round = 0; round < kMostRounds && needs_round_; ++round) {

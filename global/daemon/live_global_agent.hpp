@@ -43,6 +43,7 @@ class LiveGlobalAgent {
   }
   void cancel(Time now, JobId id) { jobs_.cancel(now, id); }
   void set_suspended(Time now, JobId id, bool suspended) { jobs_.set_suspended(now, id, suspended); }
+  void skip_ids_to(JobId id) { jobs_.skip_ids_to(id); }
   void set_mode(const std::string& cluster, ClusterMode mode);
   /// Switches to the same policy with other models, here and in every cluster; see ActivePolicy::replace.
   void set_policy(const SerializedPolicy& policy);
@@ -68,6 +69,7 @@ class LiveGlobalAgent {
     const LiveJob* const job = jobs_.find(id);
     return job != nullptr ? job->current_record() : store_.find(id);
   }
+  [[nodiscard]] JobId last_id() const { return jobs_.last_id(); }
   [[nodiscard]] bool has_connected_cluster() const;
   [[nodiscard]] const SerializedPolicy& policy() const { return policy_.serialized(); }
   [[nodiscard]] FederationStatus overview(Time now) const;

@@ -28,21 +28,21 @@ std::optional<QueueId> QueueLedger::id_of(const std::string& name) {
 }
 
 std::optional<std::string> QueueLedger::objection_to(const std::string& name) const {
-  if (strict_names_.empty() || std::ranges::count(strict_names_, name) > 0) return std::nullopt;
+  if (strict_names_.empty() || std::ranges::count(strict_names_, name) > 0) {
+    if (queues_.size() < kMaxQueues || knows(name)) return std::nullopt;
+    return "its queue would be one more than the limit of " + std::to_string(kMaxQueues) +
+           "; use a queue that exists";
+  }
   if (name == kDefaultQueue)
     return "it names no queue, and the queues are strict; give it one of " +
            printable(join(strict_names_, ", "));
   return "it names an " + unknown_word("queue", name, strict_names_);
 }
 
-bool QueueLedger::is_preemptible_by_default(const std::string& name) const {
+const QueueSpec& QueueLedger::spec_named(const std::string& name) const {
+  static const QueueSpec usual;
   const auto known = ids_.find(name);
-  return known != ids_.end() && spec(known->second).preemptible;
-}
-
-Time QueueLedger::burst_after(const std::string& name) const {
-  const auto known = ids_.find(name);
-  return known != ids_.end() ? spec(known->second).burst_after : 0;
+  return known != ids_.end() ? spec(known->second) : usual;
 }
 
 const QueueLoad& QueueLedger::load(ClusterId cluster, QueueId queue) const {
@@ -68,6 +68,15 @@ void QueueLedger::disconnect(ClusterId cluster) {
     running.firm.used = load(cluster, queue).firm.used;
     set_load(cluster, queue, running);
   }
+}
+
+void QueueLedger::presume_use(ClusterId cluster, QueueId queue, const Resources& most) {
+  const auto quota = quotas_.find(queue);
+  if (quota == quotas_.end()) return;
+  QueueLoad presumed;
+  presumed.used = least_of(load(cluster, queue).used + most, spec(queue).quota);
+  set_load(cluster, queue, presumed);
+  quota->second.renew(cluster, presumed.used);
 }
 
 void QueueLedger::vacate(ClusterId cluster) {

@@ -22,10 +22,15 @@ class QueueLedger {
 
   /// Returns the queue's id, and adds the queue if it is new. Returns nothing if there are too many.
   std::optional<QueueId> id_of(const std::string& name);
-  /// Returns why a job may not name this queue, if the queues are strict.
+  [[nodiscard]] bool knows(const std::string& name) const { return ids_.contains(name); }
+  /// Returns the defaults for a queue that is not known.
+  [[nodiscard]] const QueueSpec& spec_named(const std::string& name) const;
+  /// Returns why a job may not name this queue: the queues are strict, or there are too many.
   [[nodiscard]] std::optional<std::string> objection_to(const std::string& name) const;
-  [[nodiscard]] bool is_preemptible_by_default(const std::string& name) const;
-  [[nodiscard]] Time burst_after(const std::string& name) const;
+  [[nodiscard]] bool is_preemptible_by_default(const std::string& name) const {
+    return spec_named(name).preemptible;
+  }
+  [[nodiscard]] Time burst_after(const std::string& name) const { return spec_named(name).burst_after; }
   [[nodiscard]] const QueueSpec& spec(QueueId queue) const { return queues_[queue].spec; }
   [[nodiscard]] QueueId size() const { return static_cast<QueueId>(queues_.size()); }
   [[nodiscard]] const QueueShares& shares() const { return shares_; }
@@ -46,7 +51,8 @@ class QueueLedger {
   /// The sum of all guarantees.
   [[nodiscard]] const Resources& guaranteed() const { return firm_.guaranteed(); }
   /// The most that the queue's firm work could ever use, as a quota.
-  [[nodiscard]] Resources firm_limit(QueueId queue) const { return firm_.limit(spec(queue).guarantee); }
+  [[nodiscard]] Resources firm_limit(QueueId queue) const { return firm_limit(spec(queue)); }
+  [[nodiscard]] Resources firm_limit(const QueueSpec& queue) const { return firm_.limit(queue.guarantee); }
   /// How many times more the queue's firm work may have this demand now, up to `most`.
   [[nodiscard]] std::int64_t times_firm(QueueId queue, const Resources& demand, std::int64_t most) const;
   /// What the queue will use once the preemptions that are under way are over.
@@ -59,6 +65,8 @@ class QueueLedger {
   void renew(ClusterId cluster, const Resources& federation);
   /// Notes that nothing which waits in the cluster can be given more of a quota.
   void disconnect(ClusterId cluster);
+  /// Notes that a cluster which has not reported yet may be using so much more of a queue's quota.
+  void presume_use(ClusterId cluster, QueueId queue, const Resources& most);
   /// Notes that the cluster uses nothing any more.
   void vacate(ClusterId cluster);
   void update(ClusterId cluster, const Report& report);

@@ -14,7 +14,9 @@ constexpr std::array kClusterMigrations = {Migration{R"(
 
 }  // namespace
 
-constinit const Schema kClusterSchema = {"cluster store", 0x46534c43, kClusterMigrations};
+constinit const Schema kClusterSchema = {
+    "cluster store", 0x46534c43, kClusterMigrations,
+    "move its folder away, `fedsched cluster evict` the cluster, start this agent, and `resume` the cluster"};
 
 void ClusterStore::add(const Deliver& delivery, Time received) {
   database_.change(

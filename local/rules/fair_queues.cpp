@@ -34,7 +34,9 @@ void FairQueues::set_allowances(Time now, const QueueAllowances& allowances) {
   capacity_ = allowances.capacity;
   shares_.set_half_life(allowances.half_life);
   for (QueueId id = 0; !allowances.changes_only && id < size(); ++id) {
-    queues_[id].terms.elsewhere = {};
+    QueueAllowance& terms = queues_[id].terms;
+    terms.elsewhere = {};
+    terms.allowance = kNoQuota;  // a queue that still has one is listed
     update_share(now, id);
   }
   for (const QueueAllowance& terms : allowances.queues) {

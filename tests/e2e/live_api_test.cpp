@@ -90,6 +90,7 @@ TEST_F(LiveApi, EveryDescribedRouteNeedsTheTokenAndAnswersAsDescribed) {
   const std::map<std::string, std::string> bodies = {
       {"/v1/jobs", R"({"tasks": [{"command": ["true"]}]})"},
       {"/v1/batches", R"({"jobs": [{"tasks": [{"command": "true"}]}]})"},
+      {"/v1/cancellations", R"({"ids": [1]})"},
       {"/v1/models/learned", encode_model(*shipped_model("learned"))}};
   ASSERT_GT(description["paths"].size(), 15);
   for (const auto& route : description["paths"].items()) {

@@ -93,6 +93,44 @@ class LiveAgents : public testing::Test {
 const char* const one = "clusters: [{name: a, nodes: [{cpu: 1}]}]\n";
 const char* const two = "clusters: [{name: a, nodes: [{cpu: 2}]}, {name: b, nodes: [{cpu: 2}]}]\n";
 
+TEST_F(LiveAgents, AQuotaHoldsWhileAClusterHasNotRejoinedAfterARestart) {
+  start(std::string(two) + "queues: [{name: q, quota: {cpu: 2}}]");
+  submit("{queue: q, allowed_clusters: a, tasks: [{duration: 500, instances: 2}]}");
+  run_for(1);
+  const JobId second = submit("{queue: q, allowed_clusters: b, tasks: [{duration: 500}]}");
+  sites[0].cut = true;
+  restart_global();
+  run_for(20);
+  EXPECT_THAT(where(second), testing::StartsWith("queued"));
+  sites[0].cut = false;
+  run_for(500);
+  EXPECT_EQ(where(second), "running@b");
+}
+
+TEST_F(LiveAgents, AShorterLeaseCountsOnceTheLongerOneHasRunOut) {
+  start(one);
+  options.lease = 3 * kSecond;
+  restart_global();
+  run_for(45);
+  const JobId id = submit("{on_lost: requeue, tasks: [{duration: 500}]}");
+  run_for(1);
+  EXPECT_EQ(where(id), "running@a");
+  sites[0].cut = true;
+  run_for(7);
+  EXPECT_EQ(where(id), "queued@");
+}
+
+TEST_F(LiveAgents, RefusedJobsUseUpNoQueueNames) {
+  start(one);
+  for (std::size_t i = 0; i < kMaxQueues; ++i)
+    EXPECT_THROW(submit("{queue: q" + std::to_string(i) + ", tasks: [{duration: 1, cpu: 9}]}"), Rejection);
+  std::vector<JobSpec> batch(kMaxQueues,
+                             read_job_spec(Document::parse("{tasks: [{duration: 1}]}", "job.yaml")));
+  for (std::size_t i = 0; i < batch.size(); ++i) batch[i].job.queue = "q" + std::to_string(i);
+  EXPECT_THROW(global->submit(now, batch, "", 0), Rejection);
+  EXPECT_EQ(submit("{queue: research, tasks: [{duration: 1}]}"), 1);
+}
+
 TEST_F(LiveAgents, ASilentClusterGetsNoWorkAndItsJobsWaitUntilItIsEvicted) {
   start(two);
   const JobId waits = submit("{preferred_clusters: a, tasks: [{duration: 500}]}");

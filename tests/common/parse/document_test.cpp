@@ -42,5 +42,10 @@ TEST(Yaml, AliasesCannotMakeAFederationLargerThanItsLimit) {
   EXPECT_THAT(input_error([&] { parse_federation(text, "f.yaml"); }), HasSubstr("too large"));
 }
 
+TEST(Document, TooManyValuesFromAClientAreRefused) {
+  EXPECT_EQ(Document::parse_json("[1, {}, []]", "it", 4).items().size(), 3);
+  EXPECT_THROW(Document::parse_json("[1, {}, [2]]", "it", 4), InputError);
+}
+
 }  // namespace
 }  // namespace fedsched
