@@ -38,6 +38,15 @@ class Http : public testing::Test {
  protected:
   ClientResponse send(const ApiRequest& request) { return ApiConnection(server.url(), {}).send(request); }
 
+  [[nodiscard]] Descriptor begin_request(const std::string& bytes) const {
+    const auto port = static_cast<std::uint16_t>(HttpAddress::parse(server.url()).port);
+    const sockaddr_in address{AF_INET, htons(port), {htonl(INADDR_LOOPBACK)}, {}};
+    Descriptor client(::socket(AF_INET, SOCK_STREAM, 0));
+    EXPECT_EQ(::connect(client.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address), 0);
+    EXPECT_EQ(::send(client.get(), bytes.data(), bytes.size(), MSG_NOSIGNAL), std::ssize(bytes));
+    return client;
+  }
+
   HttpServer server{{}, {}, echo_service()};
 };
 
@@ -86,22 +95,27 @@ TEST_F(Http, ARefusalComesBeforeRoutingAndBeforeTheBodyIsRead) {
 
 TEST_F(Http, UnfinishedRequestsHoldUpNoOther) {
   const std::string begun = "PUT /models/m HTTP/1.1\r\nContent-Length: 9\r\n\r\nx";
-  sockaddr_in address{AF_INET,
-                      htons(static_cast<std::uint16_t>(HttpAddress::parse(server.url()).port)),
-                      {htonl(INADDR_LOOPBACK)},
-                      {}};
   std::vector<Descriptor> slow(200);
-  for (Descriptor& client : slow) {
-    client = Descriptor(::socket(AF_INET, SOCK_STREAM, 0));
-    ASSERT_EQ(::connect(client.get(), reinterpret_cast<sockaddr*>(&address), sizeof address), 0);
-    ASSERT_EQ(::write(client.get(), begun.data(), begun.size()), std::ssize(begun));
-  }
+  for (Descriptor& client : slow) client = begin_request(begun);
   EXPECT_EQ(send({"GET", "/page.css"}).status, 200);
   // None of them had to be given up for that.
   ASSERT_EQ(::write(slow.front().get(), "12345678", 8), 8);
   std::array<char, 1024> reply{};
   ASSERT_GT(::read(slow.front().get(), reply.data(), reply.size() - 1), 0);
   EXPECT_THAT(reply.data(), testing::EndsWith("model|m|x12345678"));
+}
+
+TEST_F(Http, AHugeTrailerOrTheBodyOfAGetEndsOnlyItsOwnRequest) {
+  const auto reply_to = [&](const std::string& bytes) {
+    std::array<char, 13> status{};
+    const Descriptor client = begin_request(bytes);
+    return ::read(client.get(), status.data(), status.size() - 1) > 0 ? std::string(status.data()) : "none";
+  };
+  EXPECT_NE(reply_to("GET /page.css HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n0\r\nX: " +
+                     std::string(70'000, 'a') + "\r\n\r\n"),
+            "HTTP/1.1 200");
+  EXPECT_EQ(reply_to("GET /page.css HTTP/1.1\r\nContent-Length: 5000\r\n\r\n"), "HTTP/1.1 413");
+  EXPECT_EQ(send({"GET", "/page.css"}).status, 200);
 }
 
 TEST_F(Http, ACompressedBodyIsUnpacked) {

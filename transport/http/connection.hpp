@@ -106,14 +106,22 @@ class Connection : public std::enable_shared_from_this<Connection<Stream>> {
     if (parser_->is_done()) return std::nullopt;
     if (head[http::field::content_type].starts_with("multipart/form-data"))
       return error_response(415, "send the body as it is, and not as a form");
-    if (parser_->content_length().value_or(0) > kMaxRequestBytes) return too_large_response();
-    parser_->body_limit(kMaxRequestBytes);
+    if (parser_->content_length().value_or(0) > body_limit()) return too_large();
+    parser_->body_limit(body_limit());
     return std::nullopt;
+  }
+
+  /// Anybody may GET the public routes, and must not fill the memory with bodies that nothing reads.
+  [[nodiscard]] std::uint64_t body_limit() const {
+    return request_.method == "GET" ? 4096 : kMaxRequestBytes;
+  }
+  [[nodiscard]] HttpResponse too_large() const {
+    return request_.method == "GET" ? error_response(413, "a GET takes no body") : too_large_response();
   }
 
   void read_body(const beast::error_code& error) {
     if (error == http::error::body_limit) {
-      refuse(too_large_response());
+      refuse(too_large());
     } else if (error) {
       if (is_malformed(error)) refuse(error_response(400, "the request's body is incomplete"));
     } else if (parser_->is_done()) {
@@ -129,7 +137,7 @@ class Connection : public std::enable_shared_from_this<Connection<Stream>> {
   }
 
   void answer() {
-    request_.body = std::move(parser_->get().body());
+    if (request_.method != "GET") request_.body = std::move(parser_->get().body());
     HttpResponse response;
     try {
       const std::optional<HttpResponse> refusal = decode_body(request_);

@@ -1,5 +1,6 @@
 #include "transport/http/server.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
@@ -57,6 +58,18 @@ Tcp::acceptor listen_at(asio::io_context& io, const HttpAddress& address) {
   }
 }
 
+/// Beast throws for some malformed requests, such as one with a huge trailer. That ends only their
+/// connection.
+void run_handlers(asio::io_context& io) {
+  while (!io.stopped()) {
+    try {
+      io.run();
+    } catch (const std::exception&) {
+      continue;
+    }
+  }
+}
+
 /// The store and the clusters' connections need open files too.
 std::size_t most_connections() {
   const std::size_t limit = raise_open_file_limit();
@@ -73,7 +86,9 @@ HttpResponse error_response(int status, const std::string& message) {
 
 struct HttpServer::State {
   State(const HttpAddress& address, const TlsFiles& files, HttpService served)
-      : service(std::move(served)), tls(make_tls_context(address, files)), acceptor(listen_at(io, address)) {}
+      : service(std::move(served)), tls(make_tls_context(address, files)), acceptor(listen_at(io, address)) {
+    ::fcntl(acceptor.native_handle(), F_SETFD, FD_CLOEXEC);  // a credential plugin must not keep the port
+  }
 
   void accept() {
     if (std::cmp_greater(ticket.use_count(), limit)) {
@@ -96,6 +111,7 @@ struct HttpServer::State {
     using Plain = boost::beast::tcp_stream;
     using Secure = boost::beast::ssl_stream<Plain>;
     const int yes = 1;
+    ::fcntl(socket.native_handle(), F_SETFD, FD_CLOEXEC);
     ::setsockopt(socket.native_handle(), IPPROTO_TCP, TCP_NODELAY, &yes, sizeof yes);
     const auto strand = socket.get_executor();
     const auto start = [&]<class Stream>(Stream stream) {
@@ -124,7 +140,7 @@ HttpServer::HttpServer(const HttpAddress& address, const TlsFiles& tls, const Ht
                             state_->acceptor.local_endpoint().port());
   state_->accept();
   for (std::size_t i = 0; i < kServerThreads; ++i)
-    state_->threads.emplace_back([&io = state_->io] { io.run(); });
+    state_->threads.emplace_back([&io = state_->io] { run_handlers(io); });
 }
 
 HttpServer::~HttpServer() { state_->io.stop(); }
