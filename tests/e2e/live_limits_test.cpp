@@ -37,6 +37,21 @@ TEST_F(LiveLimits, ACancelOfManyStartsNoneOfThemAndLeavesTheRest) {
   EXPECT_EQ(field("1", "state"), "cancelled");
 }
 
+TEST_F(LiveLimits, ACancelReachesDetachedProcessesButNotTheCleanUpThatItStarts) {
+  up_with_one_cluster();
+  scratch.write("job.sh",
+                "setsid sh -c \"trap 'echo >told; exit' TERM; sleep 0.1; echo >ready; sleep 99 & wait\" &\n"
+                "trap 'timeout 4 sh -c \"sleep 1; echo >saved\"; wait; exit' TERM\n"
+                "echo >begun; while :; do sleep 0.1; done\n");
+  const std::string id = submit("-- sh job.sh");
+  const auto exists = [&](const char* name) { return std::filesystem::exists(scratch.path(name)); };
+  ASSERT_TRUE(eventually([&] { return exists("ready") && exists("begun"); }));
+  ask("cancel " + id);
+  client("wait " + id);
+  EXPECT_TRUE(exists("told"));
+  EXPECT_TRUE(exists("saved"));
+}
+
 TEST_F(LiveLimits, MoreInstancesRunThanTheAgentMayOpenFiles) {
   prefix = "prlimit --nofile=64 ";
   up_with_one_cluster();

@@ -44,7 +44,7 @@ std::int64_t number_after(const std::string& text, const std::string& key) {
 
 std::vector<ProcessInfo> list_processes() {
   // Positions after the name, which may hold anything.
-  enum Field : std::uint8_t { kParent = 1, kSession = 3, kFirstTime = 11, kResident = 21 };
+  enum Field : std::uint8_t { kParent = 1, kSession = 3, kFirstTime = 11, kStart = 19, kResident = 21 };
   std::vector<ProcessInfo> processes;
   for (const pid_t id : process_ids()) {
     const std::string stat = read_small("/proc/" + std::to_string(id) + "/stat");
@@ -55,14 +55,17 @@ std::vector<ProcessInfo> list_processes() {
                                            number(kFirstTime + 2) + number(kFirstTime + 3));
     processes.push_back({id, static_cast<pid_t>(number(kParent)), static_cast<pid_t>(number(kSession)),
                          ticks / static_cast<double>(::sysconf(_SC_CLK_TCK)),
-                         number(kResident) * ::sysconf(_SC_PAGESIZE)});
+                         number(kResident) * ::sysconf(_SC_PAGESIZE),
+                         (number(kStart) + 1) * kSecond / ::sysconf(_SC_CLK_TCK)});
   }
   return processes;
 }
 
-std::vector<pid_t> descendants() {
+std::vector<pid_t> descendants(Time started_by) {
   std::map<pid_t, std::vector<pid_t>> children;
-  for (const ProcessInfo& process : list_processes()) children[process.parent].push_back(process.id);
+  for (const ProcessInfo& process : list_processes()) {
+    if (process.start <= started_by) children[process.parent].push_back(process.id);
+  }
   std::vector<pid_t> found = std::exchange(children[::getpid()], {});
   for (std::size_t next = 0; next < found.size(); ++next) {
     for (const pid_t child : std::exchange(children[found[next]], {})) found.push_back(child);

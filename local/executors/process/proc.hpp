@@ -9,6 +9,8 @@
 #include <string>
 #include <vector>
 
+#include "common/base/time.hpp"
+
 namespace fedsched {
 
 /// Reads a file of the kernel's, or another short one.
@@ -23,11 +25,13 @@ struct ProcessInfo {
   /// Includes the time of the children that the process has waited for.
   double cpu_seconds = 0;
   std::int64_t resident_bytes = 0;
+  /// By `boot_time`, rounded up to a clock tick.
+  Time start = 0;
 };
 
 std::vector<ProcessInfo> list_processes();
-/// The descendants of the calling process.
-std::vector<pid_t> descendants();
+/// The descendants of the calling process that had started by this `boot_time`.
+std::vector<pid_t> descendants(Time started_by = kNever);
 /// The processes that started with this NAME=VALUE in their environment.
 std::vector<pid_t> processes_with(const std::string& variable);
 

@@ -159,7 +159,8 @@ class Supervisor {
       kill_all();
     } else if (boot_time() >= strays_at_) {
       strays_at_ = kNever;
-      for (const pid_t process : descendants()) {
+      // A later one may be the command's own answer to SIGTERM, such as saving a checkpoint.
+      for (const pid_t process : descendants(terminated_at_)) {
         if (::getpgid(process) != command_) ::kill(process, SIGTERM);
       }
     }
@@ -180,6 +181,7 @@ class Supervisor {
   void stop(const RunResult& result, Time grace) {
     if (!forced_result_ && !status_) forced_result_ = result;
     if (kill_at_ == kNever && grace > 0) {
+      terminated_at_ = boot_time();
       ::kill(-command_, SIGTERM);
       strays_at_ = boot_time() + std::min(grace / 4, kSecond / 2);
     }
@@ -238,6 +240,7 @@ class Supervisor {
   Time kill_at_ = kNever;
   /// When the processes that have left the command's group get SIGTERM too.
   Time strays_at_ = kNever;
+  Time terminated_at_ = 0;
   Time lease_ = 0;
 };
 
