@@ -16,16 +16,24 @@ struct CancelRequest {
   Json filter = Json::object();
 };
 
-/// Every release's global agent has the route for one job.
+Json cancel_one_by_one(CancelRequest& request) {
+  for (const JobId id : request.ids) request.client.get(job_path(id));  // a wrong id cancels nothing
+  Json jobs = Json::array();
+  for (const JobId id : request.ids)
+    jobs.push_back(Json::parse(request.client.send({"POST", job_path(id, "/cancel")})));
+  return {{"count", jobs.size()}, {"jobs", jobs}};
+}
+
 Json send(CancelRequest& request) {
-  if (request.ids.size() == 1 && request.filter.empty()) {
-    const Json job = Json::parse(request.client.send({"POST", job_path(request.ids.front(), "/cancel")}));
-    return {{"count", 1}, {"jobs", Json::array({job})}};
-  }
   Json body = request.filter;
   if (!request.ids.empty()) body["ids"] = request.ids;
-  return Json::parse(request.client.send(
-      {"POST", "/v1/cancellations", body.dump(-1, ' ', false, Json::error_handler_t::replace)}));
+  try {
+    return Json::parse(request.client.send(
+        {"POST", "/v1/cancellations", body.dump(-1, ' ', false, Json::error_handler_t::replace)}));
+  } catch (const InputError&) {
+    if (!request.filter.empty()) throw;
+    return cancel_one_by_one(request);  // the first release's global agent lacks that route
+  }
 }
 
 void cancel(CancelRequest& request) {

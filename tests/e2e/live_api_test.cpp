@@ -129,6 +129,7 @@ TEST_F(LiveApi, EachLimitAndMistakeHasItsStatusAndChangesNothing) {
       call("POST", "/v1/jobs", R"({"tasks": [{"command": ["false"]}]})", {{"Idempotency-Key", "k"}}).status,
       409);
   EXPECT_EQ(call("POST", "/v1/jobs", "{").status, 400);
+  EXPECT_EQ(call("POST", "/v1/cancellations", R"({"queue": "default", "user": null})").status, 400);
   EXPECT_EQ(call("POST", "/v1/jobs", std::string(500'000, '[') + std::string(500'000, ']')).status, 400);
   EXPECT_EQ(call("POST", "/v1/jobs", job + std::string(2 << 20, ' ')).status, 413);
   EXPECT_EQ(call("POST", "/v1/batches", std::string(9 << 20, ' ')).status, 413);
