@@ -41,7 +41,7 @@ class Http : public testing::Test {
   [[nodiscard]] Descriptor begin_request(const std::string& bytes) const {
     const auto port = static_cast<std::uint16_t>(HttpAddress::parse(server.url()).port);
     const sockaddr_in address{AF_INET, htons(port), {htonl(INADDR_LOOPBACK)}, {}};
-    Descriptor client(::socket(AF_INET, SOCK_STREAM, 0));
+    Descriptor client(checked(::socket(AF_INET, SOCK_STREAM, 0), "cannot make a socket"));
     EXPECT_EQ(::connect(client.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address), 0);
     EXPECT_EQ(::send(client.get(), bytes.data(), bytes.size(), MSG_NOSIGNAL), std::ssize(bytes));
     return client;
