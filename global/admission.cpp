@@ -10,9 +10,9 @@ std::optional<std::string> Admission::refusal(RoutedJob& job) {
   if (std::optional<std::string> objection = ledger_.objection_to(job.job->queue)) return objection;
   classify(job);
   if (!find_eligible(job)) return explain_refusal(*job.job, clusters_);
-  if (std::optional<std::string> objection = objection_of_queue(*job.job)) return objection;
-  return job.firm ? explain_firm_excess(*job.job, ledger_.firm_limit(ledger_.spec_named(job.job->queue)))
-                  : std::nullopt;
+  const QueueSpec& queue = ledger_.spec_named(job.job->queue);
+  if (std::optional<std::string> excess = explain_excess(*job.job, queue.quota)) return excess;
+  return job.firm ? explain_firm_excess(*job.job, ledger_.firm_limit(queue)) : std::nullopt;
 }
 
 std::optional<std::string> Admission::admit(RoutedJob& job) {

@@ -19,6 +19,17 @@ Resources whole_demand(const RoutedJob& job) {
   return sum;
 }
 
+/// Those of a job and its pieces that no cluster has.
+std::vector<JobId> held_parts(JobTracker& jobs, JobId id) {
+  std::vector<JobId> ids = jobs.splits().pieces_of(id);
+  ids.push_back(id);
+  std::erase_if(ids, [&](JobId each) {
+    const TrackedJob* const job = jobs.find(each);
+    return job == nullptr || job->stage != TrackedJob::Stage::kHeld;
+  });
+  return ids;
+}
+
 }  // namespace
 
 GlobalAgent::GlobalAgent(std::vector<Hello> clusters, std::unique_ptr<Router> router,
@@ -236,13 +247,9 @@ void GlobalAgent::adopt(const JobPtr& job, const InstanceRanges& undone,
 }
 
 void GlobalAgent::withdraw(JobId id) {
-  std::vector<JobId> ids = jobs_.splits().pieces_of(id);
-  ids.push_back(id);
+  const std::vector<JobId> held = held_parts(jobs_, id);
   jobs_.splits().remove(id);
-  for (const JobId each : ids) {
-    const TrackedJob* const job = jobs_.find(each);
-    if (job != nullptr && job->stage == TrackedJob::Stage::kHeld) jobs_.remove(each);
-  }
+  for (const JobId each : held) jobs_.remove(each);
 }
 
 std::vector<ClusterId> GlobalAgent::possible_clusters(JobId id) const {
@@ -257,13 +264,8 @@ std::vector<ClusterId> GlobalAgent::possible_clusters(JobId id) const {
 
 void GlobalAgent::set_bars(JobId id, std::vector<ClusterId> barred) {
   admission_.set_bars(id, std::move(barred));
-  std::vector<JobId> ids = jobs_.splits().pieces_of(id);
-  ids.push_back(id);
-  for (const JobId each : ids) {
-    const TrackedJob* const job = jobs_.find(each);
-    if (job != nullptr && job->stage == TrackedJob::Stage::kHeld)
-      jobs_.revise(jobs_.at(each), [this](RoutedJob& held) { reassess(held); });
-  }
+  for (const JobId each : held_parts(jobs_, id))
+    jobs_.revise(jobs_.at(each), [this](RoutedJob& held) { reassess(held); });
 }
 
 RoutedJob GlobalAgent::prepare(Portion portion, Prediction prediction) const {

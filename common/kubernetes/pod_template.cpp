@@ -59,15 +59,6 @@ void check_pod(const Document& spec) {
                   "a job must end, so write Never or OnFailure");
 }
 
-/// Adds the rule to each of the selector's alternatives.
-void add_rule(Selector& selector, const LabelRule& rule) {
-  for (std::size_t i = selector.size(); i-- > 0;) {
-    if (selector[i].test == LabelRule::Test::kOr)
-      selector.insert(selector.begin() + static_cast<std::ptrdiff_t>(i) + 1, rule);
-  }
-  selector.insert(selector.begin(), rule);
-}
-
 /// Returns the pod template to store: without the fields that the executor writes anew, or that the Job
 /// controller added to an exported manifest.
 std::string stored_form(const Document& pod) {
@@ -123,7 +114,7 @@ void read_template(const Document& pod, JobSpec& spec) {
     throw own.error("the pod asks for more than any node has; check the units");
   task.selector = selector_of(own);
   if (!own.text_at({"nodeName"}).empty())
-    add_rule(task.selector, {kNameLabel, {own.at("nodeName").read(parse_label_word)}});
+    require_in_every_alternative({kNameLabel, {own.at("nodeName").read(parse_label_word)}}, task.selector);
   spec.job.has_images = true;
 }
 

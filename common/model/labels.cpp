@@ -105,13 +105,11 @@ std::string format_rule(const LabelRule& rule) {
 }  // namespace
 
 void require_in_every_alternative(const LabelRule& rule, Selector& selector) {
-  Selector stricter;
-  for (LabelRule& each : selector) {
-    if (each.test == Test::kOr) stricter.push_back(rule);
-    stricter.push_back(std::move(each));
+  for (std::size_t i = selector.size(); i-- > 0;) {
+    if (selector[i].test == Test::kOr)
+      selector.insert(selector.begin() + static_cast<std::ptrdiff_t>(i) + 1, rule);
   }
-  stricter.push_back(rule);
-  selector = std::move(stricter);
+  selector.insert(selector.begin(), rule);
 }
 
 bool matches(const Selector& selector, const Labels& labels) {

@@ -35,10 +35,6 @@ std::vector<const Criterion*> deciding_criteria(const Comparison& comparison) {
   return criteria;
 }
 
-bool can_compete(const Comparison& comparison, const Criterion& criterion, std::size_t policy) {
-  return is_known(comparison, criterion, policy) && is_comparable(comparison, policy);
-}
-
 /// "a", "a and b", "a, b and c".
 std::string listing(std::vector<std::string> items) {
   if (items.size() < 2) return join(items, "");
@@ -180,6 +176,10 @@ bool is_comparable(const Comparison& comparison, std::size_t policy) {
       return false;
   }
   return true;
+}
+
+bool can_compete(const Comparison& comparison, const Criterion& criterion, std::size_t policy) {
+  return is_known(comparison, criterion, policy) && is_comparable(comparison, policy);
 }
 
 std::vector<std::size_t> ranking(const Comparison& comparison, const std::vector<std::size_t>& cases) {

@@ -19,6 +19,9 @@ bool is_known(const Comparison& comparison, const Criterion& criterion, std::siz
 /// jobs than another does, or if it is a history that these nodes could not have held.
 bool is_comparable(const Comparison& comparison, std::size_t policy);
 
+/// Whether the policy has the figure, and can be compared at all.
+bool can_compete(const Comparison& comparison, const Criterion& criterion, std::size_t policy);
+
 /// Returns the policies' positions from the best to the worst over those cases, or over all.
 ///
 /// They are ranked by the geometric mean of makespan, mean completion time and cost. The makespan is left out

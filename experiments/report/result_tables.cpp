@@ -40,7 +40,7 @@ std::vector<double> ratios_to_baseline(const Comparison& comparison, const Crite
   const std::size_t policies = comparison.policies.size();
   std::vector<double> ratios(policies, std::numeric_limits<double>::infinity());
   for (std::size_t policy = 0; policy < policies; ++policy) {
-    if (is_known(comparison, criterion, policy) && is_comparable(comparison, policy))
+    if (can_compete(comparison, criterion, policy))
       ratios[policy] = ratio_of(comparison, criterion, policy, comparison.baseline, cases).mean;
   }
   return ratios;
@@ -51,8 +51,7 @@ void add_figure(const Comparison& comparison, const Criterion& criterion,
                 const std::vector<std::size_t>& cases, Table& table) {
   const std::size_t policies = comparison.policies.size();
   const bool has_bound = criterion.log_bound != nullptr && comparison.shares_bounds();
-  const bool compares = policies > 1 && is_known(comparison, criterion, comparison.baseline) &&
-                        is_comparable(comparison, comparison.baseline);
+  const bool compares = policies > 1 && can_compete(comparison, criterion, comparison.baseline);
   table[0].emplace_back(&criterion == &kMeanJct ? "mean JCT" : criterion.name);
   if (has_bound) table[0].emplace_back("/ bound");
   if (compares)

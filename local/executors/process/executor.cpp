@@ -85,7 +85,7 @@ class ProcessExecutor final : public Executor {
   [[nodiscard]] Capabilities capabilities() const override { return {false, true, true}; }
 
   void start(const RunRequest& request) override {
-    if (find(request) != nullptr || has_begun(request.id)) return;
+    if (attach(request) || has_begun(request.id)) return;
     if (request.program().command.empty()) {
       ended_.push_back({request.id,
                         {RunResult::Kind::kFailed, -1, "has no command, and this cluster emulates nothing",
@@ -96,7 +96,7 @@ class ProcessExecutor final : public Executor {
   }
 
   void stop(const RunRequest& request) override {
-    if (find(request) != nullptr) {
+    if (attach(request)) {
       const std::string order = "s" + (request.grace ? std::to_string(*request.grace) : "");
       // It may just have ended.
       if (const Descriptor control = open_control(request.id)) {
@@ -161,20 +161,22 @@ class ProcessExecutor final : public Executor {
     pid_t supervisor = 0;
   };
 
-  /// Returns null unless the run's supervisor lives, or did at the last `collect`.
-  const Supervised* find(const RunRequest& request) {
-    if (const auto known = supervised_.find(request.id); known != supervised_.end()) return &known->second;
+  /// Follows the run's supervisor from now on. Returns whether that lives, or did at the last `collect`.
+  bool attach(const RunRequest& request) {
+    if (supervised_.contains(request.id)) return true;
     Descriptor control = open_control(request.id);
-    if (!control) return nullptr;
+    if (!control) return false;
     if (by_descriptor_.size() >= most_watched_) {
       unwatched_.insert(request.id);
-      return &(supervised_[request.id] = {Descriptor(), request.node});
+      supervised_[request.id] = {Descriptor(), request.node};
+      return true;
     }
     epoll_event event{};  // a pipe that has lost its reader is always reported
     event.data.fd = control.get();
     checked(::epoll_ctl(events_.get(), EPOLL_CTL_ADD, control.get(), &event), "cannot watch a run");
     by_descriptor_[control.get()] = request.id;
-    return &(supervised_[request.id] = {std::move(control), request.node});
+    supervised_[request.id] = {std::move(control), request.node};
+    return true;
   }
 
   /// Returns a closed descriptor unless the run's supervisor lives.
@@ -213,7 +215,7 @@ class ProcessExecutor final : public Executor {
     ::mkfifo(pipe.c_str(), S_IRUSR | S_IWUSR);
     const Descriptor reader(
         checked(::open(pipe.c_str(), O_RDWR | O_NONBLOCK | O_CLOEXEC), "cannot open " + pipe.string()));
-    find(request);
+    attach(request);
     spawn_supervisor(program_, file, reader);
   }
 
