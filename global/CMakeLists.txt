@@ -33,9 +33,10 @@ pkg_check_modules(PROMETHEUS REQUIRED IMPORTED_TARGET prometheus-cpp-core)
 fedsched_library(global_daemon)
 fedsched_sources(fedsched_global_daemon api api api_json cancellations cluster_questions clusters job_explanation jobs logs
   metrics models parameters routes status submissions)
-fedsched_sources(fedsched_global_daemon daemon active_policy allowed_keys attempt_store backlog cluster_sessions
-  global_daemon job_attempts job_store job_table last_id_file live_global_agent live_job pending_questions refusals
-  request_queue run_time_store status)
+fedsched_sources(fedsched_global_daemon daemon active_policy active_rules allowed_keys attempt_store backlog
+  cluster_sessions global_daemon job_attempts job_schema job_store job_table last_id_file live_global_agent live_job
+  operator_changes pending_questions refusals request_queue run_time_store status stranded_jobs)
+fedsched_sources(fedsched_global_daemon usage charges past_usage queue_peaks usage_store)
 fedsched_sources(fedsched_global_daemon hub hub job_status job_writer managed_job wait_reporter)
 fedsched_embed(fedsched_global_daemon dashboard_page dashboard/dashboard.html)
 fedsched_embed(fedsched_global_daemon dashboard_style dashboard/dashboard.css)

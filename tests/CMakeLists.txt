@@ -42,8 +42,8 @@ fedsched_sources(core_tests experiments/sharing gangs_test guarantees_test named
   sharing_properties_test split_test)
 fedsched_sources(core_tests global global_agent_test refusals_test run_time_predictor_test)
 fedsched_sources(core_tests golden golden_schedules_test)
-fedsched_sources(core_tests live live_global_agent_test promises shared_cluster_test simulated_host simulation
-  simulation_test)
+fedsched_sources(core_tests live live_global_agent_test promises reconfiguration shared_cluster_test simulated_host
+  simulated_jobs simulation simulation_test)
 fedsched_sources(core_tests local job_progress_test local_agent_test placers_test)
 fedsched_sources(core_tests policy feature_sets_test)
 fedsched_sources(core_tests traces alibaba_test histories_test kubectl_history_test kubectl_test native_test

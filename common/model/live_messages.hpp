@@ -89,6 +89,8 @@ struct RunRecord {
   std::optional<RunResult> result;
   /// Set once it has been told to make way.
   std::optional<PreemptionCause> preemption = std::nullopt;
+  /// What its share of the node costs for each hour.
+  double price = 0;
 };
 
 /// The most runs that a message lists.
@@ -121,6 +123,7 @@ struct TaskUse {
   double lost_seconds = 0;
   Time first_start = kNever;
   Time last_end = 0;
+  double cost = 0;
 
   void add(const TaskUse& more) {
     instances += more.instances;
@@ -128,13 +131,14 @@ struct TaskUse {
     lost_seconds += more.lost_seconds;
     first_start = std::min(first_start, more.first_start);
     last_end = std::max(last_end, more.last_end);
+    cost += more.cost;
   }
   /// The run must have a result.
   void add_run(const RunRecord& run) {
     const RunResult result = run.result.value_or(RunResult());
     const double length = to_seconds(std::max<Time>(result.end - run.start, 0));
     add({run.id.tries == 1 ? 1 : 0, length, result.kind == RunResult::Kind::kSucceeded ? 0 : length,
-         run.start, std::max(result.end, run.start)});
+         run.start, std::max(result.end, run.start), run.price * length / 3600});
   }
 
   friend bool operator==(const TaskUse&, const TaskUse&) = default;

@@ -40,6 +40,8 @@ std::string describe_damage(const std::string& path, const Schema& schema, const
 }  // namespace
 
 std::int64_t SqlRow::integer(const char* column) const { return statement_.getColumn(column).getInt64(); }
+double SqlRow::real(const char* column) const { return statement_.getColumn(column).getDouble(); }
+
 std::string SqlRow::bytes(const char* column) const { return statement_.getColumn(column).getString(); }
 
 struct Database::State {
@@ -68,6 +70,8 @@ struct Database::State {
   static void bind(SQLite::Statement& statement, int position, const SqlValue& each) {
     if (const auto* number = std::get_if<std::int64_t>(&each.value)) {
       statement.bind(position, *number);
+    } else if (const auto* real = std::get_if<double>(&each.value)) {
+      statement.bind(position, *real);
     } else if (const auto* text = std::get_if<const std::string*>(&each.value)) {
       statement.bindNoCopy(position, **text);
     } else if (const auto* blob = std::get_if<Blob>(&each.value)) {

@@ -44,10 +44,11 @@ struct SqlValue {
   SqlValue(std::nullptr_t) {}
   template <std::integral Number>
   SqlValue(Number number) : value(static_cast<std::int64_t>(number)) {}
+  SqlValue(double number) : value(number) {}
   SqlValue(const std::string& text) : value(&text) {}
   SqlValue(Blob blob) : value(blob) {}
 
-  std::variant<std::monostate, std::int64_t, const std::string*, Blob> value;
+  std::variant<std::monostate, std::int64_t, double, const std::string*, Blob> value;
 };
 
 /// One row of a query's result. Columns are read by name, so give a computed one a name with `AS`.
@@ -59,6 +60,7 @@ class SqlRow {
   [[nodiscard]] std::uint64_t natural(const char* column) const {
     return static_cast<std::uint64_t>(integer(column));
   }
+  [[nodiscard]] double real(const char* column) const;
   /// Reads text or a blob. NULL is empty.
   [[nodiscard]] std::string bytes(const char* column) const;
 

@@ -23,6 +23,8 @@ class StateFolder {
   /// The file that holds the highest job id that has been given out.
   [[nodiscard]] Path last_id() const { return root_ / "last-id"; }
   [[nodiscard]] Path token() const { return root_ / "token"; }
+  /// The folder of the other tokens' hashes; see TokenStore.
+  [[nodiscard]] Path tokens() const { return root_ / "tokens"; }
   /// The file that holds the API's address.
   [[nodiscard]] Path server() const { return root_ / "server"; }
   /// The file that holds the path of the API's certificate, if the API has one.

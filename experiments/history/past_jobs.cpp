@@ -17,25 +17,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// What each task's runs have used. The first release did not sum that up, so it is then pieced together from
-/// the mean durations and the few runs that are listed.
-std::vector<TaskUse> use_of(const JobRecord& record, const Job& job, const AttemptEnd& ending) {
-  if (ending.use.size() == job.tasks.size()) return ending.use;
-  std::vector<TaskUse> use(job.tasks.size());
-  for (const RunRecord& run : ending.runs) {
-    if (run.result && run.id.task < use.size()) use[run.id.task].add_run(run);
-  }
-  if (record.state != JobState::kSucceeded || ending.durations.size() != use.size()) return use;
-  for (std::size_t i = 0; i < use.size(); ++i) {
-    if (ending.durations[i] == kNever) continue;
-    use[i].instances = job.tasks[i].instances;
-    use[i].seconds = to_seconds(ending.durations[i]) * job.tasks[i].instances;
-    use[i].lost_seconds = 0;
-    if (use.size() == 1) use[i].last_end = std::max(use[i].last_end, record.ended);
-  }
-  return use;
-}
-
 /// In a workload, a task's name must be one word.
 std::string one_word(std::string name, std::size_t position) {
   constexpr std::string_view kBlanks = " \t\r\n";
@@ -103,7 +84,7 @@ Workload read_past_jobs(const fs::path& path) {
     store.for_each(state, [&](const JobRecord& job) {
       const JobSpecPtr spec = store.spec(job.id);
       TraceJob entry =
-          trace_job(job, *spec, use_of(job, spec->job, store.details(job.id).ending.value_or(AttemptEnd())));
+          trace_job(job, *spec, use_of(spec->job, store.details(job.id).ending.value_or(AttemptEnd())));
       if (entry.job.tasks.empty()) {
         ++workload.skipped["never ran"];
         return;

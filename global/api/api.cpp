@@ -28,7 +28,7 @@ bool is_public(const HttpRequest& request) {
 }
 
 int status_of(Rejection::Kind kind) {
-  constexpr std::array kStatuses = {404, 422, 409, 429, 507, 503};
+  constexpr std::array kStatuses = {404, 422, 409, 429, 507, 503, 403};
   return kStatuses.at(static_cast<std::size_t>(kind));
 }
 

@@ -58,7 +58,8 @@ JobPage read_page(const LiveGlobalAgent& agent, const HttpRequest& request) {
   }
   const std::int64_t limit = query_number(request, "limit", kLongestPage, kLongestPage);
   JobPage page{agent.store().list(
-      state, static_cast<JobId>(query_number(request, "before", kLargestQueryNumber, kLargestQueryNumber)),
+      {state, {value_of(request.query, "queue"), value_of(request.query, "name"), value_of(request.query, "user")},
+ std::string(trim(value_of(request.query, "q")))}, static_cast<JobId>(query_number(request, "before", kLargestQueryNumber, kLargestQueryNumber)),
       limit + 1)};
   page.has_more = std::ssize(page.jobs) > limit && limit > 0;
   page.jobs.resize(std::min(page.jobs.size(), static_cast<std::size_t>(limit)));

@@ -52,6 +52,12 @@ void AttemptStore::remove(const Attempt& attempt) {
                    {whole_of(attempt.job), attempt.number});
 }
 
+void AttemptStore::remove_all(JobId job) {
+  for (const char* const sql : {"DELETE FROM attempts WHERE job = ?", "DELETE FROM progress WHERE job = ?",
+                                "DELETE FROM preemptions WHERE victim = ?"})
+    database_.change(sql, {job});
+}
+
 std::vector<AttemptRecord> AttemptStore::of(JobId job) const {
   std::vector<AttemptRecord> attempts;
   database_.query(

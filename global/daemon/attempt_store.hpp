@@ -45,6 +45,8 @@ class AttemptStore {
 
   void save(const AttemptRecord& attempt);
   void remove(const Attempt& attempt);
+  /// Removes all that is known of a job.
+  void remove_all(JobId job);
   /// Oldest first.
   [[nodiscard]] std::vector<AttemptRecord> of(JobId job) const;
 

@@ -26,7 +26,9 @@ ClusterSessions::ClusterSessions(Time now, JobStore& store, std::string federati
     : store_(store), federation_(std::move(federation)), lease_(lease), delivery_(delivery) {
   for (ClusterRecord& stored : store.clusters()) {
     ids_[stored.hello.name] = static_cast<ClusterId>(members_.size());
-    // The cluster counts as heard now, since its lease may have been renewed just before this start.
+    // The cluster counts as heard now, since its lease may have been renewed just before this start. A store
+    // that was restored may be older than that lease's length.
+    stored.lease = std::max(stored.lease, lease);
     members_.push_back({std::move(stored), now});
   }
 }
@@ -46,7 +48,7 @@ void ClusterSessions::set_mode(ClusterId id, ClusterMode mode) {
 std::optional<Join> ClusterSessions::check_join(Time now, const std::string& cluster, const Frame& frame,
                                                 bool has_jobs) {
   const std::optional<ClusterId> known = find(cluster);
-  const std::uint64_t last = known && record(*known).origin == frame.origin ? record(*known).session : 0;
+  const std::uint64_t last = known && record(*known).origin == frame.origin ? record(*known).session : store_.last_session_of_removed(frame.origin);
   if (frame.session <= last || frame.acknowledged > 0) {
     resets_.push_back(reset_of(cluster, frame, last, {}));
     return std::nullopt;
@@ -111,6 +113,18 @@ ClusterId ClusterSessions::open(Time now, Frame frame, const Join& join) {
 void ClusterSessions::close(ClusterId id) {
   members_[id].channel.reset();
   members_[id].check_lease_at = 0;
+}
+
+void ClusterSessions::ask_to_rejoin(ClusterId id) {
+  const ClusterRecord& cluster = record(id);
+  resets_.push_back({cluster.hello.name, {cluster.origin, cluster.session, cluster.session, {}, 0, 0, 0, ""}});
+}
+
+void ClusterSessions::remove(ClusterId id) {
+  store_.remove_cluster(id, record(id));
+  ids_.erase(record(id).hello.name);
+  members_.erase(members_.begin() + id);
+  for (auto& [name, other] : ids_) other -= other > id ? 1 : 0;
 }
 
 bool ClusterSessions::is_in_session(ClusterId id, const Frame& frame) const {

@@ -27,7 +27,7 @@ struct Reclaimable {
   bool unmovable = false;
 };
 
-/// ClusterSessions knows every cluster that has ever joined, and holds the global agent's end of the session
+/// ClusterSessions knows every cluster that has joined and not been removed, and holds the global agent's end of the session
 /// with each one that is connected. It decides who may join, who has gone silent and whose lease has lapsed,
 /// and leaves what that means for jobs to its owner. Only the daemon's loop thread may call it.
 ///
@@ -60,6 +60,14 @@ class ClusterSessions {
   /// Opens and stores the session that `check_join` has accepted. A new cluster gets the next id.
   ClusterId open(Time now, Frame frame, const Join& join);
   void close(ClusterId id);
+  /// Tells a connected cluster that its session is over, so that it begins another at once. Call `close` next.
+  void ask_to_rejoin(ClusterId id);
+  /// Forgets a disconnected cluster. Those after it move down by one id.
+  void remove(ClusterId id);
+  /// Whether the cluster's heartbeat still comes.
+  [[nodiscard]] bool is_alive(Time now, ClusterId id) const {
+    return is_connected(id) && now < last_heard(id) + (4 * delivery_.heartbeat);
+  }
 
   /// Whether the frame belongs to the cluster's open session.
   [[nodiscard]] bool is_in_session(ClusterId id, const Frame& frame) const;

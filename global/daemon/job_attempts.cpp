@@ -73,6 +73,7 @@ Deliver JobTable::note_sent(Time now, const Assign& assign, ClusterId cluster) {
 void JobTable::note_started(Time start, bool pending, OpenAttempt& attempt) {
   const JobId id = attempt.record.attempt.job;
   JobRecord& record = owner_of(id).record;
+  attempt.start = std::max(start, record.submitted);
   if (!std::exchange(attempt.record.started, true)) {
     attempt.tally.running = 1;  // a cluster sends a tally only for more
     if (is_piece(id)) store_.attempts().save(attempt.record);
@@ -80,8 +81,9 @@ void JobTable::note_started(Time start, bool pending, OpenAttempt& attempt) {
   if (pending || record.state == JobState::kRunning) return;
   backlog_.count(record, -1);
   set_state(record, JobState::kRunning);
-  if (record.started == 0) record.started = std::max(start, record.submitted);
-  ++record.starts;
+  if (record.started == 0) record.started = attempt.start;
+  if (++record.starts == 1)
+    store_.usage().add_start({record.queue, record.user, attempt.record.cluster}, record.submitted, record.started);
   changed_jobs_.insert(record.id);
 }
 
@@ -113,7 +115,23 @@ void JobTable::fail(LiveJob& job, const std::string& message, std::int32_t exit_
   if (!std::exchange(job.record.failing, true)) stop_attempts(job);
 }
 
-void JobTable::take_back(Time now, const OpenAttempt& attempt, const std::string& why) {
+std::pair<UsageKey, Charge> JobTable::estimate_usage(const OpenAttempt& attempt, Time until) const {
+  const LiveJob& job = jobs_.at(whole_of(attempt.record.attempt.job));
+  return {{job.record.queue, job.record.user, attempt.record.cluster},
+          estimated_charge(job.spec->job, attempt.record, attempt.tally.running, attempt.start, until,
+                           agent_.view(attempt.cluster).hello())};
+}
+
+void JobTable::charge_lost(const OpenAttempt& attempt, Time until) {
+  if (!attempt.record.started) return;
+  auto [key, charge] = estimate_usage(attempt, until);
+  charge.sums.lost_core_seconds = charge.sums.core_seconds;
+  charge.sums.lost_gpu_seconds = charge.sums.gpu_seconds;
+  store_.usage().add(key, charge);
+}
+
+void JobTable::take_back(Time now, const OpenAttempt& attempt, const std::string& why, Time last_seen) {
+  charge_lost(attempt, last_seen);
   note_ended(now, attempt, {attempt.record.attempt, JobState::kQueued, why, -1, now, {}, {}});
 }
 
@@ -150,7 +168,10 @@ void JobTable::note_ended(Time now, const OpenAttempt& open, const AttemptEnd& o
 void JobTable::store_results(LiveJob& job, const AttemptRecord& attempt, const AttemptEnd& outcome,
                              const InstanceRanges& remaining) {
   const JobId id = attempt.attempt.job;
-  if (has_ended(outcome.state) || !remaining.empty()) {
+  const bool keeps_results = has_ended(outcome.state) || !remaining.empty();
+  for (const Charge& charge : reported_charges(job.spec->job, attempt, outcome, keeps_results))
+    store_.usage().add({job.record.queue, job.record.user, attempt.cluster}, charge);
+  if (keeps_results) {
     job.add_results(attempt, outcome, remaining);
     store_.set_details(job.record.id, job.details);
     if (is_piece(id) || !remaining.empty()) {
@@ -229,7 +250,7 @@ void JobTable::learn_run_times(Time now, JobId id, std::vector<Time> run_times) 
   for (const PastRun& run : agent_.note_run_times(id, run_times)) store_.run_times().add(run);
 }
 
-std::vector<Attempt> JobTable::reconcile(Time now, ClusterId cluster, std::vector<Attempt> attempts) {
+std::vector<Attempt> JobTable::reconcile(Time now, ClusterId cluster, std::vector<Attempt> attempts, Time last_seen) {
   std::ranges::sort(attempts);
   for (const JobId expected : std::set(at(cluster))) {
     const OpenAttempt& open = *find_open(expected);
@@ -237,9 +258,10 @@ std::vector<Attempt> JobTable::reconcile(Time now, ClusterId cluster, std::vecto
     if (std::ranges::binary_search(attempts, attempt.attempt)) continue;
     const char* const why = "its cluster's store no longer has it";
     if (attempt.started && !owner_of(expected).spec->job.movable) {
+      charge_lost(open, last_seen);
       note_ended(now, open, {attempt.attempt, JobState::kFailed, why, -1, now, {}, {}});
     } else {
-      take_back(now, open, attempt.started ? why : "");
+      take_back(now, open, attempt.started ? why : "", last_seen);
     }
   }
   std::erase_if(attempts, [&](const Attempt& attempt) { return find_open(attempt, cluster) != nullptr; });

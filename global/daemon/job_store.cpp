@@ -3,78 +3,13 @@
 #include <algorithm>
 
 #include "transport/codec/live_codec.hpp"
+#include <utility>
 
 namespace fedsched {
 namespace {
 
-/// Fills in the columns that the second version adds to `jobs`. A job whose spec is damaged keeps its zeros.
-void count_instances(Database& database) {
-  database.query("SELECT id, spec FROM specs", {}, [&](const SqlRow& row) {
-    try {
-      const auto spec = from_bytes<JobSpecPtr>(row.bytes("spec"));
-      database.change(
-          "UPDATE jobs SET user = ?1, instances = ?2, succeeded = iif(state = 2, ?2, 0), failed = state = 3 "
-          "WHERE id = ?3",
-          {spec->job.user, spec->job.instances(), row.natural("id")});
-    } catch (const ProtocolError&) {
-      return;
-    }
-  });
-}
-
-/// Turns each task's last two durations into the third version's run times.
-void convert_durations(Database& database) {
-  database.query("SELECT task, job, latest, earlier FROM durations WHERE job != ''", {},
-                 [&](const SqlRow& row) {
-                   const TaskTraits traits = traits_of_names(row.bytes("job"), row.bytes("task"));
-                   database.change(
-                       "INSERT INTO run_times (user, name, stem, shape, estimate, run_time) "
-                       "VALUES (0, ?1, ?2, 0, ?3, ?4), (0, ?1, ?2, 0, ?3, ?5)",
-                       {traits.name, traits.stem, kNever, row.integer("earlier"), row.integer("latest")});
-                 });
-}
-
-// Times are microseconds since 1970, and blobs are msgpack. To change the tables, append a Migration.
-constexpr std::array kJobMigrations = {
-    Migration{R"(
-  CREATE TABLE jobs (id INTEGER PRIMARY KEY, name TEXT NOT NULL, queue TEXT NOT NULL, priority INTEGER NOT NULL,
-    state INTEGER NOT NULL, cluster TEXT NOT NULL, attempt INTEGER NOT NULL, starts INTEGER NOT NULL,
-    submitted INTEGER NOT NULL, started INTEGER NOT NULL, ended INTEGER NOT NULL, cancelling INTEGER NOT NULL,
-    exit_code INTEGER NOT NULL, message TEXT NOT NULL);
-  CREATE INDEX jobs_by_state ON jobs (state);
-  CREATE TABLE specs (id INTEGER PRIMARY KEY, spec BLOB NOT NULL);
-  CREATE TABLE details (id INTEGER PRIMARY KEY, rating BLOB NOT NULL, ending BLOB NOT NULL);
-  CREATE TABLE receipts (key TEXT PRIMARY KEY, first INTEGER NOT NULL, count INTEGER NOT NULL,
-    digest INTEGER NOT NULL) WITHOUT ROWID;
-  CREATE TABLE queues (name TEXT PRIMARY KEY, queued INTEGER NOT NULL, running INTEGER NOT NULL,
-    succeeded INTEGER NOT NULL, failed INTEGER NOT NULL, cancelled INTEGER NOT NULL) WITHOUT ROWID;
-  CREATE TABLE clusters (id INTEGER PRIMARY KEY, hello BLOB NOT NULL, executor TEXT NOT NULL, origin TEXT NOT NULL,
-    session INTEGER NOT NULL, lease INTEGER NOT NULL, mode INTEGER NOT NULL);
-  CREATE TABLE durations (task TEXT, job TEXT, latest INTEGER NOT NULL, earlier INTEGER NOT NULL,
-    PRIMARY KEY (task, job)) WITHOUT ROWID;)"},
-    Migration{R"(
-  ALTER TABLE jobs ADD COLUMN user TEXT NOT NULL DEFAULT '';
-  ALTER TABLE jobs ADD COLUMN failing INTEGER NOT NULL DEFAULT 0;
-  ALTER TABLE jobs ADD COLUMN instances INTEGER NOT NULL DEFAULT 0;
-  ALTER TABLE jobs ADD COLUMN succeeded INTEGER NOT NULL DEFAULT 0;
-  ALTER TABLE jobs ADD COLUMN failed INTEGER NOT NULL DEFAULT 0;
-  CREATE TABLE attempts (job INTEGER, number INTEGER, piece INTEGER NOT NULL, cluster TEXT NOT NULL,
-    instances BLOB NOT NULL, started INTEGER NOT NULL, open INTEGER NOT NULL, PRIMARY KEY (job, number)) WITHOUT ROWID;
-  CREATE TABLE progress (job INTEGER PRIMARY KEY, undone BLOB NOT NULL);
-  CREATE TABLE preemptions (victim INTEGER, attempt INTEGER, winner INTEGER, reclaims INTEGER NOT NULL,
-    cluster TEXT NOT NULL, instances INTEGER NOT NULL, time INTEGER NOT NULL,
-    PRIMARY KEY (victim, attempt, winner)) WITHOUT ROWID;
-  CREATE INDEX preemptions_by_winner ON preemptions (winner);)",
-              count_instances},
-    Migration{R"(
-  CREATE TABLE run_times (number INTEGER PRIMARY KEY, user INTEGER NOT NULL, name INTEGER NOT NULL,
-    stem INTEGER NOT NULL, shape INTEGER NOT NULL, estimate INTEGER NOT NULL, run_time INTEGER NOT NULL);)",
-              convert_durations},
-    Migration{"DROP TABLE durations;"},
-    Migration{"ALTER TABLE jobs ADD COLUMN suspended INTEGER NOT NULL DEFAULT 0;"}};
-
 /// A query for the columns that `record_of` reads.
-std::string select_jobs(const char* rest) {
+std::string select_jobs(const std::string& rest) {
   return std::string(
              "SELECT id, name, queue, priority, state, cluster, attempt, starts, submitted, started, ended, "
              "cancelling, exit_code, message, user, failing, instances, succeeded, failed, suspended FROM "
@@ -110,13 +45,11 @@ int number_of(JobState state) { return static_cast<int>(state); }
 
 }  // namespace
 
-constinit const Schema kJobSchema = {"job store", 0x46534a53, kJobMigrations};
-
 JobId JobStore::last_id() const {
   JobId id = 0;
   database_.query("SELECT max(id) AS last FROM jobs", {},
                   [&](const SqlRow& row) { id = row.natural("last"); });
-  return id;
+  return std::max<JobId>(id, std::stoull(database_.get("last_pruned").value_or("0")));
 }
 
 void JobStore::add(const JobRecord& job, const JobSpecPtr& spec) {
@@ -166,16 +99,19 @@ JobDetails JobStore::details(JobId id) const {
   return details;
 }
 
-std::vector<JobRecord> JobStore::list(std::optional<JobState> state, JobId before, std::int64_t limit) const {
-  static const std::string in_state = select_jobs("WHERE state = ? AND id < ? ORDER BY id DESC LIMIT ?");
-  static const std::string in_any_state = select_jobs("WHERE id < ? ORDER BY id DESC LIMIT ?");
+std::vector<JobRecord> JobStore::list(const JobSearch& search, JobId before, std::int64_t limit) const {
+  static const std::string matching = R"(
+    id < ?2 AND (?3 = '' OR queue = ?3) AND (?4 = '' OR name = ?4) AND (?5 = '' OR user = ?5)
+    AND (?6 = '' OR CAST(id AS TEXT) = ?6 OR instr(lower(name || char(10) || user || char(10) || queue), lower(?6)))
+    ORDER BY id DESC LIMIT ?7)";
+  static const std::string in_state = select_jobs("WHERE state = ?1 AND" + matching);
+  static const std::string in_any_state = select_jobs("WHERE" + matching);
+  const JobFilter& filter = search.filter;
   std::vector<JobRecord> jobs;
-  const auto add = [&](const SqlRow& row) { jobs.push_back(record_of(row)); };
-  if (state) {
-    database_.query(in_state.c_str(), {number_of(*state), before, limit}, add);
-  } else {
-    database_.query(in_any_state.c_str(), {before, limit}, add);
-  }
+  database_.query((search.state ? in_state : in_any_state).c_str(),
+                  {number_of(search.state.value_or(JobState())), before, filter.queue, filter.name, filter.user,
+                   search.text, limit},
+                  [&](const SqlRow& row) { jobs.push_back(record_of(row)); });
   return jobs;
 }
 
@@ -193,6 +129,25 @@ std::vector<JobId> JobStore::unfinished(const JobFilter& filter) const {
   }
   std::ranges::sort(ids);
   return ids;
+}
+
+std::int64_t JobStore::prune(Time ended_before, JobId& after) {
+  constexpr std::int64_t kMostAtOnce = 2000;
+  std::vector<JobId> old;
+  database_.query("SELECT id, state, ended FROM jobs WHERE id > ? ORDER BY id LIMIT ?",
+                  {std::exchange(after, 0), kMostAtOnce}, [&](const SqlRow& row) {
+                    after = row.natural("id");
+                    if (has_ended(static_cast<JobState>(row.integer("state"))) && row.integer("ended") < ended_before)
+                      old.push_back(after);
+                  });
+  if (!old.empty() && old.back() == last_id()) database_.put("last_pruned", std::to_string(old.back()));
+  for (const JobId id : old) {
+    for (const char* const sql : {"DELETE FROM jobs WHERE id = ?", "DELETE FROM specs WHERE id = ?",
+                                  "DELETE FROM details WHERE id = ?"})
+      database_.change(sql, {id});
+    attempts_.remove_all(id);
+  }
+  return std::ssize(old);
 }
 
 std::optional<Receipt> JobStore::find_receipt(const std::string& key) const {
@@ -251,6 +206,18 @@ void JobStore::set_cluster(ClusterId id, const ClusterRecord& cluster) {
       "?)",
       {id, Blob{to_bytes(cluster.hello)}, cluster.executor, cluster.origin, cluster.session, cluster.lease,
        static_cast<int>(cluster.mode)});
+}
+
+void JobStore::remove_cluster(ClusterId id, const ClusterRecord& cluster) {
+  database_.change("DELETE FROM clusters WHERE id = ?", {id});
+  // Two steps, since no two rows may have one id at any moment.
+  database_.change("UPDATE clusters SET id = -id WHERE id > ?", {id});
+  database_.change("UPDATE clusters SET id = -id - 1 WHERE id < 0");
+  database_.put("removed " + cluster.origin, std::to_string(cluster.session));
+}
+
+std::uint64_t JobStore::last_session_of_removed(const std::string& origin) const {
+  return std::stoull(database_.get("removed " + origin).value_or("0"));
 }
 
 }  // namespace fedsched

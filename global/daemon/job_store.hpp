@@ -1,5 +1,5 @@
 // A JobStore holds the global agent's jobs and clusters in its Database, so that a restart loses none. All
-// SQL for the tables of `global.db` is behind this interface, its AttemptStore and its RunTimeStore.
+// SQL for the tables of `global.db` is behind this interface, the stores that it owns, and QueuePeaks.
 #pragma once
 
 #include <array>
@@ -10,6 +10,7 @@
 #include "common/storage/database.hpp"
 #include "global/daemon/attempt_store.hpp"
 #include "global/daemon/run_time_store.hpp"
+#include "global/usage/usage_store.hpp"
 
 namespace fedsched {
 
@@ -85,6 +86,14 @@ struct JobFilter {
   }
 };
 
+/// A JobSearch selects jobs for a list.
+struct JobSearch {
+  std::optional<JobState> state = std::nullopt;
+  JobFilter filter = {};
+  /// A job's id, or a part of its name, user or queue. The case of ASCII letters does not matter.
+  std::string text = {};
+};
+
 /// A Receipt records the jobs of one submission, whose ids are consecutive, under its idempotency key.
 struct Receipt {
   JobId first = 0;
@@ -99,13 +108,15 @@ using JobCounts = std::array<std::int64_t, kJobStateNames.size()>;
 /// The database must outlive the JobStore, and the database's owner commits.
 class JobStore {
  public:
-  explicit JobStore(Database& database) : database_(database), attempts_(database), run_times_(database) {}
+  explicit JobStore(Database& database) : database_(database), attempts_(database), run_times_(database), usage_(database) {}
 
   [[nodiscard]] AttemptStore& attempts() { return attempts_; }
   [[nodiscard]] const AttemptStore& attempts() const { return attempts_; }
   [[nodiscard]] RunTimeStore& run_times() { return run_times_; }
+  [[nodiscard]] UsageStore& usage() { return usage_; }
+  [[nodiscard]] const UsageStore& usage() const { return usage_; }
 
-  /// The highest job id; 0 if there is no job.
+  /// The highest id that a job has had; 0 if there was none.
   [[nodiscard]] JobId last_id() const;
   void add(const JobRecord& job, const JobSpecPtr& spec);
   void update(const JobRecord& job);
@@ -116,13 +127,17 @@ class JobStore {
   [[nodiscard]] JobSpecPtr spec(JobId id) const;
   [[nodiscard]] JobDetails details(JobId id) const;
   /// The latest `limit` jobs with an id below `before`, newest first.
-  [[nodiscard]] std::vector<JobRecord> list(std::optional<JobState> state, JobId before,
-                                            std::int64_t limit) const;
+  [[nodiscard]] std::vector<JobRecord> list(const JobSearch& search, JobId before, std::int64_t limit) const;
   /// Visits the jobs in that state, oldest first.
   void for_each(JobState state, const std::function<void(const JobRecord&)>& visit) const;
 
   /// The ids of the unfinished jobs that match, ascending.
   [[nodiscard]] std::vector<JobId> unfinished(const JobFilter& filter) const;
+
+  /// Looks at a few thousand jobs with ids above `after`, and deletes those that ended before that time. Their
+  /// usage, their queues' counts and their receipts stay. Returns how many it has deleted, and moves `after` on;
+  /// to 0 once no job is left to look at.
+  std::int64_t prune(Time ended_before, JobId& after);
 
   [[nodiscard]] std::optional<Receipt> find_receipt(const std::string& key) const;
   /// The unfinished jobs whose idempotency keys begin with `prefix`, by the rest of the key.
@@ -136,11 +151,16 @@ class JobStore {
   /// All clusters, indexed by ClusterId.
   [[nodiscard]] std::vector<ClusterRecord> clusters() const;
   void set_cluster(ClusterId id, const ClusterRecord& cluster);
+  /// The clusters after it move down by one id. Only the number of its last session is kept.
+  void remove_cluster(ClusterId id, const ClusterRecord& cluster);
+  /// That number, by the removed cluster's `origin`; 0 if there is none.
+  [[nodiscard]] std::uint64_t last_session_of_removed(const std::string& origin) const;
 
  private:
   Database& database_;
   AttemptStore attempts_;
   RunTimeStore run_times_;
+  UsageStore usage_;
 };
 
 }  // namespace fedsched

@@ -9,6 +9,8 @@
 
 namespace fedsched {
 
+Rejection no_such_job(JobId id) { return {Rejection::Kind::kUnknown, fmt::format("there is no job {}", id)}; }
+
 JobTable::JobTable(JobStore& store, GlobalAgent& agent, const QueueLimits& limits,
                    std::vector<LogEvent>& events)
     : store_(store),
@@ -52,7 +54,8 @@ void JobTable::load_dispatched(Time now, const JobRecord& record,
     if (!attempt.open) continue;
     const JobId id = attempt.attempt.job;
     const ClusterId cluster = clusters.at(attempt.cluster);
-    job.open[id] = {attempt, cluster, {.running = attempt.started ? 1 : 0}};
+    job.open[id] = {attempt, cluster, {.running = attempt.started ? 1 : 0},
+ std::max(record.started, static_cast<Time>(attempt.attempt.number))};
     by_cluster_[cluster].insert(id);
     dispatched.push_back(
         {whole->split ? make_piece(*whole, id, attempt.instances) : Portion{whole, job.undone}, cluster,
@@ -130,10 +133,18 @@ void JobTable::hand_to_agent(Time now, JobRecord record, JobSpecPtr spec) {
 }
 
 void JobTable::submit_to_agent(Time now, LiveJob& job) {
-  if (const std::optional<std::string> why = agent_.readmit(job_of(job.spec), job.undone)) {
-    job.record.message = "the federation has changed, and it can no longer run: " + *why;
-    finish(job, JobState::kFailed, now);
+  if (const std::optional<std::string> why = agent_.readmit(job_of(job.spec), job.undone)) give_up(now, job.record.id, *why);
+}
+
+void JobTable::give_up(Time now, JobId id, const std::string& why) {
+  const std::string message = "the federation has changed, and it can no longer run: " + why;
+  const auto found = jobs_.find(id);
+  if (found == jobs_.end()) {
+    if (std::optional<JobRecord> record = store_.find(id)) close(std::move(*record), JobState::kFailed, now, message);
+    return;
   }
+  fail(found->second, message, -1);
+  if (found->second.open.empty()) finish(found->second, JobState::kFailed, now);
 }
 
 void JobTable::admit(Time now) {
@@ -141,6 +152,7 @@ void JobTable::admit(Time now) {
     if (const LiveJob* const job = find(bar_ends_.extract(bar_ends_.begin()).value().second))
       update_bars(now, *job);
   }
+  if (agent_.views().empty()) return;  // the agent can hold no job before it has a cluster
   while (const std::optional<JobId> id = backlog_.pop()) {
     std::optional<JobRecord> record = store_.find(*id);
     if (record && record->state == JobState::kQueued)
@@ -152,7 +164,7 @@ void JobTable::cancel(Time now, JobId id) {
   const auto found = jobs_.find(id);
   if (found == jobs_.end()) {
     std::optional<JobRecord> record = store_.find(id);
-    if (!record) throw Rejection(Rejection::Kind::kUnknown, fmt::format("there is no job {}", id));
+    if (!record) throw no_such_job(id);
     if (!has_ended(record->state)) close(std::move(*record), JobState::kCancelled, now, {});
     return;
   }

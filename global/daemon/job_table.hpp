@@ -16,7 +16,7 @@ namespace fedsched {
 /// A Rejection says that an API request was turned down and changed nothing.
 class Rejection : public std::runtime_error {
  public:
-  enum class Kind : std::uint8_t { kUnknown, kCannotRun, kConflict, kQueueFull, kDiskFull, kUnavailable };
+  enum class Kind : std::uint8_t { kUnknown, kCannotRun, kConflict, kQueueFull, kDiskFull, kUnavailable, kForbidden };
 
   Rejection(Kind kind, const std::string& message) : std::runtime_error(message), kind_(kind) {}
   [[nodiscard]] Kind kind() const { return kind_; }
@@ -24,6 +24,8 @@ class Rejection : public std::runtime_error {
  private:
   Kind kind_;
 };
+
+Rejection no_such_job(JobId id);
 
 struct QueueLimits {
   /// The most jobs that may be queued.
@@ -48,6 +50,8 @@ class JobTable {
   void skip_ids_to(JobId id) { last_id_ = std::max(last_id_, id); }
   /// Throws Rejection if there is no such job.
   void cancel(Time now, JobId id);
+  /// Fails an unfinished job that a change to the federation has left unable to run.
+  void give_up(Time now, JobId id, const std::string& why);
   /// Holds an unfinished job back and stops its attempts, or lets it go on. A job whose attempts are still
   /// stopping stays suspended.
   void set_suspended(Time now, JobId id, bool suspended);
@@ -77,12 +81,16 @@ class JobTable {
   void note_tally(Time now, OpenAttempt& attempt, const Tally& tally);
   // These two destroy the OpenAttempt, and the LiveJob if that ends the job.
   /// Closes an attempt that its cluster no longer has, and queues all its instances again.
-  void take_back(Time now, const OpenAttempt& attempt, const std::string& why);
+  /// Its instances are thought to have run until `last_seen`.
+  void take_back(Time now, const OpenAttempt& attempt, const std::string& why, Time last_seen);
   void note_ended(Time now, const OpenAttempt& open, const AttemptEnd& outcome);
   /// Compares the table with the attempts that a joining cluster says it has. A job that the cluster lacks is
   /// taken back, or fails if it had started and is not movable. Returns the attempts that the cluster must
   /// drop.
-  std::vector<Attempt> reconcile(Time now, ClusterId cluster, std::vector<Attempt> attempts);
+  std::vector<Attempt> reconcile(Time now, ClusterId cluster, std::vector<Attempt> attempts, Time last_seen);
+
+  /// What an open attempt is thought to have used by then.
+  [[nodiscard]] std::pair<UsageKey, Charge> estimate_usage(const OpenAttempt& attempt, Time until) const;
 
   /// Writes the changed jobs and counts to the store.
   void flush();
@@ -111,9 +119,11 @@ class JobTable {
   void learn_run_times(Time now, JobId id, std::vector<Time> run_times);
   /// Notes that the job will fail, once its attempts have stopped.
   void fail(LiveJob& job, const std::string& message, std::int32_t exit_code);
-  /// Bars the cluster that has refused a job or a piece, or fails the job if no cluster is left to try.
+  /// Charges an attempt that will never be reported on, as lost work.
+  void charge_lost(const OpenAttempt& attempt, Time until);
   void store_results(LiveJob& job, const AttemptRecord& attempt, const AttemptEnd& outcome,
                      const InstanceRanges& remaining);
+  /// Bars the cluster that has refused a job or a piece, or fails the job if no cluster is left to try.
   void note_refusal(Time now, JobId id, ClusterId cluster, const AttemptEnd& outcome);
   /// Tells the agent which clusters the job is barred from now.
   void update_bars(Time now, const LiveJob& job);

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "common/base/text.hpp"
+#include "global/usage/past_usage.hpp"
 #include "transport/codec/frontier_summary.hpp"
 #include "transport/codec/live_codec.hpp"
 
@@ -25,6 +26,15 @@ void convert(const Hello& hello, Time now, Summary& summary) {
   summary.time = now;
 }
 
+void convert(Time peer_now, Time now, AttemptEnd& outcome) {
+  outcome.end = std::min(by_our_clock(outcome.end, peer_now, now), now);
+  for (TaskUse& use : outcome.use) {
+    if (use.first_start == kNever) continue;
+    use.first_start = by_our_clock(use.first_start, peer_now, now);
+    use.last_end = by_our_clock(use.last_end, peer_now, now);
+  }
+}
+
 std::unique_ptr<GlobalAgent> make_agent(GlobalPolicy parts, const Rules& rules) {
   auto agent = std::make_unique<GlobalAgent>(std::vector<Hello>(), std::move(parts.router),
                                              std::move(parts.order), nullptr, rules);
@@ -43,24 +53,58 @@ LiveGlobalAgent::LiveGlobalAgent(Time now, Database& database, LiveGlobalOptions
       store_(database),
       name_(database.get("name").value_or(fresh_name)),
       policy_(database, options_.policy, options_.make_parts),
-      agent_(make_agent(policy_.make_parts(0), options_.rules)),
-      jobs_(store_, *agent_, options_.limits, events_),
-      sessions_(now, store_, name_, options_.lease, options_.delivery) {
+      rules_(database, options_.rules, options_.rules_written),
+      sessions_(now, store_, name_, options_.lease, options_.delivery),
+      queue_peaks_(database) {
   if (name_ == fresh_name) database.put("name", name_);
+  if (rules_.are_reloaded())
+    events_.push_back({LogEvent::Level::kWarning, "rules_kept",
+                       {{"reason", "they were reloaded after the federation file was last written"}}});
+  count_past_usage(database, store_);
+  load(now);
+}
+
+void LiveGlobalAgent::load(Time now) {
+  const JobId last_id = jobs_ ? jobs_->last_id() : 0;
+  jobs_.reset();
+  agent_ = make_agent(policy_.make_parts(0), rules_.get());
+  jobs_ = std::make_unique<JobTable>(store_, *agent_, options_.limits, events_);
+  jobs_->skip_ids_to(last_id);
   for (ClusterId id = 0; id < sessions_.size(); ++id) {
     agent_->join(id, sessions_.record(id).hello);
     agent_->disconnect(id);
   }
   install_policy();
-  jobs_.load(now, sessions_.ids());
-  if (const auto stored = database.get("past_use"))
+  jobs_->load(now, sessions_.ids());
+  if (const auto stored = database_.get("past_use"))
     agent_->ledger().restore_pasts(now, from_bytes<QueueAllowances>(*stored));
+  needs_round_ = true;
 }
 
-void LiveGlobalAgent::save_past_use(Time now) {
-  constexpr Time kPeriod = 60 * kSecond;
+void LiveGlobalAgent::unload() {
+  jobs_->flush();
+  database_.put("past_use", to_bytes(agent_->ledger().pasts()));
+  for (ClusterId id = 0; id < sessions_.size(); ++id) {
+    if (sessions_.is_connected(id)) sessions_.ask_to_rejoin(id);
+    end_session(id, {});
+  }
+}
+
+void LiveGlobalAgent::take_samples(Time now) {
+  constexpr Time kSavePeriod = 60 * kSecond;
+  if (now < next_sample_) return;
+  next_sample_ = now + kSecond;
+  if (history_.is_due(now)) history_.add(sample_load(now, view()));
+  for (const auto& [queue, counts] : jobs_->counts()) {
+    const std::int64_t queued = counts[static_cast<std::size_t>(JobState::kQueued)];
+    const std::int64_t running = counts[static_cast<std::size_t>(JobState::kRunning)];
+    const std::optional<QueueId> id = queued + running > 0 ? agent_->ledger().id_of(queue) : std::nullopt;
+    if (!id) continue;
+    const Amounts used = agent_->ledger().taken(*id);
+    queue_peaks_.add(queue, {now, used[0] / kCore, used[1], used[2] / kDevice, queued, running});
+  }
   if (now < next_save_ || agent_->ledger().size() == 1) return;
-  next_save_ = now + kPeriod;
+  next_save_ = now + kSavePeriod;
   database_.put("past_use", to_bytes(agent_->ledger().pasts()));
 }
 
@@ -73,18 +117,10 @@ void LiveGlobalAgent::install_policy() {
                        {{"reason", policy_.fallback_reason()}, {"instead", policy_.name_in_use()}}});
 }
 
-void LiveGlobalAgent::set_policy(const SerializedPolicy& policy) {
-  policy_.replace(policy);
-  install_policy();
-  for (ClusterId id = 0; id < sessions_.size(); ++id)
-    sessions_.send(id, Welcome{name_, policy, options_.lease, {}});
-  events_.push_back({LogEvent::Level::kInfo, "model_loaded", {{"policy", policy.name}}});
-}
-
 void LiveGlobalAgent::stop_if_unwanted(JobId id) {
-  const OpenAttempt* const attempt = jobs_.find_open(id);
+  const OpenAttempt* const attempt = jobs_->find_open(id);
   if (attempt == nullptr) return;
-  const LiveJob& job = jobs_.owner_of(id);
+  const LiveJob& job = jobs_->owner_of(id);
   if (job.is_ending() || job.record.suspended ||
       sessions_.record(attempt->cluster).mode == ClusterMode::kEvicted)
     sessions_.send(attempt->cluster,
@@ -92,26 +128,9 @@ void LiveGlobalAgent::stop_if_unwanted(JobId id) {
                         job.record.suspended});
 }
 
-bool LiveGlobalAgent::has_connected_cluster() const {
-  return std::ranges::any_of(sessions_.ids(),
-                             [&](const auto& entry) { return sessions_.is_connected(entry.second); });
-}
-
-void LiveGlobalAgent::set_mode(const std::string& cluster, ClusterMode mode) {
-  const std::optional<ClusterId> found = sessions_.find(cluster);
-  if (!found) {
-    std::vector<std::string> names;
-    names.reserve(sessions_.size());
-    for (const auto& [name, id] : sessions_.ids()) names.push_back(name);
-    throw Rejection(Rejection::Kind::kUnknown, unknown_word("cluster", cluster, names));
-  }
-  const ClusterId id = *found;
-  sessions_.set_mode(id, mode);
-  agent_->set_accepts(id, mode == ClusterMode::kActive && sessions_.is_connected(id));
-  for (const JobId job : jobs_.at(id)) stop_if_unwanted(job);
-  constexpr std::array<const char*, 3> kEvents = {"cluster_resumed", "cluster_draining", "cluster_evicted"};
-  events_.push_back(
-      {LogEvent::Level::kInfo, kEvents.at(static_cast<std::size_t>(mode)), {{"cluster", cluster}}});
+std::size_t LiveGlobalAgent::connected_clusters() const {
+  return static_cast<std::size_t>(std::ranges::count_if(
+      sessions_.ids(), [&](const auto& entry) { return sessions_.is_connected(entry.second); }));
 }
 
 void LiveGlobalAgent::receive(Time now, const std::string& cluster, Frame frame) {
@@ -122,7 +141,7 @@ void LiveGlobalAgent::receive(Time now, const std::string& cluster, Frame frame)
         handle_message(now, *known, from_bytes<ToGlobal>(message));
       return;
     }
-    const bool has_jobs = known && !jobs_.at(*known).empty();
+    const bool has_jobs = known && !jobs_->at(*known).empty();
     if (std::optional<Join> join = sessions_.check_join(now, cluster, frame, has_jobs))
       begin_session(now, std::move(frame), std::move(*join));
   } catch (const ProtocolError& problem) {
@@ -135,6 +154,7 @@ void LiveGlobalAgent::receive(Time now, const std::string& cluster, Frame frame)
 void LiveGlobalAgent::begin_session(Time now, Frame frame, Join join) {
   const std::optional<ClusterId> known = sessions_.find(join.hello.name);
   if (known && sessions_.is_connected(*known)) end_session(*known, {});
+  const Time last_seen = known ? sessions_.last_heard(*known) : now;
   const ClusterId id = sessions_.open(now, std::move(frame), join);
 
   agent_->join(id, std::move(join.hello));
@@ -144,12 +164,12 @@ void LiveGlobalAgent::begin_session(Time now, Frame frame, Join join) {
   convert(agent_->view(id).hello(), now, state.summary);
   agent_->receive(id, state);
 
-  std::vector<Attempt> stale = jobs_.reconcile(now, id, std::move(join.attempts));
+  std::vector<Attempt> stale = jobs_->reconcile(now, id, std::move(join.attempts), last_seen);
   sessions_.send(id, Welcome{name_, policy_.serialized(), options_.lease, std::move(stale)});
-  for (const JobId job : jobs_.at(id)) stop_if_unwanted(job);
+  for (const JobId job : jobs_->at(id)) stop_if_unwanted(job);
   events_.push_back({LogEvent::Level::kInfo,
                      "cluster_joined",
-                     {{"cluster", sessions_.record(id).hello.name}, {"jobs", jobs_.at(id).size()}}});
+                     {{"cluster", sessions_.record(id).hello.name}, {"jobs", jobs_->at(id).size()}}});
   if (!known) install_policy();
 }
 
@@ -168,14 +188,14 @@ void LiveGlobalAgent::check_clusters(Time now) {
     if (sessions_.has_gone_silent(now, id)) end_session(id, "it is silent");
     const std::optional<Reclaimable> reclaimable = sessions_.check_lease(now, id);
     if (!reclaimable) continue;
-    for (const JobId assigned : std::set(jobs_.at(id))) {
-      const bool movable = jobs_.owner_of(assigned).spec->job.movable;
+    for (const JobId assigned : std::set(jobs_->at(id))) {
+      const bool movable = jobs_->owner_of(assigned).spec->job.movable;
       if (movable ? reclaimable->movable : reclaimable->unmovable)
-        jobs_.take_back(
-            now, *jobs_.find_open(assigned),
-            movable ? "that went silent until its lease had lapsed" : "that was evicted while silent");
+        jobs_->take_back(
+            now, *jobs_->find_open(assigned),
+            movable ? "that went silent until its lease had lapsed" : "that was evicted while silent", sessions_.last_heard(id));
     }
-    if (reclaimable->movable && jobs_.at(id).empty()) agent_->vacate(id);
+    if (reclaimable->movable && jobs_->at(id).empty()) agent_->vacate(id);
   }
 }
 
@@ -198,26 +218,26 @@ void LiveGlobalAgent::apply_update(Time now, ClusterId id, Update update) {
       update.report.acknowledged, std::move(update.report.summary), update.report.fell_back, {}, {}, {}, {}};
   convert(agent_->view(id).hello(), now, report.summary);
   for (const JobStart& start : update.starts) {
-    OpenAttempt* const attempt = jobs_.find_open(start.attempt, id);
+    OpenAttempt* const attempt = jobs_->find_open(start.attempt, id);
     if (attempt == nullptr) continue;
     if (!attempt->record.started) report.started.push_back(start.attempt.job);
-    jobs_.note_started(by_our_clock(start.time, peer_now, now), start.pending, *attempt);
+    jobs_->note_started(by_our_clock(start.time, peer_now, now), start.pending, *attempt);
   }
   agent_->receive(id, report);
   sessions_.set_health(id, {update.usage, std::move(update.trouble), std::move(update.unmeasured)});
   for (const JobId returned : update.report.returned) {
-    const OpenAttempt* const attempt = jobs_.find_open(returned);
+    const OpenAttempt* const attempt = jobs_->find_open(returned);
     if (attempt != nullptr && attempt->cluster == id && !attempt->record.started)
-      jobs_.take_back(now, *attempt, {});
+      jobs_->take_back(now, *attempt, {}, now);
   }
   for (const auto& [of, tally] : update.tallies) {
-    if (OpenAttempt* const attempt = jobs_.find_open(of, id)) jobs_.note_tally(now, *attempt, tally);
+    if (OpenAttempt* const attempt = jobs_->find_open(of, id)) jobs_->note_tally(now, *attempt, tally);
   }
   Drop drop;
   for (AttemptEnd& outcome : update.endings) {
-    outcome.end = by_our_clock(outcome.end, peer_now, now);
-    if (const OpenAttempt* const attempt = jobs_.find_open(outcome.attempt, id))
-      jobs_.note_ended(now, *attempt, outcome);
+    convert(peer_now, now, outcome);
+    if (const OpenAttempt* const attempt = jobs_->find_open(outcome.attempt, id))
+      jobs_->note_ended(now, *attempt, outcome);
     drop.attempts.push_back(outcome.attempt);
   }
   if (!drop.attempts.empty()) sessions_.send(id, drop);
@@ -227,7 +247,7 @@ void LiveGlobalAgent::send_command(Time now, const Dispatch& dispatch) {
   std::visit(
       [&]<class Body>(const Body& body) {
         if constexpr (std::is_same_v<Body, Assign>) {
-          sessions_.send(dispatch.cluster, jobs_.note_sent(now, body, dispatch.cluster));
+          sessions_.send(dispatch.cluster, jobs_->note_sent(now, body, dispatch.cluster));
         } else {
           sessions_.send(dispatch.cluster, body);
         }
@@ -240,33 +260,40 @@ std::vector<AddressedFrame> LiveGlobalAgent::decide_and_commit(Time now) {
   constexpr int kMostRounds = 256;
   check_clusters(now);
   // Those that have not started go first, or they would start in the room that the others leave.
-  std::vector<JobId> stops = jobs_.take_stops();
+  std::vector<JobId> stops = jobs_->take_stops();
   std::ranges::stable_partition(stops, [&](JobId id) {
-    const OpenAttempt* const attempt = jobs_.find_open(id);
+    const OpenAttempt* const attempt = jobs_->find_open(id);
     return attempt != nullptr && !attempt->record.started;
   });
   for (const JobId id : stops) stop_if_unwanted(id);
-  jobs_.admit(now);
+  jobs_->admit(now);
   needs_round_ = true;
   for (int round = 0; round < kMostRounds && needs_round_; ++round) {
     const std::vector<Dispatch>& dispatches = agent_->decide(now);
     for (const Dispatch& dispatch : dispatches) send_command(now, dispatch);
     needs_round_ = !dispatches.empty();
   }
-  if (history_.is_due(now)) history_.add(sample_load(now, view()));
-  save_past_use(now);
-  jobs_.flush();
-  database_.commit();
+  take_samples(now);
+  commit();
   return sessions_.take_frames(now);
 }
 
+void LiveGlobalAgent::commit() {
+  jobs_->flush();
+  database_.commit();
+}
+
 Time LiveGlobalAgent::wake_time() const {
-  return std::min({needs_round_ ? 0 : agent_->wake_time(), sessions_.wake_time(), jobs_.wake_time()});
+  return std::min({needs_round_ ? 0 : agent_->wake_time(), sessions_.wake_time(), jobs_->wake_time()});
 }
 
 void LiveGlobalAgent::ask(const std::string& cluster, JobQuestion question,
                           PendingQuestions::Callback callback) {
-  const ClusterId id = sessions_.ids().at(cluster);
+  const std::optional<ClusterId> found = sessions_.find(cluster);
+  if (!found)
+    throw Rejection(Rejection::Kind::kUnknown,
+                    fmt::format("cluster {}, which had the job and its output, has been removed", quote(cluster)));
+  const ClusterId id = *found;
   if (!sessions_.is_connected(id)) {
     callback(std::nullopt);
     return;
@@ -277,7 +304,7 @@ void LiveGlobalAgent::ask(const std::string& cluster, JobQuestion question,
 
 FederationStatus LiveGlobalAgent::overview(Time now) const {
   return {now, policy_.name_in_use(), agent_->fell_back(), describe_clusters(now, view()),
-          describe_queues(view(), options_.rules)};
+          describe_queues(view(), rules_.get())};
 }
 
 bool LiveGlobalAgent::serves(const std::string& kube_namespace) const {

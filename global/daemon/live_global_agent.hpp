@@ -1,10 +1,12 @@
 #pragma once
 
 #include "global/daemon/active_policy.hpp"
+#include "global/daemon/active_rules.hpp"
 #include "global/daemon/cluster_sessions.hpp"
 #include "global/daemon/job_table.hpp"
 #include "global/daemon/pending_questions.hpp"
 #include "global/daemon/status.hpp"
+#include "global/usage/queue_peaks.hpp"
 
 namespace fedsched {
 
@@ -16,6 +18,8 @@ struct LiveGlobalOptions {
   Time lease = 30 * kSecond;
   QueueLimits limits = {};
   DeliveryOptions delivery = {};
+  /// When the file that has `rules` was last written; see ActiveRules.
+  Time rules_written = 0;
 };
 
 /// A LiveGlobalAgent is the global daemon without its sockets and clock, so that the fault simulation can run
@@ -39,19 +43,28 @@ class LiveGlobalAgent {
 
   // Requests that change something. They throw Rejection.
   Receipt submit(Time now, std::vector<JobSpec> specs, const std::string& key, std::uint64_t digest) {
-    return jobs_.submit(now, std::move(specs), key, digest);
+    return jobs_->submit(now, std::move(specs), key, digest);
   }
-  void cancel(Time now, JobId id) { jobs_.cancel(now, id); }
-  void set_suspended(Time now, JobId id, bool suspended) { jobs_.set_suspended(now, id, suspended); }
-  void skip_ids_to(JobId id) { jobs_.skip_ids_to(id); }
+  void cancel(Time now, JobId id) { jobs_->cancel(now, id); }
+  void set_suspended(Time now, JobId id, bool suspended) { jobs_->set_suspended(now, id, suspended); }
+  void skip_ids_to(JobId id) { jobs_->skip_ids_to(id); }
   void set_mode(const std::string& cluster, ClusterMode mode);
   /// Switches to the same policy with other models, here and in every cluster; see ActivePolicy::replace.
   void set_policy(const SerializedPolicy& policy);
+  /// Refuses rules under which a job that waits could never start.
+  void set_rules(Time now, Rules rules);
+  /// Forgets a cluster whose agent has stopped and that has no jobs. Returns the jobs that have failed, since
+  /// they fit nowhere else.
+  std::vector<JobId> remove_cluster(Time now, const std::string& cluster);
+  /// See JobStore::prune.
+  std::int64_t prune(Time ended_before, JobId& after) { return store_.prune(ended_before, after); }
 
   /// `cluster` is the name under which the transport has authenticated the sender.
   void receive(Time now, const std::string& cluster, Frame frame);
   /// Dispatches what can be dispatched, commits, and returns the frames that may now be sent.
   std::vector<AddressedFrame> decide_and_commit(Time now);
+  /// Commits without dispatching or sending anything. Requests may then be acknowledged too.
+  void commit();
   /// When to call `decide_and_commit` if nothing arrives before.
   [[nodiscard]] Time wake_time() const;
   /// The events to log. The driver empties the list.
@@ -61,25 +74,31 @@ class LiveGlobalAgent {
   [[nodiscard]] const JobStore& store() const { return store_; }
   /// Brings a record from the store up to date with the instances of the job's open attempts.
   [[nodiscard]] JobRecord with_open_attempts(const JobRecord& stored) const {
-    const LiveJob* const job = jobs_.find(stored.id);
+    const LiveJob* const job = jobs_->find(stored.id);
     return job != nullptr ? job->current_record() : stored;
   }
   /// Returns a job's record with those instances, or nothing if there is no such job.
   [[nodiscard]] std::optional<JobRecord> find(JobId id) const {
-    const LiveJob* const job = jobs_.find(id);
+    const LiveJob* const job = jobs_->find(id);
     return job != nullptr ? job->current_record() : store_.find(id);
   }
-  [[nodiscard]] JobId last_id() const { return jobs_.last_id(); }
-  [[nodiscard]] bool has_connected_cluster() const;
+  [[nodiscard]] JobId last_id() const { return jobs_->last_id(); }
+  [[nodiscard]] std::size_t connected_clusters() const;
+  /// Whether that cluster's agent has been heard just now.
+  [[nodiscard]] bool is_alive(Time now, const std::string& cluster) const { return sessions_.is_alive(now, id_of(cluster)); }
   [[nodiscard]] const SerializedPolicy& policy() const { return policy_.serialized(); }
+  [[nodiscard]] const Rules& rules() const { return rules_.get(); }
   [[nodiscard]] FederationStatus overview(Time now) const;
   [[nodiscard]] const LoadHistory& history() const { return history_; }
+  [[nodiscard]] const QueuePeaks& queue_peaks() const { return queue_peaks_; }
+  /// What was used in the hours that begin in this span, with an estimate for the attempts that are open.
+  [[nodiscard]] UsageTable usage(Time now, Time from, Time until) const { return sum_usage(now, view(), from, until); }
   /// The job must exist. If it is unfinished and the explanation has no reason, `ask` its cluster.
   [[nodiscard]] Explanation explain(Time now, JobId id) const { return build_explanation(now, view(), id); }
 
   /// Returns what a forecast of the job's start needs, or nothing unless the policy sees the job waiting.
   [[nodiscard]] std::optional<Snapshot> snapshot_for(Time now, JobId id) const {
-    const LiveJob* const job = jobs_.find(id);
+    const LiveJob* const job = jobs_->find(id);
     const bool is_barred = job != nullptr && job->refusals.next_to_end(now) != nullptr;
     return agent_->is_waiting(id) && !is_barred ? std::optional(agent_->snapshot(now)) : std::nullopt;
   }
@@ -88,16 +107,22 @@ class LiveGlobalAgent {
     return policy_.fallback_reason().empty() ? policy() : SerializedPolicy{policy_.name_in_use(), {}, {}, 0};
   }
 
-  /// Sends a question to a cluster that has joined at some time, and returns without waiting.
+  /// Sends a question to a cluster, and returns without waiting. Throws Rejection if it has been removed.
   void ask(const std::string& cluster, JobQuestion question, PendingQuestions::Callback callback);
 
  private:
-  [[nodiscard]] FederationView view() const { return {store_, jobs_, *agent_, sessions_}; }
+  [[nodiscard]] FederationView view() const { return {store_, *jobs_, *agent_, sessions_}; }
+  /// Throws Rejection if there is no such cluster.
+  [[nodiscard]] ClusterId id_of(const std::string& cluster) const;
+  /// Makes the agent and the job table from the store. All clusters must be disconnected.
+  void load(Time now);
+  /// Stores what `load` needs, and has every cluster join anew. Rules and clusters are woven through the agent,
+  /// so a change to them takes the same way as a restart.
+  void unload();
   /// Gives the agent new policy parts, after the policy or the number of clusters has changed.
   void install_policy();
-  /// Stores the queues' past use now and then, so that fair share remembers it after a restart.
-  void save_past_use(Time now);
-
+  /// Keeps the histories up to date, and now and then stores the queues' past use for fair share.
+  void take_samples(Time now);
   void begin_session(Time now, Frame frame, Join join);
   /// Logs the cluster as lost, unless `why` is empty.
   void end_session(ClusterId id, const std::string& why);
@@ -118,11 +143,14 @@ class LiveGlobalAgent {
   /// The store's unique name, by which a cluster tells this federation from another.
   std::string name_;
   ActivePolicy policy_;
+  ActiveRules rules_;
   std::unique_ptr<GlobalAgent> agent_;
-  JobTable jobs_;
+  std::unique_ptr<JobTable> jobs_;
   ClusterSessions sessions_;
   PendingQuestions questions_;
   LoadHistory history_;
+  QueuePeaks queue_peaks_;
+  Time next_sample_ = 0;
   Time next_save_ = 0;
   /// Whether the agent's last round still dispatched something, so that another is due at once.
   bool needs_round_ = true;

@@ -28,6 +28,13 @@ class LoadHistory {
     if (samples_.size() > kMostSamples) samples_.pop_front();
   }
 
+  /// The clusters after it move down by one id.
+  void remove_cluster(std::uint32_t id) {
+    for (LoadSample& sample : samples_) {
+      if (id < sample.reserved.size()) sample.reserved.erase(sample.reserved.begin() + id);
+    }
+  }
+
   [[nodiscard]] auto begin() const { return samples_.begin(); }
   [[nodiscard]] auto end() const { return samples_.end(); }
 

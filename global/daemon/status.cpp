@@ -15,6 +15,7 @@ namespace {
 std::optional<Reason> reason_for_wait(Time now, const FederationView& federation, JobId id) {
   const ClusterSessions& sessions = federation.sessions;
   const LiveJob* const job = federation.jobs.find(id);
+  if (sessions.size() == 0) return Reason{wait_code::kOutage, {}, "the federation has no cluster"};
   if (job == nullptr)
     return Reason{wait_code::kBacklog,
                   {},
@@ -97,6 +98,23 @@ Explanation build_explanation(Time now, const FederationView& federation, JobId 
   if (!result.job.cluster.empty()) result.scorecard = std::move(details.scorecard);
   if (details.ending) result.runs = std::move(details.ending->runs);
   return result;
+}
+
+UsageTable sum_usage(Time now, const FederationView& federation, Time from, Time until) {
+  UsageTable table = federation.store.usage().between(from, until);
+  const ClusterSessions& sessions = federation.sessions;
+  for (ClusterId cluster = 0; cluster < sessions.size(); ++cluster) {
+    const Time last_seen = sessions.is_connected(cluster) ? now : sessions.last_heard(cluster);
+    for (const JobId id : federation.jobs.at(cluster)) {
+      const OpenAttempt& attempt = federation.jobs.find(whole_of(id))->open.at(id);
+      if (!attempt.record.started) continue;
+      const auto estimate = federation.jobs.estimate_usage(attempt, last_seen);
+      estimate.second.for_each_hour([&](Time hour, const UsageTotals& sums) {
+        if (from <= hour && hour < until) table[estimate.first].add(sums);
+      });
+    }
+  }
+  return table;
 }
 
 LoadSample sample_load(Time now, const FederationView& federation) {

@@ -22,6 +22,9 @@ std::vector<ClusterOverview> describe_clusters(Time now, const FederationView& f
 std::vector<QueueOverview> describe_queues(const FederationView& federation, const Rules& rules);
 /// The job must exist.
 Explanation build_explanation(Time now, const FederationView& federation, JobId id);
+/// See LiveGlobalAgent::usage.
+UsageTable sum_usage(Time now, const FederationView& federation, Time from, Time until);
+
 LoadSample sample_load(Time now, const FederationView& federation);
 
 }  // namespace fedsched

@@ -164,7 +164,7 @@ class JobController {
     try {
       if (!receipt) receipt = agent.submit(now, {prioritised(job)}, key, 0);
     } catch (const Rejection& rejection) {
-      if (rejection.kind() != Rejection::Kind::kCannotRun || !agent.has_connected_cluster())
+      if (rejection.kind() != Rejection::Kind::kCannotRun || agent.connected_clusters() == 0)
         job.refused_since = now;
       job.refused_since = std::min(job.refused_since, now);
       return {&job, {}, rejection.what(), now >= job.refused_since + kGrace};

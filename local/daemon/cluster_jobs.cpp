@@ -157,6 +157,7 @@ void ClusterJobs::start_run(Time now, LaunchId id) {
   const Slot& slot = launch.slots.front();
   RunRecord record{job->next_run(launch.task),    slot.node,   nodes.name(slot.node), slot.devices, now,
                    synced_.agent().scorecard(id), std::nullopt};
+  record.price = nodes.price(slot.node, job->job().tasks[launch.task].demand);
   for (Scorecard::Score& score : record.scorecard.scores) score.name = nodes.name(score.candidate);
   if (const auto& settings = nodes.listed().kubernetes; settings && settings->places_itself)
     record.scorecard = {};

@@ -14,6 +14,16 @@ ClusterNodes::ClusterNodes(Cluster listed) : listed_(std::move(listed)) {
   names_ = cluster_.node_names();
 }
 
+double ClusterNodes::price(NodeId node, const Resources& demand) const {
+  std::int64_t end = 0;
+  for (const NodeGroup& group : cluster_.groups) {
+    end += group.count;
+    if (std::cmp_less(node, end))
+      return group.price ? *group.price * std::min(dominant_share(demand, group.capacity), 1.0) : 0;
+  }
+  return 0;
+}
+
 std::optional<NodeId> ClusterNodes::find(const std::string& name) const {
   const auto found = ids_.find(name);
   return found != ids_.end() ? std::optional(found->second) : std::nullopt;

@@ -25,6 +25,8 @@ class ClusterNodes {
   [[nodiscard]] bool is_padded() const { return !padded_.empty(); }
   [[nodiscard]] bool can_change() const { return listed_.kubernetes.has_value(); }
   [[nodiscard]] const std::string& name(NodeId node) const { return names_[node]; }
+  /// What so much of a node costs for each hour.
+  [[nodiscard]] double price(NodeId node, const Resources& demand) const;
   /// Finds a node by name. Returns nothing in a cluster whose nodes cannot change.
   [[nodiscard]] std::optional<NodeId> find(const std::string& name) const;
 

@@ -4,6 +4,7 @@
 
 #include "common/model/pieces.hpp"
 #include "tests/support/referee_limits.hpp"
+#include <cmath>
 
 namespace fedsched {
 namespace {
@@ -140,10 +141,20 @@ std::string check_runs(const SimulationRecord& record, const JobSpec& spec, Runs
   return {};
 }
 
+bool is_excused(const SimulationRecord& record, const Job& job) {
+  Case other = record.input;
+  return record.changes.given_up.contains(job.id) || std::ranges::any_of(record.changes.rules, [&](const Rules& rules) {
+           other.federation.rules = rules;
+           return !can_ever_run(other, job);
+         });
+}
+
 std::string check_state(const SimulationRecord& record, const JobSpec& spec, const JobRecord& job,
                         const Runs& runs) {
   if (job.state == JobState::kCancelled)
     return record.cancelled.contains(job.id) ? "" : "a job is cancelled that nobody cancelled";
+  if (job.state == JobState::kFailed && job.message.starts_with("the federation has changed"))
+    return is_excused(record, spec.job) ? "" : "a job is given up that could run: " + job.message;
   Shortfall sum;
   for (TaskIndex task = 0; task < spec.job.tasks.size(); ++task) {
     const auto [unsuccessful, exhausted, neither] = shortfall_of(spec, runs, task, kNever);
@@ -156,6 +167,66 @@ std::string check_state(const SimulationRecord& record, const JobSpec& spec, con
   const bool adds_up = job.succeeded + job.failed == spec.job.instances() && job.failed >= sum.unsuccessful &&
                        job.failed <= sum.exhausted;
   return adds_up ? "" : "a job's counts of instances are wrong";
+}
+
+/// A silent cluster keeps to the quota that it last heard of, so only the highest that a queue has had is sure.
+bool exceeds_quota(const SimulationRecord& record, const Runs& runs) {
+  return std::ranges::any_of(runs, [&](const PlacedRun& each) {
+    const Time start = each.run->start;
+    if (each.abandoned || start >= record.changes.restored_at.value_or(kNever)) return false;
+    const std::string& queue = each.run->request.spec->job.queue;
+    std::int64_t quota = 0;
+    for (const Rules& rules : record.changes.rules) {
+      const auto spec = std::ranges::find(rules.queues, queue, &QueueSpec::name);
+      quota = std::max(quota, spec != rules.queues.end() ? spec->quota.cpu : kUnlimited);
+    }
+    std::int64_t used = 0;
+    for (const auto& [other, instance, abandoned] : runs) {
+      if (!abandoned && other->request.spec->job.queue == queue && other->start <= start && start < other->result.end)
+        used += other->request.task().demand.cpu;
+    }
+    return used > quota;
+  });
+}
+
+/// The usage of a cluster that was given up is an estimate, so only the others' must be exact.
+bool miscounts_usage(const SimulationRecord& record, const SimulatedHost& host, const Runs& runs) {
+  const auto is_estimated = [&](const PlacedRun& each) { return each.abandoned && host.latest.contains(each.id()); };
+  if (record.evicted.contains(host.cluster.name) || std::ranges::any_of(runs, is_estimated)) return false;
+  double difference = 0;
+  const auto count = [&](const HostRun& run) {
+    const Time length = std::max<Time>(run.result.end + host.skew - run.request.start, 0);
+    difference += to_seconds(length) * static_cast<double>(run.request.task().demand.cpu) / kCore;
+  };
+  std::ranges::for_each(host.runs, count);
+  for (const auto& [id, run] : host.unbegun) {
+    if (run.request.spec->job.movable) return false;  // it may have been taken back unreported
+    count(run);
+  }
+  for (const auto& [key, sums] : record.store.usage().totals())
+    difference -= key.cluster == host.cluster.name ? sums.core_seconds : 0;
+  return std::abs(difference) > 1e-3;
+}
+
+std::string check_jobs(const SimulationRecord& record, std::map<JobId, Runs> by_job) {
+  std::set<JobId> ids;
+  for (const auto& [name, id] : record.acknowledged) {
+    if (!ids.insert(id).second) return "two jobs have one id";
+    if (record.changes.set_back.contains(id)) continue;
+    const std::optional<JobRecord> job = record.store.find(id);
+    if (!job || job->name != name) return "an acknowledged job is lost";
+    const JobSpecPtr spec = record.store.spec(id);
+    if (std::string fault = check_runs(record, *spec, by_job[id]); !fault.empty())
+      return fault.append(": ").append(name);
+    if (std::string fault = check_state(record, *spec, *job, by_job[id]); !fault.empty())
+      return fault.append(": ").append(name);
+  }
+  std::map<std::string, JobCounts> counts;
+  for (const JobRecord& job : record.store.list({}, 1'000'000, 1'000'000)) {
+    if (!ids.contains(job.id)) return "a repeated submission makes a second job";
+    ++counts[job.queue].at(static_cast<std::size_t>(job.state));
+  }
+  return counts == record.store.counts() ? "" : "the queues' counts are wrong";
 }
 
 }  // namespace
@@ -173,19 +244,12 @@ std::string broken_promise(const SimulationRecord& record) {
            was_lost || record.evicted.contains(host.cluster.name)});
     }
   }
-  std::map<std::string, JobCounts> counts;
-  for (const auto& [name, id] : record.acknowledged) {
-    const std::optional<JobRecord> job = record.store.find(id);
-    if (!job || job->name != name) return "an acknowledged job is lost";
-    const JobSpecPtr spec = record.store.spec(id);
-    if (std::string fault = check_runs(record, *spec, by_job[id]); !fault.empty())
-      return fault.append(": ").append(name);
-    if (std::string fault = check_state(record, *spec, *job, by_job[id]); !fault.empty())
-      return fault.append(": ").append(name);
-    ++counts[job->queue].at(static_cast<std::size_t>(job->state));
-  }
-  if (record.store.last_id() != record.acknowledged.size()) return "a repeated submission makes a second job";
-  return counts == record.store.counts() ? "" : "the queues' counts are wrong";
+  if (std::string fault = check_jobs(record, by_job); !fault.empty()) return fault;
+  Runs all;
+  for (const auto& [id, runs] : by_job) all.insert(all.end(), runs.begin(), runs.end());
+  if (exceeds_quota(record, all)) return "a queue exceeds its quota";
+  const auto miscounts = [&](const SimulatedHost& host) { return miscounts_usage(record, host, all); };
+  return !record.changes.restored_at && std::ranges::any_of(record.hosts, miscounts) ? "usage is miscounted" : "";
 }
 
 }  // namespace fedsched

@@ -17,10 +17,11 @@ class HostExecutor final : public Executor {
     if (host_.latest.contains(request.id) && host_.remembers_starts) {
       watched_.insert(request.id);
     } else if (request.spec->job.movable && host_.keeps_lease && now_ >= host_.lease) {
-      unstarted_.push_back({request.id, lapsed_result(now_ + host_.skew)});
+      end_unbegun(request, lapsed_result(now_));
     } else {
       const bool fails =
           is_set_to_fail(*request.spec, request.id.task, request.id.instance, request.id.tries);
+      host_.unbegun.erase(request.id);
       host_.latest[request.id] = host_.runs.size();
       host_.runs.push_back({request,
                             now_,
@@ -33,7 +34,7 @@ class HostExecutor final : public Executor {
   void stop(const RunRequest& request) override {
     may_crash_();
     if (!host_.latest.contains(request.id)) {
-      unstarted_.push_back({request.id, stopped_result(now_ + host_.skew)});
+      end_unbegun(request, stopped_result(now_));
       return;
     }
     watched_.insert(request.id);
@@ -67,6 +68,11 @@ class HostExecutor final : public Executor {
   void measure(Time /*now*/, Monitor& /*monitor*/) override {}
 
  private:
+  void end_unbegun(const RunRequest& request, const RunResult& result) {
+    host_.unbegun.insert_or_assign(request.id, SimulatedHost::Run{request, now_, result});
+    unstarted_.emplace_back(RunEnd{request.id, result}).result.end += host_.skew;
+  }
+
   [[nodiscard]] SimulatedHost::Run& run(const RunId& id) const { return host_.runs[host_.latest.at(id)]; }
 
   SimulatedHost& host_;

@@ -37,6 +37,8 @@ struct SimulatedHost {
   /// The index in `runs` of each id's latest start.
   std::map<RunId, std::size_t> latest = {};
 
+  /// The runs that were ended before they had begun. Their resources were reserved all the same.
+  std::map<RunId, Run> unbegun = {};
   // Setting either to false plants a bug.
   bool keeps_lease = true;
   bool remembers_starts = true;

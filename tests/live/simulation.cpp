@@ -6,7 +6,10 @@
 #include "global/daemon/live_global_agent.hpp"
 #include "local/daemon/live_local_agent.hpp"
 #include "tests/live/promises.hpp"
+#include "tests/live/reconfiguration.hpp"
+#include "tests/live/simulated_jobs.hpp"
 #include "tests/support/random_case.hpp"
+#include "tests/support/referee_limits.hpp"
 #include "tests/support/sharing_case.hpp"
 
 namespace fedsched {
@@ -15,7 +18,6 @@ namespace {
 constexpr Time kStart = 1'000'000 * kSecond;
 constexpr Time kFaultsEnd = kStart + (40 * kSecond);
 constexpr Time kTimeLimit = kFaultsEnd + (3000 * kSecond);
-constexpr Time kLease = 6 * kSecond;
 
 class Simulation {
  public:
@@ -42,13 +44,16 @@ class Simulation {
       hosts_.back().keeps_lease = bug != PlantedBug::kLeaseIgnored;
       hosts_.back().remembers_starts = bug != PlantedBug::kNoAdoption;
       sites_.emplace_back().restart_at = kStart + span(3);
+      sites_.back().nodes = sites_.back().next_nodes = cluster;
     }
-    if (shares_) add_fillers();
+    if (shares_) add_fillers(input_, random_);
     plan_jobs();
     for (std::size_t faults = random_.below(10); faults > 0; --faults) {
       const Time at = kStart + span(38);
       plan_fault(at, random_.below(sites_.size()));
     }
+    changes_.rules = {rules_ = input_.federation.rules};
+    if (seed / 2 % 2 == 1) plan_changes();
     for (const SimulatedHost& host : hosts_)
       request(kFaultsEnd,
               [&host](LiveGlobalAgent& global) { global.set_mode(host.cluster.name, ClusterMode::kActive); });
@@ -62,7 +67,7 @@ class Simulation {
       }
       const JobStore store(global_store_);
       if (result_.fault.empty())
-        result_.fault = broken_promise({hosts_, store, input_, acknowledged_, cancelled_, evicted_});
+        result_.fault = broken_promise({hosts_, store, input_, acknowledged_, cancelled_, evicted_, changes_});
     } catch (const std::exception& problem) {
       result_.fault = problem.what();
     }
@@ -86,6 +91,9 @@ class Simulation {
     std::unique_ptr<Executor> executor;
     std::unique_ptr<LiveLocalAgent> agent;
     Time restart_at = 0;
+    /// The nodes that its agent last started with, and those that it will try next.
+    Cluster nodes;
+    Cluster next_nodes;
     /// When the partition ends: for frames to the global agent, and for frames from it.
     std::array<Time, 2> cut_until{};
   };
@@ -113,40 +121,13 @@ class Simulation {
     requests_.push_back({at, std::move(make), std::move(acknowledge)});
   }
 
-  /// Adds long jobs of the lowest priority that fill the nodes, so that others must preempt them.
-  void add_fillers() {
-    for (const Cluster& cluster : input_.federation.clusters) {
-      for (const NodeGroup& group : cluster.groups) {
-        Task half{"half", {group.capacity.cpu / 2}, 2, 0, 0, {}};
-        half.gang = chance(0.3);
-        Job job{0, "filler-" + cluster.name + group.name, 0, {half}, -2};
-        job.preemptible = true;
-        job.split = chance(0.3);
-        input_.workload.jobs.push_back({job, {50 * kSecond}});
-      }
-    }
-  }
-
   void plan_jobs() {
-    for (auto& [job, durations, real_runs] : input_.workload.jobs) {
-      JobSpec spec{job, {}, {}, {}};
-      spec.job.movable = chance(0.4);
-      if (shares_ && chance(0.3)) spec.job.max_failed = static_cast<std::int32_t>(1 + random_.below(3));
-      for (std::size_t i = 0; i < durations.size(); ++i) {
-        Task& task = spec.job.tasks[i];
-        task.instances = std::min(task.instances, 3);
-        task.not_before = 0;
-        task.estimate /= 10;
-        spec.programs.push_back({{"run"},
-                                 {},
-                                 kNever,
-                                 static_cast<std::int32_t>(random_.below(3)),
-                                 1 + (durations[i] / (chance(shares_ ? 0.6 : 0.1) ? 2 : 10)),
-                                 chance(0.5)});
-      }
+    for (const TraceJob& entry : input_.workload.jobs) {
+      const Job& job = entry.job;
+      const JobSpec spec = simulated_job(entry, shares_, random_);
       const auto id = std::make_shared<JobId>();
       request(
-          kStart + span(job.priority == -2 ? 5 : 30),
+          kStart + span(job.priority == kFillerPriority ? 5 : 30),
           [this, spec, id](LiveGlobalAgent& global) {
             *id = global.submit(now_, {spec}, spec.job.name, 1).first;
           },
@@ -154,7 +135,7 @@ class Simulation {
             acknowledged_[name] = *id;
             if (chance(0.15))
               request(now_ + span(5), [this, id](LiveGlobalAgent& global) {
-                global.cancel(now_, *cancelled_.insert(*id).first);
+                if (global.find(*id)) global.cancel(now_, *cancelled_.insert(*id).first);
               });
           });
     }
@@ -184,6 +165,93 @@ class Simulation {
         if (kind == 9) hosts_[site].reboot(now_);
       }
     });
+  }
+
+  void plan_changes() {
+    for (std::size_t changes = 1 + random_.below(4); changes > 0; --changes) {
+      const Time at = kStart + span(38);
+      const std::size_t site = random_.below(sites_.size());
+      const std::size_t kind = random_.below(6);
+      if (kind < 2) {
+        request(at, [this, rules = other_rules(rules_, random_)](LiveGlobalAgent& global) {
+          if (!injects_faults()) return;
+          global.set_rules(now_, rules);
+          changes_.rules.push_back(rules);
+        });
+      } else if (kind == 2) {
+        plan_removal(at, site);
+      } else {
+        faults_.emplace(at, [this, site, kind] { restart_with_change(kind, sites_[site]); });
+      }
+    }
+    if (chance(0.4)) plan_restore(kStart + span(25));
+    request(kFaultsEnd + (30 * kSecond), [this](LiveGlobalAgent& global) { cancel_impossible_jobs(global); });
+  }
+
+  void restart_with_change(std::size_t kind, Site& site) {
+    if (kind == 3) {
+      site.next_nodes = with_smaller_nodes(site.nodes, random_);
+      kill(site, 5);
+      return;
+    }
+    if (kind == 4) {
+      changes_.rules.push_back(rules_ = other_rules(input_.federation.rules, random_));
+      rules_written_ = now_;
+    } else if (!changes_.restored_at) {
+      lease_ = (3 * kSecond) + span(12);
+      longest_lease_ = std::max(longest_lease_, lease_);
+    }
+    ++result_.seen[kind == 4 ? "restart with other rules" : "restart with another lease"];
+    kill_global();
+  }
+
+  /// The cluster's agent comes back later, as a new cluster's.
+  void plan_removal(Time at, std::size_t site) {
+    const std::string& cluster = hosts_[site].cluster.name;
+    evicted_.insert(cluster);
+    faults_.emplace(at, [this, site] { kill(sites_[site], 30); });
+    request(at, [this, &cluster](LiveGlobalAgent& global) {
+      if (injects_faults()) global.set_mode(cluster, ClusterMode::kEvicted);
+    });
+    request(at, [this, &cluster](LiveGlobalAgent& global) {
+      if (!injects_faults()) return;
+      for (const JobId id : global.remove_cluster(now_, cluster)) changes_.given_up.insert(id);
+    });
+  }
+
+  std::map<JobId, JobRecord> stored_jobs() {
+    std::map<JobId, JobRecord> jobs;
+    for (const JobRecord& job : JobStore(global_store_).list({}, 1'000'000, 1'000'000)) jobs[job.id] = job;
+    return jobs;
+  }
+
+  void plan_restore(Time backup_at) {
+    faults_.emplace(backup_at, [this] {
+      if (!global_) return;
+      back_up(global_store_);
+      faults_.emplace(now_ + span(14), [this, saved = stored_jobs()] {
+        ++result_.seen["restore"];
+        kill_global();
+        for (const auto& [id, job] : stored_jobs()) {
+          if (!saved.contains(id) || saved.at(id) != job) changes_.set_back.insert(id);
+          last_id_ = std::max(last_id_, id);
+        }
+        restore(global_store_);
+        changes_.restored_at = now_;
+        lease_ = longest_lease_;
+        network_.clear();  // a restore takes longer than any frame does
+      });
+    });
+  }
+
+  /// A job that no node or no quota suits any more may wait for one, until somebody cancels it.
+  void cancel_impossible_jobs(LiveGlobalAgent& global) {
+    Case present = input_;
+    present.federation.rules = global.rules();
+    for (std::size_t i = 0; i < sites_.size(); ++i) present.federation.clusters[i] = sites_[i].nodes;
+    for (const JobId id : global.store().unfinished({})) {
+      if (!can_ever_run(present, global.store().spec(id)->job)) global.cancel(now_, *cancelled_.insert(id).first);
+    }
   }
 
   void count_fault(const std::string& kind) {
@@ -244,8 +312,9 @@ class Simulation {
     global_ = std::make_unique<LiveGlobalAgent>(
         now_, global_store_,
         LiveGlobalOptions{
-            {policy_.name, {}, {}, 0}, make, input_.federation.rules, kLease, limits, delivery()},
+            {policy_.name, {}, {}, 0}, make, rules_, lease_, limits, delivery(), rules_written_},
         std::to_string(random_.next()));
+    global_->skip_ids_to(last_id_);
   }
 
   void start_local(Site& site, SimulatedHost& host) {
@@ -255,8 +324,16 @@ class Simulation {
                         !policy.controller.empty()};
     };
     site.executor = make_host_executor(host, now_, random_, [this] { may_crash(); });
-    site.agent = std::make_unique<LiveLocalAgent>(now_ + host.skew, host.cluster, site.store, *site.executor,
-                                                  make, std::to_string(random_.next()), delivery());
+    const auto start = [&](const Cluster& nodes) {
+      site.agent = std::make_unique<LiveLocalAgent>(now_ + host.skew, nodes, site.store, *site.executor, make,
+                                                    std::to_string(random_.next()), delivery());
+    };
+    try {
+      start(site.next_nodes);
+      if (std::exchange(site.nodes, site.next_nodes) != site.next_nodes) ++result_.seen["restart with other nodes"];
+    } catch (const InputError&) {
+      start(site.next_nodes = site.nodes);  // it has jobs
+    }
   }
 
   /// Makes the request, and returns whether the global agent accepted it.
@@ -290,6 +367,11 @@ class Simulation {
     };
     if (bug_ == PlantedBug::kEarlyAcknowledgement) acknowledge();
     may_crash();
+    if (!taken.empty() && chance(0.2)) {
+      global_->commit();
+      acknowledge();
+      may_crash();
+    }
     const std::vector<AddressedFrame> frames = global_->decide_and_commit(now_);
     count_events(global_->events());
     may_crash();
@@ -390,6 +472,12 @@ class Simulation {
   Database global_store_;
   std::unique_ptr<LiveGlobalAgent> global_;
   Time global_restart_at_ = kStart;
+  /// What the global agent is started with.
+  Rules rules_;
+  Time rules_written_ = 0;
+  Time lease_ = 6 * kSecond;
+  Time longest_lease_ = lease_;
+  JobId last_id_ = 0;
   std::multimap<Time, Packet> network_;
   std::multimap<Time, std::function<void()>> faults_;
   std::list<Request> requests_;
@@ -397,6 +485,7 @@ class Simulation {
   std::map<std::string, JobId> acknowledged_;
   std::set<JobId> cancelled_;
   std::set<std::string> evicted_;
+  OperatorChanges changes_;
   SimulationResult result_;
 };
 

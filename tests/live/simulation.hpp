@@ -1,5 +1,5 @@
 // The fault simulation runs the real agents, stores and channels on a virtual clock, through crashes,
-// partitions and lost frames that a seed picks. Then everything heals, and all work must end with every
+// partitions, lost frames, changes of configuration and restores that a seed picks. Then everything heals, and all work must end with every
 // promise kept.
 #pragma once
 

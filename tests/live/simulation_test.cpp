@@ -30,12 +30,12 @@ TEST(FaultSimulation, KeepsEveryPromiseAndEndsAllWork) {
   if (end - first < 100) return;
   for (const char* what :
        {"partition", "global crash", "local crash", "cluster_lost", "cluster_evicted", "cluster_draining",
-        "job_requeued", "job_ended", "job_preempted", "run of a split job", "run of a named gang"})
+        "job_requeued", "job_ended", "job_preempted", "run of a split job", "run of a named gang", "rules_loaded", "cluster_removed", "restart with other rules", "restart with another lease", "restore"})
     EXPECT_GT(seen[what], 10) << what;
-  for (const std::string kind : {"partition", "global crash", "local crash"}) {
+  EXPECT_GT(seen["restart with other nodes"], 5);
+  for (const std::string kind : {"partition", "global crash", "local crash"})
     EXPECT_GT(seen[kind + " during a preemption"], 5) << kind;
-    fmt::print("{} during a preemption: {}\n", kind, seen[kind + " during a preemption"]);
-  }
+  for (const auto& [what, count] : seen) fmt::print("{}: {}\n", what, count);
 }
 
 TEST(FaultSimulation, IsAFunctionOfItsSeed) {

@@ -30,6 +30,8 @@ template std::string to_bytes(const JobSpecPtr&);
 template JobSpecPtr from_bytes(std::string_view);
 template std::string to_bytes(const SerializedPolicy&);
 template SerializedPolicy from_bytes(std::string_view);
+template std::string to_bytes(const Rules&);
+template Rules from_bytes(std::string_view);
 template std::string to_bytes(const Scorecard&);
 template Scorecard from_bytes(std::string_view);
 template std::string to_bytes(const RunRecord&);

@@ -85,7 +85,7 @@ inline constexpr auto kWireFields<RunRecord> =
                WireField{"start", &RunRecord::start},
                WireField{"rating", &RunRecord::scorecard},
                WireField{"result", &RunRecord::result},
-               OptionalField{"preemption", &RunRecord::preemption}};
+               OptionalField{"preemption", &RunRecord::preemption}, OptionalField{"price", &RunRecord::price}};
 
 template <>
 inline constexpr auto kWireFields<PreemptionCount> = std::tuple{
@@ -98,7 +98,7 @@ template <>
 inline constexpr auto kWireFields<TaskUse> =
     std::tuple{WireField{"instances", &TaskUse::instances}, WireField{"seconds", &TaskUse::seconds},
                WireField{"lost_seconds", &TaskUse::lost_seconds},
-               WireField{"first_start", &TaskUse::first_start}, WireField{"last_end", &TaskUse::last_end}};
+               WireField{"first_start", &TaskUse::first_start}, WireField{"last_end", &TaskUse::last_end}, OptionalField{"cost", &TaskUse::cost}};
 template <>
 inline constexpr auto kWireFields<AttemptEnd> = std::tuple{WireField{"attempt", &AttemptEnd::attempt},
                                                            WireField{"state", &AttemptEnd::state},

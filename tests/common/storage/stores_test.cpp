@@ -55,8 +55,8 @@ TEST(Stores, JobsReadBackWithAnExtraColumn) {
                                       "", "user", false, 12}));
   store.update(record);
   const auto is_record = testing::Eq(record);
-  EXPECT_THAT(store.list(std::nullopt, 2, 9), ElementsAre(is_record));
-  EXPECT_THAT(store.list(JobState::kFailed, 2, 9), ElementsAre(is_record));
+  EXPECT_THAT(store.list({}, 2, 9), ElementsAre(is_record));
+  EXPECT_THAT(store.list({JobState::kFailed}, 2, 9), ElementsAre(is_record));
   std::vector<JobRecord> visited;
   store.for_each(JobState::kFailed, [&](const JobRecord& each) { visited.push_back(each); });
   EXPECT_THAT(visited, ElementsAre(is_record));

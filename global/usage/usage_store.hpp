@@ -1,0 +1,43 @@
+#pragma once
+
+#include <array>
+#include <map>
+#include <optional>
+
+#include "global/usage/charges.hpp"
+
+namespace fedsched {
+
+using UsageTable = std::map<UsageKey, UsageTotals>;
+
+/// The upper bounds, in seconds, of the buckets in which waits are counted. A last bucket takes the rest.
+inline constexpr std::array<std::int64_t, 10> kWaitBounds = {1,    10,   60,     300,    900,
+                                                             3600, 7200, 14'400, 43'200, 86'400};
+using WaitCounts = std::array<std::int64_t, kWaitBounds.size() + 1>;
+
+/// A UsageStore holds, in the job store's database, what was used in each hour and how long jobs waited. It
+/// refers to no job, so it outlasts those that are pruned. The database must outlive it, and the database's
+/// owner commits.
+class UsageStore {
+ public:
+  explicit UsageStore(Database& database) : database_(database) {}
+
+  void add(const UsageKey& key, const Charge& charge);
+  /// Counts a job that has started for the first time.
+  void add_start(const UsageKey& key, Time submitted, Time started);
+
+  /// The sums of the hours that begin in this span.
+  [[nodiscard]] UsageTable between(Time from, Time until) const;
+  /// The sums of all time. Only the first call reads the store.
+  [[nodiscard]] const UsageTable& totals() const;
+  /// By queue.
+  [[nodiscard]] std::map<std::string, WaitCounts> waits() const;
+
+ private:
+  void add_to_hour(const UsageKey& key, Time hour, const UsageTotals& sums);
+
+  Database& database_;
+  mutable std::optional<UsageTable> totals_;
+};
+
+}  // namespace fedsched
