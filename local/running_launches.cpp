@@ -101,7 +101,8 @@ void RunningLaunches::release(Time now, LaunchId id) {
   RunningLaunch& running = table_[id];
   for (const Slot& slot : running.launch.slots) nodes_.release(slot, running.demand);
   count(now, id, -1);
-  if (!running.orphaned) discharge(now, running);
+  running.orphaned ? queue_.add_orphaned_use(now, running.queue, running.firm, running.demand * -running.count)
+                   : discharge(now, running);
   running.count = 0;
   table_.release(id);
   if (table_.size() == 0) demand_ = work_ = {};  // sheds the rounding errors
@@ -173,6 +174,9 @@ void RunningLaunches::orphan(Time now, JobId job) {
     if (running.count == 0 || running.orphaned || running.launch.job != job) continue;
     discharge(now, running);
     running.orphaned = true;
+    running.queue = queue_.jobs()[running.ref.job].queue;
+    running.firm = queue_.jobs()[running.ref.job].firm;
+    queue_.add_orphaned_use(now, running.queue, running.firm, running.demand * running.count);
     running.gone_by = std::max(running.gone_by, now + kLongestStop);
   }
 }

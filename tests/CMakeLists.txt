@@ -42,8 +42,8 @@ fedsched_sources(core_tests experiments/sharing gangs_test guarantees_test named
   sharing_properties_test split_test)
 fedsched_sources(core_tests global global_agent_test refusals_test run_time_predictor_test)
 fedsched_sources(core_tests golden golden_schedules_test)
-fedsched_sources(core_tests live live_global_agent_test promises reconfiguration shared_cluster_test simulated_host
-  simulated_jobs simulation simulation_test)
+set(simulation_sources promises reconfiguration simulated_host simulated_jobs simulation simulation_test)
+fedsched_sources(core_tests live live_global_agent_test shared_cluster_test ${simulation_sources})
 fedsched_sources(core_tests local job_progress_test local_agent_test placers_test)
 fedsched_sources(core_tests policy feature_sets_test)
 fedsched_sources(core_tests traces alibaba_test histories_test kubectl_history_test kubectl_test native_test
@@ -81,6 +81,15 @@ fedsched_sources(release_tests release interface_test mixed_agents_test)
 target_link_libraries(release_tests PRIVATE test_support)
 target_precompile_headers(release_tests REUSE_FROM test_support)
 add_dependencies(release_tests fedsched)
+
+# For `./dev simulate`: the fault simulation alone, and optimised, since a million seeds take hours otherwise.
+add_executable(fault-simulation EXCLUDE_FROM_ALL)
+fedsched_sources(fault-simulation live ${simulation_sources})
+fedsched_sources(fault-simulation support builders random_case referee_limits sharing_case)
+target_include_directories(fault-simulation PRIVATE "${PROJECT_BINARY_DIR}/include/tests")
+target_link_libraries(fault-simulation PRIVATE fedsched::live fedsched::experiments fedsched::global_daemon
+  GTest::gmock_main nlohmann_json::nlohmann_json)
+set_target_properties(fault-simulation PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 
 # For `./dev test-kubernetes`.
 add_executable(best-nodes EXCLUDE_FROM_ALL kubernetes/best_nodes.cpp)

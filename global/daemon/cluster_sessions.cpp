@@ -49,7 +49,8 @@ std::optional<Join> ClusterSessions::check_join(Time now, const std::string& clu
                                                 bool has_jobs) {
   const std::optional<ClusterId> known = find(cluster);
   const std::uint64_t last = known && record(*known).origin == frame.origin ? record(*known).session : store_.last_session_of_removed(frame.origin);
-  if (frame.session <= last || frame.acknowledged > 0) {
+  // A session that has had any answer is not new, even if a store that was restored does not know it.
+  if (frame.session <= last || frame.acknowledged > 0 || frame.echo > 0) {
     resets_.push_back(reset_of(cluster, frame, last, {}));
     return std::nullopt;
   }

@@ -52,6 +52,9 @@ struct RunningLaunch {
   Time expected_end = 0;
   /// Whether the job has been abandoned, in which case `ref` means nothing.
   bool orphaned = false;
+  /// For an orphaned launch: the queue that it still counts against, and whether as firm work.
+  QueueId queue = 0;
+  bool firm = false;
   /// Whether it has been told to make way, and is in its grace period.
   bool preempted = false;
   /// For an orphaned or preempted launch: until when its room is counted on to come free. Otherwise 0.

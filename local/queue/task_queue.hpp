@@ -82,6 +82,9 @@ class TaskQueue {
   void count_promised(JobHandle job, const Resources& more) {
     queues_.count(jobs_[job], &Consumption::promised, more);
   }
+  void add_orphaned_use(Time now, QueueId queue, bool firm, const Resources& more) {
+    queues_.add_orphaned_use(now, queue, firm, more);
+  }
   void count_stopping(JobHandle job, const Resources& more) {
     queues_.change(jobs_[job].queue).stopping += more;
   }

@@ -25,6 +25,14 @@ void FairQueues::add_use(Time now, const QueuedJob& job, const Resources& more) 
     update_share(now, job.queue);  // the global agent sends the shares before a second queue's job
 }
 
+void FairQueues::add_orphaned_use(Time now, QueueId id, bool firm, const Resources& more) {
+  Queue& queue = change(id);
+  queue.all.used += more;
+  queue.stopping += more;
+  if (firm) queue.firm.used += more;
+  if (size() > 1) update_share(now, id);
+}
+
 void FairQueues::update_share(Time now, QueueId id) {
   const Amounts used = to_amounts(queues_[id].all.used + queues_[id].terms.elsewhere);
   shares_.set_use(now, id, dominant_share(used, capacity_), is_owed(used, queues_[id].terms.guarantee));

@@ -61,6 +61,8 @@ class FairQueues {
     if (job.firm) queue.firm.*figure += more;
   }
   void add_use(Time now, const QueuedJob& job, const Resources& more);
+  /// Counts what the instances of a job that is gone hold while they are being stopped.
+  void add_orphaned_use(Time now, QueueId id, bool firm, const Resources& more);
   void count_waiting(QueueId id, std::int32_t priority, std::int64_t more);
   void set_allowances(Time now, const QueueAllowances& allowances);
   void advance(Time now) { shares_.advance(now); }

@@ -11,6 +11,7 @@
 #include "tests/support/random_case.hpp"
 #include "tests/support/referee_limits.hpp"
 #include "tests/support/sharing_case.hpp"
+#include <fmt/format.h>
 
 namespace fedsched {
 namespace {
@@ -18,6 +19,9 @@ namespace {
 constexpr Time kStart = 1'000'000 * kSecond;
 constexpr Time kFaultsEnd = kStart + (40 * kSecond);
 constexpr Time kTimeLimit = kFaultsEnd + (3000 * kSecond);
+
+/// Each job's record, with its open pieces.
+using StoredJobs = std::map<JobId, std::pair<JobRecord, std::vector<Attempt>>>;
 
 class Simulation {
  public:
@@ -62,7 +66,7 @@ class Simulation {
   SimulationResult run() {
     try {
       for (int steps = 0; result_.fault.empty() && !has_converged(); ++steps) {
-        if (now_ > kTimeLimit || steps > 200'000) result_.fault = "the work does not end";
+        if (now_ > kTimeLimit || steps > 200'000) result_.fault = "the work does not end" + describe_waits();
         step();
       }
       const JobStore store(global_store_);
@@ -219,9 +223,15 @@ class Simulation {
     });
   }
 
-  std::map<JobId, JobRecord> stored_jobs() {
-    std::map<JobId, JobRecord> jobs;
-    for (const JobRecord& job : JobStore(global_store_).list({}, 1'000'000, 1'000'000)) jobs[job.id] = job;
+  StoredJobs stored_jobs() {
+    const JobStore store(global_store_);
+    StoredJobs jobs;
+    for (const JobRecord& job : store.list({}, 1'000'000, 1'000'000)) {
+      jobs[job.id].first = job;
+      for (const AttemptRecord& each : store.attempts().of(job.id)) {
+        if (each.open) jobs[job.id].second.push_back(each.attempt);
+      }
+    }
     return jobs;
   }
 
@@ -441,6 +451,13 @@ class Simulation {
     } catch (const Crash&) {
       kill(sites_[site], 1);
     }
+  }
+
+  [[nodiscard]] std::string describe_waits() const {
+    std::string text;
+    for (const JobId id : global_ ? global_->store().unfinished({}) : std::vector<JobId>())
+      text += fmt::format("; job {}: {}", id, global_->explain(now_, id).reason.value_or(Reason()).text);
+    return text;
   }
 
   /// Whether every job has ended, and the clusters have forgotten them all.
