@@ -29,10 +29,12 @@ fedsched_parts(fedsched_global controller Controller global/controllers/controll
   imported)
 target_link_libraries(fedsched_global PUBLIC fedsched::common)
 
+find_package(OpenSSL REQUIRED)
 pkg_check_modules(PROMETHEUS REQUIRED IMPORTED_TARGET prometheus-cpp-core)
 fedsched_library(global_daemon)
-fedsched_sources(fedsched_global_daemon api api api_json cancellations cluster_questions clusters job_explanation jobs logs
-  metrics models parameters routes status submissions)
+fedsched_sources(fedsched_global_daemon access token_store)
+fedsched_sources(fedsched_global_daemon api api api_json call cancellations cluster_questions clusters job_explanation
+  jobs logs metrics models parameters plain_reasons queues routes status submissions tokens usage waits)
 fedsched_sources(fedsched_global_daemon daemon active_policy active_rules allowed_keys attempt_store backlog
   cluster_sessions global_daemon job_attempts job_schema job_store job_table last_id_file live_global_agent live_job
   operator_changes pending_questions refusals request_queue run_time_store status stranded_jobs)
@@ -43,4 +45,4 @@ fedsched_embed(fedsched_global_daemon dashboard_style dashboard/dashboard.css)
 fedsched_embed(fedsched_global_daemon dashboard_script dashboard/dashboard.js)
 fedsched_embed(fedsched_global_daemon openapi_text api/openapi.json)
 target_link_libraries(fedsched_global_daemon PUBLIC fedsched::global fedsched::storage fedsched::transport
-  PRIVATE nlohmann_json::nlohmann_json PkgConfig::PROMETHEUS)
+  PRIVATE nlohmann_json::nlohmann_json OpenSSL::Crypto PkgConfig::PROMETHEUS)

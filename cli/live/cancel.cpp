@@ -30,8 +30,8 @@ Json send(CancelRequest& request) {
   try {
     return Json::parse(request.client.send(
         {"POST", "/v1/cancellations", body.dump(-1, ' ', false, Json::error_handler_t::replace)}));
-  } catch (const InputError&) {
-    if (!request.filter.empty()) throw;
+  } catch (const InputError& problem) {
+    if (!request.filter.empty() || !std::string_view(problem.what()).starts_with("there is no route")) throw;
     return cancel_one_by_one(request);  // the first release's global agent lacks that route
   }
 }

@@ -59,7 +59,7 @@ std::vector<Option> Client::options() {
       {"--server", "URL", "The API's address, instead of --state (default: FEDSCHED_SERVER)",
        [this](const std::string& text) { server_ = text; }},
       path_option("--token-file", "FILE",
-                  "With --server: holds the token (default: the token is in FEDSCHED_TOKEN)", token_file_),
+                  "Holds the token (default: FEDSCHED_TOKEN with --server, and the state folder's own otherwise)", token_file_),
       path_option("--certificate", "FILE", "Trust this certificate or authority (default: the system's)",
                   certificate_)};
 }
@@ -96,6 +96,12 @@ void Client::connect() {
   connection_ = std::make_unique<ApiConnection>(url, certificate_);
   // The address may be localhost, which a certificate seldom names.
   if (certificate_.empty() && fs::exists(state.certificate())) connection_->pin(line_of(state.certificate()));
+}
+
+std::optional<StateFolder> Client::unserved_state() const {
+  if (!server_.empty() || (state_.empty() && !environment_variable("FEDSCHED_SERVER").empty())) return std::nullopt;
+  StateFolder state = state_folder(state_);
+  return state.runs("global") || state.runs("up") ? std::nullopt : std::optional(std::move(state));
 }
 
 Time Client::retry_window() const {

@@ -9,6 +9,7 @@
 #include "common/model/job.hpp"
 #include "common/storage/state_folder.hpp"
 #include "transport/http/api_connection.hpp"
+#include <optional>
 
 namespace fedsched {
 
@@ -25,6 +26,8 @@ class Client {
   Option json_option();
   [[nodiscard]] bool wants_json() const { return json_; }
 
+  /// The state folder, unless the command is for a server or a global agent runs there.
+  [[nodiscard]] std::optional<StateFolder> unserved_state() const;
   /// From this `boot_time` on, an agent that does not answer within a second is given up on.
   void set_deadline(Time deadline) { deadline_ = deadline; }
 

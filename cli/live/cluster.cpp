@@ -1,4 +1,4 @@
-// `fedsched cluster` lists, drains, evicts and resumes clusters through the API.
+// `fedsched cluster` lists, drains, evicts, resumes and removes clusters through the API.
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
@@ -26,6 +26,9 @@ CliCommand action(const std::string& name, std::string summary) {
             ? client.get("/v1/clusters")
             : client.send({"POST", fmt::format("/v1/clusters/{}/{}", percent_encoded(request->name), name)}));
     client.wants_json() ? print_json(answer) : fmt::print("{}", clusters_table(answer.at("clusters")));
+    if (const Json failed = answer.value("failed_jobs", Json::array()); !failed.empty())
+      fmt::print(stderr, "{} failed for fitting no other cluster; see `fedsched status --only failed`\n",
+                 counted(std::ssize(failed), "job"));
   };
   CliCommand command{name,
                      std::move(summary),
@@ -44,7 +47,7 @@ CliCommand action(const std::string& name, std::string summary) {
 
 CliCommand cluster_command() {
   return {"cluster",
-          "List clusters, and take them out of service or back in",
+          "List clusters, take them out of service or back in, or forget them",
           "fedsched cluster drain east",
           {},
           {},
@@ -53,7 +56,8 @@ CliCommand cluster_command() {
            action("evict",
                   "Give it up: its jobs are stopped, and run again elsewhere from their start. If it is "
                   "silent, be sure that it is dead"),
-           action("resume", "Send a drained or evicted cluster jobs again")}};
+           action("resume", "Send a drained or evicted cluster jobs again"),
+ action("remove", "Forget a cluster that has left for good. Waiting jobs that fit only there fail")}};
 }
 
 }  // namespace fedsched

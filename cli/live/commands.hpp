@@ -22,6 +22,9 @@ CliCommand cancel_command();
 CliCommand explain_command();
 CliCommand cluster_command();
 CliCommand reload_command();
+CliCommand token_command();
+CliCommand usage_command();
+CliCommand prune_command();
 CliCommand play_command();
 
 }  // namespace fedsched

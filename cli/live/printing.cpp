@@ -9,6 +9,7 @@
 #include "common/base/text_table.hpp"
 #include "common/model/federation.hpp"
 #include "common/parse/quantity.hpp"
+#include "global/access/caller.hpp"
 
 namespace fedsched {
 namespace {
@@ -91,6 +92,7 @@ std::string describe_forecast(const Json& job, double now) {
 
 std::string jobs_table(const Json& jobs, double now) {
   Table table = {{"job", "name", "state", "cluster", "queue", "waited", "ran"}};
+  std::vector<std::string> users;
   std::vector<std::string> instances;
   std::vector<std::string> forecasts;
   for (const Json& job : jobs) {
@@ -99,9 +101,12 @@ std::string jobs_table(const Json& jobs, double now) {
          text_of(job.at("queue")),
          span_between(job.at("submitted"), job.at(job.at("started").is_null() ? "ended" : "started"), now),
          span_between(job.at("started"), job.at("ended"), now)});
+    // A federation with one token has nothing to say here.
+    users.push_back(job.value("user", Json()) == first_admin().name ? "" : text_of(job.value("user", Json())));
     instances.push_back(instances_of(job));
     forecasts.push_back(describe_forecast(job, now));
   }
+  add_column(table, "user", users);
   add_column(table, "instances", instances);
   add_column(table, "starts", forecasts);
   table.front().emplace_back("note");
@@ -122,6 +127,8 @@ std::string clusters_table(const Json& clusters) {
          fmt::format("{:.2f}", cluster.at("load").get<double>()),
          fmt::format("{:.0f}%", 100 * cluster.at("usage").at("cpu").get<double>())});
     const std::string name = text_of(cluster.at("name"));
+    if (!cluster.at("connected").get<bool>())
+      notes += fmt::format("{}: silent for {}\n", name, describe_span(cluster.at("silent_for").get<double>()));
     if (const std::string named = parts_of(cluster.at("reserved"), cluster.at("capacity"),
                                            {"cpu", "memory", "gpu", kEphemeralStorage});
         !named.empty())

@@ -60,12 +60,14 @@ void submit(SubmitRequest& request) {
                            is_batch ? "/v1/batches" : "/v1/jobs",
                            is_batch ? R"({"jobs":[)" + join(bodies, ",") + "]}" : bodies.front(),
                            {{"Idempotency-Key", key}}});
+  const Document receipt = Document::parse_json(answer, "the answer");
+  for (const Document& note : receipt.items_at({"notes"})) notes.push_back(printable(note.text()));
   for (const std::string& note : notes) fmt::print(stderr, "Note: {}.\n", note);
   if (request.client.wants_json()) {
     fmt::print("{}", answer);
     return;
   }
-  const std::uint64_t first = std::stoull(Document::parse_json(answer, "the answer").at("id").text());
+  const std::uint64_t first = std::stoull(receipt.at("id").text());
   for (std::size_t i = 0; i < bodies.size(); ++i) fmt::print("{}\n", first + i);
 }
 

@@ -8,6 +8,8 @@
 
 #include "common/base/text.hpp"
 #include "common/parse/quantity.hpp"
+#include <fmt/chrono.h>
+#include "common/base/error.hpp"
 
 namespace fedsched {
 namespace {
@@ -135,6 +137,15 @@ std::optional<Time> to_moment(std::string_view text, DateOrder order) {
   if (order == DateOrder::kYearFirst) return moment_on(full_year(first), second, third, scanner);
   return order == DateOrder::kDayFirst ? moment_on(full_year(third), second, first, scanner)
                                        : moment_on(full_year(third), first, second, scanner);
+}
+
+Time parse_moment(std::string_view text) {
+  if (const std::optional<Time> moment = to_moment(text); moment && *moment >= 0) return *moment;
+  throw InputError(quote(text) + " is no date since 1970; write one such as 2027-01-31 or 2027-01-31T14:00+01:00");
+}
+
+std::string format_moment(Time time) {
+  return fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(static_cast<std::time_t>(time / kSecond)));
 }
 
 }  // namespace fedsched

@@ -15,11 +15,12 @@ namespace fedsched {
 struct LogEvent {
   enum class Level : std::uint8_t { kInfo, kWarning };
   using Value = std::variant<std::string, std::uint64_t>;
+  using Fields = std::vector<std::pair<const char*, Value>>;
 
   Level level = Level::kInfo;
   /// Such as "job_ended". Programs may rely on these names.
   const char* name = "";
-  std::vector<std::pair<const char*, Value>> fields;
+  Fields fields;
 };
 
 /// Writes events to a file that is rotated at 64 MiB, with three older ones kept. Warnings also go to

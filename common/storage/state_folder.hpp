@@ -46,6 +46,7 @@ class StateFolder {
   static std::string local_agent(const std::string& cluster);
   [[nodiscard]] Path secret_key(const std::string& agent) const { return root_ / "keys" / (agent + ".key"); }
   [[nodiscard]] Path log(const std::string& agent) const { return root_ / "logs" / (agent + ".log"); }
+  [[nodiscard]] Path audit_log() const { return log("audit"); }
   /// Whether a process holds that agent's AgentLock.
   [[nodiscard]] bool runs(const std::string& agent) const;
 

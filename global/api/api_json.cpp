@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include "global/api/plain_reasons.hpp"
 
 namespace fedsched {
 namespace {
@@ -122,6 +123,29 @@ Json of(const Scorecard& scorecard) {
   return unless(scorecard.meaning.empty(), Json{{"meaning", scorecard.meaning}, {"scores", scores}});
 }
 
+Json of(const Caller& caller) {
+  return {{"name", caller.name},
+          {"role", name_of(caller.role)},
+          {"queues", unless(caller.role == Role::kAdmin, caller.queues)},
+          {"created", moment(caller.created)}};
+}
+
+Json reason_of(const Explanation& explanation) {
+  const std::optional<Reason>& why = explanation.reason;
+  if (!why) return {};
+  return {{"rule", why->rule},
+          {"cluster", unless(why->cluster.empty(), why->cluster)},
+          {"text", why->text},
+          {"summary", plain_reason(*why, explanation.spec->job)}};
+}
+
+const char* state_of(const RunRecord& run) {
+  if (!run.result) return "running";
+  if (run.result->kind == RunResult::Kind::kSucceeded) return "succeeded";
+  const bool has_failed = run.result->kind == RunResult::Kind::kFailed || run.result->disrupted;
+  return has_failed && !run.preemption ? "failed" : "stopped";
+}
+
 template <class Item>
 Json list_of(const std::vector<Item>& items) {
   Json list = Json::array();
@@ -173,18 +197,43 @@ std::string status_json(const FederationStatus& overview, const JobPage& page) {
   return text_of(status);
 }
 
-std::string explanation_json(const Explanation& explanation) {
+std::string removal_json(const FederationStatus& overview, const std::vector<JobId>& failed) {
+  return text_of({{"clusters", by_name(overview.clusters)}, {"failed_jobs", failed}});
+}
+
+std::string queue_json(const QueueOverview& queue, const std::vector<QueueSample>& history) {
+  Json samples = Json::array();
+  for (const QueueSample& sample : history) {
+    samples.push_back({{"time", sample.time / kSecond},
+                       {"used", {{"cpu", sample.cores}, {"memory", sample.memory}, {"gpu", sample.gpus}}},
+                       {"queued", sample.queued},
+                       {"running", sample.running}});
+  }
+  return text_of({{"queue", of(queue)}, {"history", samples}});
+}
+
+std::string caller_json(const Caller& caller, const std::string& token) {
+  Json result = of(caller);
+  if (!token.empty()) result["token"] = token;
+  return text_of(result);
+}
+
+std::string tokens_json(const std::vector<Caller>& callers) { return text_of({{"tokens", list_of(callers)}}); }
+
+std::string waits_json(const std::vector<Explanation>& waits) {
+  Json list = Json::array();
+  for (const Explanation& wait : waits) list.push_back({{"job", of(wait.job, wait.forecast)}, {"reason", reason_of(wait)}});
+  return text_of({{"waits", list}});
+}
+
+std::string explanation_json(const Explanation& explanation, bool with_commands) {
   const JobSpec& spec = *explanation.spec;
-  Json reason;
-  if (const std::optional<Reason>& why = explanation.reason)
-    reason = {
-        {"rule", why->rule}, {"cluster", unless(why->cluster.empty(), why->cluster)}, {"text", why->text}};
   Json tasks = Json::array();
   for (std::size_t i = 0; i < spec.programs.size(); ++i) {
     const Task& task = spec.job.tasks[i];
     tasks.push_back({{"name", task.name},
                      {"instances", task.instances},
-                     {"command", spec.programs[i].command},
+                     {"command", with_commands ? Json(spec.programs[i].command) : Json::array()},
                      {"estimate", unless(has_ended(explanation.job.state) && !spec.programs[i].has_estimate,
                                          to_seconds(task.estimate))},
                      {"estimate_given", spec.programs[i].has_estimate}});
@@ -192,7 +241,8 @@ std::string explanation_json(const Explanation& explanation) {
   Json runs = Json::array();
   for (const RunRecord& run : explanation.runs) {
     Json entry = of(run.id, spec);
-    entry.update({{"node", run.node_name},
+    entry.update({{"state", state_of(run)},
+{"node", run.node_name},
                   {"started", moment(run.start)},
                   {"ended", moment(run.result ? run.result->end : 0)},
                   {"result", run.result ? Json(run.result->text) : Json()},
@@ -200,7 +250,7 @@ std::string explanation_json(const Explanation& explanation) {
     runs.push_back(std::move(entry));
   }
   return text_of({{"job", of(explanation.job, explanation.forecast)},
-                  {"reason", reason},
+                  {"reason", reason_of(explanation)},
                   {"choice", of(explanation.scorecard)},
                   {"tasks", tasks},
                   {"runs", runs},

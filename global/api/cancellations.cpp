@@ -9,6 +9,7 @@
 #include "global/api/api_json.hpp"
 #include "global/api/handlers.hpp"
 #include "global/api/parameters.hpp"
+#include "common/base/text.hpp"
 
 namespace fedsched::handlers {
 namespace {
@@ -37,23 +38,43 @@ Cancellation read_cancellation(const HttpRequest& request) {
   return cancellation;
 }
 
+/// Such as "3-7,9".
+std::string as_ranges(std::vector<JobId> ids) {
+  std::ranges::sort(ids);
+  std::vector<std::string> ranges;
+  for (auto first = ids.begin(); first != ids.end();) {
+    const auto gap = std::adjacent_find(first, ids.end(), [](JobId a, JobId b) { return b > a + 1; });
+    const auto last = gap == ids.end() ? std::prev(gap) : gap;
+    ranges.push_back(*first == *last ? std::to_string(*first) : fmt::format("{}-{}", *first, *last));
+    first = std::next(last);
+  }
+  return join(ranges, ",");
+}
+
 }  // namespace
 
-HttpResponse cancel_jobs(const ApiContext& context, const HttpRequest& request) {
+HttpResponse cancel_jobs(ApiCall& call) {
   constexpr std::size_t kMostListed = 10'000;
-  Cancellation cancellation = read_cancellation(request);
+  Cancellation cancellation = read_cancellation(call.request);
+  if (!cancellation.filter.queue.empty()) call.require_queue(cancellation.filter.queue, "cancel jobs of");
   std::vector<JobId>& ids = cancellation.ids;
   std::vector<JobRecord> listed;
-  context.requests.call(CallKind::kChange, [&](LiveGlobalAgent& agent, Time now) {
+  call.context.requests.call(CallKind::kChange, [&](LiveGlobalAgent& agent, Time now) {
     for (const JobId id : ids) {
-      if (!agent.find(id)) throw Rejection(Rejection::Kind::kUnknown, fmt::format("there is no job {}", id));
+      const std::optional<JobRecord> job = agent.find(id);
+      if (!job) throw no_such_job(id);
+      call.require_queue(job->queue, "cancel jobs of");
     }
-    if (!cancellation.filter.is_empty()) ids = agent.store().unfinished(cancellation.filter);
+    if (!cancellation.filter.is_empty()) {
+      ids = agent.store().unfinished(
+          [&](const JobRecord& job) { return cancellation.filter.matches(job) && call.caller.has_queue(job.queue); });
+    }
     for (const JobId id : ids) {
       agent.cancel(now, id);
       if (listed.size() < kMostListed) listed.push_back(agent.find(id).value_or(JobRecord()));
     }
   });
+  call.audited = {{"jobs", as_ranges(ids)}};
   return {200, cancellation_json(ids.size(), listed)};
 }
 

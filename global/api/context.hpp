@@ -5,6 +5,7 @@
 #include <atomic>
 #include <mutex>
 
+#include "global/access/token_store.hpp"
 #include "global/daemon/request_queue.hpp"
 #include "global/prediction/start_forecast.hpp"
 
@@ -20,10 +21,18 @@ using ForecasterMaker = std::function<StartForecaster(const SerializedPolicy&)>;
 
 struct ApiContext {
   RequestQueue& requests;
+  TokenStore& tokens;
+  /// Gets an event for each change, and for each request that a token's role or queues forbid.
+  const EventLog& audit;
+  /// The queue of each of the hub's namespaces.
+  std::map<std::string, std::string> namespace_queues;
   ModelLoader load_model;
   ForecasterMaker make_forecaster;
   /// Held during a forecast, so that many requests do not take the cores from the scheduling loop.
   mutable std::mutex forecasting = {};
+  /// The forecasts that lists of jobs have asked for, each with when it expires. `forecasting` guards them.
+  mutable std::map<JobId, std::pair<StartForecast, Time>> recent_forecasts = {};
+  /// While it is not, /healthz answers 503.
   std::atomic<bool> store_is_writable = true;
 };
 

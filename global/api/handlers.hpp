@@ -3,41 +3,60 @@
 // any other exception is a 500.
 #pragma once
 
-#include "global/api/context.hpp"
-#include "transport/http/server.hpp"
+#include "global/api/call.hpp"
 
 namespace fedsched::handlers {
 
 using CallKind = RequestQueue::Call::Kind;
 
 // status.cpp: the federation as a whole.
-HttpResponse show_health(const ApiContext& context, const HttpRequest& request);
-HttpResponse show_metrics(const ApiContext& context, const HttpRequest& request);
-HttpResponse show_status(const ApiContext& context, const HttpRequest& request);
-HttpResponse show_load(const ApiContext& context, const HttpRequest& request);
+HttpResponse show_health(ApiCall& call);
+HttpResponse show_metrics(ApiCall& call);
+HttpResponse show_status(ApiCall& call);
+HttpResponse show_load(ApiCall& call);
 
 // submissions.cpp
-HttpResponse submit_job(const ApiContext& context, const HttpRequest& request);
-HttpResponse submit_batch(const ApiContext& context, const HttpRequest& request);
+HttpResponse submit_job(ApiCall& call);
+HttpResponse submit_batch(ApiCall& call);
 
 // cancellations.cpp
-HttpResponse cancel_jobs(const ApiContext& context, const HttpRequest& request);
+HttpResponse cancel_jobs(ApiCall& call);
 
 // jobs.cpp
-HttpResponse list_jobs(const ApiContext& context, const HttpRequest& request);
-HttpResponse show_job(const ApiContext& context, const HttpRequest& request);
-HttpResponse cancel_job(const ApiContext& context, const HttpRequest& request);
-HttpResponse explain_job(const ApiContext& context, const HttpRequest& request);
-HttpResponse list_logs(const ApiContext& context, const HttpRequest& request);
-HttpResponse read_log(const ApiContext& context, const HttpRequest& request);
+HttpResponse list_jobs(ApiCall& call);
+HttpResponse show_job(ApiCall& call);
+HttpResponse cancel_job(ApiCall& call);
+HttpResponse explain_job(ApiCall& call);
+HttpResponse prune_jobs(ApiCall& call);
+
+// waits.cpp
+HttpResponse list_waits(ApiCall& call);
+
+// logs.cpp
+HttpResponse list_logs(ApiCall& call);
+HttpResponse read_log(ApiCall& call);
 
 // clusters.cpp
-HttpResponse list_clusters(const ApiContext& context, const HttpRequest& request);
-HttpResponse drain_cluster(const ApiContext& context, const HttpRequest& request);
-HttpResponse evict_cluster(const ApiContext& context, const HttpRequest& request);
-HttpResponse resume_cluster(const ApiContext& context, const HttpRequest& request);
+HttpResponse list_clusters(ApiCall& call);
+HttpResponse drain_cluster(ApiCall& call);
+HttpResponse evict_cluster(ApiCall& call);
+HttpResponse resume_cluster(ApiCall& call);
+HttpResponse remove_cluster(ApiCall& call);
+
+// queues.cpp
+HttpResponse show_queue(ApiCall& call);
+HttpResponse put_rules(ApiCall& call);
+
+// usage.cpp
+HttpResponse show_usage(ApiCall& call);
+
+// tokens.cpp
+HttpResponse show_caller(ApiCall& call);
+HttpResponse list_tokens(ApiCall& call);
+HttpResponse create_token(ApiCall& call);
+HttpResponse revoke_token(ApiCall& call);
 
 // models.cpp
-HttpResponse put_model(const ApiContext& context, const HttpRequest& request);
+HttpResponse put_model(ApiCall& call);
 
 }  // namespace fedsched::handlers

@@ -8,7 +8,10 @@ namespace fedsched {
 
 StartForecast forecast_start(const ApiContext& context, const JobRecord& job);
 
-/// Asks the job's clusters if the global agent does not know. The job must exist. Throws Rejection if a
+/// A forecast for each of these queued jobs, which may be a few seconds old.
+std::map<JobId, StartForecast> recent_forecasts(const ApiContext& context, const std::vector<JobId>& ids);
+
+/// Asks the job's clusters if the global agent does not know. Throws Rejection if there is no such job, or a
 /// cluster is silent.
 Explanation explanation_of(const ApiContext& context, JobId id, bool with_forecast);
 

@@ -35,19 +35,14 @@ std::vector<LogStream> list_in(const ApiContext& context, const std::vector<Atte
   return std::move(answer.streams);
 }
 
-}  // namespace
-
-HttpResponse list_logs(const ApiContext& context, const HttpRequest& request) {
-  const JobRecord job = find_job(context, job_id_of(request));
-  const JobSpecPtr spec = context.requests.read(
-      [&](const LiveGlobalAgent& agent, Time /*now*/) { return agent.store().spec(job.id); });
-  std::int64_t skip = query_number(request, "skip", kLargestQueryNumber, 0);
+/// The logs from the `skip`th on, until there are kLogPage or more.
+std::vector<LogStream> page_of_logs(const ApiContext& context, const std::vector<AttemptRecord>& all, std::int64_t skip) {
   // The clusters come in the order in which they first had the job.
   std::vector<std::vector<AttemptRecord>> by_cluster;
-  for (AttemptRecord& attempt : attempts_of(context, job.id)) {
+  for (const AttemptRecord& attempt : all) {
     const auto same = std::ranges::find(by_cluster, attempt.cluster,
                                         [](const auto& attempts) { return attempts.front().cluster; });
-    (same != by_cluster.end() ? *same : by_cluster.emplace_back()).push_back(std::move(attempt));
+    (same != by_cluster.end() ? *same : by_cluster.emplace_back()).push_back(attempt);
   }
   std::vector<LogStream> streams;
   for (const std::vector<AttemptRecord>& attempts : by_cluster) {
@@ -55,13 +50,53 @@ HttpResponse list_logs(const ApiContext& context, const HttpRequest& request) {
     streams.insert(streams.end(), more.begin(), more.end());
     if (std::ssize(streams) >= kLogPage) break;
   }
-  return {200, streams_json(job, *spec, streams)};
+  return streams;
 }
 
-HttpResponse read_log(const ApiContext& context, const HttpRequest& request) {
-  const std::int64_t offset = query_number(request, "offset", kLargestQueryNumber, 0);
-  const std::vector<AttemptRecord> attempts = attempts_of(context, find_job(context, job_id_of(request)).id);
-  const std::string& stream = request.path_parameters.at(1);
+/// All logs of one instance of the task with this name.
+std::vector<LogStream> logs_of_instance(const ApiContext& context, const Job& job, const std::string& task_name,
+                                        std::int32_t instance) {
+  const auto task = static_cast<TaskIndex>(
+      task_name.empty() ? 0 : std::ranges::find(job.tasks, task_name, &Task::name) - job.tasks.begin());
+  std::vector<AttemptRecord> attempts = attempts_of(context, job.id);
+  std::erase_if(attempts, [&](const AttemptRecord& attempt) { return !attempt.may_have(task, instance, kAnyNumber); });
+  std::vector<LogStream> streams;
+  for (std::int64_t skip = 0;;) {
+    const std::vector<LogStream> page = page_of_logs(context, attempts, skip);
+    std::ranges::copy_if(page, std::back_inserter(streams), [&](const LogStream& stream) {
+      return stream.run.task == task && stream.run.instance == instance;
+    });
+    if (std::ssize(page) < kLogPage) return streams;
+    skip += std::ssize(page);
+  }
+}
+
+/// Throws Rejection unless the job exists, and the caller may read its output.
+JobRecord readable_job(const ApiCall& call) {
+  JobRecord job = find_job(call.context, job_id_of(call.request));
+  call.require_queue(job.queue, "read the output of jobs in");
+  return job;
+}
+
+}  // namespace
+
+HttpResponse list_logs(ApiCall& call) {
+  const JobRecord job = readable_job(call);
+  const JobSpecPtr spec = call.context.requests.read([&](const LiveGlobalAgent& agent, Time /*now*/) {
+    if (!agent.find(job.id)) throw no_such_job(job.id);
+    return agent.store().spec(job.id);
+  });
+  const std::int64_t skip = query_number(call.request, "skip", kLargestQueryNumber, 0);
+  const auto instance = static_cast<std::int32_t>(query_number(call.request, "instance", kMaxJobInstances, -1));
+  return {200, streams_json(job, *spec,
+                            instance < 0 ? page_of_logs(call.context, attempts_of(call.context, job.id), skip)
+                                         : logs_of_instance(call.context, spec->job, query_text(call.request, "task"), instance))};
+}
+
+HttpResponse read_log(ApiCall& call) {
+  const std::int64_t offset = query_number(call.request, "offset", kLargestQueryNumber, 0);
+  const std::vector<AttemptRecord> attempts = attempts_of(call.context, readable_job(call).id);
+  const std::string& stream = call.request.path_parameters.at(1);
   const std::vector<std::string> parts = split(stream, ".");
   const auto number = [&](std::size_t i) {
     return static_cast<std::int32_t>(
@@ -75,7 +110,7 @@ HttpResponse read_log(const ApiContext& context, const HttpRequest& request) {
   if (latest != attempts.rend()) {
     const JobQuestion question{0, JobQuestion::Kind::kReadLog, latest->attempt,
                                with_task(stream, latest->task_in_attempt(task)), offset};
-    bytes = ask_cluster(context, latest->cluster, question).bytes;
+    bytes = ask_cluster(call.context, latest->cluster, question).bytes;
   }
   return {200, std::move(bytes), "application/octet-stream"};
 }

@@ -3,15 +3,15 @@
 
 namespace fedsched::handlers {
 
-HttpResponse put_model(const ApiContext& context, const HttpRequest& request) {
+HttpResponse put_model(ApiCall& call) {
   constexpr std::size_t kMaxModelBytes = std::size_t{4} << 20;
-  if (request.body.size() > kMaxModelBytes) return error_response(413, "a model has at most 4 MiB");
-  context.requests.call(CallKind::kChange, [&](LiveGlobalAgent& agent, Time now) {
+  if (call.request.body.size() > kMaxModelBytes) return error_response(413, "a model has at most 4 MiB");
+  call.context.requests.call(CallKind::kChange, [&](LiveGlobalAgent& agent, Time now) {
     std::vector<Hello> clusters;
     for (const ClusterOverview& cluster : agent.overview(now).clusters)
       clusters.push_back(cluster.record.hello);
     agent.set_policy(
-        context.load_model(agent.policy(), request.path_parameters.at(0), request.body, clusters));
+        call.context.load_model(agent.policy(), call.request.path_parameters.at(0), call.request.body, clusters));
   });
   return {200, "{}\n"};
 }

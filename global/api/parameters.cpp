@@ -25,6 +25,8 @@ Document body_of(const HttpRequest& request, const std::string& name) {
   return Document::parse_json(request.body, name, kMostValues);
 }
 
+std::string query_text(const HttpRequest& request, const std::string& key) { return value_of(request.query, key); }
+
 std::int64_t query_number(const HttpRequest& request, const std::string& key, std::int64_t most,
                           std::int64_t if_absent) {
   try {
@@ -49,7 +51,7 @@ JobId job_id_of(const HttpRequest& request) {
 JobPage read_page(const LiveGlobalAgent& agent, const HttpRequest& request) {
   constexpr std::int64_t kLongestPage = 1000;
   std::optional<JobState> state;
-  if (const std::string name = value_of(request.query, "state"); !name.empty()) {
+  if (const std::string name = query_text(request, "state"); !name.empty()) {
     const auto* const found = std::ranges::find(kJobStateNames, name);
     if (found == kJobStateNames.end())
       throw InputError(unknown_word("state", name.substr(0, kMaxNameBytes),
@@ -58,8 +60,8 @@ JobPage read_page(const LiveGlobalAgent& agent, const HttpRequest& request) {
   }
   const std::int64_t limit = query_number(request, "limit", kLongestPage, kLongestPage);
   JobPage page{agent.store().list(
-      {state, {value_of(request.query, "queue"), value_of(request.query, "name"), value_of(request.query, "user")},
- std::string(trim(value_of(request.query, "q")))}, static_cast<JobId>(query_number(request, "before", kLargestQueryNumber, kLargestQueryNumber)),
+      {state, {query_text(request, "queue"), query_text(request, "name"), query_text(request, "user")},
+ std::string(trim(query_text(request, "q")))}, static_cast<JobId>(query_number(request, "before", kLargestQueryNumber, kLargestQueryNumber)),
       limit + 1)};
   page.has_more = std::ssize(page.jobs) > limit && limit > 0;
   page.jobs.resize(std::min(page.jobs.size(), static_cast<std::size_t>(limit)));

@@ -17,6 +17,9 @@ std::string header_of(const HttpRequest& request, const std::string& name);
 /// The request's JSON, which messages call `name`. Throws InputError.
 Document body_of(const HttpRequest& request, const std::string& name);
 
+/// Returns an empty string for a parameter that is absent.
+std::string query_text(const HttpRequest& request, const std::string& key);
+
 /// A query parameter from 0 to `most`. Throws InputError for any other value.
 std::int64_t query_number(const HttpRequest& request, const std::string& key, std::int64_t most,
                           std::int64_t if_absent);
@@ -24,7 +27,7 @@ std::int64_t query_number(const HttpRequest& request, const std::string& key, st
 JobId job_id_of(const HttpRequest& request);
 /// The parameter `forecast`, or else `usual`.
 bool wants_forecast(const HttpRequest& request, bool usual);
-/// The page of jobs that the query's `state`, `before` and `limit` select. Call it on the agent's thread.
+/// The page of jobs that the query's `state`, `queue`, `name`, `user`, `q`, `before` and `limit` select. Call it on the agent's thread.
 /// Throws InputError.
 JobPage read_page(const LiveGlobalAgent& agent, const HttpRequest& request);
 

@@ -6,21 +6,24 @@
 #include <cstdint>
 #include <span>
 
-#include "global/api/context.hpp"
-#include "transport/http/server.hpp"
+#include "global/api/call.hpp"
+#include <optional>
 
 namespace fedsched {
 
-/// Who may call a route. Only the health check and files that are the same for every federation are public. A
-/// public route's path has no parameters.
-enum class ApiAccess : std::uint8_t { kToken, kPublic };
+/// Only the health check and files that are the same for every federation are public. A public route's path has
+/// no parameters.
+inline constexpr std::optional<Role> kPublic;
 
 struct ApiRoute {
   const char* method;
   /// The route's key in openapi.json; see HttpRoute for how it is matched.
   const char* path;
-  HttpResponse (*handler)(const ApiContext&, const HttpRequest&);
-  ApiAccess access = ApiAccess::kToken;
+  HttpResponse (*handler)(ApiCall&);
+  /// The least role that may call it, or kPublic.
+  std::optional<Role> role;
+  /// What the audit log calls it. Null for a route that changes nothing.
+  const char* action = nullptr;
 };
 
 /// The routes that openapi.json describes.

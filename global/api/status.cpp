@@ -6,27 +6,28 @@
 
 namespace fedsched::handlers {
 
-HttpResponse show_health(const ApiContext& context, const HttpRequest& /*request*/) {
-  context.requests.call(CallKind::kRead, [](const LiveGlobalAgent& /*agent*/, Time /*now*/) {});
-  return context.store_is_writable ? HttpResponse{200, "{\"status\":\"ok\"}\n"}
+HttpResponse show_health(ApiCall& call) {
+  call.context.requests.call(CallKind::kRead, [](const LiveGlobalAgent& /*agent*/, Time /*now*/) {});
+  return call.context.store_is_writable ? HttpResponse{200, "{\"status\":\"ok\"}\n"}
                                    : error_response(503, "the store cannot be written");
 }
 
-HttpResponse show_metrics(const ApiContext& context, const HttpRequest& /*request*/) {
-  const FederationStatus overview =
-      context.requests.read([](const LiveGlobalAgent& agent, Time now) { return agent.overview(now); });
-  return {200, metrics_text(overview), "text/plain; version=0.0.4; charset=utf-8"};
+HttpResponse show_metrics(ApiCall& call) {
+  const auto [overview, usage, waits] = call.context.requests.read([](const LiveGlobalAgent& agent, Time now) {
+    return std::tuple(agent.overview(now), agent.store().usage().totals(), agent.store().usage().waits());
+  });
+  return {200, metrics_text(overview, usage, waits, call.context.store_is_writable), "text/plain; version=0.0.4; charset=utf-8"};
 }
 
-HttpResponse show_status(const ApiContext& context, const HttpRequest& request) {
-  const auto [overview, page] = context.requests.read([&](const LiveGlobalAgent& agent, Time now) {
-    return std::pair(agent.overview(now), read_page(agent, request));
+HttpResponse show_status(ApiCall& call) {
+  const auto [overview, page] = call.context.requests.read([&](const LiveGlobalAgent& agent, Time now) {
+    return std::pair(agent.overview(now), read_page(agent, call.request));
   });
   return {200, status_json(overview, page)};
 }
 
-HttpResponse show_load(const ApiContext& context, const HttpRequest& /*request*/) {
-  const auto [overview, history] = context.requests.read(
+HttpResponse show_load(ApiCall& call) {
+  const auto [overview, history] = call.context.requests.read(
       [](const LiveGlobalAgent& agent, Time now) { return std::pair(agent.overview(now), agent.history()); });
   return {200, load_json(overview, history)};
 }

@@ -23,11 +23,11 @@ using Call = RequestQueue::Call;
 class GlobalDaemon {
  public:
   GlobalDaemon(const StateFolder& state, const GlobalDaemonOptions& options, const EventLog& log,
-               RequestQueue& requests, Api& api)
+               ApiContext& api)
       : state_(state),
         options_(options),
         log_(log),
-        requests_(requests),
+        requests_(api.requests),
         api_(api),
         database_(state.store(), kJobSchema),
         last_id_(state.last_id()),
@@ -181,7 +181,7 @@ class GlobalDaemon {
     database_.roll_back();
     probe_at_ = clock_.now() + kSecond;
     if (std::exchange(failure_, problem)) return;
-    api_.set_writable(false);
+    api_.store_is_writable = false;
     log_.write({{LogEvent::Level::kWarning, "store_failed", {{"reason", problem.what()}}}});
     rebuild_agent();
   }
@@ -194,7 +194,7 @@ class GlobalDaemon {
     database_.commit();
     database_.put("probe", "");
     failure_.reset();
-    api_.set_writable(true);
+    api_.store_is_writable = true;
     log_.write({{LogEvent::Level::kWarning, "store_recovered", {}}});
   }
 
@@ -202,7 +202,7 @@ class GlobalDaemon {
   const GlobalDaemonOptions& options_;
   const EventLog& log_;
   RequestQueue& requests_;
-  Api& api_;
+  ApiContext& api_;
   AgentClock clock_;
   Database database_;
   LastIdFile last_id_;
@@ -242,11 +242,13 @@ void run_global_daemon(const StateFolder& state, const GlobalDaemonOptions& opti
   fs::remove(state.connected());
   const EventLog log(state.log("global"));
   RequestQueue requests;
-  Api api(requests, load_or_create_secret(state.token(), random_word() + random_word()), options.load_model,
-          options.make_forecaster);
-  GlobalDaemon daemon(state, options, log, requests, api);
+  TokenStore tokens(state);
+  const EventLog audit(state.audit_log());
+  ApiContext context{requests, tokens, audit, options.hub.value_or(HubSettings()).queues, options.load_model, options.make_forecaster};
+  const Api api(context, load_or_create_secret(state.token(), random_word() + random_word()));
+  GlobalDaemon daemon(state, options, log, context);
   const std::unique_ptr<HttpServer> server = serve(api, options, last_url);
-  const std::jthread hub = options.hub ? hub::follow_hub(*options.hub, api.context(), log) : std::jthread();
+  const std::jthread hub = options.hub ? hub::follow_hub(*options.hub, context, log) : std::jthread();
   // However this ends, those threads must not wait for an answer.
   const std::unique_ptr<RequestQueue, void (*)(RequestQueue*)> closing(
       &requests, [](RequestQueue* open) { open->close(); });

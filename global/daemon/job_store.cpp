@@ -120,11 +120,11 @@ void JobStore::for_each(JobState state, const std::function<void(const JobRecord
   database_.query(sql.c_str(), {number_of(state)}, [&](const SqlRow& row) { visit(record_of(row)); });
 }
 
-std::vector<JobId> JobStore::unfinished(const JobFilter& filter) const {
+std::vector<JobId> JobStore::unfinished(const std::function<bool(const JobRecord&)>& matches) const {
   std::vector<JobId> ids;
   for (const JobState state : {JobState::kQueued, JobState::kRunning}) {
     for_each(state, [&](const JobRecord& job) {
-      if (filter.matches(job)) ids.push_back(job.id);
+      if (matches(job)) ids.push_back(job.id);
     });
   }
   std::ranges::sort(ids);

@@ -132,7 +132,7 @@ class JobStore {
   void for_each(JobState state, const std::function<void(const JobRecord&)>& visit) const;
 
   /// The ids of the unfinished jobs that match, ascending.
-  [[nodiscard]] std::vector<JobId> unfinished(const JobFilter& filter) const;
+  [[nodiscard]] std::vector<JobId> unfinished(const std::function<bool(const JobRecord&)>& matches) const;
 
   /// Looks at a few thousand jobs with ids above `after`, and deletes those that ended before that time. Their
   /// usage, their queues' counts and their receipts stay. Returns how many it has deleted, and moves `after` on;

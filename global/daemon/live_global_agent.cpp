@@ -128,9 +128,9 @@ void LiveGlobalAgent::stop_if_unwanted(JobId id) {
                         job.record.suspended});
 }
 
-std::size_t LiveGlobalAgent::connected_clusters() const {
+std::size_t LiveGlobalAgent::alive_clusters(Time now) const {
   return static_cast<std::size_t>(std::ranges::count_if(
-      sessions_.ids(), [&](const auto& entry) { return sessions_.is_connected(entry.second); }));
+      sessions_.ids(), [&](const auto& entry) { return sessions_.is_alive(now, entry.second); }));
 }
 
 void LiveGlobalAgent::receive(Time now, const std::string& cluster, Frame frame) {

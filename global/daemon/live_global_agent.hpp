@@ -83,8 +83,8 @@ class LiveGlobalAgent {
     return job != nullptr ? job->current_record() : store_.find(id);
   }
   [[nodiscard]] JobId last_id() const { return jobs_->last_id(); }
-  [[nodiscard]] std::size_t connected_clusters() const;
-  /// Whether that cluster's agent has been heard just now.
+  /// A cluster is alive while its heartbeat comes.
+  [[nodiscard]] std::size_t alive_clusters(Time now) const;
   [[nodiscard]] bool is_alive(Time now, const std::string& cluster) const { return sessions_.is_alive(now, id_of(cluster)); }
   [[nodiscard]] const SerializedPolicy& policy() const { return policy_.serialized(); }
   [[nodiscard]] const Rules& rules() const { return rules_.get(); }
@@ -93,15 +93,15 @@ class LiveGlobalAgent {
   [[nodiscard]] const QueuePeaks& queue_peaks() const { return queue_peaks_; }
   /// What was used in the hours that begin in this span, with an estimate for the attempts that are open.
   [[nodiscard]] UsageTable usage(Time now, Time from, Time until) const { return sum_usage(now, view(), from, until); }
-  /// The job must exist. If it is unfinished and the explanation has no reason, `ask` its cluster.
+  /// Throws Rejection if there is no such job. If it is unfinished and the explanation has no reason, `ask` its cluster.
   [[nodiscard]] Explanation explain(Time now, JobId id) const { return build_explanation(now, view(), id); }
 
-  /// Returns what a forecast of the job's start needs, or nothing unless the policy sees the job waiting.
-  [[nodiscard]] std::optional<Snapshot> snapshot_for(Time now, JobId id) const {
+  /// Whether the job's start can be forecast, since the policy sees it waiting.
+  [[nodiscard]] bool can_forecast(Time now, JobId id) const {
     const LiveJob* const job = jobs_->find(id);
-    const bool is_barred = job != nullptr && job->refusals.next_to_end(now) != nullptr;
-    return agent_->is_waiting(id) && !is_barred ? std::optional(agent_->snapshot(now)) : std::nullopt;
+    return agent_->is_waiting(id) && (job == nullptr || job->refusals.next_to_end(now) == nullptr);
   }
+  [[nodiscard]] Snapshot snapshot(Time now) const { return agent_->snapshot(now); }
   /// The policy that decides now, which may be a fallback.
   [[nodiscard]] SerializedPolicy policy_in_use() const {
     return policy_.fallback_reason().empty() ? policy() : SerializedPolicy{policy_.name_in_use(), {}, {}, 0};

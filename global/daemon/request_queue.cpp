@@ -1,6 +1,8 @@
 #include "global/daemon/request_queue.hpp"
 
 #include <sys/eventfd.h>
+#include <thread>
+#include "common/base/clock.hpp"
 
 namespace fedsched {
 
@@ -21,6 +23,11 @@ void RequestQueue::call(Call::Kind kind, Work work) {
   } catch (const std::future_error&) {
     throw Rejection(Rejection::Kind::kUnavailable, "the global agent is stopping; try again");
   }
+}
+
+void RequestQueue::wait_until(const std::function<bool(const LiveGlobalAgent&, Time)>& condition) {
+  for (const Time deadline = boot_time() + (2 * kSecond); !read(condition) && boot_time() < deadline;)
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
 }
 
 std::vector<RequestQueue::Call> RequestQueue::take() {

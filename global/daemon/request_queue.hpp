@@ -12,7 +12,7 @@ namespace fedsched {
 
 /// A RequestQueue carries API requests from the HTTP threads to the daemon's loop thread, which alone may
 /// touch the LiveGlobalAgent. Changes that arrive together share one commit. Any thread but the loop's may
-/// use `call` and `read`, which block.
+/// use `call`, `read` and `wait_until`, which block.
 class RequestQueue {
  public:
   using Work = std::function<void(LiveGlobalAgent&, Time now)>;
@@ -38,6 +38,9 @@ class RequestQueue {
     call(Call::Kind::kRead, [&](LiveGlobalAgent& agent, Time now) { result = reader(agent, now); });
     return result;
   }
+
+  /// Returns once the condition holds, or after two seconds.
+  void wait_until(const std::function<bool(const LiveGlobalAgent&, Time now)>& condition);
 
   // Only the loop thread may call the rest.
 

@@ -85,8 +85,10 @@ std::vector<QueueOverview> describe_queues(const FederationView& federation, con
 
 Explanation build_explanation(Time now, const FederationView& federation, JobId id) {
   const LiveJob* const live = federation.jobs.find(id);
+  const std::optional<JobRecord> job = live != nullptr ? live->current_record() : federation.store.find(id);
+  if (!job) throw no_such_job(id);
   Explanation result{
-      live != nullptr ? live->current_record() : federation.store.find(id).value_or(JobRecord()),
+      *job,
       live != nullptr ? live->spec : federation.store.spec(id),
       std::nullopt,
       {},

@@ -20,7 +20,7 @@ struct FederationView {
 std::vector<ClusterOverview> describe_clusters(Time now, const FederationView& federation);
 /// Lists, by name, the queues that have had jobs or that the rules declare.
 std::vector<QueueOverview> describe_queues(const FederationView& federation, const Rules& rules);
-/// The job must exist.
+/// Throws Rejection if there is no such job.
 Explanation build_explanation(Time now, const FederationView& federation, JobId id);
 /// See LiveGlobalAgent::usage.
 UsageTable sum_usage(Time now, const FederationView& federation, Time from, Time until);

@@ -10,6 +10,7 @@
 #include "common/parse/quantity.hpp"
 #include "global/hub/wait_reporter.hpp"
 #include "transport/kubernetes/watch.hpp"
+#include "global/api/call.hpp"
 
 namespace fedsched::hub {
 namespace {
@@ -21,6 +22,23 @@ constexpr Time kSyncPeriod = kSecond / 10;
 
 /// No HTTP header has a line break, so no user's key is one of these.
 std::string key_prefix(const std::string& kube_namespace) { return "hub\n" + kube_namespace + "\n"; }
+
+/// A job that has been pruned has ended, and it is no longer known how.
+JobRecord record_or_pruned(const LiveGlobalAgent& agent, Time now, JobId id) {
+  JobRecord pruned{id, {}, {}, 0, JobState::kFailed};
+  pruned.ended = now;
+  pruned.message = "its job has ended, and was pruned before its result was read";
+  return agent.find(id).value_or(pruned);
+}
+
+/// Only Kubernetes' own audit log can say who has changed a Job.
+LogEvent hub_audit_event(const char* action, const std::string& kube_namespace, JobId id) {
+  return audit_event(action, {"hub:" + kube_namespace, Role::kUser}, {{"jobs", std::to_string(id)}});
+}
+
+bool is_unwanted(const ManagedJob& job) {
+  return (job.is_deleted || is_finished(job.status)) && !job.record.cancelling && !job.record.failing;
+}
 
 /// A JobController reconciles the hub's Jobs with the agent's jobs. It is for one thread.
 class JobController {
@@ -127,13 +145,22 @@ class JobController {
     sync_at_ = api_.now() + std::max(pause, 4 * (api_.now() - start));
   }
 
+  /// What the work adds to `audited_` is logged once it has been committed.
+  void call_agent(CallKind kind, const RequestQueue::Work& work) {
+    audited_.clear();
+    context_.requests.call(kind, work);
+    context_.audit.write(audited_);
+  }
+
   /// Cancels the jobs whose Jobs were deleted while nothing was watching.
   void sweep() {
     for (const std::string& name : std::set(unswept_)) {
       if (!watches_.at(name).has_listed()) continue;
-      context_.requests.call(CallKind::kChange, [&](LiveGlobalAgent& agent, Time now) {
+      call_agent(CallKind::kChange, [&](LiveGlobalAgent& agent, Time now) {
         for (const auto& [uid, id] : agent.store().unfinished_under(key_prefix(name))) {
-          if (!jobs_.contains(uid)) agent.cancel(now, id);
+          if (jobs_.contains(uid)) continue;
+          agent.cancel(now, id);
+          audited_.push_back(hub_audit_event("cancel", name, id));
         }
       });
       unswept_.erase(name);
@@ -162,14 +189,17 @@ class JobController {
     if (!receipt && (job.is_deleted || job.facts.is_suspended || is_finished(job.status))) return {&job};
     if (!receipt && !job.spec) return {&job, {}, job.problem, true};
     try {
-      if (!receipt) receipt = agent.submit(now, {prioritised(job)}, key, 0);
+      if (!receipt) {
+        receipt = agent.submit(now, {prioritised(job)}, key, 0);
+        audited_.push_back(hub_audit_event("submit", job.kube_namespace, receipt->first));
+      }
     } catch (const Rejection& rejection) {
-      if (rejection.kind() != Rejection::Kind::kCannotRun || agent.connected_clusters() == 0)
+      if (rejection.kind() != Rejection::Kind::kCannotRun || agent.alive_clusters(now) == 0)
         job.refused_since = now;
       job.refused_since = std::min(job.refused_since, now);
       return {&job, {}, rejection.what(), now >= job.refused_since + kGrace};
     }
-    return {&job, agent.find(receipt->first).value_or(JobRecord())};
+    return {&job, record_or_pruned(agent, now, receipt->first)};
   }
 
   /// Submits the new Jobs, oldest first.
@@ -186,7 +216,7 @@ class JobController {
     });
     if (due.empty()) return;
     std::vector<Outcome> outcomes;
-    context_.requests.call(CallKind::kSubmission, [&](LiveGlobalAgent& agent, Time now) {
+    call_agent(CallKind::kSubmission, [&](LiveGlobalAgent& agent, Time now) {
       for (ManagedJob* const job : due) outcomes.push_back(submit(agent, now, *job));
     });
     for (Outcome& outcome : outcomes) {
@@ -208,15 +238,25 @@ class JobController {
     }
   }
 
+  JobRecord follow(LiveGlobalAgent& agent, Time now, const ManagedJob& job) {
+    const JobId id = job.record.id;
+    if (is_unwanted(job) && agent.find(id)) {
+      agent.cancel(now, id);
+      audited_.push_back(hub_audit_event("cancel", job.kube_namespace, id));
+    }
+    if (job.facts.is_suspended != job.record.suspended) agent.set_suspended(now, id, job.facts.is_suspended);
+    JobRecord record = record_or_pruned(agent, now, id);
+    if (record.suspended != job.record.suspended && !has_ended(record.state))
+      audited_.push_back(hub_audit_event(record.suspended ? "suspend" : "resume", job.kube_namespace, id));
+    return record;
+  }
+
   /// Passes on deletions and suspensions, and reads what has become of the jobs.
   void follow_jobs() {
     std::erase_if(jobs_, [](const auto& entry) {
       const ManagedJob& job = entry.second;
       return has_ended(job.record.state) && (job.is_deleted || is_finished(job.status));
     });
-    const auto is_unwanted = [](const ManagedJob& job) {
-      return (job.is_deleted || is_finished(job.status)) && !job.record.cancelling && !job.record.failing;
-    };
     std::vector<Outcome> outcomes;
     bool has_changes = false;
     for (auto& [uid, job] : jobs_) {
@@ -225,16 +265,9 @@ class JobController {
       has_changes |= is_unwanted(job) || job.facts.is_suspended != job.record.suspended;
     }
     if (outcomes.empty()) return;
-    context_.requests.call(has_changes ? CallKind::kChange : CallKind::kRead,
-                           [&](LiveGlobalAgent& agent, Time now) {
-                             for (Outcome& outcome : outcomes) {
-                               const ManagedJob& job = *outcome.job;
-                               if (is_unwanted(job)) agent.cancel(now, job.record.id);
-                               if (job.facts.is_suspended != job.record.suspended)
-                                 agent.set_suspended(now, job.record.id, job.facts.is_suspended);
-                               outcome.record = agent.find(job.record.id).value_or(job.record);
-                             }
-                           });
+    call_agent(has_changes ? CallKind::kChange : CallKind::kRead, [&](LiveGlobalAgent& agent, Time now) {
+      for (Outcome& outcome : outcomes) outcome.record = follow(agent, now, *outcome.job);
+    });
     for (Outcome& outcome : outcomes) set_record(*outcome.job, std::move(outcome.record));
   }
 
@@ -251,6 +284,7 @@ class JobController {
   const ApiContext& context_;
   const EventLog& log_;
   std::vector<LogEvent> events_;
+  std::vector<LogEvent> audited_;
   kubernetes::Api api_;
   JobWriter writer_;
   WaitReporter reporter_;

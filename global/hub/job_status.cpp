@@ -1,9 +1,9 @@
 #include "global/hub/job_status.hpp"
 
-#include <fmt/chrono.h>
 #include <fmt/format.h>
 
 #include <algorithm>
+#include "common/parse/dates.hpp"
 
 namespace fedsched::hub {
 namespace {
@@ -27,8 +27,8 @@ void set_condition(json& status, const char* type, bool holds, const char* reaso
                           {"status", holds ? "True" : "False"},
                           {"reason", reason},
                           {"message", message},
-                          {"lastProbeTime", timestamp_of(time)},
-                          {"lastTransitionTime", timestamp_of(time)}};
+                          {"lastProbeTime", format_moment(time)},
+                          {"lastTransitionTime", format_moment(time)}};
   if (known != conditions.end()) {
     *known = condition;
   } else {
@@ -50,7 +50,7 @@ void mark_complete(json& status, const JobRecord& record, const JobFacts& facts)
   for (const char* type : {"SuccessCriteriaMet", "Complete"})
     set_condition(status, type, true, is_early ? "SuccessPolicy" : "CompletionsReached",
                   fmt::format("job {} succeeded in {}", record.id, record.cluster), record.ended);
-  status["completionTime"] = std::max(timestamp_of(record.ended), status.value("startTime", ""));
+  status["completionTime"] = std::max(format_moment(record.ended), status.value("startTime", ""));
   if (facts.is_indexed && record.succeeded == record.instances)
     status["completedIndexes"] = record.instances == 1 ? "0" : fmt::format("0-{}", record.instances - 1);
 }
@@ -75,7 +75,7 @@ json updated_status(Time now, json status, const JobRecord& record, const JobFac
   raise_count(status, "succeeded", record.succeeded);
   raise_count(status, "failed", record.failed);
   if (!status.contains("startTime") && (record.state == JobState::kRunning || has_run_out))
-    status["startTime"] = timestamp_of(record.started > 0 ? record.started : record.ended);
+    status["startTime"] = format_moment(record.started > 0 ? record.started : record.ended);
   if (!has_run_out) {
     const bool holds = facts.is_suspended;
     set_condition(status, "Suspended", holds, holds ? "JobSuspended" : "JobResumed",
@@ -95,10 +95,6 @@ const char* failure_reason(const JobRecord& record) {
   if (record.message.starts_with("it exceeded its deadline")) return "DeadlineExceeded";
   if (mentions("podFailurePolicy")) return "PodFailurePolicy";
   return record.message.ends_with("instances failed") ? "FailedIndexes" : "BackoffLimitExceeded";
-}
-
-std::string timestamp_of(Time time) {
-  return fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(static_cast<std::time_t>(time / kSecond)));
 }
 
 }  // namespace fedsched::hub

@@ -27,7 +27,4 @@ nlohmann::json updated_status(Time now, nlohmann::json status, const JobRecord& 
 /// The `reason` of a failed Job, in Kubernetes' words where it has some.
 const char* failure_reason(const JobRecord& record);
 
-/// Such as "2024-03-01T12:30:05Z".
-std::string timestamp_of(Time time);
-
 }  // namespace fedsched::hub

@@ -4,6 +4,7 @@
 
 #include "common/base/text.hpp"
 #include "common/kubernetes/manifest.hpp"
+#include "common/parse/dates.hpp"
 
 namespace fedsched::hub {
 namespace {
@@ -50,7 +51,7 @@ void JobWriter::write_status(ManagedJob& job) {
 void JobWriter::add_event(const ManagedJob& job, EventType type, const char* reason,
                           const std::string& message) {
   constexpr std::size_t kLongest = 1000;
-  const std::string now = timestamp_of(api_.now());
+  const std::string now = format_moment(api_.now());
   const std::uint64_t hash =
       stable_hash(fmt::format("{} {} {} {}", job.uid, job.record.starts, reason, message));
   const nlohmann::json event = {{"metadata", {{"name", fmt::format("{}.{:016x}", job.name, hash)}}},

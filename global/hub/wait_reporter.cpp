@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "global/api/job_explanation.hpp"
+#include "common/parse/dates.hpp"
 
 namespace fedsched::hub {
 
@@ -60,8 +61,8 @@ void WaitReporter::report(Time now, ManagedJob& job, const Explanation& explanat
   job.last_forecast = forecast.likely;
   writer_.add_event(
       job, EventType::kNormal, "ExpectedStart",
-      fmt::format("it is likely to start at {}{}", timestamp_of(forecast.likely),
-                  forecast.bound == kNever ? "" : ", and at 90% by " + timestamp_of(forecast.bound)));
+      fmt::format("it is likely to start at {}{}", format_moment(forecast.likely),
+                  forecast.bound == kNever ? "" : ", and at 90% by " + format_moment(forecast.bound)));
 }
 
 }  // namespace fedsched::hub

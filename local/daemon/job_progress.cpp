@@ -294,6 +294,7 @@ std::vector<RunRecord> JobProgress::listed_runs() const {
     if (runs.size() < kMostRunsListed && std::ranges::count(runs, run.id, &RunRecord::id) == 0)
       runs.push_back(run);
   };
+  if (tally_.failed > 0) list(last_failed_);
   for (auto run = active_.begin(); run != active_.end() && runs.size() < kMostRunsListed; ++run)
     list(run->second.record);
   std::ranges::for_each(first_ended_, list);

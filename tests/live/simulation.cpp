@@ -23,6 +23,8 @@ constexpr Time kTimeLimit = kFaultsEnd + (3000 * kSecond);
 /// Each job's record, with its open pieces.
 using StoredJobs = std::map<JobId, std::pair<JobRecord, std::vector<Attempt>>>;
 
+bool any_job(const JobRecord& /*job*/) { return true; }
+
 class Simulation {
  public:
   Simulation(std::uint64_t seed, PlantedBug bug)
@@ -259,7 +261,7 @@ class Simulation {
     Case present = input_;
     present.federation.rules = global.rules();
     for (std::size_t i = 0; i < sites_.size(); ++i) present.federation.clusters[i] = sites_[i].nodes;
-    for (const JobId id : global.store().unfinished({})) {
+    for (const JobId id : global.store().unfinished(any_job)) {
       if (!can_ever_run(present, global.store().spec(id)->job)) global.cancel(now_, *cancelled_.insert(id).first);
     }
   }
@@ -455,7 +457,7 @@ class Simulation {
 
   [[nodiscard]] std::string describe_waits() const {
     std::string text;
-    for (const JobId id : global_ ? global_->store().unfinished({}) : std::vector<JobId>())
+    for (const JobId id : global_ ? global_->store().unfinished(any_job) : std::vector<JobId>())
       text += fmt::format("; job {}: {}", id, global_->explain(now_, id).reason.value_or(Reason()).text);
     return text;
   }
