@@ -36,7 +36,7 @@ void LiveGlobalAgent::set_mode(const std::string& cluster, ClusterMode mode) {
 void LiveGlobalAgent::set_rules(Time now, Rules rules) {
   if (rules == rules_.get()) return;
   jobs_->flush();
-  if (const std::vector<StrandedJob> stranded = stranded_by_rules(store_, *jobs_, rules_.get(), rules);
+  if (const std::vector<StrandedJob> stranded = stranded_by_rules(view(), rules);
       !stranded.empty())
     throw Rejection(Rejection::Kind::kConflict,
                     fmt::format("nothing was changed, since {} could never run under these rules; cancel such jobs, or "

@@ -1,6 +1,7 @@
 #include "global/daemon/stranded_jobs.hpp"
 
 #include <algorithm>
+#include "global/refusal.hpp"
 
 namespace fedsched {
 namespace {
@@ -18,23 +19,24 @@ std::vector<StrandedJob> find_stranded(
   return stranded;
 }
 
+std::optional<std::string> objection_in(const QueueLedger& ledger, const Job& job) {
+  if (std::optional<std::string> why = ledger.objection_to(job.queue)) return why;
+  const QueueSpec& queue = ledger.spec_named(job.queue);
+  if (std::optional<std::string> why = explain_excess(job, queue.quota)) return why;
+  return job.preemptible.value_or(queue.preemptible) ? std::nullopt : explain_firm_excess(job, ledger.firm_limit(queue));
+}
+
 }  // namespace
 
-std::vector<StrandedJob> stranded_by_rules(const JobStore& store, const JobTable& jobs, const Rules& present,
-                                           const Rules& next) {
-  const std::vector<ClusterView> no_clusters;
-  QueueLedger old_queues(present, 0, {});
-  QueueLedger new_queues(next, 0, {});
-  const Admission before(no_clusters, old_queues, present.preemption);
-  const Admission after(no_clusters, new_queues, next.preemption);
-  return find_stranded(store, [&](const JobRecord& stored) -> std::optional<std::string> {
-    const LiveJob* const live = jobs.find(stored.id);
+std::vector<StrandedJob> stranded_by_rules(const FederationView& federation, const Rules& next) {
+  const QueueLedger& before = federation.agent.ledger();
+  const QueueLedger after(next, 0, capacity_of(federation.agent.views()));
+  return find_stranded(federation.store, [&](const JobRecord& stored) -> std::optional<std::string> {
+    const LiveJob* const live = federation.jobs.find(stored.id);
     const JobRecord job = live != nullptr ? live->current_record() : stored;
-    const bool is_as_before = !new_queues.objection_to(job.queue) &&
-                              new_queues.spec_named(job.queue).quota == old_queues.spec_named(job.queue).quota;
-    if (is_as_before || job.running + job.succeeded + job.failed >= job.instances) return std::nullopt;
-    const JobSpecPtr spec = store.spec(job.id);
-    return before.objection_of_queue(spec->job) ? std::nullopt : after.objection_of_queue(spec->job);
+    if (job.running + job.succeeded + job.failed >= job.instances) return std::nullopt;
+    const JobSpecPtr spec = federation.store.spec(job.id);
+    return objection_in(before, spec->job) ? std::nullopt : objection_in(after, spec->job);
   });
 }
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "global/daemon/job_table.hpp"
+#include "global/daemon/status.hpp"
 
 namespace fedsched {
 
@@ -17,8 +17,7 @@ struct StrandedJob {
 };
 
 /// The jobs with instances left to start whose queues would refuse them under the `next` rules, and do not now.
-std::vector<StrandedJob> stranded_by_rules(const JobStore& store, const JobTable& jobs, const Rules& present,
-                                           const Rules& next);
+std::vector<StrandedJob> stranded_by_rules(const FederationView& federation, const Rules& next);
 
 /// The jobs that the agent's clusters cannot hold, and that had a use for the one that has been `removed`.
 std::vector<StrandedJob> stranded_by_removal(const JobStore& store, GlobalAgent& agent, const ClusterView& removed);

@@ -23,6 +23,26 @@ bool same_quotas(const QueueAllowances& a, const QueueAllowances& b) {
   return limits(a) == limits(b);
 }
 
+/// Whether a preemptible job that was sent as firm work could never start as such, since the guarantees or the
+/// nodes have changed. It then borrows again, as it would if it were sent now.
+bool must_borrow(const JobProgress& job, const Standing& standing, const QueueAllowances& allowances) {
+  if (!standing.firm || !standing.preemptible) return false;
+  Resources guaranteed;
+  Resources own;
+  for (const QueueAllowance& queue : allowances.queues) {
+    guaranteed += queue.guarantee;
+    if (queue.name == job.job().queue) own = queue.guarantee;
+  }
+  const Resources limit = quota_on(guaranteed, own + most_of(allowances.capacity - guaranteed, {}));
+  return std::ranges::any_of(units_of(job.job()),
+                             [&](const Unit& unit) { return times_in_quota(unit.demand(), limit, {}, 1) == 0; });
+}
+
+bool same_guarantees(const QueueAllowances& a, const QueueAllowances& b) {
+  return a.capacity == b.capacity &&
+         std::ranges::equal(a.queues, b.queues, {}, &QueueAllowance::guarantee, &QueueAllowance::guarantee);
+}
+
 }  // namespace
 
 SyncedAgent::SyncedAgent(Time now, Cluster cluster, Database& database, AttemptTable& attempts,
@@ -52,11 +72,16 @@ void SyncedAgent::receive(Time now, const Command& command) {
   if (const auto* forecast = std::get_if<BacklogForecast>(&command)) forecast_ = *forecast;
   if (const auto* inquiry = std::get_if<Inquiry>(&command)) inquiry_ = *inquiry;
   if (const auto* contenders = std::get_if<PreemptionInquiry>(&command)) contenders_ = *contenders;
-  if (const auto* allowances = std::get_if<QueueAllowances>(&command)) {
-    if (!same_quotas(allowances_.value_or(QueueAllowances()), *allowances))
-      database_.put("shares", to_bytes(*allowances));
-    allowances_ = *allowances;
-  }
+  if (const auto* allowances = std::get_if<QueueAllowances>(&command)) keep_allowances(now, *allowances);
+}
+
+void SyncedAgent::keep_allowances(Time now, const QueueAllowances& allowances) {
+  const QueueAllowances before = std::exchange(allowances_, allowances).value_or(QueueAllowances());
+  if (!same_quotas(before, allowances)) database_.put("shares", to_bytes(allowances));
+  const auto is_stuck = [&](const auto& entry) {
+    return must_borrow(entry.second, entry.second.assignment().standing, allowances);
+  };
+  if (!same_guarantees(before, allowances) && std::ranges::any_of(attempts_, is_stuck)) rebuild(now);
 }
 
 bool SyncedAgent::fetch_scores(const LocalDecision& decision) {
@@ -105,6 +130,7 @@ void SyncedAgent::rebuild(Time now) {
 void SyncedAgent::restore_attempt(Time now, JobProgress& job, Time overtaken) {
   Assign assignment = job.assignment();
   assignment.overtaken = std::min(assignment.overtaken, overtaken);
+  if (allowances_ && must_borrow(job, assignment.standing, *allowances_)) assignment.standing.firm = false;
   agent_->restore(now, assignment, job.waiting_counts(), job.active_counts());
   for (auto& [key, run] : job.active()) {
     const RunRecord& record = run.record;

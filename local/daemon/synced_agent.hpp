@@ -63,6 +63,7 @@ class SyncedAgent {
  private:
   /// Makes a new agent that knows exactly what the table says.
   void rebuild(Time now);
+  void keep_allowances(Time now, const QueueAllowances& allowances);
   void restore_attempt(Time now, JobProgress& job, Time overtaken);
   /// Fits the nodes to the runs that they have, and returns whether that has changed them.
   bool fit_nodes();
