@@ -42,7 +42,9 @@ fedsched_sources(fedsched_global_daemon usage charges past_usage queue_peaks usa
 fedsched_sources(fedsched_global_daemon hub hub job_status job_writer managed_job wait_reporter)
 fedsched_embed(fedsched_global_daemon dashboard_page dashboard/dashboard.html)
 fedsched_embed(fedsched_global_daemon dashboard_style dashboard/dashboard.css)
-fedsched_embed(fedsched_global_daemon dashboard_script dashboard/dashboard.js)
+set(scripts dom format address session charts overview job_status job_list job_page job_output queue_page main)
+list(TRANSFORM scripts REPLACE ".+" "dashboard/\\0.js")
+fedsched_embed(fedsched_global_daemon dashboard_script ${scripts})
 fedsched_embed(fedsched_global_daemon openapi_text api/openapi.json)
 target_link_libraries(fedsched_global_daemon PUBLIC fedsched::global fedsched::storage fedsched::transport
   PRIVATE nlohmann_json::nlohmann_json OpenSSL::Crypto PkgConfig::PROMETHEUS)

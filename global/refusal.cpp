@@ -24,14 +24,6 @@ std::string barring_taint(const Task& task, const std::vector<const ClusterView*
   return {};
 }
 
-std::optional<Unit> first_beyond(const Job& job, const Resources& quota) {
-  if (quota == kNoQuota) return std::nullopt;
-  for (const Unit& unit : units_of(job)) {
-    if (times_in_quota(unit.demand(), quota, {}, 1) == 0) return unit;
-  }
-  return std::nullopt;
-}
-
 std::optional<std::string> shortage(const Task& task, const std::vector<const ClusterView*>& clusters) {
   std::int64_t most = 0;
   Frontier shapes;

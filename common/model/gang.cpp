@@ -9,6 +9,7 @@
 #include "common/base/text.hpp"
 #include "common/model/job.hpp"
 #include "common/parse/quantity.hpp"
+#include "common/model/rules.hpp"
 
 namespace fedsched {
 
@@ -98,6 +99,14 @@ void join_gangs(Job& job) {
       job.tasks[member].not_before = submit;
     }
   }
+}
+
+std::optional<Unit> first_beyond(const Job& job, const Resources& quota) {
+  if (quota == kNoQuota) return std::nullopt;
+  for (const Unit& unit : units_of(job)) {
+    if (times_in_quota(unit.demand(), quota, {}, 1) == 0) return unit;
+  }
+  return std::nullopt;
 }
 
 }  // namespace fedsched

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "common/model/task.hpp"
+#include <optional>
 
 namespace fedsched {
 
@@ -52,5 +53,8 @@ std::shared_ptr<const Job> with_only(const Job& job, const Unit& unit);
 /// Gives all tasks of each named gang the parents of any of them, and their latest submit time, so that they
 /// become ready together. Throws InputError if one of them comes after another.
 void join_gangs(Job& job);
+
+/// The first of the job's units that needs more than the whole quota, if any does.
+std::optional<Unit> first_beyond(const Job& job, const Resources& quota);
 
 }  // namespace fedsched

@@ -34,8 +34,7 @@ bool must_borrow(const JobProgress& job, const Standing& standing, const QueueAl
     if (queue.name == job.job().queue) own = queue.guarantee;
   }
   const Resources limit = quota_on(guaranteed, own + most_of(allowances.capacity - guaranteed, {}));
-  return std::ranges::any_of(units_of(job.job()),
-                             [&](const Unit& unit) { return times_in_quota(unit.demand(), limit, {}, 1) == 0; });
+  return first_beyond(job.job(), limit).has_value();
 }
 
 bool same_guarantees(const QueueAllowances& a, const QueueAllowances& b) {

@@ -1,0 +1,86 @@
+// This script ties the page's controls to the address, and the address to what is shown.
+
+/** The address that the page last followed. */
+let followed = new URLSearchParams();
+
+/** Shows what the address names, and brings what is new into view. @type {() => void} */
+function followAddress() {
+  const before = followed;
+  followed = address();
+  /** @type {(key: string) => boolean} */
+  const hasChanged = (key) => (before.get(key) ?? '') !== chosen(key);
+  part('job').hidden = chosen('job') === '';
+  part('queue').hidden = chosen('queue') === '';
+  part('overview').hidden = ['queue', 'q', 'state', 'before'].some(chosen);
+  part('close-job').href = jobAddress('');
+  if (hasChanged('q') && part('words').value.trim() !== chosen('q')) part('words').value = chosen('q');
+  part('state').value = chosenState();
+  part('span').value = chosenSpan();
+  if (hasChanged('job')) clearJob(`Job ${chosen('job')}`);
+  if (hasChanged('task') || hasChanged('instance')) pickedStream = '';
+  if (hasChanged('queue')) {
+    part('queue-title').textContent = `Queue ${chosen('queue')}`;
+    part('queue-body').hidden = true;
+  }
+  const opened = ['job', 'queue'].find((key) => hasChanged(key) && chosen(key) !== '');
+  const isSearching = part('search').contains(document.activeElement);
+  if (opened || (!isSearching && (hasChanged('before') || hasChanged('job')))) {
+    getSelection().removeAllRanges();
+    part(`${opened ?? 'jobs'}-title`).focus();
+    if (opened && part(opened).getBoundingClientRect().top > innerHeight / 3) part(opened).scrollIntoView();
+  }
+  document.title = [chosen('job') && `Job ${chosen('job')}`, chosen('queue'), 'fedsched'].filter(Boolean).join(' · ');
+  for (const refresh of [refreshJob, refreshOutput, refreshQueue, refreshLoad]) refresh();
+}
+
+/** @type {() => void} */
+function navigate() {
+  if (address().has('token')) {
+    const token = chosen('token');
+    history.replaceState(null, '', addressWith({token: ''}));  // so that the browser's history does not keep it
+    signIn(token);
+  }
+  showSession();
+  if (federation) followAddress();
+  refreshFederation();
+}
+
+/** Typing replaces the last search in the browser's history. @type {(event: Event) => void} */
+function search(event) {
+  event.preventDefault();
+  const next = addressWith({q: part('words').value.trim(), state: part('state').value, before: '', job: '', task: '', instance: ''});
+  event.type === 'input' && chosen('q') !== '' ? location.replace(next) : location.assign(next);
+}
+
+/** @type {(event: Event) => void} */
+function chooseOutput(event) {
+  event.preventDefault();
+  if (event.target === part('task')) part('instance').value = 0;
+  if (part('instance').reportValidity()) location.replace(addressWith({task: part('task').value, instance: part('instance').valueAsNumber}));
+}
+
+let typingPause = 0;
+part('words').addEventListener('input', (event) => {
+  clearTimeout(typingPause);
+  typingPause = setTimeout(() => part('words').value.trim() !== chosen('q') && search(event), 300);
+});
+part('search').addEventListener('submit', search);
+part('state').addEventListener('change', search);
+part('span').addEventListener('change', () => location.assign(addressWith({span: part('span').value})));
+part('output-choice').addEventListener('submit', chooseOutput);
+part('task').addEventListener('change', chooseOutput);
+part('instance').addEventListener('change', chooseOutput);
+part('stream').addEventListener('change', () => {
+  pickedStream = part('stream').value;
+  refreshOutput();
+});
+part('cancel').addEventListener('click', cancelJob);
+part('sign-out').addEventListener('click', () => signOut(''));
+part('login').addEventListener('submit', (event) => {
+  event.preventDefault();
+  signIn(part('token').value.trim());
+  navigate();
+});
+addEventListener('hashchange', navigate);
+setInterval(showContact, 500);
+navigate();
