@@ -226,6 +226,11 @@ void JobTable::conclude(LiveJob& job, const AttemptEnd& outcome) {
   JobRecord& record = job.record;
   if (outcome.state == JobState::kFailed) fail(job, outcome.message, outcome.exit_code);
   if (record.failed > job.spec->job.max_failed) fail(job, describe_failures(record), -1);
+  // A store that was restored may not know that the job's cluster was told to cancel it.
+  if (outcome.state == JobState::kCancelled && !job.is_ending()) {
+    record.cancelling = true;
+    stop_attempts(job);
+  }
   const bool has_met_rule = outcome.state == JobState::kSucceeded && outcome.message == kSuccessRuleMessage;
   if (job.spec->fails_at_end && job.is_done() && record.failed > 0 && !has_met_rule)
     fail(job, describe_failures(record), -1);

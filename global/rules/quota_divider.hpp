@@ -22,7 +22,7 @@ struct Claimant {
 /// Divides a quota among claimants that stand in line. Each gets what is urgent, and what is left then goes
 /// to the rest of their work. So the first in line always gets enough to start, and two gangs cannot each
 /// hold half of what they need. What nobody uses goes out in the same order, so that none is left with a
-/// claimant further back. No part grows by more than nobody is charged for.
+/// claimant further back. No part is more than the others' charges leave.
 std::vector<Amounts> divide_among(std::span<const Claimant> line, const Resources& quota);
 
 /// A QuotaDivider divides one queue's quota into an *allowance* for each cluster.
