@@ -76,7 +76,8 @@ class LocalAgent {
 
   // For a live cluster, whose instances take time to stop and outlive their agent.
 
-  /// Forgets the job, so that nothing more of it starts. Its launches keep their nodes, and their part of the quota, until they `finish`.
+  /// Forgets the job, so that nothing more of it starts. Its launches keep their nodes, and their part of the
+  /// quota, until they `finish`.
   void abandon(Time now, JobId job);
   /// Takes on a job that is partly done. `waiting` and `running` count each task's instances. A call of
   /// `resume` must follow for each instance that runs.

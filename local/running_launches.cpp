@@ -101,8 +101,9 @@ void RunningLaunches::release(Time now, LaunchId id) {
   RunningLaunch& running = table_[id];
   for (const Slot& slot : running.launch.slots) nodes_.release(slot, running.demand);
   count(now, id, -1);
-  running.orphaned ? queue_.add_orphaned_use(now, running.queue, running.firm, running.demand * -running.count)
-                   : discharge(now, running);
+  running.orphaned
+      ? queue_.add_orphaned_use(now, running.queue, running.firm, running.demand * -running.count)
+      : discharge(now, running);
   running.count = 0;
   table_.release(id);
   if (table_.size() == 0) demand_ = work_ = {};  // sheds the rounding errors

@@ -56,7 +56,8 @@ void SummaryBuilder::build(Time now, const Amounts& running_work, const SummaryO
   }
   for (QueueId id = 0; id < queue.queues().size(); ++id) {
     // Instances that are being stopped outlast their job.
-    if (queue.queues()[id].jobs > 0 || queue.queues()[id].stopping != Resources()) summary.queues.push_back(load_of(id));
+    if (queue.queues()[id].jobs > 0 || queue.queues()[id].stopping != Resources())
+      summary.queues.push_back(load_of(id));
   }
 }
 

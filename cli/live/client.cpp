@@ -54,14 +54,15 @@ StateFolder state_folder(const fs::path& given) {
 }
 
 std::vector<Option> Client::options() {
-  return {
-      state_option(state_),
-      {"--server", "URL", "The API's address, instead of --state (default: FEDSCHED_SERVER)",
-       [this](const std::string& text) { server_ = text; }},
-      path_option("--token-file", "FILE",
-                  "Holds the token (default: FEDSCHED_TOKEN with --server, and the state folder's own otherwise)", token_file_),
-      path_option("--certificate", "FILE", "Trust this certificate or authority (default: the system's)",
-                  certificate_)};
+  return {state_option(state_),
+          {"--server", "URL", "The API's address, instead of --state (default: FEDSCHED_SERVER)",
+           [this](const std::string& text) { server_ = text; }},
+          path_option(
+              "--token-file", "FILE",
+              "Holds the token (default: FEDSCHED_TOKEN with --server, and the state folder's own otherwise)",
+              token_file_),
+          path_option("--certificate", "FILE", "Trust this certificate or authority (default: the system's)",
+                      certificate_)};
 }
 
 Option Client::json_option() { return switch_option("--json", "Print the API's answer", json_); }
@@ -99,7 +100,8 @@ void Client::connect() {
 }
 
 std::optional<StateFolder> Client::unserved_state() const {
-  if (!server_.empty() || (state_.empty() && !environment_variable("FEDSCHED_SERVER").empty())) return std::nullopt;
+  if (!server_.empty() || (state_.empty() && !environment_variable("FEDSCHED_SERVER").empty()))
+    return std::nullopt;
   StateFolder state = state_folder(state_);
   return state.runs("global") || state.runs("up") ? std::nullopt : std::optional(std::move(state));
 }

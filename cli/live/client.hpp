@@ -4,12 +4,12 @@
 
 #include <filesystem>
 #include <memory>
+#include <optional>
 
 #include "cli/command.hpp"
 #include "common/model/job.hpp"
 #include "common/storage/state_folder.hpp"
 #include "transport/http/api_connection.hpp"
-#include <optional>
 
 namespace fedsched {
 

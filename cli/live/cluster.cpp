@@ -46,18 +46,19 @@ CliCommand action(const std::string& name, std::string summary) {
 }  // namespace
 
 CliCommand cluster_command() {
-  return {"cluster",
-          "List clusters, take them out of service or back in, or forget them",
-          "fedsched cluster drain east",
-          {},
-          {},
-          {action("list", "List the clusters"),
-           action("drain", "Send it no more jobs, and let those that have started finish"),
-           action("evict",
-                  "Give it up: its jobs are stopped, and run again elsewhere from their start. If it is "
-                  "silent, be sure that it is dead"),
-           action("resume", "Send a drained or evicted cluster jobs again"),
- action("remove", "Forget a cluster that has left for good. Waiting jobs that fit only there fail")}};
+  return {
+      "cluster",
+      "List clusters, take them out of service or back in, or forget them",
+      "fedsched cluster drain east",
+      {},
+      {},
+      {action("list", "List the clusters"),
+       action("drain", "Send it no more jobs, and let those that have started finish"),
+       action("evict",
+              "Give it up: its jobs are stopped, and run again elsewhere from their start. If it is "
+              "silent, be sure that it is dead"),
+       action("resume", "Send a drained or evicted cluster jobs again"),
+       action("remove", "Forget a cluster that has left for good. Waiting jobs that fit only there fail")}};
 }
 
 }  // namespace fedsched

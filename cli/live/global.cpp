@@ -1,6 +1,8 @@
 // `fedsched global` runs the global agent, with its API and dashboard, in this process.
 #include <fmt/format.h>
 
+#include <chrono>
+
 #include "cli/interrupt.hpp"
 #include "cli/live/agent_options.hpp"
 #include "cli/live/client.hpp"
@@ -9,7 +11,6 @@
 #include "experiments/forecast/start_forecaster.hpp"
 #include "policy/live_policy.hpp"
 #include "traces/load.hpp"
-#include <chrono>
 
 namespace fedsched {
 namespace {
@@ -34,8 +35,10 @@ void run_global(const GlobalRequest& request) {
     const Federation federation = load_global_settings(request.federation);
     options.agent.rules = federation.rules;
     options.hub = federation.hub;
-    const auto written = std::chrono::file_clock::to_sys(std::filesystem::last_write_time(request.federation));
-    options.agent.rules_written = std::chrono::duration_cast<std::chrono::microseconds>(written.time_since_epoch()).count();
+    const auto written =
+        std::chrono::file_clock::to_sys(std::filesystem::last_write_time(request.federation));
+    options.agent.rules_written =
+        std::chrono::duration_cast<std::chrono::microseconds>(written.time_since_epoch()).count();
   }
   const auto serving = [&](const std::string& url) {
     if (!under_up) fmt::print(stderr, "The global agent serves {}\n", url);

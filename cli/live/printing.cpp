@@ -102,7 +102,8 @@ std::string jobs_table(const Json& jobs, double now) {
          span_between(job.at("submitted"), job.at(job.at("started").is_null() ? "ended" : "started"), now),
          span_between(job.at("started"), job.at("ended"), now)});
     // A federation with one token has nothing to say here.
-    users.push_back(job.value("user", Json()) == first_admin().name ? "" : text_of(job.value("user", Json())));
+    users.push_back(job.value("user", Json()) == first_admin().name ? ""
+                                                                    : text_of(job.value("user", Json())));
     instances.push_back(instances_of(job));
     forecasts.push_back(describe_forecast(job, now));
   }
@@ -128,7 +129,8 @@ std::string clusters_table(const Json& clusters) {
          fmt::format("{:.0f}%", 100 * cluster.at("usage").at("cpu").get<double>())});
     const std::string name = text_of(cluster.at("name"));
     if (!cluster.at("connected").get<bool>())
-      notes += fmt::format("{}: silent for {}\n", name, describe_span(cluster.at("silent_for").get<double>()));
+      notes +=
+          fmt::format("{}: silent for {}\n", name, describe_span(cluster.at("silent_for").get<double>()));
     if (const std::string named = parts_of(cluster.at("reserved"), cluster.at("capacity"),
                                            {"cpu", "memory", "gpu", kEphemeralStorage});
         !named.empty())

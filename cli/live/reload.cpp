@@ -40,7 +40,8 @@ void load_rules(ReloadRequest& request) {
   fmt::print("The queues and rules are now those of {}\n", printable(request.federation.string()));
   for (const Cluster& cluster : federation.clusters) {
     if (!runs_as_listed(cluster, status.at("clusters")))
-      fmt::print(stderr, "Note: cluster {} does not run as this file has it; that takes a start of its agent.\n",
+      fmt::print(stderr,
+                 "Note: cluster {} does not run as this file has it; that takes a start of its agent.\n",
                  quote(cluster.name));
   }
 }
@@ -60,10 +61,11 @@ void reload(ReloadRequest& request) {
 
 CliCommand reload_command() {
   const auto request = std::make_shared<ReloadRequest>();
-  CliCommand command =
-      client_command("reload", "Give a running federation new queues and rules, or a new model; a bad file is refused whole",
-                     "fedsched reload --federation teams.yaml", request, reload);
-  command.add({path_option("--federation", "FILE", "For its queues, quotas, weights and other rules", request->federation),
+  CliCommand command = client_command(
+      "reload", "Give a running federation new queues and rules, or a new model; a bad file is refused whole",
+      "fedsched reload --federation teams.yaml", request, reload);
+  command.add({path_option("--federation", "FILE", "For its queues, quotas, weights and other rules",
+                           request->federation),
                model_option(request->models)});
   return command;
 }

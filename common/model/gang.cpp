@@ -8,8 +8,8 @@
 #include "common/base/error.hpp"
 #include "common/base/text.hpp"
 #include "common/model/job.hpp"
-#include "common/parse/quantity.hpp"
 #include "common/model/rules.hpp"
+#include "common/parse/quantity.hpp"
 
 namespace fedsched {
 

@@ -5,10 +5,10 @@
 #include <boost/container/small_vector.hpp>
 
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "common/model/task.hpp"
-#include <optional>
 
 namespace fedsched {
 

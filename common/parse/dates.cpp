@@ -1,15 +1,15 @@
 #include "common/parse/dates.hpp"
 
+#include <fmt/chrono.h>
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
 #include <chrono>
 
+#include "common/base/error.hpp"
 #include "common/base/text.hpp"
 #include "common/parse/quantity.hpp"
-#include <fmt/chrono.h>
-#include "common/base/error.hpp"
 
 namespace fedsched {
 namespace {
@@ -141,7 +141,8 @@ std::optional<Time> to_moment(std::string_view text, DateOrder order) {
 
 Time parse_moment(std::string_view text) {
   if (const std::optional<Time> moment = to_moment(text); moment && *moment >= 0) return *moment;
-  throw InputError(quote(text) + " is no date since 1970; write one such as 2027-01-31 or 2027-01-31T14:00+01:00");
+  throw InputError(quote(text) +
+                   " is no date since 1970; write one such as 2027-01-31 or 2027-01-31T14:00+01:00");
 }
 
 std::string format_moment(Time time) {

@@ -3,10 +3,10 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "common/base/time.hpp"
-#include <string>
 
 namespace fedsched {
 

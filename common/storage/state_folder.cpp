@@ -44,8 +44,8 @@ StateFolder::StateFolder(const Path& root) : root_(fs::weakly_canonical(fs::abso
 
 void StateFolder::create() const {
   std::ignore = create_folders(root_.parent_path());  // a failure is reported below
-  for (const Path& folder :
-       {root_, root_ / "keys", allowed_keys(), tokens(), root_ / "logs", root_ / "locks", root_ / "clusters"}) {
+  for (const Path& folder : {root_, root_ / "keys", allowed_keys(), tokens(), root_ / "logs", root_ / "locks",
+                             root_ / "clusters"}) {
     if (::mkdir(folder.c_str(), S_IRWXU) == 0) {
       sync_folder(folder.parent_path());
     } else if (errno != EEXIST) {

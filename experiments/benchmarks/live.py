@@ -2,6 +2,7 @@
 
 import json
 import math
+import resource
 import shutil
 import sqlite3
 import subprocess
@@ -13,6 +14,7 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
+import http_load
 import inputs
 from measure import Result, output_of
 
@@ -22,35 +24,33 @@ BATCH = 500
 class Federation:
     def __init__(self, state: Path) -> None:
         self.state = state
-        self.last_call = 0.0
-        self.connection = HTTPConnection((state / "server").read_text().strip().removeprefix("http://"))
+        host, port = (state / "server").read_text().strip().removeprefix("http://").split(":")
+        self.address = (host, int(port))
         self.headers = {"Authorization": "Bearer " + (state / "token").read_text().strip()}
 
-    def call(self, path: str, body: str | None = None) -> Any:
-        if time.monotonic() > self.last_call + 0.5:
-            self.connection.close()  # the server ends a connection that idles
-        self.connection.request("POST" if body else "GET", "/v1/" + path, body.encode() if body else None, self.headers)
-        response = self.connection.getresponse()
-        answer = json.load(response)
-        self.last_call = time.monotonic()
+    def call(self, path: str) -> Any:
+        with closing(HTTPConnection(*self.address)) as connection:
+            connection.request("GET", path, None, self.headers)
+            response = connection.getresponse()
+            answer = json.load(response)
         if response.status >= 300:
             raise SystemExit(f"{path}: {answer}")
         return answer
 
-    def submit(self, jobs: int, seconds: float, batch: int = BATCH, cpu: int = 1) -> None:
+    def submit(self, jobs: int, seconds: float, batch: int = BATCH, cpu: int = 1, clients: int = 1) -> None:
         job = {"name": "bench", "tasks": [{"cpu": cpu, "memory": "1Gi", "duration": seconds}]}
         body = json.dumps(job if batch == 1 else {"jobs": [job] * batch})
-        for _ in range(jobs // batch):
-            self.call("jobs" if batch == 1 else "batches", body)
+        request = http_load.post("/v1/jobs" if batch == 1 else "/v1/batches", self.headers, body)
+        http_load.repeat(self.address, request, jobs // batch, clients)
 
     def count(self, state: str) -> int:
-        return sum(queue[state] for queue in self.call("status?limit=0")["queues"])
+        return sum(queue[state] for queue in self.call("/v1/status?limit=0")["queues"])
 
-    def rate(self, jobs: int, seconds: float = 0, batch: int = BATCH, cpu: int = 1) -> float:
+    def rate(self, jobs: int, seconds: float = 0, batch: int = BATCH, cpu: int = 1, clients: int = 1) -> float:
         """Jobs a second, from the first request until the last job is stored as succeeded."""
         goal = self.count("succeeded") + jobs
         start = time.perf_counter()
-        self.submit(jobs, seconds, batch, cpu)
+        self.submit(jobs, seconds, batch, cpu, clients)
         while self.count("succeeded") < goal:
             time.sleep(0.01)
         return jobs / (time.perf_counter() - start)
@@ -93,12 +93,36 @@ def sqlite_rate(folder: Path, rows: int, batch: int) -> float:
 
 
 def throughput(fedsched: Path, folder: Path, rounds: int) -> Iterator[Result]:
+    def beside_sqlite(jobs: int, batch: int, clients: int) -> tuple[float, float, str]:
+        turns = [(federation.rate(jobs, batch=batch, clients=clients), sqlite_rate(folder, jobs, batch)) for _ in range(rounds)]
+        ours, alone = (median(column) for column in zip(*turns))
+        return ours, ours / alone, f"the {alone:,.0f} rows/s that SQLite alone commits {batch} at a time"
+
     with running(fedsched, folder, 4, 16) as federation:
-        for jobs, batch, target in ((50_000, BATCH, 5000), (3000, 1, None)):
-            turns = [(federation.rate(jobs, batch=batch), sqlite_rate(folder, jobs, batch)) for _ in range(rounds)]
-            ours, alone = (median(column) for column in zip(*turns))
-            yield Result(f"From submission to completion, {batch} to a request", ours, "jobs/s", target, True,
-                         f"{ours / alone:.3f} x the {alone:,.0f} rows/s that SQLite alone commits {batch} at a time")
+        rate, ratio, reference = beside_sqlite(50_000, BATCH, 1)
+        yield Result(f"From submission to completion, {BATCH} to a request", rate, "jobs/s", 12_000, True, f"{ratio:.3f} x {reference}")
+        rate, ratio, reference = beside_sqlite(5000, 1, 1)
+        yield Result("  one to a request, from one client", ratio, "x SQLite", 0.5, True, f"{rate:,.0f} jobs/s against {reference}")
+        rate, ratio, reference = beside_sqlite(10_000, 1, 32)
+        yield Result("  one to a request, from 32 clients", rate, "jobs/s", 3000, True, f"{ratio:.2f} x {reference}")
+
+
+def health(fedsched: Path, folder: Path) -> Iterator[Result]:
+    def slowest_answer() -> float:
+        seconds = []
+        for _ in range(200):
+            start = time.perf_counter()
+            federation.call("/healthz")
+            seconds.append(time.perf_counter() - start)
+        return 1000 * max(seconds)
+
+    most_files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
+    with running(fedsched, folder, 4, 16) as federation:
+        alone = slowest_answer()
+        with http_load.stalled(federation.address, 1000):
+            yield Result("`/healthz` beside 1,000 idle or slow connections, slowest of 200", slowest_answer(), "ms", 100, False,
+                         f"{alone:.1f} ms without them")
 
 
 def latency(fedsched: Path, folder: Path) -> Iterator[Result]:
@@ -111,7 +135,7 @@ def latency(fedsched: Path, folder: Path) -> Iterator[Result]:
             federation.submit(1, 0, batch=1)
             moments.append((asked, time.time()))
         time.sleep(0.2)
-        starts = [job["started"] for job in reversed(federation.call("jobs")["jobs"])]
+        starts = [job["started"] for job in reversed(federation.call("/v1/jobs")["jobs"])]
     from_request, from_answer = (
         1000 * sorted(start - moment for start, moment in zip(starts, column))[math.ceil(0.99 * len(starts)) - 1]
         for column in zip(*moments))
@@ -148,6 +172,7 @@ def many_agents(fedsched: Path, folder: Path) -> Iterator[Result]:
 
 def results(fedsched: Path, folder: Path, rounds: int) -> Iterator[Result]:
     yield from throughput(fedsched, folder, rounds)
+    yield from health(fedsched, folder)
     yield from latency(fedsched, folder)
     yield from long_queue(fedsched, folder)
     yield from many_agents(fedsched, folder)

@@ -22,7 +22,8 @@ inline const char* name_of(Role role) { return kRoleNames.at(static_cast<std::si
 struct Caller {
   std::string name;
   Role role = Role::kViewer;
-  /// The queues whose jobs' commands and output it sees and, as a user, to which it submits. An admin has all.
+  /// The queues whose jobs' commands and output it sees and, as a user, to which it submits. An admin has
+  /// all.
   std::vector<std::string> queues = {};
   /// 0 for the token in the state folder's file `token`, which nobody has created.
   Time created = 0;

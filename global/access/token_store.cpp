@@ -1,9 +1,8 @@
 #include "global/access/token_store.hpp"
 
 #include <fmt/format.h>
-#include <openssl/sha.h>
-
 #include <nlohmann/json.hpp>
+#include <openssl/sha.h>
 
 #include "common/base/clock.hpp"
 #include "common/base/error.hpp"
@@ -28,7 +27,8 @@ std::string hash_of(const std::string& token) {
 std::optional<Caller> read_caller(const std::filesystem::path& file) {
   try {
     const auto stored = nlohmann::json::parse(read_file(file));
-    return Caller{stored.at("name"), parse_role(stored.at("role")), stored.at("queues"), stored.at("created")};
+    return Caller{stored.at("name"), parse_role(stored.at("role")), stored.at("queues"),
+                  stored.at("created")};
   } catch (const std::exception&) {
     return std::nullopt;
   }
@@ -45,7 +45,8 @@ void check_caller(const Caller& caller) {
   if (caller.role == Role::kAdmin && !caller.queues.empty())
     throw InputError("an admin has all queues; leave them out, or choose the role user");
   for (const std::string& queue : caller.queues) {
-    if (queue.empty() || queue.size() > kMaxNameBytes) throw InputError(quote(queue) + " is no name of a queue");
+    if (queue.empty() || queue.size() > kMaxNameBytes)
+      throw InputError(quote(queue) + " is no name of a queue");
   }
 }
 
@@ -54,7 +55,8 @@ void check_caller(const Caller& caller) {
 Role parse_role(const std::string& text) {
   const auto* const found = std::ranges::find(kRoleNames, text);
   if (found == kRoleNames.end())
-    throw InputError(unknown_word("role", text.substr(0, kMaxNameBytes), {kRoleNames.begin(), kRoleNames.end()}));
+    throw InputError(
+        unknown_word("role", text.substr(0, kMaxNameBytes), {kRoleNames.begin(), kRoleNames.end()}));
   return static_cast<Role>(found - kRoleNames.begin());
 }
 
@@ -62,13 +64,17 @@ std::string TokenStore::create(Caller& caller) {
   check_caller(caller);
   const std::scoped_lock lock(changing_);
   if (std::ranges::count(list(), caller.name, &Caller::name) > 0)
-    throw InputError(fmt::format("there is a token named {} already; revoke it, or choose another name", quote(caller.name)));
+    throw InputError(fmt::format("there is a token named {} already; revoke it, or choose another name",
+                                 quote(caller.name)));
   if (caller.role == Role::kUser && caller.queues.empty()) caller.queues = {kDefaultQueue};
   caller.created = AgentClock().now();
   const std::string token = random_word() + random_word();
-  const nlohmann::json stored = {
-      {"name", caller.name}, {"role", name_of(caller.role)}, {"queues", caller.queues}, {"created", caller.created}};
-  write_file(folder_ / hash_of(token), stored.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) + "\n");
+  const nlohmann::json stored = {{"name", caller.name},
+                                 {"role", name_of(caller.role)},
+                                 {"queues", caller.queues},
+                                 {"created", caller.created}};
+  write_file(folder_ / hash_of(token),
+             stored.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) + "\n");
   return token;
 }
 
@@ -80,7 +86,9 @@ bool TokenStore::revoke(const std::string& name) {
   return found;
 }
 
-std::optional<Caller> TokenStore::find(const std::string& token) const { return read_caller(folder_ / hash_of(token)); }
+std::optional<Caller> TokenStore::find(const std::string& token) const {
+  return read_caller(folder_ / hash_of(token));
+}
 
 std::vector<Caller> TokenStore::list() const {
   std::vector<Caller> callers;

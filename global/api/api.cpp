@@ -37,8 +37,9 @@ HttpResponse run_handler(const ApiRoute& route, ApiCall& call) {
     return error_response(status, message);
   };
   if (route.role > call.caller.role)
-    return refuse(403, fmt::format("the token {} has the role {}, and this needs {}", quote(call.caller.name),
-                                   name_of(call.caller.role), route.role == Role::kAdmin ? "admin" : "user or admin"));
+    return refuse(
+        403, fmt::format("the token {} has the role {}, and this needs {}", quote(call.caller.name),
+                         name_of(call.caller.role), route.role == Role::kAdmin ? "admin" : "user or admin"));
   try {
     return route.handler(call);
   } catch (const Rejection& rejection) {
@@ -51,8 +52,10 @@ HttpResponse run_handler(const ApiRoute& route, ApiCall& call) {
 }
 
 HttpResponse wrong_token() {
-  return error_response(401, "the token is missing or wrong; an admin's is in the file `token` of the global agent's "
-                             "state folder, and `fedsched token create` makes others");
+  return error_response(
+      401,
+      "the token is missing or wrong; an admin's is in the file `token` of the global agent's "
+      "state folder, and `fedsched token create` makes others");
 }
 
 HttpResponse no_such_route(const HttpRequest& request) {
@@ -69,8 +72,8 @@ HttpService Api::service() const {
   HttpService result{authorize, {}, no_such_route};
   for (const std::span<const ApiRoute> table : {api_routes(), file_routes()}) {
     for (const ApiRoute& route : table)
-      result.routes.push_back(
-          {route.method, route.path, [this, route](const HttpRequest& request) { return serve(route, request); }});
+      result.routes.push_back({route.method, route.path,
+                               [this, route](const HttpRequest& request) { return serve(route, request); }});
   }
   return result;
 }
@@ -92,7 +95,8 @@ HttpResponse Api::serve(const ApiRoute& route, const HttpRequest& request) const
   if (route.action != nullptr || response.status == 403) {
     call.audited.insert(call.audited.begin(),
                         {{"path", request.path}, {"status", static_cast<std::uint64_t>(response.status)}});
-    context_.audit.write({audit_event(route.action != nullptr ? route.action : "read", *caller, std::move(call.audited))});
+    context_.audit.write(
+        {audit_event(route.action != nullptr ? route.action : "read", *caller, std::move(call.audited))});
   }
   return response;
 }

@@ -4,7 +4,9 @@
 
 namespace fedsched {
 
-/// The Api is the global agent's HTTP API and dashboard. It checks the token and its role, hands each request to its handler in routes.cpp, turns exceptions into status codes, and keeps the audit log. Any thread may call it.
+/// The Api is the global agent's HTTP API and dashboard. It checks the token and its role, hands each request
+/// to its handler in routes.cpp, turns exceptions into status codes, and keeps the audit log. Any thread may
+/// call it.
 class Api {
  public:
   /// `token` is an admin's, beside those of the context's TokenStore. The context must outlive the Api.
@@ -12,7 +14,6 @@ class Api {
 
   /// What an HttpServer needs to serve the API. The Api must outlive that server.
   [[nodiscard]] HttpService service() const;
-
 
  private:
   [[nodiscard]] std::optional<Caller> identify(const HttpRequest& request) const;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+
 #include "global/api/plain_reasons.hpp"
 
 namespace fedsched {
@@ -218,11 +219,14 @@ std::string caller_json(const Caller& caller, const std::string& token) {
   return text_of(result);
 }
 
-std::string tokens_json(const std::vector<Caller>& callers) { return text_of({{"tokens", list_of(callers)}}); }
+std::string tokens_json(const std::vector<Caller>& callers) {
+  return text_of({{"tokens", list_of(callers)}});
+}
 
 std::string waits_json(const std::vector<Explanation>& waits) {
   Json list = Json::array();
-  for (const Explanation& wait : waits) list.push_back({{"job", of(wait.job, wait.forecast)}, {"reason", reason_of(wait)}});
+  for (const Explanation& wait : waits)
+    list.push_back({{"job", of(wait.job, wait.forecast)}, {"reason", reason_of(wait)}});
   return text_of({{"waits", list}});
 }
 
@@ -242,7 +246,7 @@ std::string explanation_json(const Explanation& explanation, bool with_commands)
   for (const RunRecord& run : explanation.runs) {
     Json entry = of(run.id, spec);
     entry.update({{"state", state_of(run)},
-{"node", run.node_name},
+                  {"node", run.node_name},
                   {"started", moment(run.start)},
                   {"ended", moment(run.result ? run.result->end : 0)},
                   {"result", run.result ? Json(run.result->text) : Json()},

@@ -4,12 +4,12 @@
 #include <algorithm>
 
 #include "common/base/error.hpp"
+#include "common/base/text.hpp"
 #include "common/parse/document.hpp"
 #include "common/parse/quantity.hpp"
 #include "global/api/api_json.hpp"
 #include "global/api/handlers.hpp"
 #include "global/api/parameters.hpp"
-#include "common/base/text.hpp"
 
 namespace fedsched::handlers {
 namespace {
@@ -66,8 +66,9 @@ HttpResponse cancel_jobs(ApiCall& call) {
       call.require_queue(job->queue, "cancel jobs of");
     }
     if (!cancellation.filter.is_empty()) {
-      ids = agent.store().unfinished(
-          [&](const JobRecord& job) { return cancellation.filter.matches(job) && call.caller.has_queue(job.queue); });
+      ids = agent.store().unfinished([&](const JobRecord& job) {
+        return cancellation.filter.matches(job) && call.caller.has_queue(job.queue);
+      });
     }
     for (const JobId id : ids) {
       agent.cancel(now, id);

@@ -1,9 +1,10 @@
 // These functions find a job for the API's handlers, and ask the clusters that have it.
 #pragma once
 
-#include "global/api/context.hpp"
 #include <chrono>
 #include <future>
+
+#include "global/api/context.hpp"
 
 namespace fedsched {
 
@@ -14,8 +15,8 @@ std::vector<AttemptRecord> attempts_of(const ApiContext& context, JobId id);
 /// The same, for the daemon's loop thread.
 std::vector<AttemptRecord> attempts_in(const JobStore& store, JobId id);
 
-/// A PendingAnswer is a question that the daemon's loop thread has sent to a cluster, and for whose answer another
-/// thread may wait.
+/// A PendingAnswer is a question that the daemon's loop thread has sent to a cluster, and for whose answer
+/// another thread may wait.
 class PendingAnswer {
  public:
   PendingAnswer() = default;

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "global/api/cluster_questions.hpp"
 #include "common/base/clock.hpp"
+#include "global/api/cluster_questions.hpp"
 
 namespace fedsched {
 

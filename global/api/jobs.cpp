@@ -1,13 +1,14 @@
 // These handlers list, show, cancel, explain and prune jobs.
+#include <fmt/format.h>
+
+#include "common/base/clock.hpp"
+#include "common/parse/dates.hpp"
+#include "common/parse/quantity.hpp"
 #include "global/api/api_json.hpp"
 #include "global/api/cluster_questions.hpp"
 #include "global/api/handlers.hpp"
 #include "global/api/job_explanation.hpp"
 #include "global/api/parameters.hpp"
-#include <fmt/format.h>
-#include "common/base/clock.hpp"
-#include "common/parse/dates.hpp"
-#include "common/parse/quantity.hpp"
 
 namespace fedsched::handlers {
 
@@ -19,20 +20,22 @@ HttpResponse list_jobs(ApiCall& call) {
 
 HttpResponse show_job(ApiCall& call) {
   const JobRecord job = find_job(call.context, job_id_of(call.request));
-  return {200,
-          job_json(job, wants_forecast(call.request, false) ? forecast_start(call.context, job) : StartForecast())};
+  return {200, job_json(job, wants_forecast(call.request, false) ? forecast_start(call.context, job)
+                                                                 : StartForecast())};
 }
 
 HttpResponse cancel_job(ApiCall& call) {
   const JobRecord job = find_job(call.context, job_id_of(call.request));
   call.require_queue(job.queue, "cancel jobs of");
-  call.context.requests.call(CallKind::kChange, [&](LiveGlobalAgent& agent, Time now) { agent.cancel(now, job.id); });
+  call.context.requests.call(CallKind::kChange,
+                             [&](LiveGlobalAgent& agent, Time now) { agent.cancel(now, job.id); });
   call.audited = {{"jobs", std::to_string(job.id)}};
   return show_job(call);
 }
 
 HttpResponse explain_job(ApiCall& call) {
-  const Explanation explanation = explanation_of(call.context, job_id_of(call.request), wants_forecast(call.request, true));
+  const Explanation explanation =
+      explanation_of(call.context, job_id_of(call.request), wants_forecast(call.request, true));
   return {200, explanation_json(explanation, /*with_commands=*/call.caller.has_queue(explanation.job.queue))};
 }
 

@@ -36,7 +36,8 @@ std::vector<LogStream> list_in(const ApiContext& context, const std::vector<Atte
 }
 
 /// The logs from the `skip`th on, until there are kLogPage or more.
-std::vector<LogStream> page_of_logs(const ApiContext& context, const std::vector<AttemptRecord>& all, std::int64_t skip) {
+std::vector<LogStream> page_of_logs(const ApiContext& context, const std::vector<AttemptRecord>& all,
+                                    std::int64_t skip) {
   // The clusters come in the order in which they first had the job.
   std::vector<std::vector<AttemptRecord>> by_cluster;
   for (const AttemptRecord& attempt : all) {
@@ -54,12 +55,13 @@ std::vector<LogStream> page_of_logs(const ApiContext& context, const std::vector
 }
 
 /// All logs of one instance of the task with this name.
-std::vector<LogStream> logs_of_instance(const ApiContext& context, const Job& job, const std::string& task_name,
-                                        std::int32_t instance) {
+std::vector<LogStream> logs_of_instance(const ApiContext& context, const Job& job,
+                                        const std::string& task_name, std::int32_t instance) {
   const auto task = static_cast<TaskIndex>(
       task_name.empty() ? 0 : std::ranges::find(job.tasks, task_name, &Task::name) - job.tasks.begin());
   std::vector<AttemptRecord> attempts = attempts_of(context, job.id);
-  std::erase_if(attempts, [&](const AttemptRecord& attempt) { return !attempt.may_have(task, instance, kAnyNumber); });
+  std::erase_if(attempts,
+                [&](const AttemptRecord& attempt) { return !attempt.may_have(task, instance, kAnyNumber); });
   std::vector<LogStream> streams;
   for (std::int64_t skip = 0;;) {
     const std::vector<LogStream> page = page_of_logs(context, attempts, skip);
@@ -87,10 +89,12 @@ HttpResponse list_logs(ApiCall& call) {
     return agent.store().spec(job.id);
   });
   const std::int64_t skip = query_number(call.request, "skip", kLargestQueryNumber, 0);
-  const auto instance = static_cast<std::int32_t>(query_number(call.request, "instance", kMaxJobInstances, -1));
+  const auto instance =
+      static_cast<std::int32_t>(query_number(call.request, "instance", kMaxJobInstances, -1));
   return {200, streams_json(job, *spec,
                             instance < 0 ? page_of_logs(call.context, attempts_of(call.context, job.id), skip)
-                                         : logs_of_instance(call.context, spec->job, query_text(call.request, "task"), instance))};
+                                         : logs_of_instance(call.context, spec->job,
+                                                            query_text(call.request, "task"), instance))};
 }
 
 HttpResponse read_log(ApiCall& call) {

@@ -2,6 +2,7 @@
 
 #include <prometheus/metric_family.h>
 #include <prometheus/text_serializer.h>
+
 #include <algorithm>
 #include <limits>
 
@@ -19,7 +20,8 @@ void add(MetricFamily& family, std::vector<prometheus::ClientMetric::Label> labe
 
 MetricFamily gauge(const char* name, const char* help) { return {name, help, MetricType::Gauge, {}}; }
 
-MetricFamily usage_counter(const char* name, const char* help, const UsageTable& usage, double (*figure)(const UsageTotals&)) {
+MetricFamily usage_counter(const char* name, const char* help, const UsageTable& usage,
+                           double (*figure)(const UsageTotals&)) {
   MetricFamily family{name, help, MetricType::Counter, {}};
   for (const auto& [key, sums] : usage)
     add(family, {{"queue", key.queue}, {"user", key.user}, {"cluster", key.cluster}}, figure(sums));
@@ -27,7 +29,8 @@ MetricFamily usage_counter(const char* name, const char* help, const UsageTable&
 }
 
 MetricFamily wait_histogram(const UsageTable& usage, const std::map<std::string, WaitCounts>& waits) {
-  MetricFamily family{"fedsched_job_wait_seconds", "How long jobs waited for their first start.", MetricType::Histogram, {}};
+  MetricFamily family{
+      "fedsched_job_wait_seconds", "How long jobs waited for their first start.", MetricType::Histogram, {}};
   std::map<std::string, double> sums;
   for (const auto& [key, own] : usage) sums[key.queue] += own.wait_seconds;
   for (const auto& [queue, counts] : waits) {
@@ -37,24 +40,26 @@ MetricFamily wait_histogram(const UsageTable& usage, const std::map<std::string,
     for (std::size_t bucket = 0; bucket < counts.size(); ++bucket) {
       metric.histogram.sample_count += static_cast<std::uint64_t>(counts[bucket]);
       metric.histogram.bucket.push_back(
-          {metric.histogram.sample_count,
-           bucket < kWaitBounds.size() ? static_cast<double>(kWaitBounds[bucket]) : std::numeric_limits<double>::infinity()});
+          {metric.histogram.sample_count, bucket < kWaitBounds.size()
+                                              ? static_cast<double>(kWaitBounds[bucket])
+                                              : std::numeric_limits<double>::infinity()});
     }
   }
   return family;
 }
 
-std::vector<MetricFamily> usage_metrics(const UsageTable& usage, const std::map<std::string, WaitCounts>& waits) {
-  return {usage_counter("fedsched_core_seconds_total", "What attempts that have ended reserved of cores.", usage,
-                        [](const UsageTotals& sums) { return sums.core_seconds; }),
+std::vector<MetricFamily> usage_metrics(const UsageTable& usage,
+                                        const std::map<std::string, WaitCounts>& waits) {
+  return {usage_counter("fedsched_core_seconds_total", "What attempts that have ended reserved of cores.",
+                        usage, [](const UsageTotals& sums) { return sums.core_seconds; }),
           usage_counter("fedsched_gpu_seconds_total", "What they reserved of GPUs.", usage,
                         [](const UsageTotals& sums) { return sums.gpu_seconds; }),
           usage_counter("fedsched_cost_total", "What they cost, by the nodes' prices.", usage,
                         [](const UsageTotals& sums) { return sums.cost; }),
-          usage_counter("fedsched_lost_core_seconds_total", "The core-seconds of runs that came to nothing.", usage,
-                        [](const UsageTotals& sums) { return sums.lost_core_seconds; }),
-          usage_counter("fedsched_lost_gpu_seconds_total", "The GPU-seconds of runs that came to nothing.", usage,
-                        [](const UsageTotals& sums) { return sums.lost_gpu_seconds; }),
+          usage_counter("fedsched_lost_core_seconds_total", "The core-seconds of runs that came to nothing.",
+                        usage, [](const UsageTotals& sums) { return sums.lost_core_seconds; }),
+          usage_counter("fedsched_lost_gpu_seconds_total", "The GPU-seconds of runs that came to nothing.",
+                        usage, [](const UsageTotals& sums) { return sums.lost_gpu_seconds; }),
           usage_counter("fedsched_jobs_started_total", "Jobs that have started, each counted once.", usage,
                         [](const UsageTotals& sums) { return static_cast<double>(sums.jobs); }),
           wait_histogram(usage, waits)};

@@ -10,8 +10,8 @@ HttpResponse put_model(ApiCall& call) {
     std::vector<Hello> clusters;
     for (const ClusterOverview& cluster : agent.overview(now).clusters)
       clusters.push_back(cluster.record.hello);
-    agent.set_policy(
-        call.context.load_model(agent.policy(), call.request.path_parameters.at(0), call.request.body, clusters));
+    agent.set_policy(call.context.load_model(agent.policy(), call.request.path_parameters.at(0),
+                                             call.request.body, clusters));
   });
   return {200, "{}\n"};
 }

@@ -25,7 +25,9 @@ Document body_of(const HttpRequest& request, const std::string& name) {
   return Document::parse_json(request.body, name, kMostValues);
 }
 
-std::string query_text(const HttpRequest& request, const std::string& key) { return value_of(request.query, key); }
+std::string query_text(const HttpRequest& request, const std::string& key) {
+  return value_of(request.query, key);
+}
 
 std::int64_t query_number(const HttpRequest& request, const std::string& key, std::int64_t most,
                           std::int64_t if_absent) {
@@ -60,8 +62,10 @@ JobPage read_page(const LiveGlobalAgent& agent, const HttpRequest& request) {
   }
   const std::int64_t limit = query_number(request, "limit", kLongestPage, kLongestPage);
   JobPage page{agent.store().list(
-      {state, {query_text(request, "queue"), query_text(request, "name"), query_text(request, "user")},
- std::string(trim(query_text(request, "q")))}, static_cast<JobId>(query_number(request, "before", kLargestQueryNumber, kLargestQueryNumber)),
+      {state,
+       {query_text(request, "queue"), query_text(request, "name"), query_text(request, "user")},
+       std::string(trim(query_text(request, "q")))},
+      static_cast<JobId>(query_number(request, "before", kLargestQueryNumber, kLargestQueryNumber)),
       limit + 1)};
   page.has_more = std::ssize(page.jobs) > limit && limit > 0;
   page.jobs.resize(std::min(page.jobs.size(), static_cast<std::size_t>(limit)));

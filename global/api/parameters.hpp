@@ -27,8 +27,8 @@ std::int64_t query_number(const HttpRequest& request, const std::string& key, st
 JobId job_id_of(const HttpRequest& request);
 /// The parameter `forecast`, or else `usual`.
 bool wants_forecast(const HttpRequest& request, bool usual);
-/// The page of jobs that the query's `state`, `queue`, `name`, `user`, `q`, `before` and `limit` select. Call it on the agent's thread.
-/// Throws InputError.
+/// The page of jobs that the query's `state`, `queue`, `name`, `user`, `q`, `before` and `limit` select. Call
+/// it on the agent's thread. Throws InputError.
 JobPage read_page(const LiveGlobalAgent& agent, const HttpRequest& request);
 
 }  // namespace fedsched

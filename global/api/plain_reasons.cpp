@@ -17,10 +17,12 @@ std::string plain_amounts(const Resources& demand) {
   std::vector<std::string> parts;
   if (demand.cpu > 0) parts.push_back(format_milli(demand.cpu) + (demand.cpu == kCore ? " core" : " cores"));
   if (const bool is_large = demand.memory >= kGibibyte; demand.memory > 0)
-    parts.push_back(fmt::format("{:.4g} {} of memory", static_cast<double>(demand.memory) / (is_large ? kGibibyte : kMebibyte),
+    parts.push_back(fmt::format("{:.4g} {} of memory",
+                                static_cast<double>(demand.memory) / (is_large ? kGibibyte : kMebibyte),
                                 is_large ? "GiB" : "MiB"));
   if (demand.gpu > 0) parts.push_back(format_milli(demand.gpu) + (demand.gpu == kDevice ? " GPU" : " GPUs"));
-  for (const auto& [name, amount] : demand.named.entries()) parts.push_back(format_whole(amount) + " of " + printable(name));
+  for (const auto& [name, amount] : demand.named.entries())
+    parts.push_back(format_whole(amount) + " of " + printable(name));
   if (parts.size() < 2) return parts.empty() ? "a place on a node" : parts.front();
   return join({parts.begin(), parts.end() - 1}, ", ") + " and " + parts.back();
 }
@@ -41,10 +43,13 @@ std::string plain_reason(const Reason& reason, const Job& job) {
       {wait_code::kResources, "It needs {0}, and no node has that much free."},
       {wait_code::kGang, "Its instances must all start at once, and there is not yet room for all of them."},
       {wait_code::kLabels, "It needs {0}, and none of the nodes that it may use has that much free."},
-      {wait_code::kBurstAfter, "The fixed nodes are full, and it has not yet waited long enough to use elastic ones."},
+      {wait_code::kBurstAfter,
+       "The fixed nodes are full, and it has not yet waited long enough to use elastic ones."},
       {wait_code::kQuota, "Queue {1} has used up its quota, so it waits for that queue's other jobs to end."},
-      {wait_code::kGuarantee, "The free room is guaranteed to other queues, and is lent only to preemptible jobs."},
-      {wait_code::kPriority, "It needs {0}, and a job with a higher priority gets the next room that comes free."},
+      {wait_code::kGuarantee,
+       "It needs {0}, and queue {1} has no more room for jobs that cannot be preempted."},
+      {wait_code::kPriority,
+       "It needs {0}, and a job with a higher priority gets the next room that comes free."},
       {wait_code::kFairShare, "It needs {0}, and a queue that has had less of its share goes first."},
       {wait_code::kReservation, "The free room is being kept for another job, which this one would delay."},
       {wait_code::kPolicy, "The policy is holding it back for a better place or time."}};

@@ -1,4 +1,5 @@
-// A Reason's text is exact and long. This file gives its gist, for those who do not know the scheduler's terms.
+// A Reason's text is exact and long. This file gives its gist, for those who do not know the scheduler's
+// terms.
 #pragma once
 
 #include <string>

@@ -10,12 +10,15 @@ namespace fedsched::handlers {
 
 HttpResponse show_queue(ApiCall& call) {
   const std::string& name = call.request.path_parameters.at(0);
-  const Time span = std::max<Time>(query_number(call.request, "span", QueuePeaks::kKeptFor / kSecond, 3600), 1) * kSecond;
+  const Time span =
+      std::max<Time>(query_number(call.request, "span", QueuePeaks::kKeptFor / kSecond, 3600), 1) * kSecond;
   const auto [overview, history] = call.context.requests.read([&](const LiveGlobalAgent& agent, Time now) {
     return std::pair(agent.overview(now), agent.queue_peaks().read(name, now, span));
   });
-  const auto queue = std::ranges::find(overview.queues, name, [](const QueueOverview& each) { return each.spec.name; });
-  if (queue == overview.queues.end()) throw Rejection(Rejection::Kind::kUnknown, "there is no queue " + quote(name));
+  const auto queue =
+      std::ranges::find(overview.queues, name, [](const QueueOverview& each) { return each.spec.name; });
+  if (queue == overview.queues.end())
+    throw Rejection(Rejection::Kind::kUnknown, "there is no queue " + quote(name));
   return {200, queue_json(*queue, history)};
 }
 

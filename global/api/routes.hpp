@@ -4,15 +4,15 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 
 #include "global/api/call.hpp"
-#include <optional>
 
 namespace fedsched {
 
-/// Only the health check and files that are the same for every federation are public. A public route's path has
-/// no parameters.
+/// Only the health check and files that are the same for every federation are public. A public route's path
+/// has no parameters.
 inline constexpr std::optional<Role> kPublic;
 
 struct ApiRoute {

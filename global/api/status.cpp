@@ -9,14 +9,16 @@ namespace fedsched::handlers {
 HttpResponse show_health(ApiCall& call) {
   call.context.requests.call(CallKind::kRead, [](const LiveGlobalAgent& /*agent*/, Time /*now*/) {});
   return call.context.store_is_writable ? HttpResponse{200, "{\"status\":\"ok\"}\n"}
-                                   : error_response(503, "the store cannot be written");
+                                        : error_response(503, "the store cannot be written");
 }
 
 HttpResponse show_metrics(ApiCall& call) {
-  const auto [overview, usage, waits] = call.context.requests.read([](const LiveGlobalAgent& agent, Time now) {
-    return std::tuple(agent.overview(now), agent.store().usage().totals(), agent.store().usage().waits());
-  });
-  return {200, metrics_text(overview, usage, waits, call.context.store_is_writable), "text/plain; version=0.0.4; charset=utf-8"};
+  const auto [overview, usage, waits] =
+      call.context.requests.read([](const LiveGlobalAgent& agent, Time now) {
+        return std::tuple(agent.overview(now), agent.store().usage().totals(), agent.store().usage().waits());
+      });
+  return {200, metrics_text(overview, usage, waits, call.context.store_is_writable),
+          "text/plain; version=0.0.4; charset=utf-8"};
 }
 
 HttpResponse show_status(ApiCall& call) {

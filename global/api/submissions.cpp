@@ -1,15 +1,16 @@
 // These handlers accept new jobs, singly or in a batch.
 #include <fmt/format.h>
 
+#include <set>
+
 #include "common/base/error.hpp"
 #include "common/base/random.hpp"
+#include "common/base/text.hpp"
 #include "common/parse/document.hpp"
 #include "common/parse/job_spec.hpp"
 #include "global/api/api_json.hpp"
 #include "global/api/handlers.hpp"
 #include "global/api/parameters.hpp"
-#include <set>
-#include "common/base/text.hpp"
 
 namespace fedsched::handlers {
 namespace {
@@ -22,7 +23,8 @@ void claim(const ApiCall& call, Job& job, Notes& notes) {
       bound != call.context.namespace_queues.end())
     call.require_queue(bound->second, "use namespace " + quote(job.kube_namespace) + ", which belongs to");
   if (job.user == call.caller.name || (call.caller.role == Role::kAdmin && !job.user.empty())) return;
-  const std::string note = "the job's user is " + quote(call.caller.name) + ", as only an admin may name another";
+  const std::string note =
+      "the job's user is " + quote(call.caller.name) + ", as only an admin may name another";
   if (!job.user.empty() && std::ranges::count(notes, note) == 0) notes.push_back(note);
   job.user = call.caller.name;
 }
@@ -53,7 +55,9 @@ HttpResponse submit_specs(ApiCall& call, std::vector<JobSpec> specs, Notes notes
     }
     receipt = agent.submit(now, std::move(specs), key, digest);
   });
-  call.audited = {{"first", receipt.first}, {"count", receipt.count}, {"queues", join({queues.begin(), queues.end()}, ",")}};
+  call.audited = {{"first", receipt.first},
+                  {"count", receipt.count},
+                  {"queues", join({queues.begin(), queues.end()}, ",")}};
   return {201, receipt_json(receipt, notes)};
 }
 

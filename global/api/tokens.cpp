@@ -17,17 +17,19 @@ std::string create_token_in(TokenStore& tokens, const Document& asked, LogEvent:
   Caller caller{asked.at("name").text(), asked.at("role").read(parse_role)};
   for (const Document& queue : asked.items_at({"queues"})) caller.queues.push_back(queue.text());
   const std::string token = tokens.create(caller);
-  audited = {{"name", caller.name}, {"given_role", name_of(caller.role)}, {"queues", join(caller.queues, ",")}};
+  audited = {
+      {"name", caller.name}, {"given_role", name_of(caller.role)}, {"queues", join(caller.queues, ",")}};
   return caller_json(caller, token);
 }
 
 std::string revoke_token_in(TokenStore& tokens, const std::string& name, LogEvent::Fields& audited) {
   if (!tokens.revoke(name))
-    throw Rejection(Rejection::Kind::kUnknown,
-                    name == first_admin().name
-                        ? "the first admin's token cannot be revoked; to replace it, delete the file `token` in the "
-                          "state folder and restart the global agent"
-                        : fmt::format("there is no token named {}; see `fedsched token list`", quote(name)));
+    throw Rejection(
+        Rejection::Kind::kUnknown,
+        name == first_admin().name
+            ? "the first admin's token cannot be revoked; to replace it, delete the file `token` in the "
+              "state folder and restart the global agent"
+            : fmt::format("there is no token named {}; see `fedsched token list`", quote(name)));
   audited = {{"name", name}};
   return list_tokens_in(tokens);
 }

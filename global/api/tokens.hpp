@@ -1,5 +1,5 @@
-// These functions do the work of the routes under /v1/tokens. `fedsched token` calls them too, while no global
-// agent runs. Each returns the JSON of its answer, and adds what it has changed to `audited`.
+// These functions do the work of the routes under /v1/tokens. `fedsched token` calls them too, while no
+// global agent runs. Each returns the JSON of its answer, and adds what it has changed to `audited`.
 #pragma once
 
 #include "common/parse/document.hpp"

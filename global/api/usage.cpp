@@ -15,7 +15,8 @@ std::string UsageKey::* grouping_named(const std::string& by) {
   if (by == "queue") return &UsageKey::queue;
   if (by == "user") return &UsageKey::user;
   if (by == "cluster") return &UsageKey::cluster;
-  throw InputError("by: " + unknown_word("grouping", by.substr(0, kMaxNameBytes), {"queue", "user", "cluster"}));
+  throw InputError("by: " +
+                   unknown_word("grouping", by.substr(0, kMaxNameBytes), {"queue", "user", "cluster"}));
 }
 
 Time moment_in_query(const HttpRequest& request, const std::string& key, Time if_absent) {
@@ -28,14 +29,15 @@ Time moment_in_query(const HttpRequest& request, const std::string& key, Time if
 
 UsageJson with_figures(UsageJson row, const UsageTotals& sums) {
   const bool has_jobs = sums.jobs > 0;
-  row.update({{"core_hours", sums.core_seconds / 3600},
-              {"gpu_hours", sums.gpu_seconds / 3600},
-              {"cost", sums.cost},
-              {"jobs", sums.jobs},
-              {"mean_wait", has_jobs ? UsageJson(sums.wait_seconds / static_cast<double>(sums.jobs)) : UsageJson()},
-              {"max_wait", has_jobs ? UsageJson(sums.longest_wait) : UsageJson()},
-              {"lost_core_hours", sums.lost_core_seconds / 3600},
-              {"lost_gpu_hours", sums.lost_gpu_seconds / 3600}});
+  row.update(
+      {{"core_hours", sums.core_seconds / 3600},
+       {"gpu_hours", sums.gpu_seconds / 3600},
+       {"cost", sums.cost},
+       {"jobs", sums.jobs},
+       {"mean_wait", has_jobs ? UsageJson(sums.wait_seconds / static_cast<double>(sums.jobs)) : UsageJson()},
+       {"max_wait", has_jobs ? UsageJson(sums.longest_wait) : UsageJson()},
+       {"lost_core_hours", sums.lost_core_seconds / 3600},
+       {"lost_gpu_hours", sums.lost_gpu_seconds / 3600}});
   return row;
 }
 
@@ -47,12 +49,14 @@ HttpResponse show_usage(ApiCall& call) {
   const auto group = grouping_named(by);
   Time from = moment_in_query(request, "from", 0);
   Time until = moment_in_query(request, "until", kNever);
-  if (until <= from) throw InputError("until must be later than from; the period ends before it, so for one day give the next");
+  if (until <= from)
+    throw InputError(
+        "until must be later than from; the period ends before it, so for one day give the next");
   from -= from % kUsagePeriod;
   if (until != kNever) until += (kUsagePeriod - (until % kUsagePeriod)) % kUsagePeriod;
 
-  const UsageTable table =
-      call.context.requests.read([&](const LiveGlobalAgent& agent, Time now) { return agent.usage(now, from, until); });
+  const UsageTable table = call.context.requests.read(
+      [&](const LiveGlobalAgent& agent, Time now) { return agent.usage(now, from, until); });
   const std::string only_queue = query_text(request, "queue");
   std::map<std::string, UsageTotals> groups;
   UsageTotals total;
@@ -63,11 +67,12 @@ HttpResponse show_usage(ApiCall& call) {
   }
   UsageJson rows = UsageJson::array();
   for (const auto& [name, sums] : groups) rows.push_back(with_figures({{by, name}}, sums));
-  const UsageJson answer = {{"by", by},
-                            {"from", request.query.contains("from") ? UsageJson(format_moment(from)) : UsageJson()},
-                            {"until", until != kNever ? UsageJson(format_moment(until)) : UsageJson()},
-                            {"usage", rows},
-                            {"total", with_figures(UsageJson::object(), total)}};
+  const UsageJson answer = {
+      {"by", by},
+      {"from", request.query.contains("from") ? UsageJson(format_moment(from)) : UsageJson()},
+      {"until", until != kNever ? UsageJson(format_moment(until)) : UsageJson()},
+      {"usage", rows},
+      {"total", with_figures(UsageJson::object(), total)}};
   return {200, answer.dump(-1, ' ', false, UsageJson::error_handler_t::replace) + "\n"};
 }
 

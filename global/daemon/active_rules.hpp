@@ -10,8 +10,8 @@ namespace fedsched {
 class ActiveRules {
  public:
   /// `written` is when the file with the `configured` rules was last written. Uses the stored replacement if
-  /// that was made after then, and for the same rules, and otherwise deletes it. The database must outlive this
-  /// object.
+  /// that was made after then, and for the same rules, and otherwise deletes it. The database must outlive
+  /// this object.
   ActiveRules(Database& database, Rules configured, Time written);
 
   [[nodiscard]] const Rules& get() const { return rules_; }

@@ -48,7 +48,9 @@ void ClusterSessions::set_mode(ClusterId id, ClusterMode mode) {
 std::optional<Join> ClusterSessions::check_join(Time now, const std::string& cluster, const Frame& frame,
                                                 bool has_jobs) {
   const std::optional<ClusterId> known = find(cluster);
-  const std::uint64_t last = known && record(*known).origin == frame.origin ? record(*known).session : store_.last_session_of_removed(frame.origin);
+  const std::uint64_t last = known && record(*known).origin == frame.origin
+                                 ? record(*known).session
+                                 : store_.last_session_of_removed(frame.origin);
   // A session that has had any answer is not new, even if a store that was restored does not know it.
   if (frame.session <= last || frame.acknowledged > 0 || frame.echo > 0) {
     resets_.push_back(reset_of(cluster, frame, last, {}));
@@ -118,7 +120,8 @@ void ClusterSessions::close(ClusterId id) {
 
 void ClusterSessions::ask_to_rejoin(ClusterId id) {
   const ClusterRecord& cluster = record(id);
-  resets_.push_back({cluster.hello.name, {cluster.origin, cluster.session, cluster.session, {}, 0, 0, 0, ""}});
+  resets_.push_back(
+      {cluster.hello.name, {cluster.origin, cluster.session, cluster.session, {}, 0, 0, 0, ""}});
 }
 
 void ClusterSessions::remove(ClusterId id) {

@@ -27,9 +27,10 @@ struct Reclaimable {
   bool unmovable = false;
 };
 
-/// ClusterSessions knows every cluster that has joined and not been removed, and holds the global agent's end of the session
-/// with each one that is connected. It decides who may join, who has gone silent and whose lease has lapsed,
-/// and leaves what that means for jobs to its owner. Only the daemon's loop thread may call it.
+/// ClusterSessions knows every cluster that has joined and not been removed, and holds the global agent's end
+/// of the session with each one that is connected. It decides who may join, who has gone silent and whose
+/// lease has lapsed, and leaves what that means for jobs to its owner. Only the daemon's loop thread may call
+/// it.
 ///
 /// A session begins with a Join, which lists all the attempts that the cluster has. The session's number is
 /// stored before anything is sent in it, and no lower number is accepted again. So a job that is not on the
@@ -60,7 +61,8 @@ class ClusterSessions {
   /// Opens and stores the session that `check_join` has accepted. A new cluster gets the next id.
   ClusterId open(Time now, Frame frame, const Join& join);
   void close(ClusterId id);
-  /// Tells a connected cluster that its session is over, so that it begins another at once. Call `close` next.
+  /// Tells a connected cluster that its session is over, so that it begins another at once. Call `close`
+  /// next.
   void ask_to_rejoin(ClusterId id);
   /// Forgets a disconnected cluster. Those after it move down by one id.
   void remove(ClusterId id);

@@ -7,6 +7,7 @@
 #include "common/base/text.hpp"
 #include "global/daemon/allowed_keys.hpp"
 #include "global/daemon/last_id_file.hpp"
+#include "global/daemon/round_pace.hpp"
 #include "global/hub/hub.hpp"
 #include "transport/codec/msgpack_io.hpp"
 #include "transport/zmq/secure_link.hpp"
@@ -49,7 +50,11 @@ class GlobalDaemon {
   /// Waits for something to happen, and handles all that has. Reads are answered at once, and changes share
   /// one commit.
   void run_once() {
-    link_.wait(failure_ ? kSecond : agent_->wake_time() - clock_.now(), requests_.descriptor());
+    if (pace_.is_deferring()) {
+      requests_.wait(pace_.next_round() - clock_.now());
+    } else {
+      link_.wait(failure_ ? kSecond : agent_->wake_time() - clock_.now(), requests_.descriptor());
+    }
     std::vector<Call> changes;
     for (Call& call : requests_.take()) {
       if (call.kind != Call::Kind::kRead) {
@@ -113,18 +118,28 @@ class GlobalDaemon {
   }
 
   /// Applies the clusters' frames and the requests, commits, and only then sends and acknowledges anything.
+  /// In a rush of submissions, the clusters wait for the next round.
   void commit_changes(std::vector<Call>& changes) {
-    receive_frames();
+    const auto submissions = std::ranges::count(changes, Call::Kind::kSubmission, &Call::kind);
+    const bool is_round = submissions < std::ssize(changes) || !pace_.defers(clock_.now(), submissions > 0);
+    if (is_round) receive_frames();
+    const bool refuses_jobs = submissions > 0 && is_nearly_full();
     for (Call& call : changes) {
-      if (call.kind == Call::Kind::kSubmission && is_nearly_full()) {
+      if (call.kind == Call::Kind::kSubmission && refuses_jobs) {
         refuse(call, {Rejection::Kind::kDiskFull,
                       "the store's disk is nearly full, so the job was not accepted; free some space"});
       } else {
         execute(call);
       }
     }
-    for (const auto& [cluster, frame] : agent_->decide_and_commit(clock_.now()))
-      link_.send(keys_.key_of(cluster), encode_frame(frame));
+    if (is_round) {
+      pace_.note_round();
+      for (const auto& [cluster, frame] : agent_->decide_and_commit(clock_.now()))
+        link_.send(keys_.key_of(cluster), encode_frame(frame));
+    } else {
+      agent_->commit();
+    }
+    if (submissions > 0) pace_.note_answer(clock_.now());
     last_id_.raise_to(agent_->last_id());
     for (Call& call : changes) {
       if (call.work) call.done.set_value();
@@ -179,6 +194,7 @@ class GlobalDaemon {
 
   void enter_read_only(const StoreError& problem) {
     database_.roll_back();
+    pace_.note_round();
     probe_at_ = clock_.now() + kSecond;
     if (std::exchange(failure_, problem)) return;
     api_.store_is_writable = false;
@@ -209,6 +225,7 @@ class GlobalDaemon {
   AllowedKeys keys_;
   AgentListener link_;
   std::unique_ptr<LiveGlobalAgent> agent_;
+  RoundPace pace_;
   /// Why the store cannot be written; nothing while it can.
   std::optional<StoreError> failure_;
   Time probe_at_ = 0;
@@ -244,7 +261,12 @@ void run_global_daemon(const StateFolder& state, const GlobalDaemonOptions& opti
   RequestQueue requests;
   TokenStore tokens(state);
   const EventLog audit(state.audit_log());
-  ApiContext context{requests, tokens, audit, options.hub.value_or(HubSettings()).queues, options.load_model, options.make_forecaster};
+  ApiContext context{requests,
+                     tokens,
+                     audit,
+                     options.hub.value_or(HubSettings()).queues,
+                     options.load_model,
+                     options.make_forecaster};
   const Api api(context, load_or_create_secret(state.token(), random_word() + random_word()));
   GlobalDaemon daemon(state, options, log, context);
   const std::unique_ptr<HttpServer> server = serve(api, options, last_url);

@@ -83,7 +83,8 @@ void JobTable::note_started(Time start, bool pending, OpenAttempt& attempt) {
   set_state(record, JobState::kRunning);
   if (record.started == 0) record.started = attempt.start;
   if (++record.starts == 1)
-    store_.usage().add_start({record.queue, record.user, attempt.record.cluster}, record.submitted, record.started);
+    store_.usage().add_start({record.queue, record.user, attempt.record.cluster}, record.submitted,
+                             record.started);
   changed_jobs_.insert(record.id);
 }
 
@@ -255,7 +256,8 @@ void JobTable::learn_run_times(Time now, JobId id, std::vector<Time> run_times) 
   for (const PastRun& run : agent_.note_run_times(id, run_times)) store_.run_times().add(run);
 }
 
-std::vector<Attempt> JobTable::reconcile(Time now, ClusterId cluster, std::vector<Attempt> attempts, Time last_seen) {
+std::vector<Attempt> JobTable::reconcile(Time now, ClusterId cluster, std::vector<Attempt> attempts,
+                                         Time last_seen) {
   std::ranges::sort(attempts);
   for (const JobId expected : std::set(at(cluster))) {
     const OpenAttempt& open = *find_open(expected);

@@ -1,9 +1,9 @@
 #include "global/daemon/job_store.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "transport/codec/live_codec.hpp"
-#include <utility>
 
 namespace fedsched {
 namespace {
@@ -109,8 +109,8 @@ std::vector<JobRecord> JobStore::list(const JobSearch& search, JobId before, std
   const JobFilter& filter = search.filter;
   std::vector<JobRecord> jobs;
   database_.query((search.state ? in_state : in_any_state).c_str(),
-                  {number_of(search.state.value_or(JobState())), before, filter.queue, filter.name, filter.user,
-                   search.text, limit},
+                  {number_of(search.state.value_or(JobState())), before, filter.queue, filter.name,
+                   filter.user, search.text, limit},
                   [&](const SqlRow& row) { jobs.push_back(record_of(row)); });
   return jobs;
 }
@@ -134,12 +134,13 @@ std::vector<JobId> JobStore::unfinished(const std::function<bool(const JobRecord
 std::int64_t JobStore::prune(Time ended_before, JobId& after) {
   constexpr std::int64_t kMostAtOnce = 2000;
   std::vector<JobId> old;
-  database_.query("SELECT id, state, ended FROM jobs WHERE id > ? ORDER BY id LIMIT ?",
-                  {std::exchange(after, 0), kMostAtOnce}, [&](const SqlRow& row) {
-                    after = row.natural("id");
-                    if (has_ended(static_cast<JobState>(row.integer("state"))) && row.integer("ended") < ended_before)
-                      old.push_back(after);
-                  });
+  database_.query(
+      "SELECT id, state, ended FROM jobs WHERE id > ? ORDER BY id LIMIT ?",
+      {std::exchange(after, 0), kMostAtOnce}, [&](const SqlRow& row) {
+        after = row.natural("id");
+        if (has_ended(static_cast<JobState>(row.integer("state"))) && row.integer("ended") < ended_before)
+          old.push_back(after);
+      });
   if (!old.empty() && old.back() == last_id()) database_.put("last_pruned", std::to_string(old.back()));
   for (const JobId id : old) {
     for (const char* const sql : {"DELETE FROM jobs WHERE id = ?", "DELETE FROM specs WHERE id = ?",

@@ -108,7 +108,8 @@ using JobCounts = std::array<std::int64_t, kJobStateNames.size()>;
 /// The database must outlive the JobStore, and the database's owner commits.
 class JobStore {
  public:
-  explicit JobStore(Database& database) : database_(database), attempts_(database), run_times_(database), usage_(database) {}
+  explicit JobStore(Database& database)
+      : database_(database), attempts_(database), run_times_(database), usage_(database) {}
 
   [[nodiscard]] AttemptStore& attempts() { return attempts_; }
   [[nodiscard]] const AttemptStore& attempts() const { return attempts_; }
@@ -134,9 +135,9 @@ class JobStore {
   /// The ids of the unfinished jobs that match, ascending.
   [[nodiscard]] std::vector<JobId> unfinished(const std::function<bool(const JobRecord&)>& matches) const;
 
-  /// Looks at a few thousand jobs with ids above `after`, and deletes those that ended before that time. Their
-  /// usage, their queues' counts and their receipts stay. Returns how many it has deleted, and moves `after` on;
-  /// to 0 once no job is left to look at.
+  /// Looks at a few thousand jobs with ids above `after`, and deletes those that ended before that time.
+  /// Their usage, their queues' counts and their receipts stay. Returns how many it has deleted, and moves
+  /// `after` on; to 0 once no job is left to look at.
   std::int64_t prune(Time ended_before, JobId& after);
 
   [[nodiscard]] std::optional<Receipt> find_receipt(const std::string& key) const;

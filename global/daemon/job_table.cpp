@@ -54,8 +54,10 @@ void JobTable::load_dispatched(Time now, const JobRecord& record,
     if (!attempt.open) continue;
     const JobId id = attempt.attempt.job;
     const ClusterId cluster = clusters.at(attempt.cluster);
-    job.open[id] = {attempt, cluster, {.running = attempt.started ? 1 : 0},
- std::max(record.started, static_cast<Time>(attempt.attempt.number))};
+    job.open[id] = {attempt,
+                    cluster,
+                    {.running = attempt.started ? 1 : 0},
+                    std::max(record.started, static_cast<Time>(attempt.attempt.number))};
     by_cluster_[cluster].insert(id);
     dispatched.push_back(
         {whole->split ? make_piece(*whole, id, attempt.instances) : Portion{whole, job.undone}, cluster,
@@ -133,14 +135,16 @@ void JobTable::hand_to_agent(Time now, JobRecord record, JobSpecPtr spec) {
 }
 
 void JobTable::submit_to_agent(Time now, LiveJob& job) {
-  if (const std::optional<std::string> why = agent_.readmit(job_of(job.spec), job.undone)) give_up(now, job.record.id, *why);
+  if (const std::optional<std::string> why = agent_.readmit(job_of(job.spec), job.undone))
+    give_up(now, job.record.id, *why);
 }
 
 void JobTable::give_up(Time now, JobId id, const std::string& why) {
   const std::string message = "the federation has changed, and it can no longer run: " + why;
   const auto found = jobs_.find(id);
   if (found == jobs_.end()) {
-    if (std::optional<JobRecord> record = store_.find(id)) close(std::move(*record), JobState::kFailed, now, message);
+    if (std::optional<JobRecord> record = store_.find(id))
+      close(std::move(*record), JobState::kFailed, now, message);
     return;
   }
   fail(found->second, message, -1);

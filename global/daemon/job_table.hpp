@@ -16,7 +16,15 @@ namespace fedsched {
 /// A Rejection says that an API request was turned down and changed nothing.
 class Rejection : public std::runtime_error {
  public:
-  enum class Kind : std::uint8_t { kUnknown, kCannotRun, kConflict, kQueueFull, kDiskFull, kUnavailable, kForbidden };
+  enum class Kind : std::uint8_t {
+    kUnknown,
+    kCannotRun,
+    kConflict,
+    kQueueFull,
+    kDiskFull,
+    kUnavailable,
+    kForbidden
+  };
 
   Rejection(Kind kind, const std::string& message) : std::runtime_error(message), kind_(kind) {}
   [[nodiscard]] Kind kind() const { return kind_; }

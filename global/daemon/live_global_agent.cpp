@@ -58,7 +58,8 @@ LiveGlobalAgent::LiveGlobalAgent(Time now, Database& database, LiveGlobalOptions
       queue_peaks_(database) {
   if (name_ == fresh_name) database.put("name", name_);
   if (rules_.are_reloaded())
-    events_.push_back({LogEvent::Level::kWarning, "rules_kept",
+    events_.push_back({LogEvent::Level::kWarning,
+                       "rules_kept",
                        {{"reason", "they were reloaded after the federation file was last written"}}});
   count_past_usage(database, store_);
   load(now);
@@ -193,7 +194,8 @@ void LiveGlobalAgent::check_clusters(Time now) {
       if (movable ? reclaimable->movable : reclaimable->unmovable)
         jobs_->take_back(
             now, *jobs_->find_open(assigned),
-            movable ? "that went silent until its lease had lapsed" : "that was evicted while silent", sessions_.last_heard(id));
+            movable ? "that went silent until its lease had lapsed" : "that was evicted while silent",
+            sessions_.last_heard(id));
     }
     if (reclaimable->movable && jobs_->at(id).empty()) agent_->vacate(id);
   }
@@ -291,8 +293,9 @@ void LiveGlobalAgent::ask(const std::string& cluster, JobQuestion question,
                           PendingQuestions::Callback callback) {
   const std::optional<ClusterId> found = sessions_.find(cluster);
   if (!found)
-    throw Rejection(Rejection::Kind::kUnknown,
-                    fmt::format("cluster {}, which had the job and its output, has been removed", quote(cluster)));
+    throw Rejection(
+        Rejection::Kind::kUnknown,
+        fmt::format("cluster {}, which had the job and its output, has been removed", quote(cluster)));
   const ClusterId id = *found;
   if (!sessions_.is_connected(id)) {
     callback(std::nullopt);

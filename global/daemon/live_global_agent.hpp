@@ -85,15 +85,20 @@ class LiveGlobalAgent {
   [[nodiscard]] JobId last_id() const { return jobs_->last_id(); }
   /// A cluster is alive while its heartbeat comes.
   [[nodiscard]] std::size_t alive_clusters(Time now) const;
-  [[nodiscard]] bool is_alive(Time now, const std::string& cluster) const { return sessions_.is_alive(now, id_of(cluster)); }
+  [[nodiscard]] bool is_alive(Time now, const std::string& cluster) const {
+    return sessions_.is_alive(now, id_of(cluster));
+  }
   [[nodiscard]] const SerializedPolicy& policy() const { return policy_.serialized(); }
   [[nodiscard]] const Rules& rules() const { return rules_.get(); }
   [[nodiscard]] FederationStatus overview(Time now) const;
   [[nodiscard]] const LoadHistory& history() const { return history_; }
   [[nodiscard]] const QueuePeaks& queue_peaks() const { return queue_peaks_; }
   /// What was used in the hours that begin in this span, with an estimate for the attempts that are open.
-  [[nodiscard]] UsageTable usage(Time now, Time from, Time until) const { return sum_usage(now, view(), from, until); }
-  /// Throws Rejection if there is no such job. If it is unfinished and the explanation has no reason, `ask` its cluster.
+  [[nodiscard]] UsageTable usage(Time now, Time from, Time until) const {
+    return sum_usage(now, view(), from, until);
+  }
+  /// Throws Rejection if there is no such job. If it is unfinished and the explanation has no reason, `ask`
+  /// its cluster.
   [[nodiscard]] Explanation explain(Time now, JobId id) const { return build_explanation(now, view(), id); }
 
   /// Whether the job's start can be forecast, since the policy sees it waiting.
@@ -116,8 +121,8 @@ class LiveGlobalAgent {
   [[nodiscard]] ClusterId id_of(const std::string& cluster) const;
   /// Makes the agent and the job table from the store. All clusters must be disconnected.
   void load(Time now);
-  /// Stores what `load` needs, and has every cluster join anew. Rules and clusters are woven through the agent,
-  /// so a change to them takes the same way as a restart.
+  /// Stores what `load` needs, and has every cluster join anew. Rules and clusters are woven through the
+  /// agent, so a change to them takes the same way as a restart.
   void unload();
   /// Gives the agent new policy parts, after the policy or the number of clusters has changed.
   void install_policy();

@@ -36,13 +36,13 @@ void LiveGlobalAgent::set_mode(const std::string& cluster, ClusterMode mode) {
 void LiveGlobalAgent::set_rules(Time now, Rules rules) {
   if (rules == rules_.get()) return;
   jobs_->flush();
-  if (const std::vector<StrandedJob> stranded = stranded_by_rules(view(), rules);
-      !stranded.empty())
-    throw Rejection(Rejection::Kind::kConflict,
-                    fmt::format("nothing was changed, since {} could never run under these rules; cancel such jobs, or "
-                                "let them start first. The first is job {} ({}): {}",
-                                counted(std::ssize(stranded), "waiting job"), stranded.front().id,
-                                quote(stranded.front().name), stranded.front().why));
+  if (const std::vector<StrandedJob> stranded = stranded_by_rules(view(), rules); !stranded.empty())
+    throw Rejection(
+        Rejection::Kind::kConflict,
+        fmt::format("nothing was changed, since {} could never run under these rules; cancel such jobs, or "
+                    "let them start first. The first is job {} ({}): {}",
+                    counted(std::ssize(stranded), "waiting job"), stranded.front().id,
+                    quote(stranded.front().name), stranded.front().why));
   unload();
   rules_.replace(now, std::move(rules));
   load(now);
@@ -52,13 +52,15 @@ void LiveGlobalAgent::set_rules(Time now, Rules rules) {
 std::vector<JobId> LiveGlobalAgent::remove_cluster(Time now, const std::string& cluster) {
   const ClusterId id = id_of(cluster);
   if (sessions_.is_alive(now, id))
-    throw Rejection(Rejection::Kind::kConflict,
-                    fmt::format("cluster {} is connected; drain it and stop its agent first", quote(cluster)));
+    throw Rejection(
+        Rejection::Kind::kConflict,
+        fmt::format("cluster {} is connected; drain it and stop its agent first", quote(cluster)));
   if (!jobs_->at(id).empty())
-    throw Rejection(Rejection::Kind::kConflict,
-                    fmt::format("cluster {} still has {}; bring it back, or run `fedsched cluster evict {}` and wait "
-                                "until it has none",
-                                quote(cluster), counted(std::ssize(jobs_->at(id)), "job"), shell_word(cluster)));
+    throw Rejection(
+        Rejection::Kind::kConflict,
+        fmt::format("cluster {} still has {}; bring it back, or run `fedsched cluster evict {}` and wait "
+                    "until it has none",
+                    quote(cluster), counted(std::ssize(jobs_->at(id)), "job"), shell_word(cluster)));
   const ClusterView removed(sessions_.record(id).hello);
   unload();
   sessions_.remove(id);

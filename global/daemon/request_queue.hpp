@@ -46,6 +46,8 @@ class RequestQueue {
 
   /// A descriptor to poll, which is readable while calls are waiting.
   [[nodiscard]] int descriptor() const { return wakeup_.get(); }
+  /// Returns once calls are waiting, or after so long.
+  void wait(Time longest) const;
   std::vector<Call> take();
   /// Rejects the waiting calls and all later ones.
   void close();

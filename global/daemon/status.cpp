@@ -87,14 +87,10 @@ Explanation build_explanation(Time now, const FederationView& federation, JobId 
   const LiveJob* const live = federation.jobs.find(id);
   const std::optional<JobRecord> job = live != nullptr ? live->current_record() : federation.store.find(id);
   if (!job) throw no_such_job(id);
-  Explanation result{
-      *job,
-      live != nullptr ? live->spec : federation.store.spec(id),
-      std::nullopt,
-      {},
-      {},
-      federation.store.attempts().preemptions(id),
-      now};
+  Explanation result{*job,         live != nullptr ? live->spec : federation.store.spec(id),
+                     std::nullopt, {},
+                     {},           federation.store.attempts().preemptions(id),
+                     now};
   if (!has_ended(result.job.state)) result.reason = reason_for_wait(now, federation, id);
   JobDetails details = federation.store.details(id);
   if (!result.job.cluster.empty()) result.scorecard = std::move(details.scorecard);

@@ -1,6 +1,7 @@
 #include "global/daemon/stranded_jobs.hpp"
 
 #include <algorithm>
+
 #include "global/refusal.hpp"
 
 namespace fedsched {
@@ -13,7 +14,8 @@ std::vector<StrandedJob> find_stranded(
   for (const JobState state : {JobState::kQueued, JobState::kRunning}) {
     store.for_each(state, [&](const JobRecord& job) {
       if (job.cancelling || job.failing) return;
-      if (std::optional<std::string> why = objection(job)) stranded.push_back({job.id, job.name, std::move(*why)});
+      if (std::optional<std::string> why = objection(job))
+        stranded.push_back({job.id, job.name, std::move(*why)});
     });
   }
   return stranded;
@@ -23,7 +25,8 @@ std::optional<std::string> objection_in(const QueueLedger& ledger, const Job& jo
   if (std::optional<std::string> why = ledger.objection_to(job.queue)) return why;
   const QueueSpec& queue = ledger.spec_named(job.queue);
   if (std::optional<std::string> why = explain_excess(job, queue.quota)) return why;
-  return job.preemptible.value_or(queue.preemptible) ? std::nullopt : explain_firm_excess(job, ledger.firm_limit(queue));
+  return job.preemptible.value_or(queue.preemptible) ? std::nullopt
+                                                     : explain_firm_excess(job, ledger.firm_limit(queue));
 }
 
 }  // namespace
@@ -40,7 +43,8 @@ std::vector<StrandedJob> stranded_by_rules(const FederationView& federation, con
   });
 }
 
-std::vector<StrandedJob> stranded_by_removal(const JobStore& store, GlobalAgent& agent, const ClusterView& removed) {
+std::vector<StrandedJob> stranded_by_removal(const JobStore& store, GlobalAgent& agent,
+                                             const ClusterView& removed) {
   return find_stranded(store, [&](const JobRecord& record) -> std::optional<std::string> {
     // A job that is not split stays in the cluster that has it.
     const JobPtr job = job_of(store.spec(record.id));

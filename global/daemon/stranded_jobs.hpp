@@ -16,10 +16,12 @@ struct StrandedJob {
   std::string why;
 };
 
-/// The jobs with instances left to start whose queues would refuse them under the `next` rules, and do not now.
+/// The jobs with instances left to start whose queues would refuse them under the `next` rules, and do not
+/// now.
 std::vector<StrandedJob> stranded_by_rules(const FederationView& federation, const Rules& next);
 
 /// The jobs that the agent's clusters cannot hold, and that had a use for the one that has been `removed`.
-std::vector<StrandedJob> stranded_by_removal(const JobStore& store, GlobalAgent& agent, const ClusterView& removed);
+std::vector<StrandedJob> stranded_by_removal(const JobStore& store, GlobalAgent& agent,
+                                             const ClusterView& removed);
 
 }  // namespace fedsched

@@ -22,7 +22,7 @@ function plot(id, times, lines, yAxis) {
   chart.data.datasets.length = Math.min(chart.data.datasets.length, lines.length);
   lines.forEach(({name, values, limit}, i) => {
     const colour = PALETTE[i % PALETTE.length];
-    chart.data.datasets[i] ??= {borderColor: colour, backgroundColor: colour, borderWidth: 2};
+    chart.data.datasets[i] ??= {borderColor: colour, backgroundColor: colour, borderWidth: 2, clip: 4};
     Object.assign(chart.data.datasets[i], {label: name, data: values, borderDash: limit ? [6, 4] : [], pointRadius: times.length < 3 ? 2 : 0});
   });
   Object.assign(chart.options.plugins.legend, {display: lines.length > 1 && lines.length <= 16, labels: {boxWidth: 12}});

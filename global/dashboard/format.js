@@ -16,7 +16,7 @@ const moment = (time) => new Date(1000 * time).toLocaleString();
 const percent = (share) => `${Math.round(100 * share)}%`;
 
 /** @type {(number: number) => string} */
-const rounded = (number) => number.toLocaleString(undefined, {maximumFractionDigits: number < 1 ? 3 : 1});
+const rounded = (number) => number.toLocaleString(undefined, {maximumFractionDigits: number < 0.1 ? 3 : number < 1 ? 2 : 1});
 
 /** An amount as a number of its usual unit. @type {(resource: string, amount: number) => number} */
 const inUnits = (resource, amount) => (resource === 'memory' || resource === 'ephemeral-storage' ? amount / GIB : amount);

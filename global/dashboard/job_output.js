@@ -78,6 +78,7 @@ async function showOutput(isCurrent) {
   /** @type {(each: {stream: string}) => string} */
   const labelOf = (each) => each.stream.split('.').slice(2).join(', part ');
   show('stream', ...streams.map((each) => element('option', [labelOf(each)], {'value': each.stream, 'data-key': each.stream})));
+  part('stream').parentNode.hidden = !stream;
   if (!stream) {
     shownLog = null;
     part('log').replaceChildren();

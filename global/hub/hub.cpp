@@ -8,9 +8,9 @@
 
 #include "common/base/text.hpp"
 #include "common/parse/quantity.hpp"
+#include "global/api/call.hpp"
 #include "global/hub/wait_reporter.hpp"
 #include "transport/kubernetes/watch.hpp"
-#include "global/api/call.hpp"
 
 namespace fedsched::hub {
 namespace {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+
 #include "common/parse/dates.hpp"
 
 namespace fedsched::hub {

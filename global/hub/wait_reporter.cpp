@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "global/api/job_explanation.hpp"
 #include "common/parse/dates.hpp"
+#include "global/api/job_explanation.hpp"
 
 namespace fedsched::hub {
 

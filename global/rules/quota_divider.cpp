@@ -43,7 +43,8 @@ std::vector<Amounts> divide_among(std::span<const Claimant> line, const Resource
   for (const Claimant& claimant : line) uncharged -= claimant.charged;
   // It is negative while charges are only presumed, or after the quota was lowered.
   for (std::size_t i = 0; i < line.size(); ++i) {
-    parts[i] = least_of(least_of(due[i], line[i].used + spare[i]), at_least_zero(line[i].charged + uncharged));
+    parts[i] =
+        least_of(least_of(due[i], line[i].used + spare[i]), at_least_zero(line[i].charged + uncharged));
     uncharged -= at_least_zero(parts[i] - line[i].charged);
   }
   return parts;

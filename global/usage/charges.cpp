@@ -62,7 +62,9 @@ std::vector<TaskUse> use_of(const Job& job, const AttemptEnd& ending) {
 std::vector<Charge> reported_charges(const Job& job, const AttemptRecord& attempt, const AttemptEnd& ending,
                                      bool keeps_results) {
   const std::vector<TaskUse> use = use_of(job, ending);
-  const auto in_span = [&](Time time) { return std::clamp(time, job.submit, std::max(job.submit, ending.end)); };
+  const auto in_span = [&](Time time) {
+    return std::clamp(time, job.submit, std::max(job.submit, ending.end));
+  };
   std::vector<Charge> charges;
   for (TaskIndex task = 0; task < use.size(); ++task) {
     const TaskIndex whole = attempt.task_in_whole(task);
@@ -75,8 +77,8 @@ std::vector<Charge> reported_charges(const Job& job, const AttemptRecord& attemp
   return charges;
 }
 
-Charge estimated_charge(const Job& job, const AttemptRecord& attempt, std::int64_t running, Time from, Time until,
-                        const Hello& cluster) {
+Charge estimated_charge(const Job& job, const AttemptRecord& attempt, std::int64_t running, Time from,
+                        Time until, const Hello& cluster) {
   Charge charge{from, std::max(from, until), {}};
   const double seconds_each = to_seconds(charge.until - from) * static_cast<double>(running) /
                               static_cast<double>(std::max<std::int64_t>(count_of(attempt.instances), 1));

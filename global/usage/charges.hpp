@@ -57,7 +57,7 @@ std::vector<Charge> reported_charges(const Job& job, const AttemptRecord& attemp
 
 /// The charge for an attempt without such a report: as if `running` of its average instances had run all the
 /// time, on the first of the cluster's kinds of node that suits them.
-Charge estimated_charge(const Job& job, const AttemptRecord& attempt, std::int64_t running, Time from, Time until,
-                        const Hello& cluster);
+Charge estimated_charge(const Job& job, const AttemptRecord& attempt, std::int64_t running, Time from,
+                        Time until, const Hello& cluster);
 
 }  // namespace fedsched

@@ -104,7 +104,8 @@ class JobProgress {
   /// The verdict that says why the job fails, after a consequence of kFailed.
   [[nodiscard]] AttemptEnd failure() const;
 
-  /// Up to kMostRunsListed runs: the one that failed the job, the latest to fail if any instance has failed for good, then the active ones, then the first to end.
+  /// Up to kMostRunsListed runs: the one that failed the job, the latest to fail if any instance has failed
+  /// for good, then the active ones, then the first to end.
   [[nodiscard]] std::vector<RunRecord> listed_runs() const;
   /// How the attempt went, once it has `ended`.
   [[nodiscard]] AttemptEnd outcome() const;

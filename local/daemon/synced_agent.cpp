@@ -23,8 +23,8 @@ bool same_quotas(const QueueAllowances& a, const QueueAllowances& b) {
   return limits(a) == limits(b);
 }
 
-/// Whether a preemptible job that was sent as firm work could never start as such, since the guarantees or the
-/// nodes have changed. It then borrows again, as it would if it were sent now.
+/// Whether a preemptible job that was sent as firm work could never start as such, since the guarantees or
+/// the nodes have changed. It then borrows again, as it would if it were sent now.
 bool must_borrow(const JobProgress& job, const Standing& standing, const QueueAllowances& allowances) {
   if (!standing.firm || !standing.preemptible) return false;
   Resources guaranteed;

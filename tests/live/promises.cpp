@@ -1,10 +1,10 @@
 #include "tests/live/promises.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "common/model/pieces.hpp"
 #include "tests/support/referee_limits.hpp"
-#include <cmath>
 
 namespace fedsched {
 namespace {
@@ -143,7 +143,8 @@ std::string check_runs(const SimulationRecord& record, const JobSpec& spec, Runs
 
 bool is_excused(const SimulationRecord& record, const Job& job) {
   Case other = record.input;
-  return record.changes.given_up.contains(job.id) || std::ranges::any_of(record.changes.rules, [&](const Rules& rules) {
+  return record.changes.given_up.contains(job.id) ||
+         std::ranges::any_of(record.changes.rules, [&](const Rules& rules) {
            other.federation.rules = rules;
            return !can_ever_run(other, job);
          });
@@ -169,7 +170,8 @@ std::string check_state(const SimulationRecord& record, const JobSpec& spec, con
   return adds_up ? "" : "a job's counts of instances are wrong";
 }
 
-/// A silent cluster keeps to the quota that it last heard of, so only the highest that a queue has had is sure.
+/// A silent cluster keeps to the quota that it last heard of, so only the highest that a queue has had is
+/// sure.
 bool exceeds_quota(const SimulationRecord& record, const Runs& runs) {
   return std::ranges::any_of(runs, [&](const PlacedRun& each) {
     const Time start = each.run->start;
@@ -182,7 +184,8 @@ bool exceeds_quota(const SimulationRecord& record, const Runs& runs) {
     }
     std::int64_t used = 0;
     for (const auto& [other, instance, abandoned] : runs) {
-      if (!abandoned && other->request.spec->job.queue == queue && other->start <= start && start < other->result.end)
+      if (!abandoned && other->request.spec->job.queue == queue && other->start <= start &&
+          start < other->result.end)
         used += other->request.task().demand.cpu;
     }
     return used > quota;
@@ -191,7 +194,9 @@ bool exceeds_quota(const SimulationRecord& record, const Runs& runs) {
 
 /// The usage of a cluster that was given up is an estimate, so only the others' must be exact.
 bool miscounts_usage(const SimulationRecord& record, const SimulatedHost& host, const Runs& runs) {
-  const auto is_estimated = [&](const PlacedRun& each) { return each.abandoned && host.latest.contains(each.id()); };
+  const auto is_estimated = [&](const PlacedRun& each) {
+    return each.abandoned && host.latest.contains(each.id());
+  };
   if (record.evicted.contains(host.cluster.name) || std::ranges::any_of(runs, is_estimated)) return false;
   double difference = 0;
   const auto count = [&](const HostRun& run) {
@@ -249,7 +254,8 @@ std::string broken_promise(const SimulationRecord& record) {
   for (const auto& [id, runs] : by_job) all.insert(all.end(), runs.begin(), runs.end());
   if (exceeds_quota(record, all)) return "a queue exceeds its quota";
   const auto miscounts = [&](const SimulatedHost& host) { return miscounts_usage(record, host, all); };
-  return !record.changes.restored_at && std::ranges::any_of(record.hosts, miscounts) ? "usage is miscounted" : "";
+  return !record.changes.restored_at && std::ranges::any_of(record.hosts, miscounts) ? "usage is miscounted"
+                                                                                     : "";
 }
 
 }  // namespace fedsched

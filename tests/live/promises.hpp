@@ -1,5 +1,6 @@
 // The fault simulation checks here that a federation has kept its promises: no job is lost or runs twice
-// unasked, no node is over-committed, only preemptible work is preempted, dependencies, gangs, retries and quotas are respected, and usage is counted once.
+// unasked, no node is over-committed, only preemptible work is preempted, dependencies, gangs, retries and
+// quotas are respected, and usage is counted once.
 #pragma once
 
 #include <deque>

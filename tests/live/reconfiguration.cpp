@@ -34,7 +34,8 @@ Rules other_rules(Rules rules, Random& random) {
     queue.guarantee.cpu = std::min(queue.guarantee.cpu, queue.quota.cpu);
     if (random.below(3) == 0) queue.guarantee = {};
   }
-  std::erase_if(rules.queues, [&](const QueueSpec& queue) { return !queue.preemptible && random.below(5) == 0; });
+  std::erase_if(rules.queues,
+                [&](const QueueSpec& queue) { return !queue.preemptible && random.below(5) == 0; });
   rules.strict_queues = !rules.queues.empty() && random.below(10) == 0;
   return rules;
 }
@@ -48,6 +49,8 @@ Cluster with_smaller_nodes(Cluster cluster, Random& random) {
 
 void back_up(Database& store) { for_each_table(store, {"CREATE TEMP TABLE saved_{0} AS SELECT * FROM {0}"}); }
 
-void restore(Database& store) { for_each_table(store, {"DELETE FROM {0}", "INSERT INTO {0} SELECT * FROM saved_{0}"}); }
+void restore(Database& store) {
+  for_each_table(store, {"DELETE FROM {0}", "INSERT INTO {0} SELECT * FROM saved_{0}"});
+}
 
 }  // namespace fedsched

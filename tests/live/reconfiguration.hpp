@@ -7,7 +7,8 @@
 
 namespace fedsched {
 
-/// Changes, adds and removes weights, quotas, guarantees and queues. Which jobs are preemptible stays the same.
+/// Changes, adds and removes weights, quotas, guarantees and queues. Which jobs are preemptible stays the
+/// same.
 Rules other_rules(Rules rules, Random& random);
 
 /// Gives one group of the cluster's nodes fewer cores and no GPUs.

@@ -1,5 +1,7 @@
 #include "tests/live/simulation.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <list>
 
@@ -11,7 +13,6 @@
 #include "tests/support/random_case.hpp"
 #include "tests/support/referee_limits.hpp"
 #include "tests/support/sharing_case.hpp"
-#include <fmt/format.h>
 
 namespace fedsched {
 namespace {
@@ -73,7 +74,8 @@ class Simulation {
       }
       const JobStore store(global_store_);
       if (result_.fault.empty())
-        result_.fault = broken_promise({hosts_, store, input_, acknowledged_, cancelled_, evicted_, changes_});
+        result_.fault =
+            broken_promise({hosts_, store, input_, acknowledged_, cancelled_, evicted_, changes_});
     } catch (const std::exception& problem) {
       result_.fault = problem.what();
     }
@@ -262,7 +264,8 @@ class Simulation {
     present.federation.rules = global.rules();
     for (std::size_t i = 0; i < sites_.size(); ++i) present.federation.clusters[i] = sites_[i].nodes;
     for (const JobId id : global.store().unfinished(any_job)) {
-      if (!can_ever_run(present, global.store().spec(id)->job)) global.cancel(now_, *cancelled_.insert(id).first);
+      if (!can_ever_run(present, global.store().spec(id)->job))
+        global.cancel(now_, *cancelled_.insert(id).first);
     }
   }
 
@@ -342,7 +345,8 @@ class Simulation {
     };
     try {
       start(site.next_nodes);
-      if (std::exchange(site.nodes, site.next_nodes) != site.next_nodes) ++result_.seen["restart with other nodes"];
+      if (std::exchange(site.nodes, site.next_nodes) != site.next_nodes)
+        ++result_.seen["restart with other nodes"];
     } catch (const InputError&) {
       start(site.next_nodes = site.nodes);  // it has jobs
     }

@@ -1,6 +1,6 @@
 // The fault simulation runs the real agents, stores and channels on a virtual clock, through crashes,
-// partitions, lost frames, changes of configuration and restores that a seed picks. Then everything heals, and all work must end with every
-// promise kept.
+// partitions, lost frames, changes of configuration and restores that a seed picks. Then everything heals,
+// and all work must end with every promise kept.
 #pragma once
 
 #include <cstdint>

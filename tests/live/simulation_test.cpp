@@ -28,9 +28,10 @@ TEST(FaultSimulation, KeepsEveryPromiseAndEndsAllWork) {
     for (const auto& [what, count] : result.seen) seen[what] += count;
   }
   if (end - first < 100) return;
-  for (const char* what :
-       {"partition", "global crash", "local crash", "cluster_lost", "cluster_evicted", "cluster_draining",
-        "job_requeued", "job_ended", "job_preempted", "run of a split job", "run of a named gang", "rules_loaded", "cluster_removed", "restart with other rules", "restart with another lease", "restore"})
+  for (const char* what : {"partition", "global crash", "local crash", "cluster_lost", "cluster_evicted",
+                           "cluster_draining", "job_requeued", "job_ended", "job_preempted",
+                           "run of a split job", "run of a named gang", "rules_loaded", "cluster_removed",
+                           "restart with other rules", "restart with another lease", "restore"})
     EXPECT_GT(seen[what], 10) << what;
   EXPECT_GT(seen["restart with other nodes"], 5);
   for (const std::string kind : {"partition", "global crash", "local crash"})

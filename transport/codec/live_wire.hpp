@@ -77,15 +77,15 @@ inline constexpr auto kWireFields<RunResult> = std::tuple{WireField{"kind", &Run
                                                           OptionalField{"patience", &RunResult::patience}};
 
 template <>
-inline constexpr auto kWireFields<RunRecord> =
-    std::tuple{WireField{"id", &RunRecord::id},
-               WireField{"node", &RunRecord::node},
-               WireField{"node_name", &RunRecord::node_name},
-               WireField{"devices", &RunRecord::devices},
-               WireField{"start", &RunRecord::start},
-               WireField{"rating", &RunRecord::scorecard},
-               WireField{"result", &RunRecord::result},
-               OptionalField{"preemption", &RunRecord::preemption}, OptionalField{"price", &RunRecord::price}};
+inline constexpr auto kWireFields<RunRecord> = std::tuple{WireField{"id", &RunRecord::id},
+                                                          WireField{"node", &RunRecord::node},
+                                                          WireField{"node_name", &RunRecord::node_name},
+                                                          WireField{"devices", &RunRecord::devices},
+                                                          WireField{"start", &RunRecord::start},
+                                                          WireField{"rating", &RunRecord::scorecard},
+                                                          WireField{"result", &RunRecord::result},
+                                                          OptionalField{"preemption", &RunRecord::preemption},
+                                                          OptionalField{"price", &RunRecord::price}};
 
 template <>
 inline constexpr auto kWireFields<PreemptionCount> = std::tuple{
@@ -95,10 +95,10 @@ inline constexpr auto kWireFields<Tally> =
     std::tuple{OptionalField{"running", &Tally::running}, OptionalField{"succeeded", &Tally::succeeded},
                OptionalField{"failed", &Tally::failed}, OptionalField{"preemptions", &Tally::preemptions}};
 template <>
-inline constexpr auto kWireFields<TaskUse> =
-    std::tuple{WireField{"instances", &TaskUse::instances}, WireField{"seconds", &TaskUse::seconds},
-               WireField{"lost_seconds", &TaskUse::lost_seconds},
-               WireField{"first_start", &TaskUse::first_start}, WireField{"last_end", &TaskUse::last_end}, OptionalField{"cost", &TaskUse::cost}};
+inline constexpr auto kWireFields<TaskUse> = std::tuple{
+    WireField{"instances", &TaskUse::instances},       WireField{"seconds", &TaskUse::seconds},
+    WireField{"lost_seconds", &TaskUse::lost_seconds}, WireField{"first_start", &TaskUse::first_start},
+    WireField{"last_end", &TaskUse::last_end},         OptionalField{"cost", &TaskUse::cost}};
 template <>
 inline constexpr auto kWireFields<AttemptEnd> = std::tuple{WireField{"attempt", &AttemptEnd::attempt},
                                                            WireField{"state", &AttemptEnd::state},

@@ -24,18 +24,25 @@ namespace http = beast::http;
 
 /// A Connection serves one client's requests in turn. It takes a thread only while a handler runs, so idle
 /// and slow clients hold up nobody. Its pending operation keeps it alive.
+///
+/// Each operation that completes wakes one of the server's idle threads. So a request takes as few as it can:
+/// what needs no waiting is done at once, and one timer serves them all.
 template <class Stream>
 class Connection : public std::enable_shared_from_this<Connection<Stream>> {
  public:
   /// The server counts its connections by the copies of `ticket`.
   Connection(Stream stream, const HttpService& service, std::shared_ptr<const void> ticket)
-      : stream_(std::move(stream)), service_(service), ticket_(std::move(ticket)) {}
+      : stream_(std::move(stream)),
+        timer_(stream_.get_executor()),
+        service_(service),
+        ticket_(std::move(ticket)) {}
 
   void start() {
-    if constexpr (std::is_same_v<Stream, beast::tcp_stream>) {
+    if constexpr (kIsPlain) {
+      socket().non_blocking(true);
       read_head();
     } else {
-      socket().expires_after(kPatience);
+      close_after(kPatience);
       stream_.async_handshake(boost::asio::ssl::stream_base::server,
                               [self = this->shared_from_this()](const beast::error_code& error) {
                                 if (!error) self->read_head();
@@ -44,8 +51,11 @@ class Connection : public std::enable_shared_from_this<Connection<Stream>> {
   }
 
  private:
+  using Socket = boost::asio::ip::tcp::socket;
+  using Clock = std::chrono::steady_clock;
   using Step = void (Connection::*)(const beast::error_code&);
 
+  static constexpr bool kIsPlain = std::is_same_v<Stream, Socket>;
   /// For a request's head, for each part of its body, and for each part of the response.
   static constexpr std::chrono::seconds kPatience{15};
   static constexpr std::size_t kLongestTarget = 8192;
@@ -59,10 +69,28 @@ class Connection : public std::enable_shared_from_this<Connection<Stream>> {
     void operator()(const beast::error_code& error, std::size_t /*bytes*/) const { ((*self).*step)(error); }
   };
 
-  beast::tcp_stream& socket() { return beast::get_lowest_layer(stream_); }
+  Socket& socket() { return beast::get_lowest_layer(stream_); }
+
+  void close_after(Clock::duration patience) {
+    deadline_ = Clock::now() + patience;
+    if (deadline_ < alarm_) set_alarm();
+  }
+
+  void set_alarm() {
+    timer_.expires_at(alarm_ = deadline_);
+    timer_.async_wait([weak = this->weak_from_this()](beast::error_code error) {
+      const std::shared_ptr<Connection> self = weak.lock();
+      if (error || !self) return;
+      if (Clock::now() < self->deadline_) {
+        self->set_alarm();
+      } else {
+        std::ignore = self->socket().close(error);
+      }
+    });
+  }
 
   Then then(Step step) {
-    socket().expires_after(kPatience);
+    close_after(kPatience);
     return {this->shared_from_this(), step};
   }
 
@@ -95,8 +123,15 @@ class Connection : public std::enable_shared_from_this<Connection<Stream>> {
     } else if (!parser_->is_done() && beast::iequals(head[http::field::expect], "100-continue")) {
       write("HTTP/1.1 100 Continue\r\n\r\n", &Connection::read_body);
     } else {
-      read_body({});
+      read_body(parse_buffered());
     }
+  }
+
+  /// A small body has usually come with its head.
+  beast::error_code parse_buffered() {
+    beast::error_code error;
+    if (!parser_->is_done() && buffer_.size() > 0) buffer_.consume(parser_->put(buffer_.data(), error));
+    return error == http::error::need_more ? beast::error_code() : error;
   }
 
   std::optional<HttpResponse> refusal_of_head() {
@@ -166,10 +201,18 @@ class Connection : public std::enable_shared_from_this<Connection<Stream>> {
   }
 
   void write(std::string text, Step next) {
+    if constexpr (kIsPlain) {
+      beast::error_code left_to_the_retry;
+      text.erase(0, socket().write_some(boost::asio::buffer(text), left_to_the_retry));
+      if (text.empty()) {
+        (this->*next)({});
+        return;
+      }
+    }
     output_ = std::move(text);
     Then handler = then(next);
     // A long response gets as long as a slow line needs.
-    socket().expires_after(kPatience + std::chrono::milliseconds(output_.size() / 16));
+    close_after(kPatience + std::chrono::milliseconds(output_.size() / 16));
     boost::asio::async_write(stream_, boost::asio::buffer(output_), std::move(handler));
   }
 
@@ -181,8 +224,8 @@ class Connection : public std::enable_shared_from_this<Connection<Stream>> {
   /// Closing with unread input would reset the connection, and the client might never see the response.
   void close(const beast::error_code& error) {
     beast::error_code ignored;
-    socket().socket().shutdown(boost::asio::ip::tcp::socket::shutdown_send, ignored);
-    socket().expires_after(std::chrono::seconds(2));
+    socket().shutdown(Socket::shutdown_send, ignored);
+    close_after(std::chrono::seconds(2));
     drain(error);
   }
 
@@ -193,6 +236,10 @@ class Connection : public std::enable_shared_from_this<Connection<Stream>> {
   }
 
   Stream stream_;
+  boost::asio::steady_timer timer_;
+  /// When to give the client up, and when the timer next looks whether that time has come.
+  Clock::time_point deadline_;
+  Clock::time_point alarm_ = Clock::time_point::max();
   const HttpService& service_;
   std::shared_ptr<const void> ticket_;
   beast::flat_buffer buffer_{4 * std::size_t{kLargestHead}};

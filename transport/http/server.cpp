@@ -108,8 +108,7 @@ struct HttpServer::State {
   }
 
   void serve(Tcp::socket socket) {
-    using Plain = boost::beast::tcp_stream;
-    using Secure = boost::beast::ssl_stream<Plain>;
+    using Secure = boost::beast::ssl_stream<Tcp::socket>;
     const int yes = 1;
     ::fcntl(socket.native_handle(), F_SETFD, FD_CLOEXEC);
     ::setsockopt(socket.native_handle(), IPPROTO_TCP, TCP_NODELAY, &yes, sizeof yes);
@@ -118,7 +117,7 @@ struct HttpServer::State {
       asio::post(strand, [connection = std::make_shared<server::Connection<Stream>>(
                               std::move(stream), service, ticket)] { connection->start(); });
     };
-    tls ? start(Secure(std::move(socket), *tls)) : start(Plain(std::move(socket)));
+    tls ? start(Secure(std::move(socket), *tls)) : start(std::move(socket));
   }
 
   HttpService service;
