@@ -40,10 +40,11 @@ fedsched_sources(core_tests experiments/savings as_ran_test elastic_properties_t
   verdicts_test)
 fedsched_sources(core_tests experiments/sharing gangs_test guarantees_test named_resources_test preemption_test
   sharing_properties_test split_test)
-fedsched_sources(core_tests global global_agent_test refusals_test run_time_predictor_test)
+fedsched_sources(core_tests global global_agent_test refusals_test round_pace_test run_time_predictor_test)
 fedsched_sources(core_tests golden golden_schedules_test)
 set(simulation_sources promises reconfiguration simulated_host simulated_jobs simulation simulation_test)
-fedsched_sources(core_tests live live_global_agent_test shared_cluster_test ${simulation_sources})
+fedsched_sources(core_tests live live_global_agent_test operator_changes_test shared_cluster_test usage_test
+  ${simulation_sources})
 fedsched_sources(core_tests local job_progress_test local_agent_test placers_test)
 fedsched_sources(core_tests policy feature_sets_test)
 fedsched_sources(core_tests traces alibaba_test histories_test kubectl_history_test kubectl_test native_test
@@ -53,8 +54,9 @@ add_subdirectory(fuzz)
 target_link_libraries(core_tests PRIVATE fuzz_targets)
 
 fedsched_tests(e2e)
-fedsched_sources(e2e_tests e2e commands_test extensions_test forecasts_test live_api_test live_failures_test live_limits_test
-  live_jobs_test live_operation_test live_sharing_test processes_test savings_test)
+fedsched_sources(e2e_tests e2e commands_test extensions_test forecasts_test live_access_test live_api_test
+  live_failures_test live_limits_test live_jobs_test live_operation_test live_sharing_test live_usage_test processes_test
+  savings_test)
 fedsched_sources(e2e_tests release released_state_test stored_test)
 add_dependencies(e2e_tests fedsched)
 

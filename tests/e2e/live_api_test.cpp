@@ -46,17 +46,18 @@ std::string violations(const json& value, const json& schema, const json& descri
 
 TEST_F(LiveApi, TheRouteTableAndOpenApiListTheSameRoutesWithTheSameAccess) {
   up();
-  using Row = std::tuple<std::string, std::string, bool>;  // the method, the path, and whether it is public
+  using Row = std::tuple<std::string, std::string, std::string>;  // the method, the path and the least role
   std::set<Row> described;
   const json paths = json::parse(call("GET", "/openapi.json").body).at("paths");
   for (const auto& path : paths.items()) {
     for (const auto& operation : path.value().items())
-      described.emplace(operation.key(), path.key(),
-                        operation.value().value("security", json()) == json::array());
+      described.emplace(
+          operation.key(), path.key(),
+          operation.value().value("security", json()) == json::array() ? "" : operation.value().at("x-role"));
   }
   std::vector<Row> routed;
   for (const ApiRoute& route : api_routes())
-    routed.emplace_back(lower_case(route.method), route.path, route.access == ApiAccess::kPublic);
+    routed.emplace_back(lower_case(route.method), route.path, route.role ? name_of(*route.role) : "");
   EXPECT_THAT(routed, testing::UnorderedElementsAreArray(described));
 }
 
@@ -85,12 +86,17 @@ TEST_F(LiveApi, EveryDescribedRouteNeedsTheTokenAndAnswersAsDescribed) {
   EXPECT_EQ(std::filesystem::status(scratch.path("s/token")).permissions(),
             std::filesystem::perms::owner_read | std::filesystem::perms::owner_write);
   ask("wait " + submit("-- echo hello"));
+  submit("--queue east --allowed-clusters east --cpu 4 -- sleep 600");
+  submit("--queue east --allowed-clusters east --cpu 4 -- true");
   const json description = json::parse(ApiConnection(url(), {}).send({"GET", "/openapi.json"}).body);
   const std::map<std::string, std::string> parts = {{"{id}", "1"}, {"{stream}", "0.0.1"}, {"{name}", "east"}};
   const std::map<std::string, std::string> bodies = {
       {"/v1/jobs", R"({"tasks": [{"command": ["true"]}]})"},
       {"/v1/batches", R"({"jobs": [{"tasks": [{"command": "true"}]}]})"},
       {"/v1/cancellations", R"({"ids": [1]})"},
+      {"/v1/prunings", R"({"older_than": "1d"})"},
+      {"/v1/rules", "queues: [{name: east}]"},
+      {"/v1/tokens", R"({"name": "east", "role": "user"})"},
       {"/v1/models/learned", encode_model(*shipped_model("learned"))}};
   ASSERT_GT(description["paths"].size(), 15);
   for (const auto& route : description["paths"].items()) {
@@ -98,6 +104,8 @@ TEST_F(LiveApi, EveryDescribedRouteNeedsTheTokenAndAnswersAsDescribed) {
     for (const std::string& part : split(route.key(), "/"))
       path += "/" + (parts.contains(part) ? parts.at(part) : part);
     if (path.starts_with("/v1/models")) path = "/v1/models/learned";
+    if (path == "/v1/waits") path += "?ids=2,3";
+    if (path.ends_with("/remove")) continue;  // LiveUsageCommands has a cluster that has left
     for (const auto& operation : route.value().items()) {
       const std::string method =
           std::map<std::string, std::string>{{"get", "GET"}, {"post", "POST"}, {"put", "PUT"}}.at(

@@ -39,8 +39,9 @@ void LiveFederation::TearDown() {
 }
 
 Outcome LiveFederation::client(const std::string& command) {
+  const bool has_subcommand = command.starts_with("cluster ") || command.starts_with("token ");
   const std::size_t end =
-      std::min(command.find(' ', command.starts_with("cluster ") ? 8 : 0), command.size());
+      std::min(command.find(' ', has_subcommand ? command.find(' ') + 1 : 0), command.size());
   return run(program + " " + command.substr(0, end) + " --state s" + command.substr(end));
 }
 

@@ -39,6 +39,12 @@ TEST(FaultSimulation, KeepsEveryPromiseAndEndsAllWork) {
   for (const auto& [what, count] : seen) fmt::print("{}: {}\n", what, count);
 }
 
+// Each of these seeds has met a fault that the first 500 miss. A change to the simulation may take that away.
+TEST(FaultSimulation, KeepsThemInRareCasesToo) {
+  for (const std::uint64_t seed : {1620U, 1946U, 7719U, 9098U, 64'823U, 236'720U})
+    EXPECT_EQ(simulate(seed).fault, "") << "seed " << seed;
+}
+
 TEST(FaultSimulation, IsAFunctionOfItsSeed) {
   std::set<std::uint64_t> digests;
   for (std::uint64_t seed = 0; seed < 20; ++seed) {

@@ -35,6 +35,17 @@ tasks:
   EXPECT_THAT(file("past.csv"), HasSubstr("etl-1,extract,0,0.011125,5,2,0.5,64Mi,0,,false,zone=a,3,team"));
 }
 
+TEST_F(ReleasedState, HasTheUsageOfItsJobsOnceHoweverOftenItIsOpened) {
+  for (int start = 0; start < 2; ++start) {
+    const nlohmann::json team = nlohmann::json::parse(ask("usage --json")).at("usage").back();
+    EXPECT_EQ(team.at("queue"), "team");
+    EXPECT_EQ(team.at("jobs"), 1);
+    EXPECT_THAT(team.at("core_hours").get<double>() * 3600,
+                AllOf(testing::Gt(2 * 0.5 * 0.011125), testing::Lt(0.1)));
+    kill_hard("s/global.pid");
+  }
+}
+
 // Job 3 ended while no agent ran, job 5 was waiting in the cluster, and job 6 with the global agent.
 TEST_F(ReleasedState, FinishesItsOtherJobsAndRunsNoneTwice) {
   ask("wait 3 5 6");
