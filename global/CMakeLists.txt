@@ -36,9 +36,9 @@ fedsched_sources(fedsched_global_daemon access token_store)
 fedsched_sources(fedsched_global_daemon api api api_json call cancellations cluster_questions clusters job_explanation
   jobs logs metrics models parameters plain_reasons queues routes status submissions tokens usage waits)
 fedsched_sources(fedsched_global_daemon daemon active_policy active_rules allowed_keys attempt_store backlog
-  cluster_sessions global_daemon job_attempts job_schema job_store job_table last_id_file live_global_agent live_job
+  cluster_sessions global_daemon job_attempts job_schema job_store job_table job_usage last_id_file live_global_agent live_job
   operator_changes pending_questions refusals request_queue run_time_store status stranded_jobs)
-fedsched_sources(fedsched_global_daemon usage charges past_usage queue_peaks usage_store)
+fedsched_sources(fedsched_global_daemon usage attempt_usage past_usage queue_peaks usage_store)
 fedsched_sources(fedsched_global_daemon hub hub job_status job_writer managed_job wait_reporter)
 fedsched_embed(fedsched_global_daemon dashboard_page dashboard/dashboard.html)
 fedsched_embed(fedsched_global_daemon dashboard_style dashboard/dashboard.css)

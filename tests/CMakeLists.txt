@@ -42,7 +42,7 @@ fedsched_sources(core_tests experiments/sharing gangs_test guarantees_test named
   sharing_properties_test split_test)
 fedsched_sources(core_tests global global_agent_test refusals_test round_pace_test run_time_predictor_test)
 fedsched_sources(core_tests golden golden_schedules_test)
-set(simulation_sources promises reconfiguration simulated_host simulated_jobs simulation simulation_test)
+set(simulation_sources promises reconfiguration simulated_host simulated_jobs simulated_operator simulation simulation_test)
 fedsched_sources(core_tests live live_global_agent_test operator_changes_test shared_cluster_test usage_test
   ${simulation_sources})
 fedsched_sources(core_tests local job_progress_test local_agent_test placers_test)

@@ -37,14 +37,11 @@ std::string instances_of(const Json& job) {
 
 /// Such as "gpu 8 / 16", for each resource that `whole` has and that is not among `others`.
 std::string parts_of(const Json& part, const Json& whole, const std::set<std::string>& others = {}) {
-  const auto shown = [](double value) {
-    return value < kMebibyte ? fmt::format("{:g}", value) : fmt::format("{:.4g}Gi", value / kGibibyte);
-  };
   std::vector<std::string> parts;
   for (const auto& [name, amount] : whole.items()) {
     if (!others.contains(name))
-      parts.push_back(fmt::format("{} {} / {}", printable(name), shown(part.value(name, 0.0)),
-                                  shown(amount.get<double>())));
+      parts.push_back(fmt::format("{} {} / {}", printable(name), amount_text(part.value(name, 0.0)),
+                                  amount_text(amount.get<double>())));
   }
   return join(parts, ", ");
 }
@@ -68,6 +65,10 @@ std::string reserved_of_capacity(const Json& cluster, const char* resource, doub
 std::string text_of(const Json& value) {
   if (value.is_null()) return "";
   return printable(value.is_string() ? value.get<std::string>() : value.dump());
+}
+
+std::string amount_text(double amount) {
+  return amount < kMebibyte ? fmt::format("{:g}", amount) : fmt::format("{:.4g}Gi", amount / kGibibyte);
 }
 
 bool has_ended(const Json& job) { return !job.at("ended").is_null(); }

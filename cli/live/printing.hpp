@@ -12,6 +12,9 @@ using Json = nlohmann::json;
 
 /// A JSON value as printable text; empty for null.
 std::string text_of(const Json& value);
+/// An amount of any resource. A large one is taken for bytes.
+std::string amount_text(double amount);
+
 bool has_ended(const Json& job);
 /// A line such as "job 7 'train' failed in east: task 'train' exited with status 3".
 std::string describe_job(const Json& job);

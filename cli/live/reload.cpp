@@ -1,7 +1,7 @@
 // `fedsched reload` replaces the rules or the models of a running federation through the API.
 #include <fmt/format.h>
 
-#include <algorithm>
+#include <map>
 
 #include "cli/live/client.hpp"
 #include "cli/live/commands.hpp"
@@ -20,29 +20,38 @@ struct ReloadRequest {
   std::map<std::string, std::filesystem::path> models;
 };
 
-/// Whether the API lists the cluster with the nodes that the file gives it.
-bool runs_as_listed(const Cluster& cluster, const Json& running) {
-  return std::ranges::any_of(running, [&](const Json& each) {
-    const auto has = [&](const char* resource, std::int64_t amount, double unit) {
-      return std::llround(each.at("capacity").at(resource).get<double>() * unit) == amount;
-    };
-    const Resources capacity = cluster.capacity();
-    return each.at("name") == cluster.name &&
-           (cluster.kubernetes || (has("cpu", capacity.cpu, kCore) && has("memory", capacity.memory, 1) &&
-                                   has("gpu", capacity.gpu, kDevice)));
-  });
+/// Each queue's settings in words, by its name. A queue that has only the defaults is left out.
+std::map<std::string, std::string> settings_in(const std::string& status) {
+  std::map<std::string, std::string> settings;
+  const Json queues = Json::parse(status).at("queues");
+  for (const Json& queue : queues) {
+    std::vector<std::string> parts;
+    if (queue.at("weight") != 1)
+      parts.push_back(fmt::format("weight {:g}", queue.at("weight").get<double>()));
+    for (const char* const limit : {"quota", "guarantee"}) {
+      const Json amounts = queue.value(limit, Json::object());
+      for (const auto& [resource, amount] : amounts.items())
+        parts.push_back(
+            fmt::format("{} {} {}", limit, printable(resource), amount_text(amount.get<double>())));
+    }
+    if (queue.value("preemptible", false)) parts.emplace_back("preemptible");
+    if (!parts.empty()) settings[text_of(queue.at("name"))] = join(parts, ", ");
+  }
+  return settings;
 }
 
 void load_rules(ReloadRequest& request) {
-  const Federation federation = load_global_settings(request.federation);
-  const std::string rules = format_rules(federation.rules);
-  const Json status = Json::parse(request.client.send({"PUT", "/v1/rules", rules.empty() ? "{}" : rules}));
-  fmt::print("The queues and rules are now those of {}\n", printable(request.federation.string()));
-  for (const Cluster& cluster : federation.clusters) {
-    if (!runs_as_listed(cluster, status.at("clusters")))
-      fmt::print(stderr,
-                 "Note: cluster {} does not run as this file has it; that takes a start of its agent.\n",
-                 quote(cluster.name));
+  const std::string rules = format_rules(load_global_settings(request.federation).rules);
+  auto before = settings_in(request.client.get("/v1/status?limit=0"));
+  auto after = settings_in(request.client.send({"PUT", "/v1/rules", rules.empty() ? "{}" : rules}));
+  fmt::print(
+      "The queues and rules are now those of {}. Nodes, prices and the hub change only with a restart.\n",
+      printable(request.federation.string()));
+  constexpr const char* kDefaults = "no limits";
+  for (const auto& [name, settings] : before) after.try_emplace(name, kDefaults);
+  for (const auto& [name, settings] : after) {
+    if (const std::string& earlier = before.try_emplace(name, kDefaults).first->second; earlier != settings)
+      fmt::print("{}: {} (was: {})\n", name, settings, earlier);
   }
 }
 

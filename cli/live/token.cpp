@@ -34,7 +34,7 @@ Json perform(Client& client, const ApiRequest& request, const char* action, cons
   LogEvent::Fields audited;
   try {
     const Json answer = Json::parse(in_folder(tokens, audited));
-    if (action != nullptr) EventLog(state->audit_log()).write({audit_event(action, first_admin(), audited)});
+    if (action != nullptr) open_audit_log(*state).write({audit_event(action, first_admin(), audited)});
     return answer;
   } catch (const Rejection& rejection) {
     throw InputError(rejection.what());

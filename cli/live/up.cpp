@@ -85,6 +85,9 @@ class HostFederation {
     if (has_copy || same_file(request.federation, federation_copy_)) return;
     if (fs::exists(federation_copy_)) fs::rename(federation_copy_, previous_copy());
     write_file(federation_copy_, format_federation(federation_));
+    // Rules that have been reloaded last until the user's file is written again.
+    if (fs::is_regular_file(request.federation))
+      fs::last_write_time(federation_copy_, fs::last_write_time(request.federation));
   }
 
   ~HostFederation() {

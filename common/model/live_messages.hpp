@@ -13,6 +13,7 @@
 #include "common/model/federation.hpp"
 #include "common/model/messages.hpp"
 #include "common/model/reason.hpp"
+#include "common/model/spending.hpp"
 #include "common/parse/job_spec.hpp"
 #include "common/scheduling/scorecard.hpp"
 
@@ -110,6 +111,9 @@ struct Tally {
   std::int64_t succeeded = 0;
   std::int64_t failed = 0;
   std::vector<PreemptionCount> preemptions = {};
+  /// In an Update's tallies: what all its runs have spent by then, and at what rate they go on.
+  Spending spent = {};
+  Spending rate = {};
 
   friend bool operator==(const Tally&, const Tally&) = default;
 };
@@ -221,7 +225,7 @@ struct Update {
   std::string trouble = {};
   /// Why `usage` shows the instances' requests instead of a measurement; empty if it is measured.
   std::string unmeasured = {};
-  /// Of the attempts that have changed, unless they have a single instance that has not been preempted.
+  /// Of the attempts that have changed, unless they have a single instance that is on its first run.
   std::map<Attempt, Tally> tallies = {};
 };
 

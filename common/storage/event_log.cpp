@@ -11,11 +11,13 @@ struct EventLog::State {
   spdlog::logger logger{"fedsched"};
 };
 
-EventLog::EventLog(const std::filesystem::path& file) : state_(std::make_shared<State>()) {
+EventLog::EventLog(const std::filesystem::path& file, std::size_t older_files)
+    : state_(std::make_shared<State>()) {
   constexpr std::size_t kLargest = std::size_t{64} << 20;
   spdlog::logger& logger = state_->logger;
-  logger.sinks() = {std::make_shared<spdlog::sinks::stderr_sink_mt>(),
-                    std::make_shared<spdlog::sinks::rotating_file_sink_mt>(file.string(), kLargest, 3)};
+  logger.sinks() = {
+      std::make_shared<spdlog::sinks::stderr_sink_mt>(),
+      std::make_shared<spdlog::sinks::rotating_file_sink_mt>(file.string(), kLargest, older_files)};
   logger.sinks().front()->set_level(spdlog::level::warn);
   logger.set_pattern(R"({"time":"%Y-%m-%dT%H:%M:%S.%fZ","level":"%l",%v)", spdlog::pattern_time_type::utc);
   logger.set_error_handler([](const std::string& /*problem*/) {});

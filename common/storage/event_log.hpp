@@ -23,11 +23,11 @@ struct LogEvent {
   Fields fields;
 };
 
-/// Writes events to a file that is rotated at 64 MiB, with three older ones kept. Warnings also go to
+/// Writes events to a file that is rotated at 64 MiB, with so many older ones kept. Warnings also go to
 /// standard error. Any thread may call it, and a failure to write is ignored.
 class EventLog {
  public:
-  explicit EventLog(const std::filesystem::path& file);
+  explicit EventLog(const std::filesystem::path& file, std::size_t older_files = 3);
 
   void write(const std::vector<LogEvent>& events) const;
 

@@ -42,6 +42,8 @@ void check_caller(const Caller& caller) {
   if (caller.name.empty() || caller.name.size() > kLongestName || !std::ranges::all_of(caller.name, is_plain))
     throw InputError(fmt::format("{} is no name for a token; use up to {} letters, digits and . _ - @ +",
                                  quote(caller.name), kLongestName));
+  if (caller.name == first_admin().name && caller.role != Role::kAdmin)
+    throw InputError("the name admin is the first admin's; choose another for this role");
   if (caller.role == Role::kAdmin && !caller.queues.empty())
     throw InputError("an admin has all queues; leave them out, or choose the role user");
   for (const std::string& queue : caller.queues) {

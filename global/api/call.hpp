@@ -23,6 +23,9 @@ FederationStatus overview_of(const ApiCall& call);
 /// Makes a change after which all clusters join anew, and waits briefly for those that were connected.
 void change_and_await_clusters(const ApiCall& call, const RequestQueue::Work& change);
 
+/// It keeps so many files that no user can push an entry out.
+inline EventLog open_audit_log(const StateFolder& state) { return EventLog(state.audit_log(), 10'000); }
+
 /// An entry of the audit log.
 LogEvent audit_event(const char* action, const Caller& caller, LogEvent::Fields fields);
 

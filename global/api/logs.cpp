@@ -54,6 +54,16 @@ std::vector<LogStream> page_of_logs(const ApiContext& context, const std::vector
   return streams;
 }
 
+/// Leaves out the attempts in clusters that have been removed, unless those are all.
+std::vector<AttemptRecord> attempts_with_logs(const ApiContext& context, JobId id) {
+  return context.requests.read([&](const LiveGlobalAgent& agent, Time /*now*/) {
+    std::vector<AttemptRecord> attempts = attempts_in(agent.store(), id);
+    const auto is_gone = [&](const AttemptRecord& attempt) { return !agent.has_cluster(attempt.cluster); };
+    if (!std::ranges::all_of(attempts, is_gone)) std::erase_if(attempts, is_gone);
+    return attempts;
+  });
+}
+
 /// All logs of one instance of the task with this name.
 std::vector<LogStream> logs_of_instance(const ApiContext& context, const Job& job,
                                         const std::string& task_name, std::int32_t instance) {
@@ -92,9 +102,10 @@ HttpResponse list_logs(ApiCall& call) {
   const auto instance =
       static_cast<std::int32_t>(query_number(call.request, "instance", kMaxJobInstances, -1));
   return {200, streams_json(job, *spec,
-                            instance < 0 ? page_of_logs(call.context, attempts_of(call.context, job.id), skip)
-                                         : logs_of_instance(call.context, spec->job,
-                                                            query_text(call.request, "task"), instance))};
+                            instance < 0
+                                ? page_of_logs(call.context, attempts_with_logs(call.context, job.id), skip)
+                                : logs_of_instance(call.context, spec->job, query_text(call.request, "task"),
+                                                   instance))};
 }
 
 HttpResponse read_log(ApiCall& call) {

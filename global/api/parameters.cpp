@@ -64,7 +64,7 @@ JobPage read_page(const LiveGlobalAgent& agent, const HttpRequest& request) {
   JobPage page{agent.store().list(
       {state,
        {query_text(request, "queue"), query_text(request, "name"), query_text(request, "user")},
-       std::string(trim(query_text(request, "q")))},
+       query_text(request, "q")},
       static_cast<JobId>(query_number(request, "before", kLargestQueryNumber, kLargestQueryNumber)),
       limit + 1)};
   page.has_more = std::ssize(page.jobs) > limit && limit > 0;

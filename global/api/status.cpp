@@ -13,10 +13,10 @@ HttpResponse show_health(ApiCall& call) {
 }
 
 HttpResponse show_metrics(ApiCall& call) {
-  const auto [overview, usage, waits] =
-      call.context.requests.read([](const LiveGlobalAgent& agent, Time now) {
-        return std::tuple(agent.overview(now), agent.store().usage().totals(), agent.store().usage().waits());
-      });
+  const auto [overview, usage,
+              waits] = call.context.requests.read([](const LiveGlobalAgent& agent, Time now) {
+    return std::tuple(agent.overview(now), agent.store().usage().counters(), agent.store().usage().waits());
+  });
   return {200, metrics_text(overview, usage, waits, call.context.store_is_writable),
           "text/plain; version=0.0.4; charset=utf-8"};
 }

@@ -17,7 +17,8 @@ namespace {
 
 /// Checks that the caller may submit the job, and makes it the caller's. Only an admin may submit for others.
 void claim(const ApiCall& call, Job& job, Notes& notes) {
-  call.require_queue(job.queue, "submit to");
+  call.require_queue(job.queue,
+                     job.queue == kDefaultQueue ? "leave out the job's queue, or submit to" : "submit to");
   // A job gets its namespace's Secrets.
   if (const auto bound = call.context.namespace_queues.find(job.kube_namespace);
       bound != call.context.namespace_queues.end())

@@ -30,14 +30,14 @@ Time moment_in_query(const HttpRequest& request, const std::string& key, Time if
 UsageJson with_figures(UsageJson row, const UsageTotals& sums) {
   const bool has_jobs = sums.jobs > 0;
   row.update(
-      {{"core_hours", sums.core_seconds / 3600},
-       {"gpu_hours", sums.gpu_seconds / 3600},
-       {"cost", sums.cost},
+      {{"core_hours", sums.spent.core_seconds / 3600},
+       {"gpu_hours", sums.spent.gpu_seconds / 3600},
+       {"cost", sums.spent.cost},
        {"jobs", sums.jobs},
        {"mean_wait", has_jobs ? UsageJson(sums.wait_seconds / static_cast<double>(sums.jobs)) : UsageJson()},
        {"max_wait", has_jobs ? UsageJson(sums.longest_wait) : UsageJson()},
-       {"lost_core_hours", sums.lost_core_seconds / 3600},
-       {"lost_gpu_hours", sums.lost_gpu_seconds / 3600}});
+       {"lost_core_hours", sums.lost.core_seconds / 3600},
+       {"lost_gpu_hours", sums.lost.gpu_seconds / 3600}});
   return row;
 }
 

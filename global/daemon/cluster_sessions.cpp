@@ -116,6 +116,8 @@ ClusterId ClusterSessions::open(Time now, Frame frame, const Join& join) {
 void ClusterSessions::close(ClusterId id) {
   members_[id].channel.reset();
   members_[id].check_lease_at = 0;
+  members_[id].record.silent_since = last_heard(id);
+  store_.set_cluster(id, record(id));
 }
 
 void ClusterSessions::ask_to_rejoin(ClusterId id) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <map>
 
 #include "global/daemon/job_store.hpp"
@@ -50,6 +51,10 @@ class ClusterSessions {
   [[nodiscard]] bool is_connected(ClusterId id) const { return members_[id].channel.has_value(); }
   /// When the cluster's last frame came or, if none has, when the global agent started.
   [[nodiscard]] Time last_heard(ClusterId id) const { return members_[id].last_heard; }
+  /// Like `last_heard`, but a silence that began before the global agent started counts whole.
+  [[nodiscard]] Time silent_since(ClusterId id) const {
+    return is_connected(id) ? last_heard(id) : std::min(last_heard(id), record(id).silent_since);
+  }
   [[nodiscard]] const ClusterHealth& health(ClusterId id) const { return members_[id].health; }
   void set_health(ClusterId id, ClusterHealth health) { members_[id].health = std::move(health); }
   void set_mode(ClusterId id, ClusterMode mode);

@@ -260,7 +260,7 @@ void run_global_daemon(const StateFolder& state, const GlobalDaemonOptions& opti
   const EventLog log(state.log("global"));
   RequestQueue requests;
   TokenStore tokens(state);
-  const EventLog audit(state.audit_log());
+  const EventLog audit = open_audit_log(state);
   ApiContext context{requests,
                      tokens,
                      audit,

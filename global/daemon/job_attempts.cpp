@@ -73,7 +73,12 @@ Deliver JobTable::note_sent(Time now, const Assign& assign, ClusterId cluster) {
 void JobTable::note_started(Time start, bool pending, OpenAttempt& attempt) {
   const JobId id = attempt.record.attempt.job;
   JobRecord& record = owner_of(id).record;
-  attempt.start = std::max(start, record.submitted);
+  start = std::max(start, record.submitted);
+  if (Meter& meter = attempt.meter; meter.read_at == 0) {
+    meter.read_at = start;
+    meter.rate = presumed_rate(owner_of(id).spec->job, attempt.record, agent_.view(attempt.cluster).hello());
+    meter.booked_until = std::max(meter.booked_until, start);
+  }
   if (!std::exchange(attempt.record.started, true)) {
     attempt.tally.running = 1;  // a cluster sends a tally only for more
     if (is_piece(id)) store_.attempts().save(attempt.record);
@@ -81,15 +86,16 @@ void JobTable::note_started(Time start, bool pending, OpenAttempt& attempt) {
   if (pending || record.state == JobState::kRunning) return;
   backlog_.count(record, -1);
   set_state(record, JobState::kRunning);
-  if (record.started == 0) record.started = attempt.start;
+  if (record.started == 0) record.started = start;
   if (++record.starts == 1)
-    store_.usage().add_start({record.queue, record.user, attempt.record.cluster}, record.submitted,
-                             record.started);
+    store_.usage().add_start(usage_key(attempt.record), record.submitted, record.started);
   changed_jobs_.insert(record.id);
 }
 
 void JobTable::note_tally(Time now, OpenAttempt& attempt, const Tally& tally) {
   attempt.tally = tally;
+  if (attempt.record.started)
+    attempt.meter = {now, tally.spent, tally.rate, attempt.meter.booked_until, attempt.meter.booked};
   note_preemptions(now, attempt.record, tally);
   LiveJob& job = owner_of(attempt.record.attempt.job);
   if (tally.failed == 0 || !job.spec->job.split) return;
@@ -116,23 +122,7 @@ void JobTable::fail(LiveJob& job, const std::string& message, std::int32_t exit_
   if (!std::exchange(job.record.failing, true)) stop_attempts(job);
 }
 
-std::pair<UsageKey, Charge> JobTable::estimate_usage(const OpenAttempt& attempt, Time until) const {
-  const LiveJob& job = jobs_.at(whole_of(attempt.record.attempt.job));
-  return {{job.record.queue, job.record.user, attempt.record.cluster},
-          estimated_charge(job.spec->job, attempt.record, attempt.tally.running, attempt.start, until,
-                           agent_.view(attempt.cluster).hello())};
-}
-
-void JobTable::charge_lost(const OpenAttempt& attempt, Time until) {
-  if (!attempt.record.started) return;
-  auto [key, charge] = estimate_usage(attempt, until);
-  charge.sums.lost_core_seconds = charge.sums.core_seconds;
-  charge.sums.lost_gpu_seconds = charge.sums.gpu_seconds;
-  store_.usage().add(key, charge);
-}
-
-void JobTable::take_back(Time now, const OpenAttempt& attempt, const std::string& why, Time last_seen) {
-  charge_lost(attempt, last_seen);
+void JobTable::take_back(Time now, const OpenAttempt& attempt, const std::string& why) {
   note_ended(now, attempt, {attempt.record.attempt, JobState::kQueued, why, -1, now, {}, {}});
 }
 
@@ -140,16 +130,17 @@ void JobTable::note_ended(Time now, const OpenAttempt& open, const AttemptEnd& o
   const JobId id = open.record.attempt.job;
   LiveJob& job = owner_of(id);
   by_cluster_[open.cluster].erase(id);
-  const ClusterId cluster = open.cluster;
-  AttemptRecord attempt = std::move(job.open.extract(id).mapped().record);
+  OpenAttempt closed = std::move(job.open.extract(id).mapped());
+  AttemptRecord& attempt = closed.record;
   attempt.open = false;
   changed_jobs_.insert(job.record.id);
   note_preemptions(now, attempt, outcome.tally);
 
   const InstanceRanges remaining = remaining_of(attempt, outcome, job.spec->job);
   store_results(job, attempt, outcome, remaining);
+  settle_usage(closed, outcome, /*keeps_results=*/has_ended(outcome.state) || !remaining.empty());
 
-  if (outcome.refusal && !job.is_ending()) note_refusal(now, id, cluster, outcome);
+  if (outcome.refusal && !job.is_ending()) note_refusal(now, id, closed.cluster, outcome);
   if (has_ended(outcome.state) || job.is_ending()) {
     if (has_ended(outcome.state)) learn_run_times(now, id, outcome.durations);
     agent_.remove(id);
@@ -169,10 +160,7 @@ void JobTable::note_ended(Time now, const OpenAttempt& open, const AttemptEnd& o
 void JobTable::store_results(LiveJob& job, const AttemptRecord& attempt, const AttemptEnd& outcome,
                              const InstanceRanges& remaining) {
   const JobId id = attempt.attempt.job;
-  const bool keeps_results = has_ended(outcome.state) || !remaining.empty();
-  for (const Charge& charge : reported_charges(job.spec->job, attempt, outcome, keeps_results))
-    store_.usage().add({job.record.queue, job.record.user, attempt.cluster}, charge);
-  if (keeps_results) {
+  if (has_ended(outcome.state) || !remaining.empty()) {
     job.add_results(attempt, outcome, remaining);
     store_.set_details(job.record.id, job.details);
     if (is_piece(id) || !remaining.empty()) {
@@ -256,8 +244,7 @@ void JobTable::learn_run_times(Time now, JobId id, std::vector<Time> run_times) 
   for (const PastRun& run : agent_.note_run_times(id, run_times)) store_.run_times().add(run);
 }
 
-std::vector<Attempt> JobTable::reconcile(Time now, ClusterId cluster, std::vector<Attempt> attempts,
-                                         Time last_seen) {
+std::vector<Attempt> JobTable::reconcile(Time now, ClusterId cluster, std::vector<Attempt> attempts) {
   std::ranges::sort(attempts);
   for (const JobId expected : std::set(at(cluster))) {
     const OpenAttempt& open = *find_open(expected);
@@ -265,10 +252,9 @@ std::vector<Attempt> JobTable::reconcile(Time now, ClusterId cluster, std::vecto
     if (std::ranges::binary_search(attempts, attempt.attempt)) continue;
     const char* const why = "its cluster's store no longer has it";
     if (attempt.started && !owner_of(expected).spec->job.movable) {
-      charge_lost(open, last_seen);
       note_ended(now, open, {attempt.attempt, JobState::kFailed, why, -1, now, {}, {}});
     } else {
-      take_back(now, open, attempt.started ? why : "", last_seen);
+      take_back(now, open, attempt.started ? why : "");
     }
   }
   std::erase_if(attempts, [&](const Attempt& attempt) { return find_open(attempt, cluster) != nullptr; });

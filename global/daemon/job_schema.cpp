@@ -77,9 +77,12 @@ constexpr std::array kJobMigrations = {
     gpu_seconds REAL NOT NULL, cost REAL NOT NULL, lost_core_seconds REAL NOT NULL, lost_gpu_seconds REAL NOT NULL,
     jobs INTEGER NOT NULL, wait_seconds REAL NOT NULL, longest_wait REAL NOT NULL,
     PRIMARY KEY (hour, queue, user, cluster)) WITHOUT ROWID;
+  CREATE TABLE meters (job INTEGER, attempt INTEGER, until INTEGER NOT NULL, core_seconds REAL NOT NULL,
+    gpu_seconds REAL NOT NULL, cost REAL NOT NULL, PRIMARY KEY (job, attempt)) WITHOUT ROWID;
   CREATE TABLE waits (queue TEXT, bucket INTEGER, jobs INTEGER NOT NULL, PRIMARY KEY (queue, bucket)) WITHOUT ROWID;
   CREATE TABLE queue_peaks (minute INTEGER, queue TEXT, cores REAL NOT NULL, memory REAL NOT NULL,
     gpus REAL NOT NULL, queued INTEGER NOT NULL, running INTEGER NOT NULL, PRIMARY KEY (minute, queue)) WITHOUT ROWID;
+  ALTER TABLE clusters ADD COLUMN silent_since INTEGER NOT NULL DEFAULT 0x7fffffffffffffff;
   INSERT INTO meta (key, value) SELECT 'usage_uncounted', '' FROM jobs LIMIT 1;)"}};
 
 }  // namespace

@@ -1,8 +1,11 @@
 #include "global/daemon/job_store.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <utility>
 
+#include "common/base/text.hpp"
 #include "transport/codec/live_codec.hpp"
 
 namespace fedsched {
@@ -100,17 +103,25 @@ JobDetails JobStore::details(JobId id) const {
 }
 
 std::vector<JobRecord> JobStore::list(const JobSearch& search, JobId before, std::int64_t limit) const {
-  static const std::string matching = R"(
-    id < ?2 AND (?3 = '' OR queue = ?3) AND (?4 = '' OR name = ?4) AND (?5 = '' OR user = ?5)
-    AND (?6 = '' OR CAST(id AS TEXT) = ?6 OR instr(lower(name || char(10) || user || char(10) || queue), lower(?6)))
-    ORDER BY id DESC LIMIT ?7)";
+  static const std::string matching = [] {
+    std::string sql =
+        " id < ?2 AND (?3 = '' OR queue = ?3) AND (?4 = '' OR name = ?4) AND (?5 = '' OR user = ?5)";
+    for (std::size_t word = 0; word < JobSearch::kMostWords; ++word)
+      sql += fmt::format(
+          " AND (?{0} = '' OR CAST(id AS TEXT) = ?{0} OR instr(lower(name || ' ' || user || ' ' || queue), "
+          "?{0}))",
+          7 + word);
+    return sql + " ORDER BY id DESC LIMIT ?6";
+  }();
+  std::vector<std::string> words = split(lower_case(search.text), " \t");
+  words.resize(JobSearch::kMostWords);
   static const std::string in_state = select_jobs("WHERE state = ?1 AND" + matching);
   static const std::string in_any_state = select_jobs("WHERE" + matching);
   const JobFilter& filter = search.filter;
   std::vector<JobRecord> jobs;
   database_.query((search.state ? in_state : in_any_state).c_str(),
                   {number_of(search.state.value_or(JobState())), before, filter.queue, filter.name,
-                   filter.user, search.text, limit},
+                   filter.user, limit, words[0], words[1], words[2], words[3]},
                   [&](const SqlRow& row) { jobs.push_back(record_of(row)); });
   return jobs;
 }
@@ -192,21 +203,22 @@ void JobStore::set_counts(const std::string& queue, const JobCounts& counts) {
 
 std::vector<ClusterRecord> JobStore::clusters() const {
   std::vector<ClusterRecord> all;
-  database_.query("SELECT hello, executor, origin, session, lease, mode FROM clusters ORDER BY id", {},
-                  [&](const SqlRow& row) {
-                    all.push_back({from_bytes<Hello>(row.bytes("hello")), row.bytes("executor"),
-                                   row.bytes("origin"), row.natural("session"), row.integer("lease"),
-                                   static_cast<ClusterMode>(row.integer("mode"))});
-                  });
+  database_.query(
+      "SELECT hello, executor, origin, session, lease, mode, silent_since FROM clusters ORDER BY id", {},
+      [&](const SqlRow& row) {
+        all.push_back({from_bytes<Hello>(row.bytes("hello")), row.bytes("executor"), row.bytes("origin"),
+                       row.natural("session"), row.integer("lease"),
+                       static_cast<ClusterMode>(row.integer("mode")), row.integer("silent_since")});
+      });
   return all;
 }
 
 void JobStore::set_cluster(ClusterId id, const ClusterRecord& cluster) {
   database_.change(
-      "REPLACE INTO clusters (id, hello, executor, origin, session, lease, mode) VALUES (?, ?, ?, ?, ?, ?, "
-      "?)",
+      "REPLACE INTO clusters (id, hello, executor, origin, session, lease, mode, silent_since) VALUES (?, ?, "
+      "?, ?, ?, ?, ?, ?)",
       {id, Blob{to_bytes(cluster.hello)}, cluster.executor, cluster.origin, cluster.session, cluster.lease,
-       static_cast<int>(cluster.mode)});
+       static_cast<int>(cluster.mode), cluster.silent_since});
 }
 
 void JobStore::remove_cluster(ClusterId id, const ClusterRecord& cluster) {

@@ -71,6 +71,8 @@ struct ClusterRecord {
   std::uint64_t session = 0;
   Time lease = 0;
   ClusterMode mode = ClusterMode::kActive;
+  /// When it was last heard, if its latest session has been closed.
+  Time silent_since = kNever;
 };
 
 /// A JobFilter selects jobs. An empty field matches every job.
@@ -88,9 +90,12 @@ struct JobFilter {
 
 /// A JobSearch selects jobs for a list.
 struct JobSearch {
+  static constexpr std::size_t kMostWords = 4;
+
   std::optional<JobState> state = std::nullopt;
   JobFilter filter = {};
-  /// A job's id, or a part of its name, user or queue. The case of ASCII letters does not matter.
+  /// Each of its first words must be a job's id, or a part of its name, user or queue. The case of ASCII
+  /// letters does not matter.
   std::string text = {};
 };
 

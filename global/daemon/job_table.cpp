@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "common/base/text.hpp"
+#include "global/refusal.hpp"
 
 namespace fedsched {
 
@@ -54,15 +55,15 @@ void JobTable::load_dispatched(Time now, const JobRecord& record,
     if (!attempt.open) continue;
     const JobId id = attempt.attempt.job;
     const ClusterId cluster = clusters.at(attempt.cluster);
-    job.open[id] = {attempt,
-                    cluster,
-                    {.running = attempt.started ? 1 : 0},
-                    std::max(record.started, static_cast<Time>(attempt.attempt.number))};
+    job.open[id] = {
+        attempt, cluster, {.running = attempt.started ? 1 : 0}, store_.usage().meter(attempt.attempt)};
     by_cluster_[cluster].insert(id);
     dispatched.push_back(
         {whole->split ? make_piece(*whole, id, attempt.instances) : Portion{whole, job.undone}, cluster,
          attempt.started ? record.started : kNever});
   }
+  if (std::optional<std::string> why = explain_excess(*whole, agent_.ledger().spec_named(whole->queue).quota))
+    oversized_[record.id] = std::move(*why);
   agent_.adopt(whole, job.left(), dispatched);
   if (job.is_ending() || record.suspended) stop_attempts(job);
   if (record.state == JobState::kQueued) backlog_.count(record, 1);
@@ -70,10 +71,12 @@ void JobTable::load_dispatched(Time now, const JobRecord& record,
 
 Receipt JobTable::submit(Time now, std::vector<JobSpec> specs, const std::string& key, std::uint64_t digest) {
   if (const std::optional<Receipt> earlier = key.empty() ? std::nullopt : store_.find_receipt(key)) {
-    if (earlier->digest == digest) return *earlier;
+    const bool is_pruned = !store_.find(earlier->first);
+    if (earlier->digest == digest && !is_pruned) return *earlier;
     throw Rejection(Rejection::Kind::kConflict,
-                    fmt::format("the key {} was used for job {}, which is different; use another key",
-                                quote(key), earlier->first));
+                    fmt::format("the key {} was used for job {}, which {}; use another key",
+                                quote(key.substr(key.rfind('\n') + 1)), earlier->first,
+                                is_pruned ? "has ended and was pruned" : "is different"));
   }
   if (queued_ + std::ssize(specs) > limits_.most)
     throw Rejection(Rejection::Kind::kQueueFull,
@@ -149,6 +152,19 @@ void JobTable::give_up(Time now, JobId id, const std::string& why) {
   }
   fail(found->second, message, -1);
   if (found->second.open.empty()) finish(found->second, JobState::kFailed, now);
+}
+
+void JobTable::give_up_oversized(Time now) {
+  const auto may_run = [&](const auto& entry) {
+    return entry.second.tally.running > 0 || !agent_.view(entry.second.cluster).connected();
+  };
+  std::erase_if(oversized_, [&](const auto& entry) {
+    const LiveJob* const job = find(entry.first);
+    if (job == nullptr || job->is_ending()) return true;
+    if (job->record.suspended || std::ranges::any_of(job->open, may_run)) return false;
+    give_up(now, entry.first, entry.second);
+    return true;
+  });
 }
 
 void JobTable::admit(Time now) {

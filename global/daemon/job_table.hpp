@@ -89,16 +89,24 @@ class JobTable {
   void note_tally(Time now, OpenAttempt& attempt, const Tally& tally);
   // These two destroy the OpenAttempt, and the LiveJob if that ends the job.
   /// Closes an attempt that its cluster no longer has, and queues all its instances again.
-  /// Its instances are thought to have run until `last_seen`.
-  void take_back(Time now, const OpenAttempt& attempt, const std::string& why, Time last_seen);
+  void take_back(Time now, const OpenAttempt& attempt, const std::string& why);
   void note_ended(Time now, const OpenAttempt& open, const AttemptEnd& outcome);
   /// Compares the table with the attempts that a joining cluster says it has. A job that the cluster lacks is
   /// taken back, or fails if it had started and is not movable. Returns the attempts that the cluster must
   /// drop.
-  std::vector<Attempt> reconcile(Time now, ClusterId cluster, std::vector<Attempt> attempts, Time last_seen);
+  std::vector<Attempt> reconcile(Time now, ClusterId cluster, std::vector<Attempt> attempts);
 
-  /// What an open attempt is thought to have used by then.
-  [[nodiscard]] std::pair<UsageKey, Charge> estimate_usage(const OpenAttempt& attempt, Time until) const;
+  /// Books what a cluster's attempts have spent until then, if their last booking is at least so old.
+  void book_usage(ClusterId cluster, Time until, Time least_age);
+  /// Books all that they had spent when the cluster was last heard, and counts no more until it reports
+  /// again.
+  void stop_meters(ClusterId cluster, Time last_heard);
+  /// Adds what they have spent and is not booked yet, in the hours that begin in a span.
+  void add_unbooked(Time now, ClusterId cluster, Time from, Time until, UsageTable& table) const;
+
+  /// Fails the jobs that have been dispatched under a higher quota than they fit now, once nothing of them
+  /// runs.
+  void give_up_oversized(Time now);
 
   /// Writes the changed jobs and counts to the store.
   void flush();
@@ -127,8 +135,9 @@ class JobTable {
   void learn_run_times(Time now, JobId id, std::vector<Time> run_times);
   /// Notes that the job will fail, once its attempts have stopped.
   void fail(LiveJob& job, const std::string& message, std::int32_t exit_code);
-  /// Charges an attempt that will never be reported on, as lost work.
-  void charge_lost(const OpenAttempt& attempt, Time until);
+  [[nodiscard]] UsageKey usage_key(const AttemptRecord& attempt) const;
+  /// Books the rest of a closed attempt's spending. Unless it `keeps_results`, all of it was lost work.
+  void settle_usage(const OpenAttempt& attempt, const AttemptEnd& outcome, bool keeps_results);
   void store_results(LiveJob& job, const AttemptRecord& attempt, const AttemptEnd& outcome,
                      const InstanceRanges& remaining);
   /// Bars the cluster that has refused a job or a piece, or fails the job if no cluster is left to try.
@@ -149,6 +158,8 @@ class JobTable {
   JobId last_id_;
   std::unordered_map<JobId, LiveJob> jobs_;
   std::vector<JobId> stops_;
+  /// For `give_up_oversized`, each with the reason.
+  std::map<JobId, std::string> oversized_;
   std::set<std::pair<Time, JobId>> bar_ends_;
   std::map<ClusterId, std::set<JobId>> by_cluster_;
   std::map<std::string, JobCounts> counts_;

@@ -26,15 +26,6 @@ void convert(const Hello& hello, Time now, Summary& summary) {
   summary.time = now;
 }
 
-void convert(Time peer_now, Time now, AttemptEnd& outcome) {
-  outcome.end = std::min(by_our_clock(outcome.end, peer_now, now), now);
-  for (TaskUse& use : outcome.use) {
-    if (use.first_start == kNever) continue;
-    use.first_start = by_our_clock(use.first_start, peer_now, now);
-    use.last_end = by_our_clock(use.last_end, peer_now, now);
-  }
-}
-
 std::unique_ptr<GlobalAgent> make_agent(GlobalPolicy parts, const Rules& rules) {
   auto agent = std::make_unique<GlobalAgent>(std::vector<Hello>(), std::move(parts.router),
                                              std::move(parts.order), nullptr, rules);
@@ -86,15 +77,25 @@ void LiveGlobalAgent::unload() {
   jobs_->flush();
   database_.put("past_use", to_bytes(agent_->ledger().pasts()));
   for (ClusterId id = 0; id < sessions_.size(); ++id) {
-    if (sessions_.is_connected(id)) sessions_.ask_to_rejoin(id);
+    if (!sessions_.is_connected(id)) continue;
+    sessions_.ask_to_rejoin(id);
     end_session(id, {});
   }
 }
 
+void LiveGlobalAgent::tick(Time now) {
+  next_tick_ = now + kSecond;
+  jobs_->give_up_oversized(now);
+  if (now >= next_booking_) {
+    next_booking_ = now + options_.booking_period;
+    for (ClusterId id = 0; id < sessions_.size(); ++id)
+      jobs_->book_usage(id, sessions_.last_heard(id), options_.booking_period / 2);
+  }
+  take_samples(now);
+}
+
 void LiveGlobalAgent::take_samples(Time now) {
   constexpr Time kSavePeriod = 60 * kSecond;
-  if (now < next_sample_) return;
-  next_sample_ = now + kSecond;
   if (history_.is_due(now)) history_.add(sample_load(now, view()));
   for (const auto& [queue, counts] : jobs_->counts()) {
     const std::int64_t queued = counts[static_cast<std::size_t>(JobState::kQueued)];
@@ -155,7 +156,6 @@ void LiveGlobalAgent::receive(Time now, const std::string& cluster, Frame frame)
 void LiveGlobalAgent::begin_session(Time now, Frame frame, Join join) {
   const std::optional<ClusterId> known = sessions_.find(join.hello.name);
   if (known && sessions_.is_connected(*known)) end_session(*known, {});
-  const Time last_seen = known ? sessions_.last_heard(*known) : now;
   const ClusterId id = sessions_.open(now, std::move(frame), join);
 
   agent_->join(id, std::move(join.hello));
@@ -165,7 +165,7 @@ void LiveGlobalAgent::begin_session(Time now, Frame frame, Join join) {
   convert(agent_->view(id).hello(), now, state.summary);
   agent_->receive(id, state);
 
-  std::vector<Attempt> stale = jobs_->reconcile(now, id, std::move(join.attempts), last_seen);
+  std::vector<Attempt> stale = jobs_->reconcile(now, id, std::move(join.attempts));
   sessions_.send(id, Welcome{name_, policy_.serialized(), options_.lease, std::move(stale)});
   for (const JobId job : jobs_->at(id)) stop_if_unwanted(job);
   events_.push_back({LogEvent::Level::kInfo,
@@ -175,6 +175,7 @@ void LiveGlobalAgent::begin_session(Time now, Frame frame, Join join) {
 }
 
 void LiveGlobalAgent::end_session(ClusterId id, const std::string& why) {
+  jobs_->stop_meters(id, sessions_.last_heard(id));
   sessions_.close(id);
   agent_->disconnect(id);
   questions_.cancel_all(id);
@@ -194,8 +195,7 @@ void LiveGlobalAgent::check_clusters(Time now) {
       if (movable ? reclaimable->movable : reclaimable->unmovable)
         jobs_->take_back(
             now, *jobs_->find_open(assigned),
-            movable ? "that went silent until its lease had lapsed" : "that was evicted while silent",
-            sessions_.last_heard(id));
+            movable ? "that went silent until its lease had lapsed" : "that was evicted while silent");
     }
     if (reclaimable->movable && jobs_->at(id).empty()) agent_->vacate(id);
   }
@@ -230,14 +230,14 @@ void LiveGlobalAgent::apply_update(Time now, ClusterId id, Update update) {
   for (const JobId returned : update.report.returned) {
     const OpenAttempt* const attempt = jobs_->find_open(returned);
     if (attempt != nullptr && attempt->cluster == id && !attempt->record.started)
-      jobs_->take_back(now, *attempt, {}, now);
+      jobs_->take_back(now, *attempt, {});
   }
   for (const auto& [of, tally] : update.tallies) {
     if (OpenAttempt* const attempt = jobs_->find_open(of, id)) jobs_->note_tally(now, *attempt, tally);
   }
   Drop drop;
   for (AttemptEnd& outcome : update.endings) {
-    convert(peer_now, now, outcome);
+    outcome.end = std::min(by_our_clock(outcome.end, peer_now, now), now);
     if (const OpenAttempt* const attempt = jobs_->find_open(outcome.attempt, id))
       jobs_->note_ended(now, *attempt, outcome);
     drop.attempts.push_back(outcome.attempt);
@@ -261,6 +261,7 @@ std::vector<AddressedFrame> LiveGlobalAgent::decide_and_commit(Time now) {
   // The limit lets requests and reports in during a long series of rounds.
   constexpr int kMostRounds = 256;
   check_clusters(now);
+  if (now >= next_tick_) tick(now);
   // Those that have not started go first, or they would start in the room that the others leave.
   std::vector<JobId> stops = jobs_->take_stops();
   std::ranges::stable_partition(stops, [&](JobId id) {
@@ -275,7 +276,6 @@ std::vector<AddressedFrame> LiveGlobalAgent::decide_and_commit(Time now) {
     for (const Dispatch& dispatch : dispatches) send_command(now, dispatch);
     needs_round_ = !dispatches.empty();
   }
-  take_samples(now);
   commit();
   return sessions_.take_frames(now);
 }

@@ -20,6 +20,8 @@ struct LiveGlobalOptions {
   DeliveryOptions delivery = {};
   /// When the file that has `rules` was last written; see ActiveRules.
   Time rules_written = 0;
+  /// How often the usage of running attempts is stored.
+  Time booking_period = 60 * kSecond;
 };
 
 /// A LiveGlobalAgent is the global daemon without its sockets and clock, so that the fault simulation can run
@@ -83,6 +85,7 @@ class LiveGlobalAgent {
     return job != nullptr ? job->current_record() : store_.find(id);
   }
   [[nodiscard]] JobId last_id() const { return jobs_->last_id(); }
+  [[nodiscard]] bool has_cluster(const std::string& name) const { return sessions_.find(name).has_value(); }
   /// A cluster is alive while its heartbeat comes.
   [[nodiscard]] std::size_t alive_clusters(Time now) const;
   [[nodiscard]] bool is_alive(Time now, const std::string& cluster) const {
@@ -93,7 +96,7 @@ class LiveGlobalAgent {
   [[nodiscard]] FederationStatus overview(Time now) const;
   [[nodiscard]] const LoadHistory& history() const { return history_; }
   [[nodiscard]] const QueuePeaks& queue_peaks() const { return queue_peaks_; }
-  /// What was used in the hours that begin in this span, with an estimate for the attempts that are open.
+  /// What was used in the hours that begin in this span, running attempts included.
   [[nodiscard]] UsageTable usage(Time now, Time from, Time until) const {
     return sum_usage(now, view(), from, until);
   }
@@ -126,6 +129,8 @@ class LiveGlobalAgent {
   void unload();
   /// Gives the agent new policy parts, after the policy or the number of clusters has changed.
   void install_policy();
+  /// Does what is due once a second or less.
+  void tick(Time now);
   /// Keeps the histories up to date, and now and then stores the queues' past use for fair share.
   void take_samples(Time now);
   void begin_session(Time now, Frame frame, Join join);
@@ -155,7 +160,8 @@ class LiveGlobalAgent {
   PendingQuestions questions_;
   LoadHistory history_;
   QueuePeaks queue_peaks_;
-  Time next_sample_ = 0;
+  Time next_tick_ = 0;
+  Time next_booking_ = 0;
   Time next_save_ = 0;
   /// Whether the agent's last round still dispatched something, so that another is due at once.
   bool needs_round_ = true;

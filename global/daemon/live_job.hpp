@@ -12,8 +12,7 @@ struct OpenAttempt {
   ClusterId cluster = 0;
   /// As the cluster last reported it.
   Tally tally = {};
-  /// When it started, if it has.
-  Time start = 0;
+  Meter meter = {};
 };
 
 /// A LiveJob is an unfinished job that has left the Backlog, with all that its attempts have achieved so

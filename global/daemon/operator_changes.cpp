@@ -40,7 +40,7 @@ void LiveGlobalAgent::set_rules(Time now, Rules rules) {
     throw Rejection(
         Rejection::Kind::kConflict,
         fmt::format("nothing was changed, since {} could never run under these rules; cancel such jobs, or "
-                    "let them start first. The first is job {} ({}): {}",
+                    "let them end first. The first is job {} ({}): {}",
                     counted(std::ssize(stranded), "waiting job"), stranded.front().id,
                     quote(stranded.front().name), stranded.front().why));
   unload();
@@ -68,6 +68,7 @@ std::vector<JobId> LiveGlobalAgent::remove_cluster(Time now, const std::string& 
   load(now);
   events_.push_back({LogEvent::Level::kInfo, "cluster_removed", {{"cluster", cluster}}});
   std::vector<JobId> failed;
+  if (sessions_.size() == 0) return failed;  // the jobs wait for the cluster that replaces the only one
   for (const StrandedJob& job : stranded_by_removal(store_, *agent_, removed)) {
     jobs_->give_up(now, job.id, fmt::format("cluster {} was removed, and {}", quote(cluster), job.why));
     failed.push_back(job.id);

@@ -11,7 +11,7 @@ namespace fedsched {
 struct ClusterOverview {
   ClusterRecord record;
   bool connected = false;
-  /// The time since the cluster's last frame or, if none has come, since the global agent started.
+  /// The time since the cluster's last frame. If it fell silent unnoticed before a restart, since that.
   Time silent_for = 0;
   std::size_t jobs = 0;
   Amounts reserved;

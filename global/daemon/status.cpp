@@ -29,7 +29,7 @@ std::optional<Reason> reason_for_wait(Time now, const FederationView& federation
     return Reason{
         wait_code::kOutage, attempt.record.cluster,
         fmt::format("its cluster has been silent for {}; {}",
-                    describe_seconds(to_seconds(now - sessions.last_heard(attempt.cluster))), next)};
+                    describe_seconds(to_seconds(now - sessions.silent_since(attempt.cluster))), next)};
   }
   if (job->record.suspended) return Reason{wait_code::kSuspended, {}, "its Job in the hub is suspended"};
   std::optional<Reason> reason = federation.agent.explain(now, id);
@@ -56,7 +56,7 @@ std::vector<ClusterOverview> describe_clusters(Time now, const FederationView& f
   for (ClusterId id = 0; id < sessions.size(); ++id) {
     const ClusterView& view = federation.agent.view(id);
     const ClusterHealth& health = sessions.health(id);
-    clusters.push_back({sessions.record(id), sessions.is_connected(id), now - sessions.last_heard(id),
+    clusters.push_back({sessions.record(id), sessions.is_connected(id), now - sessions.silent_since(id),
                         federation.jobs.at(id).size(), view.used(), view.load(), health.usage, health.trouble,
                         health.unmeasured});
   }
@@ -100,17 +100,10 @@ Explanation build_explanation(Time now, const FederationView& federation, JobId 
 
 UsageTable sum_usage(Time now, const FederationView& federation, Time from, Time until) {
   UsageTable table = federation.store.usage().between(from, until);
-  const ClusterSessions& sessions = federation.sessions;
-  for (ClusterId cluster = 0; cluster < sessions.size(); ++cluster) {
-    const Time last_seen = sessions.is_connected(cluster) ? now : sessions.last_heard(cluster);
-    for (const JobId id : federation.jobs.at(cluster)) {
-      const OpenAttempt& attempt = federation.jobs.find(whole_of(id))->open.at(id);
-      if (!attempt.record.started) continue;
-      const auto estimate = federation.jobs.estimate_usage(attempt, last_seen);
-      estimate.second.for_each_hour([&](Time hour, const UsageTotals& sums) {
-        if (from <= hour && hour < until) table[estimate.first].add(sums);
-      });
-    }
+  for (ClusterId cluster = 0; cluster < federation.sessions.size(); ++cluster) {
+    const Time heard =
+        federation.sessions.is_alive(now, cluster) ? now : federation.sessions.last_heard(cluster);
+    federation.jobs.add_unbooked(heard, cluster, from, until, table);
   }
   return table;
 }

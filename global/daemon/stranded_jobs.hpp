@@ -17,7 +17,7 @@ struct StrandedJob {
 };
 
 /// The jobs with instances left to start whose queues would refuse them under the `next` rules, and do not
-/// now.
+/// now. Those that run whole may go on; see JobTable::give_up_oversized.
 std::vector<StrandedJob> stranded_by_rules(const FederationView& federation, const Rules& next);
 
 /// The jobs that the agent's clusters cannot hold, and that had a use for the one that has been `removed`.

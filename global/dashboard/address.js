@@ -22,4 +22,4 @@ function addressWith(changes) {
 const jobAddress = (id) => addressWith({job: id, task: '', instance: ''});
 
 /** @type {(name: string) => Node} */
-const queueLink = (name) => element('a', [name], {href: `#${new URLSearchParams({queue: name})}`});
+const queueLink = (name) => element('a', [name], {'href': `#${new URLSearchParams({queue: name})}`, 'data-opens': 'queue'});

@@ -21,11 +21,14 @@ function isHeld(node) {
   return node.contains(document.activeElement) || (!selection.isCollapsed && selection.getRangeAt(0).intersectsNode(node));
 }
 
+/** The next update that finds the element let go takes the mark off. @type {(held: HTMLElement) => void} */
+const markOutdated = (held) => held.setAttribute('data-outdated', '');
+
 /** @type {(node: any, fresh: any) => void} */
 function updateNode(node, fresh) {
   if (node.isEqualNode(fresh)) return;
   if (node instanceof Text) {
-    if (!isHeld(node)) node.data = fresh.data;
+    isHeld(node) ? markOutdated(node.parentElement) : (node.data = fresh.data);
     return;
   }
   for (const {name} of [...node.attributes]) if (!fresh.hasAttribute(name)) node.removeAttribute(name);
@@ -35,8 +38,8 @@ function updateNode(node, fresh) {
 
 /**
  * Makes the parent's children like the fresh ones, and keeps each child that has a fresh one's tag and `data-key`. What is
- * held stays as it is until it is let go.
- * @type {(parent: Node, fresh: Node[]) => void}
+ * held stays until it is let go, and is marked if it is out of date.
+ * @type {(parent: HTMLElement, fresh: Node[]) => void}
  */
 function updateChildren(parent, fresh) {
   /** @type {(node: any) => string} */
@@ -44,6 +47,7 @@ function updateChildren(parent, fresh) {
   /** @type {Map<string, Node[]>} */
   const unused = new Map();
   for (const child of parent.childNodes) unused.set(keyOf(child), [...(unused.get(keyOf(child)) ?? []), child]);
+  parent.removeAttribute('data-outdated');
   /** @type {?Node} */
   let previous = null;
   for (const each of fresh) {
@@ -53,7 +57,8 @@ function updateChildren(parent, fresh) {
     if (!isInPlace) parent.insertBefore(kept ?? each, previous ? previous.nextSibling : parent.firstChild);
     previous = kept ?? each;
   }
-  for (const child of [...unused.values()].flat()) if (!isHeld(child)) parent.removeChild(child);
+  for (const child of [...unused.values()].flat())
+    isHeld(child) ? markOutdated(child instanceof Text ? parent : child) : parent.removeChild(child);
 }
 
 /** @type {(id: string, ...content: Content[]) => void} */

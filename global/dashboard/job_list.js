@@ -18,7 +18,7 @@ function jobsTitle() {
 /** @type {() => void} */
 function showJobs() {
   showTable('jobs', ['job', 'name', 'user', 'state', 'cluster', 'queue', 'waited', 'ran', 'note'], federation.jobs.map((job) => [
-    element('a', [job.id], {href: jobAddress(job.id)}), job.name, job.user ?? '', jobState(job), job.cluster ?? '', job.queue,
+    element('a', [job.id], {'href': jobAddress(job.id), 'data-opens': 'job'}), job.name, job.user ?? '', jobState(job), job.cluster ?? '', job.queue,
     waited(job), ran(job), jobNote(job)]));
   showMessage('no-jobs', federation.jobs.length === 0 ? 'There are no such jobs.' : '');
 }

@@ -8,7 +8,7 @@ const silentClusterOf = (job) =>
   job.ended === null && federation.clusters.find((each) => isSilent(each) && `|${job.cluster ?? ''}|`.includes(`|${each.name}|`));
 
 /** @type {(job: Job) => Node} */
-const jobState = (job) => stateWord(silentClusterOf(job) ? 'unknown' : job.cancelling ? 'cancelling' : job.state);
+const jobState = (job) => stateWord(job.cancelling ? 'cancelling' : silentClusterOf(job) ? 'unknown' : job.state);
 
 /** @type {(job: Job) => string} */
 const waited = (job) => span((job.started ?? job.ended ?? federation.time) - job.submitted);
@@ -26,7 +26,8 @@ function expectedStart({start_p50: likely, start_p90: bound}) {
 /** @type {(job: Job) => Content} */
 function jobNote(job) {
   const silent = silentClusterOf(job);
-  if (silent) return `Cluster ${silent.name} has been silent for ${span(silent.silent_for)}. The job was ${job.state} there when it was last heard.`;
+  const outlook = job.cancelling ? 'The job is cancelled as soon as it is back.' : `The job was ${job.state} there when it was last heard.`;
+  if (silent) return `Cluster ${silent.name} has been silent for ${span(silent.silent_for)}. ${outlook}`;
   if (job.state !== 'queued' || job.cancelling) return job.message;
   const wait = waits.get(job.id);
   if (!wait) return 'Finding out why it waits…';

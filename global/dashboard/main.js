@@ -3,7 +3,35 @@
 /** The address that the page last followed. */
 let followed = new URLSearchParams();
 
-/** Shows what the address names, and brings what is new into view. @type {() => void} */
+/** The part that the link opens which was last clicked, until the address is followed. */
+let clicked = '';
+
+/** @type {(id: string) => void} */
+function reveal(id) {
+  getSelection().removeAllRanges();
+  part(`${id}-title`).focus({preventScroll: true});
+  part(`${id}-title`).parentNode.parentNode.scrollIntoView();
+}
+
+/** Moves the focus to what has opened, or back to the link of what has closed. @type {(before: URLSearchParams) => void} */
+function moveFocus(before) {
+  /** @type {(key: string) => boolean} */
+  const hasChanged = (key) => (before.get(key) ?? '') !== chosen(key);
+  const opened = clicked || ['job', 'queue'].find((key) => hasChanged(key) && chosen(key) !== '');
+  clicked = '';
+  if (opened) return reveal(opened);
+  if (part('search').contains(document.activeElement)) {
+    if (hasChanged('state') && chosen('queue') !== '') part('jobs-title').scrollIntoView();
+    return;
+  }
+  if (['before', 'q', 'state'].some(hasChanged)) return reveal('jobs');
+  const closed = ['queue', 'job'].find(hasChanged);
+  if (!closed) return;
+  const link = [...part(`${closed}s`).querySelectorAll('a')].find((each) => each.textContent === before.get(closed));
+  link?.checkVisibility() ? link.focus() : reveal('jobs');
+}
+
+/** Shows what the address names. @type {() => void} */
 function followAddress() {
   const before = followed;
   followed = address();
@@ -22,13 +50,7 @@ function followAddress() {
     part('queue-title').textContent = `Queue ${chosen('queue')}`;
     part('queue-body').hidden = true;
   }
-  const opened = ['job', 'queue'].find((key) => hasChanged(key) && chosen(key) !== '');
-  const isSearching = part('search').contains(document.activeElement);
-  if (opened || (!isSearching && (hasChanged('before') || hasChanged('job')))) {
-    getSelection().removeAllRanges();
-    part(`${opened ?? 'jobs'}-title`).focus();
-    if (opened && part(opened).getBoundingClientRect().top > innerHeight / 3) part(opened).scrollIntoView();
-  }
+  moveFocus(before);
   document.title = [chosen('job') && `Job ${chosen('job')}`, chosen('queue'), 'fedsched'].filter(Boolean).join(' · ');
   for (const refresh of [refreshJob, refreshOutput, refreshQueue, refreshLoad]) refresh();
 }
@@ -48,7 +70,8 @@ function navigate() {
 /** Typing replaces the last search in the browser's history. @type {(event: Event) => void} */
 function search(event) {
   event.preventDefault();
-  const next = addressWith({q: part('words').value.trim(), state: part('state').value, before: '', job: '', task: '', instance: ''});
+  const q = part('words').value.trim();
+  const next = addressWith({q, state: part('state').value, queue: q ? '' : chosen('queue'), before: '', job: '', task: '', instance: ''});
   event.type === 'input' && chosen('q') !== '' ? location.replace(next) : location.assign(next);
 }
 
@@ -73,6 +96,13 @@ part('instance').addEventListener('change', chooseOutput);
 part('stream').addEventListener('change', () => {
   pickedStream = part('stream').value;
   refreshOutput();
+});
+part('log').addEventListener('scroll', noteScroll);
+part('content').addEventListener('click', (event) => {
+  const link = event.target.closest('a[data-opens]');
+  if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  if (link.hash === location.hash) setTimeout(reveal, 0, link.dataset.opens);
+  else clicked = link.dataset.opens;
 });
 part('cancel').addEventListener('click', cancelJob);
 part('sign-out').addEventListener('click', () => signOut(''));

@@ -13,9 +13,8 @@ void count_past_job(JobStore& store, const JobRecord& job) {
     const std::optional<AttemptEnd> ending = store.details(job.id).ending;
     if (!ending) return;
     const AttemptRecord whole{{job.id, job.attempt}, job.cluster, {}};
-    for (const Charge& charge :
-         reported_charges(store.spec(job.id)->job, whole, *ending, /*keeps_results=*/true))
-      store.usage().add(key, charge);
+    const auto [all, lost] = reported_spending(store.spec(job.id)->job, whole, *ending);
+    store.usage().add(key, job.started, ending->end, all, lost);
   } catch (const ProtocolError&) {
     return;  // one damaged job must not keep the agent from starting
   }

@@ -120,6 +120,19 @@ bool JobProgress::meets_success_rule() const {
   return false;
 }
 
+void JobProgress::change_spending(const RunRecord& run, Time time, double sign) {
+  const Spending change = Spending::rate_of(job().tasks[run.id.task].demand, run.price) * sign;
+  rate_ += change;
+  offset_ += change * to_seconds(received_ - time);
+}
+
+Tally JobProgress::tally_at(Time now) const {
+  Tally tally = tally_;
+  tally.spent = offset_ + (rate_ * to_seconds(now - received_));
+  tally.rate = active_.empty() ? Spending() : rate_;  // without the rounding errors
+  return tally;
+}
+
 void JobProgress::count_success(const RunId& id, std::int64_t change) {
   const auto has_it = [&](const InstanceRange& range) {
     return range.task == id.task && range.first <= id.instance && id.instance < range.end();
@@ -179,6 +192,7 @@ JobProgress::Active& JobProgress::note_start(const RunRecord& run) {
   ++groups_[state.group].running;
   ++tally_.running;
   started_ = std::min(started_, run.start);
+  change_spending(run, run.start, 1);
   return active_[{run.id.task, run.id.instance}] = {run, 0, range.history};
 }
 
@@ -196,6 +210,7 @@ JobProgress::Consequence JobProgress::note_end(const RunId& id, const RunResult&
   RunRecord& record = run->second.record;
   record.result = result;
   tasks_[id.task].use.add_run(record);
+  change_spending(record, std::max(result.end, record.start), -1);
   --group.running;
   last_end_ = std::max(last_end_, result.end);
   if (first_ended_.size() < kMostRunsListed) first_ended_.push_back(record);

@@ -83,9 +83,12 @@ class JobProgress {
   [[nodiscard]] RunRequest request_for(const Active& run) const;
 
   [[nodiscard]] const Tally& tally() const { return tally_; }
+  /// The same, with its spending.
+  [[nodiscard]] Tally tally_at(Time now) const;
   /// Whether the global agent needs the tally, since the attempt's start and end do not imply it.
   [[nodiscard]] bool has_tally() const {
-    return job().tasks.size() > 1 || job().tasks.front().instances > 1 || !tally_.preemptions.empty();
+    return job().tasks.size() > 1 || job().tasks.front().instances > 1 || !tally_.preemptions.empty() ||
+           !first_ended_.empty();
   }
   /// Whether instances that were preempted here wait.
   [[nodiscard]] bool is_displaced() const;
@@ -143,6 +146,8 @@ class JobProgress {
   Consequence release(const std::vector<Actives::iterator>& runs, GroupState& group);
   /// Charges a broken try to a task's retries, if it counts as a failure. Returns kRetry, kDone or kFailed.
   Consequence::Kind judge(const GroupState& broken, InstanceHistory& history, std::int64_t instances);
+  /// Notes that a run begins to spend at that time or, with the sign -1, that it stops.
+  void change_spending(const RunRecord& run, Time time, double sign);
   void count_success(const RunId& id, std::int64_t change);
   [[nodiscard]] InstanceRanges waiting() const;
 
@@ -155,6 +160,9 @@ class JobProgress {
   std::vector<GroupState> groups_;
   Actives active_;
   Tally tally_;
+  /// By a time, the runs have spent `offset_` plus `rate_` times the seconds since `received_`.
+  Spending offset_;
+  Spending rate_;
   std::int64_t unfinished_ = 0;
   /// For each success rule, how many of its instances have succeeded.
   std::vector<std::int64_t> successes_;

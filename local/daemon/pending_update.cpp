@@ -53,7 +53,8 @@ Update PendingUpdate::take(Report report, AttemptTable& attempts) {
   Update update{std::move(report), std::exchange(starts_, {}), take_outcomes(attempts), usage_, trouble_,
                 unmeasured_};
   for (const Attempt& attempt : std::exchange(changed_, {})) {
-    if (const JobProgress& job = attempts.at(attempt); !job.ended()) update.tallies[attempt] = job.tally();
+    if (const JobProgress& job = attempts.at(attempt); !job.ended())
+      update.tallies[attempt] = job.tally_at(update.report.summary.time);
   }
   due_ = !ended_.empty();
   return update;

@@ -32,10 +32,11 @@ class Jobs(DashboardCase):
         self.assertTrue(self.is_in_view("job-title"))
 
         self.until(lambda: self.last_line() > 200)
+        self.assertTrue(self.is_in_view("log"))
         seen = self.last_line()
         self.until(lambda: self.last_line() > seen)
         self.assertLess(self.script("const log = arguments[0]; return log.scrollHeight - log.scrollTop - log.clientHeight", self.part("log")), 2)
-        self.assertEqual(self.text("log").splitlines()[:210], [f"line {n}" for n in range(1, 211)][:len(self.text("log").splitlines())])
+        self.assertEqual(self.text("log").splitlines()[:201], [f"line {n}" for n in range(1, 202)])
         self.script("arguments[0].scrollTop = 40", self.part("log"))
         seen = self.last_line()
         self.until(lambda: self.last_line() > seen)
@@ -63,6 +64,22 @@ class Jobs(DashboardCase):
         self.browser.refresh()
         self.sees("log", "output of 1001")
 
+    def test_the_output_moves_on_to_what_runs_unless_the_user_is_reading(self):
+        self.start()
+        wait = "; until [ -e {} ]; do sleep 0.02; done"
+        tasks = [{"name": "prepare", "command": "echo preparing" + wait.format("go")},
+                 {"name": "train", "command": "echo training" + wait.format("never"), "after": ["prepare"]}]
+        job = self.api("jobs", {"tasks": tasks, "directory": str(self.folder)})["id"]
+        self.open(f"job={job}")
+        self.sees("log", "preparing")
+        self.script("getSelection().selectAllChildren(arguments[0])", self.part("log"))
+        (self.folder / "go").touch()
+        self.sees("job-facts", "1 running, 1 succeeded")
+        self.until(lambda: "task train, instance 0" in self.part("job-details").get_attribute("textContent"))
+        self.assertEqual(self.script("return getSelection().toString().trim()"), "preparing")
+        self.script("getSelection().removeAllRanges()")
+        self.sees("log", "training")
+
     def test_a_link_shows_its_job_or_says_that_there_is_none(self):
         self.start()
         for _ in range(40):
@@ -73,6 +90,8 @@ class Jobs(DashboardCase):
         self.sees("log", "first")
         self.assertTrue(self.is_in_view("job-title"))
         self.assertEqual(self.text("job-title"), "Job 1: <b>bold</b>")
+        self.link("Close").click()
+        self.until(lambda: self.browser.switch_to.active_element == self.link("1"))
         for absent in (job + 1, "1/logs", "abc"):
             self.script("location.hash = arguments[0]", f"job={absent}")
             self.sees("job", f"No such job: {absent}")

@@ -19,7 +19,8 @@ class Lists(DashboardCase):
     def test_a_search_and_its_page_are_kept_in_the_address(self):
         self.start_with_300_jobs()
         self.open()
-        for words, ids in (("sweep-17", [*range(179, 169, -1), 17]), ("GUESTS", range(299, 199, -2)), ("nobody", []), ("ada", range(300, 150, -3))):
+        for words, ids in (("sweep-17", [*range(179, 169, -1), 17]), ("GUESTS", range(299, 199, -2)), ("nobody", []), ("ada sweep-1 guests", [n for n in range(297, 0, -6) if str(n)[0] == "1"]),
+                            ("ada", range(300, 150, -3))):
             self.part("words").clear()
             self.part("words").send_keys(words)
             self.until(lambda ids=ids: self.ids() == list(ids))
@@ -55,6 +56,9 @@ class Lists(DashboardCase):
             last = self.api("batches", {"jobs": [{"tasks": [{"duration": 600, "cpu": 4}]}] * count})["id"] + count - 1
             self.until(lambda last=last: self.ids()[0] == last)
             self.assertEqual(self.script(held), before)
+        self.assertEqual(self.script("return document.querySelectorAll('#jobs tr[data-outdated]').length"), 2)
+        self.script("document.activeElement.blur(); getSelection().removeAllRanges()")
+        self.until(lambda: len(self.ids()) == 50)
 
     def test_a_queue_has_its_guarantee_use_and_a_history_that_outlasts_a_restart(self):
         self.start(executor="emulated")

@@ -72,3 +72,6 @@ class Sessions(DashboardCase):
         self.assertEqual([row[3] for row in self.rows("jobs")], ["running", "unknown"])
         self.assertIn("Cluster east has been silent for", self.rows("jobs")[1][-1])
         self.assertIn("Cluster east has been silent for", self.text("job-facts"))
+        self.part("cancel").click()
+        self.browser.switch_to.alert.accept()
+        self.sees("job-facts", "cancelled as soon as it is back")

@@ -111,7 +111,7 @@ TEST_F(LiveAccess, AUserWorksOnlyInTheirQueuesAndUnderTheirName) {
   EXPECT_EQ(field(own, "user") + " " + field(theirs, "user") + " " + field(submit("-- true"), "user"),
             "ada bo admin");
   EXPECT_THAT(client("submit --token-file ada -- true").err,
-              HasSubstr("may not submit to queue 'default'; it has only team"));
+              HasSubstr("or submit to queue 'default'; it has only team"));
   const char* const mixed =
       R"({"jobs": [{"queue": "team", "tasks": [{"command": "true"}]}, {"tasks": [{"command": "true"}]}]})";
   EXPECT_EQ(call(token, "POST", "/v1/batches", mixed).status, 403);
@@ -160,9 +160,10 @@ TEST_F(LiveAccess, TokensAreKeptAsHashesWithOrWithoutARunningAgent) {
     EXPECT_EQ(call(token, "GET", "/v1/identity").status, 200);
     EXPECT_EQ(run("grep -r " + token + " s").status, 1);
   }
-  for (const char* const wrong : {"create ada --role user", "create 'a b' --role user",
-                                  "create c --role boss", "create c", "create c --role admin --queues a",
-                                  "create c --role user --queues ,", "revoke absent", "revoke admin"})
+  for (const char* const wrong :
+       {"create ada --role user", "create 'a b' --role user", "create c --role boss", "create c",
+        "create admin --role user", "create c --role admin --queues a", "create c --role user --queues ,",
+        "revoke absent", "revoke admin"})
     EXPECT_EQ(client(std::string("token ") + wrong).status, 2) << wrong;
   EXPECT_EQ(client("status --token-file gone").status, 2);
   EXPECT_EQ(client("token create c --role admin --token-file ada").status, 2);

@@ -69,8 +69,8 @@ TEST_F(LiveUsageCommands, ReloadAppliesAGoodFileAndNothingOfABadOne) {
   scratch.write(
       "good.yaml",
       "queues: [{name: q, quota: {cpu: 2}, weight: 3}]\nclusters: [{name: east, nodes: [{cpu: 9}]}]");
-  EXPECT_THAT(client("reload --federation good.yaml").err,
-              HasSubstr("cluster 'east' does not run as this file has it"));
+  EXPECT_THAT(ask("reload --federation good.yaml"),
+              HasSubstr("q: weight 3, quota cpu 2 (was: quota cpu 1)\n"));
   ask("wait " + second);
   kill_hard("s/global.pid");
   EXPECT_EQ(answer("status")["queues"][0]["weight"], 3);
@@ -80,7 +80,10 @@ TEST_F(LiveUsageCommands, ReloadAppliesAGoodFileAndNothingOfABadOne) {
 TEST_F(LiveUsageCommands, ARemovedClusterIsNoCapacityAnyMore) {
   up();
   const std::string past = submit("--allowed-clusters west -- true");
-  ask("wait " + past);
+  const std::string split = submit(
+      "--split --instances 2 --cpu 4 -- sh -c 'echo $FEDSCHED_CLUSTER; echo >$FEDSCHED_CLUSTER; until [ "
+      "-e east -a -e west ]; do sleep 0.02; done'");
+  ask("wait");
   down(SIGTERM);
   up("", "clusters: [{name: east, nodes: [{cpu: 4, memory: 1Gi, gpu: 2}]}]");
   const std::string stranded = submit("--allowed-clusters west -- true");
@@ -90,7 +93,8 @@ TEST_F(LiveUsageCommands, ARemovedClusterIsNoCapacityAnyMore) {
   EXPECT_EQ(removal["failed_jobs"].dump(), "[" + stranded + "]");
   EXPECT_EQ(client("submit --allowed-clusters west -- true").status, 2);
   EXPECT_THAT(client("logs " + past).err, HasSubstr("has been removed"));
-  EXPECT_EQ(answer("usage --by cluster")["usage"][0]["cluster"], "west");
+  EXPECT_EQ(ask("logs --raw " + split), "east\n");
+  EXPECT_EQ(answer("usage --by cluster")["usage"][1]["cluster"], "west");
   ask("wait " + submit("-- true"));
 }
 

@@ -42,7 +42,7 @@ TEST_F(OperatorChange, NewQuotasApplyToWaitingJobsAndStopNoneThatRun) {
   global->set_rules(now, {});
   run_for(60);
   EXPECT_EQ(global->store().counts().at("q"), (JobCounts{0, 0, 12, 0, 0}));
-  EXPECT_NEAR(global->usage(now, 0, kNever)[(UsageKey{"q", "", "a"})].lost_core_seconds, 0, 1e-9);
+  EXPECT_NEAR(global->usage(now, 0, kNever)[(UsageKey{"q", "", "a"})].lost.core_seconds, 0, 1e-9);
 }
 
 TEST_F(OperatorChange, NewWeightsDivideTheNextFreeRoom) {
@@ -71,6 +71,33 @@ TEST_F(OperatorChange, RulesThatWouldStrandAWaitingJobAreRefusedWhole) {
   }
   run_for(60);
   EXPECT_EQ(where(waiting), "succeeded@a");
+}
+
+TEST_F(OperatorChange, AJobThatRunsAboveANewQuotaGoesOnButCannotStartAgain) {
+  start(kSites);
+  const JobId finishes = submit("{queue: q, allowed_clusters: b, tasks: [{duration: 20, cpu: 4}]}");
+  const JobId evicted = submit("{queue: q, preferred_clusters: a, tasks: [{duration: 500, cpu: 4}]}");
+  run_for(2);
+  global->set_rules(now, rules_of("queues: [{name: q, quota: {cpu: 2}}]"));
+  run_for(30);
+  EXPECT_EQ(where(finishes) + " " + where(evicted), "succeeded@b running@a");
+  global->set_mode("a", ClusterMode::kEvicted);
+  run_for(3);
+  EXPECT_THAT(where(evicted), testing::StartsWith("failed"));
+  EXPECT_EQ(global->find(evicted).value_or(JobRecord()).starts, 1);
+}
+
+TEST_F(OperatorChange, JobsWaitForTheClusterThatReplacesTheOnlyOne) {
+  start("clusters: [{name: old, nodes: [{cpu: 1}]}]");
+  sites[0].cut = true;
+  run_for(10);
+  const JobId id = submit("tasks: [{duration: 1}]");
+  EXPECT_THAT(global->remove_cluster(now, "old"), IsEmpty());
+  run_for(2);
+  EXPECT_EQ(reason(id), "the federation has no cluster");
+  join(cluster("new", {amount(1)}));
+  run_for(5);
+  EXPECT_EQ(where(id), "succeeded@new");
 }
 
 TEST_F(OperatorChange, ReloadedRulesOutlastARestartUntilTheFileIsWrittenAgain) {

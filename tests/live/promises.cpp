@@ -208,8 +208,8 @@ bool miscounts_usage(const SimulationRecord& record, const SimulatedHost& host, 
     if (run.request.spec->job.movable) return false;  // it may have been taken back unreported
     count(run);
   }
-  for (const auto& [key, sums] : record.store.usage().totals())
-    difference -= key.cluster == host.cluster.name ? sums.core_seconds : 0;
+  for (const auto& [key, sums] : record.store.usage().between(0, kNever))
+    difference -= key.cluster == host.cluster.name ? sums.spent.core_seconds : 0;
   return std::abs(difference) > 1e-3;
 }
 

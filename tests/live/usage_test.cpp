@@ -24,10 +24,11 @@ TEST_F(LiveUsage, EachInstanceIsChargedItsDemandAndItsShareOfTheNodesPrice) {
   submit("{queue: q, user: bo, allowed_clusters: a, tasks: [{duration: 5, cpu: 4, estimate: 100}]}");
   run_for(70);
   const UsageTotals ada = used({"q", "ada", "a"});
-  EXPECT_NEAR(ada.core_seconds, (2 * 2 * 50) + 10, 1e-3);
-  EXPECT_NEAR(ada.gpu_seconds, 10, 1e-3);
-  EXPECT_NEAR(ada.cost, 7.2 / 3600 * (50 + (10 / 2.0)), 1e-6) << "the whole node, and then half its GPUs";
-  EXPECT_EQ(ada.lost_core_seconds, 0);
+  EXPECT_NEAR(ada.spent.core_seconds, (2 * 2 * 50) + 10, 1e-3);
+  EXPECT_NEAR(ada.spent.gpu_seconds, 10, 1e-3);
+  EXPECT_NEAR(ada.spent.cost, 7.2 / 3600 * (50 + (10 / 2.0)), 1e-6)
+      << "the whole node, and then half its GPUs";
+  EXPECT_EQ(ada.lost.core_seconds, 0);
   EXPECT_EQ(ada.jobs, 1);
   EXPECT_NEAR(used({"q", "bo", "a"}).longest_wait, 60, kSlack);
   EXPECT_EQ(global->store().usage().waits().at("q"), (WaitCounts{1, 0, 0, 1}));
@@ -41,10 +42,10 @@ TEST_F(LiveUsage, AnAttemptThatStartsOverIsLostWorkAndItsJobCountsOnce) {
   run_for(120);
   const UsageTotals first = used({"default", "", "a"});
   const UsageTotals second = used({"default", "", "b"});
-  EXPECT_NEAR(first.core_seconds, 30, kSlack);
-  EXPECT_EQ(first.lost_core_seconds, first.core_seconds);
-  EXPECT_NEAR(second.core_seconds, 110, 1e-3);
-  EXPECT_EQ(second.lost_core_seconds, 0);
+  EXPECT_NEAR(first.spent.core_seconds, 30, kSlack);
+  EXPECT_EQ(first.lost.core_seconds, first.spent.core_seconds);
+  EXPECT_NEAR(second.spent.core_seconds, 110, 1e-3);
+  EXPECT_EQ(second.lost.core_seconds, 0);
   EXPECT_EQ(first.jobs + second.jobs, 1);
 }
 
@@ -54,32 +55,52 @@ TEST_F(LiveUsage, OfAPreemptedJobOnlyTheStoppedRunIsLost) {
   run_for(25);
   submit("{priority: 1, tasks: [{duration: 1}]}");
   run_for(40);
-  EXPECT_NEAR(used({"low", "", "a"}).core_seconds, 45, kSlack);
-  EXPECT_NEAR(used({"low", "", "a"}).lost_core_seconds, 5, kSlack);
+  EXPECT_NEAR(used({"low", "", "a"}).spent.core_seconds, 45, kSlack);
+  EXPECT_NEAR(used({"low", "", "a"}).lost.core_seconds, 5, kSlack);
 }
 
 TEST_F(LiveUsage, ASplitJobIsChargedInEachCluster) {
   start(kPriced);
   submit("{split: true, tasks: [{duration: 10, instances: 8}]}");
   run_for(15);
-  EXPECT_NEAR(used({"default", "", "a"}).core_seconds, 40, 1e-3);
-  EXPECT_NEAR(used({"default", "", "b"}).core_seconds, 40, 1e-3);
+  EXPECT_NEAR(used({"default", "", "a"}).spent.core_seconds, 40, 1e-3);
+  EXPECT_NEAR(used({"default", "", "b"}).spent.core_seconds, 40, 1e-3);
 }
 
-TEST_F(LiveUsage, WorkThatRunsOrIsNeverReportedIsEstimatedUntilItsClusterWasLastHeard) {
+TEST_F(LiveUsage, RunningWorkCountsAsItGoesAndAPastHourStaysAsItWas) {
+  now = kUsagePeriod - (101 * kSecond);
   start(kPriced);
-  submit("{allowed_clusters: a, tasks: [{duration: 900, instances: 2}]}");
-  run_for(50);
-  EXPECT_NEAR(used({"default", "", "a"}).core_seconds, 100, kSlack);
-  EXPECT_NEAR(used({"default", "", "a"}).cost, 7.2 / 3600 * 25, 1e-3);
-  EXPECT_EQ(global->store().usage().totals().at({"default", "", "a"}).core_seconds, 0)
-      << "a counter never falls";
+  submit(
+      "{allowed_clusters: a, tasks: [{name: x, duration: 30, instances: 4}, {duration: 900, cpu: 100m, "
+      "after: x}]}");
+  run_for(20);
+  EXPECT_NEAR(used({"default", "", "a"}).spent.core_seconds, 80, kSlack);
+  EXPECT_NEAR(used({"default", "", "a"}).spent.cost, 7.2 / 3600 * 20, 1e-3);
+  run_for(210);
+  EXPECT_NEAR(used({"default", "", "a"}).spent.core_seconds, 120 + 20, kSlack);
+  EXPECT_GT(global->store().usage().counters().at({"default", "", "a"}).spent.core_seconds, 120 + 10);
+  const double first_hour = used({"default", "", "a"}, 0, kUsagePeriod).spent.core_seconds;
+  EXPECT_NEAR(first_hour, 120 + 7, kSlack);
+  restart_global();
+  run_for(710);
+  EXPECT_EQ(used({"default", "", "a"}, 0, kUsagePeriod).spent.core_seconds, first_hour);
+  EXPECT_NEAR(used({"default", "", "a"}).spent.core_seconds, 120 + 90, 1e-3);
+}
+
+TEST_F(LiveUsage, ADeadClustersWorkCountsUntilItWasLastHeardWhateverHappensAfter) {
+  start(kPriced);
+  submit("{allowed_clusters: a, tasks: [{duration: 5, instances: 3}, {duration: 900}]}");
+  run_for(20);
   sites[0].cut = true;
   run_for(100);
+  restart_global();
+  run_for(100);
+  global->set_rules(now, {{{"q"}}});
+  EXPECT_NEAR(to_seconds(global->overview(now).clusters[0].silent_for), 200, kSlack);
   global->set_mode("a", ClusterMode::kEvicted);
   run_for(1);
-  EXPECT_NEAR(used({"default", "", "a"}).core_seconds, 100, 2 * kSlack);
-  EXPECT_NEAR(used({"default", "", "a"}).lost_core_seconds, 100, 2 * kSlack);
+  EXPECT_NEAR(used({"default", "", "a"}).spent.core_seconds, 15 + 20, kSlack);
+  EXPECT_NEAR(used({"default", "", "a"}).lost.core_seconds, 15 + 20, kSlack);
 }
 
 TEST_F(LiveUsage, ARunIsDividedAmongItsHoursByTheGlobalAgentsClock) {
@@ -87,8 +108,8 @@ TEST_F(LiveUsage, ARunIsDividedAmongItsHoursByTheGlobalAgentsClock) {
   start(kPriced);
   submit("{allowed_clusters: b, tasks: [{duration: 100}]}");
   run_for(110);
-  EXPECT_NEAR(used({"default", "", "b"}, 0, kUsagePeriod).core_seconds, 30, kSlack);
-  EXPECT_NEAR(used({"default", "", "b"}, kUsagePeriod).core_seconds, 70, kSlack);
+  EXPECT_NEAR(used({"default", "", "b"}, 0, kUsagePeriod).spent.core_seconds, 30, kSlack);
+  EXPECT_NEAR(used({"default", "", "b"}, kUsagePeriod).spent.core_seconds, 70, kSlack);
 }
 
 TEST_F(LiveUsage, PruningKeepsUsageKeysIdsAndNewerJobs) {
@@ -106,8 +127,8 @@ TEST_F(LiveUsage, PruningKeepsUsageKeysIdsAndNewerJobs) {
   restart_global();
   EXPECT_FALSE(global->find(old));
   EXPECT_EQ(where(running) + " " + where(recent), "running@b succeeded@a");
-  EXPECT_NEAR(used({"default", "", "a"}).core_seconds, 25, 1e-3);
-  EXPECT_EQ(submit(text, "key"), old);
+  EXPECT_NEAR(used({"default", "", "a"}).spent.core_seconds, 25, 1e-3);
+  EXPECT_THROW(submit(text, "key"), Rejection) << "it must not run again";
   EXPECT_EQ(submit(text), old + 1);
 }
 

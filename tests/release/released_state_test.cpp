@@ -37,7 +37,8 @@ tasks:
 
 TEST_F(ReleasedState, HasTheUsageOfItsJobsOnceHoweverOftenItIsOpened) {
   for (int start = 0; start < 2; ++start) {
-    const nlohmann::json team = nlohmann::json::parse(ask("usage --json")).at("usage").back();
+    const nlohmann::json team =
+        nlohmann::json::parse(ask("usage --json --until 2026-12-26")).at("usage").back();
     EXPECT_EQ(team.at("queue"), "team");
     EXPECT_EQ(team.at("jobs"), 1);
     EXPECT_THAT(team.at("core_hours").get<double>() * 3600,

@@ -91,9 +91,14 @@ template <>
 inline constexpr auto kWireFields<PreemptionCount> = std::tuple{
     WireField{"cause", &PreemptionCount::cause}, WireField{"instances", &PreemptionCount::instances}};
 template <>
+inline constexpr auto kWireFields<Spending> =
+    std::tuple{WireField{"cores", &Spending::core_seconds}, WireField{"gpus", &Spending::gpu_seconds},
+               WireField{"cost", &Spending::cost}};
+template <>
 inline constexpr auto kWireFields<Tally> =
     std::tuple{OptionalField{"running", &Tally::running}, OptionalField{"succeeded", &Tally::succeeded},
-               OptionalField{"failed", &Tally::failed}, OptionalField{"preemptions", &Tally::preemptions}};
+               OptionalField{"failed", &Tally::failed},   OptionalField{"preemptions", &Tally::preemptions},
+               OptionalField{"spent", &Tally::spent},     OptionalField{"rate", &Tally::rate}};
 template <>
 inline constexpr auto kWireFields<TaskUse> = std::tuple{
     WireField{"instances", &TaskUse::instances},       WireField{"seconds", &TaskUse::seconds},

@@ -75,9 +75,9 @@ TEST(Stores, TheJobStoresOtherTablesReadBackWithAnExtraColumn) {
   EXPECT_THAT(store.find_receipt("key"), Optional(FieldsAre(1U, 2U, 3U)));
   store.set_counts("queue", {1, 2, 3, 4, 5});
   EXPECT_THAT(store.counts(), ElementsAre(Pair("queue", ElementsAre(1, 2, 3, 4, 5))));
-  store.set_cluster(0, {{"east", {}, {}, 1}, "process", "origin", 2, 3, ClusterMode::kDraining});
+  store.set_cluster(0, {{"east", {}, {}, 1}, "process", "origin", 2, 3, ClusterMode::kDraining, 4});
   EXPECT_THAT(store.clusters(), ElementsAre(FieldsAre(testing::Field(&Hello::name, "east"), "process",
-                                                      "origin", 2U, 3, ClusterMode::kDraining)));
+                                                      "origin", 2U, 3, ClusterMode::kDraining, 4)));
   const PastRun run{{1, ~std::uint64_t{0}, 3, 4, 5}, 6};
   store.run_times().add(run);
   std::vector<PastRun> runs;
