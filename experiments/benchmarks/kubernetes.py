@@ -10,6 +10,7 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
+import http_load
 from kube_rig.api import PODS, Client, pod
 from kube_rig.control_plane import ApiServer, control_planes
 from kube_rig.federation import Up, entry_for, fedsched
@@ -46,7 +47,8 @@ def through_fedsched(server: ApiServer, folder: Path) -> float:
     try:
         federation = Federation(up.state)
         batch = json.dumps({"jobs": [{"name": "bench", "tasks": [{"command": ["sleep", "3600"], **REQUESTS}]}] * 500})
-        return seconds_until_bound(server, lambda: [federation.call("batches", batch) for _ in range(POD_COUNT // 500)])
+        request = http_load.post("/v1/batches", federation.headers, batch)
+        return seconds_until_bound(server, lambda: http_load.repeat(federation.address, request, POD_COUNT // 500, 1))
     finally:
         up.remove()
 
