@@ -225,7 +225,8 @@ struct Update {
   std::string trouble = {};
   /// Why `usage` shows the instances' requests instead of a measurement; empty if it is measured.
   std::string unmeasured = {};
-  /// Of the attempts that have changed, unless they have a single instance that is on its first run.
+  /// Of the attempts that have changed, unless they have a single instance that is on its first run, and has
+  /// no price.
   std::map<Attempt, Tally> tallies = {};
 };
 

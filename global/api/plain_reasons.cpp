@@ -17,9 +17,10 @@ std::string plain_amounts(const Resources& demand) {
   std::vector<std::string> parts;
   if (demand.cpu > 0) parts.push_back(format_milli(demand.cpu) + (demand.cpu == kCore ? " core" : " cores"));
   if (const bool is_large = demand.memory >= kGibibyte; demand.memory > 0)
-    parts.push_back(fmt::format("{:.4g} {} of memory",
-                                static_cast<double>(demand.memory) / (is_large ? kGibibyte : kMebibyte),
-                                is_large ? "GiB" : "MiB"));
+    parts.push_back(fmt::format(
+        "{:.4g} {} of memory",
+        static_cast<double>(demand.memory) / static_cast<double>(is_large ? kGibibyte : kMebibyte),
+        is_large ? "GiB" : "MiB"));
   if (demand.gpu > 0) parts.push_back(format_milli(demand.gpu) + (demand.gpu == kDevice ? " GPU" : " GPUs"));
   for (const auto& [name, amount] : demand.named.entries())
     parts.push_back(format_whole(amount) + " of " + printable(name));

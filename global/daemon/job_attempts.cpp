@@ -76,7 +76,7 @@ void JobTable::note_started(Time start, bool pending, OpenAttempt& attempt) {
   start = std::max(start, record.submitted);
   if (Meter& meter = attempt.meter; meter.read_at == 0) {
     meter.read_at = start;
-    meter.rate = presumed_rate(owner_of(id).spec->job, attempt.record, agent_.view(attempt.cluster).hello());
+    meter.rate = presumed_rate(owner_of(id).spec->job, attempt.record);
     meter.booked_until = std::max(meter.booked_until, start);
   }
   if (!std::exchange(attempt.record.started, true)) {

@@ -10,6 +10,20 @@
 
 namespace fedsched {
 
+namespace {
+
+/// How many of the job's instances could start under the quota.
+std::int64_t instances_within(const Job& job, const Resources& quota) {
+  std::int64_t count = 0;
+  for (const Unit& unit : units_of(job)) {
+    if (times_in_quota(unit.demand(), quota, {}, 1) == 0) continue;
+    for (const auto& part : unit.parts) count += part.task->instances;
+  }
+  return count;
+}
+
+}  // namespace
+
 Rejection no_such_job(JobId id) { return {Rejection::Kind::kUnknown, fmt::format("there is no job {}", id)}; }
 
 JobTable::JobTable(JobStore& store, GlobalAgent& agent, const QueueLimits& limits,
@@ -62,8 +76,7 @@ void JobTable::load_dispatched(Time now, const JobRecord& record,
         {whole->split ? make_piece(*whole, id, attempt.instances) : Portion{whole, job.undone}, cluster,
          attempt.started ? record.started : kNever});
   }
-  if (std::optional<std::string> why = explain_excess(*whole, agent_.ledger().spec_named(whole->queue).quota))
-    oversized_[record.id] = std::move(*why);
+  if (first_beyond(*whole, agent_.ledger().spec_named(whole->queue).quota)) oversized_.insert(record.id);
   agent_.adopt(whole, job.left(), dispatched);
   if (job.is_ending() || record.suspended) stop_attempts(job);
   if (record.state == JobState::kQueued) backlog_.count(record, 1);
@@ -155,14 +168,21 @@ void JobTable::give_up(Time now, JobId id, const std::string& why) {
 }
 
 void JobTable::give_up_oversized(Time now) {
+  // A cluster has said what runs there once it has answered a command of its session.
   const auto may_run = [&](const auto& entry) {
-    return entry.second.tally.running > 0 || !agent_.view(entry.second.cluster).connected();
+    const ClusterView& cluster = agent_.view(entry.second.cluster);
+    return entry.second.tally.running > 0 || !cluster.connected() || cluster.acknowledged() == 0;
   };
-  std::erase_if(oversized_, [&](const auto& entry) {
-    const LiveJob* const job = find(entry.first);
+  std::erase_if(oversized_, [&](JobId id) {
+    const LiveJob* const job = find(id);
     if (job == nullptr || job->is_ending()) return true;
     if (job->record.suspended || std::ranges::any_of(job->open, may_run)) return false;
-    give_up(now, entry.first, entry.second);
+    // Only the number of instances that are left is known here, and those may all be small enough.
+    const Resources& quota = agent_.ledger().spec_named(job->record.queue).quota;
+    const JobRecord current = job->current_record();
+    if (current.instances - current.succeeded - current.failed <= instances_within(job->spec->job, quota))
+      return false;
+    give_up(now, id, explain_excess(job->spec->job, quota).value_or(""));
     return true;
   });
 }

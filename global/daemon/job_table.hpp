@@ -158,8 +158,8 @@ class JobTable {
   JobId last_id_;
   std::unordered_map<JobId, LiveJob> jobs_;
   std::vector<JobId> stops_;
-  /// For `give_up_oversized`, each with the reason.
-  std::map<JobId, std::string> oversized_;
+  /// The jobs that `give_up_oversized` watches.
+  std::set<JobId> oversized_;
   std::set<std::pair<Time, JobId>> bar_ends_;
   std::map<ClusterId, std::set<JobId>> by_cluster_;
   std::map<std::string, JobCounts> counts_;

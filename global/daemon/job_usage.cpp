@@ -46,6 +46,10 @@ void JobTable::settle_usage(const OpenAttempt& attempt, const AttemptEnd& outcom
   // An end that no cluster has reported lists no tasks.
   auto [all, lost] = outcome.durations.empty() ? AttemptSpending{meter.booked, meter.booked}
                                                : reported_spending(job, attempt.record, outcome);
+  // The first release's agents list only some runs, so the meter may know of more.
+  if (outcome.use.empty() && outcome.state != JobState::kSucceeded &&
+      all.core_seconds < meter.booked.core_seconds)
+    all = meter.booked;
   if (!keeps_results) lost = all;
   const Time end = std::max(outcome.end, job.submit);
   store_.usage().add(usage_key(attempt.record), std::clamp(meter.booked_until, job.submit, end), end,

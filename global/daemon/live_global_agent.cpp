@@ -1,5 +1,7 @@
 #include "global/daemon/live_global_agent.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <utility>
 

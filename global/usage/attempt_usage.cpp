@@ -1,21 +1,10 @@
 #include "global/usage/attempt_usage.hpp"
 
-#include "common/scheduling/pools.hpp"
-
 namespace fedsched {
 
-Spending presumed_rate(const Job& job, const AttemptRecord& attempt, const Hello& cluster) {
-  Spending sum;
-  for (const InstanceRange& range : attempt.instances) {
-    const Task& task = job.tasks[range.task];
-    const auto kind = std::ranges::find_if(cluster.kinds, [&](const NodeKind& each) {
-      return suits(each, task) && task.demand.fits_in(each.capacity);
-    });
-    const double price =
-        kind != cluster.kinds.end() ? kind->price * dominant_share(task.demand, kind->capacity) : 0;
-    sum += Spending::rate_of(task.demand, price) * range.count;
-  }
-  return sum * (1 / static_cast<double>(std::max<std::int64_t>(count_of(attempt.instances), 1)));
+Spending presumed_rate(const Job& job, const AttemptRecord& attempt) {
+  const Task& first = job.tasks[attempt.instances.empty() ? 0 : attempt.instances.front().task];
+  return Spending::rate_of(first.demand, 0) * first.unit();
 }
 
 std::vector<TaskUse> use_of(const Job& job, const AttemptEnd& ending) {

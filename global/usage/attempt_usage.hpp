@@ -25,9 +25,10 @@ struct Meter {
   }
 };
 
-/// The rate of one average instance of an attempt of the whole `job`, on the first of the cluster's kinds of
-/// node that suits it. It stands until the cluster reports a rate, which it does not for a job's only run.
-Spending presumed_rate(const Job& job, const AttemptRecord& attempt, const Hello& cluster);
+/// The rate of an attempt of the whole `job` that has started, until its cluster reports one: that of its
+/// first instance, or gang. A cluster reports none for a job's only run on a node without a price, and an
+/// agent of the first release never does.
+Spending presumed_rate(const Job& job, const AttemptRecord& attempt);
 
 /// What each of the attempt's tasks has used. The first release's agents did not sum that up, so it is then
 /// pieced together from the mean durations and the few runs that are listed.

@@ -88,7 +88,7 @@ class JobProgress {
   /// Whether the global agent needs the tally, since the attempt's start and end do not imply it.
   [[nodiscard]] bool has_tally() const {
     return job().tasks.size() > 1 || job().tasks.front().instances > 1 || !tally_.preemptions.empty() ||
-           !first_ended_.empty();
+           !first_ended_.empty() || rate_.cost > 0;
   }
   /// Whether instances that were preempted here wait.
   [[nodiscard]] bool is_displaced() const;

@@ -1,4 +1,5 @@
 // These tests give out tokens, and check what each role may do and what the audit log keeps.
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "global/api/routes.hpp"

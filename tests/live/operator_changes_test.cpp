@@ -1,4 +1,6 @@
 // These tests change the rules and the clusters of a running federation, and restore its store.
+#include <fmt/format.h>
+
 #include "tests/live/live_agents.hpp"
 #include "tests/live/reconfiguration.hpp"
 
@@ -85,6 +87,21 @@ TEST_F(OperatorChange, AJobThatRunsAboveANewQuotaGoesOnButCannotStartAgain) {
   run_for(3);
   EXPECT_THAT(where(evicted), testing::StartsWith("failed"));
   EXPECT_EQ(global->find(evicted).value_or(JobRecord()).starts, 1);
+}
+
+TEST_F(OperatorChange, AJobWhoseLargeTaskIsOverWaitsForItsPartOfALowerQuota) {
+  start(kSites);
+  submit("{queue: q, priority: 1, allowed_clusters: b, tasks: [{duration: 60, cpu: 4}]}");
+  const JobId id = submit(
+      "{queue: q, allowed_clusters: a, tasks: [{name: large, duration: 1, cpu: 8},"
+      " {duration: 10, after: large, instances: 2, parallelism: 1}]}");
+  run_for(5);
+  options.rules = rules_of("queues: [{name: q, quota: {cpu: 4}}]");
+  restart_global();
+  run_for(30);
+  EXPECT_EQ(global->find(id).value_or(JobRecord()).running, 0);
+  run_for(50);
+  EXPECT_EQ(where(id), "succeeded@a");
 }
 
 TEST_F(OperatorChange, JobsWaitForTheClusterThatReplacesTheOnlyOne) {

@@ -87,6 +87,15 @@ TEST_F(LiveUsage, RunningWorkCountsAsItGoesAndAPastHourStaysAsItWas) {
   EXPECT_NEAR(used({"default", "", "a"}).spent.core_seconds, 120 + 90, 1e-3);
 }
 
+TEST_F(LiveUsage, ARunningInstanceCostsWhatItsOwnNodeDoes) {
+  start(
+      "clusters: [{name: a, nodes: [{name: dear, cpu: 4, price: 360}, {name: cheap, cpu: 4, price: 3.6}]}]");
+  submit("tasks: [{duration: 900, cpu: 4}]");
+  submit("tasks: [{duration: 900, cpu: 4}]");
+  run_for(100);
+  EXPECT_NEAR(used({"default", "", "a"}).spent.cost, 10.1, 0.05);
+}
+
 TEST_F(LiveUsage, ADeadClustersWorkCountsUntilItWasLastHeardWhateverHappensAfter) {
   start(kPriced);
   submit("{allowed_clusters: a, tasks: [{duration: 5, instances: 3}, {duration: 900}]}");
