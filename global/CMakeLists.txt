@@ -34,7 +34,7 @@ pkg_check_modules(PROMETHEUS REQUIRED IMPORTED_TARGET prometheus-cpp-core)
 fedsched_library(global_daemon)
 fedsched_sources(fedsched_global_daemon access token_store)
 fedsched_sources(fedsched_global_daemon api api api_json call cancellations cluster_questions clusters job_explanation
-  jobs logs metrics models parameters plain_reasons queues routes status submissions tokens usage waits)
+  job_pages jobs logs metrics models parameters plain_reasons queues routes status submissions tokens usage waits)
 fedsched_sources(fedsched_global_daemon daemon active_policy active_rules allowed_keys attempt_store backlog
   cluster_sessions global_daemon job_attempts job_schema job_store job_table job_usage last_id_file live_global_agent live_job
   operator_changes pending_questions refusals request_queue run_time_store status stranded_jobs)

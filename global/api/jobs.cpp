@@ -8,15 +8,12 @@
 #include "global/api/cluster_questions.hpp"
 #include "global/api/handlers.hpp"
 #include "global/api/job_explanation.hpp"
+#include "global/api/job_pages.hpp"
 #include "global/api/parameters.hpp"
 
 namespace fedsched::handlers {
 
-HttpResponse list_jobs(ApiCall& call) {
-  const JobPage page = call.context.requests.read(
-      [&](const LiveGlobalAgent& agent, Time /*now*/) { return read_page(agent, call.request); });
-  return {200, page_json(page)};
-}
+HttpResponse list_jobs(ApiCall& call) { return {200, page_json(read_page(call))}; }
 
 HttpResponse show_job(ApiCall& call) {
   const JobRecord job = find_job(call.context, job_id_of(call.request));

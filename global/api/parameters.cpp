@@ -50,27 +50,4 @@ JobId job_id_of(const HttpRequest& request) {
   return std::stoull(text);
 }
 
-JobPage read_page(const LiveGlobalAgent& agent, const HttpRequest& request) {
-  constexpr std::int64_t kLongestPage = 1000;
-  std::optional<JobState> state;
-  if (const std::string name = query_text(request, "state"); !name.empty()) {
-    const auto* const found = std::ranges::find(kJobStateNames, name);
-    if (found == kJobStateNames.end())
-      throw InputError(unknown_word("state", name.substr(0, kMaxNameBytes),
-                                    {kJobStateNames.begin(), kJobStateNames.end()}));
-    state = static_cast<JobState>(found - kJobStateNames.begin());
-  }
-  const std::int64_t limit = query_number(request, "limit", kLongestPage, kLongestPage);
-  JobPage page{agent.store().list(
-      {state,
-       {query_text(request, "queue"), query_text(request, "name"), query_text(request, "user")},
-       query_text(request, "q")},
-      static_cast<JobId>(query_number(request, "before", kLargestQueryNumber, kLargestQueryNumber)),
-      limit + 1)};
-  page.has_more = std::ssize(page.jobs) > limit && limit > 0;
-  page.jobs.resize(std::min(page.jobs.size(), static_cast<std::size_t>(limit)));
-  for (JobRecord& job : page.jobs) job = agent.with_open_attempts(job);
-  return page;
-}
-
 }  // namespace fedsched

@@ -3,8 +3,7 @@
 
 #include "common/base/random.hpp"
 #include "common/parse/document.hpp"
-#include "global/api/api_json.hpp"
-#include "global/daemon/live_global_agent.hpp"
+#include "global/daemon/job_table.hpp"
 #include "transport/http/server.hpp"
 
 namespace fedsched {
@@ -27,8 +26,4 @@ std::int64_t query_number(const HttpRequest& request, const std::string& key, st
 JobId job_id_of(const HttpRequest& request);
 /// The parameter `forecast`, or else `usual`.
 bool wants_forecast(const HttpRequest& request, bool usual);
-/// The page of jobs that the query's `state`, `queue`, `name`, `user`, `q`, `before` and `limit` select. Call
-/// it on the agent's thread. Throws InputError.
-JobPage read_page(const LiveGlobalAgent& agent, const HttpRequest& request);
-
 }  // namespace fedsched

@@ -1,8 +1,8 @@
 // These handlers report on the federation as a whole: its health, metrics, status and load.
 #include "global/api/api_json.hpp"
 #include "global/api/handlers.hpp"
+#include "global/api/job_pages.hpp"
 #include "global/api/metrics.hpp"
-#include "global/api/parameters.hpp"
 
 namespace fedsched::handlers {
 
@@ -22,10 +22,8 @@ HttpResponse show_metrics(ApiCall& call) {
 }
 
 HttpResponse show_status(ApiCall& call) {
-  const auto [overview, page] = call.context.requests.read([&](const LiveGlobalAgent& agent, Time now) {
-    return std::pair(agent.overview(now), read_page(agent, call.request));
-  });
-  return {200, status_json(overview, page)};
+  const JobPage page = read_page(call);
+  return {200, status_json(overview_of(call), page)};
 }
 
 HttpResponse show_load(ApiCall& call) {

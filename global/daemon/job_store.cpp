@@ -105,7 +105,8 @@ JobDetails JobStore::details(JobId id) const {
 std::vector<JobRecord> JobStore::list(const JobSearch& search, JobId before, std::int64_t limit) const {
   static const std::string matching = [] {
     std::string sql =
-        " id < ?2 AND (?3 = '' OR queue = ?3) AND (?4 = '' OR name = ?4) AND (?5 = '' OR user = ?5)";
+        " id < ?2 AND id >= ?11 AND (?3 = '' OR queue = ?3) AND (?4 = '' OR name = ?4) AND (?5 = '' OR user "
+        "= ?5)";
     for (std::size_t word = 0; word < JobSearch::kMostWords; ++word)
       sql += fmt::format(
           " AND (?{0} = '' OR CAST(id AS TEXT) = ?{0} OR instr(lower(name || ' ' || user || ' ' || queue), "
@@ -121,7 +122,7 @@ std::vector<JobRecord> JobStore::list(const JobSearch& search, JobId before, std
   std::vector<JobRecord> jobs;
   database_.query((search.state ? in_state : in_any_state).c_str(),
                   {number_of(search.state.value_or(JobState())), before, filter.queue, filter.name,
-                   filter.user, limit, words[0], words[1], words[2], words[3]},
+                   filter.user, limit, words[0], words[1], words[2], words[3], search.lowest_id},
                   [&](const SqlRow& row) { jobs.push_back(record_of(row)); });
   return jobs;
 }

@@ -97,6 +97,7 @@ struct JobSearch {
   /// Each of its first words must be a job's id, or a part of its name, user or queue. The case of ASCII
   /// letters does not matter.
   std::string text = {};
+  JobId lowest_id = 0;
 };
 
 /// A Receipt records the jobs of one submission, whose ids are consecutive, under its idempotency key.

@@ -2,6 +2,9 @@
 
 const PAGE = 50;
 
+/** The page of jobs that the API last gave. @type {?{jobs: Job[], next_before: ?number}} */
+let listed = null;
+
 /** The ids below which the pages up to this one begin. @type {() => string[]} */
 const pageStarts = () => chosen('before').split(',').filter((id) => /^\d{1,15}$/.test(id));
 
@@ -17,10 +20,11 @@ function jobsTitle() {
 
 /** @type {() => void} */
 function showJobs() {
-  showTable('jobs', ['job', 'name', 'user', 'state', 'cluster', 'queue', 'waited', 'ran', 'note'], federation.jobs.map((job) => [
+  if (!listed) return;
+  showTable('jobs', ['job', 'name', 'user', 'state', 'cluster', 'queue', 'waited', 'ran', 'note'], listed.jobs.map((job) => [
     element('a', [job.id], {'href': jobAddress(job.id), 'data-opens': 'job'}), job.name, job.user ?? '', jobState(job), job.cluster ?? '', job.queue,
     waited(job), ran(job), jobNote(job)]));
-  showMessage('no-jobs', federation.jobs.length === 0 ? 'There are no such jobs.' : '');
+  showMessage('no-jobs', listed.jobs.length === 0 ? 'There are no such jobs.' : '');
 }
 
 /** @type {() => void} */
@@ -31,22 +35,15 @@ function showPages() {
     element(exists ? 'a' : 'span', [text], {'data-key': text, ...(exists && {href: addressWith({before: before.join()})})});
   show('jobs-title', jobsTitle());
   show('pages', link('Newest', starts.length > 0, []), link('Newer', starts.length > 0, starts.slice(0, -1)),
-    link('Older', federation.next_before !== null, [...starts, federation.next_before]));
+    link('Older', listed.next_before !== null, [...starts, listed.next_before]));
 }
 
-const refreshFederation = repeating(2000, async (isCurrent) => {
-  const search = {limit: PAGE, q: chosen('q').slice(0, 200), state: chosenState(), queue: chosen('queue'), before: pageStarts().at(-1) ?? ''};
-  const [identity, status] = await inContact(() => Promise.all([caller ?? get('identity'), get('status', search)]));
+const refreshJobs = repeating(2000, async (isCurrent) => {
+  const page = await get('jobs', {limit: PAGE, q: chosen('q').slice(0, 200), state: chosenState(), queue: chosen('queue'), before: pageStarts().at(-1) ?? ''});
   if (!isCurrent()) return;
-  const isFirst = federation === null;
   const shown = waitingIds();
-  [caller, federation] = [identity, status];
-  part('content').hidden = false;
-  showSession();
-  showOverview();
+  listed = page;
   showPages();
   showJobs();
-  showJob();
-  if (isFirst) followAddress();
   if (waitingIds().some((id) => !shown.includes(id)) && !waitingIds().some((id) => waits.has(id))) refreshWaits();
 });

@@ -89,5 +89,5 @@ async function cancelJob() {
   showMessage('job-problem', problem);
   part('job-title').focus();
   refreshJob();
-  refreshFederation();
+  refreshJobs();
 }

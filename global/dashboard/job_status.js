@@ -37,7 +37,7 @@ function jobNote(job) {
 }
 
 /** The queued jobs on the page. @type {() => number[]} */
-const waitingIds = () => [...federation?.jobs ?? [], openJob?.job].filter((job) => job?.state === 'queued').map((job) => job.id);
+const waitingIds = () => [...listed?.jobs ?? [], openJob?.job].filter((job) => job?.state === 'queued').map((job) => job.id);
 
 const refreshWaits = repeating(2000, async (isCurrent) => {
   const ids = waitingIds();

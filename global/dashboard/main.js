@@ -52,8 +52,21 @@ function followAddress() {
   }
   moveFocus(before);
   document.title = [chosen('job') && `Job ${chosen('job')}`, chosen('queue'), 'fedsched'].filter(Boolean).join(' · ');
-  for (const refresh of [refreshJob, refreshOutput, refreshQueue, refreshLoad]) refresh();
+  for (const refresh of [refreshJobs, refreshJob, refreshOutput, refreshQueue, refreshLoad]) refresh();
 }
+
+const refreshFederation = repeating(2000, async (isCurrent) => {
+  const [identity, status] = await inContact(() => Promise.all([caller ?? get('identity'), get('status', {limit: 0})]));
+  if (!isCurrent()) return;
+  const isFirst = federation === null;
+  [caller, federation] = [identity, status];
+  part('content').hidden = false;
+  showSession();
+  showOverview();
+  showJobs();
+  showJob();
+  if (isFirst) followAddress();
+});
 
 /** @type {() => void} */
 function navigate() {
@@ -63,8 +76,7 @@ function navigate() {
     signIn(token);
   }
   showSession();
-  if (federation) followAddress();
-  refreshFederation();
+  federation ? followAddress() : refreshFederation();
 }
 
 /** Typing replaces the last search in the browser's history. @type {(event: Event) => void} */

@@ -2,7 +2,7 @@
 
 const JOB_STATES = ['queued', 'running', 'succeeded', 'failed', 'cancelled'];
 
-/** The latest answer of /v1/status, which the other parts of the page read too. @type {any} */
+/** The latest answer of /v1/status, without jobs, which the other parts of the page read too. @type {any} */
 let federation = null;
 
 /** A cluster is missed sooner here than the global agent gives up its session. @type {(cluster: any) => boolean} */

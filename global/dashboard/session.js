@@ -95,15 +95,20 @@ function showContact() {
 /**
  * Returns a function that runs `refresh` now, and again after each pause for as long as there is a token. A call supersedes
  * the refresh that is under way, which must ask `isCurrent` before it changes the page. A failure is left to the next one.
+ * If refreshes keep being slow, as a search among millions of jobs is, the pause grows to spare the global agent.
  * @type {(pause: number, refresh: (isCurrent: () => boolean) => Promise<void>) => () => Promise<void>}
  */
 function repeating(pause, refresh) {
   let turn = 0;
+  let lastLength = 0;
   return async function run() {
     const own = ++turn;
     const isCurrent = () => own === turn;
     if (!sessionStorage.token) return;
-    await refresh(isCurrent).catch((failure) => failure instanceof Refusal || console.error(failure));
-    setTimeout(() => isCurrent() && run(), pause);
+    const start = Date.now();
+    const hasWorked = await refresh(isCurrent).then(() => true, (failure) => void (failure instanceof Refusal || console.error(failure)));
+    const length = hasWorked ? Date.now() - start : 0;
+    setTimeout(() => isCurrent() && run(), Math.max(pause, 5 * Math.min(length, lastLength)));
+    lastLength = length;
   };
 }

@@ -31,9 +31,9 @@ class Lists(DashboardCase):
         self.until(lambda: self.ids() == list(range(150, 0, -3)))
         self.assertEqual(self.part("words").get_attribute("value"), "ada")
         self.link("Newer").click()
-        self.until(lambda: self.ids()[0] == 300)
+        self.until(lambda: self.ids()[:1] == [300])
         self.browser.back()
-        self.until(lambda: self.ids()[0] == 150)
+        self.until(lambda: self.ids()[:1] == [150])
 
     def test_every_waiting_job_has_a_sentence_and_an_expected_start(self):
         self.start_with_300_jobs()

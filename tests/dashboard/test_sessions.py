@@ -50,6 +50,7 @@ class Sessions(DashboardCase):
         self.start(executor="emulated")
         self.api("batches", {"jobs": [{"tasks": [{"duration": 600}]}] * 50})
         self.open()
+        self.until(lambda: len(self.rows("jobs")) == 50)
         self.script("scrollTo(0, document.body.scrollHeight)")
         self.agents["global"].send_signal(signal.SIGSTOP)
         self.sees("problem", "does not answer. The last contact was at ")

@@ -167,6 +167,29 @@ TEST_F(LiveApi, StatusListsTheLatestThousandAndPagesBeyond) {
   EXPECT_TRUE(rest["next_before"].is_null());
 }
 
+TEST_F(LiveApi, ASearchFindsRareJobsHoweverFarApart) {
+  up("--executor emulated");
+  for (const char* const last_id : {"9999", "10000", "25000000000"}) {
+    submit("--name Needle-a --queue rare -- true");
+    submit("--name hay -- true");
+    down(SIGTERM);
+    scratch.write("s/last-id", last_id + std::string("\n"));
+    up("--executor emulated");
+  }
+  submit("--name hay -- true");
+  const auto ids = [&](const std::string& query) {
+    const json page = json::parse(call("GET", "/v1/jobs?" + query).body);
+    std::string text;
+    for (const json& job : page.at("jobs")) text += job.at("id").dump() + " ";
+    return text + page.at("next_before").dump();
+  };
+  EXPECT_EQ(ids("q=needle+RARE"), "10002 10000 1 null");
+  EXPECT_EQ(ids("queue=rare&limit=2"), "10002 10000 10000");
+  EXPECT_EQ(ids("queue=rare&limit=2&before=10000"), "1 null");
+  EXPECT_EQ(ids("name=Needle"), "null");
+  EXPECT_EQ(ids("q=25000000001"), "25000000001 null");
+}
+
 TEST_F(LiveApi, ClientsThatPollHoldNoThread) {
   up();
   std::list<ApiConnection> pollers;

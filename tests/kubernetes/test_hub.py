@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
 
@@ -124,6 +125,8 @@ class Hub(FullCase):
         self.await_active("second", 1)
         self.server.kubectl("delete", "job", "second", "-n", "vision")
         self.assertIn("was cancelled", self.fail_with(1, "wait", 2))
+        log = self.federation.state / "logs/audit.log"
+        eventually(lambda: re.findall(r'"event":"(\w+)","user":"hub:vision".*"jobs":"2"', log.read_text()) == ["submit", "cancel"], "it is audited")
 
     def test_suspend_holds_a_job_and_keeps_what_it_has_done_across_a_restart(self):
         def suspend(value):
