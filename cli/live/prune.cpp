@@ -1,5 +1,6 @@
 // `fedsched prune` deletes jobs that ended long ago through the API.
 #include <fmt/format.h>
+#include <nlohmann/json.hpp>
 
 #include "cli/live/client.hpp"
 #include "cli/live/commands.hpp"

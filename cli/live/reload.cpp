@@ -1,5 +1,6 @@
 // `fedsched reload` replaces the rules or the models of a running federation through the API.
 #include <fmt/format.h>
+#include <nlohmann/json.hpp>
 
 #include <map>
 

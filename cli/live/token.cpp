@@ -1,6 +1,7 @@
 // `fedsched token` creates, lists and revokes the API's tokens: through the API or, while no global agent
 // runs, in the state folder itself.
 #include <fmt/format.h>
+#include <nlohmann/json.hpp>
 
 #include "cli/live/client.hpp"
 #include "cli/live/commands.hpp"

@@ -1,5 +1,6 @@
 // `fedsched usage` prints what each queue, user or cluster has used.
 #include <fmt/format.h>
+#include <nlohmann/json.hpp>
 
 #include <array>
 

@@ -1,5 +1,7 @@
 // released_state/ is a state folder as its first release left it, without the keys. Never write it anew: for
 // a new version of a store or of the run file, add another folder.
+#include <nlohmann/json.hpp>
+
 #include "tests/e2e/live_federation.hpp"
 
 namespace fedsched {
