@@ -272,7 +272,7 @@ std::vector<AddressedFrame> LiveGlobalAgent::decide_and_commit(Time now) {
   });
   for (const JobId id : stops) stop_if_unwanted(id);
   jobs_->admit(now);
-  needs_round_ = true;
+  needs_round_ = has_clusters();
   for (int round = 0; round < kMostRounds && needs_round_; ++round) {
     const std::vector<Dispatch>& dispatches = agent_->decide(now);
     for (const Dispatch& dispatch : dispatches) send_command(now, dispatch);
@@ -288,6 +288,7 @@ void LiveGlobalAgent::commit() {
 }
 
 Time LiveGlobalAgent::wake_time() const {
+  if (!has_clusters()) return kNever;
   return std::min({needs_round_ ? 0 : agent_->wake_time(), sessions_.wake_time(), jobs_->wake_time()});
 }
 

@@ -107,7 +107,8 @@ class LiveGlobalAgent {
   /// Whether the job's start can be forecast, since the policy sees it waiting.
   [[nodiscard]] bool can_forecast(Time now, JobId id) const {
     const LiveJob* const job = jobs_->find(id);
-    return agent_->is_waiting(id) && (job == nullptr || job->refusals.next_to_end(now) == nullptr);
+    return has_clusters() && agent_->is_waiting(id) &&
+           (job == nullptr || job->refusals.next_to_end(now) == nullptr);
   }
   [[nodiscard]] Snapshot snapshot(Time now) const { return agent_->snapshot(now); }
   /// The policy that decides now, which may be a fallback.
@@ -120,6 +121,8 @@ class LiveGlobalAgent {
 
  private:
   [[nodiscard]] FederationView view() const { return {store_, *jobs_, *agent_, sessions_}; }
+  /// The agent may decide only with a cluster. It can have jobs without one, once the last has been removed.
+  [[nodiscard]] bool has_clusters() const { return sessions_.size() > 0; }
   /// Throws Rejection if there is no such cluster.
   [[nodiscard]] ClusterId id_of(const std::string& cluster) const;
   /// Makes the agent and the job table from the store. All clusters must be disconnected.

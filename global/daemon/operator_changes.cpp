@@ -68,7 +68,7 @@ std::vector<JobId> LiveGlobalAgent::remove_cluster(Time now, const std::string& 
   load(now);
   events_.push_back({LogEvent::Level::kInfo, "cluster_removed", {{"cluster", cluster}}});
   std::vector<JobId> failed;
-  if (sessions_.size() == 0) return failed;  // the jobs wait for the cluster that replaces the only one
+  if (!has_clusters()) return failed;  // the jobs wait for the cluster that replaces the only one
   for (const StrandedJob& job : stranded_by_removal(store_, *agent_, removed)) {
     jobs_->give_up(now, job.id, fmt::format("cluster {} was removed, and {}", quote(cluster), job.why));
     failed.push_back(job.id);

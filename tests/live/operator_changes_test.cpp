@@ -117,6 +117,22 @@ TEST_F(OperatorChange, JobsWaitForTheClusterThatReplacesTheOnlyOne) {
   EXPECT_EQ(where(id), "succeeded@new");
 }
 
+TEST_F(OperatorChange, ASplitJobAndAControllerRestWhileThereIsNoCluster) {
+  start("clusters: [{name: old, nodes: [{cpu: 1}]}]", "late/fifo/best-fit+threshold");
+  const JobId id = submit("{split: true, tasks: [{duration: 5, instances: 2}]}");
+  run_for(7);
+  sites[0].cut = true;
+  global->set_mode("old", ClusterMode::kEvicted);
+  run_for(10);
+  global->remove_cluster(now, "old");
+  run_for(100);
+  EXPECT_EQ(global->wake_time(), kNever);
+  EXPECT_FALSE(global->can_forecast(now, id));
+  join(cluster("new", {amount(1)}));
+  run_for(10);
+  EXPECT_EQ(where(id), "succeeded@old|new");
+}
+
 TEST_F(OperatorChange, ReloadedRulesOutlastARestartUntilTheFileIsWrittenAgain) {
   start(kSites);
   const Rules reloaded = rules_of("queues: [{name: q, weight: 2}]");
