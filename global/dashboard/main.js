@@ -13,10 +13,11 @@ function reveal(id) {
   part(`${id}-title`).parentNode.parentNode.scrollIntoView();
 }
 
-/** Moves the focus to what has opened, or back to the link of what has closed. @type {(before: URLSearchParams) => void} */
-function moveFocus(before) {
-  /** @type {(key: string) => boolean} */
-  const hasChanged = (key) => (before.get(key) ?? '') !== chosen(key);
+/**
+ * Moves the focus to what has opened, or back to the link of what has closed.
+ * @type {(before: URLSearchParams, hasChanged: (key: string) => boolean) => void}
+ */
+function moveFocus(before, hasChanged) {
   const opened = clicked || ['job', 'queue'].find((key) => hasChanged(key) && chosen(key) !== '');
   clicked = '';
   if (opened) return reveal(opened);
@@ -50,7 +51,7 @@ function followAddress() {
     part('queue-title').textContent = `Queue ${chosen('queue')}`;
     part('queue-body').hidden = true;
   }
-  moveFocus(before);
+  moveFocus(before, hasChanged);
   document.title = [chosen('job') && `Job ${chosen('job')}`, chosen('queue'), 'fedsched'].filter(Boolean).join(' · ');
   for (const refresh of [refreshJobs, refreshJob, refreshOutput, refreshQueue, refreshLoad]) refresh();
 }

@@ -25,10 +25,11 @@ std::string key_prefix(const std::string& kube_namespace) { return "hub\n" + kub
 
 /// A job that has been pruned has ended, and it is no longer known how.
 JobRecord record_or_pruned(const LiveGlobalAgent& agent, Time now, JobId id) {
+  if (const auto record = agent.find(id)) return *record;
   JobRecord pruned{id, {}, {}, 0, JobState::kFailed};
   pruned.ended = now;
   pruned.message = "its job has ended, and was pruned before its result was read";
-  return agent.find(id).value_or(pruned);
+  return pruned;
 }
 
 /// Only Kubernetes' own audit log can say who has changed a Job.
